@@ -1,0 +1,270 @@
+package dev.seawall.internal.gate;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.IntSupplier;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands between one node's caches and the database. A load passes its cache's {@link LoaderBreaker}, then the
+ * {@link RateLimit}, then waits for one of the {@link Slots} that the {@link AdaptiveLimit} allows.
+ *
+ * <p>One lock guards all of that state. Nothing blocks or calls the user's code under it: futures to complete are
+ * collected, and completed once it is released.
+ */
+public final class Gate implements AutoCloseable {
+    static final int MAX_QUEUED_CALLERS = 65_536;
+    static final int MAX_QUEUED_IN_BACKGROUND = 4_096;
+
+    /** Deadlines move as load times are learnt, so the queues are swept rather than each waiter timed. */
+    private static final long SWEEP_MILLIS = 50;
+
+    private final ScheduledExecutorService timer;
+    private final LongSupplier ticker;
+    private final Completions completions = new Completions();
+
+    private final Object lock = new Object();
+    private final AdaptiveLimit limit;
+    private final RateLimit rate;
+    private final Slots slots = new Slots();
+    private @Nullable Future<?> nextSweep;
+    private boolean closed;
+
+    /** Creates a gate. {@code liveNodes} is the last known size of the fleet, and must be cheap to call. */
+    public Gate(GateSettings settings, ScheduledExecutorService timer, LongSupplier nanoTicker, IntSupplier liveNodes) {
+        this.timer = timer;
+        this.ticker = nanoTicker;
+        long now = nanoTicker.getAsLong();
+        this.limit = new AdaptiveLimit(settings.maxConcurrentLoads(), now);
+        this.rate = new RateLimit(settings, liveNodes, now);
+    }
+
+    /** Adds a cache. Its breaker counts time-outs, and failures that match the predicate or have a cause that does. */
+    public Lane lane(String cacheName, Predicate<Throwable> breakerFailures) {
+        synchronized (lock) {
+            slots.addLane();
+        }
+        return new Lane(this, cacheName, breakerFailures);
+    }
+
+    /** The most loads that can ever run at once, not counting nested ones. */
+    public int ceiling() {
+        return limit.ceiling();
+    }
+
+    /** How many loads may run at once just now. */
+    public int limit() {
+        return limit.get();
+    }
+
+    /** How many loads hold a slot. */
+    public int running() {
+        synchronized (lock) {
+            return slots.running();
+        }
+    }
+
+    /** How many loads wait for a slot. */
+    public int queued() {
+        synchronized (lock) {
+            return slots.queued();
+        }
+    }
+
+    /** Fails the waiters and admits nothing more. Running loads still return their permits. */
+    @Override
+    public void close() {
+        List<Runnable> after = new ArrayList<>();
+        synchronized (lock) {
+            closed = true;
+            if (nextSweep != null) {
+                nextSweep.cancel(false);
+            }
+            slots.waitingLanes().forEach(lane -> failWaiters(lane, 0, Gate::closedException, after));
+        }
+        completions.run(after);
+    }
+
+    CompletableFuture<Permit> enter(Lane lane, Priority priority) {
+        Supplier<RuntimeException> refusal;
+        synchronized (lock) {
+            long now = ticker.getAsLong();
+            refusal = lane.queue(priority).size() >= maxQueued(priority)
+                    ? overloaded(lane, maxQueued(priority) + " loads are already waiting")
+                    : refusal(lane, priority, /* nested= */ false, now);
+            if (refusal == null) {
+                Permit permit = new Permit(lane, priority, lane.breaker.admit(now), now);
+                // Whenever room appears it is handed out, so room here means that nobody is overtaken.
+                if (slots.hasRoom(lane, priority, limit.get())) {
+                    slots.occupy(permit, now);
+                    return CompletableFuture.completedFuture(permit);
+                }
+                if (scheduleSweep()) {
+                    return enqueue(permit);
+                }
+                refusal = Gate::closedException;
+            }
+        }
+        return CompletableFuture.failedFuture(refusal.get());
+    }
+
+    Permit nested(Lane lane) {
+        Supplier<RuntimeException> refusal;
+        synchronized (lock) {
+            long now = ticker.getAsLong();
+            refusal = refusal(lane, Priority.CALLER, /* nested= */ true, now);
+            if (refusal == null) {
+                Permit permit = new Permit(lane, Priority.CALLER, lane.breaker.admit(now), now);
+                permit.state = Permit.State.NESTED;
+                return permit;
+            }
+        }
+        throw refusal.get();
+    }
+
+    void end(Permit permit, Outcome outcome) {
+        List<Runnable> after = new ArrayList<>();
+        synchronized (lock) {
+            long now = ticker.getAsLong();
+            switch (permit.state) {
+                case ENDED -> {
+                    return;
+                }
+                case WAITING -> slots.dequeue(permit);
+                case RUNNING -> {
+                    adapt(permit, outcome, now);
+                    slots.vacate(permit);
+                }
+                case NESTED -> {}
+            }
+            permit.state = Permit.State.ENDED;
+            if (outcome == Outcome.NEVER_RAN) {
+                rate.refund();
+            }
+            Lane lane = permit.lane;
+            if (lane.breaker.record(outcome, permit.breakerEpoch, now)) {
+                failWaiters(lane, 0, () -> lane.shed(LoaderBreaker.OPEN), after);
+            }
+            admitWaiters(now, after);
+        }
+        completions.run(after);
+    }
+
+    /** Why a load may not even wait, or null if it may: it has then been counted against the rate. */
+    private @Nullable Supplier<RuntimeException> refusal(Lane lane, Priority priority, boolean nested, long now) {
+        if (closed) {
+            return Gate::closedException;
+        }
+        if (!lane.breaker.allows(nested, now)) {
+            return () -> lane.shed(LoaderBreaker.OPEN);
+        }
+        return rate.tryAcquire(priority, now) ? null : () -> lane.shed(rate.describe());
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The failure is the caller's to see.
+    private CompletableFuture<Permit> enqueue(Permit permit) {
+        slots.enqueue(permit);
+        permit.granted.whenComplete((granted, failure) -> {
+            if (failure != null) {
+                permit.abandon();
+            }
+        });
+        return permit.granted;
+    }
+
+    private void adapt(Permit permit, Outcome outcome, long now) {
+        int concurrency = Math.max(permit.concurrencyAtStart, slots.running());
+        if (outcome == Outcome.ANSWERED) {
+            double slowdown = permit.lane.times.record(now - permit.since, AdaptiveLimit.isCrowd(concurrency));
+            limit.record(slowdown, concurrency, permit.since, now);
+        } else if (outcome == Outcome.FAILED) {
+            limit.record(Double.POSITIVE_INFINITY, concurrency, permit.since, now);
+        }
+    }
+
+    private void admitWaiters(long now, List<Runnable> after) {
+        for (Permit next = slots.next(limit.get()); next != null; next = slots.next(limit.get())) {
+            Permit permit = next;
+            slots.dequeue(permit);
+            slots.occupy(permit, now);
+            after.add(() -> {
+                if (!permit.granted.complete(permit)) {
+                    permit.abandon();
+                }
+            });
+        }
+    }
+
+    /** Returns false if the timer was shut down, so that no deadline could be kept. */
+    private boolean scheduleSweep() {
+        try {
+            if (nextSweep == null) {
+                nextSweep = timer.schedule(this::sweep, SWEEP_MILLIS, MILLISECONDS);
+            }
+            return true;
+        } catch (RejectedExecutionException e) {
+            return false;
+        }
+    }
+
+    private void sweep() {
+        List<Runnable> after = new ArrayList<>();
+        synchronized (lock) {
+            nextSweep = null;
+            for (Lane lane : slots.waitingLanes()) {
+                long wait = slots.waitNanos(lane);
+                String reason = "no slot came free within " + NANOSECONDS.toMillis(wait) + " ms";
+                failWaiters(lane, wait, overloaded(lane, reason), after);
+            }
+            if (slots.queued() > 0 && !scheduleSweep()) {
+                slots.waitingLanes().forEach(lane -> failWaiters(lane, 0, Gate::closedException, after));
+            }
+        }
+        completions.run(after);
+    }
+
+    /** Fails a cache's waiters that have waited for {@code nanos} or longer. */
+    private void failWaiters(Lane lane, long nanos, Supplier<RuntimeException> failure, List<Runnable> after) {
+        long now = ticker.getAsLong();
+        for (Priority priority : Priority.values()) {
+            Set<Permit> queue = lane.queue(priority);
+            while (!queue.isEmpty()) {
+                Permit oldest = queue.iterator().next();
+                if (now - oldest.since < nanos) {
+                    break;
+                }
+                slots.dequeue(oldest);
+                oldest.state = Permit.State.ENDED;
+                after.add(() -> oldest.granted.completeExceptionally(failure.get()));
+            }
+        }
+    }
+
+    private Supplier<RuntimeException> overloaded(Lane lane, String reason) {
+        int running = slots.running();
+        int allowed = limit.get();
+        return () -> lane.shed(reason + ", with " + running + " running and a concurrency limit of " + allowed
+                + (allowed == ceiling()
+                        ? ". Raise maxConcurrentLoads if the database can take more"
+                        : ", which follows the database's latency up to maxConcurrentLoads(" + ceiling() + ")"));
+    }
+
+    private static int maxQueued(Priority priority) {
+        return priority == Priority.CALLER ? MAX_QUEUED_CALLERS : MAX_QUEUED_IN_BACKGROUND;
+    }
+
+    private static RuntimeException closedException() {
+        return new IllegalStateException("This Seawall is closed");
+    }
+}

@@ -1,0 +1,24 @@
+package dev.seawall.internal.gate;
+
+/**
+ * The limits that the user set.
+ *
+ * @param maxConcurrentLoads the hard cap on loads that run at once, or 0 if not set
+ * @param loadsPerSecond the rate limit, or 0 for none
+ * @param rateIsForFleet whether the live nodes share the rate, rather than each having all of it
+ */
+public record GateSettings(int maxConcurrentLoads, double loadsPerSecond, boolean rateIsForFleet) {
+    public GateSettings {
+        if (maxConcurrentLoads < 0) {
+            throw new IllegalArgumentException("maxConcurrentLoads must be positive, but is " + maxConcurrentLoads);
+        }
+        if (loadsPerSecond < 0 || !Double.isFinite(loadsPerSecond)) {
+            throw new IllegalArgumentException(
+                    rateOption(rateIsForFleet) + " must be positive and finite, but is " + loadsPerSecond);
+        }
+    }
+
+    static String rateOption(boolean forFleet) {
+        return forFleet ? "maxFleetLoadsPerSecond" : "maxLoadsPerSecond";
+    }
+}

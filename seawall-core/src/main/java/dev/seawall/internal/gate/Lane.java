@@ -1,0 +1,62 @@
+package dev.seawall.internal.gate;
+
+import dev.seawall.OverloadedException;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/** One cache's way through the gate, with its own queues, load times and breaker. */
+public final class Lane {
+    final Gate gate;
+    final Predicate<Throwable> breakerFailures;
+    private final String cacheName;
+
+    // Guarded by the gate's lock.
+    final LoadTimes times = new LoadTimes();
+    final LoaderBreaker breaker = new LoaderBreaker();
+    private final Set<Permit> callers = new LinkedHashSet<>();
+    private final Set<Permit> background = new LinkedHashSet<>();
+    int running;
+    long lastTurn;
+
+    Lane(Gate gate, String cacheName, Predicate<Throwable> breakerFailures) {
+        this.gate = gate;
+        this.cacheName = cacheName;
+        this.breakerFailures = breakerFailures;
+    }
+
+    /**
+     * Asks to run a load. The future is already complete if there was no need to wait. It fails with
+     * {@link OverloadedException} if the load is shed, and with {@link IllegalStateException} if the gate is closed.
+     *
+     * <p>Cancelling it leaves the queue; if {@code cancel} returns false, a permit may have been granted and is the
+     * caller's to return. Its callbacks run on the timer or on a thread that returned a permit, and must not block.
+     */
+    public CompletableFuture<Permit> enter(Priority priority) {
+        return gate.enter(this, priority);
+    }
+
+    /**
+     * Admits a load made inside a loader. It takes no slot, because waiting for one while holding one could deadlock.
+     *
+     * @throws OverloadedException if the rate limit or the breaker refuses it
+     * @throws IllegalStateException if the gate is closed
+     */
+    public Permit nested() {
+        return gate.nested(this);
+    }
+
+    /** The waiters of one priority, oldest first. */
+    Set<Permit> queue(Priority priority) {
+        return priority == Priority.CALLER ? callers : background;
+    }
+
+    int queued() {
+        return callers.size() + background.size();
+    }
+
+    OverloadedException shed(String reason) {
+        return new OverloadedException("A load of cache '" + cacheName + "' was shed: " + reason + ".");
+    }
+}
