@@ -11,13 +11,19 @@
 
   <artifactId>seawall-testkit</artifactId>
   <name>Seawall testkit</name>
-  <description>Real Redis processes, a fault proxy and a JUnit extension.</description>
+  <description>Real Redis and PostgreSQL processes, a fault proxy and a JUnit extension.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.13</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -37,7 +37,12 @@ final class Loopback {
         }
     }
 
-    static int freePort() {
+    static int freePort(int otherThan) {
+        int port = freePort();
+        return port != otherThan ? port : freePort(otherThan);
+    }
+
+    private static int freePort() {
         IOException failure = null;
         for (int pick = 0; pick < PICKS; pick++) {
             int port = ThreadLocalRandom.current().nextInt(FIRST_PORT, END_PORT);

@@ -16,15 +16,20 @@ import org.jspecify.annotations.Nullable;
  * SEAWALL_REDIS_SERVER}. Otherwise it is {@code redis-server} on the {@code PATH}.
  */
 public final class RedisServer implements AutoCloseable {
-    private static final String ADMIN = "seawall-testkit";
+    static final String NO_SAVING = "save \"\"";
+    static final String ADMIN = "seawall-testkit";
 
-    private final int port;
+    private final int plainPort;
     private final List<String> command = new ArrayList<>();
     private final String adminPassword = UUID.randomUUID().toString();
     private final ServerProcess process = new ServerProcess("redis", "KILL");
+    private final int port;
+    private @Nullable CertificateAuthority authority;
+    private volatile boolean frozen;
 
-    private RedisServer(int port) {
+    private RedisServer(int port, int plainPort) {
         this.port = port;
+        this.plainPort = plainPort;
     }
 
     /**
@@ -34,13 +39,27 @@ public final class RedisServer implements AutoCloseable {
      * @throws IllegalStateException if the program is missing or refuses the arguments
      */
     public static RedisServer start(String... extraArgs) {
-        return start(List.of("save \"\""), List.of(extraArgs));
+        return start(List.of(NO_SAVING), List.of(extraArgs), /* tls= */ false);
     }
 
-    static RedisServer start(List<String> directives, List<String> args) {
+    /**
+     * Starts a server whose {@link #port} speaks only TLS. Its certificate is for the name {@code localhost} and no
+     * other, from a new {@link #certificateAuthority}. Clients need no certificate. {@link #call(String...)} uses a
+     * second, plain port.
+     */
+    public static RedisServer startTls(String... extraArgs) {
+        return start(List.of(NO_SAVING), List.of(extraArgs), /* tls= */ true);
+    }
+
+    /** Starts a member of a group. Its directives go in the configuration file, which Sentinel may rewrite. */
+    static RedisServer startMember(List<String> directives, List<String> args) {
+        return start(directives, args, /* tls= */ false);
+    }
+
+    private static RedisServer start(List<String> directives, List<String> args, boolean tls) {
         Path program = program();
         return Loopback.onFreePort(port -> {
-            RedisServer server = new RedisServer(port);
+            RedisServer server = new RedisServer(port, tls ? Loopback.freePort(port) : port);
             try {
                 server.configure(program, directives, args);
                 server.launch();
@@ -62,8 +81,18 @@ public final class RedisServer implements AutoCloseable {
 
     private void configure(Path program, List<String> directives, List<String> args) {
         List<String> lines = new ArrayList<>(List.of(
-                "bind " + Loopback.HOST, "port " + port, "user " + ADMIN + " on >" + adminPassword + " ~* &* +@all"));
+                "bind " + Loopback.HOST,
+                "port " + plainPort,
+                "user " + ADMIN + " on >" + adminPassword + " ~* &* +@all"));
         lines.addAll(directives);
+        if (port != plainPort) {
+            authority = CertificateAuthority.create(process.directory());
+            lines.addAll(List.of(
+                    "tls-port " + port,
+                    "tls-auth-clients no",
+                    "tls-cert-file " + CertificateAuthority.SERVER_CERTIFICATE,
+                    "tls-key-file " + CertificateAuthority.SERVER_KEY));
+        }
         Path file = process.directory().resolve("redis.conf");
         try {
             Files.write(file, lines);
@@ -77,12 +106,20 @@ public final class RedisServer implements AutoCloseable {
     private void launch() {
         // Only this server knows the password, so the answer cannot come from another that took the port.
         // Unlike PING, INFO is answered while a snapshot loads and by a replica that has lost its primary.
-        process.start(command, () -> !String.valueOf(call("INFO")).contains("\nloading:1"));
+        process.start(command, () -> !text("INFO").contains("\nloading:1"));
     }
 
-    /** Returns {@code redis://127.0.0.1:port}. */
+    /** Returns {@code redis://127.0.0.1:port}, or with TLS {@code rediss://localhost:port}. */
     public String uri() {
-        return "redis://" + Loopback.HOST + ":" + port;
+        return (authority == null ? "redis://" + Loopback.HOST : "rediss://localhost") + ":" + port;
+    }
+
+    /** Returns what a client must trust to reach a server that {@link #startTls} started. */
+    public CertificateAuthority certificateAuthority() {
+        if (authority == null) {
+            throw new IllegalStateException("This server has no certificate: start it with startTls");
+        }
+        return authority;
     }
 
     /** Returns the port, which stays the same across restarts. */
@@ -120,13 +157,50 @@ public final class RedisServer implements AutoCloseable {
         if (command.length == 0) {
             throw new IllegalArgumentException("A command needs at least a name");
         }
-        try (RespConnection connection = RespConnection.open(port)) {
-            connection.send(RespConnection.encode("AUTH", ADMIN, adminPassword));
-            connection.receive();
-            connection.send(command);
-            return connection.receive();
+        try (RespConnection connection = connect()) {
+            return connection.exchange(command);
         } catch (IOException e) {
             throw new UncheckedIOException("No reply from " + this, e);
+        }
+    }
+
+    RespConnection connect() throws IOException {
+        RespConnection connection = RespConnection.open(plainPort);
+        try {
+            connection.call("AUTH", ADMIN, adminPassword);
+            return connection;
+        } catch (IOException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    String adminPassword() {
+        return adminPassword;
+    }
+
+    String text(String... command) {
+        return String.valueOf(call(command));
+    }
+
+    /** Whether this is a replica that is in step with that primary. */
+    boolean follows(RedisServer primary) {
+        List<String> info = text("INFO", "replication").lines().toList();
+        return info.contains("master_port:" + primary.port)
+                && info.contains("master_link_status:up")
+                && primary.text("INFO", "replication").contains(",port=" + port + ",state=online");
+    }
+
+    boolean isResponsive() {
+        return isRunning() && !frozen;
+    }
+
+    /** Undoes {@link #kill} or {@link #freeze}. */
+    void revive() {
+        if (!isRunning()) {
+            restart();
+        } else if (frozen) {
+            resume();
         }
     }
 
@@ -146,17 +220,20 @@ public final class RedisServer implements AutoCloseable {
      */
     public void restart() {
         kill();
+        frozen = false;
         launch();
     }
 
     /** Suspends the process with {@code SIGSTOP}. Connections stay open and new ones succeed, but nothing answers. */
     public void freeze() {
+        frozen = true;
         process.signal("STOP");
     }
 
     /** Lets a frozen process go on. It then runs the commands that it was sent meanwhile. */
     public void resume() {
         process.signal("CONT");
+        frozen = false;
     }
 
     /** Returns what the server has logged since it last started. */

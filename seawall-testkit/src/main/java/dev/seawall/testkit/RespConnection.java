@@ -55,6 +55,17 @@ final class RespConnection implements Closeable {
         return reply instanceof byte[] bytes ? new String(bytes, UTF_8) : reply;
     }
 
+    @Nullable
+    Object call(String... command) throws IOException {
+        return exchange(encode(command));
+    }
+
+    @Nullable
+    Object exchange(byte[]... command) throws IOException {
+        send(command);
+        return receive();
+    }
+
     void send(byte[]... command) throws IOException {
         out.write(("*" + command.length + CRLF).getBytes(UTF_8));
         for (byte[] word : command) {
