@@ -37,7 +37,7 @@ public final class Gate implements AutoCloseable {
     private final Object lock = new Object();
     private final AdaptiveLimit limit;
     private final RateLimit rate;
-    private final Slots slots = new Slots();
+    private final Slots slots;
     private @Nullable Future<?> nextSweep;
     private boolean closed;
 
@@ -47,6 +47,7 @@ public final class Gate implements AutoCloseable {
         this.ticker = nanoTicker;
         long now = nanoTicker.getAsLong();
         this.limit = new AdaptiveLimit(settings.maxConcurrentLoads(), now);
+        this.slots = new Slots(limit.ceiling());
         this.rate = new RateLimit(settings, liveNodes, now);
     }
 

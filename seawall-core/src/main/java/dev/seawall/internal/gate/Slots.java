@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Who runs, who waits, and whose turn is next. Guarded by the gate's lock.
  *
  * <p>A free slot goes to the waiting cache that holds the fewest. That alone would not help against a cache whose loads
- * never end, so the last few slots are kept for caches that hold next to none.
+ * never end, so the last few slots are kept for caches that hold next to none. And since the limit can fall
+ * below what such a cache already holds, a cache that holds nothing may pass the limit, though never the ceiling.
  */
 final class Slots {
     private static final Comparator<Lane> TURN_ORDER =
@@ -23,10 +24,15 @@ final class Slots {
 
     private final Set<Lane> waitingLanes = new LinkedHashSet<>();
     private final Set<Lane> runningLanes = new LinkedHashSet<>();
+    private final int ceiling;
     private int lanes;
     private int running;
     private int runningInBackground;
     private long turns;
+
+    Slots(int ceiling) {
+        this.ceiling = ceiling;
+    }
 
     void addLane() {
         lanes++;
@@ -48,7 +54,7 @@ final class Slots {
         int free = limit - running;
         int reserve = lanes > 1 && limit >= MIN_LIMIT_FOR_RESERVE ? Math.max(1, limit / SLOTS_PER_RESERVED) : 0;
         return switch (priority) {
-            case CALLER -> free > (lane.running < reserve ? 0 : reserve);
+            case CALLER -> lane.running == 0 ? running < ceiling : free > (lane.running < reserve ? 0 : reserve);
             case BACKGROUND -> free > reserve && runningInBackground < Math.max(1, limit / 2);
         };
     }
