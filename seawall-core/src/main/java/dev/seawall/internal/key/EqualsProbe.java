@@ -1,0 +1,74 @@
+package dev.seawall.internal.key;
+
+import dev.seawall.internal.type.Classes;
+import dev.seawall.internal.type.Property;
+import java.lang.reflect.Array;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.objenesis.ObjenesisStd;
+
+/**
+ * Tests a class's {@code equals} on altered copies of one key. If it ignores a field that is in the text, an
+ * invalidation can miss an equal key; if it uses a field that is not, two keys collide.
+ */
+final class EqualsProbe {
+    private EqualsProbe() {}
+
+    /** Says how {@code equals} departs from the class's non-transient fields, if this key shows it. */
+    static Optional<String> disagreement(Object key) {
+        List<Property> properties = Classes.open(key.getClass());
+        if (!equal(key, copy(key, properties))) {
+            return Optional.of("it has no value identity, since a key does not equal a copy of itself");
+        }
+        for (Property property : properties) {
+            Object value = property.get(key);
+            Object other = otherThan(value, property.field().getType());
+            boolean cachedHash = property.isTransient() && property.field().getType() == int.class;
+            if (cachedHash || Objects.equals(value, other)) {
+                continue;
+            }
+            Object altered = copy(key, properties);
+            property.set(altered, other);
+            boolean ignored = equal(key, altered);
+            if (ignored && !property.isTransient()) {
+                return Optional.of("its equals ignores the field " + property.name() + ", which is not transient");
+            }
+            if (!ignored && property.isTransient()) {
+                return Optional.of("its equals depends on the transient field " + property.name());
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Object copy(Object key, List<Property> properties) {
+        Object copy = new ObjenesisStd(false).newInstance(key.getClass());
+        properties.forEach(property -> property.set(copy, property.get(key)));
+        return copy;
+    }
+
+    private static @Nullable Object otherThan(@Nullable Object value, Class<?> type) {
+        if (!type.isPrimitive()) {
+            return value == null && type == String.class ? "other" : null;
+        }
+        Object zero = Array.get(Array.newInstance(type, 1), 0);
+        if (!zero.equals(value)) {
+            return zero;
+        }
+        if (type == boolean.class) {
+            return true;
+        }
+        // Reflection widens a byte to every other number.
+        return type == char.class ? (Object) 'x' : (Object) (byte) 1;
+    }
+
+    private static boolean equal(Object key, Object other) {
+        try {
+            return key.equals(other);
+        } catch (RuntimeException e) {
+            // It tripped over the altered field, so it reads that field.
+            return false;
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.seawall.internal.type;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a class consists of, in an order that is the same on every JVM. */
+public final class Classes {
+    private Classes() {}
+
+    public static boolean isJdk(Class<?> type) {
+        ClassLoader loader = type.getClassLoader();
+        return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
+    }
+
+    public static boolean isConcrete(Class<?> type) {
+        return type.isEnum() || type.isArray() || type.isPrimitive() || !Modifier.isAbstract(type.getModifiers());
+    }
+
+    /** Returns the class that a programmer would name: not an enum constant's body, nor a time zone's inner class. */
+    public static Class<?> nameable(Class<?> type) {
+        if (Enum.class.isAssignableFrom(type) && type.isAnonymousClass()) {
+            return type.getSuperclass();
+        }
+        return ZoneId.class.isAssignableFrom(type) && type != ZoneOffset.class ? ZoneId.class : type;
+    }
+
+    /** Returns the direct subclasses that an application's sealed type permits. */
+    public static List<Class<?>> permitted(Class<?> type) {
+        if (!type.isSealed() || type.isEnum() || isJdk(type)) {
+            return List.of();
+        }
+        return Arrays.stream(type.getPermittedSubclasses())
+                .sorted(Comparator.comparing(Class::getName))
+                .toList();
+    }
+
+    /** Returns a record's components in order, or a class's instance fields by name, a superclass's first. */
+    public static List<Property> properties(Class<?> type) {
+        List<Property> properties = new ArrayList<>();
+        for (Class<?> owner = type; owner != null && !isJdk(owner); owner = owner.getSuperclass()) {
+            properties.addAll(
+                    0,
+                    instanceFields(owner)
+                            .sorted(order(owner))
+                            .map(Property::new)
+                            .toList());
+        }
+        return properties;
+    }
+
+    /** Says why an instance of the class is more than its {@link #properties}, if it is. */
+    public static Optional<String> whyOpaque(Class<?> type) {
+        if (isJdk(type)) {
+            return Optional.of("it is not one of the supported JDK types");
+        }
+        if (type.isHidden() || type.isAnonymousClass()) {
+            return Optional.of("it is a lambda or an anonymous class");
+        }
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            if (isJdk(owner) && instanceFields(owner).findAny().isPresent()) {
+                return Optional.of("it extends " + owner.getName() + ", whose fields are closed");
+            }
+            if (owner.isMemberClass() && !Modifier.isStatic(owner.getModifiers())) {
+                return Optional.of("it is an inner class, and not static");
+            }
+            if (!isJdk(owner) && !owner.getModule().isOpen(owner.getPackageName(), Classes.class.getModule())) {
+                return Optional.of(owner.getModule() + " does not open " + owner.getPackageName() + " to Seawall");
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Returns the {@link #properties} of a class that is not {@linkplain #whyOpaque opaque}, ready for use. */
+    public static List<Property> open(Class<?> type) {
+        List<Property> properties = properties(type);
+        properties.forEach(property -> property.field().setAccessible(true));
+        return List.copyOf(properties);
+    }
+
+    private static Stream<Field> instanceFields(Class<?> owner) {
+        return Arrays.stream(owner.getDeclaredFields()).filter(field -> !Modifier.isStatic(field.getModifiers()));
+    }
+
+    private static Comparator<Field> order(Class<?> owner) {
+        if (!owner.isRecord()) {
+            return Comparator.comparing(Field::getName);
+        }
+        List<String> names = Arrays.stream(owner.getRecordComponents())
+                .map(RecordComponent::getName)
+                .toList();
+        return Comparator.comparing(field -> names.indexOf(field.getName()));
+    }
+}

@@ -1,0 +1,268 @@
+package dev.seawall.internal.value;
+
+import dev.seawall.internal.type.Classes;
+import dev.seawall.internal.type.DeclaredType;
+import java.util.AbstractMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Hashtable;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.Stack;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.Vector;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The JDK classes that hold other values, as they are restored. A view, or a collection of any other class, comes back
+ * as the first of these that has its behaviour. A position is a tag: add at the end.
+ */
+enum Container {
+    OPTIONAL(Optional.class),
+    IMMUTABLE_ENTRY(AbstractMap.SimpleImmutableEntry.class),
+    ENTRY(AbstractMap.SimpleEntry.class),
+    IMMUTABLE_LIST(List.class),
+    IMMUTABLE_SET(Set.class),
+    IMMUTABLE_MAP(Map.class),
+    UNMODIFIABLE_LIST(List.class),
+    UNMODIFIABLE_SORTED_SET(NavigableSet.class),
+    UNMODIFIABLE_SET(Set.class),
+    UNMODIFIABLE_SORTED_MAP(NavigableMap.class),
+    UNMODIFIABLE_MAP(Map.class),
+    ARRAY_LIST(ArrayList.class),
+    LINKED_LIST(LinkedList.class),
+    VECTOR(Vector.class),
+    STACK(Stack.class),
+    COPY_ON_WRITE_LIST(CopyOnWriteArrayList.class),
+    ARRAY_DEQUE(ArrayDeque.class),
+    PRIORITY_QUEUE(PriorityQueue.class),
+    CONCURRENT_QUEUE(ConcurrentLinkedQueue.class),
+    CONCURRENT_DEQUE(ConcurrentLinkedDeque.class),
+    HASH_SET(HashSet.class),
+    LINKED_HASH_SET(LinkedHashSet.class),
+    TREE_SET(TreeSet.class),
+    SKIP_LIST_SET(ConcurrentSkipListSet.class),
+    ENUM_SET(EnumSet.class),
+    HASH_MAP(HashMap.class),
+    LINKED_HASH_MAP(LinkedHashMap.class),
+    TREE_MAP(TreeMap.class),
+    SKIP_LIST_MAP(ConcurrentSkipListMap.class),
+    CONCURRENT_HASH_MAP(ConcurrentHashMap.class),
+    ENUM_MAP(EnumMap.class),
+    IDENTITY_MAP(IdentityHashMap.class),
+    HASHTABLE(Hashtable.class),
+    PROPERTIES(Properties.class);
+
+    private static final List<Container> ALL = List.of(values());
+    private static final List<Class<?>> BEHAVIOURS = List.of(
+            Optional.class,
+            Map.Entry.class,
+            List.class,
+            SortedSet.class,
+            Set.class,
+            Queue.class,
+            Collection.class,
+            SortedMap.class,
+            ConcurrentMap.class,
+            Map.class);
+
+    private final Class<?> restored;
+
+    Container(Class<?> restored) {
+        this.restored = restored;
+    }
+
+    int tag() {
+        return Tags.FIRST_CONTAINER + ALL.indexOf(this);
+    }
+
+    static Optional<Container> withTag(int tag) {
+        int index = tag - Tags.FIRST_CONTAINER;
+        return index >= 0 && index < ALL.size() ? Optional.of(ALL.get(index)) : Optional.empty();
+    }
+
+    /** Returns what an instance of {@code actual} is restored as, if it is a container and that suits the slot. */
+    static Optional<Container> of(Class<?> actual, DeclaredType declared) {
+        // Where any object may stand, a caller would cast it back to its own class.
+        if (!Classes.isJdk(actual) && declared.raw().isAssignableFrom(Object.class)) {
+            return Optional.empty();
+        }
+        Stream<Container> exact = ALL.stream()
+                .filter(container -> container.restored == actual
+                        || (container == ENUM_SET && EnumSet.class.isAssignableFrom(actual)));
+        Stream<Container> alike = BEHAVIOURS.stream()
+                .filter(behaviour -> behaviour.isAssignableFrom(actual))
+                .limit(1)
+                .flatMap(behaviour -> standIns(behaviour, actual));
+        return Stream.concat(exact, alike)
+                .filter(container -> container.fits(declared))
+                .findFirst();
+    }
+
+    private static Stream<Container> standIns(Class<?> behaviour, Class<?> actual) {
+        List<Container> choices = switch (behaviour.getSimpleName()) {
+            case "Optional" -> List.of(OPTIONAL);
+            case "Entry" -> List.of(IMMUTABLE_ENTRY);
+            case "List", "Collection" -> List.of(IMMUTABLE_LIST, UNMODIFIABLE_LIST, ARRAY_LIST);
+            case "SortedSet" -> List.of(UNMODIFIABLE_SORTED_SET, TREE_SET);
+            case "Set" -> List.of(IMMUTABLE_SET, UNMODIFIABLE_SET, LINKED_HASH_SET);
+            case "Queue" -> List.of(LINKED_LIST);
+            case "SortedMap" -> List.of(UNMODIFIABLE_SORTED_MAP, TREE_MAP, SKIP_LIST_MAP);
+            case "ConcurrentMap" -> List.of(CONCURRENT_HASH_MAP);
+            default -> List.of(IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP);
+        };
+        boolean readOnly = isImmutable(actual) || actual.getName().startsWith("java.util.Collections$Unmodifiable");
+        return choices.stream().filter(choice -> switch (choice) {
+            case IMMUTABLE_LIST, IMMUTABLE_SET, IMMUTABLE_MAP -> isImmutable(actual);
+            case UNMODIFIABLE_LIST,
+                    UNMODIFIABLE_SORTED_SET,
+                    UNMODIFIABLE_SET,
+                    UNMODIFIABLE_SORTED_MAP,
+                    UNMODIFIABLE_MAP -> readOnly;
+            default -> true;
+        });
+    }
+
+    /** Whether nobody can change a collection of this class. An unmodifiable view changes with what it wraps. */
+    static boolean isImmutable(Class<?> type) {
+        String name = type.getName();
+        return name.startsWith("java.util.ImmutableCollections$")
+                || name.startsWith("java.util.Collections$Empty")
+                || name.startsWith("java.util.Collections$Singleton");
+    }
+
+    boolean fits(DeclaredType declared) {
+        return declared.raw().isAssignableFrom(restored)
+                && (!(this == ENUM_SET || this == ENUM_MAP)
+                        || argument(declared, 0).raw().isEnum());
+    }
+
+    Layout layout(DeclaredType declared, Schema schema) {
+        Slot first = schema.slot(argument(declared, 0));
+        if (this == OPTIONAL) {
+            return new OptionalLayout(first);
+        }
+        if (family() == Map.Entry.class) {
+            return new EntryLayout(this == ENTRY, first, schema.slot(argument(declared, 1)));
+        }
+        List<Slot> slots = family() == Map.class ? List.of(first, schema.slot(argument(declared, 1))) : List.of(first);
+        return new CollectionLayout(this, slots, schema.slot(DeclaredType.of(Comparator.class)));
+    }
+
+    private Class<?> family() {
+        return Stream.of(Iterable.class, Map.class, Map.Entry.class, Optional.class)
+                .filter(family -> family.isAssignableFrom(restored))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private DeclaredType argument(DeclaredType declared, int index) {
+        return declared.narrow(restored).argument(family(), index);
+    }
+
+    boolean isSorted() {
+        return this == PRIORITY_QUEUE
+                || SortedSet.class.isAssignableFrom(restored)
+                || SortedMap.class.isAssignableFrom(restored);
+    }
+
+    /** Whether the place of an element depends on its state. */
+    boolean isKeyed() {
+        return isSorted() || Set.class.isAssignableFrom(restored) || Map.class.isAssignableFrom(restored);
+    }
+
+    /** Returns an empty collection or map, to be filled and then {@linkplain #seal sealed}. */
+    @SuppressWarnings({"unchecked", "rawtypes", "JdkObsolete"}) // Restores what the application chose.
+    Object create(Class<?> element, @Nullable Comparator<Object> order) {
+        return switch (this) {
+            case IMMUTABLE_LIST, UNMODIFIABLE_LIST, ARRAY_LIST -> new ArrayList<>();
+            case LINKED_LIST -> new LinkedList<>();
+            case VECTOR -> new Vector<>();
+            case STACK -> new Stack<>();
+            case COPY_ON_WRITE_LIST -> new CopyOnWriteArrayList<>();
+            case ARRAY_DEQUE -> new ArrayDeque<>();
+            case PRIORITY_QUEUE -> new PriorityQueue<>(order);
+            case CONCURRENT_QUEUE -> new ConcurrentLinkedQueue<>();
+            case CONCURRENT_DEQUE -> new ConcurrentLinkedDeque<>();
+            case HASH_SET -> new HashSet<>();
+            case IMMUTABLE_SET, UNMODIFIABLE_SET, LINKED_HASH_SET -> new LinkedHashSet<>();
+            case UNMODIFIABLE_SORTED_SET, TREE_SET -> new TreeSet<>(order);
+            case SKIP_LIST_SET -> new ConcurrentSkipListSet<>(order);
+            case ENUM_SET -> EnumSet.noneOf((Class) element);
+            case HASH_MAP -> new HashMap<>();
+            case IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP -> new LinkedHashMap<>();
+            case UNMODIFIABLE_SORTED_MAP, TREE_MAP -> new TreeMap<>(order);
+            case SKIP_LIST_MAP -> new ConcurrentSkipListMap<>(order);
+            case CONCURRENT_HASH_MAP -> new ConcurrentHashMap<>();
+            case ENUM_MAP -> new EnumMap(element);
+            case IDENTITY_MAP -> new IdentityHashMap<>();
+            case HASHTABLE -> new Hashtable<>();
+            case PROPERTIES -> new Properties();
+            case OPTIONAL, IMMUTABLE_ENTRY, ENTRY -> throw new IllegalStateException(this + " is not a collection");
+        };
+    }
+
+    /** Returns the filled collection or map as the caller gets it. */
+    Object seal(Object filled) {
+        return switch (this) {
+            // Unlike List.copyOf, this takes nulls.
+            case IMMUTABLE_LIST -> ((List<?>) filled).stream().toList();
+            case IMMUTABLE_SET -> seal((Set<?>) filled);
+            case IMMUTABLE_MAP -> seal((Map<?, ?>) filled);
+            case UNMODIFIABLE_LIST -> Collections.unmodifiableList((List<?>) filled);
+            case UNMODIFIABLE_SORTED_SET -> Collections.unmodifiableNavigableSet((NavigableSet<?>) filled);
+            case UNMODIFIABLE_SET -> Collections.unmodifiableSet((Set<?>) filled);
+            case UNMODIFIABLE_SORTED_MAP -> Collections.unmodifiableNavigableMap((NavigableMap<?, ?>) filled);
+            case UNMODIFIABLE_MAP -> Collections.unmodifiableMap((Map<?, ?>) filled);
+            default -> filled;
+        };
+    }
+
+    // The original may have been Collections.emptySet() or singleton(), which accept null where Set.of() throws.
+    private static Set<?> seal(Set<?> set) {
+        return switch (set.size()) {
+            case 0 -> Collections.emptySet();
+            case 1 -> Collections.singleton(set.iterator().next());
+            default -> Set.copyOf(set);
+        };
+    }
+
+    private static Map<?, ?> seal(Map<?, ?> map) {
+        return switch (map.size()) {
+            case 0 -> Collections.emptyMap();
+            case 1 ->
+                Collections.singletonMap(
+                        map.keySet().iterator().next(), map.values().iterator().next());
+            default -> Map.copyOf(map);
+        };
+    }
+}

@@ -1,0 +1,53 @@
+package dev.seawall.internal.value;
+
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializationConfig;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
+import com.fasterxml.jackson.databind.ser.std.StdDelegatingSerializer;
+import com.fasterxml.jackson.databind.type.CollectionType;
+import com.fasterxml.jackson.databind.type.MapType;
+import com.fasterxml.jackson.databind.util.StdConverter;
+
+/** Makes Jackson write what is behind Hibernate's proxies and collections, and never load it. */
+final class HibernateJsonModule extends SimpleModule {
+    private static final long serialVersionUID = 1L;
+
+    HibernateJsonModule() {
+        setSerializerModifier(new StandIns());
+    }
+
+    private static JsonSerializer<?> choose(BeanDescription bean, JsonSerializer<?> usual) {
+        return HibernateObjects.isStandIn(bean.getBeanClass()) ? new StdDelegatingSerializer(new Loaded()) : usual;
+    }
+
+    private static final class Loaded extends StdConverter<Object, Object> {
+        @Override
+        public Object convert(Object standIn) {
+            return HibernateObjects.loaded(standIn);
+        }
+    }
+
+    private static final class StandIns extends BeanSerializerModifier {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public JsonSerializer<?> modifySerializer(
+                SerializationConfig config, BeanDescription bean, JsonSerializer<?> usual) {
+            return choose(bean, usual);
+        }
+
+        @Override
+        public JsonSerializer<?> modifyCollectionSerializer(
+                SerializationConfig config, CollectionType type, BeanDescription bean, JsonSerializer<?> usual) {
+            return choose(bean, usual);
+        }
+
+        @Override
+        public JsonSerializer<?> modifyMapSerializer(
+                SerializationConfig config, MapType type, BeanDescription bean, JsonSerializer<?> usual) {
+            return choose(bean, usual);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.seawall.internal.value;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.type.TypeFactory;
+import com.fasterxml.jackson.databind.type.TypeModifier;
+import com.fasterxml.jackson.databind.type.TypeParser;
+import com.fasterxml.jackson.databind.util.LookupCache;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8TypeModifier;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.seawall.Codec;
+import java.io.IOException;
+import java.lang.reflect.Type;
+
+/** JSON by Jackson, which is an optional dependency: only this class and its module refer to it. */
+public final class JsonCodec<V> implements Codec<V> {
+    private final ObjectReader reader;
+    private final ObjectWriter writer;
+
+    private JsonCodec(Type type) {
+        ObjectMapper mapper = mapper();
+        JavaType javaType = mapper.constructType(type);
+        reader = mapper.readerFor(javaType);
+        writer = mapper.writerFor(javaType);
+    }
+
+    public static <V> Codec<V> of(Type type) {
+        return new JsonCodec<>(type);
+    }
+
+    private static ObjectMapper mapper() {
+        JsonFactory factory = JsonFactory.builder()
+                .streamWriteConstraints(StreamWriteConstraints.builder()
+                        .maxNestingDepth(ValueFormat.MAX_DEPTH)
+                        .build())
+                // The cache's own limit on bytes bounds strings and names.
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(ValueFormat.MAX_DEPTH)
+                        .maxStringLength(Integer.MAX_VALUE)
+                        .maxNameLength(Integer.MAX_VALUE)
+                        .build())
+                .build();
+        return JsonMapper.builder(factory)
+                .addModules(new Jdk8Module(), new JavaTimeModule(), new HibernateJsonModule())
+                .typeFactory(new NoClassNames())
+                // Fields are the state. Getters add derived properties, which cannot be read back.
+                .visibility(PropertyAccessor.GETTER, Visibility.NONE)
+                .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
+                .visibility(PropertyAccessor.SETTER, Visibility.NONE)
+                .visibility(PropertyAccessor.FIELD, Visibility.ANY)
+                .disable(
+                        SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
+                        SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
+                .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS, SerializationFeature.FAIL_ON_SELF_REFERENCES)
+                .enable(SerializationFeature.WRITE_DATES_WITH_ZONE_ID)
+                .disable(DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .build();
+    }
+
+    @Override
+    public String format() {
+        return "seawall-json/1";
+    }
+
+    @Override
+    public byte[] encode(V value) throws IOException {
+        try {
+            return writer.writeValueAsBytes(value);
+        } catch (IOException e) {
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                if (cause instanceof UncacheableValueException uncacheable) {
+                    throw uncacheable;
+                }
+                if (cause instanceof StreamConstraintsException || cause instanceof StackOverflowError) {
+                    throw UncacheableValueException.tooDeep();
+                }
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public V decode(byte[] bytes) throws IOException {
+        return reader.readValue(bytes);
+    }
+
+    /** Jackson turns every name into a class here, be it a type id or the value of a {@code Class} field. */
+    private static final class NoClassNames extends TypeFactory {
+        private static final long serialVersionUID = 1L;
+
+        /** Has the modifier that Jdk8Module would add, since adding one replaces the factory with a plain one. */
+        NoClassNames() {
+            super(
+                    (LookupCache<Object, JavaType>) null,
+                    new TypeParser(null),
+                    new TypeModifier[] {new Jdk8TypeModifier()},
+                    null);
+        }
+
+        @Override
+        public Class<?> findClass(String name) throws ClassNotFoundException {
+            throw new ClassNotFoundException("Class names in cached JSON are not read");
+        }
+    }
+}

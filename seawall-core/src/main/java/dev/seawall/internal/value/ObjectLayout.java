@@ -1,0 +1,96 @@
+package dev.seawall.internal.value;
+
+import dev.seawall.internal.type.Classes;
+import dev.seawall.internal.type.DeclaredType;
+import dev.seawall.internal.type.Property;
+import java.lang.reflect.Constructor;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.objenesis.instantiator.ObjectInstantiator;
+import org.objenesis.strategy.StdInstantiatorStrategy;
+
+/** A plain class: its fields, other than the transient ones. Instances keep their identity, so cycles survive. */
+final class ObjectLayout implements Layout {
+    private static final Set<String> CUSTOM_SERIALIZATION = Set.of("writeObject", "writeReplace", "writeExternal");
+
+    private final List<Property> fields;
+    private final List<Slot> slots;
+    private final ObjectInstantiator<?> instantiator;
+    private final boolean enhanced;
+
+    ObjectLayout(DeclaredType type, Schema schema) {
+        // Scalars go first, so that an object has its id before a cycle puts it into a hash set.
+        fields = Classes.open(type.raw()).stream()
+                .filter(field -> !field.isTransient())
+                .sorted(Comparator.comparing(
+                        field -> Scalar.tagOf(type.typeOf(field).boxed()) < 0))
+                .toList();
+        slots = fields.stream().map(type::typeOf).map(schema::slot).toList();
+        instantiator = instantiatorOf(type.raw());
+        enhanced = HibernateObjects.isEnhanced(type.raw());
+    }
+
+    /** Says why leaving out the class's transient fields would lose its contents, if there is a sign of that. */
+    static Optional<String> whyIncomplete(Class<?> type) {
+        boolean container = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+        return Classes.properties(type).stream()
+                .filter(Property::isTransient)
+                .filter(property ->
+                        container || serializesItself(property.field().getDeclaringClass()))
+                .findFirst()
+                .map(property -> "it keeps its contents in the transient field " + property.name());
+    }
+
+    private static boolean serializesItself(Class<?> type) {
+        return Arrays.stream(type.getDeclaredMethods())
+                .anyMatch(method -> CUSTOM_SERIALIZATION.contains(method.getName()));
+    }
+
+    /** Prefers the constructor without parameters, which gives transient fields their initial values. */
+    private static ObjectInstantiator<?> instantiatorOf(Class<?> type) {
+        Constructor<?> constructor;
+        try {
+            constructor = type.getDeclaredConstructor();
+        } catch (NoSuchMethodException e) {
+            return new StdInstantiatorStrategy().newInstantiatorOf(type);
+        }
+        constructor.setAccessible(true);
+        return () -> {
+            try {
+                return constructor.newInstance();
+            } catch (ReflectiveOperationException e) {
+                throw new UndecodableValueException("the constructor of " + type.getName() + " failed");
+            }
+        };
+    }
+
+    @Override
+    public void write(Encoder encoder, Object value) {
+        if (enhanced) {
+            HibernateObjects.checkAttributesLoaded(value, fields);
+        }
+        for (int i = 0; i < slots.size(); i++) {
+            encoder.write(slots.get(i), fields.get(i).get(value));
+        }
+    }
+
+    @Override
+    public Object read(Decoder decoder) {
+        Object object = instantiator.newInstance();
+        decoder.register(object);
+        for (int i = 0; i < slots.size(); i++) {
+            fields.get(i).set(object, decoder.read(slots.get(i)));
+        }
+        return object;
+    }
+
+    @Override
+    public List<Slot> slots() {
+        return slots;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.seawall.internal.value;
+
+import dev.seawall.internal.type.Classes;
+import dev.seawall.internal.type.DeclaredType;
+import dev.seawall.internal.type.Property;
+import java.lang.reflect.Constructor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A record: its components in order. It is restored by its canonical constructor, whose checks therefore hold. */
+final class RecordLayout implements Layout {
+    private final List<Property> components;
+    private final List<Slot> slots;
+    private final Constructor<?> constructor;
+
+    RecordLayout(DeclaredType type, Schema schema) {
+        components = Classes.open(type.raw());
+        slots = components.stream().map(type::typeOf).map(schema::slot).toList();
+        try {
+            constructor = type.raw()
+                    .getDeclaredConstructor(components.stream()
+                            .map(component -> component.field().getType())
+                            .toArray(Class<?>[]::new));
+        } catch (NoSuchMethodException e) {
+            throw new IllegalStateException("Every record has a canonical constructor", e);
+        }
+        constructor.setAccessible(true);
+    }
+
+    @Override
+    public void write(Encoder encoder, Object value) {
+        for (int i = 0; i < slots.size(); i++) {
+            encoder.write(slots.get(i), components.get(i).get(value));
+        }
+    }
+
+    @Override
+    public Object read(Decoder decoder) {
+        @Nullable Object[] arguments = new Object[slots.size()];
+        for (int i = 0; i < arguments.length; i++) {
+            arguments[i] = decoder.read(slots.get(i));
+        }
+        try {
+            return constructor.newInstance(arguments);
+        } catch (ReflectiveOperationException e) {
+            throw new UndecodableValueException("the constructor of " + constructor.getName() + " refused it");
+        }
+    }
+
+    @Override
+    public List<Slot> slots() {
+        return slots;
+    }
+}

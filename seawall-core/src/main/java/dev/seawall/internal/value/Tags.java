@@ -1,0 +1,23 @@
+package dev.seawall.internal.value;
+
+/** The varint that opens each value and says what follows. Changing a number changes the format. */
+final class Tags {
+    static final int NULL = 0;
+
+    /** An object that was written before, by its number. */
+    static final int REFERENCE = 1;
+
+    /** An instance of an allowed class, by its name and fingerprint, or by its number if it was named before. */
+    static final int NAMED = 2;
+
+    /** Counts through {@link Scalar#ALL}. */
+    static final int FIRST_SCALAR = 3;
+
+    /** Counts through {@link Container}. */
+    static final int FIRST_CONTAINER = 60;
+
+    /** Counts through the classes that the slot declares. */
+    static final int FIRST_MEMBER = 100;
+
+    private Tags() {}
+}
