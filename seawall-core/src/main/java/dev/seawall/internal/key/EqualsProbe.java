@@ -19,7 +19,7 @@ final class EqualsProbe {
     /** Says how {@code equals} departs from the class's non-transient fields, if this key shows it. */
     static Optional<String> disagreement(Object key) {
         List<Property> properties = Classes.open(key.getClass());
-        if (!equal(key, copy(key, properties))) {
+        if (!key.getClass().isRecord() && !equal(key, copy(key, properties))) {
             return Optional.of("it has no value identity, since a key does not equal a copy of itself");
         }
         for (Property property : properties) {
@@ -29,8 +29,10 @@ final class EqualsProbe {
             if (cachedHash || Objects.equals(value, other)) {
                 continue;
             }
-            Object altered = copy(key, properties);
-            property.set(altered, other);
+            Object altered = alter(key, properties, property, other);
+            if (altered == null) {
+                continue;
+            }
             boolean ignored = equal(key, altered);
             if (ignored && !property.isTransient()) {
                 return Optional.of("its equals ignores the field " + property.name() + ", which is not transient");
@@ -40,6 +42,25 @@ final class EqualsProbe {
             }
         }
         return Optional.empty();
+    }
+
+    /** Returns a copy with one field changed, or null if a record's constructor refuses or undoes the change. */
+    private static @Nullable Object alter(
+            Object key, List<Property> properties, Property changed, @Nullable Object value) {
+        if (!key.getClass().isRecord()) {
+            Object copy = copy(key, properties);
+            changed.set(copy, value);
+            return copy;
+        }
+        Object[] arguments = properties.stream()
+                .map(each -> each.equals(changed) ? value : each.get(key))
+                .toArray();
+        try {
+            Object copy = Classes.canonicalConstructor(key.getClass()).newInstance(arguments);
+            return Objects.equals(changed.get(copy), value) ? copy : null;
+        } catch (ReflectiveOperationException e) {
+            return null;
+        }
     }
 
     private static Object copy(Object key, List<Property> properties) {

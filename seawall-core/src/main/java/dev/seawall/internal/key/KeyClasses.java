@@ -59,7 +59,7 @@ final class KeyClasses {
         List<Field> known = fields.get(type);
         if (known == null) {
             known = inspect(type);
-            if (!type.raw().isRecord()) {
+            if (!hasGeneratedEquals(type.raw())) {
                 EqualsProbe.disagreement(sample).ifPresent(reason -> {
                     throw refusal(type.raw(), reason);
                 });
@@ -107,13 +107,18 @@ final class KeyClasses {
         if (Immutables.isScalarOrEnum(raw)) {
             return true;
         }
-        // The compiler's equals is final. A recursive record could be deep enough for it to overflow the stack.
-        if (!raw.isRecord() || !Modifier.isFinal(equalsOf(raw).getModifiers()) || !enclosing.add(raw)) {
+        // A recursive record could be deep enough for its equals to overflow the stack.
+        if (!hasGeneratedEquals(raw) || !enclosing.add(raw)) {
             return false;
         }
         boolean own = Classes.properties(raw).stream().allMatch(part -> isOwnIdentity(type.typeOf(part), enclosing));
         enclosing.remove(raw);
         return own;
+    }
+
+    /** The compiler's is final, and one that is written by hand has no reason to be. */
+    private static boolean hasGeneratedEquals(Class<?> type) {
+        return type.isRecord() && Modifier.isFinal(equalsOf(type).getModifiers());
     }
 
     private static Method equalsOf(Class<?> type) {

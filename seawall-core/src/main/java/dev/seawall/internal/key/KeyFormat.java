@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.seawall.internal.type.DeclaredType;
 import dev.seawall.internal.type.Sha256;
+import dev.seawall.internal.type.TypeGraph;
 import java.lang.reflect.Type;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /** Names the keys of one cache. Two keys have the same text exactly if they have equal identities. Thread-safe. */
 public final class KeyFormat<K> {
+    private static final String FORMAT = "seawall-key/1";
     private static final int MAX_LENGTH = 128;
     private static final int KEPT_PREFIX = 64;
 
@@ -28,6 +30,14 @@ public final class KeyFormat<K> {
     /** Returns the format for a type, or throws {@link IllegalArgumentException} if it has no value identity. */
     public static <K> KeyFormat<K> of(Type type) {
         return new KeyFormat<>(DeclaredType.of(type));
+    }
+
+    /**
+     * Returns a fingerprint of the key's type. An entry must carry it, because one text names different keys before and
+     * after a deploy that reorders the fields.
+     */
+    public int shape() {
+        return TypeGraph.of(type).fingerprint(FORMAT);
     }
 
     /** Returns at most 128 well-formed chars, possibly none, with no brace, space or control character. */

@@ -1,5 +1,6 @@
 package dev.seawall.internal.type;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
@@ -69,7 +70,7 @@ public final class Classes {
             if (isJdk(owner) && instanceFields(owner).findAny().isPresent()) {
                 return Optional.of("it extends " + owner.getName() + ", whose fields are closed");
             }
-            if (owner.isMemberClass() && !Modifier.isStatic(owner.getModifiers())) {
+            if (isInner(owner)) {
                 return Optional.of("it is an inner class, and not static");
             }
             if (!isJdk(owner) && !owner.getModule().isOpen(owner.getPackageName(), Classes.class.getModule())) {
@@ -84,6 +85,27 @@ public final class Classes {
         List<Property> properties = properties(type);
         properties.forEach(property -> property.field().setAccessible(true));
         return List.copyOf(properties);
+    }
+
+    /** Returns the canonical constructor of a record that is not opaque, ready for use. */
+    public static Constructor<?> canonicalConstructor(Class<?> record) {
+        Class<?>[] parameters = Arrays.stream(record.getRecordComponents())
+                .map(RecordComponent::getType)
+                .toArray(Class<?>[]::new);
+        try {
+            Constructor<?> constructor = record.getDeclaredConstructor(parameters);
+            constructor.setAccessible(true);
+            return constructor;
+        } catch (NoSuchMethodException e) {
+            throw new IllegalStateException("Every record has a canonical constructor", e);
+        }
+    }
+
+    /** A local class is inner only if it captures something. */
+    private static boolean isInner(Class<?> type) {
+        return type.isLocalClass()
+                ? instanceFields(type).anyMatch(Field::isSynthetic)
+                : type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
     }
 
     private static Stream<Field> instanceFields(Class<?> owner) {

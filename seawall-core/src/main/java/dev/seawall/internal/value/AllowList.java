@@ -3,13 +3,13 @@ package dev.seawall.internal.value;
 import dev.seawall.CodecException;
 import dev.seawall.internal.type.Classes;
 import dev.seawall.internal.type.DeclaredType;
+import dev.seawall.internal.type.TypeGraph;
 import java.time.DayOfWeek;
 import java.time.Month;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The classes that an entry may name. No other name reaches a class loader. */
@@ -30,9 +30,7 @@ final class AllowList {
 
     AllowList(DeclaredType root, ValueSettings settings) {
         prefixes = settings.allowedPackages().stream().map(name -> name + ".").toList();
-        Stream.concat(Stream.of(root), settings.allowedClasses().stream().map(DeclaredType::of))
-                .flatMap(type -> TypeGraph.of(type).classes().stream())
-                .forEach(this::add);
+        TypeGraph.of(root, settings.allowedClasses()).classes().forEach(this::add);
         ALWAYS.forEach(this::add);
         Scalar.ALL.forEach(scalar -> add(scalar.type()));
     }

@@ -1,7 +1,6 @@
 package dev.seawall.internal.value;
 
 import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
-import dev.seawall.Codec;
 import dev.seawall.CodecException;
 import dev.seawall.internal.type.DeclaredType;
 
@@ -10,14 +9,12 @@ import dev.seawall.internal.type.DeclaredType;
  * types instead of a {@code Kryo} instance, which would let the bytes choose the class of each part, set fields through
  * {@code Unsafe} without a type check, and need a pool.
  */
-final class BinaryCodec<V> implements Codec<V> {
+final class BinaryCodec<V> implements BoundedCodec<V> {
     static final String FORMAT = "seawall-binary/1";
 
     private final Slot root;
-    private final int maxBytes;
 
     BinaryCodec(DeclaredType type, ValueSettings settings) {
-        maxBytes = settings.maxBytes();
         try {
             root = Schema.rootOf(type, settings);
         } catch (CodecException e) {
@@ -31,7 +28,7 @@ final class BinaryCodec<V> implements Codec<V> {
     }
 
     @Override
-    public byte[] encode(V value) {
+    public byte[] encode(V value, int maxBytes) {
         Encoder encoder = new Encoder(maxBytes);
         try {
             encoder.write(root, value);

@@ -9,13 +9,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Properties;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.Spliterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A collection or a map: its order if it is sorted, a count, then its elements, or its keys and values in turn.
+ * A collection or a map: its order if it has one, a count, then its elements, or its keys and values in turn.
  *
  * @param slots the slot of the elements, or those of the keys and the values
  */
@@ -29,7 +31,7 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
 
     @Override
     public void write(Encoder encoder, Object value) {
-        if (container.isSorted()) {
+        if (container.hasOrder()) {
             writeOrder(encoder, comparatorOf(value));
         }
         Object[] parts = snapshot(encoder, value);
@@ -45,6 +47,10 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
             encoder.reserve(collection.size());
             return collection.toArray();
         }
+        if (value instanceof Properties properties
+                && !properties.keySet().containsAll(properties.stringPropertyNames())) {
+            throw Schema.unencodable(Properties.class, "its defaults cannot be read");
+        }
         Map<?, ?> map = (Map<?, ?>) value;
         encoder.reserve(2L * map.size());
         List<Object> parts = new ArrayList<>(2 * map.size());
@@ -57,7 +63,7 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
 
     @Override
     public Object read(Decoder decoder) {
-        Object target = container.create(slots.get(0).type().raw(), container.isSorted() ? readOrder(decoder) : null);
+        Object target = container.create(slots.get(0).type().raw(), container.hasOrder() ? readOrder(decoder) : null);
         int references = decoder.references();
         @Nullable Object[] parts = new Object[decoder.readCount()];
         for (int i = 0; i < parts.length; i++) {
@@ -99,11 +105,21 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
         }
     }
 
-    private static @Nullable Comparator<?> comparatorOf(Object sorted) {
-        if (sorted instanceof SortedSet<?> set) {
+    private static @Nullable Comparator<?> comparatorOf(Object value) {
+        if (value instanceof SortedSet<?> set) {
             return set.comparator();
         }
-        return sorted instanceof SortedMap<?, ?> map ? map.comparator() : ((PriorityQueue<?>) sorted).comparator();
+        if (value instanceof SortedMap<?, ?> map) {
+            return map.comparator();
+        }
+        if (value instanceof PriorityQueue<?> queue) {
+            return queue.comparator();
+        }
+        // A view gives the order behind it away only through its spliterator.
+        Spliterator<?> keys = (value instanceof Map<?, ?> map ? map.keySet() : (Set<?>) value).spliterator();
+        boolean ignoresCase = keys.hasCharacteristics(Spliterator.SORTED)
+                && String.CASE_INSENSITIVE_ORDER.equals(keys.getComparator());
+        return ignoresCase ? String.CASE_INSENSITIVE_ORDER : null;
     }
 
     private void writeOrder(Encoder encoder, @Nullable Comparator<?> order) {

@@ -39,6 +39,8 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.DelayQueue;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -135,7 +137,9 @@ enum Container {
             case "List", "Collection" -> List.of(IMMUTABLE_LIST, UNMODIFIABLE_LIST, ARRAY_LIST);
             case "SortedSet" -> List.of(UNMODIFIABLE_SORTED_SET, TREE_SET);
             case "Set" -> List.of(IMMUTABLE_SET, UNMODIFIABLE_SET, LINKED_HASH_SET);
-            case "Queue" -> List.of(LINKED_LIST);
+            // A heap does not iterate in the order in which it is polled.
+            case "Queue" ->
+                actual == PriorityBlockingQueue.class || actual == DelayQueue.class ? List.of() : List.of(LINKED_LIST);
             case "SortedMap" -> List.of(UNMODIFIABLE_SORTED_MAP, TREE_MAP, SKIP_LIST_MAP);
             case "ConcurrentMap" -> List.of(CONCURRENT_HASH_MAP);
             default -> List.of(IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP);
@@ -161,9 +165,14 @@ enum Container {
     }
 
     boolean fits(DeclaredType declared) {
-        return declared.raw().isAssignableFrom(restored)
-                && (!(this == ENUM_SET || this == ENUM_MAP)
-                        || argument(declared, 0).raw().isEnum());
+        if (!declared.raw().isAssignableFrom(restored)) {
+            return false;
+        }
+        return switch (this) {
+            case ENUM_SET, ENUM_MAP -> argument(declared, 0).raw().isEnum();
+            case PROPERTIES -> declared.arguments().stream().allMatch(argument -> argument.raw() == Object.class);
+            default -> true;
+        };
     }
 
     Layout layout(DeclaredType declared, Schema schema) {
@@ -189,15 +198,18 @@ enum Container {
         return declared.narrow(restored).argument(family(), index);
     }
 
-    boolean isSorted() {
+    /** Whether an order is stored. An unmodifiable view may hide a set or a map that ignores case. */
+    boolean hasOrder() {
         return this == PRIORITY_QUEUE
+                || this == UNMODIFIABLE_SET
+                || this == UNMODIFIABLE_MAP
                 || SortedSet.class.isAssignableFrom(restored)
                 || SortedMap.class.isAssignableFrom(restored);
     }
 
     /** Whether the place of an element depends on its state. */
     boolean isKeyed() {
-        return isSorted() || Set.class.isAssignableFrom(restored) || Map.class.isAssignableFrom(restored);
+        return hasOrder() || Set.class.isAssignableFrom(restored) || Map.class.isAssignableFrom(restored);
     }
 
     /** Returns an empty collection or map, to be filled and then {@linkplain #seal sealed}. */
@@ -214,12 +226,14 @@ enum Container {
             case CONCURRENT_QUEUE -> new ConcurrentLinkedQueue<>();
             case CONCURRENT_DEQUE -> new ConcurrentLinkedDeque<>();
             case HASH_SET -> new HashSet<>();
-            case IMMUTABLE_SET, UNMODIFIABLE_SET, LINKED_HASH_SET -> new LinkedHashSet<>();
+            case IMMUTABLE_SET, UNMODIFIABLE_SET, LINKED_HASH_SET ->
+                order == null ? new LinkedHashSet<>() : new TreeSet<>(order);
             case UNMODIFIABLE_SORTED_SET, TREE_SET -> new TreeSet<>(order);
             case SKIP_LIST_SET -> new ConcurrentSkipListSet<>(order);
             case ENUM_SET -> EnumSet.noneOf((Class) element);
             case HASH_MAP -> new HashMap<>();
-            case IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP -> new LinkedHashMap<>();
+            case IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP ->
+                order == null ? new LinkedHashMap<>() : new TreeMap<>(order);
             case UNMODIFIABLE_SORTED_MAP, TREE_MAP -> new TreeMap<>(order);
             case SKIP_LIST_MAP -> new ConcurrentSkipListMap<>(order);
             case CONCURRENT_HASH_MAP -> new ConcurrentHashMap<>();

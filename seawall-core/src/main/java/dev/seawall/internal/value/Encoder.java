@@ -42,10 +42,14 @@ final class Encoder {
             return;
         }
         Slot.Binding binding = slot.bindingFor(value.getClass());
-        if (binding == null) {
-            write(slot, HibernateObjects.loaded(value));
-            return;
+        if (binding instanceof Slot.StandIn standIn) {
+            write(slot, standIn.hibernate().loaded(value));
+        } else {
+            write(slot, (Slot.Tagged) binding, value);
         }
+    }
+
+    private void write(Slot slot, Slot.Tagged binding, Object value) {
         if (binding.layout() instanceof ObjectLayout && writeReference(value)) {
             return;
         }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ser.std.StdDelegatingSerializer;
 import com.fasterxml.jackson.databind.type.CollectionType;
 import com.fasterxml.jackson.databind.type.MapType;
 import com.fasterxml.jackson.databind.util.StdConverter;
+import dev.seawall.CodecException;
 
 /** Makes Jackson write what is behind Hibernate's proxies and collections, and never load it. */
 final class HibernateJsonModule extends SimpleModule {
@@ -19,13 +20,25 @@ final class HibernateJsonModule extends SimpleModule {
     }
 
     private static JsonSerializer<?> choose(BeanDescription bean, JsonSerializer<?> usual) {
-        return HibernateObjects.isStandIn(bean.getBeanClass()) ? new StdDelegatingSerializer(new Loaded()) : usual;
+        Class<?> type = bean.getBeanClass();
+        if (HibernateObjects.isEnhanced(type)) {
+            throw new CodecException(
+                    type.getName()
+                            + " is enhanced by Hibernate, and JSON would pass its unloaded fields off as loaded. Cache a record, or use the default codec.");
+        }
+        return HibernateObjects.isStandIn(type) ? new StdDelegatingSerializer(new Loaded(type)) : usual;
     }
 
     private static final class Loaded extends StdConverter<Object, Object> {
+        private final HibernateObjects hibernate;
+
+        Loaded(Class<?> type) {
+            hibernate = new HibernateObjects(type);
+        }
+
         @Override
         public Object convert(Object standIn) {
-            return HibernateObjects.loaded(standIn);
+            return hibernate.loaded(standIn);
         }
     }
 

@@ -15,32 +15,48 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Looks behind Hibernate's proxies and collections without loading them, and without depending on Hibernate. */
 final class HibernateObjects {
-    private static final Set<String> STAND_INS =
-            Set.of("org.hibernate.proxy.HibernateProxy", "org.hibernate.collection.spi.PersistentCollection");
+    private static final String COLLECTION = "org.hibernate.collection.spi.PersistentCollection";
+    private static final Set<String> STAND_INS = Set.of("org.hibernate.proxy.HibernateProxy", COLLECTION);
     private static final Set<String> ENHANCED = Set.of("org.hibernate.engine.spi.PersistentAttributeInterceptable");
 
-    private HibernateObjects() {}
+    private final Method isInitialized;
+    private final Method isPropertyInitialized;
+    private final Method unproxy;
+    private final @Nullable Method getRole;
+
+    /** Binds to the Hibernate that made a stand-in or enhanced a class. */
+    HibernateObjects(Class<?> type) {
+        try {
+            Class<?> hibernate = Class.forName("org.hibernate.Hibernate", true, type.getClassLoader());
+            isInitialized = hibernate.getMethod("isInitialized", Object.class);
+            isPropertyInitialized = hibernate.getMethod("isPropertyInitialized", Object.class, String.class);
+            unproxy = hibernate.getMethod("unproxy", Object.class);
+            getRole = implementsAny(type, Set.of(COLLECTION)) ? type.getMethod("getRole") : null;
+        } catch (ReflectiveOperationException e) {
+            throw failed(e);
+        }
+    }
 
     static boolean isStandIn(Class<?> type) {
         return implementsAny(type, STAND_INS);
     }
 
-    /** Whether bytecode enhancement may leave fields of this class unloaded, and null. */
+    /** Whether bytecode enhancement may leave fields of this class unloaded, with their initial values. */
     static boolean isEnhanced(Class<?> type) {
         return implementsAny(type, ENHANCED);
     }
 
     /** Returns the entity behind a proxy, or a JDK collection with the elements of a persistent one. */
-    static Object loaded(Object standIn) {
-        if (!(Boolean) call("isInitialized", standIn)) {
-            boolean collection = standIn instanceof Collection || standIn instanceof Map;
+    Object loaded(Object standIn) {
+        if (!(Boolean) call(isInitialized, standIn)) {
             throw unloaded(
-                    collection
-                            ? "a collection"
-                            : "a " + standIn.getClass().getSuperclass().getName());
+                    getRole == null
+                            ? "a " + standIn.getClass().getSuperclass().getName()
+                            : "the collection " + invoke(getRole, standIn));
         }
         if (standIn instanceof SortedSet<?> set) {
             return new TreeSet<>(set);
@@ -51,38 +67,39 @@ final class HibernateObjects {
         if (standIn instanceof Collection<?> collection) {
             return collection instanceof Set ? new LinkedHashSet<>(collection) : new ArrayList<>(collection);
         }
-        return standIn instanceof Map<?, ?> map ? new LinkedHashMap<>(map) : call("unproxy", standIn);
+        return standIn instanceof Map<?, ?> map ? new LinkedHashMap<>(map) : call(unproxy, standIn);
     }
 
-    static void checkAttributesLoaded(Object entity, List<Property> attributes) {
-        if (!(Boolean) call("isInitialized", entity)) {
+    void checkAttributesLoaded(Object entity, List<Property> attributes) {
+        if (!(Boolean) call(isInitialized, entity)) {
             throw unloaded("a " + entity.getClass().getName());
         }
         for (Property attribute : attributes) {
-            if (attribute.get(entity) == null && !(Boolean) call("isPropertyInitialized", entity, attribute.name())) {
+            if (!(Boolean) call(isPropertyInitialized, entity, attribute.name())) {
                 throw unloaded(attribute.toString());
             }
         }
     }
 
     private static UncacheableValueException unloaded(String what) {
-        return new UncacheableValueException("The value refers to " + what + " that Hibernate has not loaded."
+        return new UncacheableValueException("The value refers to " + what + ", which Hibernate has not loaded."
                 + " Fetch the association in the loader, or cache a record with the fields that are needed.");
     }
 
-    /** Calls a method of {@code org.hibernate.Hibernate} that takes an object, and perhaps a name. */
-    private static Object call(String name, Object... arguments) {
-        Class<?>[] parameters = Arrays.copyOf(new Class<?>[] {Object.class, String.class}, arguments.length);
+    private static Object call(Method utility, Object... arguments) {
+        return invoke(utility, null, arguments);
+    }
+
+    private static Object invoke(Method method, @Nullable Object target, Object... arguments) {
         try {
-            Method method = Class.forName(
-                            "org.hibernate.Hibernate",
-                            true,
-                            arguments[0].getClass().getClassLoader())
-                    .getMethod(name, parameters);
-            return method.invoke(null, arguments);
+            return method.invoke(target, arguments);
         } catch (ReflectiveOperationException e) {
-            throw new CodecException("Hibernate." + name + " failed. Cache a record instead of the entity.", e);
+            throw failed(e);
         }
+    }
+
+    private static CodecException failed(ReflectiveOperationException cause) {
+        return new CodecException("A call to Hibernate failed. Cache a record instead of the entity.", cause);
     }
 
     private static boolean implementsAny(Class<?> type, Set<String> names) {

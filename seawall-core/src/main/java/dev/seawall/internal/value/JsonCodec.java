@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import com.fasterxml.jackson.databind.type.TypeModifier;
@@ -21,19 +22,22 @@ import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8TypeModifier;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.seawall.Codec;
+import dev.seawall.CodecException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Type;
 
 /** JSON by Jackson, which is an optional dependency: only this class and its module refer to it. */
-public final class JsonCodec<V> implements Codec<V> {
+public final class JsonCodec<V> implements BoundedCodec<V> {
     private final ObjectReader reader;
     private final ObjectWriter writer;
+    private final JavaType type;
 
     private JsonCodec(Type type) {
         ObjectMapper mapper = mapper();
-        JavaType javaType = mapper.constructType(type);
-        reader = mapper.readerFor(javaType);
-        writer = mapper.writerFor(javaType);
+        this.type = mapper.constructType(type);
+        reader = mapper.readerFor(this.type);
+        writer = mapper.writer();
     }
 
     public static <V> Codec<V> of(Type type) {
@@ -76,13 +80,35 @@ public final class JsonCodec<V> implements Codec<V> {
     }
 
     @Override
-    public byte[] encode(V value) throws IOException {
+    public byte[] encode(V value, int maxBytes) throws IOException {
+        byte[] json = write(value, maxBytes);
+        checkReadable(json);
+        return json;
+    }
+
+    /** Jackson writes much that it cannot read, which would otherwise be a silent miss for ever. */
+    private void checkReadable(byte[] json) {
         try {
-            return writer.writeValueAsBytes(value);
+            decode(json);
+        } catch (IOException e) {
+            // Only a complaint about a class is sure not to quote the value.
+            String reason = e instanceof InvalidDefinitionException invalid && invalid.getType() != null
+                    ? "it cannot construct a " + invalid.getType().toCanonical()
+                    : e.getClass().getName();
+            throw new CodecException("Jackson cannot read back the JSON of a " + type.toCanonical() + ": " + reason
+                    + ". Add the constructor or the annotations that it needs, or use the default codec.");
+        }
+    }
+
+    private byte[] write(V value, int maxBytes) throws IOException {
+        try {
+            BoundedBuffer buffer = new BoundedBuffer(maxBytes);
+            writerFor(value).writeValue(buffer, value);
+            return buffer.toByteArray();
         } catch (IOException e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-                if (cause instanceof UncacheableValueException uncacheable) {
-                    throw uncacheable;
+                if (cause instanceof UncacheableValueException || cause instanceof CodecException) {
+                    throw (RuntimeException) cause;
                 }
                 if (cause instanceof StreamConstraintsException || cause instanceof StackOverflowError) {
                     throw UncacheableValueException.tooDeep();
@@ -92,9 +118,33 @@ public final class JsonCodec<V> implements Codec<V> {
         }
     }
 
+    /** Given only the declared class, Jackson would write a subclass in part, and a proxy by its own empty fields. */
+    private ObjectWriter writerFor(V value) {
+        return type.hasGenericTypes()
+                ? writer.forType(writer.getTypeFactory().constructSpecializedType(type, value.getClass(), true))
+                : writer;
+    }
+
     @Override
     public V decode(byte[] bytes) throws IOException {
         return reader.readValue(bytes);
+    }
+
+    private static final class BoundedBuffer extends ByteArrayOutputStream {
+        private final int maxBytes;
+
+        BoundedBuffer(int maxBytes) {
+            this.maxBytes = maxBytes;
+        }
+
+        /** The only method that Jackson writes with. */
+        @Override
+        public synchronized void write(byte[] bytes, int offset, int length) {
+            if (length > maxBytes - size()) {
+                throw UncacheableValueException.tooLarge(maxBytes);
+            }
+            super.write(bytes, offset, length);
+        }
     }
 
     /** Jackson turns every name into a class here, be it a type id or the value of a {@code Class} field. */

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.objenesis.instantiator.ObjectInstantiator;
 import org.objenesis.strategy.StdInstantiatorStrategy;
 
@@ -21,7 +22,7 @@ final class ObjectLayout implements Layout {
     private final List<Property> fields;
     private final List<Slot> slots;
     private final ObjectInstantiator<?> instantiator;
-    private final boolean enhanced;
+    private final @Nullable HibernateObjects enhancer;
 
     ObjectLayout(DeclaredType type, Schema schema) {
         // Scalars go first, so that an object has its id before a cycle puts it into a hash set.
@@ -32,7 +33,7 @@ final class ObjectLayout implements Layout {
                 .toList();
         slots = fields.stream().map(type::typeOf).map(schema::slot).toList();
         instantiator = instantiatorOf(type.raw());
-        enhanced = HibernateObjects.isEnhanced(type.raw());
+        enhancer = HibernateObjects.isEnhanced(type.raw()) ? new HibernateObjects(type.raw()) : null;
     }
 
     /** Says why leaving out the class's transient fields would lose its contents, if there is a sign of that. */
@@ -71,8 +72,8 @@ final class ObjectLayout implements Layout {
 
     @Override
     public void write(Encoder encoder, Object value) {
-        if (enhanced) {
-            HibernateObjects.checkAttributesLoaded(value, fields);
+        if (enhancer != null) {
+            enhancer.checkAttributesLoaded(value, fields);
         }
         for (int i = 0; i < slots.size(); i++) {
             encoder.write(slots.get(i), fields.get(i).get(value));

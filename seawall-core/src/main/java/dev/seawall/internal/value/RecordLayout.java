@@ -16,15 +16,7 @@ final class RecordLayout implements Layout {
     RecordLayout(DeclaredType type, Schema schema) {
         components = Classes.open(type.raw());
         slots = components.stream().map(type::typeOf).map(schema::slot).toList();
-        try {
-            constructor = type.raw()
-                    .getDeclaredConstructor(components.stream()
-                            .map(component -> component.field().getType())
-                            .toArray(Class<?>[]::new));
-        } catch (NoSuchMethodException e) {
-            throw new IllegalStateException("Every record has a canonical constructor", e);
-        }
-        constructor.setAccessible(true);
+        constructor = Classes.canonicalConstructor(type.raw());
     }
 
     @Override

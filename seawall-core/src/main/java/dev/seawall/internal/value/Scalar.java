@@ -87,7 +87,7 @@ record Scalar<T>(Class<T> type, Serializer<? super T> serializer) implements Lay
             new Scalar<>(AtomicBoolean.class, new DefaultSerializers.AtomicBooleanSerializer()),
             new Scalar<>(AtomicInteger.class, new DefaultSerializers.AtomicIntegerSerializer()),
             new Scalar<>(AtomicLong.class, new DefaultSerializers.AtomicLongSerializer()),
-            new Scalar<>(boolean[].class, new DefaultArraySerializers.BooleanArraySerializer()),
+            new Scalar<>(boolean[].class, new BooleanArraySerializer()),
             new Scalar<>(char[].class, new DefaultArraySerializers.CharArraySerializer()),
             new Scalar<>(byte[].class, new DefaultArraySerializers.ByteArraySerializer()),
             new Scalar<>(short[].class, new DefaultArraySerializers.ShortArraySerializer()),
@@ -123,6 +123,15 @@ record Scalar<T>(Class<T> type, Serializer<? super T> serializer) implements Lay
     @Override
     public Object read(Decoder decoder) {
         return Objects.requireNonNull(serializer.read(null, decoder.input(), type));
+    }
+
+    /** Kryo's own allocates whatever length the bytes claim. {@code readBooleans} checks it first. */
+    private static final class BooleanArraySerializer extends DefaultArraySerializers.BooleanArraySerializer {
+        @Override
+        public boolean[] read(Kryo kryo, Input input, @SuppressWarnings("rawtypes") Class type) {
+            // Kryo writes the length plus one, and keeps 0 for null.
+            return input.readBooleans(input.readVarInt(true) - 1);
+        }
     }
 
     /** Kryo's own drops the script and the extensions, and so turns zh-Hant into zh. */

@@ -6,7 +6,6 @@ import dev.seawall.internal.type.DeclaredType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  * class, and admits none that is not a subtype of the declared one.
  */
 final class Slot {
-    record Binding(int tag, Layout layout, AllowList.@Nullable Name name) {}
+    /** How the instances of one class are written in this slot. */
+    sealed interface Binding {}
+
+    record Tagged(int tag, Layout layout, AllowList.@Nullable Name name) implements Binding {}
+
+    record StandIn(HibernateObjects hibernate) implements Binding {}
 
     private final Schema schema;
     private final DeclaredType type;
@@ -25,15 +29,18 @@ final class Slot {
     private final int primitiveTag;
 
     // Only what is admitted is remembered, so these are bounded by the application's classes.
-    private final Map<Class<?>, Optional<Binding>> byClass = new ConcurrentHashMap<>();
-    private final Map<Integer, Layout> byTag = new ConcurrentHashMap<>();
+    private final Map<Class<?>, Binding> byClass = new ConcurrentHashMap<>();
     private final Map<AllowList.Name, Layout> byName = new ConcurrentHashMap<>();
+
+    /** Filled without a lock: layouts are immutable, and a race only builds one twice. */
+    private final @Nullable Layout[] byTag;
 
     Slot(Schema schema, DeclaredType type) {
         this.schema = schema;
         this.type = type;
         boxed = type.boxed();
         members = membersOf(type.raw()).distinct().toList();
+        byTag = new Layout[Tags.FIRST_MEMBER + members.size()];
         primitiveTag = type.raw().isPrimitive() ? Scalar.tagOf(boxed) : -1;
     }
 
@@ -77,19 +84,18 @@ final class Slot {
         return layouts;
     }
 
-    /** Returns how to write an instance of a class, or null if it is one of Hibernate's stand-ins. */
-    @Nullable
     Binding bindingFor(Class<?> actual) {
-        Optional<Binding> binding = byClass.get(actual);
+        Binding binding = byClass.get(actual);
         if (binding == null) {
-            binding =
-                    HibernateObjects.isStandIn(actual) ? Optional.empty() : Optional.of(bind(Classes.nameable(actual)));
+            binding = HibernateObjects.isStandIn(actual)
+                    ? new StandIn(new HibernateObjects(actual))
+                    : bind(Classes.nameable(actual));
             byClass.put(actual, binding);
         }
-        return binding.orElse(null);
+        return binding;
     }
 
-    private Binding bind(Class<?> actual) {
+    private Tagged bind(Class<?> actual) {
         if (!boxed.isAssignableFrom(actual)) {
             schema.allowList().checkNotReloaded(actual);
             throw new CodecException("The value holds a " + actual.getTypeName() + " where its type declares " + type
@@ -100,15 +106,19 @@ final class Slot {
             tag = Container.of(actual, type).map(Container::tag).orElse(-1);
         }
         if (tag >= 0) {
-            return new Binding(tag, layoutFor(tag), null);
+            return new Tagged(tag, layoutFor(tag), null);
         }
         AllowList.Name name = schema.allowList().nameOf(actual, type);
-        return new Binding(Tags.NAMED, layoutFor(name), name);
+        return new Tagged(Tags.NAMED, layoutFor(name), name);
     }
 
     Layout layoutFor(int tag) {
-        Layout layout = byTag.get(tag);
-        return layout != null ? layout : byTag.computeIfAbsent(tag, this::admit);
+        Layout layout = tag >= 0 && tag < byTag.length ? byTag[tag] : null;
+        if (layout == null) {
+            layout = admit(tag);
+            byTag[tag] = layout;
+        }
+        return layout;
     }
 
     private Layout admit(int tag) {

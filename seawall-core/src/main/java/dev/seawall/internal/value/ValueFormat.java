@@ -3,6 +3,7 @@ package dev.seawall.internal.value;
 import dev.seawall.Codec;
 import dev.seawall.CodecException;
 import dev.seawall.internal.type.DeclaredType;
+import dev.seawall.internal.type.TypeGraph;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,7 @@ public final class ValueFormat<V> {
         this.codec = codec;
         valueClass = type.boxed();
         maxBytes = settings.maxBytes();
-        shape = TypeGraph.of(type).fingerprint(format);
+        shape = TypeGraph.of(type, settings.allowedClasses()).fingerprint(format);
         compression = new Compression(settings.compressAbove(), maxBytes);
         immutability = new Immutability(type, maxBytes);
     }
@@ -42,7 +43,7 @@ public final class ValueFormat<V> {
         return new ValueFormat<>(declared, codec == null ? new BinaryCodec<>(declared, settings) : codec, settings);
     }
 
-    /** Returns a fingerprint of the codec and of the declared types, which is the same on every JVM. */
+    /** Returns a fingerprint of the codec and of the declared and listed types, which is the same on every JVM. */
     public int shape() {
         return shape;
     }
@@ -61,7 +62,7 @@ public final class ValueFormat<V> {
     public byte[] encode(V value) {
         byte[] plain;
         try {
-            plain = codec.encode(value);
+            plain = codec instanceof BoundedCodec<V> bounded ? bounded.encode(value, maxBytes) : codec.encode(value);
         } catch (UncacheableValueException | CodecException e) {
             throw e;
         } catch (StackOverflowError e) {

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 public record ValueSettings(
         int maxBytes, int compressAbove, Set<Class<?>> allowedClasses, Set<String> allowedPackages) {
     /** Redis takes strings of up to 512 MiB, and an entry has a header. */
-    private static final int LARGEST = 511 << 20;
+    static final int LARGEST = 511 << 20;
 
     private static final Pattern PACKAGE =
             Pattern.compile("\\p{javaJavaIdentifierPart}+(\\.\\p{javaJavaIdentifierPart}+)*");

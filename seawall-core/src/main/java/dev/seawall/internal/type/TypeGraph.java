@@ -1,11 +1,7 @@
-package dev.seawall.internal.value;
+package dev.seawall.internal.type;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.seawall.internal.type.Classes;
-import dev.seawall.internal.type.DeclaredType;
-import dev.seawall.internal.type.Property;
-import dev.seawall.internal.type.Sha256;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
@@ -19,15 +15,16 @@ import java.util.StringJoiner;
 import java.util.TreeSet;
 
 /** The classes that a type declares, through its fields, type arguments and sealed members, and what they look like. */
-final class TypeGraph {
+public final class TypeGraph {
     private final DeclaredType root;
     private final Set<Class<?>> classes = new HashSet<>();
     private final Queue<Class<?>> pending = new ArrayDeque<>();
     private final SortedSet<String> descriptions = new TreeSet<>();
 
-    private TypeGraph(DeclaredType root) {
+    private TypeGraph(DeclaredType root, Set<Class<?>> others) {
         this.root = root;
         reach(root);
+        others.forEach(this::reach);
         while (!pending.isEmpty()) {
             Class<?> type = pending.remove();
             // The fields of the JDK's classes are never written, and differ between JDKs.
@@ -37,16 +34,21 @@ final class TypeGraph {
         }
     }
 
-    static TypeGraph of(DeclaredType root) {
-        return new TypeGraph(root);
+    public static TypeGraph of(DeclaredType root) {
+        return of(root, Set.of());
     }
 
-    Set<Class<?>> classes() {
+    /** Returns the graph of a type and of the classes that may appear in it without being declared. */
+    public static TypeGraph of(DeclaredType root, Set<Class<?>> others) {
+        return new TypeGraph(root, others);
+    }
+
+    public Set<Class<?>> classes() {
         return classes;
     }
 
     /** Changes with the format, and with anything that could give the same bytes another meaning. */
-    int fingerprint(String format) {
+    public int fingerprint(String format) {
         String text = format + "\n" + root + "\n" + String.join("\n", descriptions);
         return ByteBuffer.wrap(Sha256.of(text.getBytes(UTF_8))).getInt();
     }
