@@ -63,12 +63,38 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
 
     @Override
     public Object read(Decoder decoder) {
-        Object target = container.create(slots.get(0).type().raw(), container.hasOrder() ? readOrder(decoder) : null);
-        int references = decoder.references();
+        // The common lists need no order and no repair.
+        return switch (container) {
+            case ARRAY_LIST -> readList(decoder);
+            case IMMUTABLE_LIST -> container.seal(readList(decoder));
+            default -> readAndFill(decoder);
+        };
+    }
+
+    private List<@Nullable Object> readList(Decoder decoder) {
+        Slot element = slots.get(0);
+        int count = decoder.readCount();
+        List<@Nullable Object> list = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
+            list.add(decoder.read(element));
+        }
+        return list;
+    }
+
+    private @Nullable Object[] readParts(Decoder decoder) {
+        Slot even = slots.get(0);
+        Slot odd = slots.get(slots.size() - 1);
         @Nullable Object[] parts = new Object[decoder.readCount()];
         for (int i = 0; i < parts.length; i++) {
-            parts[i] = decoder.read(slots.get(i % slots.size()));
+            parts[i] = decoder.read(i % 2 == 0 ? even : odd);
         }
+        return parts;
+    }
+
+    private Object readAndFill(Decoder decoder) {
+        Object target = container.create(slots.get(0).type().raw(), container.hasOrder() ? readOrder(decoder) : null);
+        int references = decoder.references();
+        @Nullable Object[] parts = readParts(decoder);
         fill(target, parts);
         Object sealed = container.seal(target);
         if (decoder.references() != references && container.isKeyed()) {

@@ -10,27 +10,27 @@ import org.jspecify.annotations.Nullable;
 /** A record: its components in order. It is restored by its canonical constructor, whose checks therefore hold. */
 final class RecordLayout implements Layout {
     private final List<Property> components;
-    private final List<Slot> slots;
+    private final Slot[] slots;
     private final Constructor<?> constructor;
 
     RecordLayout(DeclaredType type, Schema schema) {
         components = Classes.open(type.raw());
-        slots = components.stream().map(type::typeOf).map(schema::slot).toList();
+        slots = components.stream().map(type::typeOf).map(schema::slot).toArray(Slot[]::new);
         constructor = Classes.canonicalConstructor(type.raw());
     }
 
     @Override
     public void write(Encoder encoder, Object value) {
-        for (int i = 0; i < slots.size(); i++) {
-            encoder.write(slots.get(i), components.get(i).get(value));
+        for (int i = 0; i < slots.length; i++) {
+            encoder.write(slots[i], components.get(i).get(value));
         }
     }
 
     @Override
     public Object read(Decoder decoder) {
-        @Nullable Object[] arguments = new Object[slots.size()];
+        @Nullable Object[] arguments = new Object[slots.length];
         for (int i = 0; i < arguments.length; i++) {
-            arguments[i] = decoder.read(slots.get(i));
+            arguments[i] = decoder.read(slots[i]);
         }
         try {
             return constructor.newInstance(arguments);
@@ -41,6 +41,6 @@ final class RecordLayout implements Layout {
 
     @Override
     public List<Slot> slots() {
-        return slots;
+        return List.of(slots);
     }
 }
