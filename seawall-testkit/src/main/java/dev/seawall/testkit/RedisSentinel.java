@@ -214,8 +214,9 @@ public final class RedisSentinel implements AutoCloseable {
     /** Whether a sentinel's entry is about that server, with no flag (down, failover in progress) beyond its role. */
     private static boolean isSound(@Nullable Object entry, RedisServer server, String role) {
         List<?> fields = list(entry);
-        return fields.get(fields.indexOf("port") + 1).equals(Integer.toString(server.port()))
-                && fields.get(fields.indexOf("flags") + 1).equals(role);
+        // This flag is a peer's opinion of a primary, not its own state. Valkey 9 leaves it set after a failover.
+        String flags = fields.get(fields.indexOf("flags") + 1).toString().replace(",master_down", "");
+        return fields.get(fields.indexOf("port") + 1).equals(Integer.toString(server.port())) && flags.equals(role);
     }
 
     private RedisServer primaryAccordingTo(RedisServer sentinel) {
