@@ -1,0 +1,73 @@
+package dev.seawall.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One command on at most one key. It can be sent more than once, as a redirect requires. */
+public final class Command {
+    private final CommandType type;
+    private final @Nullable Script script;
+    private final String key;
+    private final Object[] arguments;
+
+    private Command(CommandType type, @Nullable Script script, String key, Object... arguments) {
+        this.type = type;
+        this.script = script;
+        this.key = key;
+        this.arguments = arguments;
+    }
+
+    /** Reads a string, and watches it if it exists. */
+    public static Command get(String key) {
+        return new Command(CommandType.GET, null, key, key);
+    }
+
+    /** Reads a hash, and watches it if it exists. */
+    public static Command getFields(String key) {
+        return new Command(CommandType.HGETALL, null, key, key);
+    }
+
+    static Command script(Script script, String key, Object[] arguments) {
+        return new Command(CommandType.EVALSHA, script, key, arguments);
+    }
+
+    static Command toServer(CommandType type, Object... arguments) {
+        return new Command(type, null, "", arguments);
+    }
+
+    String key() {
+        return key;
+    }
+
+    @Nullable Script script() {
+        return script;
+    }
+
+    boolean isWatched() {
+        return type == CommandType.GET || type == CommandType.HGETALL;
+    }
+
+    AsyncCommand<byte[], byte[], List<Object>> encode(boolean withSource) {
+        CommandArgs<byte[], byte[]> encoded = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+        if (script != null) {
+            encoded.add(withSource ? script.source() : bytesOf(script.digest()))
+                    .add(1)
+                    .add(bytesOf(key));
+        }
+        for (Object argument : arguments) {
+            encoded.add(bytesOf(argument));
+        }
+        return new AsyncCommand<>(new io.lettuce.core.protocol.Command<>(
+                withSource ? CommandType.EVAL : type, new FlatOutput(), encoded));
+    }
+
+    private static byte[] bytesOf(Object argument) {
+        return argument instanceof byte[] bytes ? bytes : argument.toString().getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,146 @@
+package dev.seawall.internal.redis;
+
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.runtime.Futures;
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisConnectionStateListener;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.api.push.PushListener;
+import io.lettuce.core.protocol.AsyncCommand;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One TCP connection, which is never reopened and never resends a command that may have run.
+ *
+ * <p>It times out as a whole, when Redis owes an answer and gives none. So a long pipeline that is moving is left
+ * alone, and once one caller has waited out the time-out, all others fail at once.
+ */
+final class Connection {
+    /** How often {@link #checkProgress} is called. Time is counted in ticks, so a pause of this JVM is not blamed on Redis. */
+    static final Duration TICK = Duration.ofMillis(25);
+
+    private static final int MAX_IN_FLIGHT = 250_000;
+    private static final int BACKLOG_IN_TIMEOUTS = 6;
+
+    private final StatefulRedisConnection<byte[], byte[]> lettuce;
+    private final Endpoint endpoint;
+    private final boolean resp3;
+    private final Duration timeout;
+    private final long ticksPerTimeout;
+    private final Set<Script> scriptsSent = ConcurrentHashMap.newKeySet();
+    private final AtomicLong sent = new AtomicLong();
+    private final AtomicLong answered = new AtomicLong();
+    private final AtomicReference<@Nullable Throwable> closedBy = new AtomicReference<>();
+
+    // Only the timer touches these.
+    private long answeredAtLastTick;
+    private int silentTicks;
+    private long backlogEnd;
+    private int backlogTicks;
+
+    Connection(StatefulRedisConnection<byte[], byte[]> lettuce, Endpoint endpoint, boolean resp3, Duration timeout) {
+        this.lettuce = lettuce;
+        this.endpoint = endpoint;
+        this.resp3 = resp3;
+        this.timeout = timeout;
+        this.ticksPerTimeout = Math.max(2, timeout.dividedBy(TICK));
+        lettuce.addListener(new RedisConnectionStateListener() {
+            @Override
+            public void onRedisDisconnected(RedisChannelHandler<?, ?> connection) {
+                close(new RedisUnavailableException("the connection was closed"));
+            }
+        });
+    }
+
+    CompletableFuture<List<Object>> send(Command command) {
+        return send(command, Function.identity());
+    }
+
+    /** {@code onReply} runs on the connection's thread, before any later reply or push is handled. */
+    <T> CompletableFuture<T> send(Command command, Function<List<Object>, T> onReply) {
+        Script script = command.script();
+        if (script == null) {
+            return dispatch(command.encode(false), onReply);
+        }
+        // A script goes out in full the first time, so that it keeps its place in the pipeline.
+        boolean known = scriptsSent.contains(script);
+        CompletableFuture<T> reply = dispatch(command.encode(!known), onReply);
+        scriptsSent.add(script);
+        return reply.exceptionallyCompose(failure -> Failures.is(failure, "NOSCRIPT")
+                ? dispatch(command.encode(true), onReply)
+                : CompletableFuture.failedFuture(failure));
+    }
+
+    private <T> CompletableFuture<T> dispatch(
+            AsyncCommand<byte[], byte[], List<Object>> command, Function<List<Object>, T> onReply) {
+        if (!isOpen() || sent.get() - answered.get() >= MAX_IN_FLIGHT) {
+            return CompletableFuture.failedFuture(new RedisUnavailableException(
+                    "Redis at " + endpoint + (isOpen() ? " has too many commands in flight" : " is not connected")));
+        }
+        sent.incrementAndGet();
+        // Attached before the dispatch: afterwards, a fast reply would run it on this thread, out of order.
+        CompletableFuture<T> reply = command.whenComplete((items, failure) -> answered.incrementAndGet())
+                .thenApply(onReply);
+        try {
+            lettuce.dispatch(command);
+        } catch (RuntimeException failure) {
+            command.completeExceptionally(failure);
+        }
+        return reply;
+    }
+
+    void checkProgress() {
+        long answeredNow = answered.get();
+        long sentNow = sent.get();
+        silentTicks = answeredNow == answeredAtLastTick && sentNow > answeredNow ? silentTicks + 1 : 0;
+        answeredAtLastTick = answeredNow;
+        if (answeredNow >= backlogEnd) {
+            backlogEnd = sentNow;
+            backlogTicks = 0;
+        }
+        if (silentTicks >= ticksPerTimeout) {
+            close(new RedisUnavailableException("no answer for " + timeout.toMillis() + " ms"));
+        } else if (++backlogTicks > BACKLOG_IN_TIMEOUTS * ticksPerTimeout) {
+            close(new RedisUnavailableException("answers are too far behind"));
+        }
+    }
+
+    void listen(PushListener listener) {
+        lettuce.addListener(listener);
+    }
+
+    /** Fails whatever is in flight. Only the first reason is kept. */
+    void close(Throwable reason) {
+        if (closedBy.compareAndSet(null, reason)) {
+            Futures.detach(lettuce.closeAsync());
+        }
+    }
+
+    void close() {
+        close(new RedisUnavailableException("the connection is no longer needed"));
+    }
+
+    boolean isOpen() {
+        return closedBy.get() == null;
+    }
+
+    @Nullable Throwable closedBy() {
+        return closedBy.get();
+    }
+
+    Endpoint endpoint() {
+        return endpoint;
+    }
+
+    boolean speaksResp3() {
+        return resp3;
+    }
+}

@@ -1,0 +1,103 @@
+package dev.seawall.internal.redis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SocketOptions;
+import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.protocol.ProtocolVersion;
+import io.lettuce.core.resource.ClientResources;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Opens connections with Lettuce's reconnects, buffering and replay turned off, and times them out. */
+final class Connector {
+    private final RedisSettings settings;
+    private final ClientResources resources;
+    private final RedisClient resp3;
+    private final RedisClient resp2;
+    private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+
+    Connector(RedisSettings settings, Timer timer) {
+        this.settings = settings;
+        ClientResources usersOwn = settings.resources();
+        this.resources = usersOwn != null ? usersOwn : ClientResources.create();
+        this.resp3 = client(ProtocolVersion.RESP3);
+        this.resp2 = client(ProtocolVersion.RESP2);
+        timer.every(Connection.TICK, () -> {
+            open.forEach(Connection::checkProgress);
+            open.removeIf(connection -> !connection.isOpen());
+        });
+    }
+
+    private RedisClient client(ProtocolVersion protocol) {
+        ClientOptions.Builder options = ClientOptions.builder()
+                .protocolVersion(protocol)
+                .autoReconnect(false)
+                .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+                .timeoutOptions(TimeoutOptions.create())
+                .socketOptions(SocketOptions.builder()
+                        .connectTimeout(settings.connectTimeout())
+                        .build());
+        if (settings.tls() != null) {
+            options.sslOptions(settings.tls());
+        }
+        RedisClient client = RedisClient.create(resources);
+        client.setOptions(options.build());
+        return client;
+    }
+
+    /** Speaks RESP2 to a server or proxy that answers {@code HELLO 3} with an error. */
+    CompletableFuture<Connection> toServer(Endpoint server) {
+        RedisURI uri = settings.address().ofServer(server, settings.connectTimeout());
+        return connect(resp3, server, uri)
+                .exceptionallyCompose(failure -> refusesHello(failure)
+                        ? connect(resp2, server, uri)
+                        : CompletableFuture.failedFuture(failure));
+    }
+
+    private static boolean refusesHello(Throwable failure) {
+        return Failures.serverError(failure) != null
+                && !Failures.is(failure, "WRONGPASS", "LOADING", "BUSY", "ERR max number");
+    }
+
+    CompletableFuture<Connection> toSentinel(Endpoint sentinel) {
+        return toSentinel(sentinel, false)
+                .exceptionallyCompose(failure -> Failures.is(failure, "NOAUTH")
+                        ? toSentinel(sentinel, true)
+                        : CompletableFuture.failedFuture(failure));
+    }
+
+    private CompletableFuture<Connection> toSentinel(Endpoint sentinel, boolean logIn) {
+        Duration timeout = settings.connectTimeout();
+        return connect(
+                resp2, sentinel, settings.address().ofSentinel(sentinel, timeout, logIn, settings.sentinelPassword()));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private CompletableFuture<Connection> connect(RedisClient client, Endpoint endpoint, RedisURI uri) {
+        return Futures.attempt(
+                        () -> client.connectAsync(ByteArrayCodec.INSTANCE, uri).toCompletableFuture())
+                .thenApply(lettuce -> {
+                    Connection connection = new Connection(lettuce, endpoint, client == resp3, settings.timeout());
+                    open.add(connection);
+                    return connection;
+                });
+    }
+
+    void close() {
+        open.forEach(Connection::close);
+        resp3.shutdown(0, 2, SECONDS);
+        resp2.shutdown(0, 2, SECONDS);
+        if (settings.resources() == null) {
+            resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package dev.seawall.internal.redis;
+
+/** Where a server listens. With port 0, the host is the path of a Unix socket. */
+record Endpoint(String host, int port) {
+    /** Reads {@code host:port}. Redis leaves the host out when it is the one that the client already reached. */
+    static Endpoint parse(String text, Endpoint asked) {
+        int colon = text.lastIndexOf(':');
+        return new Endpoint(
+                colon == 0 ? asked.host : text.substring(0, colon), Integer.parseInt(text.substring(colon + 1)));
+    }
+
+    @Override
+    public String toString() {
+        return port == 0 ? host : host + ":" + port;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.seawall.internal.redis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.seawall.internal.runtime.Clock;
+import java.util.BitSet;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection to one primary, with what is known about that primary. A link takes invalidations as soon as it is
+ * open. It is read from only while it is <em>trusted</em>, which the heartbeats decide.
+ */
+public final class Link {
+    private final Connection connection;
+    private final ServerInfo server;
+    private final @Nullable Tracker tracker;
+    private final Clock clock;
+
+    private volatile BitSet slots = new BitSet();
+    private volatile boolean inheritedSlots;
+    private volatile boolean trusted;
+    private volatile long redisMillisAtStart;
+
+    Link(Connection connection, ServerInfo server, @Nullable Tracker tracker, Clock clock) {
+        this.connection = connection;
+        this.server = server;
+        this.tracker = tracker;
+        this.clock = clock;
+    }
+
+    /** Sends to this very server, and follows no redirect. */
+    public CompletableFuture<Reply> send(Command command) {
+        long sentAt = clock.now();
+        return connection.send(command, items -> {
+            Watch watch = tracker != null && command.isWatched() && !items.isEmpty() ? tracker.arm(command.key()) : null;
+            return new Reply(this, sentAt, watch, items);
+        });
+    }
+
+    /** Takes in an answered heartbeat: every change before {@code sentAt} has been pushed. */
+    public void trust(long sentAt, long redisMillis) {
+        // Redis read its clock after sentAt, so this runs ahead of Redis and deadlines come early, never late.
+        redisMillisAtStart = redisMillis + 2 - Math.floorDiv(sentAt, MILLISECONDS.toNanos(1));
+        if (tracker != null) {
+            tracker.confirm(sentAt);
+        }
+        trusted = true;
+    }
+
+    public void distrust() {
+        trusted = false;
+    }
+
+    public boolean isTrusted() {
+        return trusted && isOpen();
+    }
+
+    /** Turns a time on Redis's clock into a local instant that is no later. */
+    public long toLocal(long redisMillis) {
+        return MILLISECONDS.toNanos(redisMillis - redisMillisAtStart);
+    }
+
+    public boolean isOpen() {
+        return connection.isOpen();
+    }
+
+    /** Gives the link up. Another is opened shortly. */
+    public void close(Throwable reason) {
+        connection.close(reason);
+    }
+
+    public ServerInfo server() {
+        return server;
+    }
+
+    public boolean owns(int slot) {
+        return slots.get(slot);
+    }
+
+    /** Returns the highest slot of this primary below the given one, or -1. A lone primary owns only slot 0. */
+    public int slotBelow(int slot) {
+        return slots.previousSetBit(slot - 1);
+    }
+
+    /** Returns whether all its slots migrated here from primaries that were trusted at the time. */
+    public boolean inheritedSlots() {
+        return inheritedSlots;
+    }
+
+    void assign(BitSet owned, boolean inherited) {
+        BitSet lost = (BitSet) slots.clone();
+        lost.andNot(owned);
+        if (tracker != null && !lost.isEmpty()) {
+            // Older servers push nothing when a slot is taken from them by force.
+            tracker.breakAll();
+        }
+        if (slots.isEmpty()) {
+            inheritedSlots = inherited;
+        }
+        if (owned.isEmpty()) {
+            trusted = false;
+        }
+        slots = owned;
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    @Override
+    public String toString() {
+        return connection.endpoint().toString();
+    }
+}

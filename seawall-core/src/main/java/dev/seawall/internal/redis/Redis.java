@@ -1,0 +1,166 @@
+package dev.seawall.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Timer;
+import io.lettuce.core.cluster.SlotHash;
+import io.lettuce.core.protocol.CommandType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/**
+ * Sends each command to the primary that owns its key. No call blocks, and every future completes within the
+ * time-outs, usually on a Netty thread.
+ */
+public final class Redis {
+    private static final int MAX_REDIRECTS = 12;
+    private static final Duration LAYOUT_WAIT = Duration.ofMillis(50);
+
+    private final Health health = new Health();
+    private final Timer timer;
+    private final Connector connector;
+    private final Topology topology;
+
+    public Redis(RedisSettings settings, Clock clock, Threads threads) {
+        timer = threads.timer();
+        connector = new Connector(settings, timer);
+        Handshake handshake = new Handshake(connector, health, clock, threads.sweeper());
+        topology = new Topology(settings.address(), connector, handshake, health, clock, timer);
+    }
+
+    /** Starts to connect. {@code onChange} runs on the timer whenever {@link #links} changes. */
+    public void start(Runnable onChange) {
+        topology.start(onChange);
+    }
+
+    /** Sends a command whose answer will be relied on, so only over a trusted link. */
+    public CompletableFuture<Reply> ask(Command command) {
+        return route(command, true, 0);
+    }
+
+    /** Sends a command that is safe on any primary, such as an invalidation. */
+    public CompletableFuture<Reply> tell(Command command) {
+        return route(command, false, 0);
+    }
+
+    private CompletableFuture<Reply> route(Command command, boolean needsTrust, int redirects) {
+        Routes routes = topology.routes();
+        Link link = routes.owner(routes.slotOf(command.key()));
+        if (link != null && isUsable(link, needsTrust)) {
+            return send(link, command, needsTrust, redirects);
+        }
+        // A primary that has just been given its first slot is a moment away from being linked and trusted.
+        return redirects > 0 ? retrySoon(command, needsTrust, redirects) : failedFuture(unavailable());
+    }
+
+    private CompletableFuture<Reply> send(Link link, Command command, boolean needsTrust, int redirects) {
+        CompletableFuture<Reply> reply = link.send(command);
+        return link.server().clustered() ? following(reply, link, command, needsTrust, redirects) : reply;
+    }
+
+    private CompletableFuture<Reply> following(
+            CompletableFuture<Reply> reply, Link from, Command command, boolean needsTrust, int redirects) {
+        return reply.exceptionallyCompose(failure -> {
+            if (!Failures.isRedirect(failure) || redirects >= MAX_REDIRECTS) {
+                return failedFuture(failure);
+            }
+            String[] words = Objects.requireNonNull(Failures.serverError(failure)).split(" ", -1);
+            Endpoint target = Endpoint.parse(words[2], from.connection().endpoint());
+            Link to = topology.routes().at(target);
+            boolean moved = words[0].equals("MOVED");
+            if (moved || to == null) {
+                topology.suspect(target);
+            }
+            if (to == null || !isUsable(to, needsTrust && moved)) {
+                return retrySoon(command, needsTrust, redirects);
+            }
+            return moved
+                    ? send(to, command, needsTrust, redirects + 1)
+                    : following(sendAsking(from, to, command), to, command, needsTrust, redirects + 1);
+        });
+    }
+
+    /** During a migration the slot is still the source's: its trust and its clock apply, and nothing is watched. */
+    private static CompletableFuture<Reply> sendAsking(Link source, Link target, Command command) {
+        // Should another command slip in between the two, this one is redirected again.
+        Futures.detach(target.send(Command.toServer(CommandType.ASKING)));
+        return target.send(command).thenApply(reply -> new Reply(source, reply.sentAt(), null, reply.items()));
+    }
+
+    private CompletableFuture<Reply> retrySoon(Command command, boolean needsTrust, int redirects) {
+        return redirects >= MAX_REDIRECTS
+                ? failedFuture(unavailable())
+                : timer.delay(LAYOUT_WAIT.toNanos()).thenCompose(waited -> route(command, needsTrust, redirects + 1));
+    }
+
+    private static boolean isUsable(Link link, boolean needsTrust) {
+        return needsTrust ? link.isTrusted() : link.isOpen();
+    }
+
+    /** Returns whether the key's primary has an open link, trusted or not. */
+    public boolean reaches(String key) {
+        Link link = topology.routes().owner(slotOf(key));
+        return link != null && link.isOpen();
+    }
+
+    public boolean trusts(String key) {
+        Link link = topology.routes().owner(slotOf(key));
+        return link != null && link.isTrusted();
+    }
+
+    public boolean trustsEveryPrimary() {
+        Routes routes = topology.routes();
+        return routes.isComplete() && routes.owners().stream().allMatch(Link::isTrusted);
+    }
+
+    /** Returns the links to the primaries that own slots. */
+    public List<Link> links() {
+        return topology.routes().owners();
+    }
+
+    public int slotOf(String key) {
+        return topology.routes().slotOf(key);
+    }
+
+    /** Returns a key in the slot that starts with the prefix: the same one on every node. */
+    public String keyInSlot(String prefix, int slot) {
+        if (!topology.routes().isClustered()) {
+            return prefix;
+        }
+        return IntStream.iterate(0, suffix -> suffix + 1)
+                .mapToObj(suffix -> prefix + ":" + Integer.toString(suffix, Character.MAX_RADIX))
+                .filter(key -> SlotHash.getSlot(key.getBytes(UTF_8)) == slot)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public void layoutMayHaveChanged() {
+        topology.suspect(null);
+    }
+
+    public void inUse(Link link) {
+        health.recovered(link);
+    }
+
+    /** Completes when connecting first fails; exceptionally if the settings are to blame. */
+    public CompletableFuture<Void> firstFailure() {
+        return health.firstFailure();
+    }
+
+    /** Returns an exception that says what last went wrong. */
+    public RedisUnavailableException unavailable() {
+        return new RedisUnavailableException(health.lastProblem());
+    }
+
+    public void close() {
+        connector.close();
+    }
+}

@@ -1,0 +1,46 @@
+package dev.seawall.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.codec.Base16;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+
+/** A Lua script on one key. Whatever varies reaches it as an argument, never as source. */
+public final class Script {
+    private final byte[] source;
+    private final String digest;
+
+    private Script(String source) {
+        this.source = source.getBytes(UTF_8);
+        this.digest = Base16.digest(this.source);
+    }
+
+    /** Joins the {@code .lua} resources that lie beside a class. */
+    public static Script of(Class<?> owner, String... files) {
+        StringBuilder source = new StringBuilder();
+        for (String file : files) {
+            try (InputStream in = Objects.requireNonNull(owner.getResourceAsStream(file), file)) {
+                source.append(new String(in.readAllBytes(), UTF_8));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return new Script(source.toString());
+    }
+
+    /** Arguments are byte arrays, strings and integers. */
+    public Command on(String key, Object... arguments) {
+        return Command.script(this, key, arguments);
+    }
+
+    byte[] source() {
+        return source;
+    }
+
+    String digest() {
+        return digest;
+    }
+}

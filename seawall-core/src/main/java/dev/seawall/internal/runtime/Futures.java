@@ -1,0 +1,51 @@
+package dev.seawall.internal.runtime;
+
+import dev.seawall.LoadException;
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+
+/** The few things that {@link CompletableFuture} leaves to its users. */
+public final class Futures {
+    private Futures() {}
+
+    public static CompletableFuture<Void> done() {
+        return CompletableFuture.allOf();
+    }
+
+    public static CompletableFuture<Void> all(Collection<? extends CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Starts a chain, and turns a failure to start it into a failed future. */
+    public static <T> CompletableFuture<T> attempt(Supplier<CompletableFuture<T>> chain) {
+        try {
+            return chain.get();
+        } catch (RuntimeException | Error failure) {
+            return CompletableFuture.failedFuture(failure);
+        }
+    }
+
+    /** Marks a chain that handles its own failures, and whose end nobody awaits. */
+    public static void detach(CompletableFuture<?> unused) {}
+
+    /** Returns the failure as it was thrown, without the wrapper that dependent stages add. */
+    public static Throwable causeOf(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return failure instanceof CompletionException && cause != null ? cause : failure;
+    }
+
+    /** Waits, through interrupts, for a future that has a deadline of its own, and throws its failure unwrapped. */
+    public static <T> T join(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException wrapper) {
+            Throwable cause = causeOf(wrapper);
+            if (cause instanceof Error error) {
+                throw error;
+            }
+            throw cause instanceof RuntimeException unchecked ? unchecked : new LoadException(cause);
+        }
+    }
+}

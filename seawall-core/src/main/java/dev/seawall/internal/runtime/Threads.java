@@ -1,0 +1,111 @@
+package dev.seawall.internal.runtime;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.seawall.OverloadedException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Every thread that a node owns, apart from Lettuce's. All are daemons, started on demand. */
+public final class Threads {
+    private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(2);
+
+    private final AtomicInteger count = new AtomicInteger();
+    private final Timer timer = new Timer(named("timer"));
+    private final ForkJoinPool workers =
+            pool("worker", Math.max(4, Runtime.getRuntime().availableProcessors()));
+    private final ForkJoinPool sweeper = pool("sweeper", 1);
+    private final ThreadPoolExecutor loaders =
+            new ThreadPoolExecutor(0, 1, 30, SECONDS, new SynchronousQueue<>(), named("loader"), (task, pool) -> {
+                throw pool.isShutdown()
+                        ? closed()
+                        : new OverloadedException("Every thread for asynchronous loads is busy");
+            });
+
+    /** The failure of whatever is asked of a node after {@code close()}. */
+    public static IllegalStateException closed() {
+        return new IllegalStateException("This Seawall instance is closed");
+    }
+
+    public Timer timer() {
+        return timer;
+    }
+
+    /** Runs the short steps of asynchronous calls. */
+    public Executor workers() {
+        return task -> runOn(workers, task);
+    }
+
+    /** Evicts local copies. It is apart from the workers so that a busy application cannot hold memory up. */
+    public Executor sweeper() {
+        return task -> runOn(sweeper, task);
+    }
+
+    /** Runs the blocking loaders of asynchronous calls. It has no queue: loads wait at the gate. */
+    public Executor loaders() {
+        return loaders;
+    }
+
+    /** Leaves room for a nested load per permit, and for threads that have not yet returned to the pool. */
+    public void sizeLoadersFor(int permits) {
+        loaders.setMaximumPoolSize((int) Math.min(Integer.MAX_VALUE, 2L * permits + 64));
+    }
+
+    public void close() {
+        timer.close();
+        loaders.shutdownNow();
+        workers.shutdown();
+        sweeper.shutdown();
+        long deadline = System.nanoTime() + SHUTDOWN_WAIT.toNanos();
+        try {
+            for (ExecutorService pool : List.of(timer.asScheduler(), loaders, workers, sweeper)) {
+                pool.awaitTermination(deadline - System.nanoTime(), NANOSECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** After close the task runs in place, so that calls in flight still come to an end. */
+    private static void runOn(ForkJoinPool pool, Runnable task) {
+        try {
+            pool.execute(task);
+        } catch (RejectedExecutionException closed) {
+            task.run();
+        }
+    }
+
+    private ThreadFactory named(String job) {
+        return task -> {
+            // Inheritable thread-locals would carry the first caller's context into everybody's loads.
+            Thread thread = new Thread(null, task, nameFor(job), 0, false);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    private ForkJoinPool pool(String job, int parallelism) {
+        ClassLoader application = Thread.currentThread().getContextClassLoader();
+        ForkJoinPool.ForkJoinWorkerThreadFactory factory = pool -> {
+            ForkJoinWorkerThread thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
+            thread.setName(nameFor(job));
+            thread.setContextClassLoader(application);
+            return thread;
+        };
+        return new ForkJoinPool(parallelism, factory, null, true, 0, parallelism + 256, 1, pool -> true, 60, SECONDS);
+    }
+
+    private String nameFor(String job) {
+        return "seawall-" + job + "-" + count.incrementAndGet();
+    }
+}

@@ -1,0 +1,89 @@
+package dev.seawall.internal.runtime;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The node's one housekeeping thread. State that only its tasks touch needs no lock. A task must not block or run
+ * users' code, because heartbeats wait behind it. Tasks handed in after {@link #close} are dropped.
+ */
+public final class Timer implements Executor {
+    private static final Logger log = LoggerFactory.getLogger(Timer.class);
+
+    private final ScheduledThreadPoolExecutor thread;
+    private final Set<CompletableFuture<Void>> delays = ConcurrentHashMap.newKeySet();
+
+    Timer(ThreadFactory factory) {
+        thread = new ScheduledThreadPoolExecutor(1, factory);
+        thread.setRemoveOnCancelPolicy(true);
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        try {
+            thread.execute(logged(task));
+        } catch (RejectedExecutionException closed) {
+            log.trace("Dropped a task after close");
+        }
+    }
+
+    /** Repeats a task. A pause of the JVM is followed by one run, not by a burst. */
+    public void every(Duration period, Runnable task) {
+        var unused = thread.scheduleWithFixedDelay(logged(task), period.toNanos(), period.toNanos(), NANOSECONDS);
+    }
+
+    /** Returns a future that completes after the delay, or fails if the node closes. Ending it early frees its slot. */
+    public CompletableFuture<Void> delay(long nanos) {
+        CompletableFuture<Void> delay = new CompletableFuture<>();
+        delays.add(delay);
+        try {
+            Future<?> slot = thread.schedule(() -> delay.complete(null), nanos, NANOSECONDS);
+            Futures.detach(delay.whenComplete((nothing, failure) -> {
+                slot.cancel(false);
+                delays.remove(delay);
+            }));
+        } catch (RejectedExecutionException closed) {
+            delays.remove(delay);
+            delay.completeExceptionally(Threads.closed());
+        }
+        return delay;
+    }
+
+    /** Returns a future that completes when the event has happened, in whatever way, or the time is up. */
+    public CompletableFuture<Void> until(CompletableFuture<?> event, long nanos) {
+        CompletableFuture<Void> delay = delay(nanos);
+        Futures.detach(event.whenComplete((result, failure) -> delay.complete(null)));
+        return delay;
+    }
+
+    public ScheduledExecutorService asScheduler() {
+        return thread;
+    }
+
+    void close() {
+        thread.shutdownNow();
+        delays.forEach(delay -> delay.completeExceptionally(Threads.closed()));
+    }
+
+    private static Runnable logged(Runnable task) {
+        return () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error failure) {
+                log.error("A housekeeping task failed", failure);
+            }
+        };
+    }
+}
