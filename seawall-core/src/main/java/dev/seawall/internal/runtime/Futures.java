@@ -27,6 +27,22 @@ public final class Futures {
         }
     }
 
+    /** Returns a future that completes normally when the given one ends, in whatever way. */
+    public static CompletableFuture<Void> settled(CompletableFuture<?> future) {
+        return future.handle((result, failure) -> null);
+    }
+
+    /** Passes a stage's result or failure on to a future. */
+    public static <T> void relay(CompletionStage<? extends T> from, CompletableFuture<T> to) {
+        var unused = from.whenComplete((result, failure) -> {
+            if (failure == null) {
+                to.complete(result);
+            } else {
+                to.completeExceptionally(causeOf(failure));
+            }
+        });
+    }
+
     /** Marks a chain that handles its own failures, and whose end nobody awaits. */
     public static void detach(CompletableFuture<?> unused) {}
 

@@ -1,0 +1,163 @@
+package dev.seawall.internal.protocol;
+
+/**
+ * Follows the namespace's one hash of generations. A cache's generation joins the epoch, which changes when the past
+ * cannot be trusted, with the cache's own last clear.
+ */
+public final class Generations {
+    /** One read may be under way from before, and one may be spoilt by a doubt. */
+    static final int MAX_READS = 4;
+
+    private static final Script SCRIPT = Scripts.onHash("generations.lua");
+    private static final String EPOCH = "epoch";
+    private static final Pattern STAMP = Pattern.compile("(\\p{XDigit}{16}):(\\d{1,15})");
+    private static final Duration DECLARATION = Duration.ofMinutes(5);
+
+    /** Also keeps the hash among the recently used keys, away from eviction. */
+    private static final Duration REREAD = Duration.ofSeconds(1);
+
+    private final Redis redis;
+    private final Clock clock;
+    private final Tokens tokens;
+    private final Timer timer;
+    private final String key;
+    private final List<CacheGeneration> caches = new CopyOnWriteArrayList<>();
+    private final Map<Window, Long> declaredUntil = new ConcurrentHashMap<>();
+    private final AtomicLong readsBegun = new AtomicLong();
+    private final AtomicReference<@Nullable CompletableFuture<Void>> reading = new AtomicReference<>();
+
+    private record Stamp(int random, long time) {
+        static final Stamp NONE = new Stamp(0, 0);
+
+        static Stamp parse(@Nullable String text) {
+            Matcher parts = STAMP.matcher(Objects.requireNonNullElse(text, ""));
+            return parts.matches()
+                    ? new Stamp((int) HexFormat.fromHexDigitsToLong(parts.group(1)), Long.parseLong(parts.group(2)))
+                    : NONE;
+        }
+    }
+
+    public Generations(Redis redis, Keyspace keyspace, Clock clock, Tokens tokens, Timer timer) {
+        this.redis = redis;
+        this.clock = clock;
+        this.tokens = tokens;
+        this.timer = timer;
+        key = keyspace.generations();
+        timer.every(REREAD, this::readSoon);
+    }
+
+    public CacheGeneration register(Window window) {
+        CacheGeneration cache = new CacheGeneration(this, window.cache(), window);
+        cache.doubt();
+        caches.add(cache);
+        readSoon();
+        return cache;
+    }
+
+    /** Returns the invalidation of a whole cache. */
+    public Invalidation clearOf(CacheGeneration cache) {
+        return new Invalidation(key, cache.field(), cache, () -> renew(cache.field()));
+    }
+
+    /** Returns the invalidation of every cache in the namespace, whichever nodes use it. */
+    Invalidation newEpoch() {
+        return new Invalidation(key, EPOCH, null, () -> renew(EPOCH));
+    }
+
+    String key() {
+        return key;
+    }
+
+    void doubtAll() {
+        caches.forEach(CacheGeneration::doubt);
+    }
+
+    long readsBegun() {
+        return readsBegun.get();
+    }
+
+    Stream<Window> windowsOf(String cache) {
+        return declaredUntil.keySet().stream().filter(window -> window.cache().equals(cache));
+    }
+
+    /** Starts a read, or joins the one under way. */
+    CompletableFuture<Void> read() {
+        CompletableFuture<Void> mine = new CompletableFuture<>();
+        CompletableFuture<Void> other = reading.compareAndExchange(null, mine);
+        if (other != null) {
+            return other;
+        }
+        Futures.relay(Futures.attempt(() -> fetch(true)).whenComplete((done, failure) -> reading.set(null)), mine);
+        return mine;
+    }
+
+    void readSoon() {
+        timer.execute(() -> {
+            if (!caches.isEmpty() && redis.trusts(key)) {
+                // A read that is under way may have been answered before the change that prompts this one.
+                CompletableFuture<Void> earlier = Objects.requireNonNullElse(reading.get(), Futures.done());
+                Futures.detach(earlier.thenCompose(done -> read()));
+            }
+        });
+    }
+
+    private CompletableFuture<Void> fetch(boolean mayRepair) {
+        long read = readsBegun.incrementAndGet();
+        return redis.ask(Command.getFields(key))
+                .thenApply(reply -> learn(read, reply))
+                .exceptionallyCompose(
+                        failure -> Failures.isWrongType(failure) ? completedFuture(false) : failedFuture(failure))
+                .thenCompose(sound -> sound || !mayRepair
+                        ? Futures.done()
+                        : redis.ask(declare()).thenCompose(declared -> fetch(false)));
+    }
+
+    /** Returns whether the hash needs no repair. A cache learns nothing until its window is declared. */
+    private boolean learn(long read, Reply reply) {
+        Map<String, String> fields = reply.fields();
+        Stamp epoch = Stamp.parse(fields.get(EPOCH));
+        if (epoch.equals(Stamp.NONE) || !"1".equals(fields.get("format"))) {
+            return false;
+        }
+        noteWindows(fields, reply.link());
+        boolean sound = true;
+        for (CacheGeneration cache : caches) {
+            if (!fields.containsKey(cache.window().field())) {
+                sound = false;
+                continue;
+            }
+            sound &= declaredUntil.getOrDefault(cache.window(), Clock.NEVER) - clock.now() > DECLARATION.toNanos() / 2;
+            Stamp clear = Stamp.parse(fields.get(cache.field()));
+            // Not an exclusive or: a clear that finds the hash lost gives both stamps the same random number.
+            int id = 31 * epoch.random() + clear.random();
+            cache.learn(read, new Generation(id, clear.time(), epoch.time(), reply.sentAt(), reply.watch()));
+        }
+        if (reply.watch() != null) {
+            reply.watch().onChange(this::readSoon);
+        }
+        return sound;
+    }
+
+    /** A declaration is remembered for its whole term, even if Redis loses it, as its node may be cut off. */
+    private void noteWindows(Map<String, String> fields, Link link) {
+        fields.forEach((field, until) -> {
+            Window window = Window.parse(field);
+            if (window != null && until.matches("\\d{1,15}")) {
+                declaredUntil.put(window, link.toLocal(Long.parseLong(until)));
+            }
+        });
+        declaredUntil.values().removeIf(until -> until < clock.now());
+    }
+
+    private Command renew(String field) {
+        return SCRIPT.on(key, tokens.nextText(), field, 0);
+    }
+
+    private Command declare() {
+        Stream<Object> head = Stream.of(tokens.nextText(), "", DECLARATION.toMillis());
+        return SCRIPT.on(
+                key,
+                Stream.concat(head, caches.stream().map(cache -> cache.window().field()))
+                        .toArray());
+    }
+}

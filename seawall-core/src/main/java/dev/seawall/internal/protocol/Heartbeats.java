@@ -1,0 +1,101 @@
+package dev.seawall.internal.protocol;
+
+/** Keeps one {@link Heartbeat} going per primary. All but the public methods runs on the timer. */
+public final class Heartbeats {
+    private static final Duration SLOWEST = Duration.ofMillis(250);
+    private static final Duration FASTEST = Duration.ofMillis(5);
+    private static final int BEATS_PER_WINDOW = 4;
+
+    final Redis redis;
+    final Journal journal;
+    final Generations generations;
+    final Clock clock;
+    final Timer timer;
+    final String node;
+    final String keyPrefix;
+    final Duration replayWait;
+
+    /** The members last seen under each key. They outlive a link, to be relisted after a failover. */
+    final Map<String, Heartbeat.Roster> rosters = Caffeine.newBuilder()
+            .maximumSize(1024)
+            .executor(Runnable::run)
+            .<String, Heartbeat.Roster>build()
+            .asMap();
+
+    private final Map<Link, Heartbeat> byLink = new ConcurrentHashMap<>();
+    private final CompletableFuture<Void> firstServing = new CompletableFuture<>();
+    private final AtomicLong periodNanos = new AtomicLong(SLOWEST.toNanos());
+    private volatile int liveNodes = 1;
+
+    public Heartbeats(
+            Redis redis,
+            Journal journal,
+            Generations generations,
+            Keyspace keyspace,
+            Clock clock,
+            Timer timer,
+            String node,
+            Duration replayWait) {
+        this.redis = redis;
+        this.journal = journal;
+        this.generations = generations;
+        this.clock = clock;
+        this.timer = timer;
+        this.node = node;
+        this.replayWait = replayWait;
+        keyPrefix = keyspace.members();
+    }
+
+    /** Called on the timer when the links have changed. */
+    public void followLinks() {
+        List<Link> links = redis.links();
+        byLink.entrySet().removeIf(entry -> {
+            boolean gone = !links.contains(entry.getKey());
+            if (gone) {
+                entry.getValue().stop();
+            }
+            return gone;
+        });
+        for (Link link : links) {
+            if (!byLink.containsKey(link)) {
+                Heartbeat heartbeat = new Heartbeat(this, link, firstServing.isDone() || journal.undelivered() > 0);
+                byLink.put(link, heartbeat);
+                heartbeat.beat();
+            }
+        }
+    }
+
+    /** Beats often enough for local copies to stay within this window. */
+    public void keepUpWith(Duration window) {
+        periodNanos.accumulateAndGet(Math.max(FASTEST.toNanos(), window.toNanos() / BEATS_PER_WINDOW), Math::min);
+        timer.execute(() -> byLink.values().forEach(Heartbeat::hurry));
+    }
+
+    /** Completes when every primary is trusted for the first time. */
+    public CompletableFuture<Void> firstServing() {
+        return firstServing;
+    }
+
+    /** Returns the size of the fleet when Redis was last heard from. */
+    public int liveNodes() {
+        return liveNodes;
+    }
+
+    /** Stops, and if nothing is left to replay, tells the other nodes not to wait for this one. */
+    public CompletableFuture<Void> leave() {
+        return CompletableFuture.supplyAsync(
+                        () -> byLink.values().stream().map(Heartbeat::leave).toList(), timer)
+                .thenCompose(Futures::all);
+    }
+
+    long periodNanos() {
+        return periodNanos.get();
+    }
+
+    void served(int live) {
+        liveNodes = Math.max(1, live);
+        if (!firstServing.isDone() && redis.trustsEveryPrimary()) {
+            firstServing.complete(null);
+        }
+    }
+}

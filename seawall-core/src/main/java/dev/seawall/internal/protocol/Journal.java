@@ -1,0 +1,138 @@
+package dev.seawall.internal.protocol;
+
+/**
+ * Sees each of this node's invalidations through to Redis: those that did not arrive, and those that a failover lost.
+ * When it runs out of room it clears, so that a write is never forgotten.
+ */
+public final class Journal {
+    private static final Logger log = LoggerFactory.getLogger(Journal.class);
+
+    private final Redis redis;
+    private final Generations generations;
+    private final Limits limits;
+    private final RecentWrites recent;
+
+    private final Map<String, Pending> undelivered = new ConcurrentHashMap<>();
+
+    /** How many invalidations are kept. */
+    public record Limits(int undelivered, int recent) {
+        public static final Limits DEFAULT = new Limits(100_000, 65_536);
+    }
+
+    /** Compared by identity, so that a delivery does not tick off a later write of the same target. */
+    private static final class Pending {
+        final Invalidation invalidation;
+
+        Pending(Invalidation invalidation) {
+            this.invalidation = invalidation;
+        }
+    }
+
+    public Journal(Redis redis, Generations generations, Limits limits) {
+        this.redis = redis;
+        this.generations = generations;
+        this.limits = limits;
+        recent = new RecentWrites(limits.recent());
+    }
+
+    /** Completes with whether Redis acknowledged it. If not, it is queued. */
+    public CompletableFuture<Boolean> deliver(Invalidation invalidation) {
+        return send(invalidation).thenApply(acknowledged -> {
+            if (!acknowledged) {
+                queue(invalidation);
+            }
+            return acknowledged;
+        });
+    }
+
+    /** Returns whether Redis may still hold a value for the key that a write on this node replaced. */
+    public boolean withholds(String key, CacheGeneration cache) {
+        return !undelivered.isEmpty()
+                && (undelivered.containsKey(key)
+                        || undelivered.containsKey(Invalidation.targetOf(cache.field()))
+                        || undelivered.containsKey(generations.newEpoch().target()));
+    }
+
+    public int undelivered() {
+        return undelivered.size();
+    }
+
+    /** Sends all that is queued, and completes with whether all of it arrived. */
+    public CompletableFuture<Boolean> flush() {
+        return flush(pending -> true);
+    }
+
+    /** Sends what is queued for one shard. */
+    CompletableFuture<Boolean> flush(Link shard) {
+        return flush(pending -> shard.owns(redis.slotOf(pending.invalidation.key())));
+    }
+
+    synchronized long watermark() {
+        return recent.watermark();
+    }
+
+    /** Queues what a shard acknowledged after the last watermark that it still has. */
+    synchronized void rewind(Link shard, long watermark) {
+        if (recent.hasAllAfter(watermark, shard::owns)) {
+            recent.after(watermark, shard::owns).forEach(this::queue);
+        } else {
+            log.warn("Redis at {} may have lost more writes than the journal keeps. Every cache will be cleared.", shard);
+            queue(generations.newEpoch());
+        }
+    }
+
+    private CompletableFuture<Boolean> flush(Predicate<Pending> wanted) {
+        List<CompletableFuture<Boolean>> deliveries = undelivered.values().stream()
+                // A clear lives on one shard, and stands for entries on all of them.
+                .filter(pending -> pending.invalidation.isClear() || wanted.test(pending))
+                .map(pending -> send(pending.invalidation).thenApply(acknowledged -> {
+                    if (acknowledged) {
+                        undelivered.remove(pending.invalidation.target(), pending);
+                    }
+                    return acknowledged;
+                }))
+                .toList();
+        return Futures.all(deliveries).thenApply(done -> deliveries.stream().allMatch(CompletableFuture::join));
+    }
+
+    private CompletableFuture<Boolean> send(Invalidation invalidation) {
+        return redis.tell(invalidation.command().get())
+                .handle((reply, failure) -> failure == null && acknowledge(invalidation, reply.link()));
+    }
+
+    private synchronized boolean acknowledge(Invalidation invalidation, Link link) {
+        // The link's successor may have replayed already, and its next watermark would cover this one unseen.
+        if (!link.isOpen()) {
+            return false;
+        }
+        recent.add(invalidation, redis.slotOf(invalidation.key()));
+        if (invalidation.cache() == null) {
+            generations.doubtAll();
+        } else if (invalidation.isClear()) {
+            invalidation.cache().doubt();
+        }
+        return true;
+    }
+
+    private synchronized void queue(Invalidation invalidation) {
+        CacheGeneration cache = invalidation.cache();
+        if (cache != null && !invalidation.isClear()) {
+            Invalidation clear = generations.clearOf(cache);
+            if (undelivered.containsKey(clear.target())) {
+                // Put anew: the clear may be on its way, and too early for this write.
+                undelivered.put(clear.target(), new Pending(clear));
+                return;
+            }
+            if (undelivered.size() >= limits.undelivered() && !undelivered.containsKey(invalidation.target())) {
+                log.warn(
+                        "More than {} invalidations are waiting for Redis. Cache '{}' will be cleared instead.",
+                        limits.undelivered(),
+                        cache.window().cache());
+                undelivered.put(clear.target(), new Pending(clear));
+                undelivered.values().removeIf(other -> other.invalidation.cache() == cache && !other.invalidation.isClear());
+                return;
+            }
+        }
+        undelivered.put(invalidation.target(), new Pending(invalidation));
+    }
+}

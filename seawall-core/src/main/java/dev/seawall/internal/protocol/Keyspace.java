@@ -1,0 +1,41 @@
+package dev.seawall.internal.protocol;
+
+/** The names of one namespace's keys in Redis. Seawall's own keys have an empty cache name, which no cache can have. */
+public final class Keyspace {
+    private static final int MAX_NAME_LENGTH = 200;
+
+    private final String prefix;
+
+    public Keyspace(String namespace) {
+        prefix = escape("namespace", namespace) + ":";
+    }
+
+    /** Returns what the keys of a cache's entries start with. */
+    public String prefixOf(String cache) {
+        return prefix + escape("cache name", cache) + ":";
+    }
+
+    String generations() {
+        return prefix + ":generations";
+    }
+
+    String members() {
+        return prefix + ":members";
+    }
+
+    /** Colons would let two names share a key, and braces would put a whole cache in one Cluster slot. */
+    private static String escape(String what, String name) {
+        if (name == null || name.isBlank()) {
+            throw new IllegalArgumentException("The " + what + " is empty. Give it a name, such as \"products\".");
+        }
+        if (name.length() > MAX_NAME_LENGTH) {
+            throw new IllegalArgumentException(
+                    "The " + what + " has " + name.length() + " characters. Use at most " + MAX_NAME_LENGTH + ".");
+        }
+        if (name.codePoints().anyMatch(c -> Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE)) {
+            throw new IllegalArgumentException(
+                    "The " + what + " has a control character or a lone surrogate. Use printable text.");
+        }
+        return name.replace("%", "%25").replace(":", "%3A").replace("{", "%7B").replace("}", "%7D");
+    }
+}

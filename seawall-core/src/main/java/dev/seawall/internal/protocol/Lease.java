@@ -1,0 +1,127 @@
+package dev.seawall.internal.protocol;
+
+/** The right to fill one key, until a write destroys it. It ends with {@link #fill} or {@link #release}. */
+public final class Lease implements Leases.Decision {
+    static final Duration TERM = Duration.ofSeconds(2);
+
+    /** A lapsed lease that nobody took over still fills, so the key outlives the term. */
+    static final Duration KEPT = Duration.ofSeconds(10);
+
+    private static final Script RENEW = Scripts.onEntry("renew.lua");
+    private static final Script RELEASE = Scripts.onEntry("release.lua");
+    private static final Script FILL = Scripts.onEntry("fill.lua");
+
+    private final Redis redis;
+    private final Clock clock;
+    private final Leases.Claim claim;
+    private final Consumer<Lease> onEnd;
+    private final Link link;
+    private final byte[] token;
+    private final long grantedAt;
+    private final long grantedAtMillis;
+    private final long quietSince;
+    private final long lastWrite;
+
+    /** Only the timer touches it. */
+    private long renewedAt;
+
+    /**
+     * A value that Redis took.
+     *
+     * @param watch reports the value's removal; null without tracking, or if the value is gone already
+     */
+    public record Fill(long sentAt, long expiresAt, @Nullable Watch watch) {}
+
+    Lease(Redis redis, Clock clock, Leases.Claim claim, Reply grant, Consumer<Lease> onEnd) {
+        this.redis = redis;
+        this.clock = clock;
+        this.claim = claim;
+        this.onEnd = onEnd;
+        link = grant.link();
+        token = grant.bytes(1);
+        grantedAt = clock.now();
+        renewedAt = grantedAt;
+        grantedAtMillis = grant.integer(2);
+        Generation generation = claim.generation();
+        quietSince = Math.max(grant.integer(3), generation.knownSince());
+        lastWrite = Math.max(grant.integer(4) == 1 ? grant.integer(3) : 0, generation.clearedAt());
+    }
+
+    public Generation generation() {
+        return claim.generation();
+    }
+
+    /** Returns whether a write is known to have ended at or after a local instant. */
+    public boolean writtenSince(long instant) {
+        return lastWrite >= toRedis(instant);
+    }
+
+    /**
+     * Stores a value, unless a write has overtaken it or may be missing from it. The result is empty if it is refused.
+     *
+     * @param viewAt the local instant whose writes the load is sure to have seen
+     */
+    public CompletableFuture<Optional<Fill>> fill(byte[] payload, Duration ttl, long viewAt) {
+        boolean oldView = viewAt < grantedAt;
+        boolean unproven = oldView && quietSince >= toRedis(viewAt);
+        Duration viewAge = Duration.ofNanos(grantedAt - viewAt);
+        Lifetimes lifetimes = claim.lifetimes();
+        // A view that is older than a tombstone gets would miss writes as a rule, and not only after an eviction.
+        if (!link.isTrusted()
+                || (oldView && writtenSince(viewAt))
+                || (unproven && viewAge.compareTo(lifetimes.tombstone()) > 0)) {
+            return release().thenApply(released -> Optional.empty());
+        }
+        onEnd.accept(this);
+        CompletableFuture<Reply> filled = redis.ask(FILL.on(
+                claim.key(),
+                token,
+                Scripts.bytes(generation().id()),
+                Scripts.bytes(claim.shape()),
+                payload,
+                Math.max(1, ttl.toMillis()),
+                lifetimes.stale().toMillis(),
+                lifetimes.tombstone().toMillis(),
+                unproven ? quietSince + viewAge.toMillis() + 2 : 0));
+        // A script that writes leaves its key untracked, so a read follows it down the pipeline.
+        CompletableFuture<Reply> readBack = redis.ask(Command.get(claim.key()));
+        return filled.thenCombine(readBack, (fill, read) -> outcome(fill, read, payload))
+                .exceptionallyCompose(failure -> release().thenApply(released -> Optional.empty()));
+    }
+
+    /** Never fails: a lease that cannot be released lapses. */
+    public CompletableFuture<Void> release() {
+        onEnd.accept(this);
+        return claim.silent() ? Futures.done() : Futures.settled(redis.tell(RELEASE.on(claim.key(), token)));
+    }
+
+    void renewIfOlderThan(Duration age) {
+        long now = clock.now();
+        if (!link.isOpen() || now - grantedAt > claim.lifetimes().maxLoad().toNanos()) {
+            Futures.detach(release());
+        } else if (now - renewedAt >= age.toNanos()) {
+            renewedAt = now;
+            Futures.detach(redis.tell(RENEW.on(claim.key(), token, TERM.toMillis(), KEPT.toMillis()))
+                    .thenAccept(reply -> {
+                        if (reply.integer(0) == 0) {
+                            onEnd.accept(this);
+                        }
+                    }));
+        }
+    }
+
+    private Optional<Fill> outcome(Reply fill, Reply read, byte[] payload) {
+        long deadline = fill.integer(0);
+        if (deadline == 0) {
+            return Optional.empty();
+        }
+        Entry entry = read.isEmpty() ? null : Entry.parse(read.bytes(0), generation().id(), claim.shape());
+        boolean intact = entry != null && new Entry.Value(deadline, ByteBuffer.wrap(payload)).equals(entry.value());
+        return Optional.of(new Fill(fill.sentAt(), fill.link().toLocal(deadline), intact ? read.watch() : null));
+    }
+
+    /** Redis read its clock before the grant arrived, so the result is early, never late. */
+    private long toRedis(long instant) {
+        return grantedAtMillis + Math.floorDiv(instant - grantedAt, MILLISECONDS.toNanos(1));
+    }
+}

@@ -1,0 +1,26 @@
+package dev.seawall.internal.protocol;
+
+/** Sets and renews the marks of open writes. An {@link Invalidation} ends one. */
+public final class Marks {
+    private static final Script MARK = Scripts.onEntry("mark.lua");
+
+    private final Redis redis;
+    private final Duration term;
+
+    public Marks(Redis redis, Duration term) {
+        this.redis = redis;
+        this.term = term;
+    }
+
+    public CompletableFuture<Reply> set(String key, long token, Lifetimes lifetimes) {
+        return redis.tell(MARK.on(
+                key,
+                Scripts.bytes(token),
+                term.toMillis(),
+                lifetimes.tombstone().toMillis()));
+    }
+
+    public Duration renewalPeriod() {
+        return term.dividedBy(4);
+    }
+}

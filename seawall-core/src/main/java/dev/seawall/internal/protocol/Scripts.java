@@ -1,0 +1,22 @@
+package dev.seawall.internal.protocol;
+
+/** Puts each script together with its preludes, and numbers into the form that entries keep them in. */
+final class Scripts {
+    private Scripts() {}
+
+    static Script onEntry(String file) {
+        return Script.of(Scripts.class, "clock.lua", "entry.lua", file);
+    }
+
+    static Script onHash(String file) {
+        return Script.of(Scripts.class, "clock.lua", "hash.lua", file);
+    }
+
+    static byte[] bytes(long number) {
+        return ByteBuffer.allocate(Long.BYTES).putLong(number).array();
+    }
+
+    static byte[] bytes(int number) {
+        return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
+    }
+}

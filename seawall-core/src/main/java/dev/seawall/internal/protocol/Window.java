@@ -1,0 +1,20 @@
+package dev.seawall.internal.protocol;
+
+/** The {@code maxStaleness} under which some node reads a cache. It is declared in Redis for writers to see. */
+public record Window(String cache, Duration length, boolean strong) {
+    private static final Pattern FIELD = Pattern.compile("w:(strong|bounded):(\\d{1,18}):(.*)", Pattern.DOTALL);
+
+    static @Nullable Window parse(String field) {
+        Matcher parts = FIELD.matcher(field);
+        return parts.matches()
+                ? new Window(
+                        parts.group(3),
+                        Duration.ofNanos(Long.parseLong(parts.group(2))),
+                        parts.group(1).equals("strong"))
+                : null;
+    }
+
+    String field() {
+        return "w:" + (strong ? "strong" : "bounded") + ":" + length.toNanos() + ":" + cache;
+    }
+}

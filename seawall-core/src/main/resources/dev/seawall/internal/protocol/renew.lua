@@ -1,0 +1,10 @@
+-- Only a lease that is still there is extended.
+local token, leaseMillis, keepMillis = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+
+local entry = read()
+if not leasedTo(entry, token) then
+  return 0
+end
+entry.lease.ends = now + leaseMillis
+save(entry, math.max(remaining(), keepMillis))
+return 1
