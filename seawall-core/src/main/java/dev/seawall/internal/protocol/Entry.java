@@ -17,8 +17,9 @@ package dev.seawall.internal.protocol;
  * @param leaseEnd when the lease of this generation lapses, or 0 if there is none
  * @param markEnd when the last mark lapses, or 0 if there is none
  */
-public record Entry(@Nullable Value value, long leaseEnd, long markEnd) {
-    public static final Entry EMPTY = new Entry(null, 0, 0);
+public record Entry(@Nullable Value value, long leaseToken, long leaseEnd, long markEnd) {
+    /** No lease or mark ends further ahead than this. One that does is garbage. */
+    public static final Duration FURTHEST = Duration.ofMinutes(10);
 
     private static final int FORMAT = 0xE0;
     private static final int QUIET = 1;
@@ -46,9 +47,10 @@ public record Entry(@Nullable Value value, long leaseEnd, long markEnd) {
         if ((flags & QUIET) != 0) {
             time(in);
         }
+        long leaseToken = 0;
         long leaseEnd = 0;
         if ((flags & LEASE) != 0) {
-            in.getLong();
+            leaseToken = in.getLong();
             long end = time(in);
             leaseEnd = in.getInt() == generation ? end : 0;
         }
@@ -69,7 +71,7 @@ public record Entry(@Nullable Value value, long leaseEnd, long markEnd) {
                 match = new Value(deadline, payload);
             }
         }
-        return new Entry(match, leaseEnd, markEnd);
+        return new Entry(match, leaseToken, leaseEnd, markEnd);
     }
 
     private static long time(ByteBuffer in) {

@@ -64,7 +64,7 @@ public final class Generations {
         return new Invalidation(key, EPOCH, null, () -> renew(EPOCH));
     }
 
-    String key() {
+    public String key() {
         return key;
     }
 

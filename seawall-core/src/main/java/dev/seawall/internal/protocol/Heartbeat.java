@@ -23,6 +23,7 @@ final class Heartbeat {
     private long ceilingSetAt = Clock.NEVER;
     private String key = "";
     private long storedWatermark = UNSEEN_WATERMARK;
+    private int rewinds;
     private boolean replayed;
     private boolean flushing;
     private String ackedRound = "";
@@ -181,6 +182,7 @@ final class Heartbeat {
             replayed = true;
         } else {
             fleet.journal.rewind(link, found);
+            rewinds++;
             replayed = false;
         }
         storedWatermark = found;
@@ -209,13 +211,13 @@ final class Heartbeat {
             return;
         }
         flushing = true;
-        long rewoundTo = storedWatermark;
+        int rewindsBefore = rewinds;
         Futures.detach(fleet.journal
                 .flush(link)
                 .thenAcceptAsync(
                         complete -> {
                             flushing = false;
-                            if (complete && storedWatermark >= rewoundTo) {
+                            if (complete && rewinds == rewindsBefore) {
                                 boolean news = !replayed || !ackedRound.equals(round);
                                 replayed = true;
                                 ackedRound = round;

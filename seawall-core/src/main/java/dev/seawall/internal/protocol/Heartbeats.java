@@ -27,21 +27,13 @@ public final class Heartbeats {
     private final AtomicLong periodNanos = new AtomicLong(SLOWEST.toNanos());
     private volatile int liveNodes = 1;
 
-    public Heartbeats(
-            Redis redis,
-            Journal journal,
-            Generations generations,
-            Keyspace keyspace,
-            Clock clock,
-            Timer timer,
-            String node,
-            Duration replayWait) {
-        this.redis = redis;
-        this.journal = journal;
-        this.generations = generations;
-        this.clock = clock;
-        this.timer = timer;
-        this.node = node;
+    public Heartbeats(Backend backend, Keyspace keyspace, Duration replayWait) {
+        redis = backend.redis();
+        journal = backend.journal();
+        generations = backend.generations();
+        clock = backend.clock();
+        timer = backend.threads().timer();
+        node = backend.tokens().nextText();
         this.replayWait = replayWait;
         keyPrefix = keyspace.members();
     }

@@ -7,6 +7,8 @@ package dev.seawall.internal.protocol;
 public final class Journal {
     private static final Logger log = LoggerFactory.getLogger(Journal.class);
 
+    private static final Duration DRAIN_PAUSE = Duration.ofMillis(100);
+
     private final Redis redis;
     private final Generations generations;
     private final Limits limits;
@@ -57,9 +59,19 @@ public final class Journal {
         return undelivered.size();
     }
 
-    /** Sends all that is queued, and completes with whether all of it arrived. */
-    public CompletableFuture<Boolean> flush() {
-        return flush(pending -> true);
+    public Map<String, Long> undeliveredByCache() {
+        return undelivered.values().stream()
+                .map(pending -> pending.invalidation.cache())
+                .collect(Collectors.groupingBy(
+                        cache -> cache == null ? "every cache" : cache.window().cache(), Collectors.counting()));
+    }
+
+    /** Tries until nothing is queued, or the timer stops: a link may be a moment away from reopening. */
+    public CompletableFuture<Void> drain(Timer timer) {
+        return flush(pending -> true)
+                .thenCompose(complete -> complete
+                        ? Futures.done()
+                        : timer.delay(DRAIN_PAUSE.toNanos()).thenCompose(waited -> drain(timer)));
     }
 
     /** Sends what is queued for one shard. */

@@ -25,12 +25,24 @@ public final class Lease implements Leases.Decision {
     /** Only the timer touches it. */
     private long renewedAt;
 
+    /** How a fill ended. */
+    public sealed interface Result permits Fill, Refusal {}
+
+    /** Why a value is not in Redis. */
+    public enum Refusal implements Result {
+        /** A write or an eviction took the lease away. */
+        OVERTAKEN,
+        /** The load's view may be older than the last write. */
+        OLD_VIEW,
+        UNAVAILABLE
+    }
+
     /**
      * A value that Redis took.
      *
      * @param watch reports the value's removal; null without tracking, or if the value is gone already
      */
-    public record Fill(long sentAt, long expiresAt, @Nullable Watch watch) {}
+    public record Fill(long sentAt, long expiresAt, @Nullable Watch watch) implements Result {}
 
     Lease(Redis redis, Clock clock, Leases.Claim claim, Reply grant, Consumer<Lease> onEnd) {
         this.redis = redis;
@@ -47,6 +59,10 @@ public final class Lease implements Leases.Decision {
         lastWrite = Math.max(grant.integer(4) == 1 ? grant.integer(3) : 0, generation.clearedAt());
     }
 
+    public String key() {
+        return claim.key();
+    }
+
     public Generation generation() {
         return claim.generation();
     }
@@ -57,20 +73,21 @@ public final class Lease implements Leases.Decision {
     }
 
     /**
-     * Stores a value, unless a write has overtaken it or may be missing from it. The result is empty if it is refused.
+     * Stores a value, unless a write has overtaken it or may be missing from it.
      *
      * @param viewAt the local instant whose writes the load is sure to have seen
      */
-    public CompletableFuture<Optional<Fill>> fill(byte[] payload, Duration ttl, long viewAt) {
+    public CompletableFuture<Result> fill(byte[] payload, Duration ttl, long viewAt) {
         boolean oldView = viewAt < grantedAt;
         boolean unproven = oldView && quietSince >= toRedis(viewAt);
         Duration viewAge = Duration.ofNanos(grantedAt - viewAt);
         Lifetimes lifetimes = claim.lifetimes();
         // A view that is older than a tombstone gets would miss writes as a rule, and not only after an eviction.
-        if (!link.isTrusted()
-                || (oldView && writtenSince(viewAt))
-                || (unproven && viewAge.compareTo(lifetimes.tombstone()) > 0)) {
-            return release().thenApply(released -> Optional.empty());
+        if ((oldView && writtenSince(viewAt)) || (unproven && viewAge.compareTo(lifetimes.tombstone()) > 0)) {
+            return refuse(Refusal.OLD_VIEW);
+        }
+        if (!link.isTrusted()) {
+            return refuse(Refusal.UNAVAILABLE);
         }
         onEnd.accept(this);
         CompletableFuture<Reply> filled = redis.ask(FILL.on(
@@ -86,7 +103,7 @@ public final class Lease implements Leases.Decision {
         // A script that writes leaves its key untracked, so a read follows it down the pipeline.
         CompletableFuture<Reply> readBack = redis.ask(Command.get(claim.key()));
         return filled.thenCombine(readBack, (fill, read) -> outcome(fill, read, payload))
-                .exceptionallyCompose(failure -> release().thenApply(released -> Optional.empty()));
+                .exceptionallyCompose(failure -> refuse(Refusal.UNAVAILABLE));
     }
 
     /** Never fails: a lease that cannot be released lapses. */
@@ -110,14 +127,18 @@ public final class Lease implements Leases.Decision {
         }
     }
 
-    private Optional<Fill> outcome(Reply fill, Reply read, byte[] payload) {
+    private CompletableFuture<Result> refuse(Refusal reason) {
+        return release().thenApply(released -> reason);
+    }
+
+    private Result outcome(Reply fill, Reply read, byte[] payload) {
         long deadline = fill.integer(0);
         if (deadline == 0) {
-            return Optional.empty();
+            return Refusal.OVERTAKEN;
         }
         Entry entry = read.isEmpty() ? null : Entry.parse(read.bytes(0), generation().id(), claim.shape());
         boolean intact = entry != null && new Entry.Value(deadline, ByteBuffer.wrap(payload)).equals(entry.value());
-        return Optional.of(new Fill(fill.sentAt(), fill.link().toLocal(deadline), intact ? read.watch() : null));
+        return new Fill(fill.sentAt(), fill.link().toLocal(deadline), intact ? read.watch() : null);
     }
 
     /** Redis read its clock before the grant arrived, so the result is early, never late. */

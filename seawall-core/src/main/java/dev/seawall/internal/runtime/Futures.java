@@ -43,6 +43,18 @@ public final class Futures {
         });
     }
 
+    /** Not {@code toCompletableFuture}, which a stage need not support. */
+    public static <T> CompletableFuture<T> from(CompletionStage<? extends T> stage) {
+        CompletableFuture<T> future = new CompletableFuture<>();
+        relay(requireNonNull(stage, "The callback returned null instead of a CompletionStage"), future);
+        return future;
+    }
+
+    /** Returns a future whose callbacks keep off the I/O and timer threads, and whose cancelling stops nothing. */
+    public static <T> CompletableFuture<T> forUser(CompletableFuture<T> future, Executor executor) {
+        return from(future.isDone() ? future : future.whenCompleteAsync((result, failure) -> {}, executor));
+    }
+
     /** Marks a chain that handles its own failures, and whose end nobody awaits. */
     public static void detach(CompletableFuture<?> unused) {}
 
@@ -57,11 +69,16 @@ public final class Futures {
         try {
             return future.join();
         } catch (CompletionException wrapper) {
-            Throwable cause = causeOf(wrapper);
+            Throwable cause = unchecked(causeOf(wrapper));
             if (cause instanceof Error error) {
                 throw error;
             }
-            throw cause instanceof RuntimeException unchecked ? unchecked : new LoadException(cause);
+            throw (RuntimeException) cause;
         }
+    }
+
+    /** Wraps a checked exception, which only a loader or an interrupt can be the source of. */
+    public static Throwable unchecked(Throwable failure) {
+        return failure instanceof RuntimeException || failure instanceof Error ? failure : new LoadException(failure);
     }
 }

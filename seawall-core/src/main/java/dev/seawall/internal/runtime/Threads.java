@@ -32,9 +32,22 @@ public final class Threads {
                         : new OverloadedException("Every thread for asynchronous loads is busy");
             });
 
+    private volatile boolean closing;
+
     /** The failure of whatever is asked of a node after {@code close()}. */
     public static IllegalStateException closed() {
         return new IllegalStateException("This Seawall instance is closed");
+    }
+
+    /** Turns new calls away. Those under way keep their threads until {@link #close}. */
+    public void refuseNewCalls() {
+        closing = true;
+    }
+
+    public void ensureOpen() {
+        if (closing) {
+            throw closed();
+        }
     }
 
     public Timer timer() {

@@ -1,0 +1,77 @@
+package dev.seawall.internal.cache;
+
+/** Turns one cache's values into payloads for Redis and content for local copies, and back. */
+public final class Contents<V> {
+    private static final byte[] NO_SUCH_ROW = {};
+
+    private final ValueFormat<V> format;
+    private final boolean shareAll;
+
+    /** A loaded value in both its forms. */
+    public static final class Encoded<V> {
+        private final Content<V> content;
+        private final Supplier<byte[]> payload;
+
+        private Encoded(Content<V> content, Supplier<byte[]> payload) {
+            this.content = content;
+            this.payload = payload;
+        }
+
+        public Content<V> content() {
+            return content;
+        }
+
+        /** Compresses, which only a value that goes to Redis needs. */
+        public byte[] payload() {
+            return payload.get();
+        }
+    }
+
+    /** A stored value, with an instance for the caller who read it. */
+    public record Decoded<V>(Content<V> content, @Nullable V value) {}
+
+    Contents(ValueFormat<V> format, boolean shareAll) {
+        this.format = format;
+        this.shareAll = shareAll;
+    }
+
+    public int shape() {
+        return format.shape();
+    }
+
+    public boolean isShareable(V value) {
+        return shareAll || format.shareable(value);
+    }
+
+    /** Throws what {@link ValueFormat#encode} throws. */
+    public Encoded<V> encode(@Nullable V value) {
+        if (value == null) {
+            return new Encoded<>(Content.absent(), () -> NO_SUCH_ROW);
+        }
+        byte[] plain = format.encode(value);
+        return new Encoded<>(contentOf(value, plain), () -> format.pack(plain));
+    }
+
+    /** Throws {@link UndecodableValueException} if the payload is not a value of this cache. */
+    public Decoded<V> decode(ByteBuffer payload) {
+        if (!payload.hasRemaining()) {
+            return new Decoded<>(Content.absent(), null);
+        }
+        @SuppressWarnings("ByteBufferBackingArray") // Entry slices the array that it was given.
+        byte[] plain = format.unpack(payload.array(), payload.arrayOffset(), payload.remaining());
+        V value = format.decode(plain);
+        return new Decoded<>(contentOf(value, plain), value);
+    }
+
+    private Content<V> contentOf(V value, byte[] plain) {
+        return isShareable(value) ? Content.shared(value, plain.length) : Content.copied(() -> copy(plain), plain.length);
+    }
+
+    private V copy(byte[] plain) {
+        try {
+            return format.decode(plain);
+        } catch (UndecodableValueException e) {
+            throw new CodecException("The codec cannot read back what it wrote. " + e.getMessage());
+        }
+    }
+}

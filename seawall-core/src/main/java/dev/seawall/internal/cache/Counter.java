@@ -1,0 +1,17 @@
+package dev.seawall.internal.cache;
+
+/** The events that a cache counts. {@link dev.seawall.CacheStats} says what each means. */
+public enum Counter {
+    LOCAL_HITS,
+    REDIS_HITS,
+    MISSES,
+    LOADS,
+    LOAD_FAILURES,
+    SHED_LOADS,
+    REFUSED_FILLS,
+    UNDECODABLE_ENTRIES,
+    UNCACHEABLE_VALUES,
+    STALE_ANSWERS,
+    FALLBACK_ANSWERS,
+    WRITES
+}

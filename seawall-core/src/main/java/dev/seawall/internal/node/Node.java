@@ -1,0 +1,143 @@
+package dev.seawall.internal.node;
+
+/** One Seawall instance. */
+public final class Node {
+    private static final Logger log = LoggerFactory.getLogger(Node.class);
+    private static final Duration CONNECT_MARGIN = Duration.ofSeconds(2);
+    private static final Duration CLOSE_STEP = Duration.ofSeconds(2);
+
+    private final NodeSettings settings;
+    private final Backend backend;
+    private final Heartbeats heartbeats;
+    private final Gate gate;
+    private final OpenWrites openWrites;
+    private final Writes writes;
+    private final RunningLoads runningLoads = new RunningLoads();
+    private final Map<String, CacheState<?, ?>> caches = new ConcurrentHashMap<>();
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private Node(NodeSettings settings) {
+        this.settings = settings;
+        Clock clock = new Clock(settings.ticker());
+        Threads threads = new Threads();
+        Timer timer = threads.timer();
+        Tokens tokens = new Tokens();
+        Redis redis = new Redis(settings.redis(), clock, threads);
+        Generations generations = new Generations(redis, settings.keyspace(), clock, tokens, timer);
+        Journal journal = new Journal(redis, generations, settings.journal());
+        Leases leases = new Leases(redis, clock, tokens, timer);
+        Marks marks = new Marks(redis, settings.markTerm());
+        backend = new Backend(clock, threads, tokens, redis, generations, leases, marks, journal);
+        heartbeats = new Heartbeats(backend, settings.keyspace(), settings.replayWait());
+        gate = new Gate(settings.gate(), timer.asScheduler(), clock::now, heartbeats::liveNodes);
+        threads.sizeLoadersFor(gate.ceiling());
+        openWrites = new OpenWrites(backend, settings.transactions());
+        writes = new Writes(openWrites, threads.workers());
+    }
+
+    /** Returns once Redis is in use or has failed to answer, and throws if the settings are to blame for that. */
+    public static Node start(NodeSettings settings) {
+        Node node = new Node(settings);
+        Redis redis = node.backend.redis();
+        redis.start(node.heartbeats::followLinks);
+        CompletableFuture<Object> verdict = CompletableFuture.anyOf(node.heartbeats.firstServing(), redis.firstFailure());
+        waitFor(verdict, settings.replayWait().plus(CONNECT_MARGIN));
+        if (verdict.isCompletedExceptionally()) {
+            node.close();
+            Futures.join(verdict.exceptionally(failure -> {
+                throw new SeawallException(String.valueOf(Futures.causeOf(failure).getMessage()));
+            }));
+        }
+        return node;
+    }
+
+    public <K, V> CacheState<K, V> register(CacheSettings<K, V> cache, KeyFormat<K> keys, ValueFormat<V> values) {
+        backend.threads().ensureOpen();
+        String prefix = settings.keyspace().prefixOf(cache.name());
+        CacheState<K, V> state;
+        synchronized (caches) {
+            if (caches.containsKey(cache.name())) {
+                throw new IllegalArgumentException("This Seawall instance has a cache named '" + cache.name()
+                        + "' already. Build each cache once and share it, or choose another name.");
+            }
+            state = new CacheState<>(cache, prefix, keys, values, backend);
+            caches.put(cache.name(), state);
+        }
+        heartbeats.keepUpWith(cache.maxStaleness());
+        return state;
+    }
+
+    public <K, V> Reads<K, V> readsOf(CacheState<K, V> cache) {
+        return new Reads<>(cache, backend, gate.lane(cache.name(), cache.settings().breakOn()), openWrites, runningLoads);
+    }
+
+    public Keyspace keyspace() {
+        return settings.keyspace();
+    }
+
+    public Writes writes() {
+        return writes;
+    }
+
+    public Scope beginWrite() {
+        return openWrites.enter();
+    }
+
+    public LoadContext currentLoad() {
+        return runningLoads.context();
+    }
+
+    public Executor workers() {
+        return backend.threads().workers();
+    }
+
+    public NodeStats stats() {
+        return new NodeStats(
+                !closed.get() && backend.redis().trustsEveryPrimary(),
+                heartbeats.liveNodes(),
+                gate.limit(),
+                gate.running(),
+                gate.queued(),
+                backend.leases().held(),
+                openWrites.count(),
+                backend.journal().undelivered());
+    }
+
+    public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        backend.threads().refuseNewCalls();
+        gate.close();
+        Journal journal = backend.journal();
+        waitFor(CompletableFuture.allOf(backend.leases().releaseAll(), journal.drain(backend.threads().timer())), CLOSE_STEP);
+        waitFor(heartbeats.leave(), CLOSE_STEP);
+        if (journal.undelivered() > 0) {
+            log.error(
+                    "Closing with invalidations that Redis never got, by cache: {}. Those entries may be stale until"
+                            + " their TTL. Clear the caches once Redis is back.",
+                    journal.undeliveredByCache());
+        }
+        backend.redis().close();
+        backend.threads().close();
+        caches.values().forEach(cache -> cache.local().forgetAll());
+    }
+
+    /** Returns when the future has ended in any way, or the time is up. An interrupt is kept for later. */
+    private static void waitFor(CompletableFuture<?> future, Duration limit) {
+        long deadline = System.nanoTime() + limit.toNanos();
+        boolean interrupted = false;
+        while (!future.isDone() && deadline - System.nanoTime() > 0) {
+            try {
+                future.get(deadline - System.nanoTime(), NANOSECONDS);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            } catch (ExecutionException | TimeoutException e) {
+                log.trace("Stopped waiting", e);
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

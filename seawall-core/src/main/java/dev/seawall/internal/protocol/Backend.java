@@ -1,0 +1,12 @@
+package dev.seawall.internal.protocol;
+
+/** One node's share of the protocol, as the read and write paths use it. */
+public record Backend(
+        Clock clock,
+        Threads threads,
+        Tokens tokens,
+        Redis redis,
+        Generations generations,
+        Leases leases,
+        Marks marks,
+        Journal journal) {}

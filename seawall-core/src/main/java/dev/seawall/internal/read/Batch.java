@@ -1,0 +1,61 @@
+package dev.seawall.internal.read;
+
+/**
+ * Gathers the misses of one call into as few loads as it can. Each key goes its own way, and the loader is called when
+ * no key is left on its way to Redis. So a call fills its own leases while it waits for those of others, and two calls
+ * can never wait for each other.
+ */
+final class Batch<K, V> {
+    private final Call call;
+    private final Source<K, V> source;
+    private final Loads<K, V> loads;
+
+    private int moving;
+    private List<Miss<K>> misses = new ArrayList<>();
+    private CompletableFuture<List<Loads.Loaded<V>>> next = new CompletableFuture<>();
+
+    Batch(Call call, Source<K, V> source, Loads<K, V> loads, int keys) {
+        this.call = call;
+        this.source = source;
+        this.loads = loads;
+        moving = keys;
+    }
+
+    /** Puts a key in the next load. */
+    CompletableFuture<Loads.Loaded<V>> load(Miss<K> miss) {
+        CompletableFuture<Loads.Loaded<V>> loaded;
+        synchronized (this) {
+            int index = misses.size();
+            misses.add(miss);
+            loaded = next.thenApply(all -> all.get(index));
+        }
+        return standingStill(loaded);
+    }
+
+    /** Keeps a key that waits from holding up the load of the others. */
+    <T> CompletableFuture<T> standingStill(CompletableFuture<T> wait) {
+        CompletableFuture<T> resumed = wait.whenComplete((result, failure) -> start());
+        stop();
+        return resumed;
+    }
+
+    /** Notes that a key needs nothing more, for now or for good. */
+    void stop() {
+        List<Miss<K>> ready;
+        CompletableFuture<List<Loads.Loaded<V>>> result;
+        synchronized (this) {
+            if (--moving > 0 || misses.isEmpty()) {
+                return;
+            }
+            ready = misses;
+            result = next;
+            misses = new ArrayList<>();
+            next = new CompletableFuture<>();
+        }
+        Futures.relay(Futures.attempt(() -> loads.run(call, source, ready)), result);
+    }
+
+    private synchronized void start() {
+        moving++;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.seawall.internal.read;
+
+/**
+ * One call of the API that local copies could not answer, with the circumstances of its caller.
+ *
+ * <p>It is also the executor of the call's steps. A blocking caller runs them itself while it waits, so its loader sees
+ * its thread-locals and its transaction, and no thread is handed work that another is idle for.
+ */
+final class Call implements Executor {
+    final long startedAt;
+
+    /** The load that this call was made from. */
+    final @Nullable Load outer;
+
+    /** The transaction that this call's loads will run in. */
+    final @Nullable Transaction transaction;
+
+    private final boolean inWriteScope;
+    private final Executor steps;
+    private final @Nullable BlockingQueue<Runnable> ownSteps;
+
+    // Only a blocking caller's thread touches these.
+    private final List<CompletableFuture<?>> waits = new ArrayList<>();
+    private boolean interrupted;
+
+    private Call(
+            long startedAt,
+            @Nullable Load outer,
+            @Nullable Transaction transaction,
+            boolean inWriteScope,
+            Executor steps,
+            @Nullable BlockingQueue<Runnable> ownSteps) {
+        this.startedAt = startedAt;
+        this.outer = outer;
+        this.transaction = transaction;
+        this.inWriteScope = inWriteScope;
+        this.steps = steps;
+        this.ownSteps = ownSteps;
+    }
+
+    static Call blocking(long startedAt, @Nullable Load outer, @Nullable Transaction transaction, boolean inWriteScope) {
+        // It holds at most one step per key of the call.
+        BlockingQueue<Runnable> queue = new LinkedBlockingQueue<>();
+        return new Call(startedAt, outer, transaction, inWriteScope, queue::add, queue);
+    }
+
+    /** Its loads run on other threads, outside the caller's transaction or write scope. */
+    static Call async(long startedAt, @Nullable Load outer, Executor workers) {
+        return new Call(startedAt, outer, null, false, workers, null);
+    }
+
+    @Override
+    public void execute(Runnable step) {
+        steps.execute(step);
+    }
+
+    boolean isBlocking() {
+        return ownSteps != null;
+    }
+
+    /** Returns whether the caller may hold a permit or a pooled connection that the load it would wait for needs. */
+    boolean isImpatient() {
+        return outer != null || transaction != null || inWriteScope;
+    }
+
+    boolean isInReadWriteTransaction() {
+        return transaction != null && !transaction.isReadOnly();
+    }
+
+    /** Returns whether its loads may see uncommitted rows. */
+    boolean isPrivate() {
+        return inWriteScope || isInReadWriteTransaction();
+    }
+
+    /** Continues on this call's executor once a short step is done. */
+    <T> CompletableFuture<T> resume(CompletableFuture<T> step) {
+        return step.isDone() ? step : step.whenCompleteAsync((result, failure) -> {}, this);
+    }
+
+    /** Like {@link #resume}, for a wait that may be long. An interrupt fails the given future. */
+    <T> CompletableFuture<T> await(CompletableFuture<T> wait) {
+        if (isBlocking() && !wait.isDone()) {
+            waits.add(wait);
+        }
+        return resume(wait);
+    }
+
+    /** Returns whether a failure, seen on this call's executor, comes of an interrupt of the caller. */
+    boolean wasInterrupted(Throwable failure) {
+        return interrupted
+                || failure.getCause() instanceof InterruptedException
+                || (isBlocking() && Thread.currentThread().isInterrupted());
+    }
+
+    /** Gives back an interrupt that this call took while it waited. */
+    void restoreInterrupt() {
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Runs this blocking call's steps until the result is there. Each of its waits has a deadline. */
+    <T> T drive(CompletableFuture<T> result) {
+        BlockingQueue<Runnable> queue = requireNonNull(ownSteps);
+        Futures.detach(result.whenComplete((value, failure) -> queue.add(() -> {})));
+        while (!result.isDone()) {
+            if (interrupted) {
+                waits.forEach(wait -> wait.completeExceptionally(new InterruptedException()));
+                waits.clear();
+            }
+            try {
+                queue.take().run();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        restoreInterrupt();
+        return Futures.join(result);
+    }
+}

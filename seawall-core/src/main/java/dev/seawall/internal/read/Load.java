@@ -1,0 +1,88 @@
+package dev.seawall.internal.read;
+
+/** One run of a loader: what it may ask, and what it has said of its view of the database. */
+final class Load implements LoadContext {
+    private final Clock clock;
+    private final CacheState<?, ?> cache;
+    private final List<? extends Miss<?>> misses;
+    private final @Nullable Load outer;
+    private final long beganAt;
+    private final AtomicBoolean permitLent = new AtomicBoolean();
+
+    private volatile boolean fromPrimary;
+    private volatile long snapshotAt;
+    private volatile Answer.Origin origin = Answer.Origin.CURRENT;
+    private volatile boolean ended;
+
+    Load(Clock clock, CacheState<?, ?> cache, List<? extends Miss<?>> misses, @Nullable Load outer) {
+        this.clock = clock;
+        this.cache = cache;
+        this.misses = misses;
+        this.outer = outer;
+        beganAt = clock.now();
+        snapshotAt = beganAt;
+    }
+
+    @Override
+    public boolean recentlyWritten() {
+        long since = beganAt - cache.settings().replicaLag().toNanos();
+        return misses.stream().map(Miss::lease).anyMatch(lease -> lease == null || lease.writtenSince(since));
+    }
+
+    @Override
+    public void readsFromPrimary() {
+        fromPrimary = true;
+    }
+
+    @Override
+    public void readsFromSnapshot(Duration age) {
+        if (age.isNegative()) {
+            throw new IllegalArgumentException("A snapshot's age is " + age + ". It cannot be negative.");
+        }
+        snapshotAt = Math.min(snapshotAt, clock.now() - Math.min(NANOSECONDS.convert(age), Long.MAX_VALUE / 8));
+    }
+
+    /** Returns the instant that its value dates from, if Redis does not take it. */
+    long snapshotAt() {
+        return snapshotAt;
+    }
+
+    boolean isFromSnapshot() {
+        return snapshotAt < beganAt;
+    }
+
+    /** Returns the latest instant whose commits it is sure to have seen. */
+    long viewAt() {
+        return fromPrimary ? snapshotAt : snapshotAt - cache.settings().replicaLag().toNanos();
+    }
+
+    /** Notes that the loader was given a stale value or a fallback, so that what it makes of that is not cached. */
+    void taint(Answer.Origin by) {
+        origin = by;
+    }
+
+    Answer.Origin origin() {
+        return origin;
+    }
+
+    /** Returns whether this load, or one that it was started from, is for the key. */
+    boolean isLoading(CacheState<?, ?> other, Object identity) {
+        boolean own = !ended
+                && cache == other
+                && misses.stream().anyMatch(miss -> miss.address().identity().equals(identity));
+        return own || (outer != null && outer.isLoading(other, identity));
+    }
+
+    /** Lets one nested load at a time run on this load's permit. */
+    boolean lendPermit() {
+        return !ended && permitLent.compareAndSet(false, true);
+    }
+
+    void takeBackPermit() {
+        permitLent.set(false);
+    }
+
+    void end() {
+        ended = true;
+    }
+}

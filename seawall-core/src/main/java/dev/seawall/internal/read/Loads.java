@@ -1,0 +1,99 @@
+package dev.seawall.internal.read;
+
+/** Takes one cache's loads through the gate, and runs them. No loader is called from anywhere else. */
+final class Loads<K, V> {
+    private final CacheState<K, V> cache;
+    private final Backend backend;
+    private final Lane lane;
+    private final RunningLoads running;
+
+    /** What a loader returned for one key. */
+    record Loaded<V>(@Nullable V value, Load load) {}
+
+    Loads(CacheState<K, V> cache, Backend backend, Lane lane, RunningLoads running) {
+        this.cache = cache;
+        this.backend = backend;
+        this.lane = lane;
+        this.running = running;
+    }
+
+    /** Completes on the call's executor. A checked exception becomes a {@link LoadException}. */
+    CompletableFuture<List<Loaded<V>>> run(Call call, Source<K, V> source, List<Miss<K>> misses) {
+        Load outer = call.outer;
+        boolean borrowed = outer != null && outer.lendPermit();
+        CompletableFuture<Permit> admission = borrowed
+                ? Futures.attempt(() -> completedFuture(lane.nested()))
+                : call.await(lane.enter(Priority.CALLER));
+        return admission
+                .whenComplete((permit, refusal) -> {
+                    if (refusal != null && Futures.causeOf(refusal) instanceof OverloadedException) {
+                        cache.count(Counter.SHED_LOADS);
+                    }
+                })
+                .thenCompose(permit -> call.resume(dispatch(call, source, misses, permit)))
+                .whenComplete((loaded, failure) -> {
+                    if (outer != null && borrowed) {
+                        outer.takeBackPermit();
+                    }
+                });
+    }
+
+    private CompletableFuture<List<Loaded<V>>> dispatch(
+            Call call, Source<K, V> source, List<Miss<K>> misses, Permit permit) {
+        Executor executor = source.blocks() && !call.isBlocking() ? backend.threads().loaders() : call;
+        try {
+            return CompletableFuture.supplyAsync(() -> invoke(call, source, misses, permit), executor)
+                    .thenCompose(Function.identity());
+        } catch (RuntimeException noThread) {
+            permit.abandon();
+            return failedFuture(noThread);
+        }
+    }
+
+    private CompletableFuture<List<Loaded<V>>> invoke(
+            Call call, Source<K, V> source, List<Miss<K>> misses, Permit permit) {
+        cache.count(Counter.LOADS);
+        Load load = new Load(backend.clock(), cache, misses, call.outer);
+        CompletableFuture<List<@Nullable V>> rows;
+        try {
+            if (call.transaction != null && !call.transaction.viewAge().isZero()) {
+                load.readsFromSnapshot(call.transaction.viewAge());
+            }
+            call.restoreInterrupt();
+            List<K> keys = misses.stream().map(Miss::key).toList();
+            rows = withDeadline(running.within(load, () -> source.rows().of(keys)));
+        } catch (Throwable failure) {
+            if (failure instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            rows = failedFuture(failure);
+        }
+        return rows.handle((values, thrown) -> {
+            load.end();
+            Throwable failure = thrown == null ? null : Futures.causeOf(thrown);
+            permit.release(failure);
+            if (failure != null) {
+                cache.count(Counter.LOAD_FAILURES);
+                throw new CompletionException(Futures.unchecked(failure));
+            }
+            return values.stream().map(value -> new Loaded<>(value, load)).toList();
+        });
+    }
+
+    /** A blocking loader ends with its thread. Nothing else would end a stage that never completes, or free its permit. */
+    private <T> CompletableFuture<T> withDeadline(CompletableFuture<T> stage) {
+        if (!stage.isDone()) {
+            Duration limit = cache.settings().maxLoadTime().multipliedBy(10);
+            Futures.detach(backend.threads()
+                    .timer()
+                    .until(stage, limit.toNanos())
+                    .whenComplete((over, closed) -> {
+                        if (!stage.isDone()) {
+                            stage.completeExceptionally(Objects.requireNonNullElse(
+                                    closed, new TimeoutException("The loader's stage did not complete in " + limit)));
+                        }
+                    }));
+        }
+        return stage;
+    }
+}

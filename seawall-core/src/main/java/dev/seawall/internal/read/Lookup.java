@@ -1,0 +1,227 @@
+package dev.seawall.internal.read;
+
+import java.lang.ref.Reference;
+
+/**
+ * One key of one call, from a local miss to its answer.
+ *
+ * <p>A key has at most one {@link Flight} per node, and at most one lease in Redis. The caller that launches the flight
+ * <em>leads</em> it: it asks Redis, waits for another node's lease or takes its own, loads and fills. Other callers
+ * <em>join</em> it.
+ *
+ * <p>A joiner cannot take just any result, because the flight may have read the database before a write that the joiner
+ * has to see. It takes one that the freshness rule allows. Otherwise it goes round again, and then takes whatever comes,
+ * since every later flight began after its own read did. That is why a key costs a node one running load and one queued
+ * load, however often it is written.
+ *
+ * <p>Two kinds of caller step out of line. One whose load may see uncommitted rows hands its flight over before it
+ * loads, so that nobody waits for a value that they cannot have. And one that holds a permit or a pooled connection
+ * waits only briefly, then loads for itself, because the load that it waits for may need what it holds.
+ */
+final class Lookup<K, V> {
+    private static final Duration BRIEF_WAIT = Duration.ofMillis(500);
+
+    /** A push wakes a waiter. These bound its sleep when none comes. */
+    private static final Duration POLL_WITH_PUSHES = Duration.ofMillis(500);
+
+    private static final Duration POLL = Duration.ofMillis(20);
+
+    /** A waiter that keeps losing the race for the lease loads without one. */
+    private static final int MAX_LEASES_AWAITED = 3;
+
+    private static final int PATIENCE_IN_LOADS = 2;
+
+    private final ReadPath<K, V> path;
+    private final CacheState<K, V> cache;
+    private final LocalCopies<V> local;
+    private final Clock clock;
+    private final Call call;
+    private final Batch<K, V> batch;
+    private final K key;
+    private final Address address;
+    private final long givesUpAt;
+
+    private final Set<Long> leasesAwaited = new HashSet<>();
+    private boolean missed;
+
+    Lookup(ReadPath<K, V> path, Call call, Batch<K, V> batch, K key, Address address) {
+        this.path = path;
+        this.call = call;
+        this.batch = batch;
+        this.key = key;
+        this.address = address;
+        cache = path.cache();
+        local = cache.local();
+        clock = path.backend().clock();
+        Duration patience =
+                call.isImpatient() ? BRIEF_WAIT : cache.settings().maxLoadTime().multipliedBy(PATIENCE_IN_LOADS);
+        givesUpAt = clock.now() + patience.toNanos();
+    }
+
+    /** {@code beingWritten} says that the caller itself has changed the key, and must see that. */
+    CompletableFuture<Answer<V>> run(boolean beingWritten) {
+        return Futures.attempt(() -> beingWritten ? loadAlone(null) : attend(false))
+                .whenComplete((answer, failure) -> {
+                    cache.count(missed || failure != null ? Counter.MISSES : Counter.REDIS_HITS);
+                    batch.stop();
+                });
+    }
+
+    private CompletableFuture<Answer<V>> attend(boolean takesAnything) {
+        Flight<V> own = local.newFlight(address.identity());
+        Flight<V> other = local.launch(own);
+        return other == null ? lead(own) : join(other, takesAnything);
+    }
+
+    private CompletableFuture<Answer<V>> join(Flight<V> flight, boolean takesAnything) {
+        boolean overtaken = local.isOvertaken(flight);
+        boolean hasty = cache.settings().degradation().waitersTakeFallback();
+        long overdueAt = flight.begunAt() + cache.settings().maxLoadTime().toNanos();
+        CompletableFuture<?> news =
+                hasty ? CompletableFuture.anyOf(flight.outcome(), flight.missed()) : flight.outcome();
+        return sleep(news, overdueAt).thenCompose(woken -> {
+            missed |= flight.missed().isDone();
+            Flight.Outcome<V> outcome = flight.outcome().getNow(null);
+            if (outcome instanceof Flight.Failed<V> failed) {
+                return failedFuture(failed.failure());
+            }
+            if (outcome instanceof Flight.Shared<V> shared) {
+                return takesAnything || (!overtaken && local.answers(shared.copy(), call.startedAt))
+                        ? completedFuture(new Answer<>(shared.copy().value(), shared.origin()))
+                        : attend(true);
+            }
+            if (outcome == null && hasty && missed) {
+                return failedFuture(notWaiting());
+            }
+            if (clock.now() >= givesUpAt || (outcome == null && givesUpAt <= overdueAt)) {
+                return loadAlone(null);
+            }
+            // If it is still running, it has outlasted its lease, and from here on serves only its leader.
+            local.land(flight, new Flight.HandedOver<>());
+            return attend(true);
+        });
+    }
+
+    private CompletableFuture<Answer<V>> lead(Flight<V> flight) {
+        Prober<K, V> prober =
+                new Prober<>(cache, path.backend(), call, address.redisKey(), backup -> local.keep(flight, backup));
+        return Futures.attempt(() -> {
+                    // The last flight may have landed between this caller's local miss and now.
+                    Copy<V> landed = local.fresh(address.identity());
+                    if (landed == null) {
+                        return pursue(flight, prober);
+                    }
+                    local.land(flight, new Flight.Shared<>(landed, Answer.Origin.CURRENT));
+                    return completedFuture(current(landed.value()));
+                })
+                .whenComplete((answer, thrown) -> {
+                    if (thrown != null) {
+                        Throwable failure = Futures.causeOf(thrown);
+                        // One caller's interrupt is no reason to fail the others.
+                        local.land(
+                                flight,
+                                call.wasInterrupted(failure) ? new Flight.HandedOver<>() : new Flight.Failed<>(failure));
+                    }
+                });
+    }
+
+    private CompletableFuture<Answer<V>> pursue(Flight<V> flight, Prober<K, V> prober) {
+        Prober.Want want = call.isInReadWriteTransaction()
+                ? Prober.Want.SILENT_LEASE
+                : call.isPrivate() ? Prober.Want.NOTHING : Prober.Want.LEASE;
+        return prober.probe(want).thenCompose(probe -> {
+            if (probe instanceof Probe.Hit<V> hit) {
+                local.keep(flight, hit.copy());
+                local.land(flight, new Flight.Shared<>(hit.copy(), Answer.Origin.CURRENT));
+                return completedFuture(current(hit.value()));
+            }
+            missed = true;
+            if (probe instanceof Probe.Busy<V> busy) {
+                return awaitLease(flight, prober, busy);
+            }
+            if (probe instanceof Probe.Missing<V> missing) {
+                return load(flight, missing.lease(), missing.watch());
+            }
+            return cache.settings().degradation().refuseInOutage() ? failedFuture(refusal()) : load(flight, null, null);
+        });
+    }
+
+    private CompletableFuture<Answer<V>> awaitLease(Flight<V> flight, Prober<K, V> prober, Probe.Busy<V> busy) {
+        flight.missed().complete(null);
+        if (cache.settings().degradation().waitersTakeFallback()) {
+            return failedFuture(notWaiting());
+        }
+        long now = clock.now();
+        leasesAwaited.add(busy.leaseToken());
+        if (now >= givesUpAt || leasesAwaited.size() > MAX_LEASES_AWAITED) {
+            return load(flight, null, null);
+        }
+        Watch watch = busy.watch();
+        long soon = now + POLL.toNanos();
+        CompletableFuture<Void> sleep = watch == null
+                ? sleep(new CompletableFuture<>(), soon)
+                : sleep(watch.change(), Math.max(soon, Math.min(busy.leaseEndsAt(), now + POLL_WITH_PUSHES.toNanos())));
+        return sleep.thenCompose(woken -> {
+            // The tracker holds a watch only weakly.
+            Reference.reachabilityFence(watch);
+            return pursue(flight, prober);
+        });
+    }
+
+    private CompletableFuture<Answer<V>> load(Flight<V> flight, @Nullable Lease lease, @Nullable Watch watch) {
+        if (call.isPrivate()) {
+            local.land(flight, new Flight.HandedOver<>());
+            return loadAlone(lease);
+        }
+        flight.missed().complete(null);
+        return batch.load(new Miss<>(key, address, lease))
+                .thenCompose(loaded -> call.resume(path.fills().settle(loaded, lease, watch))
+                        .thenApply(share -> land(flight, loaded, share)))
+                .exceptionallyCompose(failure -> lease == null
+                        ? failedFuture(failure)
+                        : call.resume(lease.release()).thenCompose(released -> failedFuture(failure)));
+    }
+
+    private Answer<V> land(Flight<V> flight, Loads.Loaded<V> loaded, Fills.Share<V> share) {
+        Copy<V> copy = share.copy();
+        Answer.Origin origin = loaded.load().origin();
+        if (copy != null && share.keep()) {
+            local.keep(flight, copy);
+        }
+        local.land(flight, copy == null ? new Flight.HandedOver<>() : new Flight.Shared<>(copy, origin));
+        return new Answer<>(loaded.value(), origin);
+    }
+
+    /** Loads for this caller only. The lease, if any, is a silent one. */
+    private CompletableFuture<Answer<V>> loadAlone(@Nullable Lease lease) {
+        missed = true;
+        if (cache.settings().degradation().refuseInOutage()
+                && !path.backend().redis().trusts(address.redisKey())) {
+            return failedFuture(refusal());
+        }
+        return batch.load(new Miss<>(key, address, lease)).thenApply(loaded -> {
+            if (lease != null && call.transaction != null) {
+                path.fills().storeAfterCommit(call.transaction, loaded, lease);
+            }
+            return new Answer<>(loaded.value(), loaded.load().origin());
+        });
+    }
+
+    private CompletableFuture<Void> sleep(CompletableFuture<?> news, long wakeAt) {
+        long nanos = Math.min(wakeAt, givesUpAt) - clock.now();
+        return batch.standingStill(call.await(path.backend().threads().timer().until(news, nanos)));
+    }
+
+    private Answer<V> current(@Nullable V value) {
+        return new Answer<>(value, Answer.Origin.CURRENT);
+    }
+
+    private OverloadedException notWaiting() {
+        return new OverloadedException("Another caller is loading this key of cache '" + cache.name() + "'.");
+    }
+
+    private RedisUnavailableException refusal() {
+        return new RedisUnavailableException("Cache '" + cache.name() + "' does not load during an outage. "
+                + path.backend().redis().unavailable().getMessage());
+    }
+}

@@ -1,0 +1,156 @@
+package dev.seawall.internal.read;
+
+/** Asks Redis for one key, and on a miss for its lease. A hit costs one plain {@code GET}. */
+final class Prober<K, V> {
+    private static final Logger log = LoggerFactory.getLogger(Prober.class);
+
+    /** How often the entry may change between the read and the request for its lease, before a load goes ahead without. */
+    private static final int MAX_RACES = 4;
+
+    private final CacheState<K, V> cache;
+    private final Backend backend;
+    private final Call call;
+    private final String key;
+    private final Consumer<Copy<V>> onBackup;
+
+    /** The deadline of a value that is there and is of no use. */
+    private long spentDeadline;
+
+    private boolean reportedGarbage;
+
+    /** What a miss should lead to. */
+    enum Want {
+        NOTHING,
+        LEASE,
+        SILENT_LEASE
+    }
+
+    /** A null reply stands for a key of another Redis type. */
+    private record Sight(@Nullable Reply reply, Generation generation) {}
+
+    Prober(CacheState<K, V> cache, Backend backend, Call call, String key, Consumer<Copy<V>> onBackup) {
+        this.cache = cache;
+        this.backend = backend;
+        this.call = call;
+        this.key = key;
+        this.onBackup = onBackup;
+    }
+
+    /** Completes on the call's executor. */
+    CompletableFuture<Probe<V>> probe(Want want) {
+        return probe(want, 0, false);
+    }
+
+    private CompletableFuture<Probe<V>> probe(Want want, int races, boolean knownLeased) {
+        if (backend.journal().withholds(key, cache.generation())) {
+            return completedFuture(new Probe.Outage<>());
+        }
+        long oldest = backend.clock().now() - cache.settings().maxStaleness().toNanos();
+        CompletableFuture<@Nullable Sight> sight = backend.redis()
+                .ask(Command.get(key))
+                .exceptionallyCompose(
+                        failure -> Failures.isWrongType(failure) ? completedFuture(null) : failedFuture(failure))
+                // After the entry: if its shard has just been trusted again, the generation must be from since.
+                .thenCompose(reply -> cache.generation().since(oldest).thenApply(found -> new Sight(reply, found)))
+                .exceptionally(failure -> null);
+        return call.resume(sight)
+                .thenCompose(seen ->
+                        seen == null ? completedFuture(new Probe.Outage<>()) : judge(seen, want, races, knownLeased));
+    }
+
+    private CompletableFuture<Probe<V>> judge(Sight seen, Want want, int races, boolean knownLeased) {
+        Probe<V> verdict = read(seen, knownLeased);
+        if (verdict != null) {
+            return completedFuture(verdict);
+        }
+        if (want == Want.NOTHING || races == MAX_RACES) {
+            return completedFuture(new Probe.Missing<>(null, null));
+        }
+        Leases.Claim claim = new Leases.Claim(
+                key,
+                seen.generation(),
+                cache.contents().shape(),
+                spentDeadline,
+                want == Want.SILENT_LEASE,
+                cache.lifetimes());
+        return call.resume(backend.leases().acquire(claim))
+                .handle((decision, failure) -> {
+                    if (failure != null) {
+                        // A Redis that answers, and is only out of memory, is not an outage.
+                        boolean up = backend.redis().trusts(key);
+                        return CompletableFuture.<Probe<V>>completedFuture(
+                                up ? new Probe.Missing<>(null, null) : new Probe.Outage<>());
+                    }
+                    return decision instanceof Lease lease
+                            ? CompletableFuture.<Probe<V>>completedFuture(new Probe.Missing<>(lease, null))
+                            : probe(want, races + 1, decision == Leases.Denial.LEASED);
+                })
+                .thenCompose(Function.identity());
+    }
+
+    /** Returns null if the key is free to be leased. */
+    private @Nullable Probe<V> read(Sight seen, boolean knownLeased) {
+        Reply reply = seen.reply();
+        if (reply != null && reply.isEmpty()) {
+            return null;
+        }
+        Entry entry = reply == null
+                ? null
+                : Entry.parse(reply.bytes(0), seen.generation().id(), cache.contents().shape());
+        if (reply == null || entry == null) {
+            garbage("It is not in Seawall's format.");
+            return null;
+        }
+        long now = backend.clock().now();
+        Probe.Hit<V> hit = entry.value() == null ? null : open(entry.value(), reply, seen.generation(), now);
+        if (hit != null) {
+            return hit;
+        }
+        if (isLive(entry.markEnd(), reply, now)) {
+            return new Probe.Missing<>(null, reply.watch());
+        }
+        // Redis has the last word on a lease that is about to lapse.
+        if (isLive(entry.leaseEnd(), reply, now) || (knownLeased && entry.leaseEnd() != 0)) {
+            return new Probe.Busy<>(entry.leaseToken(), reply.link().toLocal(entry.leaseEnd()), reply.watch());
+        }
+        return null;
+    }
+
+    private static boolean isLive(long end, Reply reply, long now) {
+        long endsAt = reply.link().toLocal(end);
+        return end != 0 && endsAt > now && endsAt < now + Entry.FURTHEST.toNanos();
+    }
+
+    private Probe.@Nullable Hit<V> open(Entry.Value stored, Reply reply, Generation generation, long now) {
+        long expiresAt = reply.link().toLocal(stored.deadline());
+        boolean expired = expiresAt <= now;
+        spentDeadline = stored.deadline();
+        if (expired && !cache.settings().degradation().servesStale()) {
+            return null;
+        }
+        Contents.Decoded<V> decoded;
+        try {
+            decoded = cache.contents().decode(stored.payload());
+        } catch (UndecodableValueException e) {
+            garbage(e.getMessage());
+            return null;
+        }
+        long knownAt = Math.min(reply.sentAt(), generation.currentAt());
+        // A backup is not watched, because the lease for its reload would revoke it.
+        Watch watch = expired ? null : reply.watch();
+        Copy<V> copy = Copy.ofEntry(decoded.content(), expiresAt, knownAt, reply.sentAt(), watch, generation.id());
+        if (expired) {
+            onBackup.accept(copy);
+            return null;
+        }
+        return new Probe.Hit<>(copy, decoded.value());
+    }
+
+    private void garbage(@Nullable String reason) {
+        if (!reportedGarbage) {
+            reportedGarbage = true;
+            cache.count(Counter.UNDECODABLE_ENTRIES);
+            log.debug("An entry of cache '{}' counts as a miss. {}", cache.name(), reason);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+package dev.seawall.internal.read;
+
+/** The parts that all reads of one cache share. */
+record ReadPath<K, V>(CacheState<K, V> cache, Backend backend, Loads<K, V> loads, Fills<K, V> fills) {}

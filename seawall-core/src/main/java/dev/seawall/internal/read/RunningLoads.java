@@ -1,0 +1,34 @@
+package dev.seawall.internal.read;
+
+/** Knows which load each thread is running. */
+public final class RunningLoads {
+    @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
+    private final ThreadLocal<@Nullable Load> current = new ThreadLocal<>();
+
+    public LoadContext context() {
+        Load load = current();
+        if (load == null) {
+            throw new IllegalStateException(
+                    "No load is running on this thread. Call currentLoad() from the loader, before it leaves its thread.");
+        }
+        return load;
+    }
+
+    @Nullable Load current() {
+        return current.get();
+    }
+
+    <T> T within(Load load, Callable<T> loader) throws Exception {
+        Load before = current.get();
+        current.set(load);
+        try {
+            return loader.call();
+        } finally {
+            if (before == null) {
+                current.remove();
+            } else {
+                current.set(before);
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.seawall.internal.write;
+
+/** One node's unfinished writes, and the threads and transactions that they belong to. It keeps their marks alive. */
+public final class OpenWrites {
+    private static final Logger log = LoggerFactory.getLogger(OpenWrites.class);
+
+    /** A scope that is never closed must not keep its keys out of the cache for ever. */
+    private static final Duration LONGEST_WRITE = Duration.ofHours(1);
+
+    private final Backend backend;
+    private final Transactions transactions;
+    private final Set<Write> open = ConcurrentHashMap.newKeySet();
+    private final Map<Transaction, Write> byTransaction = new ConcurrentHashMap<>();
+
+    @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
+    private final ThreadLocal<@Nullable Write> byThread = new ThreadLocal<>();
+
+    public OpenWrites(Backend backend, Transactions transactions) {
+        this.backend = backend;
+        this.transactions = transactions;
+        backend.threads().timer().every(backend.marks().renewalPeriod().dividedBy(4), this::renew);
+    }
+
+    public @Nullable Transaction transaction() {
+        return transactions.current();
+    }
+
+    /** Returns whether the calling thread is inside a write scope, and may therefore see uncommitted rows. */
+    public boolean isInScope() {
+        return ofThread() != null;
+    }
+
+    /** Returns whether the calling thread has itself announced a change of the key that has not ended. */
+    public boolean isWriting(CacheState<?, ?> cache, Object identity) {
+        if (cache.openWrites().get() == 0) {
+            return false;
+        }
+        Transaction transaction = transaction();
+        Write ofTransaction = transaction == null ? null : byTransaction.get(transaction);
+        Write ofThread = ofThread();
+        return (ofTransaction != null && ofTransaction.covers(cache, identity))
+                || (ofThread != null && ofThread.covers(cache, identity));
+    }
+
+    public int count() {
+        return open.size();
+    }
+
+    /** Joins the ambient write, or begins one that is the calling thread's until it is closed. */
+    public Scope enter() {
+        Write ambient = ambient();
+        if (ambient != null) {
+            return new Scope(ambient, false, () -> {});
+        }
+        Write write = begin();
+        byThread.set(write);
+        return new Scope(write, true, () -> {
+            if (byThread.get() == write) {
+                byThread.remove();
+            }
+        });
+    }
+
+    /** Returns the write of the ambient transaction, which begins on first use, or else of the enclosing scope. */
+    @Nullable Write ambient() {
+        backend.threads().ensureOpen();
+        Transaction transaction = transaction();
+        if (transaction == null) {
+            return ofThread();
+        }
+        Write known = byTransaction.get(transaction);
+        if (known != null && !known.hasEnded()) {
+            return known;
+        }
+        Write write = new Write(backend, ended -> {
+            open.remove(ended);
+            byTransaction.remove(transaction, ended);
+        });
+        transaction.afterCompletion(committed -> Futures.join(write.end(committed)));
+        byTransaction.put(transaction, write);
+        open.add(write);
+        return write;
+    }
+
+    Write begin() {
+        backend.threads().ensureOpen();
+        Write write = new Write(backend, open::remove);
+        open.add(write);
+        return write;
+    }
+
+    private @Nullable Write ofThread() {
+        Write write = byThread.get();
+        return write == null || write.hasEnded() ? null : write;
+    }
+
+    private void renew() {
+        for (Write write : open) {
+            if (backend.clock().now() - write.begunAt() < LONGEST_WRITE.toNanos()) {
+                write.renewMarksOlderThan(backend.marks().renewalPeriod());
+            } else {
+                // Its marks lapse. Should it end after all, it still invalidates.
+                open.remove(write);
+                log.error("A write has been open for an hour, and its keys are cached again. Close every write scope.");
+            }
+        }
+    }
+}

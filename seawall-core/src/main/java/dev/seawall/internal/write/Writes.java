@@ -1,0 +1,112 @@
+package dev.seawall.internal.write;
+
+/** The forms that a write takes. Inside a transaction or a scope, each joins that one's write. */
+public final class Writes {
+    private final OpenWrites open;
+    private final Executor workers;
+
+    public Writes(OpenWrites open, Executor workers) {
+        this.open = open;
+        this.workers = workers;
+    }
+
+    public <K, T extends @Nullable Object, E extends Exception> T write(
+            CacheState<K, ?> cache, K key, SeawallCache.Work<T, E> work) throws E {
+        List<Address> keys = List.of(cache.addressOf(key));
+        Scope scope = open.enter();
+        try {
+            Futures.join(scope.write().mark(cache, keys));
+        } catch (RuntimeException refused) {
+            Futures.join(scope.end(false));
+            throw refused;
+        }
+        T result;
+        try {
+            result = work.call();
+        } catch (Throwable failure) {
+            // The work may have committed before it threw.
+            Futures.join(scope.end(true).exceptionally(unconfirmed -> suppress(unconfirmed, failure)));
+            throw failure;
+        }
+        if (!(result instanceof CompletionStage<?> stage)) {
+            scope.close();
+            return result;
+        }
+        scope.leaveThread();
+        Write write = scope.ownsWrite() ? scope.write() : outliving(cache, keys);
+        return sameKindAs(result, endAfter(write, stage));
+    }
+
+    public <K, T> CompletableFuture<T> writeAsync(
+            CacheState<K, ?> cache, K key, Supplier<? extends CompletionStage<T>> work) {
+        List<Address> keys = List.of(cache.addressOf(key));
+        Write write = open.begin();
+        CompletableFuture<T> result = write.mark(cache, keys)
+                .exceptionallyCompose(refused -> write.end(false).thenCompose(ended -> failedFuture(refused)))
+                .thenComposeAsync(
+                        marked -> endAfter(
+                                write, Futures.attempt(() -> Futures.from(work.get()))),
+                        workers);
+        return Futures.forUser(result, workers);
+    }
+
+    public <K> CompletableFuture<Void> invalidate(CacheState<K, ?> cache, Collection<? extends K> keys) {
+        List<Address> addresses = addresses(cache, keys);
+        Write ambient = open.ambient();
+        if (ambient != null) {
+            return ambient.mark(cache, addresses);
+        }
+        Write write = open.begin();
+        write.add(cache, addresses);
+        return write.end(true);
+    }
+
+    public CompletableFuture<Void> clear(CacheState<?, ?> cache) {
+        Write ambient = open.ambient();
+        if (ambient != null) {
+            return Futures.attempt(() -> {
+                ambient.announceClear(cache);
+                return Futures.done();
+            });
+        }
+        Write write = open.begin();
+        write.clear(cache);
+        return write.end(true);
+    }
+
+    static <K> List<Address> addresses(CacheState<K, ?> cache, Collection<? extends K> keys) {
+        return keys.stream().map(cache::addressOf).toList();
+    }
+
+    /** Asynchronous work can commit after the ambient write has ended, so it needs a write of its own. */
+    private Write outliving(CacheState<?, ?> cache, List<Address> keys) {
+        Write write = open.begin();
+        Futures.detach(write.mark(cache, keys));
+        return write;
+    }
+
+    private <T> CompletableFuture<T> endAfter(Write write, CompletionStage<T> work) {
+        CompletableFuture<T> outcome = Futures.from(work);
+        CompletableFuture<T> ended = Futures.settled(outcome)
+                .thenCompose(finished -> write.end(true))
+                .exceptionallyCompose(unconfirmed -> outcome.handle((value, failure) -> {
+                    if (failure == null) {
+                        throw new CompletionException(Futures.causeOf(unconfirmed));
+                    }
+                    return suppress(unconfirmed, Futures.causeOf(failure));
+                }))
+                .thenCompose(confirmed -> outcome);
+        return Futures.forUser(ended, workers);
+    }
+
+    /** The caller expects the work's own type, which a plain future can stand in for only if that type is the JDK's. */
+    @SuppressWarnings("unchecked")
+    private static <T> T sameKindAs(T stage, CompletableFuture<?> afterWrite) {
+        return stage.getClass().getModule().equals(CompletableFuture.class.getModule()) ? (T) afterWrite : stage;
+    }
+
+    private static @Nullable Void suppress(Throwable lesser, Throwable failure) {
+        failure.addSuppressed(Futures.causeOf(lesser));
+        return null;
+    }
+}
