@@ -1,0 +1,42 @@
+package dev.seawall;
+
+/**
+ * One cache's counts on this node since it was built. Each key that is read is a local hit, a Redis hit or a miss.
+ *
+ * @param localHits reads answered from this process
+ * @param redisHits reads answered from Redis without a wait for a load
+ * @param misses reads that loaded, waited for a load, or found nothing
+ * @param loads calls of a loader
+ * @param loadFailures calls of a loader that threw
+ * @param shedLoads loads that the gate refused
+ * @param refusedFills loaded values that Redis was not given or did not take, mostly because of a write
+ * @param undecodableEntries entries in Redis that could not be read
+ * @param uncacheableValues loaded values that were too large, too deep or not fully loaded
+ * @param staleAnswers reads answered with the last known value
+ * @param fallbackAnswers reads answered with the fallback
+ * @param writes writes, invalidations and clears that have ended
+ * @param localEntries about how many copies this process holds now
+ * @param localBytes about how much heap they take
+ */
+public record CacheStats(
+        long localHits,
+        long redisHits,
+        long misses,
+        long loads,
+        long loadFailures,
+        long shedLoads,
+        long refusedFills,
+        long undecodableEntries,
+        long uncacheableValues,
+        long staleAnswers,
+        long fallbackAnswers,
+        long writes,
+        long localEntries,
+        long localBytes) {
+
+    /** Returns the share of reads that were hits, or 1 if there has been no read. */
+    public double hitRate() {
+        long hits = localHits + redisHits;
+        return hits + misses == 0 ? 1 : (double) hits / (hits + misses);
+    }
+}

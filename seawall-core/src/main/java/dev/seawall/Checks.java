@@ -1,0 +1,36 @@
+package dev.seawall;
+
+/** The checks that the builders share. Each names the option at fault. */
+final class Checks {
+    /** Far above real use, and low enough that sums of nanoseconds cannot overflow. */
+    private static final Duration LONGEST = Duration.ofDays(3650);
+
+    private Checks() {}
+
+    static <T> T given(String option, @Nullable T value) {
+        return requireNonNull(value, () -> option + " is null");
+    }
+
+    static Duration atLeast(String option, Duration value, Duration least) {
+        return between(option, value, least, LONGEST);
+    }
+
+    static Duration between(String option, Duration value, Duration least, Duration most) {
+        that(
+                given(option, value).compareTo(least) >= 0 && value.compareTo(most) <= 0,
+                option + " is " + text(value) + ". Set it between " + text(least) + " and " + text(most) + ".");
+        return value;
+    }
+
+    static void that(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+
+    static String text(Duration duration) {
+        return duration.toDays() > 1
+                ? duration.toDays() + " days"
+                : duration.toString().substring(2).toLowerCase(Locale.ROOT);
+    }
+}

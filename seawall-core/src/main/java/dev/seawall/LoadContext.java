@@ -1,0 +1,19 @@
+package dev.seawall;
+
+/**
+ * Lets a loader choose between a replica and the primary, and say how old its view of the database is. It comes from
+ * {@link Seawall#currentLoad()}.
+ */
+public interface LoadContext {
+    /**
+     * Returns whether a key of this load may have been written within the cache's {@code replicaLag}. The answer is yes
+     * while the key is being written, and when Redis cannot be asked.
+     */
+    boolean recentlyWritten();
+
+    /** States that this load reads the primary, so that {@code replicaLag} does not keep its value out of the cache. */
+    void readsFromPrimary();
+
+    /** States that this load reads a snapshot which was taken this long ago. It is not cached if a write is younger. */
+    void readsFromSnapshot(Duration age);
+}

@@ -1,0 +1,212 @@
+package dev.seawall;
+
+/**
+ * One node of a fleet that shares a Redis: its connections, its gate in front of the database, and its caches. Make one
+ * per application, and close it on shutdown. It is thread-safe, and instances in one JVM are independent.
+ *
+ * <pre>{@code
+ * Seawall seawall = Seawall.connect("redis://127.0.0.1:6379");
+ * SeawallCache<Long, Product> products = seawall.cache("products", Long.class, Product.class).build(repository::find);
+ * }</pre>
+ */
+public final class Seawall implements AutoCloseable {
+    private final Node node;
+
+    private Seawall(Node node) {
+        this.node = node;
+    }
+
+    /** Starts a node with default settings. See {@link Builder#redis} and {@link Builder#build}. */
+    public static Seawall connect(String uri) {
+        return builder().redis(uri).build();
+    }
+
+    /** Returns a builder, of which only {@link Builder#redis} is required. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Begins to define a cache. Nodes that use the same namespace and name share its entries.
+     *
+     * @throws IllegalArgumentException if the name is blank, or the key type has no value identity
+     */
+    public <K, V> SeawallCache.Builder<K, V> cache(String name, Class<K> keyType, Class<V> valueType) {
+        return new SeawallCache.Builder<>(node, name, keyType, valueType);
+    }
+
+    /** Begins to define a cache with a generic value type. */
+    public <K, V> SeawallCache.Builder<K, V> cache(String name, Class<K> keyType, TypeToken<V> valueType) {
+        return new SeawallCache.Builder<>(node, name, keyType, valueType.type());
+    }
+
+    /** Begins to define a cache with a generic key type. */
+    public <K, V> SeawallCache.Builder<K, V> cache(String name, TypeToken<K> keyType, Class<V> valueType) {
+        return new SeawallCache.Builder<>(node, name, keyType.type(), valueType);
+    }
+
+    /** Begins to define a cache with generic key and value types. */
+    public <K, V> SeawallCache.Builder<K, V> cache(String name, TypeToken<K> keyType, TypeToken<V> valueType) {
+        return new SeawallCache.Builder<>(node, name, keyType.type(), valueType.type());
+    }
+
+    /** Begins a write of several keys or caches, or of keys that become known on the way. */
+    public WriteScope beginWrite() {
+        return new WriteScope(node);
+    }
+
+    /**
+     * Returns the load that the calling thread is running.
+     *
+     * @throws IllegalStateException outside a loader
+     */
+    public LoadContext currentLoad() {
+        return node.currentLoad();
+    }
+
+    /** Returns the state of this node. */
+    public NodeStats stats() {
+        return node.stats();
+    }
+
+    /**
+     * Gives up this node's leases, tries for two seconds to deliver its queued invalidations, and stops its threads. Later
+     * reads and writes throw {@link IllegalStateException}.
+     */
+    @Override
+    public void close() {
+        node.close();
+    }
+
+    /** The settings of a node. A bad one is refused at once with an {@link IllegalArgumentException}. */
+    public static final class Builder {
+        private @Nullable RedisAddress address;
+        private Keyspace keyspace = new Keyspace("seawall");
+        private Duration redisTimeout = Duration.ofMillis(500);
+        private Duration replayWait = Duration.ofSeconds(3);
+        private @Nullable String sentinelPassword;
+        private @Nullable SslOptions sslOptions;
+        private @Nullable ClientResources clientResources;
+        private Transactions transactions = () -> null;
+        private int maxConcurrentLoads;
+        private double loadsPerSecond;
+        private double fleetLoadsPerSecond;
+
+        // For tests.
+        LongSupplier ticker = System::nanoTime;
+        Duration markTerm = Duration.ofSeconds(10);
+        Journal.Limits journalLimits = Journal.Limits.DEFAULT;
+
+        private Builder() {}
+
+        /**
+         * Says where Redis is: {@code redis://[user:password@]host[:port][/database]}, {@code rediss://} for TLS, or
+         * {@code redis-sentinel://host:port,host:port#name}. A Cluster is recognized from any of its nodes; list several,
+         * with commas, so that one may be down.
+         */
+        public Builder redis(String uri) {
+            address = RedisAddress.parse(uri);
+            return this;
+        }
+
+        /** Sets what all of this node's Redis keys start with. The default is {@code seawall}. */
+        public Builder namespace(String namespace) {
+            keyspace = new Keyspace(namespace);
+            return this;
+        }
+
+        /** Caps the loads that run at once on this node. Below the cap, the limit adapts to the database's latency. */
+        public Builder maxConcurrentLoads(int loads) {
+            Checks.that(loads > 0, "maxConcurrentLoads is " + loads + ". Set it to 1 or more.");
+            maxConcurrentLoads = loads;
+            return this;
+        }
+
+        /** Limits the rate of loads on this node. By default there is no limit. */
+        public Builder maxLoadsPerSecond(double rate) {
+            loadsPerSecond = rate("maxLoadsPerSecond", rate);
+            return this;
+        }
+
+        /** Limits the rate of loads of the whole namespace. Live nodes share it equally, as last known in an outage. */
+        public Builder maxFleetLoadsPerSecond(double rate) {
+            fleetLoadsPerSecond = rate("maxFleetLoadsPerSecond", rate);
+            return this;
+        }
+
+        /** Sets how long Redis may owe an answer before it is taken to be down. The default is 500 ms. */
+        public Builder redisTimeout(Duration timeout) {
+            redisTimeout = Checks.between("redisTimeout", timeout, Duration.ofMillis(50), Duration.ofMinutes(1));
+            return this;
+        }
+
+        /**
+         * Sets how long to wait, after an outage or a failover, for the other nodes to replay their writes. If one has
+         * not by then, every cache is cleared. The default is 3 seconds.
+         */
+        public Builder replayWait(Duration wait) {
+            replayWait = Checks.between("replayWait", wait, Duration.ofMillis(100), Duration.ofMinutes(1));
+            return this;
+        }
+
+        /** Sets the password of the Sentinels. The one in the URI is for the data servers. */
+        public Builder sentinelPassword(String password) {
+            sentinelPassword = Checks.given("sentinelPassword", password);
+            return this;
+        }
+
+        /** Sets the trusted certificates and the client certificate for a TLS URI. By default they are the JVM's. */
+        public Builder sslOptions(SslOptions options) {
+            sslOptions = Checks.given("sslOptions", options);
+            return this;
+        }
+
+        /** Runs on the application's own Lettuce threads and resolvers, which {@code close} leaves running. */
+        public Builder clientResources(ClientResources resources) {
+            clientResources = Checks.given("clientResources", resources);
+            return this;
+        }
+
+        /** Makes writes and loads follow the application's transactions. */
+        public Builder transactions(Transactions transactions) {
+            this.transactions = Checks.given("transactions", transactions);
+            return this;
+        }
+
+        /**
+         * Starts the node, and waits briefly for its first connection. If Redis is down, the node serves from the
+         * database until it is up.
+         *
+         * @throws SeawallException if Redis answers and refuses the credentials, the ACL user or the database index, or
+         *     its certificate is not trusted
+         */
+        public Seawall build() {
+            if (address == null) {
+                throw new IllegalArgumentException("No Redis is set. Call redis(\"redis://host:6379\") before build().");
+            }
+            Checks.that(
+                    loadsPerSecond == 0 || fleetLoadsPerSecond == 0,
+                    "Both maxLoadsPerSecond and maxFleetLoadsPerSecond are set. Keep one.");
+            Checks.that(
+                    sentinelPassword == null || address.usesSentinel(),
+                    "sentinelPassword is set, and the URI names no Sentinel. Use redis-sentinel://, or drop it.");
+            Checks.that(
+                    sslOptions == null || address.usesTls(),
+                    "sslOptions is set, and the URI is not for TLS. Use rediss://, or drop it.");
+            return new Seawall(Node.start(new NodeSettings(
+                    new RedisSettings(address, redisTimeout, sentinelPassword, sslOptions, clientResources),
+                    keyspace,
+                    new GateSettings(maxConcurrentLoads, loadsPerSecond + fleetLoadsPerSecond, fleetLoadsPerSecond > 0),
+                    replayWait,
+                    transactions,
+                    ticker,
+                    markTerm,
+                    journalLimits)));
+        }
+
+        private static double rate(String option, double rate) {
+            Checks.that(rate > 0 && Double.isFinite(rate), option + " is " + rate + ". Set it above 0.");
+            return rate;
+        }
+    }
+}

@@ -1,0 +1,470 @@
+package dev.seawall;
+
+/**
+ * A read-through cache, in this process and in Redis. It is thread-safe.
+ *
+ * <p>A missing key is loaded once across all nodes, through the node's gate, and a load that a write overtook is not
+ * stored. A blocking read runs its loader on the caller's thread; an asynchronous one, on a thread of Seawall's.
+ *
+ * <p>A read throws {@link OverloadedException} if its load is shed, and otherwise what the loader threw, with a checked
+ * exception inside a {@link LoadException}. A null or ill-formed key is an {@link IllegalArgumentException}, which the
+ * asynchronous forms throw too rather than return.
+ *
+ * @param <K> the type of the keys
+ * @param <V> the type of the values
+ */
+public final class SeawallCache<K, V> {
+    private final Node node;
+    private final CacheState<K, V> state;
+    private final Reads<K, V> reads;
+    private final @Nullable Source<K, V> single;
+    private final @Nullable Source<K, V> bulk;
+
+    private SeawallCache(Node node, CacheState<K, V> state, @Nullable Source<K, V> single, @Nullable Source<K, V> bulk) {
+        this.node = node;
+        this.state = state;
+        this.single = single == null ? bulk : single;
+        this.bulk = bulk == null ? single : bulk;
+        reads = node.readsOf(state);
+    }
+
+    /** Returns the cache's name. */
+    public String name() {
+        return state.name();
+    }
+
+    /** Returns the key's value, or null if there is no such row. */
+    public @Nullable V get(K key) {
+        Source<K, V> source = required(single);
+        Copy<V> copy = reads.hit(key);
+        return copy != null ? copy.value() : reads.get(key, source).value();
+    }
+
+    /** Like {@link #get(Object)}, with this loader in place of the cache's. Callers who miss together share one load. */
+    public @Nullable V get(K key, Loader<? super K, ? extends V> loader) {
+        requireNonNull(loader, "The loader is null");
+        Copy<V> copy = reads.hit(key);
+        return copy != null ? copy.value() : reads.get(key, Source.of(loader)).value();
+    }
+
+    /** Like {@link #get(Object)}, and also tells whether the value is stale or a fallback. */
+    public Answer<V> lookup(K key) {
+        Source<K, V> source = required(single);
+        Copy<V> copy = reads.hit(key);
+        return copy != null ? new Answer<>(copy.value(), Answer.Origin.CURRENT) : reads.get(key, source);
+    }
+
+    /** Returns the key's value if this process or Redis has it, and otherwise null. It never loads or waits for a load. */
+    public @Nullable V getIfPresent(K key) {
+        Copy<V> copy = reads.hit(key);
+        return copy != null ? copy.value() : reads.getIfPresent(key);
+    }
+
+    /**
+     * Returns the values of the keys that have a row, in the keys' order, as an unmodifiable map. Redis is read in one
+     * pipeline. The missing keys go to the bulk loader together, or else to the loader one by one.
+     */
+    public Map<K, V> getAll(Iterable<? extends K> keys) {
+        return reads.getAll(keys, required(bulk));
+    }
+
+    /** Like {@link #getAll(Iterable)}, with this bulk loader in place of the cache's. */
+    public Map<K, V> getAll(Iterable<? extends K> keys, BulkLoader<K, V> loader) {
+        return reads.getAll(keys, Source.ofBulk(requireNonNull(loader, "The loader is null")));
+    }
+
+    /** The asynchronous form of {@link #get(Object)}. Cancelling the future does not stop the load. */
+    public CompletableFuture<@Nullable V> getAsync(K key) {
+        return valueOf(lookupAsync(key, required(single)));
+    }
+
+    /** The asynchronous form of {@link #get(Object, Loader)}. */
+    public CompletableFuture<@Nullable V> getAsync(K key, AsyncLoader<? super K, ? extends V> loader) {
+        return valueOf(lookupAsync(key, Source.ofAsync(requireNonNull(loader, "The loader is null"))));
+    }
+
+    /** The asynchronous form of {@link #lookup}. */
+    public CompletableFuture<Answer<V>> lookupAsync(K key) {
+        return lookupAsync(key, required(single));
+    }
+
+    /** The asynchronous form of {@link #getIfPresent}. */
+    public CompletableFuture<@Nullable V> getIfPresentAsync(K key) {
+        Copy<V> copy = reads.hit(key);
+        return copy != null ? completedFuture(copy.value()) : reads.getIfPresentAsync(key);
+    }
+
+    /** The asynchronous form of {@link #getAll(Iterable)}. */
+    public CompletableFuture<Map<K, V>> getAllAsync(Iterable<? extends K> keys) {
+        return reads.getAllAsync(keys, required(bulk));
+    }
+
+    /**
+     * Changes a row. The key is evicted, kept out of the cache while the action runs, and evicted again afterwards, also
+     * if the action throws. Inside a {@link Transaction} or a {@link WriteScope}, the write ends when that does.
+     *
+     * @throws RedisUnavailableException if the cache is STRONG and Redis cannot be reached; the action has not run
+     * @throws WriteNotConfirmedException if the cache is STRONG and Redis was lost after the action had run
+     */
+    public <E extends Exception> void write(K key, Action<E> action) throws E {
+        requireNonNull(action, "The action is null");
+        node.writes().<K, Boolean, E>write(state, key, () -> {
+            action.run();
+            return true;
+        });
+    }
+
+    /**
+     * Like {@link #write(Object, Action)}, and returns the work's result. If that is a {@link CompletionStage}, the write
+     * ends when it completes; a {@link CompletableFuture} is replaced by one that completes after that.
+     */
+    public <T extends @Nullable Object, E extends Exception> T write(K key, Work<T, E> work) throws E {
+        return node.writes().write(state, key, requireNonNull(work, "The work is null"));
+    }
+
+    /** The form of {@link #write(Object, Work)} that never blocks. The work is started on a thread of Seawall's. */
+    public <T> CompletableFuture<T> writeAsync(K key, Supplier<? extends CompletionStage<T>> work) {
+        return node.writes().writeAsync(state, key, requireNonNull(work, "The work is null"));
+    }
+
+    /**
+     * Evicts a key whose change is committed already. Prefer {@link #write(Object, Action)}, which also covers a crash
+     * between the commit and this call.
+     *
+     * @throws WriteNotConfirmedException if the cache is STRONG and Redis cannot be reached
+     */
+    public void invalidate(K key) {
+        invalidateAll(Collections.singletonList(key));
+    }
+
+    /** Does what {@link #invalidate} does for many keys, in one pipeline. */
+    public void invalidateAll(Collection<? extends K> keys) {
+        Futures.join(node.writes().invalidate(state, keys));
+    }
+
+    /** The asynchronous form of {@link #invalidate}. */
+    public CompletableFuture<Void> invalidateAsync(K key) {
+        return Futures.forUser(node.writes().invalidate(state, Collections.singletonList(key)), node.workers());
+    }
+
+    /**
+     * Evicts every key, in constant time. The old entries stay in Redis, unused, until they are replaced or expire.
+     *
+     * @throws WriteNotConfirmedException if the cache is STRONG and Redis cannot be reached
+     */
+    public void clear() {
+        Futures.join(node.writes().clear(state));
+    }
+
+    /** The asynchronous form of {@link #clear}. */
+    public CompletableFuture<Void> clearAsync() {
+        return Futures.forUser(node.writes().clear(state), node.workers());
+    }
+
+    /** Returns this cache's counts on this node. */
+    public CacheStats stats() {
+        return state.stats();
+    }
+
+    @Override
+    public String toString() {
+        return "SeawallCache[" + name() + "]";
+    }
+
+    CacheState<K, V> stateOn(Node expected) {
+        Checks.that(
+                node == expected,
+                "Cache '" + name() + "' belongs to another Seawall instance. Begin the write on that one.");
+        return state;
+    }
+
+    private CompletableFuture<Answer<V>> lookupAsync(K key, Source<K, V> source) {
+        Copy<V> copy = reads.hit(key);
+        return copy != null
+                ? completedFuture(new Answer<>(copy.value(), Answer.Origin.CURRENT))
+                : reads.getAsync(key, source);
+    }
+
+    private CompletableFuture<@Nullable V> valueOf(CompletableFuture<Answer<V>> answer) {
+        return Futures.from(answer.thenApply(Answer::value));
+    }
+
+    private Source<K, V> required(@Nullable Source<K, V> source) {
+        if (source == null) {
+            throw new IllegalStateException(
+                    "Cache '" + name() + "' has no loader. Pass one to this call, or to the builder's build().");
+        }
+        return source;
+    }
+
+    /**
+     * A change to the database.
+     *
+     * @param <E> the checked exception that it may throw
+     */
+    @FunctionalInterface
+    public interface Action<E extends Exception> {
+        /** Makes the change. */
+        void run() throws E;
+    }
+
+    /**
+     * A change to the database that has a result.
+     *
+     * @param <T> the type of the result
+     * @param <E> the checked exception that it may throw
+     */
+    @FunctionalInterface
+    public interface Work<T extends @Nullable Object, E extends Exception> {
+        /** Makes the change. */
+        T call() throws E;
+    }
+
+    /**
+     * The settings of a cache. A bad one is refused at once, and a conflict at {@code build}, with an
+     * {@link IllegalArgumentException}.
+     *
+     * @param <K> the type of the keys
+     * @param <V> the type of the values
+     */
+    public static final class Builder<K, V> {
+        private static final Duration MILLISECOND = Duration.ofMillis(1);
+
+        private final Node node;
+        private final String name;
+        private final KeyFormat<K> keys;
+        private final Type valueType;
+
+        private Duration ttl = Duration.ofMinutes(10);
+        private @Nullable Duration absentTtl;
+        private double ttlJitter = 0.1;
+        private Consistency consistency = Consistency.BOUNDED;
+        private @Nullable Duration maxStaleness;
+        private Duration replicaLag = Duration.ZERO;
+        private Duration maxLoadTime = Duration.ofSeconds(30);
+        private long maxLocalBytes = 32 << 20;
+        private @Nullable Source<K, V> bulk;
+
+        private @Nullable Codec<V> codec;
+        private int maxValueBytes = ValueSettings.defaults().maxBytes();
+        private int compressAbove = ValueSettings.defaults().compressAbove();
+        private final Set<Class<?>> allowedTypes = new HashSet<>();
+        private final Set<String> allowedPackages = new HashSet<>();
+        private boolean shareValues;
+
+        private @Nullable Function<? super K, ? extends @Nullable V> fallback;
+        private Duration serveStaleFor = Duration.ZERO;
+        private @Nullable Duration fallbackAfter;
+        private boolean waitersTakeFallback;
+        private boolean refuseLoadsInOutage;
+        private final List<Class<? extends Throwable>> breakOn = new ArrayList<>();
+
+        Builder(Node node, String name, Type keyType, Type valueType) {
+            var unused = node.keyspace().prefixOf(name);
+            this.node = node;
+            this.name = name;
+            this.valueType = Checks.given("The value type", valueType);
+            keys = KeyFormat.of(Checks.given("The key type", keyType));
+        }
+
+        /** Sets how long a value is served after it was stored, at most. The default is 10 minutes. */
+        public Builder<K, V> ttl(Duration ttl) {
+            this.ttl = Checks.atLeast("ttl", ttl, MILLISECOND);
+            return this;
+        }
+
+        /** Sets how long "no such row" is served. The default is 30 seconds, or half the TTL if that is less. */
+        public Builder<K, V> absentTtl(Duration ttl) {
+            absentTtl = Checks.atLeast("absentTtl", ttl, MILLISECOND);
+            return this;
+        }
+
+        /** Sets the largest share by which an entry's TTL is shortened at random. The default is 0.1. */
+        public Builder<K, V> ttlJitter(double share) {
+            Checks.that(share >= 0 && share < 1, "ttlJitter is " + share + ". Set it from 0 to below 1, such as 0.1.");
+            ttlJitter = share;
+            return this;
+        }
+
+        /** Sets how soon other nodes see a write. The default is {@link Consistency#BOUNDED}. */
+        public Builder<K, V> consistency(Consistency consistency) {
+            this.consistency = Checks.given("consistency", consistency);
+            return this;
+        }
+
+        /**
+         * Sets for how long a value is trusted without word from Redis. That bounds staleness, and is what a STRONG write
+         * waits. The default is 1 second, or 100 ms when STRONG.
+         */
+        public Builder<K, V> maxStaleness(Duration window) {
+            maxStaleness = Checks.between("maxStaleness", window, MILLISECOND, Duration.ofDays(1));
+            return this;
+        }
+
+        /** States how far behind the database that the loader reads may be. No load is stored that soon after a write. */
+        public Builder<K, V> replicaLag(Duration lag) {
+            replicaLag = Checks.between("replicaLag", lag, Duration.ZERO, Duration.ofDays(1));
+            return this;
+        }
+
+        /**
+         * Sets for how long others wait for a load. A slower one still answers its own caller, and is not stored. The
+         * default is 30 seconds.
+         */
+        public Builder<K, V> maxLoadTime(Duration time) {
+            maxLoadTime = Checks.between("maxLoadTime", time, Duration.ofMillis(100), Duration.ofDays(1));
+            return this;
+        }
+
+        /** Bounds the estimated heap of this cache's local copies. The default is 32 MiB, and 0 keeps none. */
+        public Builder<K, V> maxLocalBytes(long bytes) {
+            Checks.that(bytes >= 0, "maxLocalBytes is " + bytes + ". Set it to 0 or more.");
+            maxLocalBytes = bytes;
+            return this;
+        }
+
+        /** Sets the loader for {@code getAll}, which also serves {@code get} if the cache has no other. */
+        public Builder<K, V> bulkLoader(BulkLoader<K, V> loader) {
+            bulk = Source.ofBulk(Checks.given("bulkLoader", loader));
+            return this;
+        }
+
+        /** Replaces the default binary format, for example with {@link Codec#json(Class)}. */
+        public Builder<K, V> codec(Codec<V> codec) {
+            this.codec = Checks.given("codec", codec);
+            return this;
+        }
+
+        /** Lets values hold these classes, besides those that the value type declares. */
+        public Builder<K, V> allowTypes(Class<?>... types) {
+            allowedTypes.addAll(List.of(types));
+            return this;
+        }
+
+        /** Lets values hold the classes of these packages and their subpackages. */
+        public Builder<K, V> allowPackages(String... packages) {
+            allowedPackages.addAll(List.of(packages));
+            return this;
+        }
+
+        /** Sets the largest encoded value that is cached. A larger one is only returned. The default is 8 MiB. */
+        public Builder<K, V> maxValueBytes(int bytes) {
+            maxValueBytes = bytes;
+            return this;
+        }
+
+        /** Sets the size above which a value is compressed in Redis. The default is 1,024 bytes. */
+        public Builder<K, V> compressAbove(int bytes) {
+            compressAbove = bytes;
+            return this;
+        }
+
+        /** Gives all callers the same instance of a mutable value instead of a copy each. They must not change it. */
+        public Builder<K, V> shareValues() {
+            shareValues = true;
+            return this;
+        }
+
+        /** Answers with this function's result when a load is shed, refused or fails. The result is never cached. */
+        public Builder<K, V> fallback(Function<? super K, ? extends @Nullable V> fallback) {
+            this.fallback = Checks.given("fallback", fallback);
+            return this;
+        }
+
+        /**
+         * Answers with the last known value when a load is shed, refused or fails, if that value has been out of date for
+         * less than this. It comes before the {@link #fallback}.
+         */
+        public Builder<K, V> serveStaleFor(Duration age) {
+            serveStaleFor = Checks.atLeast("serveStaleFor", age, MILLISECOND);
+            return this;
+        }
+
+        /**
+         * Also answers with the last known value or the fallback when a read takes longer than this. The load goes on, so
+         * the loader runs on a thread of Seawall's. A read inside a transaction, a write or a loader still waits.
+         */
+        public Builder<K, V> fallbackAfter(Duration time) {
+            fallbackAfter = Checks.atLeast("fallbackAfter", time, MILLISECOND);
+            return this;
+        }
+
+        /** Answers with the last known value or the fallback, instead of waiting, while another caller loads the key. */
+        public Builder<K, V> waitersTakeFallback() {
+            waitersTakeFallback = true;
+            return this;
+        }
+
+        /** Throws {@link RedisUnavailableException} instead of loading while Redis cannot be used. */
+        public Builder<K, V> refuseLoadsInOutage() {
+            refuseLoadsInOutage = true;
+            return this;
+        }
+
+        /** Makes the loader's breaker count these failures, as causes too. By default it counts only time-outs. */
+        @SafeVarargs
+        public final Builder<K, V> breakOn(Class<? extends Throwable>... failures) {
+            for (Class<? extends Throwable> failure : failures) {
+                breakOn.add(Checks.given("breakOn", failure));
+            }
+            return this;
+        }
+
+        /** Builds the cache around a loader that blocks. */
+        public SeawallCache<K, V> build(Loader<? super K, ? extends V> loader) {
+            return buildWith(Source.of(Checks.given("The loader", loader)));
+        }
+
+        /** Builds the cache around a loader that does not block. */
+        public SeawallCache<K, V> buildAsync(AsyncLoader<? super K, ? extends V> loader) {
+            return buildWith(Source.ofAsync(Checks.given("The loader", loader)));
+        }
+
+        /** Builds a cache that loads with its bulk loader or with each call's own, or that is only written. */
+        public SeawallCache<K, V> build() {
+            return buildWith(null);
+        }
+
+        private SeawallCache<K, V> buildWith(@Nullable Source<K, V> single) {
+            Checks.that(
+                    codec == null || (allowedTypes.isEmpty() && allowedPackages.isEmpty()),
+                    "allowTypes and allowPackages are for the default codec, and another is set. Drop one or the other.");
+            ValueFormat<V> values = ValueFormat.of(
+                    valueType, codec, new ValueSettings(maxValueBytes, compressAbove, allowedTypes, allowedPackages));
+            return new SeawallCache<>(node, node.register(settings(), keys, values), single, bulk);
+        }
+
+        private CacheSettings<K, V> settings() {
+            boolean strong = consistency == Consistency.STRONG;
+            Checks.that(
+                    absentTtl == null || absentTtl.compareTo(ttl) <= 0,
+                    "absentTtl is longer than ttl, which is " + Checks.text(ttl) + ". Shorten it.");
+            List<Class<? extends Throwable>> counted = List.copyOf(breakOn);
+            return new CacheSettings<>(
+                    name,
+                    ttl,
+                    absentTtl != null ? absentTtl : Collections.min(List.of(Duration.ofSeconds(30), ttl.dividedBy(2))),
+                    ttlJitter,
+                    strong,
+                    maxStaleness != null ? maxStaleness : Duration.ofMillis(strong ? 100 : 1000),
+                    replicaLag,
+                    maxLoadTime,
+                    maxLocalBytes,
+                    shareValues,
+                    failure -> counted.stream().anyMatch(type -> type.isInstance(failure)),
+                    degradation());
+        }
+
+        private Degradation<K, V> degradation() {
+            Degradation<K, V> degradation =
+                    new Degradation<>(fallback, serveStaleFor, fallbackAfter, waitersTakeFallback, refuseLoadsInOutage);
+            Checks.that(
+                    fallbackAfter == null || degradation.isOn(),
+                    "fallbackAfter has nothing to answer with. Set fallback or serveStaleFor too.");
+            Checks.that(
+                    !waitersTakeFallback || fallback != null,
+                    "waitersTakeFallback has nothing to answer with. Set fallback too.");
+            return degradation;
+        }
+    }
+}
