@@ -1,5 +1,7 @@
 package dev.seawall;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A value, and whether it is covered by the cache's guarantees.
  *

@@ -1,5 +1,8 @@
 package dev.seawall;
 
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Starts to read one row from the database, without blocking.
  *

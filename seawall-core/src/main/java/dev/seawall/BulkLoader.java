@@ -1,5 +1,9 @@
 package dev.seawall;
 
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads many rows from the database at once. One call counts as one load.
  *

@@ -1,5 +1,11 @@
 package dev.seawall;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
 /** The checks that the builders share. Each names the option at fault. */
 final class Checks {
     /** Far above real use, and low enough that sums of nanoseconds cannot overflow. */

@@ -1,5 +1,7 @@
 package dev.seawall;
 
+import java.time.Duration;
+
 /**
  * Lets a loader choose between a replica and the primary, and say how old its view of the database is. It comes from
  * {@link Seawall#currentLoad()}.

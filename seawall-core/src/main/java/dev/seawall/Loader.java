@@ -1,5 +1,7 @@
 package dev.seawall;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads one row from the database.
  *
@@ -9,5 +11,6 @@ package dev.seawall;
 @FunctionalInterface
 public interface Loader<K, V> {
     /** Returns the key's value, or null if there is no such row. A failure is not cached. */
-    @Nullable V load(K key) throws Exception;
+    @Nullable
+    V load(K key) throws Exception;
 }

@@ -1,5 +1,18 @@
 package dev.seawall;
 
+import dev.seawall.internal.gate.GateSettings;
+import dev.seawall.internal.node.Node;
+import dev.seawall.internal.node.NodeSettings;
+import dev.seawall.internal.protocol.Journal;
+import dev.seawall.internal.protocol.Keyspace;
+import dev.seawall.internal.redis.RedisAddress;
+import dev.seawall.internal.redis.RedisSettings;
+import io.lettuce.core.SslOptions;
+import io.lettuce.core.resource.ClientResources;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One node of a fleet that shares a Redis: its connections, its gate in front of the database, and its caches. Make one
  * per application, and close it on shutdown. It is thread-safe, and instances in one JVM are independent.
@@ -182,7 +195,8 @@ public final class Seawall implements AutoCloseable {
          */
         public Seawall build() {
             if (address == null) {
-                throw new IllegalArgumentException("No Redis is set. Call redis(\"redis://host:6379\") before build().");
+                throw new IllegalArgumentException(
+                        "No Redis is set. Call redis(\"redis://host:6379\") before build().");
             }
             Checks.that(
                     loadsPerSecond == 0 || fleetLoadsPerSecond == 0,

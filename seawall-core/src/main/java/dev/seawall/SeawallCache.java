@@ -1,5 +1,34 @@
 package dev.seawall;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.seawall.internal.cache.CacheSettings;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Degradation;
+import dev.seawall.internal.key.KeyFormat;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.node.Node;
+import dev.seawall.internal.read.Reads;
+import dev.seawall.internal.read.Source;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.value.ValueFormat;
+import dev.seawall.internal.value.ValueSettings;
+import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A read-through cache, in this process and in Redis. It is thread-safe.
  *
@@ -20,7 +49,8 @@ public final class SeawallCache<K, V> {
     private final @Nullable Source<K, V> single;
     private final @Nullable Source<K, V> bulk;
 
-    private SeawallCache(Node node, CacheState<K, V> state, @Nullable Source<K, V> single, @Nullable Source<K, V> bulk) {
+    private SeawallCache(
+            Node node, CacheState<K, V> state, @Nullable Source<K, V> single, @Nullable Source<K, V> bulk) {
         this.node = node;
         this.state = state;
         this.single = single == null ? bulk : single;

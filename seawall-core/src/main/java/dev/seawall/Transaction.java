@@ -1,5 +1,7 @@
 package dev.seawall;
 
+import java.time.Duration;
+
 /** A database transaction, as {@link Transactions} reports it. Its methods are called on its own thread. */
 public interface Transaction {
     /** Returns whether it cannot change rows, so that what it reads is committed. */

@@ -1,5 +1,7 @@
 package dev.seawall;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Tells Seawall of the application's ambient transactions. Inside one, a write ends when the transaction does, and a
  * load that may have seen uncommitted rows is stored only after the commit.
@@ -7,5 +9,6 @@ package dev.seawall;
 @FunctionalInterface
 public interface Transactions {
     /** Returns the calling thread's transaction, or null. Calls within one transaction return equal objects. */
-    @Nullable Transaction current();
+    @Nullable
+    Transaction current();
 }

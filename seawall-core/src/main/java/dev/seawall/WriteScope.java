@@ -1,5 +1,10 @@
 package dev.seawall;
 
+import dev.seawall.internal.node.Node;
+import dev.seawall.internal.write.Scope;
+import java.util.Collection;
+import java.util.Collections;
+
 /**
  * One write of several keys and caches. Add each key before its change is committed, and close the scope afterwards,
  * on the thread that began it.

@@ -1,5 +1,12 @@
 package dev.seawall.internal.cache;
 
+import dev.seawall.internal.protocol.Lifetimes;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
+
 /** What a cache's builder settled on, apart from its types and loaders. */
 public record CacheSettings<K, V>(
         String name,
@@ -19,7 +26,8 @@ public record CacheSettings<K, V>(
     /** Returns a time to live, shortened at random so that entries filled together do not expire together. */
     public Duration nextTtl(boolean absent) {
         long nanos = (absent ? absentTtl : ttl).toNanos();
-        return Duration.ofNanos(nanos - (long) (nanos * ttlJitter * ThreadLocalRandom.current().nextDouble()));
+        return Duration.ofNanos(
+                nanos - (long) (nanos * ttlJitter * ThreadLocalRandom.current().nextDouble()));
     }
 
     Lifetimes lifetimes() {

@@ -1,10 +1,23 @@
 package dev.seawall.internal.cache;
 
+import dev.seawall.CacheStats;
+import dev.seawall.internal.key.KeyFormat;
+import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.CacheGeneration;
+import dev.seawall.internal.protocol.Lifetimes;
+import dev.seawall.internal.protocol.Window;
+import dev.seawall.internal.value.ValueFormat;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
 /** One cache on one node. */
 public final class CacheState<K, V> {
     private final CacheSettings<K, V> settings;
     private final Lifetimes lifetimes;
     private final String prefix;
+    private final int shape;
     private final KeyFormat<K> keys;
     private final Contents<V> contents;
     private final CacheGeneration generation;
@@ -18,6 +31,7 @@ public final class CacheState<K, V> {
         this.settings = settings;
         this.prefix = prefix;
         this.keys = keys;
+        shape = 31 * keys.shape() + values.shape();
         lifetimes = settings.lifetimes();
         contents = new Contents<>(values, settings.shareValues());
         generation =
@@ -46,6 +60,11 @@ public final class CacheState<K, V> {
 
     public CacheSettings<K, V> settings() {
         return settings;
+    }
+
+    /** Returns the fingerprint of the key and value types. An entry that carries another is a miss. */
+    public int shape() {
+        return shape;
     }
 
     public Lifetimes lifetimes() {

@@ -1,5 +1,13 @@
 package dev.seawall.internal.cache;
 
+import dev.seawall.CodecException;
+import dev.seawall.internal.local.Content;
+import dev.seawall.internal.value.UndecodableValueException;
+import dev.seawall.internal.value.ValueFormat;
+import java.nio.ByteBuffer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Turns one cache's values into payloads for Redis and content for local copies, and back. */
 public final class Contents<V> {
     private static final byte[] NO_SUCH_ROW = {};
@@ -35,10 +43,6 @@ public final class Contents<V> {
         this.shareAll = shareAll;
     }
 
-    public int shape() {
-        return format.shape();
-    }
-
     public boolean isShareable(V value) {
         return shareAll || format.shareable(value);
     }
@@ -64,7 +68,9 @@ public final class Contents<V> {
     }
 
     private Content<V> contentOf(V value, byte[] plain) {
-        return isShareable(value) ? Content.shared(value, plain.length) : Content.copied(() -> copy(plain), plain.length);
+        return isShareable(value)
+                ? Content.shared(value, plain.length)
+                : Content.copied(() -> copy(plain), plain.length);
     }
 
     private V copy(byte[] plain) {

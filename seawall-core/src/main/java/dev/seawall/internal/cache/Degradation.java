@@ -1,5 +1,9 @@
 package dev.seawall.internal.cache;
 
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a cache does when it has no current value to give.
  *

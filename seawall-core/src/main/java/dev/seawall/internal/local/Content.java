@@ -1,5 +1,8 @@
 package dev.seawall.internal.local;
 
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A value in a form that is safe to hand to many callers: the object itself if they may share it, or else its bytes.
  * With neither, it is "no such row".

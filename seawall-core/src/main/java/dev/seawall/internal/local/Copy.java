@@ -1,5 +1,10 @@
 package dev.seawall.internal.local;
 
+import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Clock;
+import org.jspecify.annotations.Nullable;
+
 /** A value with the evidence of how fresh it is. This class is the one freshness rule. */
 public final class Copy<V> {
     private final Content<V> content;
@@ -12,7 +17,8 @@ public final class Copy<V> {
     /** How often this node had cleared the cache when the read began. Set before the copy is published. */
     int clears;
 
-    private Copy(Content<V> content, long expiresAt, long knownAt, @Nullable Watch watch, long inRedisAt, int generation) {
+    private Copy(
+            Content<V> content, long expiresAt, long knownAt, @Nullable Watch watch, long inRedisAt, int generation) {
         this.content = content;
         this.expiresAt = expiresAt;
         this.knownAt = knownAt;
@@ -67,7 +73,8 @@ public final class Copy<V> {
         return inRedisAt != Clock.NEVER;
     }
 
-    @Nullable Watch watch() {
+    @Nullable
+    Watch watch() {
         return watch;
     }
 

@@ -1,5 +1,8 @@
 package dev.seawall.internal.local;
 
+import dev.seawall.Answer;
+import java.util.concurrent.CompletableFuture;
+
 /**
  * One node's one attempt at a key. Other callers wait for it instead of making their own. It is also the placeholder
  * that a local write strikes out, so that nothing read before the write is kept or given to a later reader.

@@ -1,5 +1,18 @@
 package dev.seawall.internal.local;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.seawall.internal.protocol.CacheGeneration;
+import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
 /** One cache's values in this process, and its attempts in flight. Keys are their identities. */
 public final class LocalCopies<V> {
     /** Caffeine's node, the copy, its watch, and a short key twice over. */
@@ -40,9 +53,7 @@ public final class LocalCopies<V> {
     public @Nullable Copy<V> backup(Object identity, Duration maxAge) {
         Copy<V> copy = copies.getIfPresent(identity);
         Generation current = generation.current();
-        return copy != null
-                        && stands(copy, current)
-                        && clock.now() - copy.staleFrom(window, current) < maxAge.toNanos()
+        return copy != null && stands(copy, current) && clock.now() - copy.staleFrom(window, current) < maxAge.toNanos()
                 ? copy
                 : null;
     }

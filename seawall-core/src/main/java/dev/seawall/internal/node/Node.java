@@ -1,5 +1,44 @@
 package dev.seawall.internal.node;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.seawall.LoadContext;
+import dev.seawall.NodeStats;
+import dev.seawall.SeawallException;
+import dev.seawall.internal.cache.CacheSettings;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.gate.Gate;
+import dev.seawall.internal.key.KeyFormat;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.Generations;
+import dev.seawall.internal.protocol.Heartbeats;
+import dev.seawall.internal.protocol.Journal;
+import dev.seawall.internal.protocol.Keyspace;
+import dev.seawall.internal.protocol.Leases;
+import dev.seawall.internal.protocol.Marks;
+import dev.seawall.internal.read.Reads;
+import dev.seawall.internal.read.RunningLoads;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Timer;
+import dev.seawall.internal.runtime.Tokens;
+import dev.seawall.internal.value.ValueFormat;
+import dev.seawall.internal.write.OpenWrites;
+import dev.seawall.internal.write.Scope;
+import dev.seawall.internal.write.Writes;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** One Seawall instance. */
 public final class Node {
     private static final Logger log = LoggerFactory.getLogger(Node.class);
@@ -40,12 +79,14 @@ public final class Node {
         Node node = new Node(settings);
         Redis redis = node.backend.redis();
         redis.start(node.heartbeats::followLinks);
-        CompletableFuture<Object> verdict = CompletableFuture.anyOf(node.heartbeats.firstServing(), redis.firstFailure());
+        CompletableFuture<Object> verdict =
+                CompletableFuture.anyOf(node.heartbeats.firstServing(), redis.firstFailure());
         waitFor(verdict, settings.replayWait().plus(CONNECT_MARGIN));
         if (verdict.isCompletedExceptionally()) {
             node.close();
             Futures.join(verdict.exceptionally(failure -> {
-                throw new SeawallException(String.valueOf(Futures.causeOf(failure).getMessage()));
+                throw new SeawallException(
+                        String.valueOf(Futures.causeOf(failure).getMessage()));
             }));
         }
         return node;
@@ -68,7 +109,8 @@ public final class Node {
     }
 
     public <K, V> Reads<K, V> readsOf(CacheState<K, V> cache) {
-        return new Reads<>(cache, backend, gate.lane(cache.name(), cache.settings().breakOn()), openWrites, runningLoads);
+        return new Reads<>(
+                cache, backend, gate.lane(cache.name(), cache.settings().breakOn()), openWrites, runningLoads);
     }
 
     public Keyspace keyspace() {
@@ -110,7 +152,11 @@ public final class Node {
         backend.threads().refuseNewCalls();
         gate.close();
         Journal journal = backend.journal();
-        waitFor(CompletableFuture.allOf(backend.leases().releaseAll(), journal.drain(backend.threads().timer())), CLOSE_STEP);
+        waitFor(
+                CompletableFuture.allOf(
+                        backend.leases().releaseAll(),
+                        journal.drain(backend.threads().timer())),
+                CLOSE_STEP);
         waitFor(heartbeats.leave(), CLOSE_STEP);
         if (journal.undelivered() > 0) {
             log.error(

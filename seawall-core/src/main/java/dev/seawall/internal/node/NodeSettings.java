@@ -1,5 +1,13 @@
 package dev.seawall.internal.node;
 
+import dev.seawall.Transactions;
+import dev.seawall.internal.gate.GateSettings;
+import dev.seawall.internal.protocol.Journal;
+import dev.seawall.internal.protocol.Keyspace;
+import dev.seawall.internal.redis.RedisSettings;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+
 /** What the builder of a node settled on. */
 public record NodeSettings(
         RedisSettings redis,

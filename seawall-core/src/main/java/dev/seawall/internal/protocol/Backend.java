@@ -1,5 +1,10 @@
 package dev.seawall.internal.protocol;
 
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Tokens;
+
 /** One node's share of the protocol, as the read and write paths use it. */
 public record Backend(
         Clock clock,

@@ -1,5 +1,15 @@
 package dev.seawall.internal.protocol;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.RedisUnavailableException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** What this node knows of one cache's generation, and of the windows that other nodes read it under. */
 public final class CacheGeneration {
     private final Generations all;

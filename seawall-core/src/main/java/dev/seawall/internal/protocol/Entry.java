@@ -1,5 +1,10 @@
 package dev.seawall.internal.protocol;
 
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What Redis holds under one key, as a reader with one generation and one shape sees it.
  *

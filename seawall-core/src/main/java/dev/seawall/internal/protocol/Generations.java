@@ -1,5 +1,33 @@
 package dev.seawall.internal.protocol;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Link;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
+import dev.seawall.internal.runtime.Tokens;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Follows the namespace's one hash of generations. A cache's generation joins the epoch, which changes when the past
  * cannot be trusted, with the cache's own last clear.

@@ -1,5 +1,24 @@
 package dev.seawall.internal.protocol;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Link;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
 /**
  * The heartbeat on one link, which decides whether the link is trusted. It runs on the timer.
  *
@@ -50,8 +69,9 @@ final class Heartbeat {
 
     private record Answer(String verdict, long redisMillis, String round, long watermark, int live, Roster roster) {
         static Answer of(Reply reply) {
-            List<String> nodes =
-                    IntStream.range(6, reply.items().size()).mapToObj(reply::text).toList();
+            List<String> nodes = IntStream.range(6, reply.items().size())
+                    .mapToObj(reply::text)
+                    .toList();
             return new Answer(
                     reply.text(0),
                     reply.integer(1),
@@ -167,7 +187,9 @@ final class Heartbeat {
         boolean calm = settled && standing == Standing.SERVING;
         pause = fleet.timer.delay(calm ? fleet.periodNanos() : Math.min(fleet.periodNanos(), ROUND_PERIOD.toNanos()));
         Futures.detach(pause.thenRunAsync(this::beat, fleet.timer));
-        if (!replayed || fleet.journal.undelivered() > 0 || (!settled && !answer.round().equals(ackedRound))) {
+        if (!replayed
+                || fleet.journal.undelivered() > 0
+                || (!settled && !answer.round().equals(ackedRound))) {
             flush(answer.round());
         }
     }

@@ -1,5 +1,18 @@
 package dev.seawall.internal.protocol;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.seawall.internal.redis.Link;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
 /** Keeps one {@link Heartbeat} going per primary. All but the public methods runs on the timer. */
 public final class Heartbeats {
     private static final Duration SLOWEST = Duration.ofMillis(250);

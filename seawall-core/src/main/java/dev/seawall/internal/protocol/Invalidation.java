@@ -1,5 +1,10 @@
 package dev.seawall.internal.protocol;
 
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Script;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A write as Redis must learn of it. Sending it again does no harm beyond a miss.
  *
@@ -7,7 +12,8 @@ package dev.seawall.internal.protocol;
  * @param field the generation that it renews, or nothing if the key is an entry
  * @param cache the cache that it concerns, or null for all
  */
-public record Invalidation(String key, String field, @Nullable CacheGeneration cache, Supplier<Command> command) {
+public record Invalidation(
+        String key, String field, @Nullable CacheGeneration cache, Supplier<Command> command) {
     private static final Script INVALIDATE = Scripts.onEntry("invalidate.lua");
 
     /** Returns the invalidation of one entry, which also ends the mark with this token if there is one. */

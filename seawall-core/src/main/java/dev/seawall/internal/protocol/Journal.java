@@ -1,5 +1,19 @@
 package dev.seawall.internal.protocol;
 
+import dev.seawall.internal.redis.Link;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Sees each of this node's invalidations through to Redis: those that did not arrive, and those that a failover lost.
  * When it runs out of room it clears, so that a write is never forgotten.
@@ -88,7 +102,9 @@ public final class Journal {
         if (recent.hasAllAfter(watermark, shard::owns)) {
             recent.after(watermark, shard::owns).forEach(this::queue);
         } else {
-            log.warn("Redis at {} may have lost more writes than the journal keeps. Every cache will be cleared.", shard);
+            log.warn(
+                    "Redis at {} may have lost more writes than the journal keeps. Every cache will be cleared.",
+                    shard);
             queue(generations.newEpoch());
         }
     }
@@ -141,7 +157,9 @@ public final class Journal {
                         limits.undelivered(),
                         cache.window().cache());
                 undelivered.put(clear.target(), new Pending(clear));
-                undelivered.values().removeIf(other -> other.invalidation.cache() == cache && !other.invalidation.isClear());
+                undelivered
+                        .values()
+                        .removeIf(other -> other.invalidation.cache() == cache && !other.invalidation.isClear());
                 return;
             }
         }

@@ -1,5 +1,21 @@
 package dev.seawall.internal.protocol;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Link;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** The right to fill one key, until a write destroys it. It ends with {@link #fill} or {@link #release}. */
 public final class Lease implements Leases.Decision {
     static final Duration TERM = Duration.ofSeconds(2);
@@ -42,7 +58,8 @@ public final class Lease implements Leases.Decision {
      *
      * @param watch reports the value's removal; null without tracking, or if the value is gone already
      */
-    public record Fill(long sentAt, long expiresAt, @Nullable Watch watch) implements Result {}
+    public record Fill(
+            long sentAt, long expiresAt, @Nullable Watch watch) implements Result {}
 
     Lease(Redis redis, Clock clock, Leases.Claim claim, Reply grant, Consumer<Lease> onEnd) {
         this.redis = redis;
@@ -136,7 +153,8 @@ public final class Lease implements Leases.Decision {
         if (deadline == 0) {
             return Refusal.OVERTAKEN;
         }
-        Entry entry = read.isEmpty() ? null : Entry.parse(read.bytes(0), generation().id(), claim.shape());
+        Entry entry =
+                read.isEmpty() ? null : Entry.parse(read.bytes(0), generation().id(), claim.shape());
         boolean intact = entry != null && new Entry.Value(deadline, ByteBuffer.wrap(payload)).equals(entry.value());
         return new Fill(fill.sentAt(), fill.link().toLocal(deadline), intact ? read.watch() : null);
     }

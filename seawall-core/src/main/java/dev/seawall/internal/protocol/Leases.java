@@ -1,5 +1,18 @@
 package dev.seawall.internal.protocol;
 
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
+import dev.seawall.internal.runtime.Tokens;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** Takes leases, and keeps alive those that this node holds. */
 public final class Leases {
     private static final Script ACQUIRE = Scripts.onEntry("acquire.lua");

@@ -1,5 +1,7 @@
 package dev.seawall.internal.protocol;
 
+import java.time.Duration;
+
 /**
  * How long one cache's things last in Redis.
  *

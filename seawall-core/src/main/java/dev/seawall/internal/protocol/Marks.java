@@ -1,5 +1,11 @@
 package dev.seawall.internal.protocol;
 
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
 /** Sets and renews the marks of open writes. An {@link Invalidation} ends one. */
 public final class Marks {
     private static final Script MARK = Scripts.onEntry("mark.lua");

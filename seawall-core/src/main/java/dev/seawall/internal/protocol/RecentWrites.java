@@ -1,5 +1,11 @@
 package dev.seawall.internal.protocol;
 
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+
 /**
  * The latest invalidations that Redis acknowledged, numbered in that order. A replica holds a prefix of what its primary
  * did, so if it has a heartbeat with watermark n, it has that shard's invalidations up to n. Not thread-safe.

@@ -1,5 +1,8 @@
 package dev.seawall.internal.protocol;
 
+import dev.seawall.internal.redis.Script;
+import java.nio.ByteBuffer;
+
 /** Puts each script together with its preludes, and numbers into the form that entries keep them in. */
 final class Scripts {
     private Scripts() {}

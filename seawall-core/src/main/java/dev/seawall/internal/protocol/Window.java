@@ -1,5 +1,10 @@
 package dev.seawall.internal.protocol;
 
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** The {@code maxStaleness} under which some node reads a cache. It is declared in Redis for writers to see. */
 public record Window(String cache, Duration length, boolean strong) {
     private static final Pattern FIELD = Pattern.compile("w:(strong|bounded):(\\d{1,18}):(.*)", Pattern.DOTALL);

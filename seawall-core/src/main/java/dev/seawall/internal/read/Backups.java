@@ -1,5 +1,23 @@
 package dev.seawall.internal.read;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.Answer;
+import dev.seawall.CodecException;
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.cache.Degradation;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Answers with the last known value or the fallback, if the cache opted in, when a lookup fails or is slow. */
 final class Backups<K, V> {
     private static final Logger log = LoggerFactory.getLogger(Backups.class);
@@ -43,7 +61,10 @@ final class Backups<K, V> {
             if (backup == null) {
                 return failedFuture(failure);
             }
-            log.debug("Cache '{}' answers with a backup after a {}", cache.name(), failure.getClass().getName());
+            log.debug(
+                    "Cache '{}' answers with a backup after a {}",
+                    cache.name(),
+                    failure.getClass().getName());
             return completedFuture(backup);
         });
     }

@@ -1,5 +1,10 @@
 package dev.seawall.internal.read;
 
+import dev.seawall.internal.runtime.Futures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
 /**
  * Gathers the misses of one call into as few loads as it can. Each key goes its own way, and the loader is called when
  * no key is left on its way to Redis. So a call fills its own leases while it waits for those of others, and two calls

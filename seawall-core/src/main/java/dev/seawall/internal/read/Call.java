@@ -1,5 +1,17 @@
 package dev.seawall.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.seawall.Transaction;
+import dev.seawall.internal.runtime.Futures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One call of the API that local copies could not answer, with the circumstances of its caller.
  *
@@ -38,7 +50,8 @@ final class Call implements Executor {
         this.ownSteps = ownSteps;
     }
 
-    static Call blocking(long startedAt, @Nullable Load outer, @Nullable Transaction transaction, boolean inWriteScope) {
+    static Call blocking(
+            long startedAt, @Nullable Load outer, @Nullable Transaction transaction, boolean inWriteScope) {
         // It holds at most one step per key of the call.
         BlockingQueue<Runnable> queue = new LinkedBlockingQueue<>();
         return new Call(startedAt, outer, transaction, inWriteScope, queue::add, queue);

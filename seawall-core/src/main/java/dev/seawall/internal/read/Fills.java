@@ -1,5 +1,28 @@
 package dev.seawall.internal.read;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.seawall.Answer;
+import dev.seawall.Transaction;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Contents;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.local.Content;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.protocol.Lease;
+import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.value.UncacheableValueException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
 /** Decides what becomes of a loaded value: whether Redis gets it, this node keeps it, and other callers may have it. */
 final class Fills<K, V> {
     private static final Logger log = LoggerFactory.getLogger(Fills.class);
@@ -73,8 +96,9 @@ final class Fills<K, V> {
 
     private CompletableFuture<Lease.Result> store(Lease lease, Contents.Encoded<V> encoded, Duration ttl, Load load) {
         Generation current = cache.generation().current();
-        boolean overtaken = (current != null && current.id() != lease.generation().id())
-                || backend.journal().withholds(lease.key(), cache.generation());
+        boolean overtaken =
+                (current != null && current.id() != lease.generation().id())
+                        || backend.journal().withholds(lease.key(), cache.generation());
         CompletableFuture<Lease.Result> result = overtaken
                 ? released(lease, Lease.Refusal.OVERTAKEN)
                 : lease.fill(encoded.payload(), ttl, load.viewAt());

@@ -1,5 +1,16 @@
 package dev.seawall.internal.read;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.seawall.Answer;
+import dev.seawall.LoadContext;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.runtime.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
 /** One run of a loader: what it may ask, and what it has said of its view of the database. */
 final class Load implements LoadContext {
     private final Clock clock;
@@ -53,7 +64,9 @@ final class Load implements LoadContext {
 
     /** Returns the latest instant whose commits it is sure to have seen. */
     long viewAt() {
-        return fromPrimary ? snapshotAt : snapshotAt - cache.settings().replicaLag().toNanos();
+        return fromPrimary
+                ? snapshotAt
+                : snapshotAt - cache.settings().replicaLag().toNanos();
     }
 
     /** Notes that the loader was given a stale value or a fallback, so that what it makes of that is not cached. */

@@ -1,5 +1,26 @@
 package dev.seawall.internal.read;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.OverloadedException;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.gate.Lane;
+import dev.seawall.internal.gate.Permit;
+import dev.seawall.internal.gate.Priority;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** Takes one cache's loads through the gate, and runs them. No loader is called from anywhere else. */
 final class Loads<K, V> {
     private final CacheState<K, V> cache;
@@ -40,7 +61,8 @@ final class Loads<K, V> {
 
     private CompletableFuture<List<Loaded<V>>> dispatch(
             Call call, Source<K, V> source, List<Miss<K>> misses, Permit permit) {
-        Executor executor = source.blocks() && !call.isBlocking() ? backend.threads().loaders() : call;
+        Executor executor =
+                source.blocks() && !call.isBlocking() ? backend.threads().loaders() : call;
         try {
             return CompletableFuture.supplyAsync(() -> invoke(call, source, misses, permit), executor)
                     .thenCompose(Function.identity());

@@ -1,6 +1,27 @@
 package dev.seawall.internal.read;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.Answer;
+import dev.seawall.OverloadedException;
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.local.Flight;
+import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.protocol.Lease;
+import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
 import java.lang.ref.Reference;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One key of one call, from a local miss to its answer.
@@ -120,7 +141,9 @@ final class Lookup<K, V> {
                         // One caller's interrupt is no reason to fail the others.
                         local.land(
                                 flight,
-                                call.wasInterrupted(failure) ? new Flight.HandedOver<>() : new Flight.Failed<>(failure));
+                                call.wasInterrupted(failure)
+                                        ? new Flight.HandedOver<>()
+                                        : new Flight.Failed<>(failure));
                     }
                 });
     }

@@ -1,5 +1,29 @@
 package dev.seawall.internal.read;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Contents;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.Entry;
+import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.protocol.Lease;
+import dev.seawall.internal.protocol.Leases;
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.value.UndecodableValueException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Asks Redis for one key, and on a miss for its lease. A hit costs one plain {@code GET}. */
 final class Prober<K, V> {
     private static final Logger log = LoggerFactory.getLogger(Prober.class);
@@ -67,12 +91,7 @@ final class Prober<K, V> {
             return completedFuture(new Probe.Missing<>(null, null));
         }
         Leases.Claim claim = new Leases.Claim(
-                key,
-                seen.generation(),
-                cache.contents().shape(),
-                spentDeadline,
-                want == Want.SILENT_LEASE,
-                cache.lifetimes());
+                key, seen.generation(), cache.shape(), spentDeadline, want == Want.SILENT_LEASE, cache.lifetimes());
         return call.resume(backend.leases().acquire(claim))
                 .handle((decision, failure) -> {
                     if (failure != null) {
@@ -96,7 +115,7 @@ final class Prober<K, V> {
         }
         Entry entry = reply == null
                 ? null
-                : Entry.parse(reply.bytes(0), seen.generation().id(), cache.contents().shape());
+                : Entry.parse(reply.bytes(0), seen.generation().id(), cache.shape());
         if (reply == null || entry == null) {
             garbage("It is not in Seawall's format.");
             return null;

@@ -1,5 +1,29 @@
 package dev.seawall.internal.read;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.seawall.Answer;
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.gate.Lane;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.local.Flight;
+import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.write.OpenWrites;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** The forms that a read of one cache takes. Each tries the local copies, and makes a {@link Call} for the rest. */
 public final class Reads<K, V> {
     /** How many single loads an asynchronous {@code getAll} runs at once, so that it cannot fill the gate's queue. */
@@ -191,7 +215,8 @@ public final class Reads<K, V> {
     }
 
     private <T> CompletableFuture<T> async(Function<Call, CompletableFuture<T>> chain) {
-        Call call = Call.async(backend.clock().now(), running.current(), backend.threads().workers());
+        Call call = Call.async(
+                backend.clock().now(), running.current(), backend.threads().workers());
         return Futures.from(chain.apply(call));
     }
 }

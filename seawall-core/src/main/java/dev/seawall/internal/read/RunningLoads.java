@@ -1,5 +1,9 @@
 package dev.seawall.internal.read;
 
+import dev.seawall.LoadContext;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
 /** Knows which load each thread is running. */
 public final class RunningLoads {
     @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
@@ -14,7 +18,8 @@ public final class RunningLoads {
         return load;
     }
 
-    @Nullable Load current() {
+    @Nullable
+    Load current() {
         return current.get();
     }
 

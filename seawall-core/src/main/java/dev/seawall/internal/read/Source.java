@@ -1,5 +1,19 @@
 package dev.seawall.internal.read;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.seawall.AsyncLoader;
+import dev.seawall.BulkLoader;
+import dev.seawall.Loader;
+import dev.seawall.internal.runtime.Futures;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A loader of any kind.
  *

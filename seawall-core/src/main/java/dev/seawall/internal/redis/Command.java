@@ -45,7 +45,8 @@ public final class Command {
         return key;
     }
 
-    @Nullable Script script() {
+    @Nullable
+    Script script() {
         return script;
     }
 

@@ -132,7 +132,8 @@ final class Connection {
         return closedBy.get() == null;
     }
 
-    @Nullable Throwable closedBy() {
+    @Nullable
+    Throwable closedBy() {
         return closedBy.get();
     }
 

@@ -58,9 +58,8 @@ final class Connector {
     CompletableFuture<Connection> toServer(Endpoint server) {
         RedisURI uri = settings.address().ofServer(server, settings.connectTimeout());
         return connect(resp3, server, uri)
-                .exceptionallyCompose(failure -> refusesHello(failure)
-                        ? connect(resp2, server, uri)
-                        : CompletableFuture.failedFuture(failure));
+                .exceptionallyCompose(failure ->
+                        refusesHello(failure) ? connect(resp2, server, uri) : CompletableFuture.failedFuture(failure));
     }
 
     private static boolean refusesHello(Throwable failure) {

@@ -51,7 +51,9 @@ public final class Failures {
         if (error.contains("without any password configured")) {
             return "wrong credentials: the URI has a password and the server has none";
         }
-        if (error.contains("NOPERM") || error.contains("The user executing the script") || error.contains("ACL failure")) {
+        if (error.contains("NOPERM")
+                || error.contains("The user executing the script")
+                || error.contains("ACL failure")) {
             return "the user's ACL lacks a permission (" + error + ")";
         }
         if (error.contains("DB index") || error.contains("SELECT is not allowed")) {

@@ -24,13 +24,17 @@ final class Handshake {
     }
 
     CompletableFuture<Link> open(Endpoint server) {
-        return connector.toServer(server).thenCompose(connection -> identify(connection)
-                .thenCombine(track(connection), (info, tracker) -> new Link(connection, info, tracker.orElse(null), clock))
-                .whenComplete((link, failure) -> {
-                    if (failure != null) {
-                        connection.close(failure);
-                    }
-                }));
+        return connector
+                .toServer(server)
+                .thenCompose(connection -> identify(connection)
+                        .thenCombine(
+                                track(connection),
+                                (info, tracker) -> new Link(connection, info, tracker.orElse(null), clock))
+                        .whenComplete((link, failure) -> {
+                            if (failure != null) {
+                                connection.close(failure);
+                            }
+                        }));
     }
 
     private CompletableFuture<ServerInfo> identify(Connection connection) {
@@ -46,7 +50,8 @@ final class Handshake {
                             "a restart cannot be told from an outage, so every outage ends with empty caches");
                     return connection
                             .send(Command.toServer(CommandType.CLUSTER, "NODES"), nodes -> true)
-                            .exceptionallyCompose(noNodes -> isRefusal(noNodes) ? completedFuture(false) : failedFuture(noNodes))
+                            .exceptionallyCompose(
+                                    noNodes -> isRefusal(noNodes) ? completedFuture(false) : failedFuture(noNodes))
                             .thenApply(clustered -> new ServerInfo("", clock.now(), clustered));
                 });
     }

@@ -33,7 +33,8 @@ public final class Link {
     public CompletableFuture<Reply> send(Command command) {
         long sentAt = clock.now();
         return connection.send(command, items -> {
-            Watch watch = tracker != null && command.isWatched() && !items.isEmpty() ? tracker.arm(command.key()) : null;
+            Watch watch =
+                    tracker != null && command.isWatched() && !items.isEmpty() ? tracker.arm(command.key()) : null;
             return new Reply(this, sentAt, watch, items);
         });
     }

@@ -72,7 +72,8 @@ public final class Redis {
             if (!Failures.isRedirect(failure) || redirects >= MAX_REDIRECTS) {
                 return failedFuture(failure);
             }
-            String[] words = Objects.requireNonNull(Failures.serverError(failure)).split(" ", -1);
+            String[] words =
+                    Objects.requireNonNull(Failures.serverError(failure)).split(" ", -1);
             Endpoint target = Endpoint.parse(words[2], from.connection().endpoint());
             Link to = topology.routes().at(target);
             boolean moved = words[0].equals("MOVED");

@@ -56,7 +56,8 @@ public final class RedisAddress {
                     .map(server -> new Endpoint(server.getHost(), server.getPort()))
                     .toList();
             boolean sound = seeds.stream()
-                    .allMatch(seed -> seed.port() > 0 && seed.host().matches("[\\w.\\-]+|\\[?[0-9a-fA-F:.]*:[0-9a-fA-F:.]*:[0-9a-fA-F.]*]?"));
+                    .allMatch(seed -> seed.port() > 0
+                            && seed.host().matches("[\\w.\\-]+|\\[?[0-9a-fA-F:.]*:[0-9a-fA-F:.]*:[0-9a-fA-F.]*]?"));
             return sound ? new RedisAddress(uri, seeds) : null;
         } catch (RuntimeException malformed) {
             return null;
@@ -72,7 +73,11 @@ public final class RedisAddress {
         return seeds;
     }
 
-    boolean usesSentinel() {
+    public boolean usesTls() {
+        return uri.isSsl();
+    }
+
+    public boolean usesSentinel() {
         return !uri.getSentinels().isEmpty();
     }
 

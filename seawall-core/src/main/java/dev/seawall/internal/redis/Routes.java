@@ -21,7 +21,8 @@ final class Routes {
         clustered = layout.clustered();
         byEndpoint = Map.copyOf(links);
         bySlot = new Link[clustered ? SlotHash.SLOT_COUNT : 1];
-        layout.primaries().forEach((endpoint, slots) -> slots.stream().forEach(slot -> bySlot[slot] = links.get(endpoint)));
+        layout.primaries()
+                .forEach((endpoint, slots) -> slots.stream().forEach(slot -> bySlot[slot] = links.get(endpoint)));
         owners = links.values().stream()
                 .filter(link -> link.slotBelow(bySlot.length) >= 0)
                 .toList();
@@ -36,11 +37,13 @@ final class Routes {
         return clustered ? SlotHash.getSlot(key.getBytes(UTF_8)) : 0;
     }
 
-    @Nullable Link owner(int slot) {
+    @Nullable
+    Link owner(int slot) {
         return slot < bySlot.length ? bySlot[slot] : null;
     }
 
-    @Nullable Link at(Endpoint endpoint) {
+    @Nullable
+    Link at(Endpoint endpoint) {
         return byEndpoint.get(endpoint);
     }
 

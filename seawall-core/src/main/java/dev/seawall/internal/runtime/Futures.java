@@ -1,9 +1,13 @@
 package dev.seawall.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.seawall.LoadException;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /** The few things that {@link CompletableFuture} leaves to its users. */

@@ -1,5 +1,18 @@
 package dev.seawall.internal.write;
 
+import dev.seawall.Transaction;
+import dev.seawall.Transactions;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** One node's unfinished writes, and the threads and transactions that they belong to. It keeps their marks alive. */
 public final class OpenWrites {
     private static final Logger log = LoggerFactory.getLogger(OpenWrites.class);
@@ -62,7 +75,8 @@ public final class OpenWrites {
     }
 
     /** Returns the write of the ambient transaction, which begins on first use, or else of the enclosing scope. */
-    @Nullable Write ambient() {
+    @Nullable
+    Write ambient() {
         backend.threads().ensureOpen();
         Transaction transaction = transaction();
         if (transaction == null) {

@@ -1,5 +1,10 @@
 package dev.seawall.internal.write;
 
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.runtime.Futures;
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+
 /** A caller's handle on a write. Only the handle that began the write ends it. */
 public final class Scope {
     private final Write write;

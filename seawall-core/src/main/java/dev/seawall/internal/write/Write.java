@@ -1,5 +1,27 @@
 package dev.seawall.internal.write;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.WriteNotConfirmedException;
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.CacheGeneration;
+import dev.seawall.internal.protocol.Invalidation;
+import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
 /**
  * One write, from its first mark to its end. Its lock keeps a renewal from being sent after the end; sending does not
  * block.

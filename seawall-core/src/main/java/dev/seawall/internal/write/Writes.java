@@ -1,5 +1,20 @@
 package dev.seawall.internal.write;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.SeawallCache;
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.runtime.Futures;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** The forms that a write takes. Inside a transaction or a scope, each joins that one's write. */
 public final class Writes {
     private final OpenWrites open;
@@ -43,10 +58,7 @@ public final class Writes {
         Write write = open.begin();
         CompletableFuture<T> result = write.mark(cache, keys)
                 .exceptionallyCompose(refused -> write.end(false).thenCompose(ended -> failedFuture(refused)))
-                .thenComposeAsync(
-                        marked -> endAfter(
-                                write, Futures.attempt(() -> Futures.from(work.get()))),
-                        workers);
+                .thenComposeAsync(marked -> endAfter(write, Futures.attempt(() -> Futures.from(work.get()))), workers);
         return Futures.forUser(result, workers);
     }
 
