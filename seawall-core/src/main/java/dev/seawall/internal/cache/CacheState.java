@@ -1,5 +1,7 @@
 package dev.seawall.internal.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.seawall.CacheStats;
 import dev.seawall.internal.key.KeyFormat;
 import dev.seawall.internal.local.LocalCopies;
@@ -8,6 +10,8 @@ import dev.seawall.internal.protocol.CacheGeneration;
 import dev.seawall.internal.protocol.Lifetimes;
 import dev.seawall.internal.protocol.Window;
 import dev.seawall.internal.value.ValueFormat;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -22,8 +26,7 @@ public final class CacheState<K, V> {
     private final Contents<V> contents;
     private final CacheGeneration generation;
     private final LocalCopies<V> local;
-    private final LongAdder[] counters =
-            Stream.generate(LongAdder::new).limit(Counter.values().length).toArray(LongAdder[]::new);
+    private final Map<Counter, LongAdder> counters = new EnumMap<>(Counter.class);
     private final AtomicInteger openWrites = new AtomicInteger();
 
     public CacheState(
@@ -31,6 +34,7 @@ public final class CacheState<K, V> {
         this.settings = settings;
         this.prefix = prefix;
         this.keys = keys;
+        Stream.of(Counter.values()).forEach(counter -> counters.put(counter, new LongAdder()));
         shape = 31 * keys.shape() + values.shape();
         lifetimes = settings.lifetimes();
         contents = new Contents<>(values, settings.shareValues());
@@ -89,7 +93,7 @@ public final class CacheState<K, V> {
     }
 
     public void count(Counter counter) {
-        counters[counter.ordinal()].increment();
+        requireNonNull(counters.get(counter)).increment();
     }
 
     public CacheStats stats() {
@@ -111,6 +115,6 @@ public final class CacheState<K, V> {
     }
 
     private long sum(Counter counter) {
-        return counters[counter.ordinal()].sum();
+        return requireNonNull(counters.get(counter)).sum();
     }
 }
