@@ -1,5 +1,7 @@
 package dev.seawall.testkit;
 
+import dev.seawall.testkit.RedisServer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 

@@ -18,7 +18,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one cache's loads through the gate, and runs them. No loader is called from anywhere else. */
@@ -63,13 +62,14 @@ final class Loads<K, V> {
             Call call, Source<K, V> source, List<Miss<K>> misses, Permit permit) {
         Executor executor =
                 source.blocks() && !call.isBlocking() ? backend.threads().loaders() : call;
+        CompletableFuture<List<Loaded<V>>> loaded = new CompletableFuture<>();
         try {
-            return CompletableFuture.supplyAsync(() -> invoke(call, source, misses, permit), executor)
-                    .thenCompose(Function.identity());
+            executor.execute(() -> Futures.relay(invoke(call, source, misses, permit), loaded));
         } catch (RuntimeException noThread) {
             permit.abandon();
-            return failedFuture(noThread);
+            loaded.completeExceptionally(noThread);
         }
+        return loaded;
     }
 
     private CompletableFuture<List<Loaded<V>>> invoke(

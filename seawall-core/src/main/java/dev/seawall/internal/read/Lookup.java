@@ -16,10 +16,9 @@ import dev.seawall.internal.protocol.Lease;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
-import java.lang.ref.Reference;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +61,9 @@ final class Lookup<K, V> {
     private final Address address;
     private final long givesUpAt;
 
-    private final Set<Long> leasesAwaited = new HashSet<>();
+    /** By token. It also keeps the awaited watch alive, which the tracker holds only weakly. */
+    private final Map<Long, Probe.Busy<V>> leasesAwaited = new HashMap<>();
+
     private boolean missed;
 
     Lookup(ReadPath<K, V> path, Call call, Batch<K, V> batch, K key, Address address) {
@@ -175,7 +176,7 @@ final class Lookup<K, V> {
             return failedFuture(notWaiting());
         }
         long now = clock.now();
-        leasesAwaited.add(busy.leaseToken());
+        leasesAwaited.put(busy.leaseToken(), busy);
         if (now >= givesUpAt || leasesAwaited.size() > MAX_LEASES_AWAITED) {
             return load(flight, null, null);
         }
@@ -184,11 +185,7 @@ final class Lookup<K, V> {
         CompletableFuture<Void> sleep = watch == null
                 ? sleep(new CompletableFuture<>(), soon)
                 : sleep(watch.change(), Math.max(soon, Math.min(busy.leaseEndsAt(), now + POLL_WITH_PUSHES.toNanos())));
-        return sleep.thenCompose(woken -> {
-            // The tracker holds a watch only weakly.
-            Reference.reachabilityFence(watch);
-            return pursue(flight, prober);
-        });
+        return sleep.thenCompose(woken -> pursue(flight, prober));
     }
 
     private CompletableFuture<Answer<V>> load(Flight<V> flight, @Nullable Lease lease, @Nullable Watch watch) {

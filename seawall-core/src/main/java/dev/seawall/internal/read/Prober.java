@@ -19,7 +19,6 @@ import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.value.UndecodableValueException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -92,19 +91,18 @@ final class Prober<K, V> {
         }
         Leases.Claim claim = new Leases.Claim(
                 key, seen.generation(), cache.shape(), spentDeadline, want == Want.SILENT_LEASE, cache.lifetimes());
-        return call.resume(backend.leases().acquire(claim))
-                .handle((decision, failure) -> {
-                    if (failure != null) {
-                        // A Redis that answers, and is only out of memory, is not an outage.
-                        boolean up = backend.redis().trusts(key);
-                        return CompletableFuture.<Probe<V>>completedFuture(
-                                up ? new Probe.Missing<>(null, null) : new Probe.Outage<>());
+        return call.resume(backend.leases().acquire(claim).exceptionally(failure -> null))
+                .thenCompose(decision -> {
+                    if (decision instanceof Lease lease) {
+                        return completedFuture(new Probe.Missing<>(lease, null));
                     }
-                    return decision instanceof Lease lease
-                            ? CompletableFuture.<Probe<V>>completedFuture(new Probe.Missing<>(lease, null))
-                            : probe(want, races + 1, decision == Leases.Denial.LEASED);
-                })
-                .thenCompose(Function.identity());
+                    if (decision != null) {
+                        return probe(want, races + 1, decision == Leases.Denial.LEASED);
+                    }
+                    // A Redis that answers, and is only out of memory, is not an outage.
+                    return completedFuture(
+                            backend.redis().trusts(key) ? new Probe.Missing<>(null, null) : new Probe.Outage<>());
+                });
     }
 
     /** Returns null if the key is free to be leased. */

@@ -45,6 +45,7 @@ public final class Timer implements Executor {
     }
 
     /** Returns a future that completes after the delay, or fails if the node closes. Ending it early frees its slot. */
+    @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.
     public CompletableFuture<Void> delay(long nanos) {
         CompletableFuture<Void> delay = new CompletableFuture<>();
         delays.add(delay);

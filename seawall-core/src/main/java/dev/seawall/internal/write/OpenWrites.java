@@ -6,6 +6,7 @@ import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -109,7 +110,7 @@ public final class OpenWrites {
     }
 
     private void renew() {
-        for (Write write : open) {
+        for (Write write : List.copyOf(open)) {
             if (backend.clock().now() - write.begunAt() < LONGEST_WRITE.toNanos()) {
                 write.renewMarksOlderThan(backend.marks().renewalPeriod());
             } else {
