@@ -1,7 +1,5 @@
 package dev.seawall.testkit;
 
-import dev.seawall.testkit.RedisServer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
