@@ -21,6 +21,7 @@
   <modules>
     <module>seawall-testkit</module>
     <module>seawall-core</module>
+    <module>examples/drills</module>
   </modules>
 
   <properties>

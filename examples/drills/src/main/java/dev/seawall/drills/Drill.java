@@ -1,0 +1,27 @@
+package dev.seawall.drills;
+
+import java.util.List;
+
+/** One failure. It is played once for each {@link Contender}, and cannot tell which one it has. */
+interface Drill {
+    /** In the order in which they run. To add a drill, implement this interface and list it here. */
+    List<Drill> ALL = List.of(
+            new Stampede(),
+            new OvertakenRead(),
+            new AbsentKey(),
+            new MassExpiry(),
+            new ReplicaLag(),
+            new Outage(),
+            new Flood());
+
+    /** What selects it on the command line. */
+    String name();
+
+    /** What happens, in one line. */
+    String story();
+
+    Settings settings();
+
+    /** Sets the scene, calls {@link Run#startMeasuring}, and plays the failure. */
+    void play(Run run) throws Exception;
+}

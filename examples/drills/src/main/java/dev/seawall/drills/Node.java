@@ -1,0 +1,21 @@
+package dev.seawall.drills;
+
+import org.jspecify.annotations.Nullable;
+
+/** One instance of an application that caches the versions of rows. */
+interface Node extends AutoCloseable {
+    /** The fallback: what a read returns when the node will not ask the database. No row has this version. */
+    long TURNED_AWAY = -1;
+
+    /** Returns the row's version, null if there is no such row, or {@link #TURNED_AWAY}. */
+    @Nullable
+    Long read(long id);
+
+    void write(long id, Runnable change);
+
+    /** Whether it is using Redis, knows of its peers if it needs to, and has no deletion left to send. */
+    boolean isSettled();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,147 @@
+package dev.seawall.drills;
+
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.Delay;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One contender's nodes during one drill, and all that a drill can do to them. */
+final class Run implements AutoCloseable {
+    private static final Duration RECONNECT_DELAY = Duration.ofMillis(100);
+
+    private final Cleanup cleanup = new Cleanup();
+    private final Meter meter = new Meter();
+    private final List<Node> nodes = new ArrayList<>();
+    private final Proxies proxies = cleanup.add(new Proxies());
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final AtomicLong versions = new AtomicLong();
+    private final Settings settings;
+    private final Table table;
+
+    Run(Contender contender, Settings settings, RedisTarget redis, String namespace, Database database) {
+        this.settings = settings;
+        try {
+            table = new Table(database, settings, meter);
+            for (int i = 0; i < Settings.NODES; i++) {
+                nodes.add(cleanup.add(contender.start(new Wiring(redis, newResources(), namespace, table, settings))));
+            }
+            cleanup.add(this::stopThreads);
+            awaitSettled();
+        } catch (RuntimeException e) {
+            try (cleanup) {
+                throw e;
+            }
+        }
+    }
+
+    private ClientResources newResources() {
+        ClientResources.Builder builder = ClientResources.builder().reconnectDelay(Delay.constant(RECONNECT_DELAY));
+        if (settings.proxied()) {
+            builder.socketAddressResolver(proxies);
+        }
+        ClientResources resources = builder.build();
+        cleanup.add(() -> shutDown(resources));
+        return resources;
+    }
+
+    static void shutDown(ClientResources resources) throws InterruptedException {
+        resources.shutdown(0, 2, TimeUnit.SECONDS).await(Waits.PATIENCE.toMillis());
+    }
+
+    Table table() {
+        return table;
+    }
+
+    Proxies proxies() {
+        if (!settings.proxied()) {
+            throw new IllegalStateException("This drill's settings do not ask for proxies");
+        }
+        return proxies;
+    }
+
+    /** What came before only set the scene. */
+    void startMeasuring() {
+        meter.restart();
+    }
+
+    void awaitSettled() {
+        Waits.until("the nodes to settle on Redis", () -> nodes.stream().allMatch(Node::isSettled));
+    }
+
+    /** Node numbers wrap around, here and below. */
+    void write(int node, long id) {
+        long version = versions.incrementAndGet();
+        nodes.get(node % nodes.size()).write(id, () -> table.update(id, version));
+        meter.wrote(id, version, System.nanoTime());
+    }
+
+    Future<?> startRead(int node, long id) {
+        return threads.submit(() -> read(node, id));
+    }
+
+    /** Has every node read every row. */
+    void readAllRows() throws Exception {
+        send(Traffic.burst(settings.rows() * Settings.NODES, 8, this::rowInTurn));
+    }
+
+    /** The row for a read's number, such that the rows take turns on each node and the nodes are out of step. */
+    long rowInTurn(int read) {
+        return (read / Settings.NODES + read % Settings.NODES * settings.rows() / Settings.NODES) % settings.rows();
+    }
+
+    /** Returns once every read has been answered. Read number i goes to node number i. */
+    void send(Traffic traffic) throws Exception {
+        int callers = traffic.threadsPerNode() * Settings.NODES;
+        AtomicLong start = new AtomicLong();
+        CyclicBarrier ready = new CyclicBarrier(callers, () -> start.set(System.nanoTime()));
+        List<Future<?>> running = new ArrayList<>();
+        for (int caller = 0; caller < callers; caller++) {
+            int first = caller;
+            running.add(threads.submit(() -> {
+                ready.await(Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+                for (int i = first;
+                        i < traffic.reads() && !Thread.currentThread().isInterrupted();
+                        i += callers) {
+                    Waits.sleep(traffic.interval().multipliedBy(i).minusNanos(System.nanoTime() - start.get()));
+                    read(i, traffic.rowOfRead().applyAsLong(i));
+                }
+                return null;
+            }));
+        }
+        await(running);
+    }
+
+    void await(List<Future<?>> reads) throws Exception {
+        for (Future<?> read : reads) {
+            read.get(Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        }
+    }
+
+    private void read(int node, long id) {
+        long began = System.nanoTime();
+        Long version = nodes.get(node % nodes.size()).read(id);
+        meter.read(id, version, began, System.nanoTime());
+    }
+
+    Result result() {
+        return meter.result();
+    }
+
+    private void stopThreads() throws InterruptedException {
+        proxies.restore();
+        threads.shutdownNow();
+        threads.awaitTermination(Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    @Override
+    public void close() {
+        cleanup.close();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.seawall.drills;
+
+import dev.seawall.LoadContext;
+import dev.seawall.OverloadedException;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import org.jspecify.annotations.Nullable;
+
+/** Seawall, with its default consistency. */
+final class SeawallNode implements Node {
+    private final Seawall seawall;
+    private final SeawallCache<Long, Long> versions;
+    private final Table table;
+
+    SeawallNode(Wiring wiring) {
+        Settings settings = wiring.settings();
+        table = wiring.table();
+
+        Seawall.Builder node = Seawall.builder()
+                .redis(wiring.redis().uri())
+                .clientResources(wiring.resources())
+                .namespace(wiring.namespace())
+                .redisTimeout(Settings.REDIS_TIMEOUT)
+                .maxConcurrentLoads(Database.CONNECTIONS / Settings.NODES);
+        if (settings.hasRateLimit()) {
+            node.maxFleetLoadsPerSecond(settings.queriesPerSecond());
+        }
+        seawall = node.build();
+
+        SeawallCache.Builder<Long, Long> cache = seawall.cache("versions", Long.class, Long.class)
+                .ttl(settings.ttl())
+                .ttlJitter(Settings.TTL_JITTER);
+        if (settings.hasRateLimit()) {
+            cache.fallback(id -> TURNED_AWAY);
+        }
+        versions = settings.hasReplica()
+                ? cache.replicaLag(Settings.ASSUMED_LAG).build(this::loadFromReplicaIfSafe)
+                : cache.build(table::readPrimary);
+    }
+
+    private @Nullable Long loadFromReplicaIfSafe(long id) {
+        LoadContext load = seawall.currentLoad();
+        if (!load.recentlyWritten()) {
+            return table.readReplica(id);
+        }
+        load.readsFromPrimary();
+        return table.readPrimary(id);
+    }
+
+    @Override
+    public @Nullable Long read(long id) {
+        try {
+            return versions.get(id);
+        } catch (OverloadedException shed) {
+            return TURNED_AWAY;
+        }
+    }
+
+    @Override
+    public void write(long id, Runnable change) {
+        versions.write(id, change::run);
+    }
+
+    @Override
+    public boolean isSettled() {
+        var stats = seawall.stats();
+        return stats.usingRedis() && stats.liveNodes() == Settings.NODES && stats.undeliveredInvalidations() == 0;
+    }
+
+    @Override
+    public void close() {
+        seawall.close();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.seawall.drills;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The rows as the nodes of one run see them. Queries are counted here, outside both contenders. */
+final class Table {
+    private final Database database;
+    private final Settings settings;
+    private final Meter meter;
+    private final long origin = System.nanoTime();
+    private final Map<Long, Runnable> stalls = new ConcurrentHashMap<>();
+
+    Table(Database database, Settings settings, Meter meter) {
+        this.database = database;
+        this.settings = settings;
+        this.meter = meter;
+        database.reset(settings.rows());
+    }
+
+    @Nullable
+    Long readPrimary(long id) {
+        return read(id, Long.MAX_VALUE);
+    }
+
+    @Nullable
+    Long readReplica(long id) {
+        return read(id, now());
+    }
+
+    void update(long id, long version) {
+        database.addVersion(id, version, now() + settings.replicaLag().toNanos());
+    }
+
+    /** Makes the next query for this row run the stall once it has its result, as if its thread were paused. */
+    void stallNextRead(long id, Runnable stall) {
+        stalls.put(id, stall);
+    }
+
+    private @Nullable Long read(long id, long replicatedBy) {
+        Long version;
+        meter.queryBegan();
+        try {
+            version = database.latestVersion(id, replicatedBy, settings.queryTime());
+        } finally {
+            meter.queryEnded();
+        }
+        Runnable stall = stalls.remove(id);
+        if (stall != null) {
+            stall.run();
+        }
+        return version;
+    }
+
+    private long now() {
+        return System.nanoTime() - origin;
+    }
+}

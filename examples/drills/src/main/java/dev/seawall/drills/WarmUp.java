@@ -1,0 +1,30 @@
+package dev.seawall.drills;
+
+import java.time.Duration;
+
+/** Not reported. It takes each contender through misses, hits and writes, so that no drill pays for class loading. */
+final class WarmUp implements Drill {
+    @Override
+    public String name() {
+        return "warm-up";
+    }
+
+    @Override
+    public String story() {
+        return "Misses, hits and writes";
+    }
+
+    @Override
+    public Settings settings() {
+        return Settings.of(500, Duration.ZERO);
+    }
+
+    @Override
+    public void play(Run run) throws Exception {
+        run.readAllRows();
+        for (int id = 0; id < 20; id++) {
+            run.write(id, id);
+        }
+        run.readAllRows();
+    }
+}
