@@ -1,0 +1,105 @@
+package dev.seawall.drills;
+
+import static dev.seawall.drills.Contender.CACHE_ASIDE;
+import static dev.seawall.drills.Contender.SEAWALL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Asserts only what holds on a machine of any speed. */
+class DrillsTest {
+    private static final Duration MAX_STALENESS = Duration.ofSeconds(1);
+
+    private static Stage stage;
+
+    @BeforeAll
+    static void startServers() {
+        stage = new Stage(null, null);
+    }
+
+    @AfterAll
+    static void stopServers() {
+        stage.close();
+    }
+
+    @Test
+    void aStampedeCostsOneQueryForEachTtl() {
+        Drill drill = new Stampede();
+        Result baseline = stage.play(drill, CACHE_ASIDE);
+        Result seawall = stage.play(drill, SEAWALL);
+
+        assertThat(List.of(baseline.reads(), seawall.reads())).containsOnly(200L);
+        assertThat(baseline.queries()).isPositive();
+        assertThat(baseline.peakQueries()).isLessThanOrEqualTo(Settings.NODES);
+        assertThat(seawall.queries()).isBetween(1L, lifetimesIn(seawall, drill));
+    }
+
+    @Test
+    void onlyTheBaselineKeepsAnOvertakenRead() {
+        assertThat(stage.play(new OvertakenRead(), CACHE_ASIDE).staleReads()).isBetween(40L, 80L);
+        assertThat(stage.play(new OvertakenRead(), SEAWALL).staleReads()).isZero();
+    }
+
+    @Test
+    void bothCacheAnAbsentRow() {
+        assertThat(stage.play(new AbsentKey(), CACHE_ASIDE).queries())
+                .as("at most one for each thread")
+                .isBetween(1L, 32L);
+        assertThat(stage.play(new AbsentKey(), SEAWALL).queries()).isOne();
+    }
+
+    @Test
+    void massExpiryLoadsEachKeyOnceAndWithinTheCap() {
+        Drill drill = new MassExpiry();
+        Result seawall = stage.play(drill, SEAWALL);
+
+        assertThat(stage.play(drill, CACHE_ASIDE).queries()).isGreaterThanOrEqualTo(400);
+        assertThat(seawall.queries()).isBetween(400 - seawall.turnedAway(), 400 * lifetimesIn(seawall, drill));
+        assertThat(seawall.peakQueries()).isBetween(1, Database.CONNECTIONS);
+    }
+
+    @Test
+    void aLaggingReplicaLeavesSeawallWithinItsBound() {
+        Result baseline = stage.play(new ReplicaLag(), CACHE_ASIDE);
+        Result seawall = stage.play(new ReplicaLag(), SEAWALL);
+
+        assertThat(List.of(baseline.queries(), seawall.queries())).allMatch(queries -> queries >= 20);
+        assertThat(seawall.longestStale()).isLessThanOrEqualTo(MAX_STALENESS);
+    }
+
+    @Test
+    void anOutageSendsEveryNodeToTheDatabaseAndLeavesSeawallWithinItsBound() {
+        Result baseline = stage.play(new Outage(), CACHE_ASIDE);
+        Result seawall = stage.play(new Outage(), SEAWALL);
+
+        assertThat(List.of(baseline.reads(), seawall.reads())).containsOnly(10_200L);
+        assertThat(List.of(baseline.queries(), seawall.queries())).allMatch(queries -> queries >= 50 * Settings.NODES);
+        assertThat(seawall.queries())
+                .isLessThanOrEqualTo(50 * Settings.NODES * (seawall.elapsed().toSeconds() + 3));
+        assertThat(seawall.longestStale()).isLessThanOrEqualTo(MAX_STALENESS);
+    }
+
+    @Test
+    void bothKeepToARateLimit() {
+        for (Contender contender : Contender.values()) {
+            Result result = stage.play(new Flood(), contender);
+            long allowed = Flood.LIMIT * result.elapsed().plusMillis(300).toMillis() / 1_000;
+
+            assertThat(result.queries()).as(contender.label()).isBetween(1L, allowed);
+            assertThat(result.queries() + result.turnedAway())
+                    .as(contender.label())
+                    .isEqualTo(7_500);
+        }
+    }
+
+    /** One, unless the machine was so slow that entries could expire again during the run. */
+    private static long lifetimesIn(Result result, Drill drill) {
+        return 1
+                + result.elapsed()
+                        .dividedBy(drill.settings().ttl().multipliedBy(9).dividedBy(10));
+    }
+}
