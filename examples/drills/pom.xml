@@ -92,6 +92,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/drills.jar</outputFile>
               <filters>
                 <filter>
