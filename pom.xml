@@ -22,6 +22,7 @@
     <module>seawall-testkit</module>
     <module>seawall-core</module>
     <module>examples/drills</module>
+    <module>docs-check</module>
   </modules>
 
   <properties>
