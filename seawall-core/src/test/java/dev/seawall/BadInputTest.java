@@ -1,0 +1,91 @@
+package dev.seawall;
+
+import static dev.seawall.Fleet.awaitOutage;
+import static dev.seawall.Fleet.awaitRedis;
+import static dev.seawall.Fleet.keyOf;
+import static dev.seawall.Fleet.pass;
+import static dev.seawall.Fleet.rows;
+import static org.awaitility.Awaitility.await;
+
+class BadInputTest {
+    @RegisterExtension
+    final Fleet fleet = new Fleet();
+
+    final Table table = new Table().with(1, "old");
+
+    @Test
+    void aNullKeyIsRefusedEverywhereBeforeAnythingRuns() {
+        SeawallCache<Long, String> cache = rows(fleet.node()).build(table);
+        List<Runnable> calls = List.of(
+                () -> cache.get(null),
+                () -> cache.getIfPresent(null),
+                () -> cache.getAll(Arrays.asList(1L, null)),
+                () -> cache.getAsync(null).join(),
+                () -> cache.invalidate(null),
+                () -> cache.write(null, () -> table.put(1, "new")));
+
+        assertThat(calls).allSatisfy(call -> assertRefused(call, "key is null"));
+        assertThat(table.loads()).isZero();
+        assertThat(cache.get(1L)).isEqualTo("old");
+    }
+
+    @Test
+    void nonsensicalAndConflictingCacheSettingsNameTheirOption() {
+        Seawall node = fleet.node();
+
+        assertRefused(() -> rows(node).ttl(Duration.ZERO), "ttl is 0s");
+        assertRefused(() -> rows(node).ttl(ofSeconds(Long.MAX_VALUE)), "3650 days");
+        assertRefused(() -> rows(node).maxStaleness(ofMillis(-1)), "maxStaleness");
+        assertRefused(() -> rows(node).replicaLag(ofMillis(-1)), "replicaLag");
+        assertRefused(() -> rows(node).ttlJitter(Double.NaN), "ttlJitter");
+        assertRefused(() -> rows(node).maxLocalBytes(-1), "maxLocalBytes");
+        assertRefused(() -> rows(node).maxValueBytes(0).build(), "maxValueBytes");
+        assertRefused(() -> rows(node).absentTtl(ofMinutes(11)).build(), "absentTtl is longer than ttl");
+        assertRefused(() -> rows(node).fallbackAfter(ofSeconds(1)).build(), "Set fallback or serveStaleFor");
+        assertRefused(() -> rows(node).waitersTakeFallback().build(), "Set fallback");
+        assertRefused(() -> rows(node).codec(Codec.json(String.class)).allowTypes(UUID.class).build(), "allowTypes");
+        assertRefused(() -> node.cache(" ", Long.class, String.class), "cache name is empty");
+        assertRefused(() -> node.cache("a\nb", Long.class, String.class), "control character");
+        assertRefused(() -> node.cache("threads", Long.class, Thread.class).build(), "Thread");
+
+        assertThat(rows(node).build().name()).as("a refused build takes no name").isEqualTo("rows");
+        assertRefused(() -> rows(node).build(), "a cache named 'rows' already");
+    }
+
+    @Test
+    void nonsensicalAndConflictingNodeSettingsNameTheirOption() {
+        assertRefused(() -> Seawall.builder().build(), "No Redis is set");
+        assertRefused(() -> Seawall.connect("localhost:6379"), "must start with redis://");
+        assertRefused(() -> Seawall.builder().namespace(""), "namespace is empty");
+        assertRefused(() -> Seawall.builder().maxConcurrentLoads(0), "maxConcurrentLoads");
+        assertRefused(() -> Seawall.builder().maxLoadsPerSecond(0), "maxLoadsPerSecond");
+        assertRefused(() -> Seawall.builder().redisTimeout(Duration.ZERO), "redisTimeout");
+        assertRefused(() -> fleet.builder().maxLoadsPerSecond(1).maxFleetLoadsPerSecond(1).build(), "Keep one");
+        assertRefused(() -> fleet.builder().sentinelPassword("secret").build(), "names no Sentinel");
+    }
+
+    @Test
+    void aValueOfAnUndeclaredClassFailsWithTheFix() {
+        record Stranger(int id) {}
+        SeawallCache<Long, Object> cache = fleet.node()
+                .cache("objects", Long.class, Object.class)
+                .fallback(id -> "hides nothing")
+                .build(id -> new Stranger(1));
+
+        assertThatThrownBy(() -> cache.get(1L))
+                .isInstanceOf(CodecException.class)
+                .hasMessageContainingAll("Stranger", "allowTypes");
+    }
+
+    @Test
+    void aCacheWithNoLoaderAndALoadContextWithNoLoadSaySo() {
+        Seawall node = fleet.node();
+
+        assertThatThrownBy(() -> rows(node).build().get(1L)).hasMessageContaining("has no loader");
+        assertThatThrownBy(node::currentLoad).hasMessageContaining("No load is running");
+    }
+
+    private static void assertRefused(Runnable call, String message) {
+        assertThatThrownBy(call::run).isInstanceOf(IllegalArgumentException.class).hasMessageContaining(message);
+    }
+}

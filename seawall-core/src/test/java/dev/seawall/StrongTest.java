@@ -1,0 +1,154 @@
+package dev.seawall;
+
+import static dev.seawall.Fleet.awaitOutage;
+import static dev.seawall.Fleet.awaitRedis;
+import static dev.seawall.Fleet.keyOf;
+import static dev.seawall.Fleet.pass;
+import static dev.seawall.Fleet.rows;
+import static org.awaitility.Awaitility.await;
+
+/** Contract point 4. */
+class StrongTest {
+    @RegisterExtension
+    final Fleet fleet = new Fleet();
+
+    final Table table = new Table().with(1, "old");
+
+    @Test
+    void noReadIsStaleOverTenSecondsOfWritesWithASlowLinkAndOneThatIsCut() {
+        int keys = 50;
+        AtomicLongArray versions = new AtomicLongArray(keys);
+        AtomicLongArray returned = new AtomicLongArray(keys);
+        FaultProxy slow = fleet.link();
+        FaultProxy flaky = fleet.link();
+        slow.delay(ofMillis(20));
+        List<SeawallCache<Integer, Long>> caches = Stream.of(fleet.node(), fleet.node(), fleet.node(slow), fleet.node(flaky))
+                .map(node -> node.cache("versions", Integer.class, Long.class)
+                        .consistency(Consistency.STRONG)
+                        .build(versions::get))
+                .toList();
+        AtomicBoolean running = new AtomicBoolean(true);
+        LongAdder stale = new LongAdder();
+
+        List<CompletableFuture<Void>> threads = new ArrayList<>();
+        for (int i = 0; i < 8; i++) {
+            SeawallCache<Integer, Long> cache = caches.get(i % 4);
+            Random random = new Random(i);
+            threads.add(fleet.run(() -> {
+                for (long read = 1; running.get(); read++) {
+                    int key = random.nextInt(keys);
+                    long atLeast = returned.get(key);
+                    stale.add(cache.get(key) < atLeast ? 1 : 0);
+                    pass(ofMillis(read % 50 == 0 ? 1 : 0));
+                }
+            }));
+        }
+        for (int i = 0; i < 3; i++) {
+            SeawallCache<Integer, Long> cache = caches.get(i);
+            Random random = new Random(100 + i);
+            threads.add(fleet.run(() -> {
+                while (running.get()) {
+                    int key = random.nextInt(keys);
+                    returned.accumulateAndGet(key, cache.write(key, () -> versions.incrementAndGet(key)), Math::max);
+                }
+            }));
+        }
+        for (int cut = 0; cut < 2; cut++) {
+            pass(ofSeconds(2));
+            flaky.cut();
+            pass(ofMillis(1500));
+            flaky.restore();
+            pass(ofMillis(1500));
+        }
+        running.set(false);
+        threads.forEach(CompletableFuture::join);
+
+        List<CacheStats> stats = caches.stream().map(SeawallCache::stats).toList();
+        long reads = stats.stream().mapToLong(s -> s.localHits() + s.redisHits() + s.misses()).sum();
+        long loads = stats.stream().mapToLong(CacheStats::loads).sum();
+        long writes = stats.stream().mapToLong(CacheStats::writes).sum();
+        System.out.printf("%d reads, %d loads, %d writes, %d stale%n", reads, loads, writes, stale.sum());
+        assertThat(stale.sum()).isZero();
+        assertThat(writes).isGreaterThan(30);
+        assertThat(loads).isLessThan(reads / 20);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aWriterWaitsOutTheWindowOfAStrongNodeThatIsConfiguredDifferently(Consistency writers) {
+        FaultProxy link = fleet.link();
+        SeawallCache<Long, String> writer = rows(fleet.node()).consistency(writers).maxStaleness(ofMillis(50)).build(table);
+        SeawallCache<Long, String> reader = strong(fleet.node(Seawall.builder().redis(link.uri()).redisTimeout(ofSeconds(1))))
+                .maxStaleness(ofSeconds(2))
+                .build(table);
+        reader.get(1L);
+        writer.get(2L);
+        pass(ofMillis(100));
+
+        link.cut();
+        writer.write(1L, () -> table.put(1, "new"));
+
+        assertThat(reader.get(1L)).isEqualTo("new");
+    }
+
+    @Test
+    void aWriteIsRefusedBeforeTheDatabaseIsTouchedIfRedisCannotBeReached() {
+        FaultProxy link = fleet.link();
+        Seawall node = fleet.node(link);
+        SeawallCache<Long, String> cache = strong(node).build(table);
+        link.cut();
+
+        assertThatThrownBy(() -> cache.write(1L, () -> table.put(1, "new")))
+                .isInstanceOf(RedisUnavailableException.class)
+                .hasMessageContaining("'rows' was refused");
+        assertThat(cache.writeAsync(1L, () -> fleet.run(() -> table.put(1, "new"))))
+                .failsWithin(ofSeconds(10))
+                .withThrowableThat()
+                .withCauseInstanceOf(RedisUnavailableException.class);
+        assertThatThrownBy(() -> {
+                    try (WriteScope write = node.beginWrite()) {
+                        write.add(cache, 1L);
+                        table.put(1, "new");
+                    }
+                })
+                .isInstanceOf(RedisUnavailableException.class)
+                .hasNoSuppressedExceptions();
+
+        assertThat(cache.get(1L)).isEqualTo("old");
+    }
+
+    @Test
+    void losingRedisAfterTheCommitIsReportedAndTheWriteIsReplayed() {
+        FaultProxy link = fleet.link();
+        Seawall node = fleet.node(link);
+        SeawallCache<Long, String> writer = strong(node).build(table);
+        SeawallCache<Long, String> reader = strong(fleet.node()).build(table);
+
+        assertThatThrownBy(() -> writer.write(1L, () -> {
+                    table.put(1, "new");
+                    link.refuse();
+                }))
+                .isInstanceOf(WriteNotConfirmedException.class)
+                .hasMessageContaining("committed, but not confirmed");
+        assertThat(node.stats().undeliveredInvalidations()).isOne();
+
+        link.restore();
+        awaitRedis(node);
+        assertThat(reader.get(1L)).isEqualTo("new");
+        assertThat(writer.getIfPresent(1L)).as("the mark has ended").isEqualTo("new");
+    }
+
+    @Test
+    void hitsAreStillLocal() {
+        SeawallCache<Long, String> cache = strong(fleet.node()).build(table);
+        cache.get(1L);
+        pass(ofMillis(300));
+
+        await().until(() -> cache.get(1L) != null && cache.stats().localHits() > 0);
+        assertThat(table.loads()).isOne();
+    }
+
+    private static SeawallCache.Builder<Long, String> strong(Seawall node) {
+        return rows(node).consistency(Consistency.STRONG);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.seawall;
+
+/** Runs one scenario through the blocking and the asynchronous API. */
+enum Style {
+    BLOCKING,
+    ASYNC;
+
+    <K, V> V get(SeawallCache<K, V> cache, K key) {
+        return this == BLOCKING ? cache.get(key) : unwrap(cache.getAsync(key));
+    }
+
+    <K, V> Answer<V> lookup(SeawallCache<K, V> cache, K key) {
+        return this == BLOCKING ? cache.lookup(key) : unwrap(cache.lookupAsync(key));
+    }
+
+    <K, V> V getIfPresent(SeawallCache<K, V> cache, K key) {
+        return this == BLOCKING ? cache.getIfPresent(key) : unwrap(cache.getIfPresentAsync(key));
+    }
+
+    <K, V> Map<K, V> getAll(SeawallCache<K, V> cache, List<K> keys) {
+        return this == BLOCKING ? cache.getAll(keys) : unwrap(cache.getAllAsync(keys));
+    }
+
+    private static <T> T unwrap(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            throw (RuntimeException) e.getCause();
+        }
+    }
+}
