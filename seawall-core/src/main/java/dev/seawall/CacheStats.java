@@ -10,7 +10,7 @@ package dev.seawall;
  * @param loadFailures calls of a loader that threw
  * @param shedLoads loads that the gate refused
  * @param refusedFills loaded values that Redis was not given or did not take, mostly because of a write
- * @param undecodableEntries entries in Redis that could not be read
+ * @param undecodableEntries how often an entry in Redis could not be decoded
  * @param uncacheableValues loaded values that were too large, too deep or not fully loaded
  * @param staleAnswers reads answered with the last known value
  * @param fallbackAnswers reads answered with the fallback

@@ -8,6 +8,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final JavaClasses CORE = new ClassFileImporter()
@@ -19,24 +20,42 @@ class ArchitectureTest {
     void dependenciesPointOneWay() {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
-                .layer("node").definedBy("..internal.node")
-                .layer("paths").definedBy("..internal.read", "..internal.write")
-                .layer("cache").definedBy("..internal.cache")
-                .layer("local").definedBy("..internal.local")
-                .layer("protocol").definedBy("..internal.protocol")
-                .layer("redis").definedBy("..internal.redis")
-                .layer("gate").definedBy("..internal.gate")
-                .layer("formats").definedBy("..internal.key", "..internal.value", "..internal.type")
-                .layer("runtime").definedBy("..internal.runtime")
-                .whereLayer("node").mayNotBeAccessedByAnyLayer()
-                .whereLayer("paths").mayOnlyBeAccessedByLayers("node")
-                .whereLayer("cache").mayOnlyBeAccessedByLayers("node", "paths")
-                .whereLayer("local").mayOnlyBeAccessedByLayers("node", "paths", "cache")
-                .whereLayer("gate").mayOnlyBeAccessedByLayers("node", "paths")
-                .whereLayer("protocol").mayOnlyAccessLayers("redis", "runtime")
-                .whereLayer("redis").mayOnlyAccessLayers("runtime")
-                .whereLayer("formats").mayNotAccessAnyLayer()
-                .whereLayer("runtime").mayNotAccessAnyLayer()
+                .layer("node")
+                .definedBy("..internal.node")
+                .layer("paths")
+                .definedBy("..internal.read", "..internal.write")
+                .layer("cache")
+                .definedBy("..internal.cache")
+                .layer("local")
+                .definedBy("..internal.local")
+                .layer("protocol")
+                .definedBy("..internal.protocol")
+                .layer("redis")
+                .definedBy("..internal.redis")
+                .layer("gate")
+                .definedBy("..internal.gate")
+                .layer("formats")
+                .definedBy("..internal.key", "..internal.value", "..internal.type")
+                .layer("runtime")
+                .definedBy("..internal.runtime")
+                .whereLayer("node")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("paths")
+                .mayOnlyBeAccessedByLayers("node")
+                .whereLayer("cache")
+                .mayOnlyBeAccessedByLayers("node", "paths")
+                .whereLayer("local")
+                .mayOnlyBeAccessedByLayers("node", "paths", "cache")
+                .whereLayer("gate")
+                .mayOnlyBeAccessedByLayers("node", "paths")
+                .whereLayer("protocol")
+                .mayOnlyAccessLayers("redis", "runtime")
+                .whereLayer("redis")
+                .mayOnlyAccessLayers("runtime")
+                .whereLayer("formats")
+                .mayNotAccessAnyLayer()
+                .whereLayer("runtime")
+                .mayNotAccessAnyLayer()
                 .check(CORE);
         slices().matching("dev.seawall.internal.(*)").should().beFreeOfCycles().check(CORE);
     }
@@ -44,8 +63,11 @@ class ArchitectureTest {
     @Test
     void internalsUseTheApisVocabularyAndNotItsEntryPoints() {
         noClasses()
-                .that().resideInAPackage("..internal..")
-                .should().dependOnClassesThat().haveNameMatching("dev\\.seawall\\.(Seawall|SeawallCache|WriteScope)(\\$Builder)?")
+                .that()
+                .resideInAPackage("..internal..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("dev\\.seawall\\.(Seawall|SeawallCache|WriteScope)(\\$Builder)?")
                 .check(CORE);
     }
 
@@ -53,9 +75,13 @@ class ArchitectureTest {
     void onlyTheRedisPackageUsesLettuce() {
         // The builder passes on the user's own resources and TLS options.
         noClasses()
-                .that().resideOutsideOfPackage("..internal.redis")
-                .and().doNotBelongToAnyOf(Seawall.Builder.class)
-                .should().dependOnClassesThat().resideInAnyPackage("io.lettuce..", "io.netty..")
+                .that()
+                .resideOutsideOfPackage("..internal.redis")
+                .and()
+                .doNotBelongToAnyOf(Seawall.Builder.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.lettuce..", "io.netty..")
                 .check(CORE);
     }
 

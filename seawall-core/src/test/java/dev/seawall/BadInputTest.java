@@ -1,11 +1,18 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.awaitOutage;
-import static dev.seawall.Fleet.awaitRedis;
-import static dev.seawall.Fleet.keyOf;
-import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
-import static org.awaitility.Awaitility.await;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 class BadInputTest {
     @RegisterExtension
@@ -43,12 +50,19 @@ class BadInputTest {
         assertRefused(() -> rows(node).absentTtl(ofMinutes(11)).build(), "absentTtl is longer than ttl");
         assertRefused(() -> rows(node).fallbackAfter(ofSeconds(1)).build(), "Set fallback or serveStaleFor");
         assertRefused(() -> rows(node).waitersTakeFallback().build(), "Set fallback");
-        assertRefused(() -> rows(node).codec(Codec.json(String.class)).allowTypes(UUID.class).build(), "allowTypes");
+        assertRefused(
+                () -> rows(node)
+                        .codec(Codec.json(String.class))
+                        .allowTypes(UUID.class)
+                        .build(),
+                "allowTypes");
         assertRefused(() -> node.cache(" ", Long.class, String.class), "cache name is empty");
         assertRefused(() -> node.cache("a\nb", Long.class, String.class), "control character");
         assertRefused(() -> node.cache("threads", Long.class, Thread.class).build(), "Thread");
 
-        assertThat(rows(node).build().name()).as("a refused build takes no name").isEqualTo("rows");
+        assertThat(rows(node).build().name())
+                .as("a refused build takes no name")
+                .isEqualTo("rows");
         assertRefused(() -> rows(node).build(), "a cache named 'rows' already");
     }
 
@@ -60,7 +74,12 @@ class BadInputTest {
         assertRefused(() -> Seawall.builder().maxConcurrentLoads(0), "maxConcurrentLoads");
         assertRefused(() -> Seawall.builder().maxLoadsPerSecond(0), "maxLoadsPerSecond");
         assertRefused(() -> Seawall.builder().redisTimeout(Duration.ZERO), "redisTimeout");
-        assertRefused(() -> fleet.builder().maxLoadsPerSecond(1).maxFleetLoadsPerSecond(1).build(), "Keep one");
+        assertRefused(
+                () -> fleet.builder()
+                        .maxLoadsPerSecond(1)
+                        .maxFleetLoadsPerSecond(1)
+                        .build(),
+                "Keep one");
         assertRefused(() -> fleet.builder().sentinelPassword("secret").build(), "names no Sentinel");
     }
 
@@ -86,6 +105,8 @@ class BadInputTest {
     }
 
     private static void assertRefused(Runnable call, String message) {
-        assertThatThrownBy(call::run).isInstanceOf(IllegalArgumentException.class).hasMessageContaining(message);
+        assertThatThrownBy(call::run)
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(message);
     }
 }

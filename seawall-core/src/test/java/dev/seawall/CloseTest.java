@@ -1,11 +1,17 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.awaitOutage;
-import static dev.seawall.Fleet.awaitRedis;
 import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
-import static org.awaitility.Awaitility.await;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.seawall.testkit.FaultProxy;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@link Fleet} checks after every test that no thread is left. */
 class CloseTest {
@@ -28,7 +34,9 @@ class CloseTest {
 
         node.close();
 
-        assertThat(fleet.redis().callForBytes("GET", keyOf(1))).as("flags and quiet time").hasSize(7);
+        assertThat(fleet.redis().callForBytes("GET", keyOf(1)))
+                .as("flags and quiet time")
+                .hasSize(7);
         assertThatThrownBy(waiter::join).hasMessageContaining("closed");
         load.release();
         assertThat(leader.join()).isEqualTo("old");
@@ -48,9 +56,10 @@ class CloseTest {
                 () -> cache.write(1L, () -> table.put(1, "new")),
                 cache::clear,
                 () -> node.cache("late", Long.class, String.class).build());
-        assertThat(calls).allSatisfy(call -> assertThatThrownBy(call::run)
-                .isInstanceOf(IllegalStateException.class)
-                .hasMessageContaining("closed"));
+        assertThat(calls)
+                .allSatisfy(call -> assertThatThrownBy(call::run)
+                        .isInstanceOf(IllegalStateException.class)
+                        .hasMessageContaining("closed"));
     }
 
     @Test

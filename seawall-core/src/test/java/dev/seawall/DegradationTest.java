@@ -1,11 +1,25 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.awaitOutage;
-import static dev.seawall.Fleet.awaitRedis;
-import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class DegradationTest {
     @RegisterExtension
@@ -43,7 +57,8 @@ class DegradationTest {
     void whatALoaderMakesOfAFallbackIsNotCachedEither() {
         Seawall node = fleet.node();
         SeawallCache<Long, String> inner = withFallback(node).build(loader);
-        SeawallCache<Long, String> outer = node.cache("outer", Long.class, String.class).build(inner::get);
+        SeawallCache<Long, String> outer =
+                node.cache("outer", Long.class, String.class).build(inner::get);
 
         failing.set(true);
         assertThat(outer.lookup(1L)).isEqualTo(FALLBACK);
@@ -55,7 +70,8 @@ class DegradationTest {
     @ParameterizedTest
     @EnumSource
     void aSlowLoadGetsTheFallbackAndStillFills(Style style) {
-        SeawallCache<Long, String> cache = withFallback(fleet.node()).fallbackAfter(ofMillis(50)).build(table);
+        SeawallCache<Long, String> cache =
+                withFallback(fleet.node()).fallbackAfter(ofMillis(50)).build(table);
         Hold load = table.holdNextLoad();
 
         assertThat(style.lookup(cache, 1L)).isEqualTo(FALLBACK);
@@ -67,8 +83,10 @@ class DegradationTest {
 
     @Test
     void waitersOnEveryNodeCanTakeTheFallbackAtOnce() {
-        SeawallCache<Long, String> cache = withFallback(fleet.node()).waitersTakeFallback().build(table);
-        SeawallCache<Long, String> other = withFallback(fleet.node()).waitersTakeFallback().build(table);
+        SeawallCache<Long, String> cache =
+                withFallback(fleet.node()).waitersTakeFallback().build(table);
+        SeawallCache<Long, String> other =
+                withFallback(fleet.node()).waitersTakeFallback().build(table);
         Hold load = table.holdNextLoad();
         CompletableFuture<Answer<String>> leader = cache.lookupAsync(1L);
         load.awaitReached();
@@ -85,15 +103,16 @@ class DegradationTest {
 
     @Test
     void anExpiredValueInRedisIsABackupOnEveryNodeUpToItsAge() {
-        Function<Seawall, SeawallCache<Long, String>> build =
-                node -> rows(node).ttl(ofMillis(200)).serveStaleFor(ofSeconds(2)).build(loader);
+        Function<Seawall, SeawallCache<Long, String>> build = node ->
+                rows(node).ttl(ofMillis(200)).serveStaleFor(ofSeconds(2)).build(loader);
         SeawallCache<Long, String> cache = build.apply(fleet.node());
         SeawallCache<Long, String> other = build.apply(fleet.node());
         cache.get(1L);
         failing.set(true);
         pass(ofMillis(200));
 
-        assertThat(List.of(cache.lookup(1L), other.lookup(1L), cache.lookup(1L))).containsOnly(STALE);
+        assertThat(List.of(cache.lookup(1L), other.lookup(1L), cache.lookup(1L)))
+                .containsOnly(STALE);
 
         pass(ofSeconds(2));
         assertThatThrownBy(() -> other.get(1L)).isInstanceOf(LoadException.class);
@@ -117,7 +136,10 @@ class DegradationTest {
 
     @Test
     void aValueThatIsKnownToBeReplacedIsNoBackup() {
-        SeawallCache<Long, String> cache = rows(fleet.node()).ttl(ofMillis(100)).serveStaleFor(ofMinutes(5)).build(loader);
+        SeawallCache<Long, String> cache = rows(fleet.node())
+                .ttl(ofMillis(100))
+                .serveStaleFor(ofMinutes(5))
+                .build(loader);
         SeawallCache<Long, String> writer = rows(fleet.node()).build();
         cache.get(1L);
         failing.set(true);

@@ -1,11 +1,27 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.awaitOutage;
-import static dev.seawall.Fleet.awaitRedis;
-import static dev.seawall.Fleet.keyOf;
-import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class GetAllTest {
     @RegisterExtension
@@ -46,7 +62,8 @@ class GetAllTest {
     @EnumSource
     void twentyThousandKeysWorkWithEitherKindOfLoader(Style style) {
         Seawall node = fleet.node();
-        SeawallCache<Long, String> single = node.cache("single", Long.class, String.class).build(id -> "row");
+        SeawallCache<Long, String> single =
+                node.cache("single", Long.class, String.class).build(id -> "row");
 
         assertThat(style.getAll(bulk(node), ids(20_000))).hasSize(20_000);
         assertThat(style.getAll(single, ids(3_000))).hasSize(3_000);

@@ -1,13 +1,32 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.awaitOutage;
-import static dev.seawall.Fleet.awaitRedis;
 import static dev.seawall.Fleet.keyOf;
-import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
+import static java.time.Duration.ofMillis;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
+
+import dev.seawall.testkit.FaultProxy;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where loaders run, and what their failures and their own reads do. */
 class LoaderTest {
@@ -40,7 +59,9 @@ class LoaderTest {
         try {
             assertThat(cache.get(1L)).isEqualTo("acme");
             assertThat(cache.getAsync(2L).join()).isEqualTo("null");
-            assertThat(cache.getAsync(3L, id -> completedFuture(String.valueOf(tenant.get()))).join()).isEqualTo("null");
+            assertThat(cache.getAsync(3L, id -> completedFuture(String.valueOf(tenant.get())))
+                            .join())
+                    .isEqualTo("null");
         } finally {
             tenant.remove();
         }
@@ -90,16 +111,21 @@ class LoaderTest {
             throw failure;
         });
 
-        assertThatThrownBy(() -> style.get(cache, 1L)).isInstanceOf(LoadException.class).hasCause(failure);
+        assertThatThrownBy(() -> style.get(cache, 1L))
+                .isInstanceOf(LoadException.class)
+                .hasCause(failure);
 
-        assertThat(fleet.redis().callForBytes("GET", keyOf(1))).as("flags and quiet time").hasSize(7);
+        assertThat(fleet.redis().callForBytes("GET", keyOf(1)))
+                .as("flags and quiet time")
+                .hasSize(7);
         assertThat(cache.stats().loadFailures()).isOne();
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void anInterruptStopsOnlyItsOwnCaller(boolean ofTheLoader) throws InterruptedException {
-        SeawallCache<Long, String> cache = rows(fleet.node()).fallback(id -> "fallback").build(table);
+        SeawallCache<Long, String> cache =
+                rows(fleet.node()).fallback(id -> "fallback").build(table);
         Hold load = table.holdNextLoad();
         AtomicReference<Throwable> failure = new AtomicReference<>();
         AtomicBoolean flagKept = new AtomicBoolean();
@@ -159,11 +185,13 @@ class LoaderTest {
     @EnumSource
     void aLoaderReadsOtherKeysAndCachesWhileTheGateIsFull(Style style) {
         Seawall node = fleet.node(fleet.builder().maxConcurrentLoads(1));
-        SeawallCache<Long, String> leaf = node.cache("leaf", Long.class, String.class).build(id -> "leaf" + id);
+        SeawallCache<Long, String> leaf =
+                node.cache("leaf", Long.class, String.class).build(id -> "leaf" + id);
         AtomicReference<SeawallCache<Long, String>> self = new AtomicReference<>();
-        self.set(rows(node).build(id -> id > 0
-                ? style.get(self.get(), id - 1)
-                : style.getAll(leaf, List.of(1L, 2L, 3L)).values().toString()));
+        self.set(rows(node)
+                .build(id -> id > 0
+                        ? style.get(self.get(), id - 1)
+                        : style.getAll(leaf, List.of(1L, 2L, 3L)).values().toString()));
 
         assertThat(style.get(self.get(), 5L)).isEqualTo("[leaf1, leaf2, leaf3]");
         assertThat(leaf.stats().shedLoads()).isZero();
@@ -187,8 +215,8 @@ class LoaderTest {
     @Test
     @EnabledForJreRange(min = JRE.JAVA_21)
     void tenThousandVirtualThreadsMissAtOnce() throws Exception {
-        ExecutorService virtual =
-                (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        ExecutorService virtual = (ExecutorService)
+                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
         SeawallCache<Long, String> cache = rows(fleet.node()).build(id -> {
             Thread.sleep(5);
             return "row";
@@ -207,7 +235,8 @@ class LoaderTest {
     void tenThousandAsynchronousReadsMissAtOnce() {
         SeawallCache<Long, String> cache = rows(fleet.node()).build(id -> "row");
 
-        List<CompletableFuture<String>> reads = LongStream.range(0, 10_000).mapToObj(cache::getAsync).toList();
+        List<CompletableFuture<String>> reads =
+                LongStream.range(0, 10_000).mapToObj(cache::getAsync).toList();
 
         assertThat(reads).map(CompletableFuture::join).containsOnly("row");
     }

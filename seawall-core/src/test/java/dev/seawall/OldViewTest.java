@@ -1,11 +1,20 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.awaitOutage;
-import static dev.seawall.Fleet.awaitRedis;
 import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
-import static org.awaitility.Awaitility.await;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.seawall.testkit.FaultProxy;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Loads from replicas and snapshots. {@code table} is the replica, which lags until a test lets it catch up. */
 class OldViewTest {

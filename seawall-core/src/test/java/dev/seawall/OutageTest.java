@@ -5,7 +5,29 @@ import static dev.seawall.Fleet.awaitRedis;
 import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import dev.seawall.internal.protocol.Journal;
+import dev.seawall.testkit.FaultProxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One standalone Redis that is away, and comes back with all, some or none of its data. */
 class OutageTest {
@@ -31,15 +53,18 @@ class OutageTest {
 
         cache.get(2L);
         assertThat(rows(fleet.node()).build().getIfPresent(2L)).isEqualTo("two");
-        assertThat(logs.lines()).filteredOn(line -> line.contains("cannot be used")).hasSize(1);
+        assertThat(logs.lines())
+                .filteredOn(line -> line.contains("cannot be used"))
+                .hasSize(1);
     }
 
     @Test
     void anOutageCostsOneLoadPerKeyAndWindow() {
         fleet.redis().kill();
         Ticker ticker = new Ticker();
-        SeawallCache<Long, String> cache =
-                rows(fleet.node(ticker.drive(fleet.builder()))).maxStaleness(ofMinutes(1)).build(table);
+        SeawallCache<Long, String> cache = rows(fleet.node(ticker.drive(fleet.builder())))
+                .maxStaleness(ofMinutes(1))
+                .build(table);
 
         for (int window = 0; window < 3; window++) {
             IntStream.range(0, 100).forEach(read -> cache.get(1L));
@@ -141,7 +166,8 @@ class OutageTest {
         FaultProxy link = fleet.link();
         Seawall node = fleet.node(link);
         SeawallCache<Long, String> cache = rows(node).build(table.with(2, "warm"));
-        SeawallCache<Long, String> side = node.cache("side", Long.class, String.class).build(table);
+        SeawallCache<Long, String> side =
+                node.cache("side", Long.class, String.class).build(table);
         cache.getAll(List.of(1L, 2L));
         side.get(1L);
 
@@ -153,7 +179,8 @@ class OutageTest {
         awaitRedis(node);
 
         Seawall fresh = fleet.node();
-        assertThat(fresh.cache("side", Long.class, String.class).build(table).get(1L)).isEqualTo("new");
+        assertThat(fresh.cache("side", Long.class, String.class).build(table).get(1L))
+                .isEqualTo("new");
         assertThat(rows(fresh).build().getIfPresent(2L)).isEqualTo("warm");
     }
 
@@ -163,7 +190,8 @@ class OutageTest {
         FaultProxy late = fleet.link();
         Seawall first = fleet.node(Seawall.builder().redis(early.uri()).replayWait(ofMinutes(1)));
         Seawall second = fleet.node(Seawall.builder().redis(late.uri()).replayWait(ofMinutes(1)));
-        SeawallCache<Long, String> reader = rows(first).maxStaleness(ofMillis(50)).build(table.with(2, "warm"));
+        SeawallCache<Long, String> reader =
+                rows(first).maxStaleness(ofMillis(50)).build(table.with(2, "warm"));
         SeawallCache<Long, String> writer = rows(second).build(table);
         writer.getAll(List.of(1L, 2L));
         early.refuse();
@@ -172,7 +200,8 @@ class OutageTest {
         writer.write(1L, () -> table.put(1, "new"));
 
         early.restore();
-        await().during(ofSeconds(1)).until(() -> reader.get(1L).equals("new") && !first.stats().usingRedis());
+        await().during(ofSeconds(1))
+                .until(() -> reader.get(1L).equals("new") && !first.stats().usingRedis());
         late.restore();
         awaitRedis(first, second);
 
@@ -238,7 +267,8 @@ class OutageTest {
     @ValueSource(booleans = {false, true})
     void nothingStaleIsReadAfterARestartFromAnOlderSnapshot(boolean writerHasLeft) {
         Seawall readers = fleet.node();
-        SeawallCache<Long, String> reader = rows(readers).consistency(Consistency.STRONG).build(table);
+        SeawallCache<Long, String> reader =
+                rows(readers).consistency(Consistency.STRONG).build(table);
         reader.get(1L);
         fleet.redis().call("SAVE");
         Seawall writers = fleet.node();
@@ -249,7 +279,9 @@ class OutageTest {
 
         fleet.redis().kill();
         fleet.redis().restart();
-        assertThat(fleet.redis().callForBytes("GET", keyOf(1))).as("the snapshot was loaded").isNotNull();
+        assertThat(fleet.redis().callForBytes("GET", keyOf(1)))
+                .as("the snapshot was loaded")
+                .isNotNull();
 
         await().until(() -> {
             assertThat(reader.get(1L)).isEqualTo("new");

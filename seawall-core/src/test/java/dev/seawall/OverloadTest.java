@@ -1,11 +1,20 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.awaitOutage;
-import static dev.seawall.Fleet.awaitRedis;
-import static dev.seawall.Fleet.keyOf;
-import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Contract point 6, through the public API. The gate's own tests cover its rules in simulated time. */
 class OverloadTest {
@@ -25,7 +34,8 @@ class OverloadTest {
         int readsEach = loadMillis == 50 ? 10 : 1;
 
         IntStream.range(0, 200)
-                .mapToObj(thread -> fleet.run(() -> IntStream.range(0, readsEach).forEach(i -> cache.get(ids.incrementAndGet()))))
+                .mapToObj(thread ->
+                        fleet.run(() -> IntStream.range(0, readsEach).forEach(i -> cache.get(ids.incrementAndGet()))))
                 .toList()
                 .forEach(CompletableFuture::join);
 
@@ -37,7 +47,8 @@ class OverloadTest {
         AtomicLong time = new AtomicLong();
         Seawall.Builder builder = fleet.builder().maxLoadsPerSecond(2000);
         builder.ticker = time::get;
-        SeawallCache<Long, String> cache = rows(fleet.node(builder)).fallback(id -> "fallback").build(id -> "row");
+        SeawallCache<Long, String> cache =
+                rows(fleet.node(builder)).fallback(id -> "fallback").build(id -> "row");
 
         for (long id = 0; id < 15_000; id++) {
             time.addAndGet(200_000);
@@ -46,7 +57,8 @@ class OverloadTest {
 
         System.out.println(cache.stats());
         assertThat(cache.stats().loads()).isBetween(5700L, 6300L);
-        assertThat(cache.stats().fallbackAnswers()).isEqualTo(15_000 - cache.stats().loads());
+        assertThat(cache.stats().fallbackAnswers())
+                .isEqualTo(15_000 - cache.stats().loads());
     }
 
     @Test
@@ -85,12 +97,16 @@ class OverloadTest {
 
     @Test
     void theBreakerCountsNamedFailuresAndNotBusinessOnes() {
-        SeawallCache<Long, String> cache = rows(fleet.node()).breakOn(IOException.class).build(id -> {
-            throw id < 100 ? new IllegalArgumentException("business") : new IOException("database");
-        });
+        SeawallCache<Long, String> cache = rows(fleet.node())
+                .breakOn(IOException.class)
+                .build(id -> {
+                    throw id < 100 ? new IllegalArgumentException("business") : new IOException("database");
+                });
 
-        LongStream.range(0, 50).forEach(id -> assertThatThrownBy(() -> cache.get(id)).hasMessage("business"));
-        LongStream.range(100, 110).forEach(id -> assertThatThrownBy(() -> cache.get(id)).isInstanceOf(LoadException.class));
+        LongStream.range(0, 50)
+                .forEach(id -> assertThatThrownBy(() -> cache.get(id)).hasMessage("business"));
+        LongStream.range(100, 110)
+                .forEach(id -> assertThatThrownBy(() -> cache.get(id)).isInstanceOf(LoadException.class));
 
         assertThatThrownBy(() -> cache.get(110L)).isInstanceOf(OverloadedException.class);
     }

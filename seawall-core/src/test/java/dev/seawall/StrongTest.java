@@ -1,11 +1,27 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.awaitOutage;
 import static dev.seawall.Fleet.awaitRedis;
-import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import dev.seawall.testkit.FaultProxy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Contract point 4. */
 class StrongTest {
@@ -22,7 +38,8 @@ class StrongTest {
         FaultProxy slow = fleet.link();
         FaultProxy flaky = fleet.link();
         slow.delay(ofMillis(20));
-        List<SeawallCache<Integer, Long>> caches = Stream.of(fleet.node(), fleet.node(), fleet.node(slow), fleet.node(flaky))
+        List<SeawallCache<Integer, Long>> caches = Stream.of(
+                        fleet.node(), fleet.node(), fleet.node(slow), fleet.node(flaky))
                 .map(node -> node.cache("versions", Integer.class, Long.class)
                         .consistency(Consistency.STRONG)
                         .build(versions::get))
@@ -64,7 +81,9 @@ class StrongTest {
         threads.forEach(CompletableFuture::join);
 
         List<CacheStats> stats = caches.stream().map(SeawallCache::stats).toList();
-        long reads = stats.stream().mapToLong(s -> s.localHits() + s.redisHits() + s.misses()).sum();
+        long reads = stats.stream()
+                .mapToLong(s -> s.localHits() + s.redisHits() + s.misses())
+                .sum();
         long loads = stats.stream().mapToLong(CacheStats::loads).sum();
         long writes = stats.stream().mapToLong(CacheStats::writes).sum();
         System.out.printf("%d reads, %d loads, %d writes, %d stale%n", reads, loads, writes, stale.sum());
@@ -77,8 +96,12 @@ class StrongTest {
     @EnumSource
     void aWriterWaitsOutTheWindowOfAStrongNodeThatIsConfiguredDifferently(Consistency writers) {
         FaultProxy link = fleet.link();
-        SeawallCache<Long, String> writer = rows(fleet.node()).consistency(writers).maxStaleness(ofMillis(50)).build(table);
-        SeawallCache<Long, String> reader = strong(fleet.node(Seawall.builder().redis(link.uri()).redisTimeout(ofSeconds(1))))
+        SeawallCache<Long, String> writer = rows(fleet.node())
+                .consistency(writers)
+                .maxStaleness(ofMillis(50))
+                .build(table);
+        SeawallCache<Long, String> reader = strong(
+                        fleet.node(Seawall.builder().redis(link.uri()).redisTimeout(ofSeconds(1))))
                 .maxStaleness(ofSeconds(2))
                 .build(table);
         reader.get(1L);

@@ -1,5 +1,10 @@
 package dev.seawall;
 
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
 /** Runs one scenario through the blocking and the asynchronous API. */
 enum Style {
     BLOCKING,

@@ -1,11 +1,22 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.awaitOutage;
-import static dev.seawall.Fleet.awaitRedis;
-import static dev.seawall.Fleet.keyOf;
-import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
+import static java.time.Duration.ofMinutes;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The forms of a write. */
 class WriteTest {
@@ -28,7 +39,9 @@ class WriteTest {
                 .isSameAs(failure);
 
         assertThat(cache.get(1L)).isEqualTo("new");
-        assertThat(rows(fleet.node()).build().getIfPresent(1L)).as("the mark has ended").isEqualTo("new");
+        assertThat(rows(fleet.node()).build().getIfPresent(1L))
+                .as("the mark has ended")
+                .isEqualTo("new");
     }
 
     @ParameterizedTest
@@ -77,7 +90,8 @@ class WriteTest {
         SeawallCache<Long, String> cache = rows(fleet.node()).build(table);
         IOException failure = new IOException("no");
 
-        assertThatThrownBy(() -> cache.write(1L, () -> failedFuture(failure)).join()).hasCause(failure);
+        assertThatThrownBy(() -> cache.write(1L, () -> failedFuture(failure)).join())
+                .hasCause(failure);
         assertThatThrownBy(() -> cache.writeAsync(1L, () -> null).join()).hasMessageContaining("returned null");
     }
 
@@ -103,7 +117,8 @@ class WriteTest {
 
     @Test
     void anInvalidationInsideAWriteEndsWithIt() {
-        SeawallCache<Long, String> cache = rows(fleet.node()).maxStaleness(ofMinutes(5)).build(table);
+        SeawallCache<Long, String> cache =
+                rows(fleet.node()).maxStaleness(ofMinutes(5)).build(table);
 
         cache.write(2L, () -> {
             cache.invalidate(1L);

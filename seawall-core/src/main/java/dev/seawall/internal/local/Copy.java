@@ -69,7 +69,7 @@ public final class Copy<V> {
         return Math.max(knownAt, Math.min(entryCurrentAt, current.currentAt()));
     }
 
-    private boolean isFromRedis() {
+    boolean isFromRedis() {
         return inRedisAt != Clock.NEVER;
     }
 

@@ -88,6 +88,11 @@ public final class LocalCopies<V> {
         }
     }
 
+    /** Drops a copy of an entry whose value has left Redis, which may be by a write that no watch reported. */
+    public void dropBackup(Object identity) {
+        copies.asMap().computeIfPresent(identity, (same, copy) -> copy.isFromRedis() ? null : copy);
+    }
+
     public void land(Flight<V> flight, Flight.Outcome<V> outcome) {
         // Struck out too: once it has left the table, no write can do that.
         flight.overtaken = true;

@@ -6,9 +6,10 @@ import dev.seawall.Answer;
 import dev.seawall.LoadContext;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a loader: what it may ask, and what it has said of its view of the database. */
@@ -18,8 +19,8 @@ final class Load implements LoadContext {
     private final List<? extends Miss<?>> misses;
     private final @Nullable Load outer;
     private final long beganAt;
-    private final AtomicBoolean permitLent = new AtomicBoolean();
 
+    private CompletableFuture<Void> permitFree = Futures.done();
     private volatile boolean fromPrimary;
     private volatile long snapshotAt;
     private volatile Answer.Origin origin = Answer.Origin.CURRENT;
@@ -86,13 +87,18 @@ final class Load implements LoadContext {
         return own || (outer != null && outer.isLoading(other, identity));
     }
 
-    /** Lets one nested load at a time run on this load's permit. */
-    boolean lendPermit() {
-        return !ended && permitLent.compareAndSet(false, true);
+    /**
+     * Lends this load's permit to one nested load at a time, until {@code returned}. The result completes when it is this
+     * borrower's turn.
+     */
+    synchronized CompletableFuture<Void> lendPermit(CompletableFuture<Void> returned) {
+        CompletableFuture<Void> turn = permitFree;
+        permitFree = CompletableFuture.allOf(turn, returned);
+        return turn;
     }
 
-    void takeBackPermit() {
-        permitLent.set(false);
+    boolean hasEnded() {
+        return ended;
     }
 
     void end() {

@@ -39,23 +39,28 @@ final class Loads<K, V> {
 
     /** Completes on the call's executor. A checked exception becomes a {@link LoadException}. */
     CompletableFuture<List<Loaded<V>>> run(Call call, Source<K, V> source, List<Miss<K>> misses) {
-        Load outer = call.outer;
-        boolean borrowed = outer != null && outer.lendPermit();
-        CompletableFuture<Permit> admission = borrowed
-                ? Futures.attempt(() -> completedFuture(lane.nested()))
-                : call.await(lane.enter(Priority.CALLER));
-        return admission
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        return (call.outer == null ? enter(call) : borrow(call, call.outer, ended))
                 .whenComplete((permit, refusal) -> {
                     if (refusal != null && Futures.causeOf(refusal) instanceof OverloadedException) {
                         cache.count(Counter.SHED_LOADS);
                     }
                 })
                 .thenCompose(permit -> call.resume(dispatch(call, source, misses, permit)))
-                .whenComplete((loaded, failure) -> {
-                    if (outer != null && borrowed) {
-                        outer.takeBackPermit();
-                    }
-                });
+                .whenComplete((loaded, failure) -> ended.complete(null));
+    }
+
+    private CompletableFuture<Permit> enter(Call call) {
+        return call.await(lane.enter(Priority.CALLER));
+    }
+
+    /** To wait at the gate while the outer load holds a slot could deadlock, so nested loads take turns in that slot. */
+    private CompletableFuture<Permit> borrow(Call call, Load outer, CompletableFuture<Void> returned) {
+        CompletableFuture<Void> turn = outer.lendPermit(returned);
+        long patience = cache.settings().maxLoadTime().toNanos();
+        return call.await(backend.threads().timer().until(turn, patience))
+                .thenCompose(
+                        waited -> turn.isDone() && !outer.hasEnded() ? completedFuture(lane.nested()) : enter(call));
     }
 
     private CompletableFuture<List<Loaded<V>>> dispatch(

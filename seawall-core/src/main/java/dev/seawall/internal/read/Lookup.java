@@ -19,6 +19,7 @@ import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -126,7 +127,7 @@ final class Lookup<K, V> {
 
     private CompletableFuture<Answer<V>> lead(Flight<V> flight) {
         Prober<K, V> prober =
-                new Prober<>(cache, path.backend(), call, address.redisKey(), backup -> local.keep(flight, backup));
+                new Prober<>(cache, path.backend(), call, address.redisKey(), backup -> noteBackup(flight, backup));
         return Futures.attempt(() -> {
                     // The last flight may have landed between this caller's local miss and now.
                     Copy<V> landed = local.fresh(address.identity());
@@ -147,6 +148,12 @@ final class Lookup<K, V> {
                                         : new Flight.Failed<>(failure));
                     }
                 });
+    }
+
+    private void noteBackup(Flight<V> flight, Optional<Copy<V>> backup) {
+        if (cache.settings().degradation().servesStale()) {
+            backup.ifPresentOrElse(copy -> local.keep(flight, copy), () -> local.dropBackup(address.identity()));
+        }
     }
 
     private CompletableFuture<Answer<V>> pursue(Flight<V> flight, Prober<K, V> prober) {

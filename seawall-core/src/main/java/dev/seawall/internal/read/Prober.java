@@ -17,6 +17,7 @@ import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.value.UndecodableValueException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ final class Prober<K, V> {
     private final Backend backend;
     private final Call call;
     private final String key;
-    private final Consumer<Copy<V>> onBackup;
+    private final Consumer<Optional<Copy<V>>> onBackup;
 
     /** The deadline of a value that is there and is of no use. */
     private long spentDeadline;
@@ -51,7 +52,8 @@ final class Prober<K, V> {
     /** A null reply stands for a key of another Redis type. */
     private record Sight(@Nullable Reply reply, Generation generation) {}
 
-    Prober(CacheState<K, V> cache, Backend backend, Call call, String key, Consumer<Copy<V>> onBackup) {
+    /** {@code onBackup} learns of the expired value that Redis holds, or that it holds none. */
+    Prober(CacheState<K, V> cache, Backend backend, Call call, String key, Consumer<Optional<Copy<V>>> onBackup) {
         this.cache = cache;
         this.backend = backend;
         this.call = call;
@@ -109,6 +111,7 @@ final class Prober<K, V> {
     private @Nullable Probe<V> read(Sight seen, boolean knownLeased) {
         Reply reply = seen.reply();
         if (reply != null && reply.isEmpty()) {
+            onBackup.accept(Optional.empty());
             return null;
         }
         Entry entry = reply == null
@@ -117,6 +120,9 @@ final class Prober<K, V> {
         if (reply == null || entry == null) {
             garbage("It is not in Seawall's format.");
             return null;
+        }
+        if (entry.value() == null) {
+            onBackup.accept(Optional.empty());
         }
         long now = backend.clock().now();
         Probe.Hit<V> hit = entry.value() == null ? null : open(entry.value(), reply, seen.generation(), now);
@@ -157,7 +163,7 @@ final class Prober<K, V> {
         Watch watch = expired ? null : reply.watch();
         Copy<V> copy = Copy.ofEntry(decoded.content(), expiresAt, knownAt, reply.sentAt(), watch, generation.id());
         if (expired) {
-            onBackup.accept(copy);
+            onBackup.accept(Optional.of(copy));
             return null;
         }
         return new Probe.Hit<>(copy, decoded.value());

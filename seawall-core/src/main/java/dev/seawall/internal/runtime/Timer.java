@@ -64,6 +64,9 @@ public final class Timer implements Executor {
 
     /** Returns a future that completes when the event has happened, in whatever way, or the time is up. */
     public CompletableFuture<Void> until(CompletableFuture<?> event, long nanos) {
+        if (event.isDone()) {
+            return Futures.done();
+        }
         CompletableFuture<Void> delay = delay(nanos);
         Futures.detach(event.whenComplete((result, failure) -> delay.complete(null)));
         return delay;

@@ -39,6 +39,9 @@ final class Write {
     private static final class Changes {
         final Map<Object, Address> keys = new LinkedHashMap<>();
         boolean cleared;
+
+        /** Whether the caller was let go ahead with any of it. */
+        volatile boolean accepted;
     }
 
     Write(Backend backend, Consumer<Write> onEnd) {
@@ -51,7 +54,8 @@ final class Write {
 
     /** Adds keys that are about to change. The future fails if the cache is STRONG and Redis did not take the marks. */
     synchronized CompletableFuture<Void> mark(CacheState<?, ?> cache, Collection<Address> keys) {
-        add(cache, keys);
+        Changes of = changesOf(cache);
+        keys.forEach(key -> of.keys.put(key.identity(), key));
         CompletableFuture<Void> marks =
                 Futures.all(keys.stream().map(key -> setMark(cache, key)).toList());
         return marks.handle((done, failure) -> {
@@ -59,6 +63,7 @@ final class Write {
             if (failure != null && cache.settings().strong()) {
                 throw refusal(cache, failure);
             }
+            of.accepted = true;
             return null;
         });
     }
@@ -67,19 +72,22 @@ final class Write {
     synchronized void add(CacheState<?, ?> cache, Collection<Address> keys) {
         Changes of = changesOf(cache);
         keys.forEach(key -> of.keys.put(key.identity(), key));
+        of.accepted = true;
     }
 
     synchronized void clear(CacheState<?, ?> cache) {
-        changesOf(cache).cleared = true;
+        Changes of = changesOf(cache);
+        of.cleared = true;
+        of.accepted = true;
     }
 
     /** Adds a clear whose cause is not committed yet, and refuses it as {@link #mark} would. */
     void announceClear(CacheState<?, ?> cache) {
-        clear(cache);
         if (cache.settings().strong()
                 && !backend.redis().reaches(backend.generations().key())) {
             throw refusal(cache, backend.redis().unavailable());
         }
+        clear(cache);
     }
 
     synchronized boolean covers(CacheState<?, ?> cache, Object identity) {
@@ -118,7 +126,8 @@ final class Write {
         onEnd.accept(this);
         List<CompletableFuture<Void>> caches = new ArrayList<>();
         changes.forEach((cache, of) -> caches.add(invalidate(cache, of)
-                .thenCompose(acknowledged -> committed ? confirm(cache, acknowledged) : Futures.done())));
+                .thenCompose(
+                        acknowledged -> committed && of.accepted ? confirm(cache, acknowledged) : Futures.done())));
         return Futures.all(caches);
     }
 

@@ -3,7 +3,7 @@
 local fresh, renewed, declareMillis = ARGV[1] .. ':' .. now, ARGV[2], tonumber(ARGV[3])
 local KEEP_MILLIS = 7 * 24 * 3600 * 1000
 
-if not prepare('1') or not redis.call('HGET', KEYS[1], 'epoch') then
+if not prepare('1') or not (redis.call('HGET', KEYS[1], 'epoch') or ''):match('^' .. ('%x'):rep(16) .. ':%d+$') then
   set('format', '1', 'epoch', fresh)
 end
 if renewed ~= '' then

@@ -1,0 +1,22 @@
+/** Seawall: a read-through cache, in process and in Redis. Open the packages of cached types to this module. */
+@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"})
+module dev.seawall {
+    requires com.esotericsoftware.kryo;
+    requires com.github.benmanes.caffeine;
+    requires concurrency.limits.core;
+    requires dev.failsafe.core;
+    requires io.netty.common;
+    requires java.net.http;
+    requires java.sql;
+    requires jdk.unsupported;
+    requires org.lz4.java;
+    requires org.objenesis;
+    requires org.slf4j;
+    requires transitive lettuce.core;
+    requires transitive org.jspecify;
+    requires static com.fasterxml.jackson.databind;
+    requires static com.fasterxml.jackson.datatype.jdk8;
+    requires static com.fasterxml.jackson.datatype.jsr310;
+
+    exports dev.seawall;
+}
