@@ -7,6 +7,8 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -196,8 +198,7 @@ class EntryTest {
     void aLocalHitOnASharedValueAllocatesNothing() {
         SeawallCache<Long, String> cache =
                 rows(fleet.node()).maxStaleness(ofMinutes(5)).build(table);
-        com.sun.management.ThreadMXBean threads =
-                (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         int reads = 1_000_000;
         cache.get(1L);
 
