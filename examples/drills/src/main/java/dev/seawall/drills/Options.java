@@ -1,6 +1,8 @@
 package dev.seawall.drills;
 
 import dev.seawall.Seawall;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -24,7 +26,7 @@ final class Options {
             names = "--redis",
             paramLabel = "URI",
             description =
-                    "Use this Redis instead of starting one, as in redis://:password@host:6379. The demo adds and deletes keys with a random prefix.")
+                    "Use this Redis instead of starting one, as in redis://host:6379. The demo adds and deletes keys with a random prefix.")
     @Nullable
     String redisUri;
 
@@ -103,6 +105,12 @@ final class Options {
         if (jdbcUrl.matches("[^?;]*@.*")) {
             throw new IllegalArgumentException(
                     "A JDBC URL takes its credentials at the end, as in jdbc:postgresql://host/shop?user=me&password=...");
+        }
+        try {
+            DriverManager.getDriver(jdbcUrl);
+        } catch (SQLException e) {
+            throw new IllegalArgumentException(
+                    "The driver cannot parse the URL after --jdbc. Check its host and port.", e);
         }
     }
 

@@ -93,7 +93,8 @@ final class Run implements AutoCloseable {
 
     /** The row for a read's number, such that the rows take turns on each node and the nodes are out of step. */
     long rowInTurn(int read) {
-        return (read / Settings.NODES + read % Settings.NODES * settings.rows() / Settings.NODES) % settings.rows();
+        long headStart = (long) (read % Settings.NODES) * settings.rows() / Settings.NODES;
+        return (headStart + read / Settings.NODES) % settings.rows();
     }
 
     /** Returns once every read has been answered. Read number i goes to node number i. */

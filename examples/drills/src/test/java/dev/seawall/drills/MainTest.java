@@ -86,6 +86,7 @@ class MainTest {
             redis://:hunter2@host                     | Put --redis before
             --jdbc jdbc:oracle:thin:me/hunter2@host   | jdbc:postgresql:
             --jdbc jdbc:mariadb://me:hunter2@host/db  | credentials at the end
+            --jdbc jdbc:postgresql://host:x/hunter2   | cannot parse
             hunter2                                   | The drills are stampede
             """)
     void refusesBadArgumentsWithoutRepeatingThem(String args, String message) {
