@@ -118,7 +118,7 @@ public final class Seawall implements AutoCloseable {
          * with commas, so that one may be down.
          */
         public Builder redis(String uri) {
-            address = RedisAddress.parse(uri);
+            address = RedisAddress.parse(Checks.given("The Redis URI", uri));
             return this;
         }
 

@@ -8,7 +8,9 @@ import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,28 +18,37 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Reads {@code CLUSTER NODES} from a linked primary or, if there is none, from each known node in turn. */
+/** Reads {@code CLUSTER NODES} from a linked primary or, failing that, from whichever known node answers first. */
 final class ClusterDiscovery implements Discovery {
-    private final List<Endpoint> seeds;
+    private static final int ASKED_AT_ONCE = 8;
+
+    private final RedisAddress address;
     private final Connector connector;
     private volatile List<Endpoint> known;
-    private int turn;
 
-    ClusterDiscovery(List<Endpoint> seeds, Connector connector) {
-        this.seeds = seeds;
+    ClusterDiscovery(RedisAddress address, Connector connector) {
+        this.address = address;
         this.connector = connector;
-        this.known = seeds;
+        this.known = address.seeds();
     }
 
     @Override
     public CompletableFuture<Layout> discover(List<Link> links) {
-        if (!links.isEmpty()) {
-            return ask(links.get(0).connection());
-        }
-        List<Endpoint> candidates = known;
-        return connector
-                .toServer(candidates.get(Math.floorMod(turn++, candidates.size())))
-                .thenCompose(connection -> ask(connection).whenComplete((layout, failure) -> connection.close()));
+        return links.isEmpty()
+                ? askAround()
+                : ask(links.get(0).connection()).exceptionallyCompose(failure -> askAround());
+    }
+
+    private CompletableFuture<Layout> askAround() {
+        List<Endpoint> candidates = new ArrayList<>(known);
+        Collections.shuffle(candidates);
+        return Discovery.firstOf(candidates.stream()
+                .limit(ASKED_AT_ONCE)
+                .map(node -> connector
+                        .toServer(node)
+                        .thenCompose(
+                                connection -> ask(connection).whenComplete((layout, failure) -> connection.close())))
+                .toList());
     }
 
     private CompletableFuture<Layout> ask(Connection connection) {
@@ -48,49 +59,37 @@ final class ClusterDiscovery implements Discovery {
 
     private Layout parse(String nodes, Endpoint asked) {
         Map<Endpoint, BitSet> primaries = new HashMap<>();
-        Set<Endpoint> everyNode = new LinkedHashSet<>(seeds);
-        Map<String, String> hostNames = hostNamesIn(nodes);
-        for (RedisClusterNode node : ClusterPartitionParser.parse(nodes)) {
-            Endpoint endpoint = endpointOf(node, hostNames, asked);
+        Map<Endpoint, Endpoint> aliases = new HashMap<>();
+        Set<Endpoint> everyNode = new LinkedHashSet<>(address.seeds());
+        for (String line : nodes.lines().filter(text -> !text.isBlank()).toList()) {
+            RedisClusterNode node = ClusterPartitionParser.parse(line).getPartition(0);
             if (node.is(NodeFlag.NOADDR) || node.is(NodeFlag.HANDSHAKE)) {
                 continue;
             }
+            // The second column is ip:port@bus,hostname. An announced name wins, because certificates are for names.
+            String[] names = line.split(" ", 3)[1].split(",", -1);
+            Endpoint byIp = Endpoint.parse(names[0].replaceFirst("@.*", ""), asked);
+            Endpoint endpoint = names.length > 1 && !names[1].isEmpty() ? new Endpoint(names[1], byIp.port()) : byIp;
             everyNode.add(endpoint);
             BitSet slots = new BitSet(SlotHash.SLOT_COUNT);
             node.forEachSlot(slots::set);
             // A primary with no slots yet is linked too, because it is about to be sent ASK redirects.
             if (!slots.isEmpty() || (node.is(NodeFlag.UPSTREAM) && !node.is(NodeFlag.FAIL))) {
-                primaries.put(endpoint, slots);
+                primaries.merge(endpoint, slots, (one, other) -> one.isEmpty() ? other : one);
+                aliases.put(byIp, endpoint);
             }
         }
         known = List.copyOf(everyNode);
-        return new Layout(true, primaries);
-    }
-
-    private static Endpoint endpointOf(RedisClusterNode node, Map<String, String> hostNames, Endpoint asked) {
-        // A node that has never met another does not know its own address.
-        return node.getUri() == null
-                ? asked
-                : new Endpoint(
-                        hostNames.getOrDefault(node.getNodeId(), node.getUri().getHost()),
-                        node.getUri().getPort());
-    }
-
-    /** A line starts {@code id ip:port@bus,hostname}. An announced name wins, because certificates are for names. */
-    private static Map<String, String> hostNamesIn(String nodes) {
-        Map<String, String> names = new HashMap<>();
-        for (String line : nodes.lines().toList()) {
-            String[] columns = line.split(" ", 3);
-            String[] address = columns.length < 3 ? new String[0] : columns[1].split(",", -1);
-            if (address.length > 1 && !address[1].isEmpty()) {
-                names.put(columns[0], address[1]);
-            }
-        }
-        return names;
+        return new Layout(true, primaries, aliases);
     }
 
     @Override
     public Duration period() {
         return Duration.ofSeconds(2);
+    }
+
+    @Override
+    public String name() {
+        return "The Redis Cluster at " + address;
     }
 }

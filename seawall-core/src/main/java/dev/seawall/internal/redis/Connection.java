@@ -7,10 +7,13 @@ import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.push.PushListener;
 import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -39,6 +42,7 @@ final class Connection {
     private final AtomicLong sent = new AtomicLong();
     private final AtomicLong answered = new AtomicLong();
     private final AtomicReference<@Nullable Throwable> closedBy = new AtomicReference<>();
+    private final CompletableFuture<Void> released = new CompletableFuture<>();
 
     // Only the timer touches these.
     private long answeredAtLastTick;
@@ -58,6 +62,9 @@ final class Connection {
                 close(new RedisUnavailableException("the connection was closed"));
             }
         });
+        if (!lettuce.isOpen()) {
+            close(new RedisUnavailableException("the connection was closed"));
+        }
     }
 
     CompletableFuture<List<Object>> send(Command command) {
@@ -79,6 +86,18 @@ final class Connection {
                 : CompletableFuture.failedFuture(failure));
     }
 
+    /**
+     * Sends {@code ASKING}, which covers only the very next command, and then that command. Only the connection's own
+     * thread can write two with nothing between them, and the reply to a {@code PING} leads there.
+     */
+    CompletableFuture<List<Object>> sendAsking(Command command) {
+        return send(Command.toServer(CommandType.PING), pong -> {
+                    Futures.detach(send(Command.toServer(CommandType.ASKING)));
+                    return dispatch(command.encode(command.script() != null), Function.identity());
+                })
+                .thenCompose(reply -> reply);
+    }
+
     private <T> CompletableFuture<T> dispatch(
             AsyncCommand<byte[], byte[], List<Object>> command, Function<List<Object>, T> onReply) {
         if (!isOpen() || sent.get() - answered.get() >= MAX_IN_FLIGHT) {
@@ -87,8 +106,15 @@ final class Connection {
         }
         sent.incrementAndGet();
         // Attached before the dispatch: afterwards, a fast reply would run it on this thread, out of order.
-        CompletableFuture<T> reply = command.whenComplete((items, failure) -> answered.incrementAndGet())
-                .thenApply(onReply);
+        CompletableFuture<T> reply = command.handle((items, failure) -> {
+            answered.incrementAndGet();
+            if (failure != null) {
+                // Lettuce cancels what is in flight on a closed connection, which says nothing of the cause.
+                Throwable reason = failure instanceof CancellationException ? closedBy.get() : null;
+                throw new CompletionException(reason != null ? reason : failure);
+            }
+            return onReply.apply(items);
+        });
         try {
             lettuce.dispatch(command);
         } catch (RuntimeException failure) {
@@ -120,12 +146,17 @@ final class Connection {
     /** Fails whatever is in flight. Only the first reason is kept. */
     void close(Throwable reason) {
         if (closedBy.compareAndSet(null, reason)) {
-            Futures.detach(lettuce.closeAsync());
+            Futures.relay(lettuce.closeAsync(), released);
         }
     }
 
     void close() {
         close(new RedisUnavailableException("the connection is no longer needed"));
+    }
+
+    /** Completes once Lettuce has let go of the closed connection. */
+    CompletableFuture<Void> released() {
+        return released;
     }
 
     boolean isOpen() {

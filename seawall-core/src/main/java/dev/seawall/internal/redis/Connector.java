@@ -2,6 +2,7 @@ package dev.seawall.internal.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
 import io.lettuce.core.ClientOptions;
@@ -24,6 +25,7 @@ final class Connector {
     private final RedisClient resp3;
     private final RedisClient resp2;
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
 
     Connector(RedisSettings settings, Timer timer) {
         this.settings = settings;
@@ -33,7 +35,7 @@ final class Connector {
         this.resp2 = client(ProtocolVersion.RESP2);
         timer.every(Connection.TICK, () -> {
             open.forEach(Connection::checkProgress);
-            open.removeIf(connection -> !connection.isOpen());
+            open.removeIf(connection -> connection.released().isDone());
         });
     }
 
@@ -82,6 +84,9 @@ final class Connector {
 
     @SuppressWarnings("ReferenceEquality")
     private CompletableFuture<Connection> connect(RedisClient client, Endpoint endpoint, RedisURI uri) {
+        if (closed) {
+            return CompletableFuture.failedFuture(new RedisUnavailableException("the node is closed"));
+        }
         return Futures.attempt(
                         () -> client.connectAsync(ByteArrayCodec.INSTANCE, uri).toCompletableFuture())
                 .thenApply(lettuce -> {
@@ -92,7 +97,12 @@ final class Connector {
     }
 
     void close() {
+        closed = true;
         open.forEach(Connection::close);
+        // Otherwise the shutdown closes them a second time, and Lettuce warns of that.
+        Futures.settled(Futures.all(open.stream().map(Connection::released).toList()))
+                .completeOnTimeout(null, 2, SECONDS)
+                .join();
         resp3.shutdown(0, 2, SECONDS);
         resp2.shutdown(0, 2, SECONDS);
         if (settings.resources() == null) {

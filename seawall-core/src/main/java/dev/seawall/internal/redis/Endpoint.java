@@ -1,6 +1,6 @@
 package dev.seawall.internal.redis;
 
-/** Where a server listens. With port 0, the host is the path of a Unix socket. */
+/** Where a server listens. */
 record Endpoint(String host, int port) {
     /** Reads {@code host:port}. Redis leaves the host out when it is the one that the client already reached. */
     static Endpoint parse(String text, Endpoint asked) {
@@ -11,6 +11,6 @@ record Endpoint(String host, int port) {
 
     @Override
     public String toString() {
-        return port == 0 ? host : host + ":" + port;
+        return host + ":" + port;
     }
 }

@@ -1,7 +1,6 @@
 package dev.seawall.internal.redis;
 
 import io.lettuce.core.RedisCommandExecutionException;
-import java.security.cert.CertificateException;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +16,8 @@ public final class Failures {
                 .map(Throwable::getMessage)
                 .filter(Objects::nonNull)
                 .findFirst()
+                // An unknown command's error quotes its arguments, which may be secret.
+                .map(error -> error.split(",? with args beginning", 2)[0])
                 .orElse(null);
     }
 
@@ -32,47 +33,28 @@ public final class Failures {
         return error != null && error.contains("WRONGTYPE");
     }
 
+    /** Includes a script whose key left this server as it ran. That error names no other server. */
     public static boolean isRedirect(Throwable failure) {
-        return is(failure, "MOVED ", "ASK ");
+        String error = serverError(failure);
+        return error != null && (is(failure, "MOVED ", "ASK ") || error.contains("access a non local key"));
     }
 
-    /** Returns what is wrong with the settings, or null if waiting may cure the failure. */
-    static @Nullable String misconfiguration(Throwable failure) {
-        if (causes(failure).anyMatch(CertificateException.class::isInstance)) {
-            return "its TLS certificate is not trusted, or is for another host";
-        }
-        String error = Objects.requireNonNullElse(serverError(failure), "");
-        if (error.startsWith("WRONGPASS") || error.contains("invalid password")) {
-            return "wrong credentials: it refused the user name or the password (WRONGPASS)";
-        }
-        if (error.startsWith("NOAUTH")) {
-            return "missing credentials: it wants a password and the URI has none (NOAUTH)";
-        }
-        if (error.contains("without any password configured")) {
-            return "wrong credentials: the URI has a password and the server has none";
-        }
-        if (error.contains("NOPERM")
-                || error.contains("The user executing the script")
-                || error.contains("ACL failure")) {
-            return "the user's ACL lacks a permission (" + error + ")";
-        }
-        if (error.contains("DB index") || error.contains("SELECT is not allowed")) {
-            return "it has no database with the URI's index (" + error + ")";
-        }
-        return null;
+    static boolean isOutOfMemory(Throwable failure) {
+        String error = serverError(failure);
+        return error != null && error.contains("OOM command not allowed");
     }
 
-    /** A line for the log. An unknown command's error quotes its arguments, which may be secret. */
+    /** A line for the log. */
     public static String describe(Throwable failure) {
         String error = serverError(failure);
         if (error != null) {
-            return error.replaceFirst("(?s),? with args beginning.*", "");
+            return error;
         }
         Throwable root = causes(failure).reduce(failure, (outer, inner) -> inner);
         return Objects.requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
     }
 
-    private static Stream<Throwable> causes(Throwable failure) {
+    static Stream<Throwable> causes(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(16);
     }
 }

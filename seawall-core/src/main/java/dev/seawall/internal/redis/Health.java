@@ -1,51 +1,94 @@
 package dev.seawall.internal.redis;
 
 import dev.seawall.SeawallException;
+import dev.seawall.internal.runtime.Clock;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Remembers why Redis is not in use, and logs each change once, not each attempt. */
 final class Health {
     private static final Logger log = LoggerFactory.getLogger(Health.class);
+    private static final Duration REMINDER = Duration.ofMinutes(1);
 
-    private final Map<String, Boolean> misconfiguredByServer = new ConcurrentHashMap<>();
+    /** In the order of how much they say. Until a server recovers, only a graver one is logged. */
+    private enum Trouble {
+        UNASKED,
+        DOWN,
+        MISCONFIGURED
+    }
+
+    private final Clock clock;
+    private final Map<String, Trouble> troubles = new ConcurrentHashMap<>();
     private final Set<String> lacking = ConcurrentHashMap.newKeySet();
+    private final AtomicLong deniedAt = new AtomicLong(Clock.NEVER);
+    private final AtomicLong fullAt = new AtomicLong(Clock.NEVER);
     private final CompletableFuture<Void> firstFailure = new CompletableFuture<>();
     private volatile String lastProblem = "Redis is not in use yet";
 
-    void failed(Object server, Throwable failure) {
-        String misconfiguration = Failures.misconfiguration(failure);
-        boolean misconfigured = misconfiguration != null;
-        String problem = "Redis at " + server + " cannot be used: "
-                + (misconfigured ? misconfiguration : Failures.describe(failure));
+    Health(Clock clock) {
+        this.clock = clock;
+    }
+
+    static String nameOf(Endpoint server) {
+        return "Redis at " + server;
+    }
+
+    void failed(String server, Throwable failure) {
+        String misconfiguration = Misconfiguration.behind(failure);
+        String problem = problem(server, failure);
         lastProblem = problem;
-        Boolean before = misconfiguredByServer.put(server.toString(), misconfigured);
-        if (before == null || before != misconfigured) {
-            if (misconfigured) {
-                log.error("{}. Reads go to the database until this is corrected.", problem);
-            } else {
+        if (misconfiguration == null) {
+            if (worsens(server, Trouble.DOWN)) {
                 log.warn("{}. Reads go to the database until it is back.", problem);
             }
-        }
-        if (misconfigured) {
-            firstFailure.completeExceptionally(new SeawallException(problem));
-        } else {
             firstFailure.complete(null);
+        } else {
+            if (worsens(server, Trouble.MISCONFIGURED)) {
+                log.error("{}. Reads go to the database until this is corrected.", problem);
+            }
+            firstFailure.completeExceptionally(new SeawallException(problem));
         }
     }
 
-    void recovered(Object server) {
-        if (misconfiguredByServer.remove(server.toString()) != null) {
-            log.info("Redis at {} is in use again", server);
+    /** The primaries are in use, and whoever would tell of their successors cannot be asked. */
+    void cannotAsk(String source, Throwable failure) {
+        String misconfiguration = Misconfiguration.behind(failure);
+        String line = "{} cannot be asked: {}. A failover would be missed.";
+        if (misconfiguration != null && worsens(source, Trouble.MISCONFIGURED)) {
+            log.error(line, source, misconfiguration);
+        } else if (worsens(source, Trouble.UNASKED)) {
+            log.warn(line, source, Failures.describe(failure));
         }
     }
 
-    void forget(Object server) {
-        misconfiguredByServer.remove(server.toString());
+    /** A server that is in use answered a command with an error, which its sender takes for a miss. */
+    void refused(Endpoint server, Throwable failure) {
+        String misconfiguration = Misconfiguration.behind(failure);
+        if (misconfiguration != null && isDue(deniedAt)) {
+            log.error("{} refuses commands that the cache needs: {}.", nameOf(server), misconfiguration);
+        } else if (Failures.isOutOfMemory(failure) && isDue(fullAt)) {
+            log.warn(
+                    "{} is out of memory. Invalidations land, but nothing new is cached there. Set maxmemory-policy"
+                            + " to allkeys-lru, or raise maxmemory.",
+                    nameOf(server));
+        }
+    }
+
+    void recovered(String server) {
+        if (troubles.remove(server) != null) {
+            log.info("{} is in use again", server);
+        }
+    }
+
+    void forget(String server) {
+        troubles.remove(server);
     }
 
     void lacks(String command, String reason, String cost) {
@@ -60,5 +103,25 @@ final class Health {
 
     String lastProblem() {
         return lastProblem;
+    }
+
+    private boolean worsens(String server, Trouble trouble) {
+        Trouble before = troubles.get(server);
+        boolean worse = before == null || before.compareTo(trouble) < 0;
+        if (worse) {
+            troubles.put(server, trouble);
+        }
+        return worse;
+    }
+
+    private boolean isDue(AtomicLong loggedAt) {
+        long now = clock.now();
+        long last = loggedAt.get();
+        return now - last >= REMINDER.toNanos() && loggedAt.compareAndSet(last, now);
+    }
+
+    static String problem(String server, Throwable failure) {
+        return server + " cannot be used: "
+                + Objects.requireNonNullElseGet(Misconfiguration.behind(failure), () -> Failures.describe(failure));
     }
 }

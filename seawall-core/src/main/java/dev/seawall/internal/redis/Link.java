@@ -39,6 +39,12 @@ public final class Link {
         });
     }
 
+    /** Sends a command for a slot that this server is importing. The slot is still the source's, and nothing is watched. */
+    CompletableFuture<Reply> sendAsking(Command command, Link source) {
+        long sentAt = clock.now();
+        return connection.sendAsking(command).thenApply(items -> new Reply(source, sentAt, null, items));
+    }
+
     /** Takes in an answered heartbeat: every change before {@code sentAt} has been pushed. */
     public void trust(long sentAt, long redisMillis) {
         // Redis read its clock after sentAt, so this runs ahead of Redis and deadlines come early, never late.

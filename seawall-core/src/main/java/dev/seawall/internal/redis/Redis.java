@@ -5,11 +5,9 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.runtime.Clock;
-import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.runtime.Timer;
 import io.lettuce.core.cluster.SlotHash;
-import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -24,12 +22,13 @@ public final class Redis {
     private static final int MAX_REDIRECTS = 12;
     private static final Duration LAYOUT_WAIT = Duration.ofMillis(50);
 
-    private final Health health = new Health();
+    private final Health health;
     private final Timer timer;
     private final Connector connector;
     private final Topology topology;
 
     public Redis(RedisSettings settings, Clock clock, Threads threads) {
+        health = new Health(clock);
         timer = threads.timer();
         connector = new Connector(settings, timer);
         Handshake handshake = new Handshake(connector, health, clock, threads.sweeper());
@@ -62,15 +61,18 @@ public final class Redis {
     }
 
     private CompletableFuture<Reply> send(Link link, Command command, boolean needsTrust, int redirects) {
-        CompletableFuture<Reply> reply = link.send(command);
-        return link.server().clustered() ? following(reply, link, command, needsTrust, redirects) : reply;
+        return following(link.send(command), link, command, needsTrust, redirects);
     }
 
     private CompletableFuture<Reply> following(
             CompletableFuture<Reply> reply, Link from, Command command, boolean needsTrust, int redirects) {
         return reply.exceptionallyCompose(failure -> {
             if (!Failures.isRedirect(failure) || redirects >= MAX_REDIRECTS) {
+                health.refused(from.connection().endpoint(), failure);
                 return failedFuture(failure);
+            }
+            if (!Failures.is(failure, "MOVED ", "ASK ")) {
+                return route(command, needsTrust, redirects + 1);
             }
             String[] words =
                     Objects.requireNonNull(Failures.serverError(failure)).split(" ", -1);
@@ -85,15 +87,8 @@ public final class Redis {
             }
             return moved
                     ? send(to, command, needsTrust, redirects + 1)
-                    : following(sendAsking(from, to, command), to, command, needsTrust, redirects + 1);
+                    : following(to.sendAsking(command, from), to, command, needsTrust, redirects + 1);
         });
-    }
-
-    /** During a migration the slot is still the source's: its trust and its clock apply, and nothing is watched. */
-    private static CompletableFuture<Reply> sendAsking(Link source, Link target, Command command) {
-        // Should another command slip in between the two, this one is redirected again.
-        Futures.detach(target.send(Command.toServer(CommandType.ASKING)));
-        return target.send(command).thenApply(reply -> new Reply(source, reply.sentAt(), null, reply.items()));
     }
 
     private CompletableFuture<Reply> retrySoon(Command command, boolean needsTrust, int redirects) {
@@ -148,7 +143,7 @@ public final class Redis {
     }
 
     public void inUse(Link link) {
-        health.recovered(link);
+        health.recovered(Health.nameOf(link.connection().endpoint()));
     }
 
     /** Completes when connecting first fails; exceptionally if the settings are to blame. */
@@ -158,10 +153,21 @@ public final class Redis {
 
     /** Returns an exception that says what last went wrong. */
     public RedisUnavailableException unavailable() {
-        return new RedisUnavailableException(health.lastProblem());
+        Routes routes = topology.routes();
+        // Health hears of a closed link only at the next tick.
+        for (Link link : routes.owners()) {
+            Throwable reason = link.connection().closedBy();
+            if (reason != null) {
+                return new RedisUnavailableException(
+                        Health.problem(Health.nameOf(link.connection().endpoint()), reason));
+            }
+        }
+        return new RedisUnavailableException(
+                routes.isComplete() ? "Redis is reached, and not yet shown to have every write" : health.lastProblem());
     }
 
     public void close() {
+        topology.stop();
         connector.close();
     }
 }

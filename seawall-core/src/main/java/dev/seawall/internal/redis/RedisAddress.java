@@ -1,19 +1,30 @@
 package dev.seawall.internal.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.RedisCredentials;
+import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterURIUtil;
 import java.net.URI;
+import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A parsed Redis URI: where to start looking, and how to log in. */
 public final class RedisAddress {
-    private static final Set<String> SCHEMES =
-            Set.of("redis", "rediss", "redis-sentinel", "rediss-sentinel", "redis-socket");
+    private static final Pattern PARTS =
+            Pattern.compile("(?i)(?<scheme>rediss?(-sentinel)?)://((?<login>[^/?#]*)@)?(?<rest>.*)", Pattern.DOTALL);
+    private static final String SERVER = "([\\w.\\-]+|\\[[0-9a-fA-F:.]+])(:[1-9]\\d{0,4})?";
+    private static final Pattern REST =
+            Pattern.compile(SERVER + "(," + SERVER + ")*(/\\d{0,9})?(\\?(?<query>[^#@]*))?(#(?<primary>[^@]+))?");
+    private static final Pattern PARAMETER = Pattern.compile("(?i)clientName=[^&]+|verifyPeer=(FULL|CA|NONE)");
 
     private final RedisURI uri;
     private final List<Endpoint> seeds;
@@ -23,45 +34,61 @@ public final class RedisAddress {
         this.seeds = seeds;
     }
 
+    /** Checks the form first: Lettuce takes a bad port for part of the host, and passes over what it does not know. */
     public static RedisAddress parse(String text) {
-        String trimmed = text.strip();
-        int schemeEnd = trimmed.indexOf("://");
-        String scheme = trimmed.substring(0, Math.max(0, schemeEnd)).toLowerCase(Locale.ROOT);
-        if (!SCHEMES.contains(scheme)) {
-            throw refused("it must start with redis://, rediss://, redis-sentinel://, rediss-sentinel:// or"
-                    + " redis-socket://");
+        Matcher parts = PARTS.matcher(text.strip());
+        if (!parts.matches()) {
+            throw refused("it must start with redis://, rediss://, redis-sentinel:// or rediss-sentinel://");
         }
-        RedisAddress address = tryParse(scheme + trimmed.substring(schemeEnd));
-        if (address == null) {
-            throw refused("it needs a host, a port from 1 to 65535, a numeric database if any, #primary-name for"
-                    + " Sentinel, and percent-encoding for special characters in the password");
+        String scheme = parts.group("scheme").toLowerCase(Locale.ROOT);
+        Matcher rest = REST.matcher(parts.group("rest"));
+        if (!rest.matches()) {
+            throw malformed();
         }
-        return address;
+        if (scheme.endsWith("-sentinel") == (rest.group("primary") == null)) {
+            throw refused("#primary-name is needed with redis-sentinel://, and has no place elsewhere");
+        }
+        String query = rest.group("query");
+        if (query != null && !Stream.of(query.split("&", -1)).allMatch(PARAMETER.asMatchPredicate())) {
+            throw refused("its only parameters are clientName and verifyPeer (FULL, CA or NONE). Time-outs are set on"
+                    + " the builder");
+        }
+        try {
+            return of(URI.create(scheme + "://" + rest.group()), Objects.requireNonNullElse(parts.group("login"), ""));
+        } catch (RuntimeException mayQuoteThePassword) {
+            throw malformed();
+        }
     }
 
-    /** The parsers' own exceptions quote the URI, password included, so they are dropped. */
-    private static @Nullable RedisAddress tryParse(String text) {
-        try {
-            URI parsed = URI.create(text);
-            RedisURI uri = RedisURI.create(parsed);
-            if (uri.getSocket() != null) {
-                return new RedisAddress(uri, List.of(new Endpoint(uri.getSocket(), 0)));
-            }
-            if (uri.getSentinels().isEmpty() && parsed.getRawFragment() != null) {
-                return null;
-            }
-            List<RedisURI> servers =
-                    uri.getSentinels().isEmpty() ? RedisClusterURIUtil.toRedisURIs(parsed) : uri.getSentinels();
-            List<Endpoint> seeds = servers.stream()
-                    .map(server -> new Endpoint(server.getHost(), server.getPort()))
-                    .toList();
-            boolean sound = seeds.stream()
-                    .allMatch(seed -> seed.port() > 0
-                            && seed.host().matches("[\\w.\\-]+|\\[?[0-9a-fA-F:.]*:[0-9a-fA-F:.]*:[0-9a-fA-F.]*]?"));
-            return sound ? new RedisAddress(uri, seeds) : null;
-        } catch (RuntimeException malformed) {
-            return null;
+    private static RedisAddress of(URI servers, String login) {
+        RedisURI uri = RedisURI.create(servers);
+        // Split before it is decoded, so that either half may hold a colon. With none, it is all password.
+        int colon = login.indexOf(':');
+        String user = colon > 0 ? decode(login.substring(0, colon)) : null;
+        String password = decode(login.substring(colon + 1));
+        if (!password.isEmpty()) {
+            uri.setCredentialsProvider(RedisCredentialsProvider.from(() -> RedisCredentials.just(user, password)));
+        } else if (user != null) {
+            throw malformed();
         }
+        List<RedisURI> seeds =
+                uri.getSentinels().isEmpty() ? RedisClusterURIUtil.toRedisURIs(servers) : uri.getSentinels();
+        return new RedisAddress(
+                uri,
+                seeds.stream()
+                        .map(seed -> new Endpoint(seed.getHost().replaceAll("[\\[\\]]", ""), seed.getPort()))
+                        .distinct()
+                        .toList());
+    }
+
+    private static String decode(String text) {
+        return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    }
+
+    private static IllegalArgumentException malformed() {
+        return refused(
+                "it needs a host, a port from 1 to 65535, a numeric database if any, a password if it has a user,"
+                        + " and percent-encoding for special characters in those two");
     }
 
     private static IllegalArgumentException refused(String reason) {
@@ -104,9 +131,8 @@ public final class RedisAddress {
     }
 
     private RedisURI.Builder at(Endpoint endpoint, Duration timeout) {
-        RedisURI.Builder builder = endpoint.port() == 0
-                ? RedisURI.Builder.socket(endpoint.host())
-                : RedisURI.Builder.redis(endpoint.host(), endpoint.port()).withSsl(uri);
+        RedisURI.Builder builder =
+                RedisURI.Builder.redis(endpoint.host(), endpoint.port()).withSsl(uri);
         if (uri.getClientName() != null) {
             builder.withClientName(uri.getClientName());
         }

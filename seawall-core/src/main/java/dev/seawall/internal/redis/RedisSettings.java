@@ -2,6 +2,8 @@ package dev.seawall.internal.redis;
 
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.resource.ClientResources;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,18 @@ public record RedisSettings(
         @Nullable String sentinelPassword,
         @Nullable SslOptions tls,
         @Nullable ClientResources resources) {
+
+    public RedisSettings {
+        // Lettuce reads the files as it connects, where a bad one would look like an outage.
+        if (tls != null) {
+            try {
+                tls.createSslContextBuilder();
+            } catch (IOException | GeneralSecurityException | RuntimeException e) {
+                throw new IllegalArgumentException(
+                        "sslOptions cannot be used. Check its files and their passwords: " + Failures.describe(e), e);
+            }
+        }
+    }
 
     /** Connecting takes several round trips. */
     Duration connectTimeout() {

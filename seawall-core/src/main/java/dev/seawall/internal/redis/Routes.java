@@ -9,8 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An unchanging table from keys to links. */
 final class Routes {
-    static final Routes NONE = new Routes(new Layout(false, Map.of()), Map.of());
+    static final Routes NONE = new Routes(Layout.UNKNOWN, Map.of());
 
+    private final Layout layout;
     private final boolean clustered;
     private final Map<Endpoint, Link> byEndpoint;
     private final @Nullable Link[] bySlot;
@@ -18,6 +19,7 @@ final class Routes {
     private final boolean complete;
 
     Routes(Layout layout, Map<Endpoint, Link> links) {
+        this.layout = layout;
         clustered = layout.clustered();
         byEndpoint = Map.copyOf(links);
         bySlot = new Link[clustered ? SlotHash.SLOT_COUNT : 1];
@@ -44,7 +46,7 @@ final class Routes {
 
     @Nullable
     Link at(Endpoint endpoint) {
-        return byEndpoint.get(endpoint);
+        return byEndpoint.get(layout.canonical(endpoint));
     }
 
     List<Link> owners() {

@@ -7,7 +7,7 @@ import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -38,29 +38,24 @@ final class SentinelDiscovery implements Discovery {
 
     @Override
     public CompletableFuture<Layout> discover(List<Link> links) {
-        List<CompletableFuture<Opinion>> answers = new ArrayList<>();
-        CompletableFuture<Void> anyAnswer = new CompletableFuture<>();
-        for (Endpoint sentinel : address.seeds()) {
-            CompletableFuture<Opinion> answer = connectionTo(sentinel).thenCompose(this::ask);
-            Futures.detach(answer.thenRun(() -> anyAnswer.complete(null)));
-            answers.add(answer);
-        }
-        CompletableFuture<Void> all = Futures.all(answers);
-        Futures.detach(all.whenComplete((nothing, failure) -> anyAnswer.complete(null)));
+        List<CompletableFuture<Opinion>> answers = address.seeds().stream()
+                .map(sentinel -> connectionTo(sentinel).thenCompose(this::ask))
+                .toList();
         // A silent Sentinel must not hold up news from the others.
-        return anyAnswer
-                .thenCompose(first -> timer.until(all, PERIOD.toNanos() / 2))
+        return Discovery.firstOf(answers)
+                .thenCompose(first -> timer.until(Futures.all(answers), PERIOD.toNanos() / 2))
                 .thenApplyAsync(nothing -> choose(answers, !links.isEmpty()), timer);
     }
 
     private Layout choose(List<CompletableFuture<Opinion>> answers, boolean primaryAnswers) {
-        Opinion newest = answers.stream()
+        List<Opinion> opinions = answers.stream()
                 .filter(answer -> answer.isDone() && !answer.isCompletedExceptionally())
                 .map(CompletableFuture::join)
-                .max(Comparator.comparingLong(Opinion::epoch))
-                .orElseGet(() -> Futures.join(answers.get(0)));
-        // Epochs start again when Sentinels are rebuilt, so an older one counts if the believed primary is gone.
-        if (believed == null || newest.epoch() > believed.epoch() || !primaryAnswers) {
+                .toList();
+        Opinion newest = Collections.max(opinions, Comparator.comparingLong(Opinion::epoch));
+        boolean unanimous = Collections.frequency(opinions, newest) == answers.size();
+        // Epochs start again when Sentinels are set up anew, so an older one counts if nothing speaks against it.
+        if (believed == null || newest.epoch() > believed.epoch() || unanimous || !primaryAnswers) {
             believed = newest;
         }
         return Layout.of(believed.primary());
@@ -103,5 +98,10 @@ final class SentinelDiscovery implements Discovery {
     @Override
     public Duration period() {
         return PERIOD;
+    }
+
+    @Override
+    public String name() {
+        return "Sentinel at " + address;
     }
 }

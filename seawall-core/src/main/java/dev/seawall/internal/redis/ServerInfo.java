@@ -23,6 +23,9 @@ public record ServerInfo(String runId, long startedBy, boolean clustered) {
         // The uptime is a difference of whole seconds, so it may be almost a second too long.
         long uptime = Math.max(0, Long.parseLong(info.getProperty("uptime_in_seconds", "0")) - 1);
         String mode = info.getProperty("redis_mode", info.getProperty("server_mode", ""));
+        if (mode.equals("sentinel")) {
+            throw new Misconfiguration.Found("it is a Sentinel, so use redis-sentinel://host:port#primary-name");
+        }
         return new ServerInfo(
                 info.getProperty("run_id", ""), receivedAt - SECONDS.toNanos(uptime), mode.equals("cluster"));
     }

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one link open to each primary. This is the breaker around Redis: a key whose primary has no link is not sent
- * anywhere, and the attempts to reconnect are the probes. All but {@link #routes} and {@link #suspect} runs on the
- * timer.
+ * anywhere, and the attempts to reconnect are the probes. All but {@link #routes}, {@link #suspect} and
+ * {@link #stop} runs on the timer.
  */
 final class Topology {
     private static final Duration RETRY = Duration.ofMillis(200);
@@ -36,13 +36,14 @@ final class Topology {
     /** Slots that a trusted primary gave away, until their new owner's link takes note. */
     private final Map<Endpoint, BitSet> handedOver = new HashMap<>();
 
-    private Layout layout = new Layout(false, Map.of());
+    private Layout layout = Layout.UNKNOWN;
     private @Nullable Discovery discovery;
     private boolean discovering;
     private long discoveredAt = Clock.NEVER;
     private Runnable onChange = () -> {};
 
     private volatile Routes routes = Routes.NONE;
+    private volatile boolean stopped;
     private volatile boolean suspected;
     private volatile @Nullable Endpoint informant;
 
@@ -61,13 +62,18 @@ final class Topology {
             if (address.usesSentinel()) {
                 discovery = new SentinelDiscovery(address, connector, timer);
             } else if (address.seeds().size() > 1) {
-                discovery = new ClusterDiscovery(address.seeds(), connector);
+                discovery = new ClusterDiscovery(address, connector);
             } else {
                 layout = Layout.of(address.seeds().get(0));
             }
             maintain();
         });
-        timer.every(Connection.TICK, this::maintain);
+        timer.every(Connection.TICK, unlessStopped(this::maintain));
+    }
+
+    /** From here on, a closed link is no outage, and is not replaced. */
+    void stop() {
+        stopped = true;
     }
 
     Routes routes() {
@@ -84,7 +90,7 @@ final class Topology {
         boolean lostLink = links.entrySet().removeIf(entry -> {
             Throwable reason = entry.getValue().connection().closedBy();
             if (reason != null) {
-                health.failed(entry.getKey(), reason);
+                health.failed(Health.nameOf(entry.getKey()), reason);
             }
             return reason != null;
         });
@@ -112,16 +118,16 @@ final class Topology {
                                 adopt(primary, link);
                             } else if (layout.primaries().containsKey(primary)) {
                                 handedOver.remove(primary);
-                                health.failed(primary, failure);
+                                health.failed(Health.nameOf(primary), failure);
                             }
                         },
-                        timer));
+                        this::onTimer));
     }
 
     private void adopt(Endpoint primary, Link link) {
         if (discovery == null && link.server().clustered()) {
-            discovery = new ClusterDiscovery(address.seeds(), connector);
-            layout = new Layout(true, Map.of());
+            discovery = new ClusterDiscovery(address, connector);
+            layout = Layout.UNKNOWN;
             attemptedAt.clear();
             discoverIfDue();
         }
@@ -141,6 +147,7 @@ final class Topology {
         if (clock.now() - discoveredAt < period.toNanos()) {
             return;
         }
+        String source = discovery.name();
         discovering = true;
         suspected = false;
         Futures.detach(discovery
@@ -150,22 +157,39 @@ final class Topology {
                             discovering = false;
                             discoveredAt = clock.now();
                             if (failure == null) {
-                                health.forget(address);
+                                health.recovered(source);
                                 apply(found);
                             } else if (links.isEmpty()) {
-                                health.failed(address, failure);
+                                health.failed(source, failure);
+                            } else {
+                                health.cannotAsk(source, failure);
                             }
                         },
-                        timer));
+                        this::onTimer));
+    }
+
+    private void onTimer(Runnable task) {
+        timer.execute(unlessStopped(task));
+    }
+
+    private Runnable unlessStopped(Runnable task) {
+        return () -> {
+            if (!stopped) {
+                task.run();
+            }
+        };
     }
 
     private List<Link> linksToAsk() {
-        List<Link> open = new ArrayList<>(links.values());
+        // A primary that is cut off from its cluster still answers, with an old layout, but fails its heartbeats.
+        List<Link> trusted = links.values().stream().filter(Link::isTrusted).toList();
+        List<Link> open = new ArrayList<>(trusted.isEmpty() ? links.values() : trusted);
         Collections.shuffle(open);
-        Link informed = links.get(informant);
+        Endpoint newOwner = informant;
         informant = null;
+        Link informed = newOwner == null ? null : routes.at(newOwner);
         if (informed != null) {
-            Collections.swap(open, 0, open.indexOf(informed));
+            open.add(0, informed);
         }
         return open;
     }
@@ -183,7 +207,7 @@ final class Topology {
                 }
                 attemptedAt.remove(former);
                 handedOver.remove(former);
-                health.forget(former);
+                health.forget(Health.nameOf(former));
             }
         }
         layout = found;

@@ -104,9 +104,10 @@ local function remaining()
   return redis.call('PTTL', KEYS[1])
 end
 
--- Redis lets a script that has begun to write go on when memory is full, so the DEL makes this work even then.
+-- Redis lets a script that has begun to write go on when memory is full, so the PEXPIRE makes this work even then.
+-- Not DEL: while a slot migrates, a key that is gone from its source cannot be set there again.
 local function replace(entry, millis)
-  redis.call('DEL', KEYS[1])
+  redis.call('PEXPIRE', KEYS[1], millis)
   save(entry, millis)
 end
 
