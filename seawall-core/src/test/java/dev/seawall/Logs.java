@@ -2,6 +2,7 @@ package dev.seawall;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -12,11 +13,32 @@ import org.slf4j.LoggerFactory;
 
 /** What Seawall logs during one test, as "LEVEL message". */
 final class Logs extends AppenderBase<ILoggingEvent> implements BeforeEachCallback, AfterEachCallback {
-    private final Logger logger = (Logger) LoggerFactory.getLogger("dev.seawall");
+    private final Logger logger;
     private final List<String> lines = new CopyOnWriteArrayList<>();
+
+    Logs() {
+        this("dev.seawall");
+    }
+
+    private Logs(String name) {
+        logger = (Logger) LoggerFactory.getLogger(name);
+    }
+
+    /** Also takes in what Lettuce and Netty log. */
+    static Logs withLibraries() {
+        return new Logs(Logger.ROOT_LOGGER_NAME);
+    }
 
     List<String> lines() {
         return lines;
+    }
+
+    List<String> at(String level) {
+        return lines.stream().filter(line -> line.startsWith(level)).toList();
+    }
+
+    List<String> with(String text) {
+        return lines.stream().filter(line -> line.contains(text)).toList();
     }
 
     @Override
@@ -32,6 +54,7 @@ final class Logs extends AppenderBase<ILoggingEvent> implements BeforeEachCallba
 
     @Override
     protected void append(ILoggingEvent event) {
-        lines.add(event.getLevel() + " " + event.getFormattedMessage());
+        lines.add(event.getLevel() + " " + event.getFormattedMessage()
+                + ThrowableProxyUtil.asString(event.getThrowableProxy()));
     }
 }

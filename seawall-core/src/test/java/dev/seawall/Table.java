@@ -23,6 +23,11 @@ final class Table implements Loader<Long, String> {
         rows.put(id, value);
     }
 
+    /** Reads a row without counting a load. */
+    String row(long id) {
+        return rows.get(id);
+    }
+
     Hold holdNextLoad() {
         Hold hold = new Hold();
         holds.add(hold);
