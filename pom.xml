@@ -23,6 +23,7 @@
     <module>seawall-core</module>
     <module>examples/drills</module>
     <module>docs-check</module>
+    <module>chaos</module>
   </modules>
 
   <properties>

@@ -1,0 +1,69 @@
+package dev.seawall.chaos.check;
+
+import static java.util.Comparator.comparingLong;
+
+import dev.seawall.chaos.check.Values.Value;
+import dev.seawall.chaos.history.Event;
+import dev.seawall.chaos.history.RunClock;
+import dev.seawall.chaos.history.Shelf;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Point 1. Between two loads of a key there must have been a write, an expiry or a fault. */
+final class OneLoad {
+    /** Seawall takes deadlines early by a round trip, which a busy machine can stretch. */
+    private static final long EARLY_EXPIRY = 300 * RunClock.MILLISECOND;
+
+    private final Timeline timeline;
+    private final Map<Integer, Spans> writesByKey = new HashMap<>();
+
+    OneLoad(Collection<Write> writes, Timeline timeline) {
+        this.timeline = timeline;
+        for (Write write : writes) {
+            long end = Math.min(write.end(), timeline.deathOf(write.node()));
+            if (write.ended() == null || !timeline.isCalm(write.start(), end)) {
+                // Its mark may have arrived after its end, or have been left behind.
+                end = timeline.calmFrom(end) + Timeline.MARK_TERM;
+            }
+            Shelf shelf = Shelf.of(write.begun().keys().get(0));
+            List<Integer> keys = write.isClear()
+                    ? IntStream.range(0, shelf.size()).mapToObj(shelf::key).toList()
+                    : write.begun().keys();
+            for (int key : keys) {
+                writesOf(key).add(write.start(), write.isClear() ? end + shelf.window() : end);
+            }
+        }
+    }
+
+    void check(Values values, Findings findings) {
+        Map<Integer, Value> lastByKey = new HashMap<>();
+        values.rows().stream()
+                .filter(value -> value.load.inside() == Event.NO_WRITE && value.firstAsked != RunClock.NEVER)
+                .sorted(comparingLong(value -> value.load.start()))
+                .forEach(second -> {
+                    Value first = lastByKey.put(second.load.key(), second);
+                    if (isUndisturbed(second, second)) {
+                        findings.checked(Rule.ONE_LOAD);
+                    }
+                    if (first != null && isUndisturbed(first, second)) {
+                        findings.violated(Rule.ONE_LOAD, second.load, "Nothing came between " + first.load + " and");
+                    }
+                });
+    }
+
+    private boolean isUndisturbed(Value first, Value second) {
+        long start = Math.min(first.firstAsked, second.firstAsked);
+        long end = second.load.start();
+        int key = first.load.key();
+        return end - first.load.end() < Shelf.of(key).ttl() - EARLY_EXPIRY
+                && timeline.isCalm(start, end)
+                && !writesOf(key).overlaps(start, end);
+    }
+
+    private Spans writesOf(int key) {
+        return writesByKey.computeIfAbsent(key, first -> new Spans());
+    }
+}

@@ -1,0 +1,139 @@
+package dev.seawall.chaos.check;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import dev.seawall.chaos.history.Event.Begun;
+import dev.seawall.chaos.history.Event.Ended;
+import dev.seawall.chaos.history.Event.Episode;
+import dev.seawall.chaos.history.Event.Outcome;
+import dev.seawall.chaos.history.Event.Shed;
+import dev.seawall.chaos.history.History;
+import dev.seawall.chaos.history.RunClock;
+import java.util.Formatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The verdict on a history, with its figures. */
+public final class Report {
+    private final Findings findings;
+    private final HitRate hitRate;
+    private final List<Switchover> switchovers;
+    private final List<Episode> episodes;
+    private final long writes;
+    private final long shed;
+    private final Map<Outcome, Long> outcomes;
+
+    Report(History history, Findings findings, HitRate hitRate, List<Switchover> switchovers) {
+        this.findings = findings;
+        this.hitRate = hitRate;
+        this.switchovers = switchovers;
+        episodes = history.all(Episode.class).toList();
+        writes = history.all(Begun.class).count();
+        shed = history.all(Shed.class).count();
+        outcomes = history.all(Ended.class).collect(groupingBy(Ended::outcome, counting()));
+    }
+
+    public Findings findings() {
+        return findings;
+    }
+
+    public List<Switchover> failovers() {
+        return switchovers;
+    }
+
+    public long reads() {
+        return hitRate.reads();
+    }
+
+    public long writes() {
+        return writes;
+    }
+
+    public int faults() {
+        return episodes.size();
+    }
+
+    public long violations() {
+        return findings.violations().values().stream().mapToLong(count -> count).sum();
+    }
+
+    @Override
+    public String toString() {
+        Formatter out = new Formatter(Locale.ROOT);
+        out.format("Reads   %,d, with a hit rate of %s; %,d more were shed%n", reads(), hitRate, shed);
+        out.format(
+                "Writes  %,d, of which %,d were refused, %,d not confirmed and %,d returned ahead of a replay%n",
+                writes,
+                outcomes.getOrDefault(Outcome.REFUSED, 0L),
+                outcomes.getOrDefault(Outcome.UNCONFIRMED, 0L),
+                outcomes.getOrDefault(Outcome.RETURNED_UNDELIVERED, 0L));
+        out.format("Faults  %,d, of which %,d ended with the caches cleared%n", faults(), cleared(episodes));
+        formatFaults(out);
+        formatFailovers(out);
+        out.format("%n%-56s %9s%n", "Stale reads excused because", "Reads");
+        for (Limit limit : Limit.values()) {
+            out.format("%-56s %,9d%n", limit.title, findings.excused().getOrDefault(limit, 0L));
+        }
+        formatRules(out);
+        return out.toString();
+    }
+
+    private void formatFaults(Formatter out) {
+        out.format("%n%-36s %5s %8s%n", "Fault", "Times", "Cleared");
+        episodes.stream()
+                .collect(groupingBy(Episode::fault, TreeMap::new, toList()))
+                .forEach((fault, times) -> out.format("%-36s %5d %8d%n", fault, times.size(), cleared(times)));
+    }
+
+    private void formatFailovers(Formatter out) {
+        String row = "%-30s %8s %13s %13s %12s %15s %8s%n";
+        if (!switchovers.isEmpty()) {
+            out.format(
+                    "%n" + row,
+                    "Failover",
+                    "At",
+                    "All switched",
+                    "Stale window",
+                    "Stale reads",
+                    "Hit rate after",
+                    "Cleared");
+        }
+        for (Switchover failover : switchovers) {
+            out.format(
+                    row,
+                    failover.fault,
+                    failover.start / RunClock.SECOND + " s",
+                    millis(failover.end - failover.start),
+                    millis(failover.staleWindow()),
+                    failover.staleReads(),
+                    failover.aftermath,
+                    failover.cleared ? "yes" : "no");
+        }
+    }
+
+    private void formatRules(Formatter out) {
+        out.format("%n%-26s %12s %11s%n", "Contract point", "Checked", "Violations");
+        for (Rule rule : Rule.values()) {
+            out.format(
+                    "%-26s %,12d %,11d%n",
+                    rule.title,
+                    findings.timesChecked(rule),
+                    findings.violations().getOrDefault(rule, 0L));
+        }
+        for (Rule rule : Rule.values()) {
+            findings.examples(rule).forEach(example -> out.format("%nVIOLATION %s: %s%n", rule, example));
+        }
+    }
+
+    private static long cleared(List<Episode> episodes) {
+        return episodes.stream().filter(Episode::cleared).count();
+    }
+
+    private static String millis(long micros) {
+        return micros > RunClock.NEVER / 2 ? "never" : micros / RunClock.MILLISECOND + " ms";
+    }
+}

@@ -1,0 +1,20 @@
+package dev.seawall.chaos.check;
+
+/** What a history is checked for. */
+public enum Rule {
+    ONE_LOAD("1, one load"),
+    NO_STALE_FILL("2, no stale fill"),
+    BOUNDED_STALENESS("3, bounded staleness"),
+    STRONG("4, STRONG"),
+    WRITER_MAY_DIE("5, a writer may die"),
+    GATE("6, the gate"),
+    TTL("8, nothing past its TTL"),
+    /** A value that no load of the key made, an exception that the API does not name, or a node that never recovers. */
+    SOUNDNESS("soundness");
+
+    final String title;
+
+    Rule(String title) {
+        this.title = title;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.seawall.chaos.check;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toSet;
+
+import dev.seawall.chaos.history.Event.Load;
+import dev.seawall.chaos.history.Event.Version;
+import dev.seawall.chaos.history.History;
+import dev.seawall.chaos.history.Read;
+import dev.seawall.chaos.history.RunClock;
+import dev.seawall.chaos.history.Shelf;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The values that loads made: where each came from, and when it was first asked for and first served. */
+final class Values {
+    private final Map<Long, Value> byId = new HashMap<>();
+    private final Map<Integer, NavigableMap<Long, Value>> newestAbsenceByKey = new HashMap<>();
+
+    /** What one load returned for one key. */
+    static final class Value {
+        final Load load;
+
+        /** Whether the version that it saw was ever committed. */
+        final boolean committed;
+
+        /** The earliest start, and the earliest end, of a read that returned it. */
+        long firstAsked = RunClock.NEVER;
+
+        long firstServed = RunClock.NEVER;
+
+        Value(Load load, boolean committed) {
+            this.load = load;
+            this.committed = committed;
+        }
+    }
+
+    Values(History history) {
+        Set<Version> versions = history.all(Version.class).collect(toSet());
+        history.all(Load.class).sorted(comparingLong(Load::end)).forEach(load -> {
+            boolean committed =
+                    load.version() == 0 || versions.contains(new Version(load.key(), load.version(), load.origin()));
+            Value value = new Value(load, committed);
+            if (!Shelf.isAbsent(load.version())) {
+                byId.put(load.id(), value);
+            } else if (committed) {
+                noteAbsence(value);
+            }
+        });
+        history.reads().forEach(read -> {
+            Value value = byId.get(read.load());
+            if (value != null) {
+                value.firstAsked = Math.min(value.firstAsked, read.start());
+                value.firstServed = Math.min(value.firstServed, read.end());
+            }
+        });
+    }
+
+    private void noteAbsence(Value value) {
+        NavigableMap<Long, Value> byEnd = newestAbsenceByKey.computeIfAbsent(value.load.key(), key -> new TreeMap<>());
+        if (byEnd.isEmpty() || byEnd.lastEntry().getValue().load.version() < value.load.version()) {
+            byEnd.put(value.load.end(), value);
+        }
+    }
+
+    /** "No such row" names no load, so it is taken for the newest absence that had been loaded by then. */
+    @Nullable
+    Value returnedBy(Read read) {
+        if (read.load() == Read.NO_ROW) {
+            Map.Entry<Long, Value> newest = newestAbsenceByKey
+                    .getOrDefault(read.key(), Collections.emptyNavigableMap())
+                    .floorEntry(read.end());
+            return newest == null ? null : newest.getValue();
+        }
+        Value value = byId.get(read.load());
+        return value != null && value.load.key() == read.key() ? value : null;
+    }
+
+    /** Returns those that hold a row. */
+    Collection<Value> rows() {
+        return byId.values();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.seawall.chaos.check;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.seawall.chaos.history.Event.Begun;
+import dev.seawall.chaos.history.Event.Committed;
+import dev.seawall.chaos.history.Event.Ended;
+import dev.seawall.chaos.history.Event.Outcome;
+import dev.seawall.chaos.history.Event.Style;
+import dev.seawall.chaos.history.History;
+import dev.seawall.chaos.history.RunClock;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** All that is known of one write. A writer that was killed leaves out the later parts. */
+record Write(
+        Begun begun,
+        @Nullable Committed committed,
+        @Nullable Ended ended) {
+    static Map<Long, Write> allIn(History history) {
+        Map<Long, Committed> commits = history.all(Committed.class).collect(toMap(Committed::write, commit -> commit));
+        Map<Long, Ended> ends = history.all(Ended.class).collect(toMap(Ended::write, end -> end));
+        return history.all(Begun.class)
+                .collect(toMap(
+                        Begun::write, begun -> new Write(begun, commits.get(begun.write()), ends.get(begun.write()))));
+    }
+
+    int node() {
+        return begun.node();
+    }
+
+    long start() {
+        return begun.at();
+    }
+
+    long end() {
+        return ended == null ? RunClock.NEVER : ended.at();
+    }
+
+    boolean endedAs(Outcome outcome) {
+        return ended != null && ended.outcome() == outcome;
+    }
+
+    boolean returned() {
+        return endedAs(Outcome.RETURNED) || endedAs(Outcome.RETURNED_UNDELIVERED);
+    }
+
+    boolean isClear() {
+        return begun.style() == Style.CLEAR;
+    }
+}

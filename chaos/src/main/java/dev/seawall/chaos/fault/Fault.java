@@ -1,0 +1,49 @@
+package dev.seawall.chaos.fault;
+
+import static dev.seawall.chaos.fault.Topology.CLUSTER;
+import static dev.seawall.chaos.fault.Topology.SENTINEL;
+import static dev.seawall.chaos.fault.Topology.STANDALONE;
+
+/** The faults that a schedule deals from. Each starts on a healthy fleet. */
+public enum Fault {
+    KILL_NODE(STANDALONE),
+    KILL_WRITER(STANDALONE),
+    FREEZE_NODE(STANDALONE),
+    FREEZE_WRITER(STANDALONE),
+    REDEPLOY_NODE(STANDALONE),
+
+    CUT_NODE(STANDALONE),
+    CUT_WRITER(STANDALONE),
+    CUT_AND_KILL_NODE(STANDALONE),
+    CUT_ALL(STANDALONE),
+    CUT_ALL_AND_KILL_NODE(STANDALONE),
+    BREAK_LINK(STANDALONE),
+    SLOW_LINKS(STANDALONE),
+
+    FREEZE_REDIS(STANDALONE),
+    RESTART_EMPTY(STANDALONE),
+    RESTART_FROM_SNAPSHOT(STANDALONE),
+    RESTART_FROM_SNAPSHOT_AND_REDEPLOY(STANDALONE),
+    EVICT(STANDALONE),
+    FLUSH(STANDALONE),
+
+    KILL_PRIMARY(SENTINEL),
+    ORDERED_FAILOVER(SENTINEL),
+    LOSSY_FAILOVER(SENTINEL),
+    LOSSY_FAILOVER_AND_KILL_NODE(SENTINEL),
+    FAILOVER_WHILE_CUT(SENTINEL),
+
+    RESHARD(CLUSTER),
+    STALLED_MIGRATION(CLUSTER),
+    SCALE_OUT_AND_IN(CLUSTER);
+
+    private final Topology simplest;
+
+    Fault(Topology simplest) {
+        this.simplest = simplest;
+    }
+
+    public boolean appliesTo(Topology topology) {
+        return topology.compareTo(simplest) >= 0;
+    }
+}

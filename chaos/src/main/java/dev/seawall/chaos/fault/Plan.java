@@ -1,0 +1,42 @@
+package dev.seawall.chaos.fault;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/**
+ * What to run.
+ *
+ * @param duration no fault starts after it, except that each named one gets its turn
+ * @param named the faults to deal from, or none for all that apply
+ * @param seed decides the faults, their order, victims and lengths; the threads' timing is the machine's
+ */
+public record Plan(Topology topology, Duration duration, List<Fault> named, long seed) {
+    public Plan {
+        for (Fault fault : named) {
+            if (!fault.appliesTo(topology)) {
+                throw new IllegalArgumentException(fault + " does not apply to " + topology + ". Choose a topology.");
+            }
+        }
+    }
+
+    /** Returns an endless deal from a deck that is shuffled anew whenever it runs out. */
+    Iterator<Fault> deal(Random random) {
+        List<Fault> deck = new ArrayList<>(
+                named.isEmpty()
+                        ? Stream.of(Fault.values())
+                                .filter(fault -> fault.appliesTo(topology))
+                                .toList()
+                        : named);
+        return Stream.generate(() -> {
+                    Collections.shuffle(deck, random);
+                    return List.copyOf(deck);
+                })
+                .flatMap(List::stream)
+                .iterator();
+    }
+}

@@ -1,0 +1,94 @@
+package dev.seawall.chaos.fault;
+
+import dev.seawall.chaos.history.RunClock;
+import dev.seawall.chaos.history.Shelf;
+import dev.seawall.testkit.RedisCluster;
+import dev.seawall.testkit.RedisServer;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** Moves slots away from one primary. */
+final class Resharding {
+    private static final int RANGE = 600;
+
+    private final RedisCluster cluster;
+    private final List<RedisServer> owners;
+    private final RedisServer source;
+    private final Random random;
+
+    Resharding(Deployment.Cluster deployment, RedisServer source, Random random) {
+        this.source = source;
+        this.random = random;
+        cluster = deployment.group();
+        owners = deployment.owners();
+    }
+
+    void moveRange() {
+        int last = chooseSlot();
+        cluster.moveSlots(firstOfRangeTo(last), last, otherOwner());
+    }
+
+    /** Leaves slots half moved for a while, so that their keys are split between two servers. */
+    void stallMigration() {
+        RedisServer target = otherOwner();
+        int[] slots = IntStream.concat(
+                        IntStream.of(chooseSlot()),
+                        Shelf.allKeys()
+                                .map(Deployment.Cluster::slotOf)
+                                .filter(slot -> owners.get(slot).equals(source)))
+                .distinct()
+                .limit(6)
+                .toArray();
+        IntStream.of(slots).forEach(slot -> cluster.beginMigration(slot, target));
+        RunClock.sleep(random.nextInt(1000, 3000));
+        IntStream.of(slots).forEach(slot -> cluster.finishMigration(slot, target));
+    }
+
+    /** Lends a range to a primary that had no slots, and takes it back. */
+    void scaleOutAndIn() {
+        RedisServer spare = cluster.primaries().stream()
+                .filter(primary -> !owners.contains(primary))
+                .findFirst()
+                .orElseGet(cluster::addPrimary);
+        int last = chooseSlot();
+        int first = firstOfRangeTo(last);
+        cluster.moveSlots(first, last, spare);
+        RunClock.sleep(random.nextInt(1000, 3000));
+        cluster.moveSlots(first, last, source);
+    }
+
+    /** Returns a slot of the source's, often one that holds the heartbeats or the generations. */
+    private int chooseSlot() {
+        int generations = cluster.slotOf(Shelf.NAMESPACE + "::generations");
+        int choice = random.nextInt(3);
+        if (choice == 0) {
+            return owners.lastIndexOf(source);
+        }
+        return choice == 1 && owners.get(generations).equals(source)
+                ? generations
+                : random.ints(0, RedisCluster.SLOTS)
+                        .filter(slot -> owners.get(slot).equals(source))
+                        .findFirst()
+                        .orElseThrow();
+    }
+
+    /** The source keeps at least half of its slots. */
+    private int firstOfRangeTo(int last) {
+        int most = Math.min(RANGE, Collections.frequency(owners, source) / 2);
+        int first = last;
+        while (first > 0 && last - first + 1 < most && owners.get(first - 1).equals(source)) {
+            first--;
+        }
+        return first;
+    }
+
+    private RedisServer otherOwner() {
+        List<RedisServer> others = owners.stream()
+                .distinct()
+                .filter(owner -> !owner.equals(source))
+                .toList();
+        return others.get(random.nextInt(others.size()));
+    }
+}

@@ -1,0 +1,238 @@
+package dev.seawall.chaos.fault;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.seawall.chaos.history.Event.Cut;
+import dev.seawall.chaos.history.Event.Outage;
+import dev.seawall.chaos.history.Recorder;
+import dev.seawall.chaos.history.RunClock;
+import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.node.Order;
+import dev.seawall.testkit.RedisServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+
+/** Carries out one fault. It leaves dead servers and nodes for the {@link Schedule} to bring back. */
+final class Strike {
+    /** An outage this long is noticed by every node, and by Redis as a gap in the heartbeats. */
+    private static final int FULL_OUTAGE_MILLIS = 1500;
+
+    private final Deployment redis;
+    private final Fleet fleet;
+    private final RunClock clock;
+    private final Recorder recorder;
+    private final Random random;
+    private final NodeProcess node;
+    private final RedisServer primary;
+    private long primaryStruckAt;
+
+    Strike(Deployment redis, Fleet fleet, RunClock clock, Recorder recorder, Random random) {
+        this.redis = redis;
+        this.fleet = fleet;
+        this.clock = clock;
+        this.recorder = recorder;
+        this.random = random;
+        node = anyOf(fleet.nodes());
+        primary = anyOf(List.copyOf(redis.shards().keySet()));
+        primaryStruckAt = clock.now();
+    }
+
+    /** Returns the instant before which this fault gave no cause for a failover. */
+    long primaryStruckAt() {
+        return primaryStruckAt;
+    }
+
+    void carryOut(Fault fault) {
+        switch (fault) {
+            case KILL_NODE -> fleet.kill(node);
+            case KILL_WRITER -> {
+                node.tell(Order.HOLD_BEFORE_COMMIT);
+                node.tell(Order.HOLD_AFTER_COMMIT);
+                node.tell(Order.HOLD_AFTER_COMMIT);
+                fleet.kill(node);
+            }
+            case FREEZE_NODE -> freezeNode(200, 7000);
+            // At its longest, this outlasts the marks.
+            case FREEZE_WRITER -> midWrite(() -> freezeNode(500, 12_000));
+            case REDEPLOY_NODE -> fleet.shutDown(List.of(node));
+
+            case CUT_NODE -> cut(List.of(node), () -> pause(300, 7000));
+            case CUT_WRITER ->
+                midWrite(() -> cut(List.of(node), () -> {
+                    node.tell(Order.RELEASE);
+                    pause(1000, 3000);
+                }));
+            case CUT_AND_KILL_NODE -> cut(List.of(node), this::killNodeSoon);
+            case CUT_ALL -> cut(fleet.nodes(), () -> outage(() -> pause(300, 4000)));
+            case CUT_ALL_AND_KILL_NODE -> cut(fleet.nodes(), () -> outage(this::killNodeSoon));
+            case BREAK_LINK -> breakLink();
+            case SLOW_LINKS -> {
+                node.tell(Order.DELAY, random.nextInt(20, 300));
+                pause(1500, 3000);
+                node.tell(Order.RESTORE);
+            }
+
+            case FREEZE_REDIS -> freezeRedis();
+            case RESTART_EMPTY -> {
+                deleteSnapshot();
+                restartRedis();
+            }
+            case RESTART_FROM_SNAPSHOT -> {
+                primary.call("SAVE");
+                pause(1000, 2500);
+                restartRedis();
+            }
+            case RESTART_FROM_SNAPSHOT_AND_REDEPLOY -> restartAfterRedeploy();
+            case EVICT -> midWrite(this::evict);
+            case FLUSH -> midWrite(() -> primary.call("FLUSHALL"));
+
+            case KILL_PRIMARY -> {
+                primary.kill();
+                redis.awaitHealthy();
+            }
+            case ORDERED_FAILOVER -> orderFailover();
+            case LOSSY_FAILOVER -> loseWritesInFailover(() -> {});
+            case LOSSY_FAILOVER_AND_KILL_NODE -> loseWritesInFailover(() -> fleet.kill(node));
+            case FAILOVER_WHILE_CUT -> cut(List.of(node), this::orderFailover);
+
+            case RESHARD -> resharding().moveRange();
+            case STALLED_MIGRATION -> resharding().stallMigration();
+            case SCALE_OUT_AND_IN -> resharding().scaleOutAndIn();
+        }
+    }
+
+    private void midWrite(Runnable fault) {
+        node.tell(random.nextBoolean() ? Order.HOLD_BEFORE_COMMIT : Order.HOLD_AFTER_COMMIT);
+        fault.run();
+        node.tell(Order.RELEASE);
+    }
+
+    private void freezeNode(int leastMillis, int mostMillis) {
+        node.freeze();
+        pause(leastMillis, mostMillis);
+        node.resume();
+    }
+
+    private void killNodeSoon() {
+        pause(FULL_OUTAGE_MILLIS, 3000);
+        fleet.kill(node);
+    }
+
+    private void cut(List<NodeProcess> victims, Runnable meanwhile) {
+        Order how = random.nextInt(3) == 0 ? Order.REFUSE : Order.CUT;
+        victims.forEach(victim -> victim.tell(how));
+        long start = clock.now();
+        meanwhile.run();
+        long end = clock.now();
+        victims.forEach(victim -> recorder.record(new Cut(victim.number, start, end)));
+        victims.stream().filter(fleet.nodes()::contains).forEach(victim -> victim.tell(Order.RESTORE));
+    }
+
+    private void outage(Runnable meanwhile) {
+        long start = clock.now();
+        meanwhile.run();
+        long end = clock.now();
+        if (end - start >= FULL_OUTAGE_MILLIS * RunClock.MILLISECOND) {
+            recorder.record(new Outage(start, end));
+        }
+    }
+
+    private void breakLink() {
+        node.tell(
+                anyOf(List.of(Order.CUT_LINK, Order.RESET_LINK, Order.HOLD_REPLIES, Order.BLACKHOLE_LINK)),
+                primary.port());
+        pause(1000, 3000);
+        node.tell(Order.RESTORE);
+    }
+
+    /** With replicas, a long freeze ends in a failover, and the old primary wakes up believing that it still leads. */
+    private void freezeRedis() {
+        primary.freeze();
+        whileRedisIsDown(() -> pause(300, 6000));
+        primary.resume();
+    }
+
+    /** With replicas, it is mostly back before one of them takes over, and then they copy its old data. */
+    private void restartRedis() {
+        primaryStruckAt = clock.now();
+        primary.kill();
+        whileRedisIsDown(() -> pause(0, redis instanceof Deployment.Standalone ? 3000 : 600));
+        primary.restart();
+    }
+
+    /** The snapshot knows nothing of a node that came, wrote and went since, and no journal has its writes. */
+    private void restartAfterRedeploy() {
+        fleet.shutDown(List.of(node));
+        primary.call("SAVE");
+        List<NodeProcess> before = fleet.nodes();
+        fleet.replenish();
+        pause(2000, 3000);
+        fleet.shutDown(
+                fleet.nodes().stream().filter(other -> !before.contains(other)).toList());
+        restartRedis();
+    }
+
+    private void whileRedisIsDown(Runnable meanwhile) {
+        if (redis instanceof Deployment.Standalone) {
+            outage(meanwhile);
+        } else {
+            meanwhile.run();
+        }
+    }
+
+    private void deleteSnapshot() {
+        List<?> directory = (List<?>) requireNonNull(primary.call("CONFIG", "GET", "dir"));
+        try {
+            Files.deleteIfExists(Path.of(directory.get(1).toString(), "dump.rdb"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Removes values, leases, marks and tombstones alike, as {@code maxmemory} may. */
+    private void evict() {
+        List<Integer> keys = redis.shards().getOrDefault(primary, List.of());
+        for (int round = 0; round < 3; round++) {
+            keys.forEach(key -> primary.call("DEL", Shelf.redisKey(key)));
+            pause(100, 300);
+        }
+    }
+
+    private void orderFailover() {
+        replicated().orderFailover(primary);
+        // Under Sentinel the old primary goes on taking writes, and loses them.
+        pause(500, 1500);
+    }
+
+    private void loseWritesInFailover(Runnable meanwhile) {
+        RedisServer replica = replicated().replicaOf(primary);
+        replica.freeze();
+        primary.call("CLIENT", "KILL", "TYPE", "replica");
+        pause(700, 1500);
+        primaryStruckAt = clock.now();
+        primary.kill();
+        replica.resume();
+        meanwhile.run();
+        redis.awaitHealthy();
+    }
+
+    private Deployment.Replicated replicated() {
+        return (Deployment.Replicated) redis;
+    }
+
+    private Resharding resharding() {
+        return new Resharding((Deployment.Cluster) redis, primary, random);
+    }
+
+    private void pause(int leastMillis, int mostMillis) {
+        RunClock.sleep(random.nextInt(leastMillis, mostMillis));
+    }
+
+    private <T> T anyOf(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,104 @@
+package dev.seawall.chaos.history;
+
+import java.util.List;
+
+/**
+ * All that a history holds besides its reads. Times are on the {@link RunClock}: a start is taken before the thing
+ * happens, and an end after it. A node's number is never reused.
+ */
+public sealed interface Event {
+    /** The id of no write. It also stands for the origin of a row's first version. */
+    long NO_WRITE = 0;
+
+    /** How a change is made and announced. */
+    enum Style {
+        WRITE,
+        WRITE_ASYNC,
+        SCOPE,
+        TRANSACTION,
+        ROLLBACK,
+        /** An invalidation, and then a change that the cache is not told of, which is read and rolled back. */
+        UNANNOUNCED_ROLLBACK,
+        INVALIDATE,
+        CLEAR;
+
+        /** Returns whether the keys are marked before the commit. */
+        public boolean marks() {
+            return this != INVALIDATE && this != CLEAR && this != UNANNOUNCED_ROLLBACK;
+        }
+    }
+
+    /** How a write's call ended. */
+    enum Outcome {
+        RETURNED,
+        /** It returned, and the node then had invalidations waiting for Redis. */
+        RETURNED_UNDELIVERED,
+        REFUSED,
+        UNCONFIRMED,
+        FAILED
+    }
+
+    /**
+     * One key of one call of a loader.
+     *
+     * @param call the same for all keys of a bulk load
+     * @param origin the write that made the version that it saw
+     * @param inside the write whose scope or transaction it ran in
+     */
+    record Load(int node, long id, long call, int key, int version, long origin, long inside, long start, long end)
+            implements Event {}
+
+    /** A write is about to begin. */
+    record Begun(int node, long write, Style style, List<Integer> keys, long at) implements Event {}
+
+    /** A writer's {@code COMMIT} succeeded. A writer that is killed can commit without recording this. */
+    record Committed(long write, long start, long end) implements Event {}
+
+    /** A write's call is over. */
+    record Ended(long write, Outcome outcome, long at) implements Event {}
+
+    /** A writer read a key that it had changed and not yet committed. */
+    record ReadBack(long write, int key, boolean sawOwnChange) implements Event {}
+
+    /** A committed version, as the database lists it after the run. */
+    record Version(int key, int version, long write) implements Event {}
+
+    /** What {@code Seawall.stats()} said at some instant of the span. */
+    record Sample(int node, boolean usingRedis, boolean delivered, long start, long end) implements Event {
+        public boolean isWell() {
+            return usingRedis && delivered;
+        }
+    }
+
+    /** A node began to connect to a Redis server. */
+    record Dialed(int node, int port, long at) implements Event {}
+
+    /** A read was refused by the gate. */
+    record Shed(int node, long start, long end) implements Event {}
+
+    /** A call threw what the API does not allow for. The node's log has the stack trace. */
+    record Threw(int node, String type, long at) implements Event {}
+
+    /** A node's process is gone. */
+    record Died(int node, long at) implements Event {}
+
+    /** Nothing passed between a node and any server for the whole span. */
+    record Cut(int node, long start, long end) implements Event {}
+
+    /** No node reached any primary for the whole span, and all did just before it. */
+    record Outage(long start, long end) implements Event {}
+
+    /**
+     * A replica took over the keys at some instant of the span.
+     *
+     * @param heir its port
+     */
+    record Failover(int heir, List<Integer> keys, long start, long end) implements Event {}
+
+    /**
+     * One step of the schedule, until every node was well again.
+     *
+     * @param cleared whether entries that nobody writes were all gone afterwards
+     */
+    record Episode(String fault, boolean recovered, boolean cleared, long start, long end) implements Event {}
+}

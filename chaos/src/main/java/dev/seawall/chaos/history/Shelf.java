@@ -1,0 +1,74 @@
+package dev.seawall.chaos.history;
+
+import static dev.seawall.chaos.history.RunClock.MILLISECOND;
+import static dev.seawall.chaos.history.RunClock.SECOND;
+
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The caches of a run. Each has its own range of keys, so a key names its cache. */
+public enum Shelf {
+    BOUNDED(false, 256, 3600 * SECOND),
+    STRONG(true, 256, 3600 * SECOND),
+
+    // Clears and expiry wipe out the evidence of a lost write, so they get caches of their own.
+    BOUNDED_CLEARED(false, 16, 3600 * SECOND),
+    STRONG_CLEARED(true, 16, 3600 * SECOND),
+    BRIEF(false, 16, SECOND);
+
+    public static final String NAMESPACE = "chaos";
+
+    /** Each node's {@code maxConcurrentLoads}. */
+    public static final int LOAD_CAP = 4;
+
+    private static final int RANGE = 1000;
+    private static final List<Shelf> ALL = List.of(values());
+
+    private final boolean strong;
+    private final int size;
+    private final long ttl;
+
+    Shelf(boolean strong, int size, long ttl) {
+        this.strong = strong;
+        this.size = size;
+        this.ttl = ttl;
+    }
+
+    public static Shelf of(int key) {
+        return ALL.get(key / RANGE);
+    }
+
+    public static IntStream allKeys() {
+        return ALL.stream().flatMapToInt(shelf -> IntStream.range(0, shelf.size).map(shelf::key));
+    }
+
+    /** Every eighth version of a row stands for its deletion. */
+    public static boolean isAbsent(int version) {
+        return version % 8 == 7;
+    }
+
+    public static String redisKey(int key) {
+        return NAMESPACE + ":" + of(key) + ":" + key;
+    }
+
+    public int key(int index) {
+        return ALL.indexOf(this) * RANGE + index;
+    }
+
+    public boolean isStrong() {
+        return strong;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public long ttl() {
+        return ttl;
+    }
+
+    /** Returns its {@code maxStaleness}, the W of the contract. */
+    public long window() {
+        return (strong ? 100 : 250) * MILLISECOND;
+    }
+}

@@ -1,0 +1,227 @@
+package dev.seawall.chaos.node;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.seawall.Transaction;
+import dev.seawall.chaos.history.Event;
+import dev.seawall.chaos.history.Event.Committed;
+import dev.seawall.chaos.history.Event.Load;
+import dev.seawall.chaos.history.Event.Version;
+import dev.seawall.chaos.history.RunClock;
+import dev.seawall.chaos.history.Shelf;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The versioned rows in PostgreSQL. Each change also lists itself, so the database knows what a dead writer committed. */
+public final class Database implements AutoCloseable {
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
+    private static final String SELECT = "select key, version, origin from rows where key = any (?)";
+    private static final String UPDATE = """
+            with changed as (update rows set version = version + 1, origin = ? where key = ? returning *)
+            insert into versions select * from changed returning version""";
+
+    private final HikariDataSource pool = new HikariDataSource();
+    private final Witness witness;
+
+    @SuppressWarnings("ThreadLocalUsage") // There is one instance in a JVM.
+    private final ThreadLocal<@Nullable Change> open = new ThreadLocal<>();
+
+    /** A row was locked for too long, as by a writer that is frozen. */
+    static final class BusyException extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    Database(String url, int connections, Witness witness) {
+        this.witness = witness;
+        pool.setJdbcUrl(url);
+        pool.setMaximumPoolSize(connections);
+        pool.setConnectionInitSql("set lock_timeout = 300");
+    }
+
+    /** Creates the tables anew, with version 0 of every row. */
+    public static void create(String url) throws SQLException {
+        try (Connection connection = DriverManager.getConnection(url);
+                Statement schema = connection.createStatement();
+                PreparedStatement insert = connection.prepareStatement("insert into rows select unnest(?), 0, 0")) {
+            schema.execute("""
+                    drop table if exists rows, versions;
+                    create table rows (key int primary key, version int not null, origin bigint not null);
+                    create table versions (like rows)""");
+            insert.setObject(1, Shelf.allKeys().toArray());
+            insert.execute();
+        }
+    }
+
+    public static void forEachVersion(String url, Consumer<Version> action) throws SQLException {
+        try (Connection connection = DriverManager.getConnection(url);
+                Statement select = connection.createStatement();
+                ResultSet rows = select.executeQuery("select key, version, origin from versions")) {
+            while (rows.next()) {
+                action.accept(new Version(rows.getInt(1), rows.getInt(2), rows.getLong(3)));
+            }
+        }
+    }
+
+    /** The loader. It runs in the calling thread's change, if there is one. */
+    Map<Integer, Row> load(Set<Integer> keys) throws SQLException {
+        long start = witness.now();
+        Change change = open.get();
+        List<Row> rows;
+        if (change != null) {
+            rows = select(change.connection, keys);
+        } else {
+            try (Connection connection = pool.getConnection()) {
+                rows = select(connection, keys);
+            }
+        }
+        // Lingering over what was read gives writes time to overtake it, and keeps an outage from using up the CPU.
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        RunClock.sleep(random.nextInt(30) == 0 ? random.nextInt(20, 150) : 5);
+
+        long call = witness.nextId();
+        long inside = change == null ? Event.NO_WRITE : change.write;
+        long end = witness.now();
+        for (Row row : rows) {
+            witness.record(new Load(
+                    witness.node, row.load(), call, row.key(), row.version(), row.origin(), inside, start, end));
+        }
+        return rows.stream().filter(row -> !Shelf.isAbsent(row.version())).collect(toMap(Row::key, row -> row));
+    }
+
+    private List<Row> select(Connection connection, Set<Integer> keys) throws SQLException {
+        try (PreparedStatement select = connection.prepareStatement(SELECT)) {
+            select.setObject(1, keys.stream().mapToInt(key -> key).toArray());
+            List<Row> rows = new ArrayList<>();
+            try (ResultSet found = select.executeQuery()) {
+                while (found.next()) {
+                    rows.add(new Row(found.getInt(1), found.getInt(2), found.getLong(3), witness.nextId()));
+                }
+            }
+            return rows;
+        }
+    }
+
+    /** Begins a transaction on the calling thread. Seawall is told of it only if it is {@code ambient}. */
+    Change begin(long write, boolean ambient) {
+        return sql(() -> {
+            Connection connection = pool.getConnection();
+            connection.setAutoCommit(false);
+            Change change = new Change(connection, write, ambient);
+            open.set(change);
+            return change;
+        });
+    }
+
+    @Nullable
+    Transaction ambientTransaction() {
+        Change change = open.get();
+        return change != null && change.ambient ? change : null;
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+
+    private interface Sql<T> {
+        T run() throws SQLException;
+    }
+
+    private static <T> T sql(Sql<T> step) {
+        try {
+            return step.run();
+        } catch (SQLException e) {
+            throw LOCK_NOT_AVAILABLE.equals(e.getSQLState()) ? new BusyException() : new IllegalStateException(e);
+        }
+    }
+
+    /** A transaction, which rolls back unless it is committed. */
+    final class Change implements Transaction, AutoCloseable {
+        private final Connection connection;
+        private final long write;
+        private final boolean ambient;
+        private final Queue<Completion> callbacks = new ArrayDeque<>();
+        private boolean committed;
+
+        private Change(Connection connection, long write, boolean ambient) {
+            this.connection = connection;
+            this.write = write;
+            this.ambient = ambient;
+        }
+
+        /** Returns the row's new version. */
+        int update(int key) {
+            return sql(() -> {
+                try (PreparedStatement update = connection.prepareStatement(UPDATE)) {
+                    update.setLong(1, write);
+                    update.setInt(2, key);
+                    try (ResultSet version = update.executeQuery()) {
+                        version.next();
+                        return version.getInt(1);
+                    }
+                }
+            });
+        }
+
+        void commit() {
+            long start = witness.now();
+            committed = sql(() -> {
+                connection.commit();
+                return true;
+            });
+            witness.record(new Committed(write, start, witness.now()));
+        }
+
+        @Override
+        public boolean isReadOnly() {
+            return false;
+        }
+
+        @Override
+        public Duration viewAge() {
+            return Duration.ZERO;
+        }
+
+        @Override
+        public void afterCompletion(Completion callback) {
+            callbacks.add(callback);
+        }
+
+        @Override
+        public void close() {
+            open.remove();
+            try (connection) {
+                connection.rollback();
+            } catch (SQLException e) {
+                throw new IllegalStateException(e);
+            }
+            runCallbacks();
+        }
+
+        private void runCallbacks() {
+            Completion next = callbacks.poll();
+            if (next != null) {
+                try {
+                    next.completed(committed);
+                } finally {
+                    runCallbacks();
+                }
+            }
+        }
+    }
+}

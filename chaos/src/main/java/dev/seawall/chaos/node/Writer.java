@@ -1,0 +1,199 @@
+package dev.seawall.chaos.node;
+
+import dev.seawall.OverloadedException;
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.WriteNotConfirmedException;
+import dev.seawall.WriteScope;
+import dev.seawall.chaos.history.Event.Begun;
+import dev.seawall.chaos.history.Event.Ended;
+import dev.seawall.chaos.history.Event.Outcome;
+import dev.seawall.chaos.history.Event.ReadBack;
+import dev.seawall.chaos.history.Event.Style;
+import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.node.Database.Change;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One thread's writes, in every form that the API has. */
+final class Writer {
+    private static final List<Style> MIX = List.of(
+            Style.WRITE,
+            Style.WRITE,
+            Style.WRITE,
+            Style.WRITE_ASYNC,
+            Style.SCOPE,
+            Style.TRANSACTION,
+            Style.ROLLBACK,
+            Style.UNANNOUNCED_ROLLBACK,
+            Style.INVALIDATE,
+            Style.INVALIDATE);
+    private static final int WRITES_PER_CLEAR = 40;
+    private static final Pause NO_PAUSE = new Pause(false, () -> {});
+
+    private final Seawall seawall;
+    private final Caches caches;
+    private final Database database;
+    private final Witness witness;
+    private final Random random;
+    private final Reader reader;
+
+    /** What a write does just before its commit, or just after. */
+    record Pause(boolean afterCommit, Runnable action) {}
+
+    Writer(Seawall seawall, Caches caches, Database database, Witness witness, Random random) {
+        this.seawall = seawall;
+        this.caches = caches;
+        this.database = database;
+        this.witness = witness;
+        this.random = random;
+        reader = new Reader(caches, witness, random);
+    }
+
+    void writeAny() {
+        if (random.nextInt(WRITES_PER_CLEAR) == 0) {
+            Shelf shelf = random.nextBoolean() ? Shelf.BOUNDED_CLEARED : Shelf.STRONG_CLEARED;
+            write(Style.CLEAR, List.of(Caches.coldKey(shelf, random)), NO_PAUSE);
+            return;
+        }
+        Style style = MIX.get(random.nextInt(MIX.size()));
+        write(style, keysFor(style, Caches::anyKey), NO_PAUSE);
+    }
+
+    /** Makes a write that a fault can strike in the middle. */
+    void writeWith(Pause pause) {
+        Style style = List.of(Style.WRITE, Style.SCOPE, Style.TRANSACTION).get(random.nextInt(3));
+        write(style, keysFor(style, Caches::coldKey), pause);
+    }
+
+    /** In order, so that transactions do not deadlock. */
+    private List<Integer> keysFor(Style style, BiFunction<Shelf, Random, Integer> pick) {
+        return Stream.generate(() -> pick.apply(Caches.anyShelf(random), random))
+                .limit(style == Style.SCOPE || style == Style.TRANSACTION ? 3 : 1)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private void write(Style style, List<Integer> keys, Pause pause) {
+        long id = witness.nextId();
+        witness.record(new Begun(witness.node, id, style, keys, witness.now()));
+        Outcome outcome;
+        try {
+            new Attempt(id, keys, pause).make(style);
+            outcome = seawall.stats().undeliveredInvalidations() == 0 ? Outcome.RETURNED : Outcome.RETURNED_UNDELIVERED;
+        } catch (RedisUnavailableException e) {
+            outcome = Outcome.REFUSED;
+        } catch (WriteNotConfirmedException e) {
+            outcome = Outcome.UNCONFIRMED;
+        } catch (Database.BusyException | OverloadedException e) {
+            outcome = Outcome.FAILED;
+        } catch (RuntimeException e) {
+            witness.unexpected(e);
+            outcome = Outcome.FAILED;
+        }
+        witness.record(new Ended(id, outcome, witness.now()));
+        keys.forEach(reader::read);
+    }
+
+    private final class Attempt {
+        private final long id;
+        private final List<Integer> keys;
+        private final Pause pause;
+
+        Attempt(long id, List<Integer> keys, Pause pause) {
+            this.id = id;
+            this.keys = keys;
+            this.pause = pause;
+        }
+
+        void make(Style style) {
+            int key = keys.get(0);
+            SeawallCache<Integer, Row> cache = caches.of(key);
+            switch (style) {
+                case WRITE -> cache.write(key, this::change);
+                case WRITE_ASYNC ->
+                    Witness.await(cache.writeAsync(key, () -> CompletableFuture.runAsync(this::change)));
+                case SCOPE -> inScope();
+                case TRANSACTION -> inTransaction(true);
+                case ROLLBACK -> inTransaction(false);
+                case UNANNOUNCED_ROLLBACK -> {
+                    cache.invalidate(key);
+                    try (Change change = database.begin(id, /* ambient= */ true)) {
+                        change.update(key);
+                        cache.get(key);
+                    }
+                }
+                case INVALIDATE -> {
+                    change();
+                    either(() -> cache.invalidate(key), () -> cache.invalidateAsync(key));
+                }
+                case CLEAR -> {
+                    change();
+                    either(cache::clear, cache::clearAsync);
+                }
+            }
+        }
+
+        private void change() {
+            try (Change change = database.begin(id, /* ambient= */ false)) {
+                keys.forEach(change::update);
+                commit(change);
+            }
+        }
+
+        private void inScope() {
+            try (WriteScope scope = seawall.beginWrite();
+                    Change change = database.begin(id, /* ambient= */ false)) {
+                for (int key : keys) {
+                    scope.add(caches.of(key), key);
+                    readBack(key, change.update(key));
+                }
+                commit(change);
+            }
+        }
+
+        private void inTransaction(boolean commits) {
+            try (Change change = database.begin(id, /* ambient= */ true)) {
+                // A miss here is stored after the commit, unless a write comes in between.
+                reader.read(Caches.anyKey(Caches.anyShelf(random), random));
+                for (int key : keys) {
+                    readBack(key, caches.of(key).write(key, () -> change.update(key)));
+                }
+                if (commits) {
+                    commit(change);
+                }
+            }
+        }
+
+        private void readBack(int key, int version) {
+            Row row = caches.of(key).get(key);
+            witness.record(new ReadBack(id, key, row == null ? Shelf.isAbsent(version) : row.origin() == id));
+        }
+
+        private void commit(Change change) {
+            // Tells whether the marks can have reached Redis.
+            witness.sample(seawall);
+            if (!pause.afterCommit()) {
+                pause.action().run();
+            }
+            change.commit();
+            if (pause.afterCommit()) {
+                pause.action().run();
+            }
+        }
+
+        private void either(Runnable blocking, Supplier<CompletableFuture<Void>> async) {
+            if (random.nextBoolean()) {
+                blocking.run();
+            } else {
+                Witness.await(async.get());
+            }
+        }
+    }
+}
