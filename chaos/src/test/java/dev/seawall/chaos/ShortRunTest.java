@@ -1,0 +1,56 @@
+package dev.seawall.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.seawall.chaos.check.Report;
+import dev.seawall.chaos.fault.Fault;
+import dev.seawall.chaos.fault.Plan;
+import dev.seawall.chaos.fault.Topology;
+import dev.seawall.testkit.PostgresServer;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** A few faults on each topology. A stall of the machine only adds to them, and the checker allows for it. */
+@Timeout(300)
+class ShortRunTest {
+    static PostgresServer database;
+
+    @BeforeAll
+    static void startDatabase() {
+        database = PostgresServer.start();
+    }
+
+    @AfterAll
+    static void stopDatabase() {
+        database.close();
+    }
+
+    @Test
+    void standaloneKeepsTheContract() throws Exception {
+        Report report = run(Topology.STANDALONE, Fault.KILL_WRITER, Fault.CUT_ALL, Fault.RESTART_FROM_SNAPSHOT);
+        assertThat(report.faults()).isEqualTo(3);
+    }
+
+    @Test
+    void sentinelKeepsTheContract() throws Exception {
+        assertThat(run(Topology.SENTINEL, Fault.LOSSY_FAILOVER).failovers()).isNotEmpty();
+    }
+
+    @Test
+    void clusterKeepsTheContract() throws Exception {
+        assertThat(run(Topology.CLUSTER, Fault.LOSSY_FAILOVER, Fault.RESHARD).failovers())
+                .isNotEmpty();
+    }
+
+    static Report run(Topology topology, Fault... faults) throws Exception {
+        Report report = Chaos.run(new Plan(topology, Duration.ZERO, List.of(faults), 1), database, /* keep= */ false);
+        assertThat(report.violations()).as("%s", report).isZero();
+        assertThat(report.reads()).isGreaterThan(1000);
+        assertThat(report.writes()).isGreaterThan(20);
+        return report;
+    }
+}
