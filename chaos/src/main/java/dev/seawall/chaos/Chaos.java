@@ -1,5 +1,7 @@
 package dev.seawall.chaos;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.seawall.chaos.check.Checker;
 import dev.seawall.chaos.check.Report;
 import dev.seawall.chaos.fault.Fault;
@@ -75,6 +77,9 @@ public final class Chaos implements Callable<Integer> {
             usageHelp = true,
             description = "Shows this text.")
     boolean help;
+
+    @CommandLine.Spec
+    private CommandLine.Model.@Nullable CommandSpec spec;
 
     static final class TimeConverter implements CommandLine.ITypeConverter<Duration> {
         @Override
@@ -157,12 +162,13 @@ public final class Chaos implements Callable<Integer> {
 
     /** Reports what goes wrong in the step as a bad argument. */
     private <T> T given(Callable<T> step) {
+        CommandLine command = requireNonNull(spec).commandLine();
         try {
             return step.call();
         } catch (NoSuchFileException | NotDirectoryException e) {
-            throw new CommandLine.ParameterException(commandLine(), "There is no directory " + e.getFile());
+            throw new CommandLine.ParameterException(command, "There is no directory " + e.getFile());
         } catch (Exception e) {
-            throw new CommandLine.ParameterException(commandLine(), String.valueOf(e.getMessage()));
+            throw new CommandLine.ParameterException(command, String.valueOf(e.getMessage()));
         }
     }
 
