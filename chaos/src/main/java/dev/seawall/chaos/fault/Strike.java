@@ -59,6 +59,11 @@ final class Strike {
             // At its longest, this outlasts the marks.
             case FREEZE_WRITER -> midWrite(() -> freezeNode(500, 12_000));
             case REDEPLOY_NODE -> fleet.shutDown(List.of(node));
+            case SLOW_LOADS -> {
+                node.tell(Order.SLOW_LOADS, random.nextInt(150, 500));
+                pause(2000, 4000);
+                node.tell(Order.SLOW_LOADS, 0);
+            }
 
             case CUT_NODE -> cut(List.of(node), () -> pause(300, 7000));
             case CUT_WRITER ->
@@ -86,7 +91,7 @@ final class Strike {
                 pause(1000, 2500);
                 restartRedis();
             }
-            case RESTART_FROM_SNAPSHOT_AND_REDEPLOY -> restartAfterRedeploy();
+            case RESTART_AFTER_UNSEEN_WRITER -> restartAfterUnseenWriter();
             case EVICT -> midWrite(this::evict);
             case FLUSH -> midWrite(() -> primary.call("FLUSHALL"));
 
@@ -164,16 +169,17 @@ final class Strike {
         primary.restart();
     }
 
-    /** The snapshot knows nothing of a node that came, wrote and went since, and no journal has its writes. */
-    private void restartAfterRedeploy() {
+    /** A node comes, writes and goes after the snapshot, while the others are cut off. Nobody knows to wait for it. */
+    private void restartAfterUnseenWriter() {
         fleet.shutDown(List.of(node));
         primary.call("SAVE");
-        List<NodeProcess> before = fleet.nodes();
-        fleet.replenish();
-        pause(2000, 3000);
-        fleet.shutDown(
-                fleet.nodes().stream().filter(other -> !before.contains(other)).toList());
-        restartRedis();
+        List<NodeProcess> others = fleet.nodes();
+        cut(others, () -> {
+            fleet.replenish();
+            pause(2000, 3000);
+            fleet.shutDown(fleet.nodes().stream().filter(visitor -> !others.contains(visitor)).toList());
+            restartRedis();
+        });
     }
 
     private void whileRedisIsDown(Runnable meanwhile) {

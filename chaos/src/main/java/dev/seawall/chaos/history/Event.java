@@ -85,7 +85,7 @@ public sealed interface Event {
     /** Nothing passed between a node and any server for the whole span. */
     record Cut(int node, long start, long end) implements Event {}
 
-    /** No node reached any primary for the whole span, and all did just before it. */
+    /** No node reached any primary for the whole span, and all must replay or clear after it. */
     record Outage(long start, long end) implements Event {}
 
     /**

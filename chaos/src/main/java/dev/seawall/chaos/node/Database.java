@@ -37,6 +37,7 @@ public final class Database implements AutoCloseable {
 
     private final HikariDataSource pool = new HikariDataSource();
     private final Witness witness;
+    private volatile int extraMillis;
 
     @SuppressWarnings("ThreadLocalUsage") // There is one instance in a JVM.
     private final ThreadLocal<@Nullable Change> open = new ThreadLocal<>();
@@ -77,6 +78,10 @@ public final class Database implements AutoCloseable {
         }
     }
 
+    void slowLoadsBy(int millis) {
+        extraMillis = millis;
+    }
+
     /** The loader. It runs in the calling thread's change, if there is one. */
     Map<Integer, Row> load(Set<Integer> keys) throws SQLException {
         long start = witness.now();
@@ -91,7 +96,7 @@ public final class Database implements AutoCloseable {
         }
         // Lingering over what was read gives writes time to overtake it, and keeps an outage from using up the CPU.
         ThreadLocalRandom random = ThreadLocalRandom.current();
-        RunClock.sleep(random.nextInt(30) == 0 ? random.nextInt(20, 150) : 5);
+        RunClock.sleep(extraMillis + (random.nextInt(30) == 0 ? random.nextInt(20, 150) : 5));
 
         long call = witness.nextId();
         long inside = change == null ? Event.NO_WRITE : change.write;

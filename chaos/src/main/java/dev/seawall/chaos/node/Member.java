@@ -102,6 +102,7 @@ public final class Member implements AutoCloseable {
             case HOLD_BEFORE_COMMIT -> holdWrite(false);
             case HOLD_AFTER_COMMIT -> holdWrite(true);
             case RELEASE -> release.release();
+            case SLOW_LOADS -> database.slowLoadsBy(number);
             case CUT -> network.cut();
             case REFUSE -> network.refuse();
             case DELAY -> network.delay(Duration.ofMillis(number));

@@ -13,6 +13,9 @@ public enum Order {
     HOLD_AFTER_COMMIT,
     RELEASE,
 
+    /** The number is the milliseconds that each load takes longer. */
+    SLOW_LOADS,
+
     // Faults of all links.
     CUT,
     REFUSE,
