@@ -3,10 +3,12 @@ package dev.seawall.chaos.fault;
 import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.history.Shelf;
 import dev.seawall.testkit.RedisCluster;
+import dev.seawall.testkit.RedisErrorException;
 import dev.seawall.testkit.RedisServer;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Moves slots away from one primary. */
@@ -46,6 +48,23 @@ final class Resharding {
         IntStream.of(slots).forEach(slot -> cluster.finishMigration(slot, target));
     }
 
+    /** Half moves many slots, has the target take their keys, and finishes the move with the target's successor. */
+    void replaceTargetHalfWay(UnaryOperator<RedisServer> failover) {
+        RedisServer target = otherOwner();
+        List<Integer> keys = Shelf.allKeys()
+                .filter(key -> owners.get(Deployment.Cluster.slotOf(key)).equals(source) && random.nextInt(3) == 0)
+                .boxed()
+                .toList();
+        List<Integer> slots =
+                keys.stream().map(Deployment.Cluster::slotOf).distinct().toList();
+        slots.forEach(slot -> cluster.beginMigration(slot, target));
+        // A key that the source lacks is filled on the target.
+        keys.forEach(this::dropFromSource);
+        RunClock.sleep(1000);
+        RedisServer heir = failover.apply(target);
+        slots.forEach(slot -> cluster.finishMigration(slot, heir));
+    }
+
     /** Lends a range to a primary that had no slots, and takes it back. */
     void scaleOutAndIn() {
         RedisServer spare = cluster.primaries().stream()
@@ -57,6 +76,14 @@ final class Resharding {
         cluster.moveSlots(first, last, spare);
         RunClock.sleep(random.nextInt(1000, 3000));
         cluster.moveSlots(first, last, source);
+    }
+
+    private void dropFromSource(int key) {
+        try {
+            source.call("DEL", Shelf.redisKey(key));
+        } catch (RedisErrorException redirected) {
+            // The source does not have it.
+        }
     }
 
     /** Returns a slot of the source's, often one that holds the heartbeats or the generations. */

@@ -100,12 +100,15 @@ final class Strike {
                 redis.awaitHealthy();
             }
             case ORDERED_FAILOVER -> orderFailover();
-            case LOSSY_FAILOVER -> loseWritesInFailover(() -> {});
-            case LOSSY_FAILOVER_AND_KILL_NODE -> loseWritesInFailover(() -> fleet.kill(node));
+            case LOSSY_FAILOVER -> loseWritesInFailover(primary, () -> {});
+            case LOSSY_FAILOVER_AND_KILL_NODE -> loseWritesInFailover(primary, () -> fleet.kill(node));
+            case LOSSY_FAILOVER_AND_FREEZE_NODE -> loseWritesInFailover(primary, () -> freezeNode(2000, 9000));
             case FAILOVER_WHILE_CUT -> cut(List.of(node), this::orderFailover);
 
             case RESHARD -> resharding().moveRange();
             case STALLED_MIGRATION -> resharding().stallMigration();
+            case FAILOVER_DURING_MIGRATION ->
+                resharding().replaceTargetHalfWay(target -> loseWritesInFailover(target, () -> {}));
             case SCALE_OUT_AND_IN -> resharding().scaleOutAndIn();
         }
     }
@@ -177,7 +180,9 @@ final class Strike {
         cut(others, () -> {
             fleet.replenish();
             pause(2000, 3000);
-            fleet.shutDown(fleet.nodes().stream().filter(visitor -> !others.contains(visitor)).toList());
+            fleet.shutDown(fleet.nodes().stream()
+                    .filter(visitor -> !others.contains(visitor))
+                    .toList());
             restartRedis();
         });
     }
@@ -214,16 +219,18 @@ final class Strike {
         pause(500, 1500);
     }
 
-    private void loseWritesInFailover(Runnable meanwhile) {
-        RedisServer replica = replicated().replicaOf(primary);
+    /** Kills a primary whose replica has fallen behind, and returns that replica once it has taken over. */
+    private RedisServer loseWritesInFailover(RedisServer victim, Runnable meanwhile) {
+        RedisServer replica = replicated().replicaOf(victim);
         replica.freeze();
-        primary.call("CLIENT", "KILL", "TYPE", "replica");
+        victim.call("CLIENT", "KILL", "TYPE", "replica");
         pause(700, 1500);
         primaryStruckAt = clock.now();
-        primary.kill();
+        victim.kill();
         replica.resume();
         meanwhile.run();
         redis.awaitHealthy();
+        return replica;
     }
 
     private Deployment.Replicated replicated() {

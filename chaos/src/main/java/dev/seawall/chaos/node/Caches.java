@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 /** A node's caches, and the keys that its callers pick. */
 final class Caches {
     private static final int HOT_KEYS = 4;
+    private static final List<Shelf> SHELVES = List.of(Shelf.values());
 
     /** Never written, and not read by the workload: what becomes of them shows whether a fault cleared the caches. */
     private static final List<Integer> CANARIES = IntStream.range(0, 24).boxed().toList();
@@ -28,7 +29,7 @@ final class Caches {
     private final SeawallCache<Integer, Integer> canaries;
 
     Caches(Seawall seawall, Database database) {
-        for (Shelf shelf : Shelf.values()) {
+        for (Shelf shelf : SHELVES) {
             byShelf.put(
                     shelf,
                     seawall.cache(shelf.name(), Integer.class, Row.class)
@@ -61,7 +62,7 @@ final class Caches {
 
     static Shelf anyShelf(Random random) {
         return random.nextInt(8) == 0
-                ? Shelf.values()[random.nextInt(Shelf.values().length)]
+                ? SHELVES.get(random.nextInt(SHELVES.size()))
                 : random.nextBoolean() ? Shelf.BOUNDED : Shelf.STRONG;
     }
 
