@@ -21,6 +21,7 @@
   <modules>
     <module>seawall-testkit</module>
     <module>seawall-core</module>
+    <module>seawall-jdbc</module>
     <module>examples/drills</module>
     <module>docs-check</module>
     <module>chaos</module>
@@ -44,6 +45,11 @@
       <dependency>
         <groupId>dev.seawall</groupId>
         <artifactId>seawall-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.seawall</groupId>
+        <artifactId>seawall-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

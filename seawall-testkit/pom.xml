@@ -11,7 +11,7 @@
 
   <artifactId>seawall-testkit</artifactId>
   <name>Seawall testkit</name>
-  <description>Real Redis and PostgreSQL processes, a fault proxy and a JUnit extension.</description>
+  <description>Real Redis, PostgreSQL and MariaDB processes, a fault proxy and a JUnit extension.</description>
 
   <dependencies>
     <dependency>
@@ -23,6 +23,12 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>42.7.13</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>3.5.6</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

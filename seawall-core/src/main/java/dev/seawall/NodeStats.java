@@ -11,6 +11,7 @@ package dev.seawall;
  * @param heldLeases keys that this node is loading for all nodes
  * @param openWrites writes that have begun and not ended
  * @param undeliveredInvalidations invalidations that wait for Redis
+ * @param activeLocks locks that this node holds or waits for
  */
 public record NodeStats(
         boolean usingRedis,
@@ -20,4 +21,5 @@ public record NodeStats(
         int queuedLoads,
         int heldLeases,
         int openWrites,
-        int undeliveredInvalidations) {}
+        int undeliveredInvalidations,
+        int activeLocks) {}

@@ -1,5 +1,6 @@
 package dev.seawall;
 
+import dev.seawall.internal.atomic.AtomicSettings;
 import dev.seawall.internal.gate.GateSettings;
 import dev.seawall.internal.node.Node;
 import dev.seawall.internal.node.NodeSettings;
@@ -10,6 +11,8 @@ import dev.seawall.internal.redis.RedisSettings;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +71,36 @@ public final class Seawall implements AutoCloseable {
         return new WriteScope(node);
     }
 
+    /** Returns the lock of this name, which all nodes of the namespace share. */
+    public SeawallLock lock(String name) {
+        return locks(Collections.singletonList(name));
+    }
+
+    /** Returns locks that are acquired together, all or none. Callers cannot deadlock, whatever order they name them in. */
+    public SeawallLock locks(Collection<String> names) {
+        return SeawallLock.of(node, names);
+    }
+
+    /**
+     * Returns the atomic value of this name, which all nodes of the namespace share.
+     *
+     * @throws IllegalArgumentException if the name is blank, or the type cannot be encoded
+     */
+    public <V> AtomicValue<V> atomic(String name, Class<V> type) {
+        return new AtomicValue<>(node.atomics().value(name, Checks.given("The type", type)), AtomicSettings.DEFAULT);
+    }
+
+    /** Returns an atomic value of a generic type. */
+    public <V> AtomicValue<V> atomic(String name, TypeToken<V> type) {
+        return new AtomicValue<>(
+                node.atomics().value(name, Checks.given("The type", type).type()), AtomicSettings.DEFAULT);
+    }
+
+    /** Returns the counter of this name, which all nodes of the namespace share. */
+    public AtomicValue.Counter counter(String name) {
+        return new AtomicValue.Counter(node.atomics().counter(name), AtomicSettings.DEFAULT);
+    }
+
     /**
      * Returns the load that the calling thread is running.
      *
@@ -84,7 +117,7 @@ public final class Seawall implements AutoCloseable {
 
     /**
      * Gives up this node's leases, tries for two seconds to deliver its queued invalidations, and stops its threads. Later
-     * reads and writes throw {@link IllegalStateException}.
+     * calls throw {@link IllegalStateException}. A lock that is not released in those seconds is lost, and left to expire.
      */
     @Override
     public void close() {

@@ -24,6 +24,10 @@ class ArchitectureTest {
                 .definedBy("..internal.node")
                 .layer("paths")
                 .definedBy("..internal.read", "..internal.write")
+                .layer("atomic")
+                .definedBy("..internal.atomic")
+                .layer("lock")
+                .definedBy("..internal.lock")
                 .layer("cache")
                 .definedBy("..internal.cache")
                 .layer("local")
@@ -42,6 +46,10 @@ class ArchitectureTest {
                 .mayNotBeAccessedByAnyLayer()
                 .whereLayer("paths")
                 .mayOnlyBeAccessedByLayers("node")
+                .whereLayer("atomic")
+                .mayOnlyBeAccessedByLayers("node")
+                .whereLayer("lock")
+                .mayOnlyBeAccessedByLayers("node", "atomic")
                 .whereLayer("cache")
                 .mayOnlyBeAccessedByLayers("node", "paths")
                 .whereLayer("local")
@@ -67,7 +75,8 @@ class ArchitectureTest {
                 .resideInAPackage("..internal..")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("dev\\.seawall\\.(Seawall|SeawallCache|WriteScope)(\\$Builder)?")
+                .haveNameMatching(
+                        "dev\\.seawall\\.(Seawall|SeawallCache|WriteScope)(\\$Builder)?|dev\\.seawall\\.(SeawallLock|HeldLock|AtomicValue(\\$Counter)?)")
                 .check(CORE);
     }
 

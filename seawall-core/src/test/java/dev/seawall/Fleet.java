@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** The nodes and servers of one test. Afterwards, no node may hold a lease, a permit, a write or a thread. */
+/** The nodes and servers of one test. Afterwards, no node may hold a lease, a permit, a write, a lock or a thread. */
 final class Fleet implements AfterEachCallback {
     static {
         org.awaitility.Awaitility.setDefaultPollInterval(ofMillis(10));
@@ -134,7 +134,12 @@ final class Fleet implements AfterEachCallback {
     }
 
     private static void assertIdle(NodeStats stats) {
-        assertThat(List.of(stats.heldLeases(), stats.runningLoads(), stats.queuedLoads(), stats.openWrites()))
+        assertThat(List.of(
+                        stats.heldLeases(),
+                        stats.runningLoads(),
+                        stats.queuedLoads(),
+                        stats.openWrites(),
+                        stats.activeLocks()))
                 .as("%s", stats)
                 .containsOnly(0);
     }

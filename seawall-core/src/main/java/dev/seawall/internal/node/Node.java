@@ -5,10 +5,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.seawall.LoadContext;
 import dev.seawall.NodeStats;
 import dev.seawall.SeawallException;
+import dev.seawall.internal.atomic.Atomics;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.gate.Gate;
 import dev.seawall.internal.key.KeyFormat;
+import dev.seawall.internal.lock.Locks;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.protocol.Generations;
 import dev.seawall.internal.protocol.Heartbeats;
@@ -51,6 +53,8 @@ public final class Node {
     private final Gate gate;
     private final OpenWrites openWrites;
     private final Writes writes;
+    private final Locks locks;
+    private final Atomics atomics;
     private final RunningLoads runningLoads = new RunningLoads();
     private final Map<String, CacheState<?, ?>> caches = new ConcurrentHashMap<>();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -72,6 +76,8 @@ public final class Node {
         threads.sizeLoadersFor(gate.ceiling());
         openWrites = new OpenWrites(backend, settings.transactions());
         writes = new Writes(openWrites, threads.workers());
+        locks = new Locks(backend, settings.transactions());
+        atomics = new Atomics(backend, settings.keyspace(), locks);
     }
 
     /** Returns once Redis is in use or has failed to answer, and throws if the settings are to blame for that. */
@@ -121,6 +127,14 @@ public final class Node {
         return writes;
     }
 
+    public Locks locks() {
+        return locks;
+    }
+
+    public Atomics atomics() {
+        return atomics;
+    }
+
     public Scope beginWrite() {
         return openWrites.enter();
     }
@@ -142,7 +156,8 @@ public final class Node {
                 gate.queued(),
                 backend.leases().held(),
                 openWrites.count(),
-                backend.journal().undelivered());
+                backend.journal().undelivered(),
+                locks.active());
     }
 
     public void close() {
@@ -155,8 +170,10 @@ public final class Node {
         waitFor(
                 CompletableFuture.allOf(
                         backend.leases().releaseAll(),
+                        locks.drain(),
                         journal.drain(backend.threads().timer())),
                 CLOSE_STEP);
+        locks.abandon();
         waitFor(heartbeats.leave(), CLOSE_STEP);
         if (journal.undelivered() > 0) {
             log.error(

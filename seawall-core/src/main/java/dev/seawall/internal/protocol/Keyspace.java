@@ -15,6 +15,28 @@ public final class Keyspace {
         return prefix + escape("cache name", cache) + ":";
     }
 
+    public String lock(String name) {
+        return prefix + ":lock:" + last("lock name", name);
+    }
+
+    public String atomicValue(String name) {
+        return prefix + ":atomic:" + last("name", name);
+    }
+
+    public String updateQueue(String name) {
+        return prefix + ":updates:" + last("name", name);
+    }
+
+    /** The braces let another key share its Cluster slot. */
+    public String counter(String name) {
+        return prefix + ":counter:{" + last("counter name", name) + "}";
+    }
+
+    /** A name that no other follows can keep its colons. */
+    private static String last(String what, String name) {
+        return escape(what, name).replace("%3A", ":");
+    }
+
     String generations() {
         return prefix + ":generations";
     }

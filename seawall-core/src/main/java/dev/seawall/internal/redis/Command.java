@@ -9,18 +9,31 @@ import io.lettuce.core.protocol.CommandType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One command on at most one key. It can be sent more than once, as a redirect requires. */
+/** One command on at most one slot. It can be sent more than once, as a redirect requires. */
 public final class Command {
     private final CommandType type;
     private final @Nullable Script script;
     private final String key;
     private final Object[] arguments;
+    private final @Nullable String secondKey;
+    private final boolean replicated;
 
     private Command(CommandType type, @Nullable Script script, String key, Object... arguments) {
         this.type = type;
         this.script = script;
         this.key = key;
         this.arguments = arguments;
+        secondKey = null;
+        replicated = false;
+    }
+
+    private Command(Command original, @Nullable String secondKey, boolean replicated) {
+        type = original.type;
+        script = original.script;
+        key = original.key;
+        arguments = original.arguments;
+        this.secondKey = secondKey;
+        this.replicated = replicated;
     }
 
     /** Reads a string, and watches it if it exists. */
@@ -41,6 +54,20 @@ public final class Command {
         return new Command(type, null, "", arguments);
     }
 
+    /** Gives a script a second key of the same slot. While that slot migrates, it can fail with {@code TRYAGAIN}. */
+    public Command andKey(String second) {
+        return new Command(this, second, replicated);
+    }
+
+    /** Makes a write fail, perhaps after it ran, if its primary has replicas and none acknowledges it. */
+    public Command replicated() {
+        return new Command(this, secondKey, true);
+    }
+
+    boolean isReplicated() {
+        return replicated;
+    }
+
     String key() {
         return key;
     }
@@ -58,8 +85,11 @@ public final class Command {
         CommandArgs<byte[], byte[]> encoded = new CommandArgs<>(ByteArrayCodec.INSTANCE);
         if (script != null) {
             encoded.add(withSource ? script.source() : bytesOf(script.digest()))
-                    .add(1)
+                    .add(secondKey == null ? 1 : 2)
                     .add(bytesOf(key));
+            if (secondKey != null) {
+                encoded.add(bytesOf(secondKey));
+            }
         }
         for (Object argument : arguments) {
             encoded.add(bytesOf(argument));

@@ -90,6 +90,7 @@ final class Connection {
      * Sends {@code ASKING}, which covers only the very next command, and then that command. Only the connection's own
      * thread can write two with nothing between them, and the reply to a {@code PING} leads there.
      */
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed, not dropped.
     CompletableFuture<List<Object>> sendAsking(Command command) {
         return send(Command.toServer(CommandType.PING), pong -> {
                     Futures.detach(send(Command.toServer(CommandType.ASKING)));
@@ -170,6 +171,10 @@ final class Connection {
 
     Endpoint endpoint() {
         return endpoint;
+    }
+
+    Duration timeout() {
+        return timeout;
     }
 
     boolean speaksResp3() {

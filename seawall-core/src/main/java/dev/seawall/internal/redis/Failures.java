@@ -2,11 +2,16 @@ package dev.seawall.internal.redis;
 
 import io.lettuce.core.RedisCommandExecutionException;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the ways in which Redis says no from one another. */
 public final class Failures {
+    /** Redis 6 wraps the errors that a script's first write meets. */
+    private static final Pattern BEFORE_ANY_WRITE = Pattern.compile(
+            "^(NOPERM|NOAUTH|LOADING|BUSY|TRYAGAIN|MOVED|ASK) |\\b(READONLY|OOM|NOREPLICAS|MISCONF|MASTERDOWN|CLUSTERDOWN|WRONGTYPE) ");
+
     private Failures() {}
 
     /** Returns the error that the server answered with, or null if it did not answer. */
@@ -37,6 +42,17 @@ public final class Failures {
     public static boolean isRedirect(Throwable failure) {
         String error = serverError(failure);
         return error != null && (is(failure, "MOVED ", "ASK ") || error.contains("access a non local key"));
+    }
+
+    /** Returns whether Redis answered with an error that shows that the command changed nothing. */
+    public static boolean ranNothing(Throwable failure) {
+        String error = serverError(failure);
+        return error != null && BEFORE_ANY_WRITE.matcher(error).find();
+    }
+
+    /** Returns whether the settings or the key's contents are to blame, so that trying again is of no use. */
+    public static boolean isLasting(Throwable failure) {
+        return Misconfiguration.behind(failure) != null || isWrongType(failure);
     }
 
     static boolean isOutOfMemory(Throwable failure) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Timer;
 import io.lettuce.core.protocol.CommandType;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -14,27 +15,34 @@ final class Handshake {
     private final Connector connector;
     private final Health health;
     private final Clock clock;
+    private final Timer timer;
     private final Executor sweeper;
 
-    Handshake(Connector connector, Health health, Clock clock, Executor sweeper) {
+    Handshake(Connector connector, Health health, Clock clock, Timer timer, Executor sweeper) {
         this.connector = connector;
         this.health = health;
         this.clock = clock;
+        this.timer = timer;
         this.sweeper = sweeper;
     }
 
     CompletableFuture<Link> open(Endpoint server) {
         return connector
                 .toServer(server)
-                .thenCompose(connection -> identify(connection)
-                        .thenCombine(
-                                track(connection),
-                                (info, tracker) -> new Link(connection, info, tracker.orElse(null), clock))
-                        .whenComplete((link, failure) -> {
-                            if (failure != null) {
-                                connection.close(failure);
-                            }
-                        }));
+                .thenCompose(connection -> link(connection).whenComplete((link, failure) -> {
+                    if (failure != null) {
+                        connection.close(failure);
+                    }
+                }));
+    }
+
+    private CompletableFuture<Link> link(Connection connection) {
+        Replicas replicas = new Replicas(connection, connector, clock, timer);
+        return identify(connection)
+                .thenCombine(
+                        track(connection),
+                        (info, tracker) -> new Link(connection, info, tracker.orElse(null), replicas, clock))
+                .thenCombine(replicas.follow(), (link, counted) -> link);
     }
 
     private CompletableFuture<ServerInfo> identify(Connection connection) {
@@ -47,7 +55,8 @@ final class Handshake {
                     health.lacks(
                             "INFO",
                             Failures.describe(failure),
-                            "a restart cannot be told from an outage, so every outage ends with empty caches");
+                            "a restart cannot be told from an outage, so every outage ends with empty caches, and"
+                                    + " locks and atomic values wait for no replica");
                     return connection
                             .send(Command.toServer(CommandType.CLUSTER, "NODES"), nodes -> true)
                             .exceptionallyCompose(
@@ -77,7 +86,7 @@ final class Handshake {
     }
 
     /** A server that is only busy must not be taken for one that lacks the command. */
-    private static boolean isRefusal(Throwable failure) {
+    static boolean isRefusal(Throwable failure) {
         return Failures.serverError(failure) != null
                 && !Failures.is(failure, "LOADING", "BUSY", "MASTERDOWN", "CLUSTERDOWN", "NOAUTH");
     }

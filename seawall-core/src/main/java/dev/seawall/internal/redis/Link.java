@@ -15,6 +15,8 @@ public final class Link {
     private final Connection connection;
     private final ServerInfo server;
     private final @Nullable Tracker tracker;
+    private final Replicas replicas;
+    private final Eviction eviction;
     private final Clock clock;
 
     private volatile BitSet slots = new BitSet();
@@ -22,16 +24,22 @@ public final class Link {
     private volatile boolean trusted;
     private volatile long redisMillisAtStart;
 
-    Link(Connection connection, ServerInfo server, @Nullable Tracker tracker, Clock clock) {
+    Link(Connection connection, ServerInfo server, @Nullable Tracker tracker, Replicas replicas, Clock clock) {
         this.connection = connection;
         this.server = server;
         this.tracker = tracker;
+        this.replicas = replicas;
         this.clock = clock;
+        eviction = new Eviction(connection, clock);
     }
 
     /** Sends to this very server, and follows no redirect. */
     public CompletableFuture<Reply> send(Command command) {
         long sentAt = clock.now();
+        if (needsReplica(command)) {
+            return replicas.replicate(side -> side.send(command))
+                    .thenApply(items -> new Reply(this, sentAt, null, items));
+        }
         return connection.send(command, items -> {
             Watch watch =
                     tracker != null && command.isWatched() && !items.isEmpty() ? tracker.arm(command.key()) : null;
@@ -42,7 +50,18 @@ public final class Link {
     /** Sends a command for a slot that this server is importing. The slot is still the source's, and nothing is watched. */
     CompletableFuture<Reply> sendAsking(Command command, Link source) {
         long sentAt = clock.now();
-        return connection.sendAsking(command).thenApply(items -> new Reply(source, sentAt, null, items));
+        return (needsReplica(command)
+                        ? replicas.replicate(side -> side.sendAsking(command))
+                        : connection.sendAsking(command))
+                .thenApply(items -> new Reply(source, sentAt, null, items));
+    }
+
+    private boolean needsReplica(Command command) {
+        return command.isReplicated() && replicas.areExpected();
+    }
+
+    CompletableFuture<Boolean> evictsAnyKey() {
+        return eviction.takesAnyKey();
     }
 
     /** Takes in an answered heartbeat: every change before {@code sentAt} has been pushed. */

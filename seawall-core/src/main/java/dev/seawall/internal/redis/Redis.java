@@ -31,7 +31,7 @@ public final class Redis {
         health = new Health(clock);
         timer = threads.timer();
         connector = new Connector(settings, timer);
-        Handshake handshake = new Handshake(connector, health, clock, threads.sweeper());
+        Handshake handshake = new Handshake(connector, health, clock, timer, threads.sweeper());
         topology = new Topology(settings.address(), connector, handshake, health, clock, timer);
     }
 
@@ -105,6 +105,12 @@ public final class Redis {
     public boolean reaches(String key) {
         Link link = topology.routes().owner(slotOf(key));
         return link != null && link.isOpen();
+    }
+
+    /** Completes with whether the key's primary reports that it evicts keys that have no expiry. */
+    public CompletableFuture<Boolean> evictsAnyKey(String key) {
+        Link link = topology.routes().owner(slotOf(key));
+        return link == null ? failedFuture(unavailable()) : link.evictsAnyKey();
     }
 
     public boolean trusts(String key) {

@@ -26,9 +26,11 @@ final class AllowList {
 
     private final Map<String, Class<?>> classes = new HashMap<>();
     private final List<String> prefixes;
+    private final boolean checksShapes;
     private final @Nullable ClassLoader contextLoader = Thread.currentThread().getContextClassLoader();
 
-    AllowList(DeclaredType root, ValueSettings settings) {
+    AllowList(DeclaredType root, ValueSettings settings, boolean checksShapes) {
+        this.checksShapes = checksShapes;
         prefixes = settings.allowedPackages().stream().map(name -> name + ".").toList();
         TypeGraph.of(root, settings.allowedClasses()).classes().forEach(this::add);
         ALWAYS.forEach(this::add);
@@ -94,8 +96,8 @@ final class AllowList {
         return found;
     }
 
-    private static int shapeOf(Class<?> type) {
-        return TypeGraph.of(DeclaredType.of(type)).fingerprint(BinaryCodec.FORMAT);
+    private int shapeOf(Class<?> type) {
+        return checksShapes ? TypeGraph.of(DeclaredType.of(type)).fingerprint(BinaryCodec.FORMAT) : 0;
     }
 
     private @Nullable Class<?> find(String name, Class<?> declared, int dimensions) {

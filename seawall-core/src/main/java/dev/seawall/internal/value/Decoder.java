@@ -14,9 +14,14 @@ final class Decoder {
     private int references;
     private int depth;
     private long elements;
+    private @Nullable String skipped;
 
     Decoder(byte[] bytes) {
-        input = new Input(bytes);
+        this(new Input(bytes));
+    }
+
+    private Decoder(Input input) {
+        this.input = input;
     }
 
     Input input() {
@@ -52,6 +57,42 @@ final class Decoder {
         Object value = layout.read(this);
         depth--;
         return value;
+    }
+
+    /** Reads what {@link Encoder#writeApart} wrote. */
+    @Nullable
+    Object readApart(Slot slot) {
+        Decoder apart = nextApart();
+        Object value = apart.read(slot);
+        if (apart.input.position() != apart.input.limit()) {
+            throw new UndecodableValueException("a field is not exactly one value");
+        }
+        skipped = skipped == null ? apart.skipped : skipped;
+        return value;
+    }
+
+    void skipApart(String field) {
+        var unused = nextApart();
+        skipped = field;
+    }
+
+    /** Returns a field that was stored and that its class does not have, if there was one. */
+    @Nullable
+    String skipped() {
+        return skipped;
+    }
+
+    private Decoder nextApart() {
+        int length = input.readVarInt(true);
+        int start = input.position();
+        if (length < 0 || length > input.limit() - start) {
+            throw new UndecodableValueException("a field claims more bytes than there are");
+        }
+        input.setPosition(start + length);
+        Decoder apart = new Decoder(new Input(input.getBuffer(), start, length));
+        apart.depth = depth;
+        apart.elements = start;
+        return apart;
     }
 
     /** Each element takes a byte of its own, so all containers together cannot claim more than there are bytes. */

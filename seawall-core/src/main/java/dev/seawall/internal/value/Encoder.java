@@ -66,6 +66,15 @@ final class Encoder {
         depth--;
     }
 
+    /** Writes a value with its length, and with no reference to what lies outside it, so that a reader can skip it. */
+    void writeApart(Slot slot, @Nullable Object value) {
+        Encoder apart = new Encoder(maxBytes);
+        apart.depth = depth;
+        apart.write(slot, value);
+        output.writeVarInt(apart.output.position(), true);
+        output.writeBytes(apart.output.getBuffer(), 0, apart.output.position());
+    }
+
     /** Called before a container's elements are copied. Each will take a byte, so too many can be refused early. */
     void reserve(long count) {
         elements += count;

@@ -53,7 +53,7 @@ final class ObjectLayout implements Layout {
     }
 
     /** Prefers the constructor without parameters, which gives transient fields their initial values. */
-    private static ObjectInstantiator<?> instantiatorOf(Class<?> type) {
+    static ObjectInstantiator<?> instantiatorOf(Class<?> type) {
         Constructor<?> constructor;
         try {
             constructor = type.getDeclaredConstructor();

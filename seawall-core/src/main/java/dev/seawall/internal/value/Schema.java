@@ -15,17 +15,24 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Schema {
     private final AllowList allowList;
     private final Map<DeclaredType, Slot> slots = new ConcurrentHashMap<>();
+    private final boolean byName;
 
-    private Schema(AllowList allowList) {
+    private Schema(AllowList allowList, boolean byName) {
         this.allowList = allowList;
+        this.byName = byName;
     }
 
     /** Returns the slot of the whole value, or throws {@link CodecException} if a part of it can never be written. */
     static Slot rootOf(DeclaredType type, ValueSettings settings) {
+        return rootOf(type, settings, false);
+    }
+
+    /** With {@code byName}, fields, enum constants and sealed members go by name, so that classes can change. */
+    static Slot rootOf(DeclaredType type, ValueSettings settings, boolean byName) {
         if (type.boxed() == Void.class) {
             throw new CodecException("It has no instances. Declare the type that the loader returns.");
         }
-        Schema schema = new Schema(new AllowList(type, settings));
+        Schema schema = new Schema(new AllowList(type, settings, !byName), byName);
         Slot root = schema.slot(type.raw().isPrimitive() ? DeclaredType.of(type.boxed()) : type);
         Set<Slot> checked = new HashSet<>();
         schema.check(root, checked);
@@ -39,6 +46,10 @@ final class Schema {
         return allowList;
     }
 
+    boolean isByName() {
+        return byName;
+    }
+
     Slot slot(DeclaredType type) {
         return slots.computeIfAbsent(type, key -> new Slot(this, key));
     }
@@ -47,7 +58,7 @@ final class Schema {
     Layout layout(DeclaredType type) {
         Class<?> raw = type.raw();
         if (raw.isEnum()) {
-            return new EnumLayout(raw);
+            return byName ? new EnumNameLayout(raw) : new EnumLayout(raw);
         }
         if (raw.isArray()) {
             return new ArrayLayout(raw.componentType(), slot(type.component()));
@@ -55,6 +66,9 @@ final class Schema {
         Classes.whyOpaque(raw).or(() -> ObjectLayout.whyIncomplete(raw)).ifPresent(reason -> {
             throw unencodable(raw, reason);
         });
+        if (byName) {
+            return new FieldNameLayout(type, this);
+        }
         return raw.isRecord() ? new RecordLayout(type, this) : new ObjectLayout(type, this);
     }
 

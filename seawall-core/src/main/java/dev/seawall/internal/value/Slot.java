@@ -39,7 +39,10 @@ final class Slot {
         this.schema = schema;
         this.type = type;
         boxed = type.boxed();
-        members = membersOf(type.raw()).distinct().toList();
+        members = membersOf(type.raw())
+                .filter(member -> member == type.raw() || !schema.isByName())
+                .distinct()
+                .toList();
         byTag = new Layout[Tags.FIRST_MEMBER + members.size()];
         primitiveTag = type.raw().isPrimitive() ? Scalar.tagOf(boxed) : -1;
     }

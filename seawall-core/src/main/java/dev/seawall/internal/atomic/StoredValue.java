@@ -1,0 +1,157 @@
+package dev.seawall.internal.atomic;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.seawall.CodecException;
+import dev.seawall.internal.lock.Grant;
+import dev.seawall.internal.lock.LockName;
+import dev.seawall.internal.lock.LockSettings;
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.value.DurableFormat;
+import dev.seawall.internal.value.UndecodableValueException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An atomic value in Redis. Every change reads it and then writes on condition that its version is the same, and that
+ * alone keeps updates from being lost. A change that was overtaken once waits for a lock, which is there for progress
+ * only: it is fair, and while its holder is at work, Redis refuses the optimistic.
+ */
+public final class StoredValue<V> {
+    private static final Script READ = Script.of(StoredValue.class, "value.lua", "read.lua");
+    private static final Script WRITE = Script.of(StoredValue.class, "value.lua", "write.lua");
+    private static final LockSettings QUEUE = new LockSettings(Duration.ofSeconds(2), null, false, Exchange.PATIENCE);
+    private static final Duration QUEUE_WAIT = Duration.ofMinutes(1);
+    private static final byte[] UNSET = {};
+
+    private final Atomics atomics;
+    private final String subject;
+    private final String key;
+    private final LockName queue;
+    private final DurableFormat<V> format;
+
+    /** What a change makes of the stored bytes, and tells its caller. With null bytes it writes nothing. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Plan<R>(byte @Nullable [] bytes, R result) {}
+
+    StoredValue(Atomics atomics, String subject, String key, LockName queue, DurableFormat<V> format) {
+        this.atomics = atomics;
+        this.subject = subject;
+        this.key = key;
+        this.queue = queue;
+        this.format = format;
+    }
+
+    public @Nullable V get(AtomicSettings settings) {
+        byte[] stored = exchange(settings).read(READ.on(key, "optimistic")).bytes(1);
+        return stored.length == 0 ? null : decode(stored).value();
+    }
+
+    public void set(@Nullable V value, AtomicSettings settings) {
+        Plan<Boolean> plan = new Plan<>(value == null ? UNSET : format.encode(value), true);
+        var unused = change(settings, stored -> plan);
+    }
+
+    public boolean compareAndSet(@Nullable V expected, V value, AtomicSettings settings) {
+        byte[] bytes = format.encode(value);
+        return change(
+                settings, stored -> matches(stored, expected) ? new Plan<>(bytes, true) : new Plan<>(null, false));
+    }
+
+    /** A class need not have an {@code equals} of its own. */
+    private boolean matches(byte[] stored, @Nullable V expected) {
+        if (stored.length == 0 || expected == null) {
+            return stored.length == 0 && expected == null;
+        }
+        V current = decodeWhole(stored);
+        return Objects.deepEquals(current, expected) || Arrays.equals(format.encode(current), format.encode(expected));
+    }
+
+    public V update(V initial, UnaryOperator<V> function, AtomicSettings settings) {
+        return change(settings, stored -> {
+            // A copy of the initial value, since the function may change its argument and be run again.
+            V current = decodeWhole(stored.length == 0 ? format.encode(initial) : stored);
+            V next = requireNonNull(function.apply(current), "The update returned null. Call delete() to unset.");
+            return new Plan<>(format.encode(next), next);
+        });
+    }
+
+    private <R> R change(AtomicSettings settings, Function<byte[], Plan<R>> planner) {
+        Atomics.Running running = new Atomics.Running(key, Thread.currentThread());
+        if (!atomics.running.add(running)) {
+            throw new IllegalStateException("The " + subject + " is changed from inside its own update, which could"
+                    + " then never finish. Return the new value instead.");
+        }
+        try {
+            Plan<R> done = atomics.locks.isActive(queue) ? null : attempt(settings, planner, "optimistic");
+            while (done == null) {
+                Grant turn = atomics.locks.acquire(List.of(queue), QUEUE, QUEUE_WAIT);
+                try {
+                    done = attempt(settings, planner, "queued");
+                } finally {
+                    Futures.detach(turn.release());
+                }
+            }
+            return done.result();
+        } finally {
+            atomics.running.remove(running);
+        }
+    }
+
+    /** Returns null if the change certainly did not apply. */
+    private <R> @Nullable Plan<R> attempt(AtomicSettings settings, Function<byte[], Plan<R>> planner, String manner) {
+        Reply read = exchange(settings).read(READ.on(key, manner));
+        Plan<R> plan = planner.apply(read.bytes(1));
+        byte[] bytes = plan.bytes();
+        if (bytes == null) {
+            return plan;
+        }
+        byte[] id = ByteBuffer.allocate(Long.BYTES)
+                .putLong(atomics.backend.tokens().next())
+                .array();
+        Command write = WRITE.on(key, id, read.bytes(0), bytes, settings.ttl().toMillis(), manner);
+        Exchange exchange = exchange(settings);
+        String verdict = exchange.change(write, write, write).text(0);
+        if (verdict.equals("forgotten") && exchange.isInDoubt()) {
+            throw exchange.unknown("its reply was lost, and the value's history no longer reaches back to it");
+        }
+        return verdict.equals("applied") ? plan : null;
+    }
+
+    private Exchange exchange(AtomicSettings settings) {
+        return new Exchange(atomics.backend, subject, key, settings);
+    }
+
+    private V decodeWhole(byte[] stored) {
+        DurableFormat.Decoded<V> decoded = decode(stored);
+        if (decoded.unknownField() != null) {
+            throw new CodecException(
+                    "The " + subject + " has the field " + decoded.unknownField() + ", which this"
+                            + " version of the class would drop. Deploy a version that has it, or replace the value with set().");
+        }
+        return decoded.value();
+    }
+
+    private DurableFormat.Decoded<V> decode(byte[] stored) {
+        try {
+            return format.decode(stored);
+        } catch (UndecodableValueException e) {
+            throw new CodecException("The " + subject + " does not fit its class. " + e.getMessage()
+                    + " Use the class that wrote it, or replace the value with set().");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return subject;
+    }
+}

@@ -1,0 +1,129 @@
+package dev.seawall.internal.lock;
+
+import dev.seawall.HeldLock;
+import dev.seawall.Transaction;
+import dev.seawall.Transactions;
+import dev.seawall.internal.runtime.Futures;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What one call was given: an entry into the hold of each lock that it asked for. */
+public final class Grant {
+    private static final Logger log = LoggerFactory.getLogger(Grant.class);
+
+    private final List<Hold> holds;
+    private final Transactions transactions;
+    private final Executor workers;
+    private final AtomicBoolean ownedByThread;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile boolean released;
+
+    Grant(List<Hold> holds, boolean ownedByThread, Transactions transactions, Executor workers) {
+        this.holds = holds;
+        this.ownedByThread = new AtomicBoolean(ownedByThread);
+        this.transactions = transactions;
+        this.workers = workers;
+    }
+
+    public List<String> names() {
+        return holds.stream().map(hold -> hold.name().name()).toList();
+    }
+
+    public long token(int index) {
+        return holds.get(index).token();
+    }
+
+    public int size() {
+        return holds.size();
+    }
+
+    public boolean isHeld() {
+        return !closed.get() && holds.stream().allMatch(hold -> hold.turn().loss() == null);
+    }
+
+    public void onLoss(Runnable listener) {
+        CompletableFuture<?>[] losses = holds.stream().map(Hold::lost).toArray(CompletableFuture<?>[]::new);
+        Futures.detach(CompletableFuture.anyOf(losses).thenRun(() -> {
+            if (!released) {
+                workers.execute(() -> tell(listener));
+            }
+        }));
+    }
+
+    private void tell(Runnable listener) {
+        try {
+            listener.run();
+        } catch (RuntimeException failure) {
+            log.error("A listener for the loss of {} failed", names(), failure);
+        }
+    }
+
+    /** From now on the acquiring thread cannot enter through this grant, and may end without harm to it. */
+    private void disown() {
+        if (ownedByThread.getAndSet(false)) {
+            holds.forEach(Hold::disown);
+        }
+    }
+
+    /** Releases now, or when the calling thread's transaction ends. Fails if a lock was lost. */
+    public CompletableFuture<Void> close() {
+        if (closed.getAndSet(true)) {
+            return Futures.done();
+        }
+        try {
+            Transaction transaction = transactions.current();
+            return transaction == null ? release() : releaseAfter(transaction);
+        } catch (RuntimeException hookFailed) {
+            Futures.detach(release());
+            throw hookFailed;
+        }
+    }
+
+    /** Releases when the stage has completed, and the calling thread's transaction too. */
+    public void closeAfter(CompletionStage<?> stage) {
+        Runnable leaveToStage = () -> {
+            disown();
+            var unused = stage.whenComplete((result, failure) -> {
+                if (!closed.getAndSet(true)) {
+                    Futures.detach(release());
+                }
+            });
+        };
+        Transaction transaction = transactions.current();
+        if (transaction == null) {
+            leaveToStage.run();
+        } else {
+            transaction.afterCompletion(committed -> leaveToStage.run());
+        }
+    }
+
+    /** A loss that is known by now is reported now, while the transaction can still roll back. */
+    private CompletableFuture<Void> releaseAfter(Transaction transaction) {
+        HeldLock.LostException loss = knownLoss();
+        transaction.afterCompletion(
+                committed -> Futures.join(loss == null && committed ? release() : Futures.settled(release())));
+        return loss == null ? Futures.done() : CompletableFuture.failedFuture(loss);
+    }
+
+    private HeldLock.@Nullable LostException knownLoss() {
+        for (Hold hold : holds) {
+            String loss = hold.turn().loss();
+            if (loss != null) {
+                return hold.reportLoss(loss);
+            }
+        }
+        return null;
+    }
+
+    /** Releases now, whatever transaction is open. It is called once. */
+    public CompletableFuture<Void> release() {
+        disown();
+        return Futures.all(holds.stream().map(Hold::exit).toList()).whenComplete((nothing, failure) -> released = true);
+    }
+}

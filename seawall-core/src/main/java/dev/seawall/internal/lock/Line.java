@@ -1,0 +1,314 @@
+package dev.seawall.internal.lock;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.seawall.OverloadedException;
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.SeawallException;
+import dev.seawall.SeawallLock;
+import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This node's callers of one lock, in order of arrival. It exists while one of them holds the lock or waits for it.
+ *
+ * <p>With nobody holding, the line asks Redis on behalf of its first waiter. If refused, it sleeps until the key
+ * changes or the owner's lease ends. A holder passes the lock to the next waiter while the {@link Turn} allows, after
+ * one read that shows it still to be this node's. Otherwise the node releases, and joins the back of Redis's line.
+ *
+ * <p>No waiter times out while an answer is due, so even one with no time to wait gets Redis's word. All state is
+ * confined to the mailbox.
+ */
+final class Line {
+    private static final Logger log = LoggerFactory.getLogger(Line.class);
+    private static final int MOST_WAITERS = 100_000;
+    private static final Duration RETRY = Duration.ofMillis(25);
+
+    private final Locks locks;
+    private final LockName name;
+    private final Clock clock;
+    private final Mailbox mailbox = new Mailbox();
+    private final Queue<Waiter> waiters = new ArrayDeque<>();
+
+    private volatile @Nullable Hold hold;
+    private @Nullable Ticket ticket;
+    private boolean answerDue;
+    private long askAt = Clock.NEVER;
+    private @Nullable Reply sleepsOn;
+    private long firstDeadline = Long.MAX_VALUE;
+    private @Nullable Outage outage;
+    private boolean retired;
+
+    private record Outage(long since, String reason) {}
+
+    Line(Locks locks, LockName name, Clock clock) {
+        this.locks = locks;
+        this.name = name;
+        this.clock = clock;
+    }
+
+    LockName name() {
+        return name;
+    }
+
+    void join(Waiter waiter) {
+        Hold current = hold;
+        Thread thread = waiter.thread();
+        if (current != null && thread != null && current.reenter(thread)) {
+            if (!waiter.hold().complete(current)) {
+                current.disown();
+                Futures.detach(current.exit());
+            }
+        } else {
+            mailbox.execute(() -> enqueue(waiter));
+        }
+    }
+
+    private void enqueue(Waiter waiter) {
+        if (retired) {
+            locks.join(name, waiter);
+        } else if (waiters.size() >= MOST_WAITERS) {
+            waiter.hold()
+                    .completeExceptionally(
+                            new OverloadedException(MOST_WAITERS + " callers on this node wait for the " + name));
+        } else {
+            waiters.add(waiter);
+            firstDeadline = Math.min(firstDeadline, waiter.deadline());
+            advance();
+        }
+    }
+
+    /** Completes with false only if Redis says that the lock was gone. */
+    CompletableFuture<Boolean> release(Hold ending) {
+        CompletableFuture<Boolean> kept = new CompletableFuture<>();
+        mailbox.execute(() -> {
+            Turn turn = ending.turn();
+            Waiter next = null;
+            if (hold == ending) {
+                hold = null;
+                next = first();
+            }
+            if (next != null && turn.admits(next)) {
+                await(turn.verify(), (owns, failure) -> {
+                    if (failure == null && offer(turn)) {
+                        kept.complete(true);
+                    } else {
+                        Futures.relay(turn.end(), kept);
+                    }
+                });
+            } else {
+                Futures.relay(turn.end(), kept);
+                advance();
+            }
+        });
+        return kept;
+    }
+
+    void tick() {
+        mailbox.execute(() -> {
+            Hold current = hold;
+            if (current != null) {
+                keep(current);
+            }
+            advance();
+        });
+    }
+
+    /** Tells the holder that nobody renews its lease any more. It may be at work, so the lock is left to expire. */
+    void abandon() {
+        mailbox.execute(() -> {
+            Hold current = hold;
+            if (current != null) {
+                current.turn().lose("its Seawall instance was closed");
+                keep(current);
+            }
+            failAll(Threads::closed);
+            advance();
+        });
+    }
+
+    private void keep(Hold current) {
+        Turn turn = current.turn();
+        String loss = turn.loss();
+        if (loss != null) {
+            log.warn(
+                    "The {} was lost: {}", name, current.hasLivingOwner() ? loss : "its thread ended and left it open");
+            hold = null;
+            current.lost().complete(null);
+        } else {
+            if (current.hasLivingOwner()) {
+                turn.renewIfDue();
+            }
+            turn.checkIfDue();
+        }
+    }
+
+    private void advance() {
+        if (answerDue || retired) {
+            return;
+        }
+        if (locks.isClosing()) {
+            failAll(Threads::closed);
+        }
+        Waiter first = first();
+        if (hold == null && first != null && isTimeToAsk()) {
+            ask(first);
+            return;
+        }
+        dismissOverdue();
+        if (hold == null && first() == null) {
+            retire();
+        }
+    }
+
+    private boolean isTimeToAsk() {
+        return clock.now() >= askAt || (sleepsOn != null && !Turn.isWatched(sleepsOn));
+    }
+
+    private void ask(Waiter first) {
+        Ticket asking = ticket == null ? locks.newTicket(name) : ticket;
+        ticket = asking;
+        sleepsOn = null;
+        long askedAt = clock.now();
+        boolean waits = first.deadline() > askedAt;
+        await(asking.ask(first.settings(), waits), (reply, failure) -> {
+            if (failure != null) {
+                onFailure(failure, first.settings());
+                return;
+            }
+            outage = null;
+            askAt = Clock.NEVER;
+            if (Ticket.isGrant(reply)) {
+                ticket = null;
+                Turn turn = new Turn(asking, reply.integer(1), first.settings(), askedAt, clock);
+                if (!offer(turn)) {
+                    Futures.detach(turn.end());
+                }
+            } else if (waits) {
+                sleep(asking, reply);
+            }
+        });
+    }
+
+    private <T> void await(CompletableFuture<T> answer, BiConsumer<T, @Nullable Throwable> onAnswer) {
+        answerDue = true;
+        Futures.detach(answer.whenComplete((result, failure) -> mailbox.execute(() -> {
+            answerDue = false;
+            onAnswer.accept(result, failure);
+            dismissOverdue();
+            advance();
+        })));
+    }
+
+    /** Gives the lock to the first waiter that has not left, if the turn admits it. */
+    private boolean offer(Turn turn) {
+        for (Waiter next = first(); next != null && !locks.isClosing() && turn.admits(next); next = first()) {
+            waiters.remove();
+            Hold offered = new Hold(this, turn, next.thread());
+            // Set first, since the new holder may enter again at once.
+            hold = offered;
+            if (next.hold().complete(offered)) {
+                return true;
+            }
+            hold = null;
+        }
+        return false;
+    }
+
+    /** The read that arms the watch follows the refusal, so it must show that nothing changed in between. */
+    private void sleep(Ticket asking, Reply refusal) {
+        long wakeAt = clock.now() + MILLISECONDS.toNanos(refusal.integer(1));
+        askAt = wakeAt;
+        Futures.detach(asking.read()
+                .whenComplete((read, failure) -> mailbox.execute(() -> {
+                    if (askAt != wakeAt || answerDue) {
+                        return;
+                    }
+                    Watch watch = failure == null ? read.watch() : null;
+                    if (failure == null && (read.isEmpty() || !Arrays.equals(read.bytes(0), refusal.bytes(2)))) {
+                        askAt = Clock.NEVER;
+                    } else if (watch == null) {
+                        askAt = Math.min(wakeAt, clock.now() + RETRY.toNanos());
+                    } else {
+                        sleepsOn = read;
+                        Futures.detach(watch.change().thenRunAsync(this::advance, mailbox));
+                    }
+                    advance();
+                })));
+    }
+
+    private void onFailure(Throwable failure, LockSettings settings) {
+        String reason = Failures.describe(failure);
+        if (Failures.isLasting(failure)) {
+            failAll(() -> new SeawallException("Redis refuses the " + name + ": " + reason));
+            return;
+        }
+        long now = clock.now();
+        outage = new Outage(outage == null ? now : outage.since(), reason);
+        askAt = now + RETRY.toNanos();
+        Duration patience = settings.outagePatience();
+        if (patience != null && now - outage.since() >= patience.toNanos()) {
+            failAll(this::timedOut);
+        }
+    }
+
+    private @Nullable Waiter first() {
+        while (!waiters.isEmpty() && waiters.element().hold().isDone()) {
+            waiters.remove();
+        }
+        return waiters.peek();
+    }
+
+    private void dismissOverdue() {
+        long now = clock.now();
+        if (now < firstDeadline) {
+            return;
+        }
+        firstDeadline = Long.MAX_VALUE;
+        for (Waiter waiter : waiters) {
+            if (waiter.deadline() <= now) {
+                waiter.hold().completeExceptionally(timedOut());
+            } else {
+                firstDeadline = Math.min(firstDeadline, waiter.deadline());
+            }
+        }
+        waiters.removeIf(waiter -> waiter.hold().isDone());
+    }
+
+    private RuntimeException timedOut() {
+        if (locks.isClosing()) {
+            return Threads.closed();
+        }
+        return outage != null
+                ? new RedisUnavailableException("The " + name + " cannot be acquired: " + outage.reason())
+                : new SeawallLock.NotAcquiredException("The " + name + " did not become free in time", null);
+    }
+
+    private void failAll(Supplier<RuntimeException> failure) {
+        while (!waiters.isEmpty()) {
+            waiters.remove().hold().completeExceptionally(failure.get());
+        }
+    }
+
+    private void retire() {
+        retired = true;
+        if (ticket != null) {
+            ticket.withdraw();
+        }
+        locks.forget(this);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.seawall.internal.value;
+
+import dev.seawall.CodecException;
+import dev.seawall.internal.type.Classes;
+import dev.seawall.internal.type.DeclaredType;
+import dev.seawall.internal.type.Property;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.objenesis.instantiator.ObjectInstantiator;
+
+/**
+ * A record or a plain class whose fields each carry their name and type. A field that was not stored keeps its default,
+ * one that the class lacks is skipped, and one of another type is an error.
+ */
+final class FieldNameLayout implements Layout {
+    private record Field(Property property, Slot slot, String signature) {}
+
+    private final Class<?> owner;
+    private final Map<String, Field> fields = new LinkedHashMap<>();
+    private final Function<Map<String, @Nullable Object>, Object> factory;
+
+    FieldNameLayout(DeclaredType type, Schema schema) {
+        owner = type.raw();
+        for (Property property : Classes.open(owner)) {
+            DeclaredType fieldType = type.typeOf(property);
+            if (property.isTransient()) {
+                continue;
+            }
+            Field field = new Field(property, schema.slot(fieldType), DurableFormat.signatureOf(fieldType));
+            if (fields.put(property.name(), field) != null) {
+                throw new CodecException(property + " hides a field of a superclass. Rename one of them.");
+            }
+        }
+        if (owner.isRecord()) {
+            Constructor<?> constructor = Classes.canonicalConstructor(owner);
+            factory = values -> construct(constructor, values);
+        } else {
+            ObjectInstantiator<?> instantiator = ObjectLayout.instantiatorOf(owner);
+            factory = values -> fill(instantiator.newInstance(), values);
+        }
+    }
+
+    @Override
+    public void write(Encoder encoder, Object value) {
+        encoder.output().writeVarInt(fields.size(), true);
+        fields.forEach((name, field) -> {
+            encoder.output().writeString(name);
+            encoder.output().writeString(field.signature());
+            encoder.writeApart(field.slot(), field.property().get(value));
+        });
+    }
+
+    @Override
+    public Object read(Decoder decoder) {
+        Map<String, @Nullable Object> values = new HashMap<>();
+        for (int left = decoder.readCount(); left > 0; left--) {
+            String name = decoder.input().readString();
+            String signature = decoder.input().readString();
+            Field field = fields.get(name);
+            if (field == null) {
+                decoder.skipApart(owner.getSimpleName() + "." + name);
+            } else if (field.signature().equals(signature)) {
+                values.put(name, decoder.readApart(field.slot()));
+            } else {
+                throw new UndecodableValueException(
+                        field.property() + " was stored as " + signature + " and is now " + field.signature());
+            }
+        }
+        return factory.apply(values);
+    }
+
+    private Object construct(Constructor<?> constructor, Map<String, @Nullable Object> values) {
+        Object[] arguments = fields.values().stream()
+                .map(Field::property)
+                .map(component -> values.getOrDefault(
+                        component.name(), defaultOf(component.field().getType())))
+                .toArray();
+        try {
+            return constructor.newInstance(arguments);
+        } catch (ReflectiveOperationException e) {
+            throw new UndecodableValueException("the constructor of " + owner.getName() + " refused it");
+        }
+    }
+
+    private static @Nullable Object defaultOf(Class<?> type) {
+        return type == Optional.class ? Optional.empty() : Array.get(Array.newInstance(type, 1), 0);
+    }
+
+    private Object fill(Object object, Map<String, @Nullable Object> values) {
+        fields.forEach((name, field) -> {
+            if (values.containsKey(name)) {
+                field.property().set(object, values.get(name));
+            }
+        });
+        return object;
+    }
+
+    @Override
+    public List<Slot> slots() {
+        return fields.values().stream().map(Field::slot).toList();
+    }
+}

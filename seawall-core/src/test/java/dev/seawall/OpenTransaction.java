@@ -1,0 +1,42 @@
+package dev.seawall;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The transaction of the thread that begins it, as a framework would report it. */
+final class OpenTransaction implements Transactions, Transaction {
+    private final List<Completion> callbacks = new ArrayList<>();
+    private volatile Thread thread;
+
+    void begin() {
+        thread = Thread.currentThread();
+    }
+
+    void end(boolean committed) {
+        thread = null;
+        List<Completion> due = List.copyOf(callbacks);
+        callbacks.clear();
+        due.forEach(callback -> callback.completed(committed));
+    }
+
+    @Override
+    public Transaction current() {
+        return Thread.currentThread().equals(thread) ? this : null;
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return false;
+    }
+
+    @Override
+    public Duration viewAge() {
+        return Duration.ZERO;
+    }
+
+    @Override
+    public void afterCompletion(Completion callback) {
+        callbacks.add(callback);
+    }
+}

@@ -1,0 +1,7 @@
+/** Seawall's parts that speak to the database. */
+module dev.seawall.jdbc {
+    requires transitive dev.seawall;
+    requires transitive java.sql;
+
+    exports dev.seawall.jdbc;
+}

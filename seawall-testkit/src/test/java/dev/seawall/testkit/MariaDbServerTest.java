@@ -1,0 +1,30 @@
+package dev.seawall.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
+
+class MariaDbServerTest {
+    @Test
+    void servesOnLoopbackToItsOwnUserUntilClosed() throws SQLException {
+        String url;
+        try (MariaDbServer server = MariaDbServer.start("--max-connections=77")) {
+            url = server.jdbcUrl();
+            try (Connection connection = DriverManager.getConnection(url);
+                    ResultSet row =
+                            connection.createStatement().executeQuery("SELECT @@max_connections, @@bind_address")) {
+                assertThat(row.next()).isTrue();
+                assertThat(row.getInt(1)).isEqualTo(77);
+                assertThat(row.getString(2)).isEqualTo("127.0.0.1");
+            }
+            assertThatThrownBy(() -> DriverManager.getConnection(url.replace(server.password(), "wrong")))
+                    .hasMessageContaining("Access denied");
+        }
+        assertThatThrownBy(() -> DriverManager.getConnection(url)).isInstanceOf(SQLException.class);
+    }
+}
