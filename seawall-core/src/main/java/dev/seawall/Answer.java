@@ -14,7 +14,7 @@ public record Answer<V>(@Nullable V value, Origin origin) {
     public enum Origin {
         /** The cache or the loader. */
         CURRENT,
-        /** The last known value, under {@link SeawallCache.Builder#serveStaleFor}. */
+        /** An old value, under {@link SeawallCache.Builder#serveStaleFor} or {@link SeawallCache.Builder#expiryGrace}. */
         STALE,
         /** The function given to {@link SeawallCache.Builder#fallback}. */
         FALLBACK

@@ -1,28 +1,35 @@
 package dev.seawall;
 
 /**
- * One cache's counts on this node since it was built. Each key that is read is a local hit, a Redis hit or a miss.
+ * One cache's counts on this node since it was built. Each key that is read is a local hit, a Redis hit, a miss or a rejection.
  *
  * @param localHits reads answered from this process
  * @param redisHits reads answered from Redis without a wait for a load
  * @param misses reads that loaded, waited for a load, or found nothing
+ * @param rejections reads that the key filter answered with "no such row"
+ * @param hiddenRows rows that the filter rejected and a sample found
  * @param loads calls of a loader
+ * @param refreshes keys that this node reloaded in the background
  * @param loadFailures calls of a loader that threw
  * @param shedLoads loads that the gate refused
  * @param refusedFills loaded values that Redis was not given or did not take, mostly because of a write
  * @param undecodableEntries how often an entry in Redis could not be decoded
  * @param uncacheableValues loaded values that were too large, too deep or not fully loaded
- * @param staleAnswers reads answered with the last known value
+ * @param staleAnswers reads answered with a value past its TTL, or with the last known one
  * @param fallbackAnswers reads answered with the fallback
  * @param writes writes, invalidations and clears that have ended
  * @param localEntries about how many copies this process holds now
  * @param localBytes about how much heap they take
+ * @param keyFilterInUse whether the cache has a key filter that is built and trusted
  */
 public record CacheStats(
         long localHits,
         long redisHits,
         long misses,
+        long rejections,
+        long hiddenRows,
         long loads,
+        long refreshes,
         long loadFailures,
         long shedLoads,
         long refusedFills,
@@ -32,7 +39,8 @@ public record CacheStats(
         long fallbackAnswers,
         long writes,
         long localEntries,
-        long localBytes) {
+        long localBytes,
+        boolean keyFilterInUse) {
 
     /** Returns the share of reads that were hits, or 1 if there has been no read. */
     public double hitRate() {

@@ -1,7 +1,5 @@
 package dev.seawall;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +12,10 @@ final class Checks {
     private Checks() {}
 
     static <T> T given(String option, @Nullable T value) {
-        return requireNonNull(value, () -> option + " is null");
+        if (value == null) {
+            throw new IllegalArgumentException(option + " is null. Give it a value, or leave the call out.");
+        }
+        return value;
     }
 
     static Duration atLeast(String option, Duration value, Duration least) {

@@ -8,11 +8,13 @@ import dev.seawall.internal.protocol.Journal;
 import dev.seawall.internal.protocol.Keyspace;
 import dev.seawall.internal.redis.RedisAddress;
 import dev.seawall.internal.redis.RedisSettings;
+import dev.seawall.internal.runtime.Futures;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -102,6 +104,19 @@ public final class Seawall implements AutoCloseable {
     }
 
     /**
+     * Evicts every entry that has the {@linkplain SeawallCache.Builder#tags tag}, in all caches, in constant time. It is a
+     * write like {@link SeawallCache#clear}, and is STRONG if this node has a STRONG cache with tags.
+     */
+    public void invalidateTag(String tag) {
+        Futures.join(node.writes().invalidate(node.tag(tag)));
+    }
+
+    /** The asynchronous form of {@link #invalidateTag}. */
+    public CompletableFuture<Void> invalidateTagAsync(String tag) {
+        return Futures.forUser(node.writes().invalidate(node.tag(tag)), node.workers());
+    }
+
+    /**
      * Returns the load that the calling thread is running.
      *
      * @throws IllegalStateException outside a loader
@@ -116,8 +131,9 @@ public final class Seawall implements AutoCloseable {
     }
 
     /**
-     * Gives up this node's leases, tries for two seconds to deliver its queued invalidations, and stops its threads. Later
-     * calls throw {@link IllegalStateException}. A lock that is not released in those seconds is lost, and left to expire.
+     * Gives up this node's leases, waits two seconds for open writes and held locks to end and two more for queued
+     * invalidations to arrive, and stops its threads. Later calls throw {@link IllegalStateException}. A lock that is
+     * still held is lost, and left to expire.
      */
     @Override
     public void close() {

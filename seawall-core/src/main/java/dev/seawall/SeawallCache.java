@@ -6,8 +6,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Degradation;
+import dev.seawall.internal.cache.Expiry;
+import dev.seawall.internal.filter.Filter;
+import dev.seawall.internal.filter.FilterSettings;
 import dev.seawall.internal.key.KeyFormat;
 import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.node.CacheParts;
 import dev.seawall.internal.node.Node;
 import dev.seawall.internal.read.Reads;
 import dev.seawall.internal.read.Source;
@@ -20,13 +24,19 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,16 +56,18 @@ public final class SeawallCache<K, V> {
     private final Node node;
     private final CacheState<K, V> state;
     private final Reads<K, V> reads;
+    private final @Nullable Filter filter;
     private final @Nullable Source<K, V> single;
     private final @Nullable Source<K, V> bulk;
 
     private SeawallCache(
-            Node node, CacheState<K, V> state, @Nullable Source<K, V> single, @Nullable Source<K, V> bulk) {
+            Node node, CacheParts<K, V> parts, @Nullable Source<K, V> single, @Nullable Source<K, V> bulk) {
         this.node = node;
-        this.state = state;
-        this.single = single == null ? bulk : single;
-        this.bulk = bulk == null ? single : bulk;
-        reads = node.readsOf(state);
+        this.single = single;
+        this.bulk = bulk;
+        state = parts.state();
+        reads = parts.reads();
+        filter = parts.filter();
     }
 
     /** Returns the cache's name. */
@@ -66,27 +78,27 @@ public final class SeawallCache<K, V> {
     /** Returns the key's value, or null if there is no such row. */
     public @Nullable V get(K key) {
         Source<K, V> source = required(single);
-        Copy<V> copy = reads.hit(key);
+        Copy<V> copy = hit(key, source);
         return copy != null ? copy.value() : reads.get(key, source).value();
     }
 
     /** Like {@link #get(Object)}, with this loader in place of the cache's. Callers who miss together share one load. */
     public @Nullable V get(K key, Loader<? super K, ? extends V> loader) {
         requireNonNull(loader, "The loader is null");
-        Copy<V> copy = reads.hit(key);
+        Copy<V> copy = reads.<Loader<? super K, ? extends V>>hit(key, loader, Source::of);
         return copy != null ? copy.value() : reads.get(key, Source.of(loader)).value();
     }
 
     /** Like {@link #get(Object)}, and also tells whether the value is stale or a fallback. */
     public Answer<V> lookup(K key) {
         Source<K, V> source = required(single);
-        Copy<V> copy = reads.hit(key);
-        return copy != null ? new Answer<>(copy.value(), Answer.Origin.CURRENT) : reads.get(key, source);
+        Copy<V> copy = hit(key, source);
+        return copy != null ? reads.answerWith(copy) : reads.get(key, source);
     }
 
     /** Returns the key's value if this process or Redis has it, and otherwise null. It never loads or waits for a load. */
     public @Nullable V getIfPresent(K key) {
-        Copy<V> copy = reads.hit(key);
+        Copy<V> copy = reads.hit(key, key, noLoader -> null);
         return copy != null ? copy.value() : reads.getIfPresent(key);
     }
 
@@ -95,12 +107,17 @@ public final class SeawallCache<K, V> {
      * pipeline. The missing keys go to the bulk loader together, or else to the loader one by one.
      */
     public Map<K, V> getAll(Iterable<? extends K> keys) {
-        return reads.getAll(keys, required(bulk));
+        return rows(lookupAll(keys));
     }
 
     /** Like {@link #getAll(Iterable)}, with this bulk loader in place of the cache's. */
     public Map<K, V> getAll(Iterable<? extends K> keys, BulkLoader<K, V> loader) {
-        return reads.getAll(keys, Source.ofBulk(requireNonNull(loader, "The loader is null")));
+        return rows(reads.lookUpAll(keys, sourceOf(loader)));
+    }
+
+    /** Like {@link #getAll(Iterable)}, with an {@link Answer} for every key, whether it has a row or not. */
+    public Map<K, Answer<V>> lookupAll(Iterable<? extends K> keys) {
+        return reads.lookUpAll(keys, required(bulk));
     }
 
     /** The asynchronous form of {@link #get(Object)}. Cancelling the future does not stop the load. */
@@ -120,13 +137,23 @@ public final class SeawallCache<K, V> {
 
     /** The asynchronous form of {@link #getIfPresent}. */
     public CompletableFuture<@Nullable V> getIfPresentAsync(K key) {
-        Copy<V> copy = reads.hit(key);
+        Copy<V> copy = reads.hit(key, key, noLoader -> null);
         return copy != null ? completedFuture(copy.value()) : reads.getIfPresentAsync(key);
     }
 
     /** The asynchronous form of {@link #getAll(Iterable)}. */
     public CompletableFuture<Map<K, V>> getAllAsync(Iterable<? extends K> keys) {
-        return reads.getAllAsync(keys, required(bulk));
+        return Futures.from(lookupAllAsync(keys).thenApply(SeawallCache::rows));
+    }
+
+    /** The asynchronous form of {@link #getAll(Iterable, BulkLoader)}. The loader runs on a thread of Seawall's. */
+    public CompletableFuture<Map<K, V>> getAllAsync(Iterable<? extends K> keys, BulkLoader<K, V> loader) {
+        return Futures.from(reads.lookUpAllAsync(keys, sourceOf(loader)).thenApply(SeawallCache::rows));
+    }
+
+    /** The asynchronous form of {@link #lookupAll}. */
+    public CompletableFuture<Map<K, Answer<V>>> lookupAllAsync(Iterable<? extends K> keys) {
+        return reads.lookUpAllAsync(keys, required(bulk));
     }
 
     /**
@@ -162,6 +189,7 @@ public final class SeawallCache<K, V> {
      * between the commit and this call.
      *
      * @throws WriteNotConfirmedException if the cache is STRONG and Redis cannot be reached
+     * @throws RedisUnavailableException instead, inside a transaction or a write that has yet to commit
      */
     public void invalidate(K key) {
         invalidateAll(Collections.singletonList(key));
@@ -181,6 +209,7 @@ public final class SeawallCache<K, V> {
      * Evicts every key, in constant time. The old entries stay in Redis, unused, until they are replaced or expire.
      *
      * @throws WriteNotConfirmedException if the cache is STRONG and Redis cannot be reached
+     * @throws RedisUnavailableException instead, inside a transaction or a write that has yet to commit
      */
     public void clear() {
         Futures.join(node.writes().clear(state));
@@ -191,9 +220,60 @@ public final class SeawallCache<K, V> {
         return Futures.forUser(node.writes().clear(state), node.workers());
     }
 
+    /** Like {@link #warmUp(Stream, LongConsumer)}, with progress only in the log. */
+    public long warmUp(Stream<? extends K> keys) {
+        return warmUp(keys, done -> {});
+    }
+
+    /**
+     * Loads into Redis those of the keys that it lacks, in bulk if the cache has a bulk loader, and behind callers at the
+     * gate. Nodes that warm up together share the work. The entries' TTLs are spread over their second half.
+     *
+     * @param keys is read on the calling thread, and not closed
+     * @param progress is told, on the calling thread, how many keys are done
+     * @return how many keys this node loaded
+     * @throws SeawallException if Redis is away or the gate sheds a batch for a whole minute
+     */
+    public long warmUp(Stream<? extends K> keys, LongConsumer progress) {
+        return reads.warmUp(keys, required(bulk), requireNonNull(progress, "progress is null"));
+    }
+
+    /**
+     * Keeps a key loaded with no reader, until it is unpinned or this node closes. It is loaded in the background now, before
+     * each expiry, and after Redis loses it or a write evicts it. A node can pin 10,000 keys of a cache.
+     */
+    public void pin(K key) {
+        reads.pin(key, required(single));
+    }
+
+    /** Ends {@link #pin}. The entry stays until it expires. */
+    public void unpin(K key) {
+        reads.unpin(key);
+    }
+
+    /**
+     * Returns the keys that this node has lately read most, each with its estimated share of the reads, the largest first.
+     * The estimate is from a sample of about the last 130,000 reads.
+     */
+    public Map<K, Double> hotKeys(int limit) {
+        Checks.that(limit >= 0, "The limit is " + limit + ". Set it to 0 or more.");
+        return reads.hotKeys(limit);
+    }
+
+    /**
+     * Builds the key filter anew, in the background. The old one stays in use meanwhile. The future completes when the new
+     * one is in use, and fails if the key source does.
+     */
+    public CompletableFuture<Void> rebuildKeyFilter() {
+        if (filter == null) {
+            throw new IllegalStateException("Cache '" + name() + "' has no key filter. Set one with keyFilter().");
+        }
+        return Futures.forUser(filter.rebuild(), node.workers());
+    }
+
     /** Returns this cache's counts on this node. */
     public CacheStats stats() {
-        return state.stats();
+        return state.stats(filter != null && filter.isInUse());
     }
 
     @Override
@@ -209,14 +289,31 @@ public final class SeawallCache<K, V> {
     }
 
     private CompletableFuture<Answer<V>> lookupAsync(K key, Source<K, V> source) {
-        Copy<V> copy = reads.hit(key);
-        return copy != null
-                ? completedFuture(new Answer<>(copy.value(), Answer.Origin.CURRENT))
-                : reads.getAsync(key, source);
+        Copy<V> copy = hit(key, source);
+        return copy != null ? completedFuture(reads.answerWith(copy)) : reads.getAsync(key, source);
     }
 
     private CompletableFuture<@Nullable V> valueOf(CompletableFuture<Answer<V>> answer) {
         return Futures.from(answer.thenApply(Answer::value));
+    }
+
+    private @Nullable Copy<V> hit(K key, Source<K, V> source) {
+        return reads.hit(key, source, same -> same);
+    }
+
+    private Source<K, V> sourceOf(BulkLoader<K, V> loader) {
+        return Source.ofBulk(requireNonNull(loader, "The loader is null"), state::identityOf);
+    }
+
+    private static <K, V> Map<K, V> rows(Map<K, Answer<V>> answers) {
+        Map<K, V> rows = new LinkedHashMap<>();
+        answers.forEach((key, answer) -> {
+            V value = answer.value();
+            if (value != null) {
+                rows.put(key, value);
+            }
+        });
+        return Collections.unmodifiableMap(rows);
     }
 
     private Source<K, V> required(@Nullable Source<K, V> source) {
@@ -274,6 +371,16 @@ public final class SeawallCache<K, V> {
         private Duration maxLoadTime = Duration.ofSeconds(30);
         private long maxLocalBytes = 32 << 20;
         private @Nullable Source<K, V> bulk;
+
+        private Predicate<? super K> validKeys = key -> true;
+        private @Nullable FilterSettings<K> keyFilter;
+        private @Nullable Function<? super K, ? extends Collection<String>> tags;
+
+        private @Nullable BiFunction<? super K, ? super V, @Nullable Duration> ttlOf;
+        private double refreshShare;
+        private Duration expiryGrace = Duration.ZERO;
+        private UnaryOperator<Runnable> refreshContext = UnaryOperator.identity();
+        private boolean mergeMisses;
 
         private @Nullable Codec<V> codec;
         private int maxValueBytes = ValueSettings.defaults().maxBytes();
@@ -355,7 +462,81 @@ public final class SeawallCache<K, V> {
 
         /** Sets the loader for {@code getAll}, which also serves {@code get} if the cache has no other. */
         public Builder<K, V> bulkLoader(BulkLoader<K, V> loader) {
-            bulk = Source.ofBulk(Checks.given("bulkLoader", loader));
+            bulk = Source.ofBulk(Checks.given("bulkLoader", loader), keys::identity);
+            return this;
+        }
+
+        /**
+         * Lets concurrent misses of single keys go to the bulk loader together. A lone caller is not delayed. One caller's
+         * thread then loads the keys of others, except inside a transaction, a write or a loader.
+         */
+        public Builder<K, V> mergeMisses() {
+            mergeMisses = true;
+            return this;
+        }
+
+        /** Makes a read of any other key an {@link IllegalArgumentException}, before any I/O. */
+        public Builder<K, V> validKeys(Predicate<? super K> isPossible) {
+            validKeys = Checks.given("validKeys", isPossible);
+            return this;
+        }
+
+        /** Answers "no such row" for the keys that the filter rejects, without Redis or the loader. */
+        public Builder<K, V> keyFilter(KeyFilter<K> filter) {
+            keyFilter = Checks.given("keyFilter", filter).settings;
+            return this;
+        }
+
+        /**
+         * Gives each key up to 32 tags, for {@link Seawall#invalidateTag}. The function must be quick, and give the same
+         * tags for the same key.
+         */
+        public Builder<K, V> tags(Function<? super K, ? extends Collection<String>> tagsOfKey) {
+            tags = Checks.given("tags", tagsOfKey);
+            return this;
+        }
+
+        /**
+         * Gives each value its own TTL, which is jittered too. The function returns null for the cache's TTL, and zero not
+         * to cache the value. It is also called for values read from Redis, and must be quick.
+         */
+        public Builder<K, V> ttlPerEntry(BiFunction<? super K, ? super V, @Nullable Duration> ttlOfEntry) {
+            ttlOf = Checks.given("ttlPerEntry", ttlOfEntry);
+            return this;
+        }
+
+        /** Like {@link #refreshAhead(double)}, in the last third of the TTL. */
+        public Builder<K, V> refreshAhead() {
+            return refreshAhead(Expiry.DEFAULT_REFRESH_SHARE);
+        }
+
+        /**
+         * Reloads a key in the background, on one node, if it is read in this last share of its TTL. The loader then runs on
+         * a thread of Seawall's: see {@link #refreshContext}.
+         */
+        public Builder<K, V> refreshAhead(double lastShareOfTtl) {
+            Checks.that(
+                    lastShareOfTtl > 0 && lastShareOfTtl < 1,
+                    "refreshAhead is " + lastShareOfTtl + ". Set it above 0 and below 1, such as 0.25.");
+            refreshShare = lastShareOfTtl;
+            return this;
+        }
+
+        /**
+         * Serves a value for this long past its TTL, at once, while one node reloads it in the background. A key that was
+         * written is never served this way.
+         */
+        public Builder<K, V> expiryGrace(Duration grace) {
+            expiryGrace = Checks.atLeast("expiryGrace", grace, MILLISECOND);
+            return this;
+        }
+
+        /**
+         * Carries context, such as a tenant, to background reloads. The function is called on the thread of the read or the
+         * pin, with the reload, and returns what is run in its place on a thread of Seawall's.
+         */
+        public Builder<K, V> refreshContext(UnaryOperator<Runnable> decorator) {
+            refreshContext = Checks.given("refreshContext", decorator);
             return this;
         }
 
@@ -367,13 +548,13 @@ public final class SeawallCache<K, V> {
 
         /** Lets values hold these classes, besides those that the value type declares. */
         public Builder<K, V> allowTypes(Class<?>... types) {
-            allowedTypes.addAll(List.of(types));
+            Stream.of(types).forEach(type -> allowedTypes.add(Checks.given("A class of allowTypes", type)));
             return this;
         }
 
         /** Lets values hold the classes of these packages and their subpackages. */
         public Builder<K, V> allowPackages(String... packages) {
-            allowedPackages.addAll(List.of(packages));
+            Stream.of(packages).forEach(name -> allowedPackages.add(Checks.given("A name of allowPackages", name)));
             return this;
         }
 
@@ -461,28 +642,48 @@ public final class SeawallCache<K, V> {
                     "allowTypes and allowPackages are for the default codec, and another is set. Drop one or the other.");
             ValueFormat<V> values = ValueFormat.of(
                     valueType, codec, new ValueSettings(maxValueBytes, compressAbove, allowedTypes, allowedPackages));
-            return new SeawallCache<>(node, node.register(settings(), keys, values), single, bulk);
+            Checks.that(
+                    !mergeMisses || bulk != null, "mergeMisses has no loader to merge them for. Set bulkLoader too.");
+            if (keyFilter != null) {
+                keyFilter.check();
+            }
+            Source<K, V> ofOne = single != null ? single : bulk;
+            return new SeawallCache<>(
+                    node,
+                    node.register(settings(), keys, values, keyFilter),
+                    mergeMisses && ofOne != null && bulk != null ? ofOne.mergingInto(bulk) : ofOne,
+                    bulk != null ? bulk : single);
         }
 
         private CacheSettings<K, V> settings() {
             boolean strong = consistency == Consistency.STRONG;
-            Checks.that(
-                    absentTtl == null || absentTtl.compareTo(ttl) <= 0,
-                    "absentTtl is longer than ttl, which is " + Checks.text(ttl) + ". Shorten it.");
             List<Class<? extends Throwable>> counted = List.copyOf(breakOn);
             return new CacheSettings<>(
                     name,
-                    ttl,
-                    absentTtl != null ? absentTtl : Collections.min(List.of(Duration.ofSeconds(30), ttl.dividedBy(2))),
-                    ttlJitter,
+                    expiry(),
                     strong,
                     maxStaleness != null ? maxStaleness : Duration.ofMillis(strong ? 100 : 1000),
                     replicaLag,
                     maxLoadTime,
                     maxLocalBytes,
                     shareValues,
+                    validKeys,
+                    tags,
+                    refreshContext,
                     failure -> counted.stream().anyMatch(type -> type.isInstance(failure)),
                     degradation());
+        }
+
+        private Expiry<K, V> expiry() {
+            Checks.that(
+                    absentTtl == null || absentTtl.compareTo(ttl) <= 0,
+                    "absentTtl is longer than ttl, which is " + Checks.text(ttl) + ". Shorten it.");
+            Checks.that(
+                    refreshShare + ttlJitter < 1,
+                    "refreshAhead and ttlJitter add up to the whole TTL, so a new value would be due at once. Lower one.");
+            Duration absent =
+                    absentTtl != null ? absentTtl : Collections.min(List.of(Duration.ofSeconds(30), ttl.dividedBy(2)));
+            return new Expiry<>(ttl, absent, ttlJitter, ttlOf, refreshShare, expiryGrace);
         }
 
         private Degradation<K, V> degradation() {

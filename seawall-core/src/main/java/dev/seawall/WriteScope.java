@@ -46,6 +46,12 @@ public final class WriteScope implements AutoCloseable {
         return this;
     }
 
+    /** Invalidates a tag when the write ends. As with {@link #clear}, a crash before then loses that. */
+    public WriteScope addTag(String tag) {
+        scope.addTag(node.tag(tag));
+        return this;
+    }
+
     /**
      * Ends the write.
      *

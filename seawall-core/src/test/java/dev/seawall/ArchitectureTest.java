@@ -23,7 +23,7 @@ class ArchitectureTest {
                 .layer("node")
                 .definedBy("..internal.node")
                 .layer("paths")
-                .definedBy("..internal.read", "..internal.write")
+                .definedBy("..internal.read", "..internal.write", "..internal.filter")
                 .layer("atomic")
                 .definedBy("..internal.atomic")
                 .layer("lock")

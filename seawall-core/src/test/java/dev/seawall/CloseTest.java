@@ -6,6 +6,7 @@ import static dev.seawall.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.seawall.testkit.FaultProxy;
 import java.util.List;
@@ -34,9 +35,7 @@ class CloseTest {
 
         node.close();
 
-        assertThat(fleet.redis().callForBytes("GET", keyOf(1)))
-                .as("flags and quiet time")
-                .hasSize(7);
+        assertThat(fleet.redis().callForBytes("GET", keyOf(1))).isNull();
         assertThatThrownBy(waiter::join).hasMessageContaining("closed");
         load.release();
         assertThat(leader.join()).isEqualTo("old");
@@ -98,5 +97,22 @@ class CloseTest {
         pass(ofMillis(1200));
 
         assertThat(rows(fleet.node()).build().getIfPresent(1L)).isEqualTo("old");
+    }
+
+    @Test
+    void aWriteThatIsOpenAtCloseIsDeliveredAndReported() {
+        Seawall node = fleet.node();
+        SeawallCache<Long, String> other = rows(fleet.node()).build(table);
+        other.get(1L);
+        WriteScope write = node.beginWrite().clear(rows(node).build());
+        table.put(1, "new");
+
+        node.close();
+        write.close();
+
+        await().until(() -> other.get(1L).equals("new"));
+        assertThat(logs.lines())
+                .anyMatch(line -> line.contains("1 writes still open"))
+                .anyMatch(line -> line.contains("ended after Seawall was closed"));
     }
 }

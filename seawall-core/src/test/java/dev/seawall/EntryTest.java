@@ -4,6 +4,7 @@ import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -14,7 +15,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CyclicBarrier;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -211,5 +215,39 @@ class EntryTest {
         // Caffeine hands its read buffer to the sweeper now and then, which takes a task object.
         assertThat((double) bytes / reads).isLessThan(4);
         assertThat(cache.stats().localHits()).isEqualTo(reads);
+    }
+
+    @Test
+    void longKeysCountTowardsThoseBytes() {
+        SeawallCache<String, String> cache = fleet.node()
+                .cache("texts", String.class, String.class)
+                .maxLocalBytes(1 << 20)
+                .build(key -> "row");
+
+        IntStream.range(0, 200).forEach(i -> cache.get("k".repeat(50_000) + i));
+
+        await().until(() -> cache.stats().localEntries() <= 10);
+    }
+
+    @Test
+    void theWaitersOfAnUncacheableValueLoadSideBySide() {
+        CyclicBarrier waiters = new CyclicBarrier(3);
+        CompletableFuture<byte[]> first = new CompletableFuture<>();
+        SeawallCache<Long, byte[]> cache = fleet.node()
+                .cache("blobs", Long.class, byte[].class)
+                .maxValueBytes(10)
+                .build(id -> {
+                    waiters.await(20, SECONDS);
+                    return new byte[100];
+                });
+        CompletableFuture<byte[]> leader = cache.getAsync(1L, id -> first);
+        List<CompletableFuture<byte[]>> others =
+                Stream.generate(() -> cache.getAsync(1L)).limit(3).toList();
+
+        first.complete(new byte[100]);
+
+        assertThat(others)
+                .map(CompletableFuture::join)
+                .allMatch(value -> value != leader.join() && value.length == 100);
     }
 }

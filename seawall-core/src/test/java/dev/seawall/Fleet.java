@@ -15,6 +15,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -38,6 +40,13 @@ final class Fleet implements AfterEachCallback {
             redis = own(RedisServer.start());
         }
         return redis;
+    }
+
+    /** Returns a number from the {@code INFO} of the test's Redis. */
+    long info(String field) {
+        Matcher value = Pattern.compile(field + ":(\\d+)").matcher(String.valueOf(redis().call("INFO")));
+        assertThat(value.find()).as(field).isTrue();
+        return Long.parseLong(value.group(1));
     }
 
     FaultProxy link() {
@@ -130,7 +139,7 @@ final class Fleet implements AfterEachCallback {
         }
         await().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
                 .map(Thread::getName)
-                .noneMatch(name -> name.matches("seawall-(timer|worker|sweeper|loader)-.*|lettuce-.*")));
+                .noneMatch(name -> name.matches("seawall-(timer|worker|sweeper|loader|refresher|job)-.*|lettuce-.*")));
     }
 
     private static void assertIdle(NodeStats stats) {

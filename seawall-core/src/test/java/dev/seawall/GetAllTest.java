@@ -1,6 +1,8 @@
 package dev.seawall;
 
 import static dev.seawall.Fleet.rows;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
@@ -67,7 +69,7 @@ class GetAllTest {
 
         assertThat(style.getAll(bulk(node), ids(20_000))).hasSize(20_000);
         assertThat(style.getAll(single, ids(3_000))).hasSize(3_000);
-        assertThat(batches).hasSize(1);
+        assertThat(batches).map(Set::size).containsExactly(5000, 5000, 5000, 5000);
     }
 
     @Test
@@ -133,6 +135,53 @@ class GetAllTest {
 
         assertThatThrownBy(() -> cache.getAll(ids(50))).hasMessage("down");
         assertThat(cache.stats().loads()).isOne();
+    }
+
+    @Test
+    void aSlowBulkLoadDoesNotHoldUpAKeyThatItOnlyWaitsFor() {
+        SeawallCache<Long, String> holder = rows(fleet.node()).build(table);
+        SeawallCache<Long, String> cache = rows(fleet.node()).build(table);
+        Hold remote = table.holdNextLoad();
+        CompletableFuture<String> held = holder.getAsync(1L);
+        remote.awaitReached();
+        Hold own = new Hold();
+        CompletableFuture<Map<Long, String>> all = fleet.call(() -> cache.getAll(List.of(1L, 2L), keys -> {
+            own.stopHere();
+            return Map.of();
+        }));
+        own.awaitReached();
+        remote.release();
+
+        assertThat(cache.getAsync(1L)).succeedsWithin(ofSeconds(10)).isEqualTo(held.join());
+
+        own.release();
+        assertThat(all.join()).containsOnlyKeys(1L);
+    }
+
+    @Test
+    void aBulkLoaderMayReturnArraysOfItsOwnAsKeys() {
+        SeawallCache<byte[], String> cache = fleet.node()
+                .cache("arrays", byte[].class, String.class)
+                .bulkLoader(keys -> keys.stream().collect(Collectors.toMap(key -> key.clone(), key -> "row")))
+                .build();
+
+        assertThat(cache.get(new byte[] {1})).isEqualTo("row");
+    }
+
+    @Test
+    void slowLoadsBehindAFallbackDoNotAllStartAtOnce() {
+        CompletableFuture<String> slow = new CompletableFuture<>();
+        SeawallCache<Long, String> cache = rows(fleet.node())
+                .fallback(id -> "fallback")
+                .fallbackAfter(ofMillis(100))
+                .buildAsync(id -> slow);
+
+        assertThat(cache.lookupAll(ids(500)).values())
+                .hasSize(500)
+                .containsOnly(new Answer<>("fallback", Answer.Origin.FALLBACK));
+
+        assertThat(cache.stats().loads()).isLessThanOrEqualTo(8);
+        slow.complete("row");
     }
 
     private SeawallCache<Long, String> bulk(Seawall node) {

@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.seawall.testkit.FaultProxy;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -115,9 +116,7 @@ class LoaderTest {
                 .isInstanceOf(LoadException.class)
                 .hasCause(failure);
 
-        assertThat(fleet.redis().callForBytes("GET", keyOf(1)))
-                .as("flags and quiet time")
-                .hasSize(7);
+        assertThat(fleet.redis().callForBytes("GET", keyOf(1))).isNull();
         assertThat(cache.stats().loadFailures()).isOne();
     }
 
@@ -239,6 +238,66 @@ class LoaderTest {
                 LongStream.range(0, 10_000).mapToObj(cache::getAsync).toList();
 
         assertThat(reads).map(CompletableFuture::join).containsOnly("row");
+    }
+
+    @Test
+    void aNestedLoadThatOutlivesItsLoaderKeepsTheSlot() {
+        Seawall node = fleet.node(fleet.builder().maxConcurrentLoads(1));
+        SeawallCache<Long, String> cache = rows(node).build(table);
+        Hold nested = table.holdNextLoad();
+
+        cache.get(2L, id -> {
+            CompletableFuture<String> slow = cache.getAsync(1L);
+            nested.awaitReached();
+            return slow.getNow("gave up");
+        });
+
+        assertThat(node.stats().runningLoads()).isOne();
+        nested.release();
+    }
+
+    @Test
+    void aWorkerThatOneCallerStartedDoesNotKeepItsContext() {
+        fleet.redis().kill();
+        SeawallCache<Long, String> cache = rows(fleet.node()).buildAsync(id -> completedFuture("for " + tenant.get()));
+        tenant.set("acme");
+        try {
+            assertThat(cache.getAsync(1L).join()).isEqualTo("for null");
+        } finally {
+            tenant.remove();
+        }
+    }
+
+    @Test
+    void aBlockingReadOfAnAsynchronousLoaderCanBeInterrupted() {
+        CompletableFuture<String> query = new CompletableFuture<>();
+        Thread caller = Thread.currentThread();
+        SeawallCache<Long, String> cache = rows(fleet.node()).buildAsync(id -> {
+            caller.interrupt();
+            return query;
+        });
+
+        assertThatThrownBy(() -> cache.get(1L)).hasCauseInstanceOf(InterruptedException.class);
+
+        assertThat(Thread.interrupted()).isTrue();
+        query.complete("late");
+    }
+
+    @Test
+    void aKeyThatIsChangedDuringItsReadIsRefused() {
+        FaultProxy link = fleet.link();
+        SeawallCache<List<String>, String> cache = fleet.node(link)
+                .cache("lists", new TypeToken<List<String>>() {}, String.class)
+                .build(key -> "for " + key);
+        List<String> key = new ArrayList<>(List.of("a"));
+
+        link.holdReplies();
+        CompletableFuture<String> read = cache.getAsync(key);
+        key.set(0, "b");
+        link.restore();
+
+        assertThatThrownBy(read::join).hasMessageContaining("was changed while it was being read");
+        assertThat(cache.get(List.of("a"))).isEqualTo("for [a]");
     }
 
     private static String threadName() {

@@ -8,10 +8,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.testkit.FaultProxy;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -198,6 +200,54 @@ class NoStaleFillTest {
 
         assertThat(slow.join()).isEqualTo("old");
         assertThat(reader.get(1L)).isEqualTo("new");
+    }
+
+    @Test
+    void aLoaderIsNotGivenAValueFromBeforeItsLoad() {
+        Seawall node = fleet.node();
+        SeawallCache<Long, String> inner = cache(node);
+        SeawallCache<Long, String> views = node.cache("views", Long.class, String.class)
+                .build(id -> {
+                    CompletableFuture<String> row = inner.getAsync(id);
+                    table.releaseHolds();
+                    return "view of " + row.join();
+                });
+        Hold load = table.holdNextLoad();
+        CompletableFuture<String> slow = inner.getAsync(1L);
+        load.awaitReached();
+
+        cache(fleet.node()).write(1L, () -> table.put(1, "new"));
+
+        assertThat(views.get(1L)).isEqualTo("view of new");
+        assertThat(slow.join()).isEqualTo("old");
+    }
+
+    @Test
+    void norALocalCopyFromBeforeIt() {
+        FaultProxy link = fleet.link();
+        link.refuse();
+        Seawall node = fleet.node(link);
+        SeawallCache<Long, String> inner = cache(node);
+        inner.get(1L);
+        table.put(1, "new");
+
+        assertThat(inner.get(2L, id -> "view of " + inner.get(1L))).isEqualTo("view of new");
+    }
+
+    @Test
+    void aReadAfterAWriteDoesNotGetTheFailureOfTheLoadThatItOvertook() {
+        SeawallCache<Long, String> cache = rows(fleet.node())
+                .build(id -> Optional.ofNullable(table.load(id)).orElseThrow());
+        Hold load = table.holdNextLoad();
+        CompletableFuture<String> slow = cache.getAsync(2L);
+        load.awaitReached();
+
+        cache.write(2L, () -> table.put(2, "inserted"));
+        CompletableFuture<String> later = cache.getAsync(2L);
+        load.release();
+
+        assertThatThrownBy(slow::join).hasMessageContaining("No value present");
+        assertThat(later.join()).isEqualTo("inserted");
     }
 
     private void assertOwnWriteIsSeen(Seawall node, Change change) {

@@ -123,7 +123,7 @@ class StrongTest {
 
         assertThatThrownBy(() -> cache.write(1L, () -> table.put(1, "new")))
                 .isInstanceOf(RedisUnavailableException.class)
-                .hasMessageContaining("'rows' was refused");
+                .hasMessageContaining("'rows' (STRONG) was refused");
         assertThat(cache.writeAsync(1L, () -> fleet.run(() -> table.put(1, "new"))))
                 .failsWithin(ofSeconds(10))
                 .withThrowableThat()

@@ -1,15 +1,18 @@
 package dev.seawall;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The rows behind a cache. It counts loads, and can hold one up after it has read its row. */
 final class Table implements Loader<Long, String> {
     private final Map<Long, String> rows = new ConcurrentHashMap<>();
     private final Queue<Hold> holds = new ConcurrentLinkedQueue<>();
+    private final List<Hold> everyHold = new CopyOnWriteArrayList<>();
     private final AtomicInteger loads = new AtomicInteger();
     private final AtomicInteger running = new AtomicInteger();
     private final AtomicInteger mostAtOnce = new AtomicInteger();
@@ -31,7 +34,12 @@ final class Table implements Loader<Long, String> {
     Hold holdNextLoad() {
         Hold hold = new Hold();
         holds.add(hold);
+        everyHold.add(hold);
         return hold;
+    }
+
+    void releaseHolds() {
+        everyHold.forEach(Hold::release);
     }
 
     int loads() {

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -176,6 +177,24 @@ class TransactionTest {
 
         assertThat(cache.getIfPresent(1L)).isEqualTo("old");
         assertThat(cache.stats().refusedFills()).isOne();
+    }
+
+    @Test
+    void aCallerThatHoldsAConnectionIsNotShedByLoadsThatWaitForIt() {
+        Seawall node = fleet.node(fleet.builder().transactions(current::get));
+        CompletableFuture<String> connectionReturned = new CompletableFuture<>();
+        SeawallCache<Long, String> cache = rows(node).build(table);
+        List<CompletableFuture<String>> starved = LongStream.range(100, 150)
+                .mapToObj(id -> cache.getAsync(id, same -> connectionReturned))
+                .toList();
+        await().until(() -> node.stats().queuedLoads() == 18);
+
+        Tx tx = new Tx(true);
+        assertThat(cache.get(1L)).isEqualTo("old");
+        tx.end(true);
+
+        connectionReturned.complete("row");
+        assertThat(starved).map(CompletableFuture::join).containsOnly("row");
     }
 
     private SeawallCache<Long, String> cache(Seawall.Builder node) {

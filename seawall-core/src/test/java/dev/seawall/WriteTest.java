@@ -1,18 +1,23 @@
 package dev.seawall;
 
+import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.rows;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
 
+import dev.seawall.testkit.FaultProxy;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -154,5 +159,39 @@ class WriteTest {
 
         assertThat(Thread.interrupted()).isTrue();
         assertThat(cache.get(1L)).isEqualTo("new");
+    }
+
+    @Test
+    void aScopeThatOutlivesTheOneThatItJoinedStillInvalidates() {
+        Seawall node = fleet.node();
+        SeawallCache<Long, String> cache = rows(node).maxStaleness(ofMinutes(5)).build(table);
+        WriteScope first = node.beginWrite();
+        WriteScope second = node.beginWrite().add(cache, 1L);
+
+        first.close();
+        assertThat(fleet.call(() -> cache.get(1L)).join()).isEqualTo("old");
+        table.put(1, "new");
+        second.close();
+
+        assertThat(cache.get(1L)).isEqualTo("new");
+    }
+
+    @Test
+    void aLargeWriteGoesToRedisAWindowAtATime() {
+        FaultProxy link = fleet.link();
+        SeawallCache<Long, String> cache = rows(fleet.node(
+                        Seawall.builder().redis(link.uri()).redisTimeout(ofSeconds(30))))
+                .build(table);
+        cache.get(1L);
+
+        link.holdReplies();
+        CompletableFuture<Void> write = fleet.run(
+                () -> cache.invalidateAll(LongStream.range(0, 5000).boxed().toList()));
+        await().until(() -> (Long) fleet.redis().call("DBSIZE") >= 1000);
+        await().during(ofMillis(200)).until(() -> (Long) fleet.redis().call("DBSIZE") < 1010);
+        link.restore();
+
+        write.join();
+        assertThat(fleet.redis().call("EXISTS", keyOf(4999))).isEqualTo(1L);
     }
 }

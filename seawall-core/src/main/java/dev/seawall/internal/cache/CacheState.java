@@ -7,10 +7,16 @@ import dev.seawall.internal.key.KeyFormat;
 import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.protocol.CacheGeneration;
+import dev.seawall.internal.protocol.FilterStore;
+import dev.seawall.internal.protocol.Keyspace;
 import dev.seawall.internal.protocol.Lifetimes;
+import dev.seawall.internal.protocol.Lineage;
+import dev.seawall.internal.protocol.Tags;
 import dev.seawall.internal.protocol.Window;
 import dev.seawall.internal.value.ValueFormat;
+import java.util.Collection;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
@@ -18,6 +24,8 @@ import java.util.stream.Stream;
 
 /** One cache on one node. */
 public final class CacheState<K, V> {
+    private static final int MAX_TAGS = 32;
+
     private final CacheSettings<K, V> settings;
     private final Lifetimes lifetimes;
     private final String prefix;
@@ -25,25 +33,36 @@ public final class CacheState<K, V> {
     private final KeyFormat<K> keys;
     private final Contents<V> contents;
     private final CacheGeneration generation;
+    private final Tags tags;
+    private final Lineage untagged;
+    private final FilterStore filterStore;
     private final LocalCopies<V> local;
     private final Map<Counter, LongAdder> counters = new EnumMap<>(Counter.class);
     private final AtomicInteger openWrites = new AtomicInteger();
 
     public CacheState(
-            CacheSettings<K, V> settings, String prefix, KeyFormat<K> keys, ValueFormat<V> values, Backend backend) {
+            CacheSettings<K, V> settings,
+            Keyspace keyspace,
+            KeyFormat<K> keys,
+            ValueFormat<V> values,
+            Backend backend) {
         this.settings = settings;
-        this.prefix = prefix;
+        prefix = keyspace.prefixOf(settings.name());
+        tags = backend.tags();
         this.keys = keys;
         Stream.of(Counter.values()).forEach(counter -> counters.put(counter, new LongAdder()));
         shape = 31 * keys.shape() + values.shape();
         lifetimes = settings.lifetimes();
         contents = new Contents<>(values, settings.shareValues());
-        generation =
-                backend.generations().register(new Window(settings.name(), settings.maxStaleness(), settings.strong()));
+        generation = backend.generations()
+                .register(
+                        new Window(settings.name(), settings.maxStaleness(), settings.strong()),
+                        settings.tags() != null);
+        untagged = new Lineage(generation, List.of());
+        filterStore = new FilterStore(backend, generation, keyspace.filterPrefixOf(settings.name()));
         local = new LocalCopies<>(
                 settings.maxLocalBytes(),
                 settings.maxStaleness(),
-                generation,
                 backend.clock(),
                 backend.threads().sweeper());
     }
@@ -53,9 +72,38 @@ public final class CacheState<K, V> {
         return keys.identity(key);
     }
 
-    /** Returns both names of a key, or throws {@link IllegalArgumentException}. */
+    /** Returns the names of a key, or throws {@link IllegalArgumentException}. */
     public Address addressOf(K key) {
-        return new Address(keys.identity(key), prefix + keys.text(key));
+        String text = keys.text(key);
+        return new Address(keys.identity(key), text, prefix + text, Character.BYTES * keys.length(key, text));
+    }
+
+    public String textOf(K key) {
+        return keys.text(key);
+    }
+
+    /** Calls the application's function for the key's tags. */
+    public Lineage lineageOf(K key) {
+        if (settings.tags() == null) {
+            return untagged;
+        }
+        Collection<String> names = settings.tags().apply(key);
+        if (names == null || names.size() > MAX_TAGS) {
+            throw new IllegalArgumentException("The tags function of cache '" + name() + "' returned "
+                    + (names == null ? "null" : names.size() + " tags") + ". Return from 0 to " + MAX_TAGS + " tags.");
+        }
+        return new Lineage(
+                generation, names.stream().distinct().map(tags::named).toList());
+    }
+
+    /** Applies a clear made on this node, in constant time. */
+    public void forgetAll() {
+        generation.noteLocalClear();
+        local.sweep();
+    }
+
+    public FilterStore filterStore() {
+        return filterStore;
     }
 
     public String name() {
@@ -66,9 +114,9 @@ public final class CacheState<K, V> {
         return settings;
     }
 
-    /** Returns the fingerprint of the key and value types. An entry that carries another is a miss. */
-    public int shape() {
-        return shape;
+    /** Returns the fingerprint of the key and value types, and of the key's tags. An entry that carries another is a miss. */
+    public int shapeWith(Lineage lineage) {
+        return shape + lineage.fingerprint();
     }
 
     public Lifetimes lifetimes() {
@@ -96,12 +144,15 @@ public final class CacheState<K, V> {
         requireNonNull(counters.get(counter)).increment();
     }
 
-    public CacheStats stats() {
+    public CacheStats stats(boolean keyFilterInUse) {
         return new CacheStats(
                 sum(Counter.LOCAL_HITS),
                 sum(Counter.REDIS_HITS),
                 sum(Counter.MISSES),
+                sum(Counter.REJECTIONS),
+                sum(Counter.HIDDEN_ROWS),
                 sum(Counter.LOADS),
+                sum(Counter.REFRESHES),
                 sum(Counter.LOAD_FAILURES),
                 sum(Counter.SHED_LOADS),
                 sum(Counter.REFUSED_FILLS),
@@ -111,7 +162,8 @@ public final class CacheState<K, V> {
                 sum(Counter.FALLBACK_ANSWERS),
                 sum(Counter.WRITES),
                 local.size(),
-                local.bytes());
+                local.bytes(),
+                keyFilterInUse);
     }
 
     private long sum(Counter counter) {

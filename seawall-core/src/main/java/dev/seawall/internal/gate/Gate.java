@@ -30,6 +30,8 @@ public final class Gate implements AutoCloseable {
     /** Deadlines move as load times are learnt, so the queues are swept rather than each waiter timed. */
     private static final long SWEEP_MILLIS = 50;
 
+    private static final long WAIT_WITH_CONNECTION_NANOS = MILLISECONDS.toNanos(250);
+
     private final ScheduledExecutorService timer;
     private final LongSupplier ticker;
     private final Completions completions = new Completions();
@@ -97,7 +99,7 @@ public final class Gate implements AutoCloseable {
         completions.run(after);
     }
 
-    CompletableFuture<Permit> enter(Lane lane, Priority priority) {
+    CompletableFuture<Permit> enter(Lane lane, Priority priority, boolean holdsConnection) {
         Supplier<RuntimeException> refusal;
         synchronized (lock) {
             long now = ticker.getAsLong();
@@ -106,6 +108,7 @@ public final class Gate implements AutoCloseable {
                     : refusal(lane, priority, /* nested= */ false, now);
             if (refusal == null) {
                 Permit permit = new Permit(lane, priority, lane.breaker.admit(now), now);
+                permit.holdsConnection = holdsConnection;
                 // Whenever room appears it is handed out, so room here means that nobody is overtaken.
                 if (slots.hasRoom(lane, priority, limit.get())) {
                     slots.occupy(permit, now);
@@ -196,15 +199,18 @@ public final class Gate implements AutoCloseable {
 
     private void admitWaiters(long now, List<Runnable> after) {
         for (Permit next = slots.next(limit.get()); next != null; next = slots.next(limit.get())) {
-            Permit permit = next;
-            slots.dequeue(permit);
-            slots.occupy(permit, now);
-            after.add(() -> {
-                if (!permit.granted.complete(permit)) {
-                    permit.abandon();
-                }
-            });
+            admit(next, now, after);
         }
+    }
+
+    private void admit(Permit permit, long now, List<Runnable> after) {
+        slots.dequeue(permit);
+        slots.occupy(permit, now);
+        after.add(() -> {
+            if (!permit.granted.complete(permit)) {
+                permit.abandon();
+            }
+        });
     }
 
     /** Returns false if the timer was shut down, so that no deadline could be kept. */
@@ -223,6 +229,8 @@ public final class Gate implements AutoCloseable {
         List<Runnable> after = new ArrayList<>();
         synchronized (lock) {
             nextSweep = null;
+            long now = ticker.getAsLong();
+            slots.overdueWithConnection(now - WAIT_WITH_CONNECTION_NANOS).forEach(permit -> admit(permit, now, after));
             for (Lane lane : slots.waitingLanes()) {
                 long wait = slots.waitNanos(lane);
                 String reason = "no slot came free within " + NANOSECONDS.toMillis(wait) + " ms";

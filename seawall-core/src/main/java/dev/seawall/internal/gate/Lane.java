@@ -34,7 +34,15 @@ public final class Lane {
      * caller's to return. Its callbacks run on the timer or on a thread that returned a permit, and must not block.
      */
     public CompletableFuture<Permit> enter(Priority priority) {
-        return gate.enter(this, priority);
+        return gate.enter(this, priority, /* holdsConnection= */ false);
+    }
+
+    /**
+     * Like {@link #enter} for a caller that holds a pooled connection, which the running loads may be waiting for. After a
+     * short wait it passes the adaptive limit, though never the ceiling.
+     */
+    public CompletableFuture<Permit> enterWithConnection() {
+        return gate.enter(this, Priority.CALLER, /* holdsConnection= */ true);
     }
 
     /**

@@ -19,6 +19,7 @@ public final class Permit {
 
     // Guarded by the gate's lock.
     State state = State.WAITING;
+    boolean holdsConnection;
     long since;
     int concurrencyAtStart;
 

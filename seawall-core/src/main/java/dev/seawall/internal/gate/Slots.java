@@ -24,6 +24,7 @@ final class Slots {
 
     private final Set<Lane> waitingLanes = new LinkedHashSet<>();
     private final Set<Lane> runningLanes = new LinkedHashSet<>();
+    private final Set<Permit> waitingWithConnection = new LinkedHashSet<>();
     private final int ceiling;
     private int lanes;
     private int running;
@@ -74,6 +75,14 @@ final class Slots {
                 .orElse(null);
     }
 
+    /** The waiters that have held a connection since the given time, as far as the ceiling has room for them. */
+    List<Permit> overdueWithConnection(long since) {
+        return waitingWithConnection.stream()
+                .takeWhile(permit -> permit.since - since <= 0)
+                .limit(Math.max(0, ceiling - running))
+                .toList();
+    }
+
     /** A cache that holds no slot is waiting for other caches' loads, so their times count too. */
     long waitNanos(Lane lane) {
         long wait = lane.times.waitNanos();
@@ -88,10 +97,14 @@ final class Slots {
     void enqueue(Permit permit) {
         permit.lane.queue(permit.priority).add(permit);
         waitingLanes.add(permit.lane);
+        if (permit.holdsConnection) {
+            waitingWithConnection.add(permit);
+        }
     }
 
     void dequeue(Permit permit) {
         permit.lane.queue(permit.priority).remove(permit);
+        waitingWithConnection.remove(permit);
         if (permit.lane.queued() == 0) {
             waitingLanes.remove(permit.lane);
         }

@@ -47,6 +47,11 @@ public final class KeyFormat<K> {
         return text.length() <= MAX_LENGTH ? text : shorten(text);
     }
 
+    /** Returns about how many chars a key holds, given its text, which may be shortened. */
+    public int length(K key, String text) {
+        return text.length() > KEPT_PREFIX ? KeyWriter.write(classes, type, key).length() : text.length();
+    }
+
     /** Returns an immutable stand-in for the key, which is the key itself where that is safe. */
     public Object identity(K key) {
         if (key != null && key.getClass() == ownIdentityClass) {

@@ -37,6 +37,10 @@ public final class Content<V> {
         return copier == null ? shared : copier.get();
     }
 
+    boolean isAbsent() {
+        return shared == null && copier == null;
+    }
+
     /** Returns an estimate of the heap that it takes, in bytes. */
     long weight() {
         return weight;

@@ -1,6 +1,7 @@
 package dev.seawall.internal.local;
 
-import dev.seawall.internal.protocol.Generation;
+import dev.seawall.Answer;
+import dev.seawall.internal.protocol.Lineage;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import org.jspecify.annotations.Nullable;
@@ -8,69 +9,94 @@ import org.jspecify.annotations.Nullable;
 /** A value with the evidence of how fresh it is. This class is the one freshness rule. */
 public final class Copy<V> {
     private final Content<V> content;
+    private final Lineage lineage;
+    private final long dueAt;
+    private final long deadline;
     private final long expiresAt;
     private final long knownAt;
     private final @Nullable Watch watch;
     private final long inRedisAt;
     private final int generation;
 
-    /** How often this node had cleared the cache when the read began. Set before the copy is published. */
-    int clears;
+    // From its flight, and set before it is published.
+    int localWrites;
+    int keyBytes;
 
-    private Copy(
-            Content<V> content, long expiresAt, long knownAt, @Nullable Watch watch, long inRedisAt, int generation) {
+    /** That Redis held a value at some instant, under some generation, and will report its next change. */
+    public record Sighting(
+            long at, int generation, @Nullable Watch watch) {}
+
+    private Copy(Content<V> content, Lineage lineage, Life life, long knownAt, Sighting sighting) {
         this.content = content;
-        this.expiresAt = expiresAt;
+        this.lineage = lineage;
         this.knownAt = knownAt;
-        this.watch = watch;
-        this.inRedisAt = inRedisAt;
-        this.generation = generation;
+        // Flat, so that a hit follows fewer pointers.
+        dueAt = life.dueAt();
+        deadline = life.deadline();
+        expiresAt = life.expiresAt();
+        watch = sighting.watch();
+        inRedisAt = sighting.at();
+        generation = sighting.generation();
     }
 
     /**
-     * Returns a copy of what Redis held. It stays current for as long as both the entry and the generation do.
+     * Returns a copy of what Redis held. It stays current for as long as both the entry and its generation do.
      *
      * @param knownAt an instant at which it was current, whatever becomes of those two
      */
-    public static <V> Copy<V> ofEntry(
-            Content<V> content, long expiresAt, long knownAt, long inRedisAt, @Nullable Watch watch, int generation) {
-        return new Copy<>(content, expiresAt, knownAt, watch, inRedisAt, generation);
+    public static <V> Copy<V> ofEntry(Content<V> content, Lineage lineage, Life life, long knownAt, Sighting sighting) {
+        return new Copy<>(content, lineage, life, knownAt, sighting);
     }
 
     /** Returns a copy that Redis does not vouch for. The watch can revoke it, and cannot extend it. */
-    public static <V> Copy<V> ofLoad(Content<V> content, long expiresAt, long beganAt, @Nullable Watch watch) {
-        return new Copy<>(content, expiresAt, beganAt, watch, Clock.NEVER, 0);
+    public static <V> Copy<V> ofLoad(
+            Content<V> content, Lineage lineage, long deadline, long beganAt, @Nullable Watch watch) {
+        return new Copy<>(content, lineage, Life.until(deadline), beganAt, new Sighting(Clock.NEVER, 0, watch));
     }
 
     public @Nullable V value() {
         return content.value();
     }
 
-    /** Returns whether a read that began at {@code start} may be answered with it. */
-    boolean answers(long start, long window, @Nullable Generation current) {
-        return start < expiresAt && currentAt(current) > start - window;
+    public Lineage lineage() {
+        return lineage;
     }
 
-    /** Returns the instant from which it no longer answers a read. */
-    long staleFrom(long window, @Nullable Generation current) {
-        return Math.min(expiresAt, currentAt(current) + window);
+    public boolean isDue(long now) {
+        return now >= dueAt;
     }
 
-    /** Returns whether word of a write has come, so that there is no need to use up the window. */
-    boolean isRevoked(@Nullable Generation current) {
-        return (watch != null && watch.isBroken()) || (isFromRedis() && current != null && current.id() != generation);
+    public Answer.Origin originAt(long now) {
+        return now >= deadline && expiresAt > deadline ? Answer.Origin.STALE : Answer.Origin.CURRENT;
     }
 
-    private long currentAt(@Nullable Generation current) {
-        if (!isFromRedis() || current == null || current.id() != generation) {
-            return knownAt;
-        }
-        long entryCurrentAt = watch == null ? inRedisAt : Math.max(inRedisAt, watch.confirmedAt());
-        return Math.max(knownAt, Math.min(entryCurrentAt, current.currentAt()));
+    /** Returns whether it answers a read that began at {@code start}, and takes what was current after {@code oldest}. */
+    public boolean answers(long start, long oldest) {
+        return start < expiresAt && currentAt() > oldest;
+    }
+
+    /** Returns the instant from which it is out of date. */
+    long staleFrom(long window) {
+        return Math.min(deadline, currentAt() + window);
+    }
+
+    /** Returns whether a write is known of, so that there is no need to use up the window. */
+    boolean isRevoked() {
+        return isOvertaken()
+                || (watch != null && watch.isBroken())
+                || (isFromRedis() && lineage.mayHaveMovedOnFrom(generation));
+    }
+
+    boolean isOvertaken() {
+        return localWrites != lineage.localWrites();
     }
 
     boolean isFromRedis() {
         return inRedisAt != Clock.NEVER;
+    }
+
+    boolean isAbsent() {
+        return content.isAbsent();
     }
 
     @Nullable
@@ -79,6 +105,14 @@ public final class Copy<V> {
     }
 
     long weight() {
-        return content.weight();
+        return keyBytes + content.weight();
+    }
+
+    private long currentAt() {
+        if (!isFromRedis()) {
+            return knownAt;
+        }
+        long entryCurrentAt = watch == null ? inRedisAt : Math.max(inRedisAt, watch.confirmedAt());
+        return Math.max(knownAt, Math.min(entryCurrentAt, lineage.currentAt(generation)));
     }
 }

@@ -1,6 +1,7 @@
 package dev.seawall.internal.local;
 
 import dev.seawall.Answer;
+import dev.seawall.internal.protocol.Lineage;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -9,8 +10,12 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class Flight<V> {
     final Object identity;
-    final int clears;
-    volatile boolean overtaken;
+    final Lineage lineage;
+    final int localWrites;
+    final int keyBytes;
+
+    /** Set by a local write of the key, and on landing, after which no write could set it. */
+    volatile boolean struckOut;
 
     private final long begunAt;
     private final CompletableFuture<Outcome<V>> outcome = new CompletableFuture<>();
@@ -22,20 +27,30 @@ public final class Flight<V> {
     /** An answer for any waiter whose read it is fresh enough for. */
     public record Shared<V>(Copy<V> copy, Answer.Origin origin) implements Outcome<V> {}
 
-    /** A failure that they all share. */
+    /** A failure, on the same terms. */
     public record Failed<V>(Throwable failure) implements Outcome<V> {}
 
     /** Nothing: one of them makes the next attempt. */
     public record HandedOver<V>() implements Outcome<V> {}
 
-    Flight(Object identity, int clears, long begunAt) {
+    /** Nothing, and the next attempt would fare no better: each loads for itself. */
+    public record Unshareable<V>() implements Outcome<V> {}
+
+    Flight(Object identity, int keyBytes, Lineage lineage, long begunAt) {
         this.identity = identity;
-        this.clears = clears;
+        this.keyBytes = keyBytes;
+        this.lineage = lineage;
         this.begunAt = begunAt;
+        localWrites = lineage.localWrites();
     }
 
     public long begunAt() {
         return begunAt;
+    }
+
+    /** Returns whether this node may have written the key since the flight began. */
+    public boolean isOvertaken() {
+        return struckOut || localWrites != lineage.localWrites();
     }
 
     /** Never fails. */

@@ -2,69 +2,55 @@ package dev.seawall.internal.local;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.seawall.internal.protocol.CacheGeneration;
-import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.protocol.Lineage;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One cache's values in this process, and its attempts in flight. Keys are their identities. */
 public final class LocalCopies<V> {
-    /** Caffeine's node, the copy, its watch, and a short key twice over. */
+    /** Caffeine's node, the copy, its watch and the Redis key. */
     private static final int OVERHEAD_BYTES = 400;
 
-    private final Cache<Object, Copy<V>> copies;
+    /** "No such row" has a room of its own, so that random keys cannot push real values out. */
+    private static final int ABSENT_SHARE = 8;
+
+    private final Cache<Object, Copy<V>> values;
+    private final Cache<Object, Copy<V>> absences;
     private final Map<Object, Flight<V>> flights = new ConcurrentHashMap<>();
-    private final AtomicInteger clears = new AtomicInteger();
-    private final CacheGeneration generation;
     private final Clock clock;
     private final Executor sweeper;
     private final long window;
 
-    public LocalCopies(long maxBytes, Duration window, CacheGeneration generation, Clock clock, Executor sweeper) {
-        this.generation = generation;
+    public LocalCopies(long maxBytes, Duration window, Clock clock, Executor sweeper) {
         this.clock = clock;
         this.sweeper = sweeper;
         this.window = window.toNanos();
-        copies = Caffeine.newBuilder()
-                .maximumWeight(maxBytes)
-                .<Object, Copy<V>>weigher(
-                        (identity, copy) -> (int) Math.min(Integer.MAX_VALUE, OVERHEAD_BYTES + copy.weight()))
-                .executor(sweeper)
-                .build();
+        absences = room(maxBytes / ABSENT_SHARE, sweeper);
+        values = room(maxBytes - maxBytes / ABSENT_SHARE, sweeper);
     }
 
     /** Returns a copy that answers a read which begins now. This takes no lock and allocates nothing. */
-    public @Nullable Copy<V> fresh(Object identity) {
-        Copy<V> copy = copies.getIfPresent(identity);
-        if (copy == null) {
-            return null;
-        }
-        Generation current = generation.current();
-        return stands(copy, current) && copy.answers(clock.now(), window, current) ? copy : null;
+    public @Nullable Copy<V> fresh(Object identity, long now, long oldest) {
+        Copy<V> copy = find(identity);
+        return copy != null && !copy.isRevoked() && copy.answers(now, oldest) ? copy : null;
     }
 
     /** Returns the last known value, unless it is known to be replaced or has been stale for too long. */
     public @Nullable Copy<V> backup(Object identity, Duration maxAge) {
-        Copy<V> copy = copies.getIfPresent(identity);
-        Generation current = generation.current();
-        return copy != null && stands(copy, current) && clock.now() - copy.staleFrom(window, current) < maxAge.toNanos()
+        Copy<V> copy = find(identity);
+        return copy != null && !copy.isRevoked() && clock.now() - copy.staleFrom(window) < maxAge.toNanos()
                 ? copy
                 : null;
     }
 
-    /** Returns whether another caller's result answers a read that began at {@code start}. */
-    public boolean answers(Copy<V> copy, long start) {
-        return copy.answers(start, window, generation.current());
-    }
-
-    public Flight<V> newFlight(Object identity) {
-        return new Flight<>(identity, clears.get(), clock.now());
+    public Flight<V> newFlight(Object identity, int keyBytes, Lineage lineage) {
+        return new Flight<>(identity, keyBytes, lineage, clock.now());
     }
 
     /** Makes a flight the key's own, and returns null; or returns the one that is there already. */
@@ -72,62 +58,71 @@ public final class LocalCopies<V> {
         return flights.putIfAbsent(flight.identity, flight);
     }
 
-    /** Returns whether this node has written the key since the flight began. */
-    public boolean isOvertaken(Flight<V> flight) {
-        return flight.overtaken || flight.clears != clears.get();
-    }
-
     /** Keeps what a flight found. The flight must not have landed, or a write could miss both it and the copy. */
     public void keep(Flight<V> flight, Copy<V> copy) {
-        copy.clears = flight.clears;
-        Copy<V> kept = copies.asMap().compute(flight.identity, (identity, old) -> isOvertaken(flight) ? old : copy);
+        Object identity = flight.identity;
+        copy.localWrites = flight.localWrites;
+        copy.keyBytes = flight.keyBytes;
+        Cache<Object, Copy<V>> room = copy.isAbsent() ? absences : values;
+        if (room.asMap().compute(identity, (same, old) -> flight.isOvertaken() ? old : copy) != copy) {
+            return;
+        }
+        (copy.isAbsent() ? values : absences).invalidate(identity);
         Watch watch = copy.watch();
-        if (kept == copy && watch != null) {
-            Object identity = flight.identity;
-            watch.onChange(() -> sweeper.execute(() -> copies.asMap().remove(identity, copy)));
+        if (watch != null) {
+            watch.onChange(() -> sweeper.execute(() -> room.asMap().remove(identity, copy)));
         }
     }
 
     /** Drops a copy of an entry whose value has left Redis, which may be by a write that no watch reported. */
     public void dropBackup(Object identity) {
-        copies.asMap().computeIfPresent(identity, (same, copy) -> copy.isFromRedis() ? null : copy);
+        values.asMap().computeIfPresent(identity, (same, copy) -> copy.isFromRedis() ? null : copy);
     }
 
     public void land(Flight<V> flight, Flight.Outcome<V> outcome) {
-        // Struck out too: once it has left the table, no write can do that.
-        flight.overtaken = true;
+        flight.struckOut = true;
         flights.remove(flight.identity, flight);
         flight.outcome().complete(outcome);
     }
 
-    /** Applies a write made on this node. */
+    /** Applies a write of one key made on this node. */
     public void forget(Object identity) {
         Flight<V> flight = flights.get(identity);
         if (flight != null) {
-            flight.overtaken = true;
+            flight.struckOut = true;
         }
-        copies.invalidate(identity);
+        values.invalidate(identity);
+        absences.invalidate(identity);
     }
 
-    /** Applies a clear made on this node, in constant time. The memory is freed in the background. */
-    public void forgetAll() {
-        clears.incrementAndGet();
-        sweeper.execute(() -> copies.asMap().values().removeIf(copy -> copy.clears != clears.get()));
+    /** Frees, in the background, the memory of the copies that a local clear has ended. */
+    public void sweep() {
+        sweeper.execute(() -> Stream.of(values, absences)
+                .forEach(room -> room.asMap().values().removeIf(Copy::isOvertaken)));
     }
 
     public long size() {
-        return copies.estimatedSize();
+        return values.estimatedSize() + absences.estimatedSize();
     }
 
     public long bytes() {
-        return copies.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+        return Stream.of(values, absences)
+                .mapToLong(room ->
+                        room.policy().eviction().orElseThrow().weightedSize().orElseThrow())
+                .sum();
     }
 
-    public int flights() {
-        return flights.size();
+    private @Nullable Copy<V> find(Object identity) {
+        Copy<V> copy = values.getIfPresent(identity);
+        return copy != null ? copy : absences.getIfPresent(identity);
     }
 
-    private boolean stands(Copy<V> copy, @Nullable Generation current) {
-        return copy.clears == clears.get() && !copy.isRevoked(current);
+    private static <V> Cache<Object, Copy<V>> room(long maxBytes, Executor sweeper) {
+        return Caffeine.newBuilder()
+                .maximumWeight(maxBytes)
+                .<Object, Copy<V>>weigher(
+                        (identity, copy) -> (int) Math.min(Integer.MAX_VALUE, OVERHEAD_BYTES + copy.weight()))
+                .executor(sweeper)
+                .build();
     }
 }

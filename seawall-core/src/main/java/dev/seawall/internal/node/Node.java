@@ -8,7 +8,10 @@ import dev.seawall.SeawallException;
 import dev.seawall.internal.atomic.Atomics;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.filter.Filter;
+import dev.seawall.internal.filter.FilterSettings;
 import dev.seawall.internal.gate.Gate;
+import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.key.KeyFormat;
 import dev.seawall.internal.lock.Locks;
 import dev.seawall.internal.protocol.Backend;
@@ -18,6 +21,8 @@ import dev.seawall.internal.protocol.Journal;
 import dev.seawall.internal.protocol.Keyspace;
 import dev.seawall.internal.protocol.Leases;
 import dev.seawall.internal.protocol.Marks;
+import dev.seawall.internal.protocol.Tag;
+import dev.seawall.internal.protocol.Tags;
 import dev.seawall.internal.read.Reads;
 import dev.seawall.internal.read.RunningLoads;
 import dev.seawall.internal.redis.Redis;
@@ -38,6 +43,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,11 +76,12 @@ public final class Node {
         Journal journal = new Journal(redis, generations, settings.journal());
         Leases leases = new Leases(redis, clock, tokens, timer);
         Marks marks = new Marks(redis, settings.markTerm());
-        backend = new Backend(clock, threads, tokens, redis, generations, leases, marks, journal);
-        heartbeats = new Heartbeats(backend, settings.keyspace(), settings.replayWait());
+        Tags tags = new Tags(redis, settings.keyspace(), clock, tokens, threads.sweeper());
+        backend = new Backend(clock, threads, tokens, redis, generations, tags, leases, marks, journal);
+        openWrites = new OpenWrites(backend, settings.transactions());
+        heartbeats = new Heartbeats(backend, settings.keyspace(), settings.replayWait(), openWrites::oldest);
         gate = new Gate(settings.gate(), timer.asScheduler(), clock::now, heartbeats::liveNodes);
         threads.sizeLoadersFor(gate.ceiling());
-        openWrites = new OpenWrites(backend, settings.transactions());
         writes = new Writes(openWrites, threads.workers());
         locks = new Locks(backend, settings.transactions());
         atomics = new Atomics(backend, settings.keyspace(), locks);
@@ -98,25 +105,29 @@ public final class Node {
         return node;
     }
 
-    public <K, V> CacheState<K, V> register(CacheSettings<K, V> cache, KeyFormat<K> keys, ValueFormat<V> values) {
+    public <K, V> CacheParts<K, V> register(
+            CacheSettings<K, V> cache,
+            KeyFormat<K> keys,
+            ValueFormat<V> values,
+            @Nullable FilterSettings<K> keyFilter) {
         backend.threads().ensureOpen();
-        String prefix = settings.keyspace().prefixOf(cache.name());
         CacheState<K, V> state;
         synchronized (caches) {
             if (caches.containsKey(cache.name())) {
                 throw new IllegalArgumentException("This Seawall instance has a cache named '" + cache.name()
                         + "' already. Build each cache once and share it, or choose another name.");
             }
-            state = new CacheState<>(cache, prefix, keys, values, backend);
+            state = new CacheState<>(cache, settings.keyspace(), keys, values, backend);
             caches.put(cache.name(), state);
         }
         heartbeats.keepUpWith(cache.maxStaleness());
-        return state;
+        Filter filter = keyFilter == null ? null : new Filter(state, keyFilter, backend, heartbeats);
+        Lane lane = gate.lane(cache.name(), cache.breakOn());
+        return new CacheParts<>(state, new Reads<>(state, backend, lane, openWrites, runningLoads, filter), filter);
     }
 
-    public <K, V> Reads<K, V> readsOf(CacheState<K, V> cache) {
-        return new Reads<>(
-                cache, backend, gate.lane(cache.name(), cache.settings().breakOn()), openWrites, runningLoads);
+    public Tag tag(String name) {
+        return backend.tags().named(name);
     }
 
     public Keyspace keyspace() {
@@ -156,7 +167,9 @@ public final class Node {
                 gate.queued(),
                 backend.leases().held(),
                 openWrites.count(),
-                backend.journal().undelivered(),
+                backend.journal().undeliveredByCache().values().stream()
+                        .mapToInt(Long::intValue)
+                        .sum(),
                 locks.active());
     }
 
@@ -168,13 +181,19 @@ public final class Node {
         gate.close();
         Journal journal = backend.journal();
         waitFor(
-                CompletableFuture.allOf(
-                        backend.leases().releaseAll(),
-                        locks.drain(),
-                        journal.drain(backend.threads().timer())),
+                CompletableFuture.allOf(backend.leases().releaseAll(), openWrites.allEnded(), locks.drain()),
                 CLOSE_STEP);
         locks.abandon();
-        waitFor(heartbeats.leave(), CLOSE_STEP);
+        waitFor(
+                openWrites
+                        .abandon()
+                        .thenCompose(sent -> journal.drain(backend.threads().timer())),
+                CLOSE_STEP);
+        if (openWrites.count() == 0) {
+            waitFor(heartbeats.leave(), CLOSE_STEP);
+        } else {
+            log.error("Closing with {} writes still open. End every write before close().", openWrites.count());
+        }
         if (journal.undelivered() > 0) {
             log.error(
                     "Closing with invalidations that Redis never got, by cache: {}. Those entries may be stale until"
@@ -183,7 +202,7 @@ public final class Node {
         }
         backend.redis().close();
         backend.threads().close();
-        caches.values().forEach(cache -> cache.local().forgetAll());
+        caches.values().forEach(CacheState::forgetAll);
     }
 
     /** Returns when the future has ended in any way, or the time is up. An interrupt is kept for later. */

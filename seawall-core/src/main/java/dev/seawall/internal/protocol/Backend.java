@@ -12,6 +12,7 @@ public record Backend(
         Tokens tokens,
         Redis redis,
         Generations generations,
+        Tags tags,
         Leases leases,
         Marks marks,
         Journal journal) {}

@@ -4,25 +4,26 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.RedisUnavailableException;
-import java.time.Duration;
-import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** What this node knows of one cache's generation, and of the windows that other nodes read it under. */
 public final class CacheGeneration {
     private final Generations all;
     private final String cache;
-    private final Window window;
+    private final List<Window> windows;
+    private final AtomicInteger localClears = new AtomicInteger();
 
     private volatile @Nullable Generation current;
+    private volatile Filters lastKnownFilters = Filters.NONE;
     private long doubtedAtRead;
 
-    CacheGeneration(Generations all, String cache, Window window) {
+    CacheGeneration(Generations all, String cache, List<Window> windows) {
         this.all = all;
         this.cache = cache;
-        this.window = window;
+        this.windows = windows;
     }
 
     /** Returns the last one seen, however long ago, or null if that is in doubt. */
@@ -45,13 +46,13 @@ public final class CacheGeneration {
                 : all.read().thenCompose(done -> since(instant, reads - 1));
     }
 
-    /** Returns how long a write of this node must wait for every reader that is owed it, which may be no time. */
-    public Duration windowToWait() {
-        return Stream.concat(Stream.of(window), all.windowsOf(cache))
-                .filter(other -> window.strong() || other.strong())
-                .map(Window::length)
-                .max(Comparator.naturalOrder())
-                .orElse(Duration.ZERO);
+    public Audience audience() {
+        return new Audience(all, cache, windows.subList(0, 1));
+    }
+
+    /** Applies a clear made on this node to all that was read before it. */
+    public void noteLocalClear() {
+        localClears.incrementAndGet();
     }
 
     /** Forgets the generation, and ignores the reads of it that are under way. */
@@ -61,13 +62,27 @@ public final class CacheGeneration {
     }
 
     synchronized void learn(long read, Generation generation) {
+        lastKnownFilters = generation.filters();
         if (read > doubtedAtRead) {
             current = generation;
         }
     }
 
-    Window window() {
-        return window;
+    int localClears() {
+        return localClears.get();
+    }
+
+    Filters lastKnownFilters() {
+        return lastKnownFilters;
+    }
+
+    String name() {
+        return cache;
+    }
+
+    /** The cache's own, and then that of its tags if it has any. */
+    List<Window> windows() {
+        return windows;
     }
 
     String field() {

@@ -9,6 +9,7 @@ import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
@@ -23,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -54,6 +56,8 @@ public final class Generations {
     private final AtomicLong readsBegun = new AtomicLong();
     private final AtomicReference<@Nullable CompletableFuture<Void>> reading = new AtomicReference<>();
 
+    private volatile @Nullable Reply lastRead;
+
     private record Stamp(int random, long time) {
         static final Stamp NONE = new Stamp(0, 0);
 
@@ -74,8 +78,10 @@ public final class Generations {
         timer.every(REREAD, this::readSoon);
     }
 
-    public CacheGeneration register(Window window) {
-        CacheGeneration cache = new CacheGeneration(this, window.cache(), window);
+    public CacheGeneration register(Window window, boolean tagged) {
+        Window ofTags = new Window(Window.TAGS, window.length(), window.strong());
+        CacheGeneration cache =
+                new CacheGeneration(this, window.cache(), tagged ? List.of(window, ofTags) : List.of(window));
         cache.doubt();
         caches.add(cache);
         readSoon();
@@ -84,12 +90,28 @@ public final class Generations {
 
     /** Returns the invalidation of a whole cache. */
     public Invalidation clearOf(CacheGeneration cache) {
-        return new Invalidation(key, cache.field(), cache, () -> renew(cache.field()));
+        return renewal(cache.field(), cache, cache::doubt);
     }
 
     /** Returns the invalidation of every cache in the namespace, whichever nodes use it. */
     Invalidation newEpoch() {
-        return new Invalidation(key, EPOCH, null, () -> renew(EPOCH));
+        return renewal(EPOCH, null, this::doubtAll);
+    }
+
+    public Audience audienceOfTags() {
+        List<Window> own =
+                windows().filter(window -> window.cache().equals(Window.TAGS)).toList();
+        return new Audience(this, Window.TAGS, own);
+    }
+
+    /** Completes when this node knows the hash as it was at the instant, or later. */
+    CompletableFuture<Void> since(long instant) {
+        Reply known = lastRead;
+        Watch watch = known == null ? null : known.watch();
+        if ((known != null && known.sentAt() > instant) || (watch != null && watch.confirmedAt() > instant)) {
+            return Futures.done();
+        }
+        return Objects.requireNonNullElse(reading.get(), Futures.done()).thenCompose(earlier -> read());
     }
 
     public String key() {
@@ -110,18 +132,12 @@ public final class Generations {
 
     /** Starts a read, or joins the one under way. */
     CompletableFuture<Void> read() {
-        CompletableFuture<Void> mine = new CompletableFuture<>();
-        CompletableFuture<Void> other = reading.compareAndExchange(null, mine);
-        if (other != null) {
-            return other;
-        }
-        Futures.relay(Futures.attempt(() -> fetch(true)).whenComplete((done, failure) -> reading.set(null)), mine);
-        return mine;
+        return Futures.shared(reading, () -> fetch(true));
     }
 
     void readSoon() {
         timer.execute(() -> {
-            if (!caches.isEmpty() && redis.trusts(key)) {
+            if (redis.trusts(key)) {
                 // A read that is under way may have been answered before the change that prompts this one.
                 CompletableFuture<Void> earlier = Objects.requireNonNullElse(reading.get(), Futures.done());
                 Futures.detach(earlier.thenCompose(done -> read()));
@@ -148,17 +164,21 @@ public final class Generations {
             return false;
         }
         noteWindows(fields, reply.link());
+        lastRead = reply;
         boolean sound = true;
         for (CacheGeneration cache : caches) {
-            if (!fields.containsKey(cache.window().field())) {
+            if (!cache.windows().stream().map(Window::field).allMatch(fields::containsKey)) {
                 sound = false;
                 continue;
             }
-            sound &= declaredUntil.getOrDefault(cache.window(), Clock.NEVER) - clock.now() > DECLARATION.toNanos() / 2;
+            long renewBefore = clock.now() + DECLARATION.toNanos() / 2;
+            sound &= cache.windows().stream()
+                    .allMatch(window -> declaredUntil.getOrDefault(window, Clock.NEVER) > renewBefore);
             Stamp clear = Stamp.parse(fields.get(cache.field()));
             // Not an exclusive or: a clear that finds the hash lost gives both stamps the same random number.
             int id = 31 * epoch.random() + clear.random();
-            cache.learn(read, new Generation(id, clear.time(), epoch.time(), reply.sentAt(), reply.watch()));
+            Filters filters = Filters.parse(fields, cache.name(), reply.link());
+            cache.learn(read, new Generation(id, clear.time(), epoch.time(), reply.sentAt(), reply.watch(), filters));
         }
         if (reply.watch() != null) {
             reply.watch().onChange(this::readSoon);
@@ -177,15 +197,17 @@ public final class Generations {
         declaredUntil.values().removeIf(until -> until < clock.now());
     }
 
-    private Command renew(String field) {
-        return SCRIPT.on(key, tokens.nextText(), field, 0);
+    private Invalidation renewal(String field, @Nullable CacheGeneration cache, Runnable doubt) {
+        Supplier<Command> command = () -> SCRIPT.on(key, tokens.nextText(), field, 0);
+        return new Invalidation(Invalidation.Kind.CLEAR, key, Invalidation.targetOf(field), cache, command, doubt);
+    }
+
+    private Stream<Window> windows() {
+        return caches.stream().flatMap(cache -> cache.windows().stream());
     }
 
     private Command declare() {
         Stream<Object> head = Stream.of(tokens.nextText(), "", DECLARATION.toMillis());
-        return SCRIPT.on(
-                key,
-                Stream.concat(head, caches.stream().map(cache -> cache.window().field()))
-                        .toArray());
+        return SCRIPT.on(key, Stream.concat(head, windows().map(Window::field)).toArray());
     }
 }

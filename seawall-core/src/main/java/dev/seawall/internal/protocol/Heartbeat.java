@@ -28,6 +28,7 @@ import org.slf4j.event.Level;
 final class Heartbeat {
     private static final Logger log = LoggerFactory.getLogger(Heartbeat.class);
     private static final Script SCRIPT = Scripts.onHash("heartbeat.lua");
+    private static final Script OPEN_WRITES = Scripts.onHash("open_writes.lua");
     private static final Duration ROUND_PERIOD = Duration.ofMillis(25);
     private static final Duration STEP_DOWN = Duration.ofSeconds(5);
     private static final long NO_WATERMARK = -1;
@@ -40,7 +41,7 @@ final class Heartbeat {
     private int slot = -1;
     private int slotCeiling = Integer.MAX_VALUE;
     private long ceilingSetAt = Clock.NEVER;
-    private String key = "";
+    private volatile String key = "";
     private long storedWatermark = UNSEEN_WATERMARK;
     private int rewinds;
     private boolean replayed;
@@ -131,6 +132,11 @@ final class Heartbeat {
                 : Futures.done();
     }
 
+    CompletableFuture<Boolean> noWriteIsOlderThan(Duration age, Duration markTerm) {
+        return link.send(OPEN_WRITES.on(key, age.toMillis(), markTerm.toMillis()))
+                .handle((reply, failure) -> failure == null && reply.integer(0) == 1);
+    }
+
     private void chooseKey() {
         int highest = link.slotBelow(slotCeiling);
         if (highest < 0 || fleet.clock.now() - ceilingSetAt > STEP_DOWN.toNanos()) {
@@ -157,7 +163,8 @@ final class Heartbeat {
                 ackedRound,
                 clearedRound,
                 roster.version(),
-                fleet.replayWait.toMillis()));
+                fleet.replayWait.toMillis(),
+                fleet.oldestWriteMillis()));
         if (!isUnbroken()) {
             arguments.addAll(roster.nodes());
         }

@@ -1,5 +1,8 @@
 package dev.seawall.internal.protocol;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.redis.Redis;
@@ -9,9 +12,11 @@ import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** Keeps one {@link Heartbeat} going per primary. All but the public methods runs on the timer. */
 public final class Heartbeats {
@@ -35,12 +40,14 @@ public final class Heartbeats {
             .<String, Heartbeat.Roster>build()
             .asMap();
 
+    private final Supplier<OptionalLong> oldestWrite;
     private final Map<Link, Heartbeat> byLink = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> firstServing = new CompletableFuture<>();
     private final AtomicLong periodNanos = new AtomicLong(SLOWEST.toNanos());
     private volatile int liveNodes = 1;
 
-    public Heartbeats(Backend backend, Keyspace keyspace, Duration replayWait) {
+    public Heartbeats(Backend backend, Keyspace keyspace, Duration replayWait, Supplier<OptionalLong> oldestWrite) {
+        this.oldestWrite = oldestWrite;
         redis = backend.redis();
         journal = backend.journal();
         generations = backend.generations();
@@ -91,6 +98,22 @@ public final class Heartbeats {
         return CompletableFuture.supplyAsync(
                         () -> byLink.values().stream().map(Heartbeat::leave).toList(), timer)
                 .thenCompose(Futures::all);
+    }
+
+    /** Completes with whether every node has reported that the writes which were open this long ago have ended. */
+    public CompletableFuture<Boolean> noWriteIsOlderThan(Duration age, Duration markTerm) {
+        List<CompletableFuture<Boolean>> shards = byLink.values().stream()
+                .map(heartbeat -> heartbeat.noWriteIsOlderThan(age, markTerm))
+                .toList();
+        return shards.isEmpty() ? completedFuture(false) : Futures.allTrue(shards);
+    }
+
+    /** Returns the age of this node's oldest open write, or -1. */
+    long oldestWriteMillis() {
+        return oldestWrite.get().stream()
+                .map(begunAt -> NANOSECONDS.toMillis(clock.now() - begunAt))
+                .findAny()
+                .orElse(-1);
     }
 
     long periodNanos() {

@@ -9,33 +9,40 @@ import org.jspecify.annotations.Nullable;
  * A write as Redis must learn of it. Sending it again does no harm beyond a miss.
  *
  * @param key the Redis key that it changes
- * @param field the generation that it renews, or nothing if the key is an entry
- * @param cache the cache that it concerns, or null for all
+ * @param target the same for two invalidations that have the same effect
+ * @param cache the cache whose clear can stand in for it, or null if only a new epoch can
  */
 public record Invalidation(
-        String key, String field, @Nullable CacheGeneration cache, Supplier<Command> command) {
+        Kind kind,
+        String key,
+        String target,
+        @Nullable CacheGeneration cache,
+        Supplier<Command> command,
+        Runnable onAcknowledged) {
     private static final Script INVALIDATE = Scripts.onEntry("invalidate.lua");
+
+    enum Kind {
+        /** Of an entry or a tag. */
+        KEY,
+        /** Of a cache, or of all caches. */
+        CLEAR,
+        /** What keeps a key filter in step with a write. */
+        FILTER
+    }
 
     /** Returns the invalidation of one entry, which also ends the mark with this token if there is one. */
     public static Invalidation ofEntry(String key, CacheGeneration cache, long markToken, Lifetimes lifetimes) {
-        return new Invalidation(
-                key,
-                "",
-                cache,
-                () -> INVALIDATE.on(
-                        key, Scripts.bytes(markToken), lifetimes.tombstone().toMillis()));
+        Supplier<Command> command = () -> INVALIDATE.on(
+                key, Scripts.bytes(markToken), lifetimes.tombstone().toMillis());
+        return new Invalidation(Kind.KEY, key, key, cache, command, () -> {});
     }
 
-    /** Two invalidations with the same target have the same effect. No entry's key starts with a colon. */
-    String target() {
-        return isClear() ? targetOf(field) : key;
-    }
-
+    /** Returns the target of a field of the generations hash. No Redis key of Seawall's starts with a colon. */
     static String targetOf(String field) {
         return ":" + field;
     }
 
     boolean isClear() {
-        return !field.isEmpty();
+        return kind == Kind.CLEAR;
     }
 }

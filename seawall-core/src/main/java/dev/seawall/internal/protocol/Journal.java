@@ -61,11 +61,18 @@ public final class Journal {
         });
     }
 
+    /** Completes with whether Redis acknowledged them all. */
+    public CompletableFuture<Boolean> deliverAll(List<Invalidation> invalidations) {
+        return Futures.inWindows(invalidations, this::deliver);
+    }
+
     /** Returns whether Redis may still hold a value for the key that a write on this node replaced. */
-    public boolean withholds(String key, CacheGeneration cache) {
+    public boolean withholds(String key, Lineage lineage) {
         return !undelivered.isEmpty()
                 && (undelivered.containsKey(key)
-                        || undelivered.containsKey(Invalidation.targetOf(cache.field()))
+                        || undelivered.containsKey(
+                                Invalidation.targetOf(lineage.cache().field()))
+                        || lineage.tagKeys().anyMatch(undelivered::containsKey)
                         || undelivered.containsKey(generations.newEpoch().target()));
     }
 
@@ -73,11 +80,12 @@ public final class Journal {
         return undelivered.size();
     }
 
+    /** Counts as users do, without what a write sends to key filters. */
     public Map<String, Long> undeliveredByCache() {
         return undelivered.values().stream()
+                .filter(pending -> pending.invalidation.kind() != Invalidation.Kind.FILTER)
                 .map(pending -> pending.invalidation.cache())
-                .collect(Collectors.groupingBy(
-                        cache -> cache == null ? "every cache" : cache.window().cache(), Collectors.counting()));
+                .collect(Collectors.groupingBy(cache -> cache == null ? "(all)" : cache.name(), Collectors.counting()));
     }
 
     /** Tries until nothing is queued, or the timer stops: a link may be a moment away from reopening. */
@@ -110,17 +118,18 @@ public final class Journal {
     }
 
     private CompletableFuture<Boolean> flush(Predicate<Pending> wanted) {
-        List<CompletableFuture<Boolean>> deliveries = undelivered.values().stream()
+        List<Pending> due = undelivered.values().stream()
                 // A clear lives on one shard, and stands for entries on all of them.
                 .filter(pending -> pending.invalidation.isClear() || wanted.test(pending))
-                .map(pending -> send(pending.invalidation).thenApply(acknowledged -> {
+                .toList();
+        return Futures.inWindows(
+                due,
+                pending -> send(pending.invalidation).thenApply(acknowledged -> {
                     if (acknowledged) {
                         undelivered.remove(pending.invalidation.target(), pending);
                     }
                     return acknowledged;
-                }))
-                .toList();
-        return Futures.all(deliveries).thenApply(done -> deliveries.stream().allMatch(CompletableFuture::join));
+                }));
     }
 
     private CompletableFuture<Boolean> send(Invalidation invalidation) {
@@ -134,18 +143,14 @@ public final class Journal {
             return false;
         }
         recent.add(invalidation, redis.slotOf(invalidation.key()));
-        if (invalidation.cache() == null) {
-            generations.doubtAll();
-        } else if (invalidation.isClear()) {
-            invalidation.cache().doubt();
-        }
+        invalidation.onAcknowledged().run();
         return true;
     }
 
     private synchronized void queue(Invalidation invalidation) {
         CacheGeneration cache = invalidation.cache();
-        if (cache != null && !invalidation.isClear()) {
-            Invalidation clear = generations.clearOf(cache);
+        if (!invalidation.isClear()) {
+            Invalidation clear = cache == null ? generations.newEpoch() : generations.clearOf(cache);
             if (undelivered.containsKey(clear.target())) {
                 // Put anew: the clear may be on its way, and too early for this write.
                 undelivered.put(clear.target(), new Pending(clear));
@@ -153,9 +158,9 @@ public final class Journal {
             }
             if (undelivered.size() >= limits.undelivered() && !undelivered.containsKey(invalidation.target())) {
                 log.warn(
-                        "More than {} invalidations are waiting for Redis. Cache '{}' will be cleared instead.",
+                        "More than {} invalidations are waiting for Redis. {} will be cleared instead.",
                         limits.undelivered(),
-                        cache.window().cache());
+                        cache == null ? "Every cache" : "Cache '" + cache.name() + "'");
                 undelivered.put(clear.target(), new Pending(clear));
                 undelivered
                         .values()

@@ -15,6 +15,15 @@ public final class Keyspace {
         return prefix + escape("cache name", cache) + ":";
     }
 
+    /** Returns what the keys of a cache's filter start with. */
+    public String filterPrefixOf(String cache) {
+        return prefix + ":filter:" + escape("cache name", cache) + ":";
+    }
+
+    String tag(String name) {
+        return prefix + ":tag:" + escape("tag", name);
+    }
+
     public String lock(String name) {
         return prefix + ":lock:" + last("lock name", name);
     }

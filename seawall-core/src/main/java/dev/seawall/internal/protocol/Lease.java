@@ -38,8 +38,9 @@ public final class Lease implements Leases.Decision {
     private final long quietSince;
     private final long lastWrite;
 
-    /** Only the timer touches it. */
+    // Only the timer touches these.
     private long renewedAt;
+    private CompletableFuture<Void> renewal = Futures.done();
 
     /** How a fill ended. */
     public sealed interface Result permits Fill, Refusal {}
@@ -89,14 +90,20 @@ public final class Lease implements Leases.Decision {
         return lastWrite >= toRedis(instant);
     }
 
+    /** Returns whether it is on record that no write has ended since a local instant. */
+    public boolean isQuietSince(long instant) {
+        return quietSince < toRedis(instant);
+    }
+
     /**
      * Stores a value, unless a write has overtaken it or may be missing from it.
      *
+     * @param stale how long the entry is kept past its deadline
      * @param viewAt the local instant whose writes the load is sure to have seen
      */
-    public CompletableFuture<Result> fill(byte[] payload, Duration ttl, long viewAt) {
+    public CompletableFuture<Result> fill(byte[] payload, Duration ttl, Duration stale, long viewAt) {
         boolean oldView = viewAt < grantedAt;
-        boolean unproven = oldView && quietSince >= toRedis(viewAt);
+        boolean unproven = oldView && !isQuietSince(viewAt);
         Duration viewAge = Duration.ofNanos(grantedAt - viewAt);
         Lifetimes lifetimes = claim.lifetimes();
         // A view that is older than a tombstone gets would miss writes as a rule, and not only after an eviction.
@@ -114,9 +121,10 @@ public final class Lease implements Leases.Decision {
                 Scripts.bytes(claim.shape()),
                 payload,
                 Math.max(1, ttl.toMillis()),
-                lifetimes.stale().toMillis(),
+                stale.toMillis(),
                 lifetimes.tombstone().toMillis(),
-                unproven ? quietSince + viewAge.toMillis() + 2 : 0));
+                unproven ? quietSince + viewAge.toMillis() + 2 : 0,
+                oldView));
         // A script that writes leaves its key untracked, so a read follows it down the pipeline.
         CompletableFuture<Reply> readBack = redis.ask(Command.get(claim.key()));
         return filled.thenCombine(readBack, (fill, read) -> outcome(fill, read, payload))
@@ -126,21 +134,21 @@ public final class Lease implements Leases.Decision {
     /** Never fails: a lease that cannot be released lapses. */
     public CompletableFuture<Void> release() {
         onEnd.accept(this);
-        return claim.silent() ? Futures.done() : Futures.settled(redis.tell(RELEASE.on(claim.key(), token)));
+        return Futures.settled(redis.tell(RELEASE.on(claim.key(), token)));
     }
 
     void renewIfOlderThan(Duration age) {
         long now = clock.now();
         if (!link.isOpen() || now - grantedAt > claim.lifetimes().maxLoad().toNanos()) {
             Futures.detach(release());
-        } else if (now - renewedAt >= age.toNanos()) {
+        } else if (now - renewedAt >= age.toNanos() && renewal.isDone()) {
             renewedAt = now;
-            Futures.detach(redis.tell(RENEW.on(claim.key(), token, TERM.toMillis(), KEPT.toMillis()))
+            renewal = redis.tell(RENEW.on(claim.key(), token, TERM.toMillis(), KEPT.toMillis()))
                     .thenAccept(reply -> {
                         if (reply.integer(0) == 0) {
                             onEnd.accept(this);
                         }
-                    }));
+                    });
         }
     }
 

@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Takes leases, and keeps alive those that this node holds. */
 public final class Leases {
     private static final Script ACQUIRE = Scripts.onEntry("acquire.lua");
+    private static final Script UNTRACK = Scripts.plain("untrack.lua");
     private static final Duration RENEWAL = Duration.ofMillis(500);
 
     private final Redis redis;
@@ -68,6 +69,11 @@ public final class Leases {
             }
             return lease;
         });
+    }
+
+    /** Frees the room that Redis set aside to track a key which was read, found missing, and not leased. */
+    public void untrack(String key) {
+        Futures.detach(redis.tell(UNTRACK.on(key)));
     }
 
     public int held() {

@@ -1,7 +1,6 @@
 package dev.seawall.internal.protocol;
 
 import dev.seawall.internal.redis.Redis;
-import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -18,12 +17,18 @@ public final class Marks {
         this.term = term;
     }
 
-    public CompletableFuture<Reply> set(String key, long token, Lifetimes lifetimes) {
+    /** Completes with whether Redis took the mark. */
+    public CompletableFuture<Boolean> set(String key, long token, Lifetimes lifetimes) {
         return redis.tell(MARK.on(
-                key,
-                Scripts.bytes(token),
-                term.toMillis(),
-                lifetimes.tombstone().toMillis()));
+                        key,
+                        Scripts.bytes(token),
+                        term.toMillis(),
+                        lifetimes.tombstone().toMillis()))
+                .handle((reply, failure) -> failure == null);
+    }
+
+    public Duration term() {
+        return term;
     }
 
     public Duration renewalPeriod() {

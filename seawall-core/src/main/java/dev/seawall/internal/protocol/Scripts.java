@@ -7,6 +7,14 @@ import java.nio.ByteBuffer;
 final class Scripts {
     private Scripts() {}
 
+    static Script plain(String file) {
+        return Script.of(Scripts.class, file);
+    }
+
+    static Script timed(String file) {
+        return Script.of(Scripts.class, "clock.lua", file);
+    }
+
     static Script onEntry(String file) {
         return Script.of(Scripts.class, "clock.lua", "entry.lua", file);
     }

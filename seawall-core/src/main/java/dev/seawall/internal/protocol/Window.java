@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code maxStaleness} under which some node reads a cache. It is declared in Redis for writers to see. */
 public record Window(String cache, Duration length, boolean strong) {
+    /** Stands for the cache in a window under which tagged entries are read. No cache has this name. */
+    static final String TAGS = "";
+
     private static final Pattern FIELD = Pattern.compile("w:(strong|bounded):(\\d{1,18}):(.*)", Pattern.DOTALL);
 
     static @Nullable Window parse(String field) {

@@ -48,6 +48,14 @@ final class Backups<K, V> {
         });
     }
 
+    @Nullable
+    Answer<V> ifOverdue(Call call, K key, Address address) {
+        Duration after = settings.fallbackAfter();
+        return after != null && !call.isBlocking() && backend.clock().now() - call.startedAt >= after.toNanos()
+                ? backup(key, address)
+                : null;
+    }
+
     private CompletableFuture<Answer<V>> recovering(
             CompletableFuture<Answer<V>> lookup, Call call, K key, Address address) {
         return lookup.exceptionallyCompose(thrown -> {

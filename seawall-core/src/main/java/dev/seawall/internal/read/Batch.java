@@ -15,6 +15,8 @@ final class Batch<K, V> {
     private final Source<K, V> source;
     private final Loads<K, V> loads;
 
+    private final boolean alone;
+
     private int moving;
     private List<Miss<K>> misses = new ArrayList<>();
     private CompletableFuture<List<Loads.Loaded<V>>> next = new CompletableFuture<>();
@@ -24,6 +26,12 @@ final class Batch<K, V> {
         this.source = source;
         this.loads = loads;
         moving = keys;
+        alone = keys == 1;
+    }
+
+    /** Returns whether the load of another key may take up the thread that a waiting key needs. */
+    boolean mayStall() {
+        return !alone && call.isBlocking();
     }
 
     /** Puts a key in the next load. */

@@ -2,8 +2,11 @@ package dev.seawall.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.seawall.Answer;
 import dev.seawall.Transaction;
+import dev.seawall.internal.gate.Priority;
 import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -26,6 +29,9 @@ final class Call implements Executor {
 
     /** The transaction that this call's loads will run in. */
     final @Nullable Transaction transaction;
+
+    /** Set before the call's first step. */
+    Priority priority = Priority.CALLER;
 
     private final boolean inWriteScope;
     private final Executor steps;
@@ -62,6 +68,32 @@ final class Call implements Executor {
         return new Call(startedAt, outer, null, false, workers, null);
     }
 
+    /** Makes its loads yield to those that callers wait for. */
+    Call inBackground() {
+        priority = Priority.BACKGROUND;
+        return this;
+    }
+
+    /**
+     * Returns the instant after which a value must have been current, for a read at {@code start}. What a loader reads goes
+     * into a value that will count as current from the load's start, so there it gets no window.
+     */
+    static long oldest(long start, long window, @Nullable Load outer) {
+        return outer == null ? start - window : Math.max(start - window, outer.beganAt() - 1);
+    }
+
+    long oldest(long start, Duration window) {
+        return oldest(start, window.toNanos(), outer);
+    }
+
+    /** Hands an answer to the caller. If that is a loader, what it makes of a backup is not cached either. */
+    <V> Answer<V> passOn(Answer<V> answer) {
+        if (outer != null && answer.origin() != Answer.Origin.CURRENT) {
+            outer.taint(answer.origin());
+        }
+        return answer;
+    }
+
     @Override
     public void execute(Runnable step) {
         steps.execute(step);
@@ -73,7 +105,11 @@ final class Call implements Executor {
 
     /** Returns whether the caller may hold a permit or a pooled connection that the load it would wait for needs. */
     boolean isImpatient() {
-        return outer != null || transaction != null || inWriteScope;
+        return outer != null || mayHoldConnection();
+    }
+
+    boolean mayHoldConnection() {
+        return transaction != null || inWriteScope;
     }
 
     boolean isInReadWriteTransaction() {

@@ -7,11 +7,14 @@ import dev.seawall.Transaction;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.cache.Expiry;
 import dev.seawall.internal.local.Content;
 import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.local.Flight;
+import dev.seawall.internal.local.Life;
 import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.Generation;
 import dev.seawall.internal.protocol.Lease;
+import dev.seawall.internal.protocol.Lineage;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.value.UncacheableValueException;
@@ -28,93 +31,135 @@ final class Fills<K, V> {
     private static final Logger log = LoggerFactory.getLogger(Fills.class);
 
     private final CacheState<K, V> cache;
+    private final Expiry<K, V> expiry;
     private final Backend backend;
+    private final AbsentBudget absentBudget;
     private final AtomicBoolean warnedOfUncacheable = new AtomicBoolean();
 
     /**
      * What others may have of a load.
      *
-     * @param copy null if the value is for its own caller only
-     * @param keep whether it may also answer later reads
+     * @param keep whether a shared copy may also answer later reads
      */
-    record Share<V>(@Nullable Copy<V> copy, boolean keep) {
-        static <V> Share<V> nothing() {
-            return new Share<>(null, false);
+    record Share<V>(Flight.Outcome<V> outcome, boolean keep) {
+        static <V> Share<V> withWaiters(Flight.Outcome<V> outcome) {
+            return new Share<>(outcome, false);
+        }
+    }
+
+    /** A loaded value on its way. */
+    private record Parcel<K, V>(
+            Request<K> request, @Nullable V value, Load load, Duration ttl) {
+        boolean isCacheable() {
+            return load.origin() == Answer.Origin.CURRENT && !ttl.isZero();
         }
     }
 
     Fills(CacheState<K, V> cache, Backend backend) {
         this.cache = cache;
         this.backend = backend;
+        expiry = cache.settings().expiry();
+        absentBudget = new AbsentBudget(
+                expiry.absentTtl(), backend.clock(), backend.threads().sweeper());
     }
 
-    /** Settles a load that others may be waiting for. The caller releases the lease if this fails. */
-    CompletableFuture<Share<V>> settle(Loads.Loaded<V> loaded, @Nullable Lease lease, @Nullable Watch watch) {
-        V value = loaded.value();
-        Load load = loaded.load();
-        Duration ttl = cache.settings().nextTtl(value == null);
+    /**
+     * Settles a load that others may be waiting for. The caller releases the lease if this fails.
+     *
+     * @param spread the largest share by which to shorten the TTL
+     */
+    CompletableFuture<Share<V>> settle(Miss<K> miss, Loads.Loaded<V> loaded, @Nullable Watch watch, double spread) {
+        Parcel<K, V> parcel = parcel(miss.request(), loaded, spread);
+        Lease lease = miss.lease();
+        V value = parcel.value();
         Contents.Encoded<V> encoded = encode(value);
         if (encoded == null) {
             return released(
                     lease,
                     value != null && cache.contents().isShareable(value)
-                            ? unstored(Content.shared(value, 0), load, ttl, null, false)
-                            : Share.nothing());
+                            ? Share.withWaiters(unstored(parcel, Content.shared(value, 0), null))
+                            : Share.withWaiters(new Flight.Unshareable<>()));
         }
         Content<V> content = encoded.content();
-        if (load.origin() != Answer.Origin.CURRENT) {
-            return released(lease, unstored(content, load, ttl, null, false));
+        if (lease == null || !isWorthStoring(parcel)) {
+            return released(lease, new Share<>(unstored(parcel, content, watch), parcel.isCacheable()));
         }
-        if (lease == null) {
-            return completedFuture(unstored(content, load, ttl, watch, true));
-        }
-        return store(lease, encoded, ttl, load).thenApply(result -> {
-            if (result instanceof Lease.Fill fill) {
-                int generation = lease.generation().id();
-                return new Share<>(
-                        Copy.ofEntry(
-                                content, fill.expiresAt(), load.snapshotAt(), fill.sentAt(), fill.watch(), generation),
-                        true);
+        // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
+        Life life = expiry.lifeOf(miss.request().key(), value, 0);
+        return store(parcel, lease, encoded).thenApply(result -> {
+            if (!(result instanceof Lease.Fill fill)) {
+                return new Share<>(unstored(parcel, content, null), result != Lease.Refusal.OVERTAKEN);
             }
-            return unstored(content, load, ttl, null, result != Lease.Refusal.OVERTAKEN);
+            Copy.Sighting sighting =
+                    new Copy.Sighting(fill.sentAt(), lease.generation().id(), fill.watch());
+            Lineage lineage = miss.request().lineage();
+            Copy<V> copy = Copy.ofEntry(
+                    content, lineage, life.plus(fill.expiresAt()), loaded.load().snapshotAt(), sighting);
+            return new Share<>(new Flight.Shared<>(copy, Answer.Origin.CURRENT), true);
         });
     }
 
     /** Stores a load of a read-write transaction once that has committed, unless a write came in between. */
-    void storeAfterCommit(Transaction transaction, Loads.Loaded<V> loaded, Lease lease) {
+    void storeAfterCommit(Transaction transaction, Request<K> request, Loads.Loaded<V> loaded, Lease lease) {
+        Parcel<K, V> parcel = parcel(request, loaded, expiry.jitter());
         // Encoded now, before the transaction can change the object.
-        Contents.Encoded<V> encoded = loaded.load().origin() == Answer.Origin.CURRENT ? encode(loaded.value()) : null;
-        if (encoded != null) {
-            Duration ttl = cache.settings().nextTtl(loaded.value() == null);
-            transaction.afterCompletion(committed -> {
-                if (committed) {
-                    Futures.join(store(lease, encoded, ttl, loaded.load()));
-                }
-            });
+        Contents.Encoded<V> encoded = isWorthStoring(parcel) ? encode(parcel.value()) : null;
+        // Not waited for: a transaction may have loaded many keys, and this node's next read follows on the same link.
+        transaction.afterCompletion(committed ->
+                Futures.detach(committed && encoded != null ? store(parcel, lease, encoded) : lease.release()));
+    }
+
+    /** Takes in that a key was read in Redis, found missing and not leased. Redis tracks it, which takes room too. */
+    void noteUnleasedMiss(Request<K> request) {
+        if (!absentBudget.admits(request.identity())) {
+            backend.leases().untrack(request.address().redisKey());
         }
     }
 
-    private CompletableFuture<Lease.Result> store(Lease lease, Contents.Encoded<V> encoded, Duration ttl, Load load) {
-        Generation current = cache.generation().current();
-        boolean overtaken =
-                (current != null && current.id() != lease.generation().id())
-                        || backend.journal().withholds(lease.key(), cache.generation());
+    private Parcel<K, V> parcel(Request<K> request, Loads.Loaded<V> loaded, double spread) {
+        return new Parcel<>(
+                request, loaded.value(), loaded.load(), expiry.nextTtl(request.key(), loaded.value(), spread));
+    }
+
+    private boolean isWorthStoring(Parcel<K, V> parcel) {
+        return parcel.isCacheable()
+                && (parcel.value() != null
+                        || absentBudget.admits(parcel.request().identity()));
+    }
+
+    private CompletableFuture<Lease.Result> store(Parcel<K, V> parcel, Lease lease, Contents.Encoded<V> encoded) {
+        Lineage lineage = parcel.request().lineage();
+        boolean overtaken = lineage.hasMovedOnFrom(lease.generation().id())
+                || backend.journal().withholds(lease.key(), lineage);
+        Duration stale =
+                parcel.value() == null ? Duration.ZERO : cache.lifetimes().stale();
         CompletableFuture<Lease.Result> result = overtaken
                 ? released(lease, Lease.Refusal.OVERTAKEN)
-                : lease.fill(encoded.payload(), ttl, load.viewAt());
+                : lease.fill(
+                        encoded.payload(), parcel.ttl(), stale, parcel.load().viewAt());
         return result.whenComplete((outcome, failure) -> {
-            if (outcome instanceof Lease.Refusal) {
+            if (outcome instanceof Lease.Fill) {
+                lineage.keepFor(parcel.ttl().plus(stale));
+            } else {
                 cache.count(Counter.REFUSED_FILLS);
             }
         });
     }
 
-    private Share<V> unstored(Content<V> content, Load load, Duration ttl, @Nullable Watch watch, boolean keep) {
+    private Flight.Outcome<V> unstored(Parcel<K, V> parcel, Content<V> content, @Nullable Watch watch) {
         // A waiter takes any load that began after its own read. An older snapshot would betray that.
-        return load.isFromSnapshot()
-                ? Share.nothing()
-                : new Share<>(
-                        Copy.ofLoad(content, backend.clock().now() + ttl.toNanos(), load.snapshotAt(), watch), keep);
+        if (parcel.load().isFromSnapshot()) {
+            return new Flight.HandedOver<>();
+        }
+        long deadline = backend.clock().now() + parcel.ttl().toNanos();
+        return new Flight.Shared<>(
+                Copy.ofLoad(
+                        content,
+                        parcel.request().lineage(),
+                        deadline,
+                        parcel.load().snapshotAt(),
+                        watch),
+                parcel.load().origin());
     }
 
     private Contents.@Nullable Encoded<V> encode(@Nullable V value) {

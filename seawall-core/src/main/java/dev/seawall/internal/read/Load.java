@@ -20,7 +20,7 @@ final class Load implements LoadContext {
     private final @Nullable Load outer;
     private final long beganAt;
 
-    private CompletableFuture<Void> permitFree = Futures.done();
+    private CompletableFuture<Void> slotFree = Futures.done();
     private volatile boolean fromPrimary;
     private volatile long snapshotAt;
     private volatile Answer.Origin origin = Answer.Origin.CURRENT;
@@ -54,6 +54,10 @@ final class Load implements LoadContext {
         snapshotAt = Math.min(snapshotAt, clock.now() - Math.min(NANOSECONDS.convert(age), Long.MAX_VALUE / 8));
     }
 
+    long beganAt() {
+        return beganAt;
+    }
+
     /** Returns the instant that its value dates from, if Redis does not take it. */
     long snapshotAt() {
         return snapshotAt;
@@ -83,25 +87,26 @@ final class Load implements LoadContext {
     boolean isLoading(CacheState<?, ?> other, Object identity) {
         boolean own = !ended
                 && cache == other
-                && misses.stream().anyMatch(miss -> miss.address().identity().equals(identity));
+                && misses.stream().anyMatch(miss -> miss.request().identity().equals(identity));
         return own || (outer != null && outer.isLoading(other, identity));
     }
 
     /**
-     * Lends this load's permit to one nested load at a time, until {@code returned}. The result completes when it is this
-     * borrower's turn.
+     * Lends this load's slot at the gate to one nested load at a time, until {@code returned}. The result completes when it
+     * is this borrower's turn, and is null if the load has ended.
      */
-    synchronized CompletableFuture<Void> lendPermit(CompletableFuture<Void> returned) {
-        CompletableFuture<Void> turn = permitFree;
-        permitFree = CompletableFuture.allOf(turn, returned);
+    synchronized @Nullable CompletableFuture<Void> lendSlot(CompletableFuture<Void> returned) {
+        if (ended) {
+            return null;
+        }
+        CompletableFuture<Void> turn = slotFree;
+        slotFree = CompletableFuture.allOf(turn, returned);
         return turn;
     }
 
-    boolean hasEnded() {
-        return ended;
-    }
-
-    void end() {
+    /** Returns a future that completes when the last borrower has returned the slot. */
+    synchronized CompletableFuture<Void> end() {
         ended = true;
+        return slotFree;
     }
 }

@@ -22,10 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one cache's loads through the gate, and runs them. No loader is called from anywhere else. */
 final class Loads<K, V> {
+    private static final int STAGE_LIMIT_IN_LOADS = 10;
+
     private final CacheState<K, V> cache;
     private final Backend backend;
     private final Lane lane;
     private final RunningLoads running;
+    private final Merger<K, V> merger;
 
     /** What a loader returned for one key. */
     record Loaded<V>(@Nullable V value, Load load) {}
@@ -35,50 +38,70 @@ final class Loads<K, V> {
         this.backend = backend;
         this.lane = lane;
         this.running = running;
+        merger = new Merger<>(this, backend.threads().timer(), cache.settings().maxLoadTime());
     }
 
     /** Completes on the call's executor. A checked exception becomes a {@link LoadException}. */
     CompletableFuture<List<Loaded<V>>> run(Call call, Source<K, V> source, List<Miss<K>> misses) {
-        CompletableFuture<Void> ended = new CompletableFuture<>();
-        return (call.outer == null ? enter(call) : borrow(call, call.outer, ended))
+        Source<K, V> bulk = source.mergesInto();
+        return bulk != null && misses.size() == 1 && !call.isImpatient() && call.priority == Priority.CALLER
+                ? merger.run(call, source, bulk, misses.get(0))
+                : runNow(call, source, misses);
+    }
+
+    /** Like {@link #run}, and merges with no other call. */
+    CompletableFuture<List<Loaded<V>>> runNow(Call call, Source<K, V> source, List<Miss<K>> misses) {
+        CompletableFuture<Void> slotReturned = new CompletableFuture<>();
+        return admit(call, slotReturned)
                 .whenComplete((permit, refusal) -> {
+                    if (refusal != null) {
+                        slotReturned.complete(null);
+                    }
                     if (refusal != null && Futures.causeOf(refusal) instanceof OverloadedException) {
                         cache.count(Counter.SHED_LOADS);
                     }
                 })
-                .thenCompose(permit -> call.resume(dispatch(call, source, misses, permit)))
-                .whenComplete((loaded, failure) -> ended.complete(null));
-    }
-
-    private CompletableFuture<Permit> enter(Call call) {
-        return call.await(lane.enter(Priority.CALLER));
+                .thenCompose(permit -> call.resume(dispatch(call, source, misses, new Slot(permit, slotReturned))));
     }
 
     /** To wait at the gate while the outer load holds a slot could deadlock, so nested loads take turns in that slot. */
-    private CompletableFuture<Permit> borrow(Call call, Load outer, CompletableFuture<Void> returned) {
-        CompletableFuture<Void> turn = outer.lendPermit(returned);
-        long patience = cache.settings().maxLoadTime().toNanos();
-        return call.await(backend.threads().timer().until(turn, patience))
-                .thenCompose(
-                        waited -> turn.isDone() && !outer.hasEnded() ? completedFuture(lane.nested()) : enter(call));
+    private CompletableFuture<Permit> admit(Call call, CompletableFuture<Void> slotReturned) {
+        CompletableFuture<Void> turn = call.outer == null ? null : call.outer.lendSlot(slotReturned);
+        if (turn == null) {
+            return enter(call);
+        }
+        return call.await(backend.threads()
+                        .timer()
+                        .until(turn, cache.settings().maxLoadTime().toNanos()))
+                .thenCompose(waited -> {
+                    if (turn.isDone()) {
+                        return completedFuture(lane.nested());
+                    }
+                    slotReturned.complete(null);
+                    return enter(call);
+                });
+    }
+
+    private CompletableFuture<Permit> enter(Call call) {
+        return call.await(call.mayHoldConnection() ? lane.enterWithConnection() : lane.enter(call.priority));
     }
 
     private CompletableFuture<List<Loaded<V>>> dispatch(
-            Call call, Source<K, V> source, List<Miss<K>> misses, Permit permit) {
+            Call call, Source<K, V> source, List<Miss<K>> misses, Slot slot) {
         Executor executor =
                 source.blocks() && !call.isBlocking() ? backend.threads().loaders() : call;
         CompletableFuture<List<Loaded<V>>> loaded = new CompletableFuture<>();
         try {
-            executor.execute(() -> Futures.relay(invoke(call, source, misses, permit), loaded));
+            // A copy is awaited, so that an interrupt ends the wait and the slot is held until the load ends.
+            executor.execute(() -> Futures.relay(call.await(Futures.from(invoke(call, source, misses, slot))), loaded));
         } catch (RuntimeException noThread) {
-            permit.abandon();
+            slot.abandon();
             loaded.completeExceptionally(noThread);
         }
         return loaded;
     }
 
-    private CompletableFuture<List<Loaded<V>>> invoke(
-            Call call, Source<K, V> source, List<Miss<K>> misses, Permit permit) {
+    private CompletableFuture<List<Loaded<V>>> invoke(Call call, Source<K, V> source, List<Miss<K>> misses, Slot slot) {
         cache.count(Counter.LOADS);
         Load load = new Load(backend.clock(), cache, misses, call.outer);
         CompletableFuture<List<@Nullable V>> rows;
@@ -87,7 +110,8 @@ final class Loads<K, V> {
                 load.readsFromSnapshot(call.transaction.viewAge());
             }
             call.restoreInterrupt();
-            List<K> keys = misses.stream().map(Miss::key).toList();
+            List<K> keys =
+                    misses.stream().map(miss -> unchanged(miss.request())).toList();
             rows = withDeadline(running.within(load, () -> source.rows().of(keys)));
         } catch (Throwable failure) {
             if (failure instanceof InterruptedException) {
@@ -96,9 +120,9 @@ final class Loads<K, V> {
             rows = failedFuture(failure);
         }
         return rows.handle((values, thrown) -> {
-            load.end();
             Throwable failure = thrown == null ? null : Futures.causeOf(thrown);
-            permit.release(failure);
+            // A nested load may outlive the loader that began it, and is still running in this slot.
+            Futures.detach(load.end().thenRun(() -> slot.release(failure)));
             if (failure != null) {
                 cache.count(Counter.LOAD_FAILURES);
                 throw new CompletionException(Futures.unchecked(failure));
@@ -107,10 +131,19 @@ final class Loads<K, V> {
         });
     }
 
-    /** A blocking loader ends with its thread. Nothing else would end a stage that never completes, or free its permit. */
+    /** Otherwise one key's row would be stored under another key. */
+    private K unchanged(Request<K> request) {
+        if (!cache.identityOf(request.key()).equals(request.identity())) {
+            throw new IllegalArgumentException("A key of cache '" + cache.name()
+                    + "' was changed while it was being read. Pass a copy, or use an immutable key.");
+        }
+        return request.key();
+    }
+
+    /** A blocking loader ends with its thread. Nothing else would end a stage that never completes, or free its slot. */
     private <T> CompletableFuture<T> withDeadline(CompletableFuture<T> stage) {
         if (!stage.isDone()) {
-            Duration limit = cache.settings().maxLoadTime().multipliedBy(10);
+            Duration limit = cache.settings().maxLoadTime().multipliedBy(STAGE_LIMIT_IN_LOADS);
             Futures.detach(backend.threads()
                     .timer()
                     .until(stage, limit.toNanos())
@@ -122,5 +155,18 @@ final class Loads<K, V> {
                     }));
         }
         return stage;
+    }
+
+    /** A permit, and the signal to the outer load that it may have been borrowed from. */
+    private record Slot(Permit permit, CompletableFuture<Void> returned) {
+        void release(@Nullable Throwable failure) {
+            permit.release(failure);
+            returned.complete(null);
+        }
+
+        void abandon() {
+            permit.abandon();
+            returned.complete(null);
+        }
     }
 }

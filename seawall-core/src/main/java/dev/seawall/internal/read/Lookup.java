@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.seawall.Answer;
 import dev.seawall.OverloadedException;
 import dev.seawall.RedisUnavailableException;
-import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.local.Copy;
@@ -58,8 +57,7 @@ final class Lookup<K, V> {
     private final Clock clock;
     private final Call call;
     private final Batch<K, V> batch;
-    private final K key;
-    private final Address address;
+    private final Request<K> request;
     private final long givesUpAt;
 
     /** By token. It also keeps the awaited watch alive, which the tracker holds only weakly. */
@@ -67,12 +65,11 @@ final class Lookup<K, V> {
 
     private boolean missed;
 
-    Lookup(ReadPath<K, V> path, Call call, Batch<K, V> batch, K key, Address address) {
+    Lookup(ReadPath<K, V> path, Call call, Batch<K, V> batch, Request<K> request) {
         this.path = path;
         this.call = call;
         this.batch = batch;
-        this.key = key;
-        this.address = address;
+        this.request = request;
         cache = path.cache();
         local = cache.local();
         clock = path.backend().clock();
@@ -81,61 +78,77 @@ final class Lookup<K, V> {
         givesUpAt = clock.now() + patience.toNanos();
     }
 
-    /** {@code beingWritten} says that the caller itself has changed the key, and must see that. */
-    CompletableFuture<Answer<V>> run(boolean beingWritten) {
-        return Futures.attempt(() -> beingWritten ? loadAlone(null) : attend(false))
+    CompletableFuture<Answer<V>> run() {
+        return Futures.attempt(() -> request.beingWritten() ? loadAlone(null) : attend(false))
                 .whenComplete((answer, failure) -> {
                     cache.count(missed || failure != null ? Counter.MISSES : Counter.REDIS_HITS);
+                    if (!missed && failure == null && answer.origin() == Answer.Origin.STALE) {
+                        cache.count(Counter.STALE_ANSWERS);
+                    }
                     batch.stop();
                 });
     }
 
-    private CompletableFuture<Answer<V>> attend(boolean takesAnything) {
-        Flight<V> own = local.newFlight(address.identity());
+    private CompletableFuture<Answer<V>> attend(boolean again) {
+        Flight<V> own = request.newFlight(local);
         Flight<V> other = local.launch(own);
-        return other == null ? lead(own) : join(other, takesAnything);
+        return other == null ? lead(own) : join(other, again);
     }
 
-    private CompletableFuture<Answer<V>> join(Flight<V> flight, boolean takesAnything) {
-        boolean overtaken = local.isOvertaken(flight);
+    /** {@code again} says that this read has outlasted a flight already, so that this one began after it. */
+    private CompletableFuture<Answer<V>> join(Flight<V> flight, boolean again) {
+        boolean overtaken = flight.isOvertaken();
         boolean hasty = cache.settings().degradation().waitersTakeFallback();
         long overdueAt = flight.begunAt() + cache.settings().maxLoadTime().toNanos();
         CompletableFuture<?> news =
                 hasty ? CompletableFuture.anyOf(flight.outcome(), flight.missed()) : flight.outcome();
         return sleep(news, overdueAt).thenCompose(woken -> {
             missed |= flight.missed().isDone();
-            Flight.Outcome<V> outcome = flight.outcome().getNow(null);
-            if (outcome instanceof Flight.Failed<V> failed) {
-                return failedFuture(failed.failure());
+            if (flight.outcome().isDone()) {
+                // A loader's read needs more than the window that the leader may have settled for.
+                return take(flight, again && call.outer == null, overtaken && !again);
             }
-            if (outcome instanceof Flight.Shared<V> shared) {
-                return takesAnything || (!overtaken && local.answers(shared.copy(), call.startedAt))
-                        ? completedFuture(new Answer<>(shared.copy().value(), shared.origin()))
-                        : attend(true);
-            }
-            if (outcome == null && hasty && missed) {
+            if (hasty && missed) {
                 return failedFuture(notWaiting());
             }
-            if (clock.now() >= givesUpAt || (outcome == null && givesUpAt <= overdueAt)) {
+            boolean ownPatienceRanOut = givesUpAt <= overdueAt;
+            if (ownPatienceRanOut) {
                 return loadAlone(null);
             }
-            // If it is still running, it has outlasted its lease, and from here on serves only its leader.
+            // The flight has outlasted its lease, and from here on serves only its leader.
             local.land(flight, new Flight.HandedOver<>());
             return attend(true);
         });
     }
 
+    /** A failure is held to the freshness rule too: "not found" may be thrown for a row that a write has added since. */
+    private CompletableFuture<Answer<V>> take(Flight<V> flight, boolean anything, boolean nothing) {
+        Flight.Outcome<V> outcome = flight.outcome().join();
+        long oldest = call.oldest(call.startedAt, window());
+        if (outcome instanceof Flight.Shared<V> shared
+                && (anything || (!nothing && shared.copy().answers(call.startedAt, oldest)))) {
+            return completedFuture(new Answer<>(shared.copy().value(), shared.origin()));
+        }
+        if (outcome instanceof Flight.Failed<V> failed
+                && (anything
+                        || failed.failure() instanceof OverloadedException
+                        || (!nothing && flight.begunAt() > oldest))) {
+            return failedFuture(failed.failure());
+        }
+        return outcome instanceof Flight.Unshareable<V> || clock.now() >= givesUpAt ? loadAlone(null) : attend(true);
+    }
+
     private CompletableFuture<Answer<V>> lead(Flight<V> flight) {
-        Prober<K, V> prober =
-                new Prober<>(cache, path.backend(), call, address.redisKey(), backup -> noteBackup(flight, backup));
+        Prober<K, V> prober = new Prober<>(cache, path.backend(), call, request, backup -> noteBackup(flight, backup));
         return Futures.attempt(() -> {
                     // The last flight may have landed between this caller's local miss and now.
-                    Copy<V> landed = local.fresh(address.identity());
+                    long now = clock.now();
+                    Copy<V> landed = local.fresh(request.identity(), now, call.oldest(now, window()));
                     if (landed == null) {
                         return pursue(flight, prober);
                     }
-                    local.land(flight, new Flight.Shared<>(landed, Answer.Origin.CURRENT));
-                    return completedFuture(current(landed.value()));
+                    local.land(flight, new Flight.Shared<>(landed, landed.originAt(now)));
+                    return completedFuture(new Answer<>(landed.value(), landed.originAt(now)));
                 })
                 .whenComplete((answer, thrown) -> {
                     if (thrown != null) {
@@ -152,7 +165,7 @@ final class Lookup<K, V> {
 
     private void noteBackup(Flight<V> flight, Optional<Copy<V>> backup) {
         if (cache.settings().degradation().servesStale()) {
-            backup.ifPresentOrElse(copy -> local.keep(flight, copy), () -> local.dropBackup(address.identity()));
+            backup.ifPresentOrElse(copy -> local.keep(flight, copy), () -> local.dropBackup(request.identity()));
         }
     }
 
@@ -163,8 +176,8 @@ final class Lookup<K, V> {
         return prober.probe(want).thenCompose(probe -> {
             if (probe instanceof Probe.Hit<V> hit) {
                 local.keep(flight, hit.copy());
-                local.land(flight, new Flight.Shared<>(hit.copy(), Answer.Origin.CURRENT));
-                return completedFuture(current(hit.value()));
+                local.land(flight, new Flight.Shared<>(hit.copy(), hit.answer().origin()));
+                return completedFuture(hit.answer());
             }
             missed = true;
             if (probe instanceof Probe.Busy<V> busy) {
@@ -187,12 +200,16 @@ final class Lookup<K, V> {
         if (now >= givesUpAt || leasesAwaited.size() > MAX_LEASES_AWAITED) {
             return load(flight, null, null);
         }
+        boolean stepsAside = batch.mayStall();
+        if (stepsAside) {
+            local.land(flight, new Flight.HandedOver<>());
+        }
         Watch watch = busy.watch();
         long soon = now + POLL.toNanos();
         CompletableFuture<Void> sleep = watch == null
                 ? sleep(new CompletableFuture<>(), soon)
                 : sleep(watch.change(), Math.max(soon, Math.min(busy.leaseEndsAt(), now + POLL_WITH_PUSHES.toNanos())));
-        return sleep.thenCompose(woken -> pursue(flight, prober));
+        return sleep.thenCompose(woken -> stepsAside ? attend(true) : pursue(flight, prober));
     }
 
     private CompletableFuture<Answer<V>> load(Flight<V> flight, @Nullable Lease lease, @Nullable Watch watch) {
@@ -201,8 +218,14 @@ final class Lookup<K, V> {
             return loadAlone(lease);
         }
         flight.missed().complete(null);
-        return batch.load(new Miss<>(key, address, lease))
-                .thenCompose(loaded -> call.resume(path.fills().settle(loaded, lease, watch))
+        Miss<K> miss = new Miss<>(request, lease);
+        return batch.load(miss)
+                .thenCompose(loaded -> call.resume(path.fills()
+                                .settle(
+                                        miss,
+                                        loaded,
+                                        watch,
+                                        cache.settings().expiry().jitter()))
                         .thenApply(share -> land(flight, loaded, share)))
                 .exceptionallyCompose(failure -> lease == null
                         ? failedFuture(failure)
@@ -210,25 +233,23 @@ final class Lookup<K, V> {
     }
 
     private Answer<V> land(Flight<V> flight, Loads.Loaded<V> loaded, Fills.Share<V> share) {
-        Copy<V> copy = share.copy();
-        Answer.Origin origin = loaded.load().origin();
-        if (copy != null && share.keep()) {
-            local.keep(flight, copy);
+        if (share.keep() && share.outcome() instanceof Flight.Shared<V> shared) {
+            local.keep(flight, shared.copy());
         }
-        local.land(flight, copy == null ? new Flight.HandedOver<>() : new Flight.Shared<>(copy, origin));
-        return new Answer<>(loaded.value(), origin);
+        local.land(flight, share.outcome());
+        return new Answer<>(loaded.value(), loaded.load().origin());
     }
 
     /** Loads for this caller only. The lease, if any, is a silent one. */
     private CompletableFuture<Answer<V>> loadAlone(@Nullable Lease lease) {
         missed = true;
         if (cache.settings().degradation().refuseInOutage()
-                && !path.backend().redis().trusts(address.redisKey())) {
+                && !path.backend().redis().trusts(request.address().redisKey())) {
             return failedFuture(refusal());
         }
-        return batch.load(new Miss<>(key, address, lease)).thenApply(loaded -> {
+        return batch.load(new Miss<>(request, lease)).thenApply(loaded -> {
             if (lease != null && call.transaction != null) {
-                path.fills().storeAfterCommit(call.transaction, loaded, lease);
+                path.fills().storeAfterCommit(call.transaction, request, loaded, lease);
             }
             return new Answer<>(loaded.value(), loaded.load().origin());
         });
@@ -239,8 +260,8 @@ final class Lookup<K, V> {
         return batch.standingStill(call.await(path.backend().threads().timer().until(news, nanos)));
     }
 
-    private Answer<V> current(@Nullable V value) {
-        return new Answer<>(value, Answer.Origin.CURRENT);
+    private Duration window() {
+        return cache.settings().maxStaleness();
     }
 
     private OverloadedException notWaiting() {

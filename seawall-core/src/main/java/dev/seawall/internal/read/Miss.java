@@ -1,8 +1,7 @@
 package dev.seawall.internal.read;
 
-import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.protocol.Lease;
 import org.jspecify.annotations.Nullable;
 
 /** A key that has to be loaded, and the lease to store it under if there is one. */
-record Miss<K>(K key, Address address, @Nullable Lease lease) {}
+record Miss<K>(Request<K> request, @Nullable Lease lease) {}

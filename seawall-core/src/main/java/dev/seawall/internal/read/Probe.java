@@ -1,5 +1,6 @@
 package dev.seawall.internal.read;
 
+import dev.seawall.Answer;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.protocol.Lease;
 import dev.seawall.internal.redis.Watch;
@@ -7,16 +8,28 @@ import org.jspecify.annotations.Nullable;
 
 /** What Redis had to say about a key. */
 sealed interface Probe<V> {
-    /** A current value, with an instance for the caller. */
-    record Hit<V>(Copy<V> copy, @Nullable V value) implements Probe<V> {}
+    /** A value that answers the read, with an instance for the caller. */
+    record Hit<V>(Copy<V> copy, Answer<V> answer) implements Probe<V> {}
 
     /** Another load holds the lease, until {@code leaseEndsAt} unless it renews it. */
     record Busy<V>(
             long leaseToken, long leaseEndsAt, @Nullable Watch watch) implements Probe<V> {}
 
-    /** No value. The caller may load, and may fill if it has a lease. The watch reports the end of an open write. */
-    record Missing<V>(@Nullable Lease lease, @Nullable Watch watch) implements Probe<V> {}
+    /**
+     * No value. The caller may load, and may fill if it has a lease.
+     *
+     * @param watch reports the end of an open write
+     * @param replacesValue whether there is a value after all, which is due for a reload
+     */
+    record Missing<V>(@Nullable Lease lease, @Nullable Watch watch, boolean replacesValue) implements Probe<V> {
+        static <V> Missing<V> unleased(@Nullable Watch watch) {
+            return new Missing<>(null, watch, false);
+        }
+    }
 
     /** Redis cannot be asked, or cannot be believed. */
     record Outage<V>() implements Probe<V> {}
+
+    /** The filter or the caller's own write made the question pointless. */
+    record NotAsked<V>() implements Probe<V> {}
 }

@@ -3,19 +3,23 @@ package dev.seawall.internal.read;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.seawall.Answer;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.cache.Expiry;
 import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.local.Life;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.protocol.Entry;
 import dev.seawall.internal.protocol.Generation;
 import dev.seawall.internal.protocol.Lease;
 import dev.seawall.internal.protocol.Leases;
+import dev.seawall.internal.protocol.Lineage;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.Reply;
-import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.value.UndecodableValueException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -34,7 +38,9 @@ final class Prober<K, V> {
     private final CacheState<K, V> cache;
     private final Backend backend;
     private final Call call;
+    private final Request<K> request;
     private final String key;
+    private final Lineage lineage;
     private final Consumer<Optional<Copy<V>>> onBackup;
 
     /** The deadline of a value that is there and is of no use. */
@@ -46,18 +52,27 @@ final class Prober<K, V> {
     enum Want {
         NOTHING,
         LEASE,
-        SILENT_LEASE
+        SILENT_LEASE,
+        /** A lease, also if the value is only due for a reload. */
+        REFRESH
     }
 
     /** A null reply stands for a key of another Redis type. */
     private record Sight(@Nullable Reply reply, Generation generation) {}
 
     /** {@code onBackup} learns of the expired value that Redis holds, or that it holds none. */
-    Prober(CacheState<K, V> cache, Backend backend, Call call, String key, Consumer<Optional<Copy<V>>> onBackup) {
+    Prober(
+            CacheState<K, V> cache,
+            Backend backend,
+            Call call,
+            Request<K> request,
+            Consumer<Optional<Copy<V>>> onBackup) {
         this.cache = cache;
         this.backend = backend;
         this.call = call;
-        this.key = key;
+        this.request = request;
+        key = request.address().redisKey();
+        lineage = request.lineage();
         this.onBackup = onBackup;
     }
 
@@ -67,16 +82,20 @@ final class Prober<K, V> {
     }
 
     private CompletableFuture<Probe<V>> probe(Want want, int races, boolean knownLeased) {
-        if (backend.journal().withholds(key, cache.generation())) {
+        if (backend.journal().withholds(key, lineage)) {
             return completedFuture(new Probe.Outage<>());
         }
-        long oldest = backend.clock().now() - cache.settings().maxStaleness().toNanos();
+        long oldest = call.oldest(backend.clock().now(), cache.settings().maxStaleness());
+        if (lineage.hasTags()) {
+            // So that tags travel with the entry, and not after it.
+            Futures.detach(lineage.since(oldest));
+        }
         CompletableFuture<@Nullable Sight> sight = backend.redis()
                 .ask(Command.get(key))
                 .exceptionallyCompose(
                         failure -> Failures.isWrongType(failure) ? completedFuture(null) : failedFuture(failure))
                 // After the entry: if its shard has just been trusted again, the generation must be from since.
-                .thenCompose(reply -> cache.generation().since(oldest).thenApply(found -> new Sight(reply, found)))
+                .thenCompose(reply -> lineage.since(oldest).thenApply(found -> new Sight(reply, found)))
                 .exceptionally(failure -> null);
         return call.resume(sight)
                 .thenCompose(seen ->
@@ -84,31 +103,36 @@ final class Prober<K, V> {
     }
 
     private CompletableFuture<Probe<V>> judge(Sight seen, Want want, int races, boolean knownLeased) {
-        Probe<V> verdict = read(seen, knownLeased);
+        Probe<V> verdict = read(seen, want, knownLeased);
         if (verdict != null) {
             return completedFuture(verdict);
         }
         if (want == Want.NOTHING || races == MAX_RACES) {
-            return completedFuture(new Probe.Missing<>(null, null));
+            return completedFuture(Probe.Missing.unleased(null));
         }
         Leases.Claim claim = new Leases.Claim(
-                key, seen.generation(), cache.shape(), spentDeadline, want == Want.SILENT_LEASE, cache.lifetimes());
+                key,
+                seen.generation(),
+                cache.shapeWith(lineage),
+                spentDeadline,
+                want == Want.SILENT_LEASE,
+                cache.lifetimes());
         return call.resume(backend.leases().acquire(claim).exceptionally(failure -> null))
                 .thenCompose(decision -> {
                     if (decision instanceof Lease lease) {
-                        return completedFuture(new Probe.Missing<>(lease, null));
+                        return completedFuture(new Probe.Missing<>(lease, null, spentDeadline != 0));
                     }
                     if (decision != null) {
                         return probe(want, races + 1, decision == Leases.Denial.LEASED);
                     }
                     // A Redis that answers, and is only out of memory, is not an outage.
                     return completedFuture(
-                            backend.redis().trusts(key) ? new Probe.Missing<>(null, null) : new Probe.Outage<>());
+                            backend.redis().trusts(key) ? Probe.Missing.unleased(null) : new Probe.Outage<>());
                 });
     }
 
     /** Returns null if the key is free to be leased. */
-    private @Nullable Probe<V> read(Sight seen, boolean knownLeased) {
+    private @Nullable Probe<V> read(Sight seen, Want want, boolean knownLeased) {
         Reply reply = seen.reply();
         if (reply != null && reply.isEmpty()) {
             onBackup.accept(Optional.empty());
@@ -116,7 +140,7 @@ final class Prober<K, V> {
         }
         Entry entry = reply == null
                 ? null
-                : Entry.parse(reply.bytes(0), seen.generation().id(), cache.shape());
+                : Entry.parse(reply.bytes(0), seen.generation().id(), cache.shapeWith(lineage));
         if (reply == null || entry == null) {
             garbage("It is not in Seawall's format.");
             return null;
@@ -125,12 +149,12 @@ final class Prober<K, V> {
             onBackup.accept(Optional.empty());
         }
         long now = backend.clock().now();
-        Probe.Hit<V> hit = entry.value() == null ? null : open(entry.value(), reply, seen.generation(), now);
+        Probe.Hit<V> hit = entry.value() == null ? null : open(entry.value(), reply, seen.generation(), want);
         if (hit != null) {
             return hit;
         }
         if (isLive(entry.markEnd(), reply, now)) {
-            return new Probe.Missing<>(null, reply.watch());
+            return Probe.Missing.unleased(reply.watch());
         }
         // Redis has the last word on a lease that is about to lapse.
         if (isLive(entry.leaseEnd(), reply, now) || (knownLeased && entry.leaseEnd() != 0)) {
@@ -144,11 +168,11 @@ final class Prober<K, V> {
         return end != 0 && endsAt > now && endsAt < now + Entry.FURTHEST.toNanos();
     }
 
-    private Probe.@Nullable Hit<V> open(Entry.Value stored, Reply reply, Generation generation, long now) {
-        long expiresAt = reply.link().toLocal(stored.deadline());
-        boolean expired = expiresAt <= now;
+    private Probe.@Nullable Hit<V> open(Entry.Value stored, Reply reply, Generation generation, Want want) {
+        long now = backend.clock().now();
+        long deadline = reply.link().toLocal(stored.deadline());
         spentDeadline = stored.deadline();
-        if (expired && !cache.settings().degradation().servesStale()) {
+        if (deadline + cache.lifetimes().stale().toNanos() <= now) {
             return null;
         }
         Contents.Decoded<V> decoded;
@@ -158,15 +182,23 @@ final class Prober<K, V> {
             garbage(e.getMessage());
             return null;
         }
-        long knownAt = Math.min(reply.sentAt(), generation.currentAt());
+        Expiry<K, V> expiry = cache.settings().expiry();
+        Life life = expiry.lifeOf(request.key(), decoded.value(), deadline);
+        boolean expired = life.expiresAt() <= now;
         // A backup is not watched, because the lease for its reload would revoke it.
-        Watch watch = expired ? null : reply.watch();
-        Copy<V> copy = Copy.ofEntry(decoded.content(), expiresAt, knownAt, reply.sentAt(), watch, generation.id());
+        Copy.Sighting sighting = new Copy.Sighting(reply.sentAt(), generation.id(), expired ? null : reply.watch());
+        long knownAt = Math.min(reply.sentAt(), generation.currentAt());
+        Copy<V> copy = Copy.ofEntry(decoded.content(), lineage, life, knownAt, sighting);
         if (expired) {
             onBackup.accept(Optional.of(copy));
+        }
+        if (expired || (want == Want.REFRESH && copy.isDue(now))) {
             return null;
         }
-        return new Probe.Hit<>(copy, decoded.value());
+        if (request.refresh() != null && expiry.isRefreshedByRead(copy, now)) {
+            request.refresh().run();
+        }
+        return new Probe.Hit<>(copy, new Answer<>(decoded.value(), copy.originAt(now)));
     }
 
     private void garbage(@Nullable String reason) {

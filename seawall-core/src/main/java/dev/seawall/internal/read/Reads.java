@@ -1,206 +1,169 @@
 package dev.seawall.internal.read;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.seawall.Answer;
-import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.local.Copy;
-import dev.seawall.internal.local.Flight;
 import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.write.OpenWrites;
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The forms that a read of one cache takes. Each tries the local copies, and makes a {@link Call} for the rest. */
 public final class Reads<K, V> {
-    /** How many single loads an asynchronous {@code getAll} runs at once, so that it cannot fill the gate's queue. */
-    private static final int ASYNC_WIDTH = 8;
-
     private final CacheState<K, V> cache;
     private final LocalCopies<V> local;
+    private final Clock clock;
+    private final long window;
     private final Backend backend;
     private final OpenWrites writes;
     private final RunningLoads running;
     private final ReadPath<K, V> path;
-    private final Backups<K, V> backups;
+    private final Lookups<K, V> lookups;
+    private final Refresher<K, V> refresher;
+    private final boolean readsRefresh;
+    private final Pins<K, V> pins;
+    private final Preloads<K, V> preloads;
+    private final HotKeys<K> hotKeys = new HotKeys<>();
 
-    /** A key that the local copies had no answer for, with what only the caller's thread can tell. */
-    private record Request<K>(K key, Address address, boolean beingWritten) {}
-
-    public Reads(CacheState<K, V> cache, Backend backend, Lane lane, OpenWrites writes, RunningLoads running) {
+    public Reads(
+            CacheState<K, V> cache,
+            Backend backend,
+            Lane lane,
+            OpenWrites writes,
+            RunningLoads running,
+            @Nullable Filter filter) {
         this.cache = cache;
         this.backend = backend;
         this.writes = writes;
         this.running = running;
         local = cache.local();
+        clock = backend.clock();
+        window = cache.settings().maxStaleness().toNanos();
         path = new ReadPath<>(cache, backend, new Loads<>(cache, backend, lane, running), new Fills<>(cache, backend));
-        backups = new Backups<>(cache, backend);
+        lookups = new Lookups<>(path, writes, running, filter);
+        preloads = new Preloads<>(path);
+        refresher = new Refresher<>(path, lookups, preloads);
+        readsRefresh = cache.settings().expiry().readsRefresh();
+        pins = new Pins<>(cache, backend, refresher);
     }
 
-    /** The fast path: returns the local copy that answers a read, if there is one. */
-    public @Nullable Copy<V> hit(K key) {
+    /**
+     * The fast path: returns the local copy that answers a read, if there is one. The loader comes in two parts so that a
+     * hit need not wrap it; {@code asSource} may return null if the read does not load.
+     */
+    public <L> @Nullable Copy<V> hit(K key, L loader, Function<L, @Nullable Source<K, V>> asSource) {
         Object identity = cache.identityOf(key);
-        Copy<V> copy = local.fresh(identity);
-        if (copy == null || writes.isWriting(cache, identity)) {
+        hotKeys.sample(key);
+        long now = clock.now();
+        Copy<V> copy = local.fresh(identity, now, Call.oldest(now, window, running.current()));
+        if (copy == null || writes.isWriting(cache, identity, copy.lineage())) {
             return null;
         }
         cache.count(Counter.LOCAL_HITS);
+        if (readsRefresh && cache.settings().expiry().isRefreshedByRead(copy, now)) {
+            noteOrigin(copy.originAt(now));
+            Source<K, V> source = refresher.isResting(identity) ? null : asSource.apply(loader);
+            if (source != null) {
+                refresher.prepare(key, source, false).run();
+            }
+        }
         return copy;
+    }
+
+    public Answer<V> answerWith(Copy<V> copy) {
+        return new Answer<>(copy.value(), copy.originAt(clock.now()));
     }
 
     /** Reads a key that {@link #hit} had no answer for. */
     public Answer<V> get(K key, Source<K, V> source) {
-        Request<K> request = toLoad(key);
-        return blocking(call -> lookUp(call, source, request));
+        Request<K> request = toLoad(key, source);
+        return blocking(call -> lookups.lookUp(call, source, request));
     }
 
     public CompletableFuture<Answer<V>> getAsync(K key, Source<K, V> source) {
-        Request<K> request = toLoad(key);
-        return async(call -> lookUp(call, source, request));
+        Request<K> request = toLoad(key, source);
+        return async(call -> lookups.lookUp(call, source, request));
     }
 
     /** Reads a key that {@link #hit} had no answer for, from Redis only. */
     public @Nullable V getIfPresent(K key) {
         Call call = blockingCall();
-        return call.drive(present(call, request(key)));
+        return call.drive(present(call, lookups.request(key, null)));
     }
 
     public CompletableFuture<@Nullable V> getIfPresentAsync(K key) {
-        Request<K> request = request(key);
+        Request<K> request = lookups.request(key, null);
         return async(call -> present(call, request));
     }
 
-    public Map<K, V> getAll(Iterable<? extends K> keys, Source<K, V> source) {
-        return blocking(planGetAll(keys, source));
+    public Map<K, Answer<V>> lookUpAll(Iterable<? extends K> keys, Source<K, V> source) {
+        return blocking(plan(keys, source)::run);
     }
 
-    public CompletableFuture<Map<K, V>> getAllAsync(Iterable<? extends K> keys, Source<K, V> source) {
-        return async(planGetAll(keys, source));
+    public CompletableFuture<Map<K, Answer<V>>> lookUpAllAsync(Iterable<? extends K> keys, Source<K, V> source) {
+        return async(plan(keys, source)::run);
     }
 
-    private Function<Call, CompletableFuture<Map<K, V>>> planGetAll(Iterable<? extends K> keys, Source<K, V> source) {
-        Map<K, CompletableFuture<Answer<V>>> answers = new LinkedHashMap<>();
-        Map<Object, CompletableFuture<Answer<V>>> byIdentity = new HashMap<>();
-        Map<Request<K>, CompletableFuture<Answer<V>>> open = new LinkedHashMap<>();
-        for (K key : keys) {
-            answers.put(key, byIdentity.computeIfAbsent(cache.identityOf(key), first -> {
-                Copy<V> copy = hit(key);
-                if (copy != null) {
-                    return completedFuture(new Answer<>(copy.value(), Answer.Origin.CURRENT));
-                }
-                return open.computeIfAbsent(toLoad(key), request -> new CompletableFuture<>());
-            }));
+    public long warmUp(Stream<? extends K> keys, Source<K, V> source, LongConsumer progress) {
+        return new WarmUp<>(cache.name(), backend, lookups, preloads, source, progress).run(keys);
+    }
+
+    public void pin(K key, Source<K, V> source) {
+        pins.add(lookups.request(key, null), source);
+    }
+
+    public void unpin(K key) {
+        pins.remove(cache.identityOf(key));
+    }
+
+    public Map<K, Double> hotKeys(int limit) {
+        return hotKeys.top(limit, cache::identityOf);
+    }
+
+    private GetAll<K, V> plan(Iterable<? extends K> keys, Source<K, V> source) {
+        GetAll<K, V> call = new GetAll<>(path, lookups, source);
+        for (K each : keys) {
+            call.add(each, key -> hit(key, source, same -> same), key -> toLoad(key, source));
         }
-        return call -> {
-            if (source.bulk()) {
-                Batch<K, V> batch = new Batch<>(call, source, path.loads(), open.size());
-                open.forEach((request, answer) -> Futures.relay(lookUp(call, batch, request), answer));
-            } else {
-                lookUpOneByOne(call, source, open);
-            }
-            return Futures.all(open.values()).thenApply(done -> rows(answers));
-        };
+        return call;
     }
 
-    /** Asks Redis for all at once, and then takes each miss in turn, so that no key is leased long before its load. */
-    private void lookUpOneByOne(Call call, Source<K, V> source, Map<Request<K>, CompletableFuture<Answer<V>>> open) {
-        Queue<CompletableFuture<?>> turns =
-                new ArrayDeque<>(Collections.nCopies(call.isBlocking() ? 1 : ASYNC_WIDTH, Futures.done()));
-        open.forEach((request, answer) -> {
-            CompletableFuture<?> before = turns.remove();
-            CompletableFuture<Answer<V>> found = peek(call, request)
-                    .thenCompose(peeked -> peeked.isPresent()
-                            ? completedFuture(peeked.get())
-                            // After one failure the call has failed, and loads no more.
-                            : before.thenComposeAsync(turn -> lookUp(call, source, request), call));
-            Futures.relay(found, answer);
-            turns.add(CompletableFuture.allOf(before, found));
-        });
-    }
-
-    private Map<K, V> rows(Map<K, CompletableFuture<Answer<V>>> answers) {
-        Map<K, V> rows = new LinkedHashMap<>();
-        answers.forEach((key, answer) -> {
-            V value = answer.join().value();
-            if (value != null) {
-                rows.put(key, value);
-            }
-        });
-        return Collections.unmodifiableMap(rows);
-    }
-
-    private CompletableFuture<Answer<V>> lookUp(Call call, Source<K, V> source, Request<K> request) {
-        return lookUp(call, new Batch<>(call, source, path.loads(), 1), request);
-    }
-
-    private CompletableFuture<Answer<V>> lookUp(Call call, Batch<K, V> batch, Request<K> request) {
-        CompletableFuture<Answer<V>> lookup =
-                new Lookup<>(path, call, batch, request.key(), request.address()).run(request.beingWritten());
-        return backups.behind(lookup, call, request.key(), request.address()).thenApply(answer -> {
-            if (call.outer != null && answer.origin() != Answer.Origin.CURRENT) {
-                call.outer.taint(answer.origin());
-            }
-            return answer;
-        });
+    private Request<K> toLoad(K key, Source<K, V> source) {
+        return lookups.requestToLoad(key, readsRefresh ? refresher.prepare(key, source, false) : null);
     }
 
     private CompletableFuture<@Nullable V> present(Call call, Request<K> request) {
-        return peek(call, request).thenApply(found -> {
-            if (found.isEmpty()) {
-                cache.count(Counter.MISSES);
+        return lookups.peek(call, request).thenApply(probe -> {
+            if (probe instanceof Probe.Hit<V> hit) {
+                cache.count(Counter.REDIS_HITS);
+                return call.passOn(hit.answer()).value();
             }
-            return found.map(Answer::value).orElse(null);
+            cache.count(Counter.MISSES);
+            if (probe instanceof Probe.Missing<V>) {
+                path.fills().noteUnleasedMiss(request);
+            }
+            return null;
         });
     }
 
-    /** Reads Redis, and neither loads nor waits for a load. What it finds is kept unless the key has a flight already. */
-    private CompletableFuture<Optional<Answer<V>>> peek(Call call, Request<K> request) {
-        if (request.beingWritten()) {
-            return completedFuture(Optional.empty());
+    private void noteOrigin(Answer.Origin origin) {
+        if (origin == Answer.Origin.STALE) {
+            cache.count(Counter.STALE_ANSWERS);
+            Load outer = running.current();
+            if (outer != null) {
+                outer.taint(origin);
+            }
         }
-        Flight<V> flight = local.newFlight(request.address().identity());
-        boolean leads = local.launch(flight) == null;
-        return new Prober<>(cache, backend, call, request.address().redisKey(), backup -> {})
-                .probe(Prober.Want.NOTHING)
-                .<Optional<Answer<V>>>thenApply(probe -> {
-                    if (!(probe instanceof Probe.Hit<V> hit)) {
-                        return Optional.empty();
-                    }
-                    if (leads) {
-                        local.keep(flight, hit.copy());
-                    }
-                    cache.count(Counter.REDIS_HITS);
-                    return Optional.of(new Answer<>(hit.value(), Answer.Origin.CURRENT));
-                })
-                .whenComplete((found, failure) -> local.land(flight, new Flight.HandedOver<>()));
-    }
-
-    private Request<K> request(K key) {
-        backend.threads().ensureOpen();
-        Address address = cache.addressOf(key);
-        return new Request<>(key, address, writes.isWriting(cache, address.identity()));
-    }
-
-    private Request<K> toLoad(K key) {
-        Request<K> request = request(key);
-        Load outer = running.current();
-        if (outer != null && outer.isLoading(cache, request.address().identity())) {
-            throw new RecursiveLoadException(cache.name());
-        }
-        return request;
     }
 
     private <T> T blocking(Function<Call, CompletableFuture<T>> chain) {
@@ -211,12 +174,11 @@ public final class Reads<K, V> {
     }
 
     private Call blockingCall() {
-        return Call.blocking(backend.clock().now(), running.current(), writes.transaction(), writes.isInScope());
+        return Call.blocking(clock.now(), running.current(), writes.transaction(), writes.isInScope());
     }
 
     private <T> CompletableFuture<T> async(Function<Call, CompletableFuture<T>> chain) {
-        Call call = Call.async(
-                backend.clock().now(), running.current(), backend.threads().workers());
-        return Futures.from(chain.apply(call));
+        return Futures.from(chain.apply(
+                Call.async(clock.now(), running.current(), backend.threads().workers())));
     }
 }

@@ -2,12 +2,16 @@ package dev.seawall.internal.read;
 
 import dev.seawall.LoadContext;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which load each thread is running. */
 public final class RunningLoads {
     @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
     private final ThreadLocal<@Nullable Load> current = new ThreadLocal<>();
+
+    /** While it is zero, a hit asks no thread-local. */
+    private final AtomicInteger count = new AtomicInteger();
 
     public LoadContext context() {
         Load load = current();
@@ -20,15 +24,17 @@ public final class RunningLoads {
 
     @Nullable
     Load current() {
-        return current.get();
+        return count.get() == 0 ? null : current.get();
     }
 
     <T> T within(Load load, Callable<T> loader) throws Exception {
         Load before = current.get();
         current.set(load);
+        count.incrementAndGet();
         try {
             return loader.call();
         } finally {
+            count.decrementAndGet();
             if (before == null) {
                 current.remove();
             } else {

@@ -8,10 +8,12 @@ import dev.seawall.BulkLoader;
 import dev.seawall.Loader;
 import dev.seawall.internal.runtime.Futures;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,31 +22,42 @@ import org.jspecify.annotations.Nullable;
  * @param rows returns the keys' values in their order, with null for "no such row"
  * @param blocks whether it keeps its thread until it is done
  * @param bulk whether it takes more than one key at a time
+ * @param mergesInto the bulk loader that may take its key together with those of other callers
  */
-public record Source<K, V>(Rows<K, V> rows, boolean blocks, boolean bulk) {
+public record Source<K, V>(
+        Rows<K, V> rows,
+        boolean blocks,
+        boolean bulk,
+        @Nullable Source<K, V> mergesInto) {
     /** The loader itself. */
     public interface Rows<K, V> {
         CompletableFuture<List<@Nullable V>> of(List<K> keys) throws Exception;
     }
 
     public static <K, V> Source<K, V> of(Loader<? super K, ? extends V> loader) {
-        return new Source<>(keys -> completedFuture(Collections.singletonList(loader.load(keys.get(0)))), true, false);
+        Rows<K, V> rows = keys -> completedFuture(Collections.singletonList(loader.load(keys.get(0))));
+        return new Source<>(rows, true, false, null);
     }
 
     public static <K, V> Source<K, V> ofAsync(AsyncLoader<? super K, ? extends V> loader) {
-        return new Source<>(
-                keys -> Futures.<V>from(loader.load(keys.get(0))).thenApply(Collections::singletonList), false, false);
+        Rows<K, V> rows = keys -> Futures.<V>from(loader.load(keys.get(0))).thenApply(Collections::singletonList);
+        return new Source<>(rows, false, false, null);
     }
 
-    public static <K, V> Source<K, V> ofBulk(BulkLoader<K, V> loader) {
-        return new Source<>(
-                keys -> {
-                    Map<? extends K, ? extends @Nullable V> rows = requireNonNull(
+    /** Rows are matched to keys by identity, since an array that the database returns equals no other. */
+    public static <K, V> Source<K, V> ofBulk(BulkLoader<K, V> loader, Function<K, Object> identity) {
+        Rows<K, V> rows = keys -> {
+            Map<Object, @Nullable V> found = new HashMap<>();
+            requireNonNull(
                             loader.load(Collections.unmodifiableSet(new LinkedHashSet<>(keys))),
-                            "The bulk loader returned null. Return an empty map if there are no such rows.");
-                    return completedFuture(keys.stream().<V>map(rows::get).toList());
-                },
-                true,
-                true);
+                            "The bulk loader returned null. Return an empty map if there are no such rows.")
+                    .forEach((key, value) -> found.put(identity.apply(key), value));
+            return completedFuture(keys.stream().map(identity).map(found::get).toList());
+        };
+        return new Source<>(rows, true, true, null);
+    }
+
+    public Source<K, V> mergingInto(Source<K, V> bulkSource) {
+        return new Source<>(rows, blocks, bulk, bulkSource);
     }
 }

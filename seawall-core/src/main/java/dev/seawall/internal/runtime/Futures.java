@@ -1,17 +1,24 @@
 package dev.seawall.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.LoadException;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The few things that {@link CompletableFuture} leaves to its users. */
 public final class Futures {
+    private static final int WINDOW = 1000;
+
     private Futures() {}
 
     public static CompletableFuture<Void> done() {
@@ -20,6 +27,25 @@ public final class Futures {
 
     public static CompletableFuture<Void> all(Collection<? extends CompletableFuture<?>> futures) {
         return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    }
+
+    public static CompletableFuture<Boolean> allTrue(Collection<CompletableFuture<Boolean>> futures) {
+        return all(futures).thenApply(done -> futures.stream().allMatch(CompletableFuture::join));
+    }
+
+    /**
+     * Starts a step for each item, a window at a time, so that a long list does not hold up everybody else on its
+     * connection. Completes with whether every step gave true.
+     */
+    public static <T> CompletableFuture<Boolean> inWindows(
+            List<T> items, Function<T, CompletableFuture<Boolean>> step) {
+        CompletableFuture<Boolean> soFar = completedFuture(true);
+        for (int first = 0; first < items.size(); first += WINDOW) {
+            List<T> window = items.subList(first, Math.min(items.size(), first + WINDOW));
+            soFar = soFar.thenCompose(
+                    before -> allTrue(window.stream().map(step).toList()).thenApply(all -> before && all));
+        }
+        return soFar;
     }
 
     /** Starts a chain, and turns a failure to start it into a failed future. */
@@ -57,6 +83,18 @@ public final class Futures {
     /** Returns a future whose callbacks keep off the I/O and timer threads, and whose cancelling stops nothing. */
     public static <T> CompletableFuture<T> forUser(CompletableFuture<T> future, Executor executor) {
         return from(future.isDone() ? future : future.whenCompleteAsync((result, failure) -> {}, executor));
+    }
+
+    /** Starts a chain, unless the slot holds one that is still running: then that is returned. */
+    public static <T> CompletableFuture<T> shared(
+            AtomicReference<@Nullable CompletableFuture<T>> slot, Supplier<CompletableFuture<T>> chain) {
+        CompletableFuture<T> mine = new CompletableFuture<>();
+        CompletableFuture<T> other = slot.compareAndExchange(null, mine);
+        if (other != null) {
+            return other;
+        }
+        relay(attempt(chain).whenComplete((result, failure) -> slot.set(null)), mine);
+        return mine;
     }
 
     /** Marks a chain that handles its own failures, and whose end nobody awaits. */

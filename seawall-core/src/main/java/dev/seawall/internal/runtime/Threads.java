@@ -6,8 +6,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.seawall.OverloadedException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.RejectedExecutionException;
@@ -19,6 +22,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Every thread that a node owns, apart from Lettuce's. All are daemons, started on demand. */
 public final class Threads {
     private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(2);
+
+    private static final int REFRESHERS = 16;
+    private static final int QUEUED_REFRESHES = 4096;
 
     private final AtomicInteger count = new AtomicInteger();
     private final Timer timer = new Timer(named("timer"));
@@ -32,7 +38,17 @@ public final class Threads {
                         : new OverloadedException("Every thread for asynchronous loads is busy");
             });
 
+    private final ThreadPoolExecutor refreshers = new ThreadPoolExecutor(
+            REFRESHERS, REFRESHERS, 30, SECONDS, new ArrayBlockingQueue<>(QUEUED_REFRESHES), named("refresher"));
+
+    /** A cache runs one job at a time, so there are no more threads than caches. */
+    private final ExecutorService jobs = Executors.newCachedThreadPool(named("job"));
+
     private volatile boolean closing;
+
+    public Threads() {
+        refreshers.allowCoreThreadTimeOut(true);
+    }
 
     /** The failure of whatever is asked of a node after {@code close()}. */
     public static IllegalStateException closed() {
@@ -42,6 +58,10 @@ public final class Threads {
     /** Turns new calls away. Those under way keep their threads until {@link #close}. */
     public void refuseNewCalls() {
         closing = true;
+    }
+
+    public boolean isClosing() {
+        return closing;
     }
 
     public void ensureOpen() {
@@ -69,6 +89,21 @@ public final class Threads {
         return loaders;
     }
 
+    /** Queues a reload that no caller waits for, and returns false if there is no room. */
+    public boolean tryRefresh(Runnable reload) {
+        try {
+            refreshers.execute(reload);
+            return true;
+        } catch (RejectedExecutionException full) {
+            return false;
+        }
+    }
+
+    /** Runs a long task that blocks. {@link #close} interrupts it. */
+    public void startJob(Runnable job) {
+        jobs.execute(job);
+    }
+
     /** Leaves room for a nested load per permit, and for threads that have not yet returned to the pool. */
     public void sizeLoadersFor(int permits) {
         loaders.setMaximumPoolSize((int) Math.min(Integer.MAX_VALUE, 2L * permits + 64));
@@ -77,11 +112,13 @@ public final class Threads {
     public void close() {
         timer.close();
         loaders.shutdownNow();
+        refreshers.shutdownNow();
+        jobs.shutdownNow();
         workers.shutdown();
         sweeper.shutdown();
         long deadline = System.nanoTime() + SHUTDOWN_WAIT.toNanos();
         try {
-            for (ExecutorService pool : List.of(timer.asScheduler(), loaders, workers, sweeper)) {
+            for (ExecutorService pool : List.of(timer.asScheduler(), loaders, refreshers, jobs, workers, sweeper)) {
                 pool.awaitTermination(deadline - System.nanoTime(), NANOSECONDS);
             }
         } catch (InterruptedException e) {
@@ -110,7 +147,11 @@ public final class Threads {
     private ForkJoinPool pool(String job, int parallelism) {
         ClassLoader application = Thread.currentThread().getContextClassLoader();
         ForkJoinPool.ForkJoinWorkerThreadFactory factory = pool -> {
-            ForkJoinWorkerThread thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
+            // A fork-join thread always inherits from its creator, so one that has nothing to inherit creates it.
+            ForkJoinWorkerThread thread = CompletableFuture.supplyAsync(
+                            () -> ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool),
+                            create -> named(job).newThread(create).start())
+                    .join();
             thread.setName(nameFor(job));
             thread.setContextClassLoader(application);
             return thread;

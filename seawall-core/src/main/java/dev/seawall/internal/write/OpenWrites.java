@@ -4,12 +4,16 @@ import dev.seawall.Transaction;
 import dev.seawall.Transactions;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.Lineage;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,9 +25,12 @@ public final class OpenWrites {
     /** A scope that is never closed must not keep its keys out of the cache for ever. */
     private static final Duration LONGEST_WRITE = Duration.ofHours(1);
 
+    private static final Duration POLL = Duration.ofMillis(10);
+
     private final Backend backend;
     private final Transactions transactions;
     private final Set<Write> open = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger openTagWrites = new AtomicInteger();
     private final Map<Transaction, Write> byTransaction = new ConcurrentHashMap<>();
 
     @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
@@ -45,25 +52,42 @@ public final class OpenWrites {
     }
 
     /** Returns whether the calling thread has itself announced a change of the key that has not ended. */
-    public boolean isWriting(CacheState<?, ?> cache, Object identity) {
-        if (cache.openWrites().get() == 0) {
+    public boolean isWriting(CacheState<?, ?> cache, Object identity, Lineage lineage) {
+        if (cache.openWrites().get() == 0 && (!lineage.hasTags() || openTagWrites.get() == 0)) {
             return false;
         }
         Transaction transaction = transaction();
         Write ofTransaction = transaction == null ? null : byTransaction.get(transaction);
         Write ofThread = ofThread();
-        return (ofTransaction != null && ofTransaction.covers(cache, identity))
-                || (ofThread != null && ofThread.covers(cache, identity));
+        return (ofTransaction != null && ofTransaction.covers(cache, identity, lineage))
+                || (ofThread != null && ofThread.covers(cache, identity, lineage));
     }
 
     public int count() {
         return open.size();
     }
 
+    /** Returns when the oldest open write began, if there is one. */
+    public OptionalLong oldest() {
+        return open.stream().mapToLong(Write::begunAt).min();
+    }
+
+    /** Completes when no write is open, or fails when the timer stops. */
+    public CompletableFuture<Void> allEnded() {
+        return open.isEmpty()
+                ? Futures.done()
+                : backend.threads().timer().delay(POLL.toNanos()).thenCompose(waited -> allEnded());
+    }
+
+    /** Does what can be done for the writes that will outlive their node. */
+    public CompletableFuture<Void> abandon() {
+        return Futures.all(open.stream().map(Write::sendUnmarked).toList());
+    }
+
     /** Joins the ambient write, or begins one that is the calling thread's until it is closed. */
     public Scope enter() {
         Write ambient = ambient();
-        if (ambient != null) {
+        if (ambient != null && ambient.hold()) {
             return new Scope(ambient, false, () -> {});
         }
         Write write = begin();
@@ -87,11 +111,11 @@ public final class OpenWrites {
         if (known != null && !known.hasEnded()) {
             return known;
         }
-        Write write = new Write(backend, ended -> {
+        Write write = new Write(backend, openTagWrites, ended -> {
             open.remove(ended);
             byTransaction.remove(transaction, ended);
         });
-        transaction.afterCompletion(committed -> Futures.join(write.end(committed)));
+        transaction.afterCompletion(committed -> Futures.join(write.release(committed)));
         byTransaction.put(transaction, write);
         open.add(write);
         return write;
@@ -99,19 +123,23 @@ public final class OpenWrites {
 
     Write begin() {
         backend.threads().ensureOpen();
-        Write write = new Write(backend, open::remove);
+        Write write = new Write(backend, openTagWrites, open::remove);
         open.add(write);
         return write;
     }
 
     private @Nullable Write ofThread() {
         Write write = byThread.get();
-        return write == null || write.hasEnded() ? null : write;
+        return write == null || write.hasEnded() || isOverdue(write) ? null : write;
+    }
+
+    private boolean isOverdue(Write write) {
+        return backend.clock().now() - write.begunAt() > LONGEST_WRITE.toNanos();
     }
 
     private void renew() {
         for (Write write : List.copyOf(open)) {
-            if (backend.clock().now() - write.begunAt() < LONGEST_WRITE.toNanos()) {
+            if (!isOverdue(write)) {
                 write.renewMarksOlderThan(backend.marks().renewalPeriod());
             } else {
                 // Its marks lapse. Should it end after all, it still invalidates.

@@ -1,16 +1,21 @@
 package dev.seawall.internal.write;
 
 import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.protocol.Tag;
 import dev.seawall.internal.runtime.Futures;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A caller's handle on a write. Only the handle that began the write ends it. */
+/** A caller's hold on a write, which ends when its last holder lets go. */
 public final class Scope {
     private final Write write;
+
+    /** Whether the commit is this holder's to make. One that joined leaves it to the transaction or the outer scope. */
     private final boolean owner;
+
     private final Runnable unbind;
-    private volatile boolean closed;
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     Scope(Write write, boolean owner, Runnable unbind) {
         this.write = write;
@@ -19,13 +24,15 @@ public final class Scope {
     }
 
     public <K> void add(CacheState<K, ?> cache, Collection<? extends K> keys) {
-        ensureOpen();
-        Futures.join(write.mark(cache, Writes.addresses(cache, keys)));
+        Futures.join(write().mark(cache, Writes.addresses(cache, keys)));
     }
 
     public void clear(CacheState<?, ?> cache) {
-        ensureOpen();
-        write.announceClear(cache);
+        write().clear(cache, false);
+    }
+
+    public void addTag(Tag tag) {
+        write().addTag(tag, false);
     }
 
     public void close() {
@@ -33,9 +40,8 @@ public final class Scope {
     }
 
     CompletableFuture<Void> end(boolean committed) {
-        closed = true;
         leaveThread();
-        return owner ? write.end(committed) : Futures.done();
+        return closed.getAndSet(true) ? Futures.done() : write.release(committed && owner);
     }
 
     /** Stops being the calling thread's ambient write, and stays open. */
@@ -43,17 +49,14 @@ public final class Scope {
         unbind.run();
     }
 
-    boolean ownsWrite() {
+    boolean isOwner() {
         return owner;
     }
 
     Write write() {
-        return write;
-    }
-
-    private void ensureOpen() {
-        if (closed) {
+        if (closed.get()) {
             throw new IllegalStateException("This write scope is closed. Begin another, or call invalidate.");
         }
+        return write;
     }
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.seawall.SeawallCache;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.protocol.Tag;
 import dev.seawall.internal.runtime.Futures;
 import java.util.Collection;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +49,13 @@ public final class Writes {
             scope.close();
             return result;
         }
+        if (!scope.isOwner()) {
+            Write own = outliving(cache, keys);
+            scope.close();
+            return sameKindAs(result, endAfter(own, stage));
+        }
         scope.leaveThread();
-        Write write = scope.ownsWrite() ? scope.write() : outliving(cache, keys);
-        return sameKindAs(result, endAfter(write, stage));
+        return sameKindAs(result, endAfter(scope.write(), stage));
     }
 
     public <K, T> CompletableFuture<T> writeAsync(
@@ -57,7 +63,7 @@ public final class Writes {
         List<Address> keys = List.of(cache.addressOf(key));
         Write write = open.begin();
         CompletableFuture<T> result = write.mark(cache, keys)
-                .exceptionallyCompose(refused -> write.end(false).thenCompose(ended -> failedFuture(refused)))
+                .exceptionallyCompose(refused -> write.release(false).thenCompose(ended -> failedFuture(refused)))
                 .thenComposeAsync(marked -> endAfter(write, Futures.attempt(() -> Futures.from(work.get()))), workers);
         return Futures.forUser(result, workers);
     }
@@ -70,20 +76,24 @@ public final class Writes {
         }
         Write write = open.begin();
         write.add(cache, addresses);
-        return write.end(true);
+        return write.release(true);
     }
 
     public CompletableFuture<Void> clear(CacheState<?, ?> cache) {
+        return unmarked((write, committed) -> write.clear(cache, committed));
+    }
+
+    public CompletableFuture<Void> invalidate(Tag tag) {
+        return unmarked((write, committed) -> write.addTag(tag, committed));
+    }
+
+    private CompletableFuture<Void> unmarked(BiConsumer<Write, Boolean> change) {
         Write ambient = open.ambient();
-        if (ambient != null) {
-            return Futures.attempt(() -> {
-                ambient.announceClear(cache);
-                return Futures.done();
-            });
-        }
-        Write write = open.begin();
-        write.clear(cache);
-        return write.end(true);
+        Write write = ambient != null ? ambient : open.begin();
+        return Futures.attempt(() -> {
+            change.accept(write, ambient == null);
+            return ambient != null ? Futures.done() : write.release(true);
+        });
     }
 
     static <K> List<Address> addresses(CacheState<K, ?> cache, Collection<? extends K> keys) {
@@ -100,7 +110,7 @@ public final class Writes {
     private <T> CompletableFuture<T> endAfter(Write write, CompletionStage<T> work) {
         CompletableFuture<T> outcome = Futures.from(work);
         CompletableFuture<T> ended = Futures.settled(outcome)
-                .thenCompose(finished -> write.end(true))
+                .thenCompose(finished -> write.release(true))
                 .exceptionallyCompose(unconfirmed -> outcome.handle((value, failure) -> {
                     if (failure == null) {
                         throw new CompletionException(Futures.causeOf(unconfirmed));

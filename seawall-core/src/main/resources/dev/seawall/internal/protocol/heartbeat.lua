@@ -3,7 +3,8 @@
 local node, standing, server, uptime = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
 local expectedWatermark, watermark = tonumber(ARGV[5]), tonumber(ARGV[6])
 local acked, cleared, knownRoster, replayWait = ARGV[7], ARGV[8], ARGV[9], tonumber(ARGV[10])
-local FIRST_RELISTED = 11
+local oldestWriteAge = tonumber(ARGV[11])
+local FIRST_RELISTED = 12
 
 local GAP, PRESENT, CLEARER_TURN, MEMBER_KEPT, KEEP = 1000, 5000, 1000, 3600 * 1000, 24 * 3600 * 1000
 local NOTHING, ACKS, VOUCHER, WITNESS, CLEAR = 0, 1, 2, 3, 4
@@ -71,6 +72,12 @@ local previous = redis.call('HGET', KEYS[1], 'n:' .. node)
 local _, storedWatermark = member(previous)
 -- A watermark moves on only once its owner has seen where it stood, and has queued what lies beyond.
 set('n:' .. node, now .. ':' .. (storedWatermark == expectedWatermark and watermark or storedWatermark) .. ':' .. acked)
+-- For filter builds, which wait for the writes that were open when they began.
+if oldestWriteAge >= 0 then
+  set('o:' .. node, now - oldestWriteAge)
+else
+  redis.call('HDEL', KEYS[1], 'o:' .. node)
+end
 if not previous then
   state.roster, state.census = unique, 0
 end
@@ -111,7 +118,7 @@ if math.abs(now - state.census) > GAP then
   eachField('n:', function(field, text)
     local beat, _, round = member(text)
     if now - beat > MEMBER_KEPT and state.need == NOTHING then
-      redis.call('HDEL', KEYS[1], field)
+      redis.call('HDEL', KEYS[1], field, 'o:' .. field:sub(3))
       state.roster = unique
     elseif now - beat < PRESENT and round ~= 'left' then
       state.live = state.live + 1

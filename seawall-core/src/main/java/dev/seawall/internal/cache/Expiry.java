@@ -1,0 +1,64 @@
+package dev.seawall.internal.cache;
+
+import dev.seawall.Answer;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.local.Life;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When one cache's values end, and when they are reloaded before that.
+ *
+ * @param ttlOf gives a value its own TTL, or null for the cache's
+ * @param refreshShare the last share of its TTL in which a read reloads a value, or 0 if reads do not
+ * @param grace how long past its TTL a value is served while it is reloaded
+ */
+public record Expiry<K, V>(
+        Duration ttl,
+        Duration absentTtl,
+        double jitter,
+        @Nullable BiFunction<? super K, ? super V, @Nullable Duration> ttlOf,
+        double refreshShare,
+        Duration grace) {
+    public static final double DEFAULT_REFRESH_SHARE = 1.0 / 3;
+
+    private static final Duration LONGEST = Duration.ofDays(3650);
+
+    /** Returns a time to live, shortened at random by up to the given share. Zero means not to cache the value. */
+    public Duration nextTtl(K key, @Nullable V value, double spread) {
+        long nanos = nominalTtl(key, value).toNanos();
+        return Duration.ofNanos(
+                nanos - (long) (nanos * spread * ThreadLocalRandom.current().nextDouble()));
+    }
+
+    /** Returns the life of a stored value. It has a due time even if reads do not refresh, since a pin does. */
+    public Life lifeOf(K key, @Nullable V value, long deadline) {
+        double share = refreshShare > 0 ? refreshShare : DEFAULT_REFRESH_SHARE;
+        long dueAt = deadline - (long) (share * nominalTtl(key, value).toNanos());
+        return new Life(dueAt, deadline, value == null ? deadline : deadline + grace.toNanos());
+    }
+
+    /** Returns whether a read can set off a reload in the background. */
+    public boolean readsRefresh() {
+        return refreshShare > 0 || !grace.isZero();
+    }
+
+    public boolean isRefreshedByRead(Copy<?> copy, long now) {
+        return refreshShare > 0 ? copy.isDue(now) : copy.originAt(now) == Answer.Origin.STALE;
+    }
+
+    private Duration nominalTtl(K key, @Nullable V value) {
+        if (value == null) {
+            return absentTtl;
+        }
+        Duration own = ttlOf == null ? null : ttlOf.apply(key, value);
+        if (own == null) {
+            return ttl;
+        }
+        return own.isNegative() ? Duration.ZERO : Collections.min(List.of(own, LONGEST));
+    }
+}

@@ -1,0 +1,70 @@
+package dev.seawall.internal.filter;
+
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.FilterStore;
+import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.protocol.Geometry;
+import dev.seawall.internal.protocol.Heartbeats;
+import dev.seawall.internal.runtime.Futures;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A cache's key filter, as the read path uses it. */
+public final class Filter {
+    private static final Logger log = LoggerFactory.getLogger(Filter.class);
+
+    private final CacheState<?, ?> cache;
+    private final Rebuilds<?> rebuilds;
+    private final Pages pages;
+    private final Sampler sampler;
+
+    public <K> Filter(CacheState<K, ?> cache, FilterSettings<K> settings, Backend backend, Heartbeats heartbeats) {
+        this.cache = cache;
+        rebuilds = new Rebuilds<>(cache, settings, backend, heartbeats);
+        pages = rebuilds.pages();
+        sampler = new Sampler(backend.clock());
+        rebuilds.start();
+    }
+
+    /** Completes with whether the key was known to have no row after the instant. Never fails. */
+    public CompletableFuture<Boolean> excludes(Address key, long oldest) {
+        return pages.excludes(key.text(), oldest);
+    }
+
+    /** Returns whether an excluded key should be loaded all the same. */
+    public boolean samples(Address key) {
+        return sampler.picks(key.text());
+    }
+
+    /** Takes in that an excluded key has a row. Never fails. */
+    public CompletableFuture<Void> found(Address key) {
+        // An insert that was announced has set its bits before its commit, and only this node's page was behind.
+        return Futures.settled(pages.lacking(key.text())
+                .thenCompose(lacking ->
+                        lacking.map(geometry -> distrust(geometry, key)).orElseGet(Futures::done)));
+    }
+
+    public CompletableFuture<Void> rebuild() {
+        return rebuilds.request();
+    }
+
+    public boolean isInUse() {
+        Generation view = cache.generation().current();
+        return view != null && pages.usable(view) != null;
+    }
+
+    private CompletableFuture<Void> distrust(Geometry geometry, Address key) {
+        cache.count(Counter.HIDDEN_ROWS);
+        log.warn(
+                "The key filter of cache '{}' hid a row that no write announced, and is off until it is rebuilt."
+                        + " Make inserts inside write(), and have the key source list every key.",
+                cache.name());
+        FilterStore store = cache.filterStore();
+        return store.add(List.of(key.text())).thenCompose(added -> Futures.settled(store.retire(geometry)));
+    }
+}

@@ -1,0 +1,189 @@
+package dev.seawall.internal.filter;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.CacheGeneration;
+import dev.seawall.internal.protocol.FilterStore;
+import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.protocol.Geometry;
+import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Futures;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The pages of a cache's filter that this node has read. A stale page may say "maybe"; only a fresh one may say "no". */
+final class Pages {
+    /** 64 MiB, or 50 million keys at 1%. */
+    private static final int MAX_PAGES = 16_384;
+
+    /** How much fuller than planned a page may get, in keys, before the filter is rebuilt. */
+    private static final double TOO_FULL = 1.3;
+
+    private static final Duration RETRY_LOST = Duration.ofSeconds(1);
+
+    private final FilterStore store;
+    private final CacheGeneration generation;
+    private final Backend backend;
+    private final Flaws flaws;
+    private final Cache<Id, Page> pages;
+    private final Map<Id, CompletableFuture<Page>> fetching = new ConcurrentHashMap<>();
+
+    /** Hears of a filter that should be rebuilt. */
+    interface Flaws {
+        void pageLost(Geometry geometry);
+
+        void pageTooFull(Geometry geometry);
+    }
+
+    private record Id(long build, int page) {}
+
+    private static final class Page {
+        /** Null if Redis had no complete page. */
+        final byte @Nullable [] bits;
+
+        final long readAt;
+        final @Nullable Watch watch;
+        final int localAdds;
+
+        Page(byte @Nullable [] bits, long readAt, @Nullable Watch watch, int localAdds) {
+            this.bits = bits;
+            this.readAt = readAt;
+            this.watch = watch;
+            this.localAdds = localAdds;
+        }
+    }
+
+    Pages(FilterStore store, CacheGeneration generation, Backend backend, Flaws flaws) {
+        this.store = store;
+        this.generation = generation;
+        this.backend = backend;
+        this.flaws = flaws;
+        pages = Caffeine.newBuilder()
+                .maximumSize(MAX_PAGES)
+                .executor(backend.threads().sweeper())
+                .build();
+    }
+
+    /** Returns the filter that readers may use under this generation. */
+    @Nullable
+    Geometry usable(Generation view) {
+        Geometry inUse = view.filters().inUse();
+        return inUse != null && inUse.build().generation() == view.id() && ageOf(view) < 1 ? inUse : null;
+    }
+
+    /** Returns the age of the filter in use, as a share of its maximum. */
+    double ageOf(Generation view) {
+        Geometry inUse = view.filters().inUse();
+        long millis =
+                NANOSECONDS.toMillis(backend.clock().now() - view.filters().bornAt());
+        return inUse == null ? 1 : (double) millis / inUse.build().maxAgeMillis();
+    }
+
+    /** Completes with whether the key was known to have no row after the instant. Never fails. */
+    CompletableFuture<Boolean> excludes(String keyText, long oldest) {
+        // First: a write leaves the journal only after it has marked what it made stale.
+        if (backend.journal().undelivered() > 0) {
+            return completedFuture(false);
+        }
+        return generation
+                .since(oldest)
+                .thenCompose(view -> {
+                    Geometry geometry = usable(view);
+                    return geometry == null
+                            ? completedFuture(false)
+                            : excludes(geometry, geometry.cellOf(keyText), oldest);
+                })
+                .exceptionally(unavailable -> false);
+    }
+
+    /** Asks Redis itself, and completes with the filter in use if that lacks the key. */
+    CompletableFuture<Optional<Geometry>> lacking(String keyText) {
+        Generation view = generation.current();
+        Geometry geometry = view == null ? null : usable(view);
+        if (geometry == null) {
+            return completedFuture(Optional.empty());
+        }
+        Geometry.Cell cell = geometry.cellOf(keyText);
+        return fetch(geometry, cell.page())
+                .thenApply(page -> Optional.of(geometry).filter(same -> page.bits != null && !cell.isSetIn(page.bits)));
+    }
+
+    /** Frees the pages of every build but this one. */
+    void keepOnly(Geometry geometry) {
+        pages.asMap().keySet().removeIf(id -> id.build() != geometry.build().id());
+    }
+
+    private CompletableFuture<Boolean> excludes(Geometry geometry, Geometry.Cell cell, long oldest) {
+        Id id = new Id(geometry.build().id(), cell.page());
+        Page known = pages.getIfPresent(id);
+        if (known != null && saysMaybe(known, cell)) {
+            return completedFuture(false);
+        }
+        if (known != null && saysNo(known, cell, oldest)) {
+            return completedFuture(true);
+        }
+        CompletableFuture<Page> mine = new CompletableFuture<>();
+        CompletableFuture<Page> other = fetching.putIfAbsent(id, mine);
+        if (other == null) {
+            Futures.relay(
+                    Futures.attempt(() -> fetch(geometry, cell.page()))
+                            .whenComplete((page, failure) -> fetching.remove(id, mine)),
+                    mine);
+        }
+        return (other == null ? mine : other).thenApply(page -> saysNo(page, cell, oldest));
+    }
+
+    private boolean saysMaybe(Page page, Geometry.Cell cell) {
+        return page.bits == null ? backend.clock().now() - page.readAt < RETRY_LOST.toNanos() : cell.isSetIn(page.bits);
+    }
+
+    private boolean saysNo(Page page, Geometry.Cell cell, long oldest) {
+        Watch watch = page.watch;
+        boolean fresh = watch == null
+                ? page.readAt > oldest
+                : !watch.isBroken() && Math.max(page.readAt, watch.confirmedAt()) > oldest;
+        return fresh && page.localAdds == store.addsTo(cell.page()) && page.bits != null && !cell.isSetIn(page.bits);
+    }
+
+    private CompletableFuture<Page> fetch(Geometry geometry, int number) {
+        int localAdds = store.addsTo(number);
+        return store.read(geometry, number)
+                .thenApply(reply -> new Page(
+                        reply.isEmpty() || !geometry.isCompletePage(reply.bytes(0)) ? null : reply.bytes(0),
+                        reply.sentAt(),
+                        reply.watch(),
+                        localAdds))
+                .exceptionallyCompose(failure -> Failures.isWrongType(failure)
+                        ? completedFuture(new Page(null, backend.clock().now(), null, localAdds))
+                        : failedFuture(failure))
+                .thenApply(page -> {
+                    pages.put(new Id(geometry.build().id(), number), page);
+                    if (page.bits == null) {
+                        flaws.pageLost(geometry);
+                    } else if (number >= geometry.densePages() && isTooFull(geometry, page.bits)) {
+                        flaws.pageTooFull(geometry);
+                    }
+                    return page;
+                });
+    }
+
+    /** Estimates the keys in a page from its share of set bits. */
+    private static boolean isTooFull(Geometry geometry, byte[] page) {
+        int set = BitSet.valueOf(ByteBuffer.wrap(page).position(Geometry.HEADER_BYTES))
+                .cardinality();
+        double keys = -Math.log1p(-(double) set / geometry.pageBits()) * geometry.pageBits() / geometry.hashes();
+        return keys > TOO_FULL * geometry.capacity() / geometry.hashedPages();
+    }
+}

@@ -1,0 +1,182 @@
+package dev.seawall.internal.filter;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.SeawallException;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.FilterStore;
+import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.protocol.Geometry;
+import dev.seawall.internal.protocol.Heartbeats;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides when a cache's filter is built, and competes with the other nodes for the turn to do it. */
+final class Rebuilds<K> implements Pages.Flaws {
+    private static final Logger log = LoggerFactory.getLogger(Rebuilds.class);
+
+    private static final Duration TICK = Duration.ofMillis(250);
+    private static final Duration TURN = Duration.ofSeconds(5);
+    private static final Duration RETRY = Duration.ofMillis(500);
+    private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(15);
+    private static final Duration REQUEST_PATIENCE = Duration.ofHours(1);
+
+    /** However often a filter is lost, scans take at most a sixth of the time. */
+    private static final int REST_IN_BUILDS = 5;
+
+    /** The share of its maximum age at which a filter's successor is begun. */
+    private static final double OLD = 0.75;
+
+    private final CacheState<K, ?> cache;
+    private final FilterSettings<K> settings;
+    private final FilterStore store;
+    private final Backend backend;
+    private final Heartbeats heartbeats;
+    private final Pages pages;
+    private final String token;
+
+    private final AtomicBoolean running = new AtomicBoolean();
+    private final AtomicReference<@Nullable CompletableFuture<Void>> requested = new AtomicReference<>();
+    private volatile long flawedBuild;
+    private volatile long notBefore = Clock.NEVER;
+    private volatile boolean hasTurn;
+
+    /** Only the timer touches it. */
+    private long lastSeenBuild;
+
+    Rebuilds(CacheState<K, ?> cache, FilterSettings<K> settings, Backend backend, Heartbeats heartbeats) {
+        this.cache = cache;
+        this.settings = settings;
+        this.backend = backend;
+        this.heartbeats = heartbeats;
+        store = cache.filterStore();
+        token = backend.tokens().nextText();
+        pages = new Pages(store, cache.generation(), backend, this);
+    }
+
+    Pages pages() {
+        return pages;
+    }
+
+    void start() {
+        backend.threads().timer().every(TICK, this::tick);
+    }
+
+    /** Completes when a build that began after this call is in use. */
+    CompletableFuture<Void> request() {
+        CompletableFuture<Void> built =
+                requireNonNull(requested.updateAndGet(known -> known != null ? known : new CompletableFuture<>()));
+        return backend.threads()
+                .timer()
+                .until(built, REQUEST_PATIENCE.toNanos())
+                .thenCompose(waited -> built.isDone()
+                        ? built
+                        : failedFuture(new SeawallException(
+                                "The key filter of cache '" + cache.name() + "' was not rebuilt within an hour.")));
+    }
+
+    @Override
+    public void pageLost(Geometry geometry) {
+        flawedBuild = geometry.build().id();
+    }
+
+    @Override
+    public void pageTooFull(Geometry geometry) {
+        if (settings.canGrow(geometry)) {
+            flawedBuild = geometry.build().id();
+        }
+    }
+
+    private void tick() {
+        if (hasTurn) {
+            Futures.detach(store.turn(token, FilterStore.Turn.RENEW, TURN));
+        }
+        Generation view = cache.generation().current();
+        if (view == null) {
+            return;
+        }
+        Geometry inUse = pages.usable(view);
+        if (inUse != null && inUse.build().id() != lastSeenBuild) {
+            lastSeenBuild = inUse.build().id();
+            backend.threads().sweeper().execute(() -> pages.keepOnly(inUse));
+        }
+        boolean wanted = requested.get() != null || isDue(view);
+        if (wanted
+                && backend.clock().now() >= notBefore
+                && backend.redis().trustsEveryPrimary()
+                && running.compareAndSet(false, true)) {
+            backend.threads().startJob(this::attempt);
+        }
+    }
+
+    private boolean isDue(Generation view) {
+        Geometry inUse = pages.usable(view);
+        return inUse == null || inUse.build().id() == flawedBuild || pages.ageOf(view) > OLD || isOutgrown(view);
+    }
+
+    private boolean isOutgrown(Generation view) {
+        Geometry inUse = pages.usable(view);
+        return inUse != null && settings.hasOutgrown(inUse);
+    }
+
+    private void attempt() {
+        Duration pause = RETRY;
+        try {
+            Generation seen = cache.generation().current();
+            boolean insist = requested.get() != null || (seen != null && isOutgrown(seen));
+            long redisMillis =
+                    Futures.join(store.turn(token, insist ? FilterStore.Turn.INSIST : FilterStore.Turn.TAKE, TURN));
+            if (redisMillis != 0) {
+                hasTurn = true;
+                pause = useTurn(redisMillis) ? Duration.ZERO : REST_AFTER_FAILURE;
+            }
+        } catch (RuntimeException unavailable) {
+            log.debug("No turn to build the key filter of cache '{}'", cache.name(), unavailable);
+        } finally {
+            notBefore = backend.clock().now() + pause.toNanos();
+            running.set(false);
+        }
+    }
+
+    /** Returns false if the key source failed. */
+    private boolean useTurn(long redisMillis) {
+        CompletableFuture<Void> request = requested.getAndSet(null);
+        Build<K> build = new Build<>(cache, settings, backend, heartbeats);
+        boolean built = false;
+        try {
+            // Another node may have finished a build just before this turn.
+            Generation view =
+                    Futures.join(cache.generation().since(backend.clock().now()));
+            built = (request != null || isDue(view)) && build.run(view, redisMillis);
+            Futures.join(cache.generation().since(backend.clock().now()));
+        } catch (Build.SourceFailure failure) {
+            log.warn(
+                    "The key source of cache '{}' failed. Its filter is not rebuilt for now.",
+                    cache.name(),
+                    failure.getCause());
+            if (request != null) {
+                request.completeExceptionally(failure.getCause());
+            }
+            return false;
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        } finally {
+            hasTurn = false;
+            Duration rest = build.scanTime().multipliedBy(REST_IN_BUILDS).plus(RETRY);
+            Futures.detach(store.turn(token, FilterStore.Turn.REST, rest));
+            if (request != null && !request.isDone()) {
+                Futures.relay(built ? Futures.done() : request(), request);
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,10 @@
+package dev.seawall.internal.node;
+
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.filter.Filter;
+import dev.seawall.internal.read.Reads;
+import org.jspecify.annotations.Nullable;
+
+/** One cache, as its node has wired it. */
+public record CacheParts<K, V>(
+        CacheState<K, V> state, Reads<K, V> reads, @Nullable Filter filter) {}

@@ -1,0 +1,181 @@
+package dev.seawall.internal.protocol;
+
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cache's key filter in Redis. Every cache has one of these, because another node may have built a filter for it.
+ *
+ * <p>A filter hides no announced row, because each commit is either before its scan or followed by an add to its pages. A
+ * writer adds, after its commit, to the filters of a view that is at most {@link #NOTICE} old, and a build scans only when
+ * its geometry has been in Redis for longer than that. A writer that cannot get such a view has the filters that it does
+ * not know dropped.
+ */
+public final class FilterStore {
+    public static final Duration NOTICE = Duration.ofSeconds(1);
+
+    /** Readers of a filter that has just been replaced may still fetch its pages. */
+    private static final Duration DISCARD_AFTER = Duration.ofSeconds(5);
+
+    private static final Script CREATE = Scripts.plain("page_create.lua");
+    private static final Script ADD = Scripts.plain("page_add.lua");
+    private static final Script COMPLETE = Scripts.plain("page_complete.lua");
+    private static final Script DISCARD = Scripts.plain("page_discard.lua");
+    private static final Script TURN = Scripts.timed("filter_turn.lua");
+    private static final Script FILTERS = Scripts.onHash("filters.lua");
+
+    private static final int STRIPES = 256;
+
+    private final Backend backend;
+    private final CacheGeneration cache;
+    private final String prefix;
+
+    /** Counts this node's own adds, by page, so that it does not go on believing a copy from before one. */
+    private final AtomicIntegerArray adds = new AtomicIntegerArray(STRIPES);
+
+    /** What a node may want of the turn to build. */
+    public enum Turn {
+        TAKE,
+        /** Take it even during the rest that follows a build. */
+        INSIST,
+        RENEW,
+        REST
+    }
+
+    public FilterStore(Backend backend, CacheGeneration cache, String prefix) {
+        this.backend = backend;
+        this.cache = cache;
+        this.prefix = prefix;
+    }
+
+    /** Adds keys before their commit, in case the writer dies after it. Never fails. */
+    public CompletableFuture<Void> addEarly(Collection<String> keyTexts) {
+        return Futures.settled(recentFilters()
+                .thenCompose(filters -> Futures.inWindows(
+                        addsTo(filters, keyTexts),
+                        add -> backend.redis().tell(add.command().get()).thenApply(added -> true))));
+    }
+
+    /** Adds keys after their commit, through the journal. Completes with whether Redis acknowledged all of it. */
+    public CompletableFuture<Boolean> add(Collection<String> keyTexts) {
+        return recentFilters()
+                .handle((recent, failure) -> {
+                    Filters filters = failure == null ? recent : cache.lastKnownFilters();
+                    List<Invalidation> changes = addsTo(filters, keyTexts);
+                    if (failure != null) {
+                        changes.add(dropping("keep", filters.all()));
+                    }
+                    return changes;
+                })
+                .thenCompose(backend.journal()::deliverAll);
+    }
+
+    /** Takes a filter out of use, through the journal so that no failover brings it back, and lets its pages go. */
+    public CompletableFuture<Boolean> retire(Geometry geometry) {
+        List<Integer> pages = IntStream.range(0, geometry.pages()).boxed().toList();
+        return backend.journal()
+                .deliver(dropping("drop", List.of(geometry)))
+                .thenCompose(dropped -> Futures.inWindows(
+                        pages,
+                        page -> backend.redis()
+                                .tell(DISCARD.on(keyOf(geometry, page), DISCARD_AFTER.toMillis()))
+                                .handle((reply, failure) -> failure == null)));
+    }
+
+    public int addsTo(int page) {
+        return adds.get(page % STRIPES);
+    }
+
+    public CompletableFuture<Reply> read(Geometry geometry, int page) {
+        return backend.redis().ask(Command.get(keyOf(geometry, page)));
+    }
+
+    /** Completes with Redis's time, or with 0 if the turn is not this token's. */
+    public CompletableFuture<Long> turn(String token, Turn want, Duration term) {
+        return backend.redis()
+                .ask(TURN.on(prefix + "builder", token, want.name().toLowerCase(Locale.ROOT), term.toMillis()))
+                .thenApply(reply -> reply.integer(0));
+    }
+
+    public CompletableFuture<Reply> create(Geometry geometry, int page) {
+        return backend.redis()
+                .ask(CREATE.on(
+                        keyOf(geometry, page),
+                        geometry.header(false),
+                        geometry.build().maxAgeMillis()));
+    }
+
+    public CompletableFuture<Reply> complete(Geometry geometry, int page, byte[] scanned) {
+        return backend.redis().ask(COMPLETE.on(keyOf(geometry, page), geometry.header(false), scanned));
+    }
+
+    /** Whether Redis took a geometry, and the one that it replaced. */
+    public record Swap(boolean done, @Nullable Geometry replaced) {}
+
+    /** Tells writers to add to a new build. */
+    public CompletableFuture<Swap> begin(Geometry geometry) {
+        return swap("begin", geometry);
+    }
+
+    /** Puts a build in use, unless it has been dropped or replaced meanwhile. */
+    public CompletableFuture<Swap> finish(Geometry geometry) {
+        return swap("finish", geometry);
+    }
+
+    private CompletableFuture<Swap> swap(String action, Geometry geometry) {
+        return backend.redis()
+                .ask(FILTERS.on(backend.generations().key(), action, cache.name(), geometry.text()))
+                .thenApply(reply ->
+                        reply.integer(0) == 1 ? new Swap(true, Geometry.parse(reply.text(1))) : new Swap(false, null));
+    }
+
+    private CompletableFuture<Filters> recentFilters() {
+        return cache.since(backend.clock().now() - NOTICE.toNanos()).thenApply(Generation::filters);
+    }
+
+    private List<Invalidation> addsTo(Filters filters, Collection<String> keyTexts) {
+        List<Invalidation> changes = new ArrayList<>();
+        for (Geometry geometry : filters.all()) {
+            for (String text : keyTexts) {
+                Geometry.Cell cell = geometry.cellOf(text);
+                String key = keyOf(geometry, cell.page());
+                changes.add(new Invalidation(
+                        Invalidation.Kind.FILTER,
+                        key,
+                        key + ":" + text,
+                        cache,
+                        () -> ADD.on(key, cell.positions()),
+                        () -> adds.incrementAndGet(cell.page() % STRIPES)));
+            }
+        }
+        return changes;
+    }
+
+    private Invalidation dropping(String action, List<Geometry> named) {
+        List<String> arguments = new ArrayList<>(List.of(action, cache.name()));
+        named.forEach(geometry -> arguments.add(geometry.build().name()));
+        String key = backend.generations().key();
+        return new Invalidation(
+                Invalidation.Kind.FILTER,
+                key,
+                Invalidation.targetOf(arguments.toString()),
+                cache,
+                () -> FILTERS.on(key, arguments.toArray()),
+                cache::doubt);
+    }
+
+    private String keyOf(Geometry geometry, int page) {
+        return prefix + geometry.build().name() + ":" + page;
+    }
+}

@@ -1,0 +1,129 @@
+package dev.seawall.internal.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.seawall.Answer;
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.filter.Filter;
+import dev.seawall.internal.local.Flight;
+import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.protocol.Lineage;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.write.OpenWrites;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What stands around one key's {@link Lookup}: the checks and the filter before it, and the backups behind it. */
+final class Lookups<K, V> {
+    private final ReadPath<K, V> path;
+    private final CacheState<K, V> cache;
+    private final OpenWrites writes;
+    private final RunningLoads running;
+    private final @Nullable Filter filter;
+    private final Backups<K, V> backups;
+    private final Answer<V> noSuchRow = new Answer<>(null, Answer.Origin.CURRENT);
+
+    Lookups(ReadPath<K, V> path, OpenWrites writes, RunningLoads running, @Nullable Filter filter) {
+        this.path = path;
+        this.writes = writes;
+        this.running = running;
+        this.filter = filter;
+        cache = path.cache();
+        backups = new Backups<>(cache, path.backend());
+    }
+
+    /** Checks a key, before any I/O and on the caller's thread. */
+    Request<K> request(K key, @Nullable Runnable refresh) {
+        path.backend().threads().ensureOpen();
+        Address address = cache.addressOf(key);
+        if (!cache.settings().validKeys().test(key)) {
+            throw new IllegalArgumentException("The key " + address.text() + " is impossible in cache '" + cache.name()
+                    + "': validKeys refused it.");
+        }
+        Lineage lineage = cache.lineageOf(key);
+        return new Request<>(key, address, lineage, writes.isWriting(cache, address.identity(), lineage), refresh);
+    }
+
+    Request<K> requestToLoad(K key, @Nullable Runnable refresh) {
+        Request<K> request = request(key, refresh);
+        Load outer = running.current();
+        if (outer != null && outer.isLoading(cache, request.identity())) {
+            throw new RecursiveLoadException(cache.name());
+        }
+        return request;
+    }
+
+    CompletableFuture<Answer<V>> lookUp(Call call, Source<K, V> source, Request<K> request) {
+        return lookUp(call, new Batch<>(call, source, path.loads(), 1), request);
+    }
+
+    CompletableFuture<Answer<V>> lookUp(Call call, Batch<K, V> batch, Request<K> request) {
+        return isExcluded(call, request).thenCompose(excluded -> {
+            if (!excluded) {
+                CompletableFuture<Answer<V>> lookup = new Lookup<>(path, call, batch, request).run();
+                return backups.behind(lookup, call, request.key(), request.address())
+                        .thenApply(call::passOn);
+            }
+            Filter rejecting = requireNonNull(filter);
+            // A row that only the caller can see yet proves nothing against the filter.
+            if (!call.isPrivate() && rejecting.samples(request.address())) {
+                return sample(rejecting, call, batch, request);
+            }
+            cache.count(Counter.REJECTIONS);
+            batch.stop();
+            return completedFuture(noSuchRow);
+        });
+    }
+
+    /** Returns the backup for a key whose turn has come only after {@code fallbackAfter}, if it has one. */
+    @Nullable
+    Answer<V> overdue(Call call, Request<K> request) {
+        Answer<V> backup = backups.ifOverdue(call, request.key(), request.address());
+        if (backup == null) {
+            return null;
+        }
+        cache.count(Counter.MISSES);
+        return call.passOn(backup);
+    }
+
+    /** Reads Redis, and neither loads nor waits for a load. What it finds is kept unless the key has a flight already. */
+    CompletableFuture<Probe<V>> peek(Call call, Request<K> request) {
+        return isExcluded(call, request).thenCompose(excluded -> {
+            if (excluded || request.beingWritten()) {
+                return completedFuture(new Probe.NotAsked<>());
+            }
+            LocalCopies<V> local = cache.local();
+            Flight<V> flight = request.newFlight(local);
+            boolean leads = local.launch(flight) == null;
+            return Futures.attempt(() ->
+                            new Prober<>(cache, path.backend(), call, request, backup -> {}).probe(Prober.Want.NOTHING))
+                    .whenComplete((probe, failure) -> {
+                        if (leads && probe instanceof Probe.Hit<V> hit) {
+                            local.keep(flight, hit.copy());
+                        }
+                        local.land(flight, new Flight.HandedOver<>());
+                    });
+        });
+    }
+
+    private CompletableFuture<Boolean> isExcluded(Call call, Request<K> request) {
+        return filter == null || request.beingWritten()
+                ? completedFuture(false)
+                : call.resume(filter.excludes(
+                        request.address(),
+                        call.oldest(call.startedAt, cache.settings().maxStaleness())));
+    }
+
+    /** If the load fails, the filter's answer stands. */
+    private CompletableFuture<Answer<V>> sample(Filter rejecting, Call call, Batch<K, V> batch, Request<K> request) {
+        return new Lookup<>(path, call, batch, request)
+                .run()
+                .exceptionally(failure -> noSuchRow)
+                .thenCompose(answer -> answer.value() == null
+                        ? completedFuture(answer)
+                        : call.resume(rejecting.found(request.address())).thenApply(noted -> call.passOn(answer)));
+    }
+}

@@ -1,0 +1,66 @@
+package dev.seawall.internal.read;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.internal.protocol.Lease;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Loads keys into Redis for which no caller waits. It takes no {@link Flight}, since callers would join that and wait
+ * while Redis still has a value for them, and it leaves alone any key that another load has leased.
+ */
+final class Preloads<K, V> {
+    private final ReadPath<K, V> path;
+
+    enum Result {
+        LOADED,
+        /** It is there, or somebody else is loading or writing it. */
+        LEFT,
+        OUTAGE
+    }
+
+    Preloads(ReadPath<K, V> path) {
+        this.path = path;
+    }
+
+    /** {@code spread} is the largest share by which to shorten the TTLs. */
+    CompletableFuture<List<Result>> run(
+            Call call, Source<K, V> source, List<Request<K>> requests, Prober.Want want, double spread) {
+        Batch<K, V> batch = new Batch<>(call, source, path.loads(), requests.size());
+        List<CompletableFuture<Result>> results = requests.stream()
+                .map(request -> Futures.attempt(() ->
+                                new Prober<>(path.cache(), path.backend(), call, request, backup -> {}).probe(want))
+                        .thenCompose(probe -> act(call, batch, request, probe, spread))
+                        .whenComplete((result, failure) -> batch.stop()))
+                .toList();
+        return Futures.all(results)
+                .thenApply(done -> results.stream().map(CompletableFuture::join).toList());
+    }
+
+    private CompletableFuture<Result> act(
+            Call call, Batch<K, V> batch, Request<K> request, Probe<V> probe, double spread) {
+        Lease lease = probe instanceof Probe.Missing<V> missing ? missing.lease() : null;
+        if (lease == null) {
+            return completedFuture(probe instanceof Probe.Outage<V> ? Result.OUTAGE : Result.LEFT);
+        }
+        if (probe instanceof Probe.Missing<V> missing && missing.replacesValue() && isTooEarlyForReplica(lease)) {
+            return call.resume(lease.release()).thenApply(released -> Result.LEFT);
+        }
+        Miss<K> miss = new Miss<>(request, lease);
+        return batch.load(miss)
+                .thenCompose(loaded -> call.resume(path.fills().settle(miss, loaded, null, spread)))
+                .thenApply(share -> Result.LOADED)
+                .exceptionallyCompose(
+                        failure -> call.resume(lease.release()).thenCompose(released -> failedFuture(failure)));
+    }
+
+    /** A provisional value is due at once, and reloading it now would only give another. */
+    private boolean isTooEarlyForReplica(Lease lease) {
+        Duration lag = path.cache().settings().replicaLag();
+        return !lag.isZero() && !lease.isQuietSince(path.backend().clock().now() - lag.toNanos());
+    }
+}

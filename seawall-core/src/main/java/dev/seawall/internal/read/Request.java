@@ -1,0 +1,28 @@
+package dev.seawall.internal.read;
+
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.local.Flight;
+import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.protocol.Lineage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key that the local copies had no answer for, with what only the caller's thread can tell.
+ *
+ * @param beingWritten whether the caller itself has changed it, and must see that
+ * @param refresh starts its reload in the background, in the caller's context; null if this read does not do that
+ */
+record Request<K>(
+        K key,
+        Address address,
+        Lineage lineage,
+        boolean beingWritten,
+        @Nullable Runnable refresh) {
+    Object identity() {
+        return address.identity();
+    }
+
+    <V> Flight<V> newFlight(LocalCopies<V> local) {
+        return local.newFlight(identity(), address.keyBytes(), lineage);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.seawall.internal.write;
+
+import dev.seawall.internal.protocol.Audience;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.Invalidation;
+import dev.seawall.internal.protocol.Lineage;
+import dev.seawall.internal.protocol.Tag;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The tags that a write names. Its write's lock guards it. */
+final class TagChange extends Change {
+    private final Backend backend;
+    private final AtomicInteger openTagWrites;
+    private final Set<Tag> tags = new LinkedHashSet<>();
+
+    TagChange(Backend backend, AtomicInteger openTagWrites) {
+        this.backend = backend;
+        this.openTagWrites = openTagWrites;
+        openTagWrites.incrementAndGet();
+    }
+
+    /** If its cause is not committed yet, a tag is refused as a mark would be. */
+    void add(Tag tag, boolean committed) {
+        if (!committed && audience().isStrong() && !backend.tags().reaches(tag)) {
+            throw refusal(backend.redis().unavailable());
+        }
+        tags.add(tag);
+        accepted = true;
+    }
+
+    boolean covers(Lineage lineage) {
+        return lineage.hasAnyOf(tags);
+    }
+
+    @Override
+    CompletableFuture<Boolean> invalidate() {
+        return backend.journal().deliverAll(unmarked()).whenComplete((acknowledged, failure) -> {
+            tags.forEach(Tag::noteLocalWrite);
+            openTagWrites.decrementAndGet();
+        });
+    }
+
+    @Override
+    List<Invalidation> unmarked() {
+        return tags.stream().map(Tag::invalidation).toList();
+    }
+
+    @Override
+    Audience audience() {
+        return backend.generations().audienceOfTags();
+    }
+}
