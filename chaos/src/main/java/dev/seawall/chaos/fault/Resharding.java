@@ -62,6 +62,8 @@ final class Resharding {
         keys.forEach(this::dropFromSource);
         RunClock.sleep(1000);
         RedisServer heir = failover.apply(target);
+        // The old target steps down only if it returns to find its heir with the very same slots.
+        cluster.heal();
         slots.forEach(slot -> cluster.finishMigration(slot, heir));
     }
 
