@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -22,6 +23,9 @@ public final class Journal {
     private static final Logger log = LoggerFactory.getLogger(Journal.class);
 
     private static final Duration DRAIN_PAUSE = Duration.ofMillis(100);
+
+    /** Stands for the slot of a write that may be on a shard which does not own it, as during a migration. */
+    private static final int REDIRECTED = -1;
 
     private final Redis redis;
     private final Generations generations;
@@ -107,8 +111,9 @@ public final class Journal {
 
     /** Queues what a shard acknowledged after the last watermark that it still has. */
     synchronized void rewind(Link shard, long watermark) {
-        if (recent.hasAllAfter(watermark, shard::owns)) {
-            recent.after(watermark, shard::owns).forEach(this::queue);
+        IntPredicate taken = slot -> slot == REDIRECTED || shard.owns(slot);
+        if (recent.hasAllAfter(watermark, taken)) {
+            recent.after(watermark, taken).forEach(this::queue);
         } else {
             log.warn(
                     "Redis at {} may have lost more writes than the journal keeps. Every cache will be cleared.",
@@ -132,17 +137,30 @@ public final class Journal {
                 }));
     }
 
+    /** Asks the slot's owner first, to tell what it took itself from what a redirect may have left on any shard. */
     private CompletableFuture<Boolean> send(Invalidation invalidation) {
-        return redis.tell(invalidation.command().get())
-                .handle((reply, failure) -> failure == null && acknowledge(invalidation, reply.link()));
+        int slot = redis.slotOf(invalidation.key());
+        for (Link link : redis.links()) {
+            if (link.owns(slot)) {
+                return link.send(invalidation.command().get())
+                        .thenApply(reply -> acknowledge(invalidation, link, slot))
+                        .exceptionallyCompose(failure -> sendAnywhere(invalidation));
+            }
+        }
+        return sendAnywhere(invalidation);
     }
 
-    private synchronized boolean acknowledge(Invalidation invalidation, Link link) {
+    private CompletableFuture<Boolean> sendAnywhere(Invalidation invalidation) {
+        return redis.tell(invalidation.command().get())
+                .handle((reply, failure) -> failure == null && acknowledge(invalidation, reply.link(), REDIRECTED));
+    }
+
+    private synchronized boolean acknowledge(Invalidation invalidation, Link link, int slot) {
         // The link's successor may have replayed already, and its next watermark would cover this one unseen.
         if (!link.isOpen()) {
             return false;
         }
-        recent.add(invalidation, redis.slotOf(invalidation.key()));
+        recent.add(invalidation, slot);
         invalidation.onAcknowledged().run();
         return true;
     }
