@@ -15,8 +15,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -44,9 +42,7 @@ final class Fleet implements AfterEachCallback {
 
     /** Returns a number from the {@code INFO} of the test's Redis. */
     long info(String field) {
-        Matcher value = Pattern.compile(field + ":(\\d+)").matcher(String.valueOf(redis().call("INFO")));
-        assertThat(value.find()).as(field).isTrue();
-        return Long.parseLong(value.group(1));
+        return Servers.info(redis(), field);
     }
 
     FaultProxy link() {

@@ -1,18 +1,25 @@
 package dev.seawall;
 
 import static dev.seawall.Fleet.awaitRedis;
+import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.seawall.testkit.FaultNetwork;
 import dev.seawall.testkit.FaultProxy;
+import dev.seawall.testkit.RedisCluster;
+import dev.seawall.testkit.RedisServer;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -173,6 +180,32 @@ class TagTest {
         assertThatThrownBy(() -> node.invalidateTag("")).hasMessageContaining("tag is empty");
         assertThatThrownBy(() -> rows(node).tags(id -> null).build(table).get(1L))
                 .hasMessageContaining("returned null");
+    }
+
+    @Test
+    void anEntryIsNoFresherThanItsTagOnAnotherShard() {
+        RedisCluster cluster = fleet.own(RedisCluster.start(3, 0));
+        Function<String, RedisServer> owner = key -> cluster.ownerOf(cluster.slotOf(key));
+        List<RedisServer> others = List.of(owner.apply(keyOf(1)), owner.apply("seawall::generations"));
+        String tag = IntStream.range(0, 100)
+                .mapToObj(i -> "t" + i)
+                .filter(name -> !others.contains(owner.apply("seawall::tag:" + name)))
+                .findFirst()
+                .orElseThrow();
+        FaultNetwork network = fleet.own(new FaultNetwork());
+        SeawallCache<Long, String> reader = rows(fleet.node(
+                        Servers.through(network, fleet).redis(cluster.uri())))
+                .tags(id -> List.of(tag))
+                .build(table);
+        Seawall writer = fleet.node(cluster.uri());
+        await().until(() -> reader.get(1L) != null && reader.stats().localHits() > 20);
+
+        network.proxy(owner.apply("seawall::tag:" + tag).port()).cut();
+        table.put(1, "new");
+        writer.invalidateTag(tag);
+        pass(ofSeconds(1));
+
+        assertThat(reader.get(1L)).isEqualTo("new");
     }
 
     private static SeawallCache.Builder<Long, String> tagged(Seawall node) {
