@@ -131,6 +131,11 @@ class ClusterTest {
         letTrafficRun.run();
         cluster.moveSlots(LAST_SLOT, LAST_SLOT, cluster.ownerOf(0));
         letTrafficRun.run();
+        RedisServer heir = cluster.ownerOf(0);
+        cluster.moveSlots(LAST_SLOT / 2 - 400, LAST_SLOT / 2 + 400, heir);
+        Stream.of(keyOf(0), GENERATIONS).map(cluster::slotOf).forEach(slot -> cluster.moveSlots(slot, slot, heir));
+        assertThat(newcomer.call("DBSIZE")).as("keys on the drained primary").isEqualTo(0L);
+        letTrafficRun.run();
         done.set(true);
         traffic.forEach(CompletableFuture::join);
 
@@ -258,6 +263,19 @@ class ClusterTest {
         cluster.heal();
         awaitRedis(node, late);
         assertThat(lateCache.get(down.get(0))).isEqualTo("new");
+    }
+
+    @Test
+    void withoutTheShardThatRecordsClearsNoEntryIsServed() {
+        RedisCluster cluster = deploy(2, 0);
+        TwoNodes nodes = new TwoNodes(fleet, cluster.uri()).warm();
+
+        cluster.ownerOf(cluster.slotOf(GENERATIONS)).kill();
+        awaitOutage(nodes.readerNode);
+        IDS.forEach(id -> nodes.table.put(id, "new"));
+        Fleet.pass(TwoNodes.WINDOW);
+
+        assertThat(nodes.reader.getAll(IDS).values()).containsOnly("new");
     }
 
     @Test

@@ -157,12 +157,11 @@ class ServerLimitsTest {
 
     @Test
     void aServerThatIsLoadingIsAnOutageAndNotOneThatLacksCommands() {
-        RedisServer redis = fleet.own(RedisServer.start(
-                "--key-load-delay", "100000",
-                "--loading-process-events-interval-bytes", "1024",
-                "--rdbcompression", "no"));
-        TwoNodes nodes = new TwoNodes(fleet, redis.uri()).warm();
-        redis.call("EVAL", "for i = 1, 2000 do redis.call('SET', i, string.rep('x', 1024)) end", "0");
+        RedisServer redis = fleet.own(RedisServer.start("--key-load-delay", "300000", "--rdbcompression", "no"));
+        TwoNodes nodes = new TwoNodes(fleet, redis.uri());
+        nodes.reader.get(1L);
+        // A loading server answers its clients after every 2 MB.
+        redis.call("EVAL", "for i = 1, 40 do redis.call('SETRANGE', i, 2 ^ 21, 'x') end", "0");
         redis.call("SAVE");
         nodes.write(1, "new");
         redis.kill();
@@ -174,7 +173,10 @@ class ServerLimitsTest {
         assertThat(log.with("LOADING")).isNotEmpty();
         assertThat(startedMeanwhile.stats().usingRedis()).isFalse();
         assertThat(nodes.reader.get(1L)).isEqualTo("new");
-        redis.call("CONFIG", "SET", "key-load-delay", "0");
+        // Redis 6 takes no CONFIG SET while it loads, so there the test waits the load out.
+        if (!Servers.isRedis6(redis)) {
+            redis.call("CONFIG", "SET", "key-load-delay", "0");
+        }
         restart.join();
 
         awaitRedis(nodes.writerNode, nodes.readerNode, startedMeanwhile);

@@ -8,6 +8,7 @@ import static java.util.function.Function.identity;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +17,7 @@ import java.util.stream.LongStream;
 /** A writer and a reader of one STRONG cache, so that a test may look for a write as soon as it has returned. */
 final class TwoNodes {
     static final List<Long> IDS = LongStream.range(0, 60).boxed().toList();
+    static final Duration WINDOW = ofMillis(100);
 
     final Table table = new Table();
     final Seawall writerNode;
@@ -49,10 +51,7 @@ final class TwoNodes {
     }
 
     private SeawallCache<Long, String> cacheOn(Seawall node) {
-        return rows(node)
-                .consistency(Consistency.STRONG)
-                .maxStaleness(ofMillis(100))
-                .build(table);
+        return rows(node).consistency(Consistency.STRONG).maxStaleness(WINDOW).build(table);
     }
 
     void awaitInUse() {

@@ -147,7 +147,9 @@ final class Connection {
     /** Fails whatever is in flight. Only the first reason is kept. */
     void close(Throwable reason) {
         if (closedBy.compareAndSet(null, reason)) {
-            Futures.relay(lettuce.closeAsync(), released);
+            // A client that shuts down closes its connections itself, and warns of a second close.
+            boolean closing = lettuce instanceof RedisChannelHandler<?, ?> handler && handler.isClosed();
+            Futures.relay(closing ? Futures.done() : lettuce.closeAsync(), released);
         }
     }
 
