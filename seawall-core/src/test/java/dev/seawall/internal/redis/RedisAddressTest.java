@@ -2,7 +2,6 @@ package dev.seawall.internal.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import dev.seawall.Seawall;
 import io.lettuce.core.RedisCredentials;
@@ -85,7 +84,7 @@ class RedisAddressTest {
 
     @Test
     void aNullUriIsNamed() {
-        assertThatNullPointerException()
+        assertThatIllegalArgumentException()
                 .isThrownBy(() -> Seawall.builder().redis(null))
                 .withMessageContaining("URI");
     }
