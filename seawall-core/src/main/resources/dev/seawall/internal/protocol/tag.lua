@@ -7,9 +7,9 @@ local known = type(stored) == 'string' and stored:match('^1:' .. ('%x'):rep(16) 
 local left = redis.call('PTTL', KEYS[1])
 
 if action == 'invalidate' or (action == 'create' and not known) then
-  -- The DEL lets this work when memory is full.
-  redis.call('DEL', KEYS[1])
   left = math.max(left, keepMillis)
+  -- Once a script has begun to write, Redis lets it go on when memory is full.
+  redis.call('PEXPIRE', KEYS[1], left)
   redis.call('SET', KEYS[1], table.concat({1, random, known or now, action == 'invalidate' and now or 0}, ':'), 'PX', left)
 elseif action == 'keep' and known and left < keepMillis then
   -- Twice what is needed, because every change is pushed to every reader.
