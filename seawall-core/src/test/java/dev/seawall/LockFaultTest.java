@@ -298,11 +298,16 @@ class LockFaultTest {
         RedisServer replica = fleet.own(RedisServer.start("--replicaof", "127.0.0.1", "" + primary.port()));
         await().until(() -> primary.call("INFO", "replication").toString().contains("state=online"));
         Ticker ticker = new Ticker();
-        SeawallLock lock =
-                fleet.node(ticker.drive(Seawall.builder().redis(primary.uri()))).lock("stock");
-        warm(lock);
+        FaultProxy link = fleet.own(FaultProxy.to(primary));
+        Seawall node = fleet.node(ticker.drive(Seawall.builder().redis(link.uri())));
+        SeawallLock lock = warm(node.lock("stock"));
 
+        link.refuse();
+        awaitOutage(node);
         replica.call("REPLICAOF", "NO", "ONE");
+        ticker.advance(ofMinutes(1));
+        link.restore();
+        awaitRedis(node);
 
         assertThatThrownBy(() -> lock.acquire(ofMillis(1500)))
                 .isInstanceOf(RedisUnavailableException.class)

@@ -3,6 +3,7 @@ package dev.seawall.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.seawall.chaos.check.Report;
+import dev.seawall.chaos.check.Rule;
 import dev.seawall.chaos.fault.Fault;
 import dev.seawall.chaos.fault.Plan;
 import dev.seawall.chaos.fault.Topology;
@@ -51,6 +52,8 @@ class ShortRunTest {
         assertThat(report.violations()).as("%s", report).isZero();
         assertThat(report.reads()).isGreaterThan(1000);
         assertThat(report.writes()).isGreaterThan(20);
+        assertThat(report.findings().timesChecked(Rule.LOCKS)).isGreaterThan(20);
+        assertThat(report.findings().timesChecked(Rule.ATOMIC_VALUES)).isGreaterThan(20);
         return report;
     }
 }

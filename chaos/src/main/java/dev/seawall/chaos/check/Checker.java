@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.seawall.chaos.check.Values.Value;
+import dev.seawall.chaos.history.Event.DataLost;
 import dev.seawall.chaos.history.Event.Episode;
 import dev.seawall.chaos.history.Event.Failover;
 import dev.seawall.chaos.history.Event.Load;
@@ -24,7 +25,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 
-/** Checks a history against points 1 to 6 and 8 of the contract. */
+/** Checks a history against points 1 to 6 and 8 to 10 of the contract. */
 public final class Checker {
     /** Redis keeps time in whole milliseconds, on a clock that may be slewed against the run's. */
     private static final long CLOCK_TOLERANCE = 10 * RunClock.MILLISECOND;
@@ -58,6 +59,10 @@ public final class Checker {
         new OneLoad(writes.values(), timeline).check(values, findings);
         checkRefusals();
         checkGate();
+        Spans dataLosses = new Spans();
+        history.all(DataLost.class).forEach(loss -> dataLosses.add(loss.start(), loss.end()));
+        new Exclusion(dataLosses, findings).check(history);
+        new ExactlyOnce(history, timeline, dataLosses, findings).check();
         history.all(ReadBack.class)
                 .filter(readBack -> !readBack.sawOwnChange())
                 .forEach(readBack ->

@@ -4,13 +4,16 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import dev.seawall.chaos.history.Event.Added;
 import dev.seawall.chaos.history.Event.Begun;
 import dev.seawall.chaos.history.Event.Ended;
 import dev.seawall.chaos.history.Event.Episode;
+import dev.seawall.chaos.history.Event.Held;
 import dev.seawall.chaos.history.Event.Outcome;
 import dev.seawall.chaos.history.Event.Shed;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.RunClock;
+import java.util.Collections;
 import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +28,8 @@ public final class Report {
     private final List<Episode> episodes;
     private final long writes;
     private final long shed;
+    private final long holds;
+    private final List<Long> changes;
     private final Map<Outcome, Long> outcomes;
 
     Report(History history, Findings findings, HitRate hitRate, List<Switchover> switchovers) {
@@ -34,6 +39,8 @@ public final class Report {
         episodes = history.all(Episode.class).toList();
         writes = history.all(Begun.class).count();
         shed = history.all(Shed.class).count();
+        holds = history.all(Held.class).count();
+        changes = history.all(Added.class).map(Added::result).toList();
         outcomes = history.all(Ended.class).collect(groupingBy(Ended::outcome, counting()));
     }
 
@@ -71,10 +78,16 @@ public final class Report {
                 outcomes.getOrDefault(Outcome.REFUSED, 0L),
                 outcomes.getOrDefault(Outcome.UNCONFIRMED, 0L),
                 outcomes.getOrDefault(Outcome.RETURNED_UNDELIVERED, 0L));
+        out.format("Locks   %,d holds%n", holds);
+        out.format(
+                "Changes %,d of atomic values and counters, of which %,d were refused and %,d ended as unknown%n",
+                changes.size(),
+                Collections.frequency(changes, Added.REFUSED),
+                Collections.frequency(changes, Added.UNKNOWN));
         out.format("Faults  %,d, of which %,d ended with the caches cleared%n", faults(), cleared(episodes));
         formatFaults(out);
         formatFailovers(out);
-        out.format("%n%-56s %9s%n", "Stale reads excused because", "Reads");
+        out.format("%n%-56s %9s%n", "Stale reads and overlapping holds excused because", "Times");
         for (Limit limit : Limit.values()) {
             out.format("%-56s %,9d%n", limit.title, findings.excused().getOrDefault(limit, 0L));
         }

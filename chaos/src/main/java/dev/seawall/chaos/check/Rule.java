@@ -9,6 +9,8 @@ public enum Rule {
     WRITER_MAY_DIE("5, a writer may die"),
     GATE("6, the gate"),
     TTL("8, nothing past its TTL"),
+    LOCKS("9, locks"),
+    ATOMIC_VALUES("10, atomic values"),
     /** A value that no load of the key made, an exception that the API does not name, or a node that never recovers. */
     SOUNDNESS("soundness");
 

@@ -46,6 +46,14 @@ public enum Fault {
         this.simplest = simplest;
     }
 
+    /** A failover is not among these: what a replica acknowledged must survive it. */
+    boolean losesData() {
+        return switch (this) {
+            case RESTART_EMPTY, RESTART_FROM_SNAPSHOT, RESTART_AFTER_UNSEEN_WRITER, FLUSH -> true;
+            default -> false;
+        };
+    }
+
     public boolean appliesTo(Topology topology) {
         return topology.compareTo(simplest) >= 0;
     }

@@ -1,6 +1,7 @@
 package dev.seawall.chaos.fault;
 
 import dev.seawall.chaos.history.RunClock;
+import dev.seawall.chaos.history.Shared;
 import dev.seawall.chaos.history.Shelf;
 import dev.seawall.testkit.RedisCluster;
 import dev.seawall.testkit.RedisErrorException;
@@ -36,12 +37,12 @@ final class Resharding {
     void stallMigration() {
         RedisServer target = otherOwner();
         int[] slots = IntStream.concat(
-                        IntStream.of(chooseSlot()),
+                        IntStream.concat(IntStream.of(chooseSlot()), sharedSlots()),
                         Shelf.allKeys()
                                 .map(Deployment.Cluster::slotOf)
                                 .filter(slot -> owners.get(slot).equals(source)))
                 .distinct()
-                .limit(6)
+                .limit(10)
                 .toArray();
         IntStream.of(slots).forEach(slot -> cluster.beginMigration(slot, target));
         RunClock.sleep(random.nextInt(1000, 3000));
@@ -55,8 +56,10 @@ final class Resharding {
                 .filter(key -> owners.get(Deployment.Cluster.slotOf(key)).equals(source) && random.nextInt(3) == 0)
                 .boxed()
                 .toList();
-        List<Integer> slots =
-                keys.stream().map(Deployment.Cluster::slotOf).distinct().toList();
+        List<Integer> slots = IntStream.concat(keys.stream().mapToInt(Deployment.Cluster::slotOf), sharedSlots())
+                .distinct()
+                .boxed()
+                .toList();
         slots.forEach(slot -> cluster.beginMigration(slot, target));
         // A key that the source lacks is filled on the target.
         keys.forEach(this::dropFromSource);
@@ -78,6 +81,13 @@ final class Resharding {
         cluster.moveSlots(first, last, spare);
         RunClock.sleep(random.nextInt(1000, 3000));
         cluster.moveSlots(first, last, source);
+    }
+
+    /** Returns the source's slots that hold a lock, an atomic value or a counter. */
+    private IntStream sharedSlots() {
+        return Shared.redisKeys()
+                .mapToInt(cluster::slotOf)
+                .filter(slot -> owners.get(slot).equals(source));
     }
 
     private void dropFromSource(int key) {

@@ -2,6 +2,7 @@ package dev.seawall.chaos.fault;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import dev.seawall.chaos.history.Event.DataLost;
 import dev.seawall.chaos.history.Event.Episode;
 import dev.seawall.chaos.history.Event.Failover;
 import dev.seawall.chaos.history.Recorder;
@@ -78,6 +79,9 @@ public final class Schedule {
         strike.carryOut(fault);
         redis.heal();
         boolean recovered = fleet.awaitRecovery();
+        if (fault.losesData()) {
+            recorder.record(new DataLost(start, clock.now()));
+        }
         fleet.replenish();
         noteFailovers(strike.primaryStruckAt());
         return new Episode(fault.name(), recovered, refillCanaries(), start, clock.now());

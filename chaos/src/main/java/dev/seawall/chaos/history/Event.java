@@ -63,6 +63,27 @@ public sealed interface Event {
     /** A committed version, as the database lists it after the run. */
     record Version(int key, int version, long write) implements Event {}
 
+    /**
+     * A lock was granted between {@code asked} and {@code granted}.
+     *
+     * @param heldAt the last instant at which its holder was told that it still held it
+     */
+    record Held(int node, String lock, long token, long asked, long granted, long heldAt) implements Event {
+        public static final long NEVER_SEEN = -1;
+    }
+
+    /** One is about to be added to an atomic value or a counter. */
+    record Adding(int node, long id, String item, long at) implements Event {}
+
+    /** An addition's call is over. Its result is the sum, or one of the constants. */
+    record Added(long id, long result, long at) implements Event {
+        public static final long REFUSED = 0;
+        public static final long UNKNOWN = -1;
+    }
+
+    /** Redis was flushed or restarted at some instant of the span, by whose end all nodes were well again. */
+    record DataLost(long start, long end) implements Event {}
+
     /** What {@code Seawall.stats()} said at some instant of the span. */
     record Sample(int node, boolean usingRedis, boolean delivered, long start, long end) implements Event {
         public boolean isWell() {

@@ -34,6 +34,8 @@ public final class Member implements AutoCloseable {
 
     private static final int READERS = 6;
     private static final int WRITERS = 3;
+    private static final int CONTENDERS = 2;
+    private static final int CONTENDER_PAUSE_MILLIS = 20;
     private static final int READ_PAUSE_MILLIS = 15;
     private static final int WRITE_PAUSE_MILLIS = 120;
     private static final int SAMPLE_PAUSE_MILLIS = 10;
@@ -134,6 +136,10 @@ public final class Member implements AutoCloseable {
             repeat(
                     new Writer(seawall, caches, database, witness, own)::writeAny,
                     () -> own.nextInt(2 * WRITE_PAUSE_MILLIS));
+        }
+        for (int i = 0; i < CONTENDERS; i++) {
+            repeat(new Contender(seawall, witness, new Random(random.nextLong()))::hold, () -> CONTENDER_PAUSE_MILLIS);
+            repeat(new Contender(seawall, witness, new Random(random.nextLong()))::add, () -> CONTENDER_PAUSE_MILLIS);
         }
     }
 

@@ -6,8 +6,10 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Timer;
 import io.lettuce.core.protocol.CommandType;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
 /** Turns a new connection into a link, making do without whatever the server refuses. */
@@ -17,6 +19,7 @@ final class Handshake {
     private final Clock clock;
     private final Timer timer;
     private final Executor sweeper;
+    private final Map<Endpoint, Census> censuses = new ConcurrentHashMap<>();
 
     Handshake(Connector connector, Health health, Clock clock, Timer timer, Executor sweeper) {
         this.connector = connector;
@@ -36,8 +39,18 @@ final class Handshake {
                 }));
     }
 
+    /** Drops what is remembered of a server that is no longer a primary. */
+    void forget(Endpoint server) {
+        censuses.remove(server);
+    }
+
     private CompletableFuture<Link> link(Connection connection) {
-        Replicas replicas = new Replicas(connection, connector, clock, timer);
+        Replicas replicas = new Replicas(
+                connection,
+                censuses.computeIfAbsent(connection.endpoint(), primary -> new Census()),
+                connector,
+                clock,
+                timer);
         return identify(connection)
                 .thenCombine(
                         track(connection),

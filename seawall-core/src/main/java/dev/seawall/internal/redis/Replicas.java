@@ -13,26 +13,23 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether one primary has a replica, and the wait for one to acknowledge a write. {@code WAIT} covers only its own
+ * Counts one primary's replicas, and waits for one to acknowledge a write. {@code WAIT} covers only its own
  * connection's writes and holds up all else on it, so such writes go over a second connection, opened on first use.
  */
 final class Replicas {
-    private static final Duration CENSUS = Duration.ofSeconds(1);
-
-    /** A replica that has left may have been promoted. It is still waited for, until nodes would have heard of that. */
-    private static final Duration ABSENCE = Duration.ofSeconds(5);
+    private static final Duration CENSUS_PERIOD = Duration.ofSeconds(1);
 
     private final Connection main;
+    private final Census census;
     private final Connector connector;
     private final Clock clock;
     private final Timer timer;
 
-    private volatile boolean expected;
-    private volatile long seenAt = Clock.NEVER;
     private @Nullable CompletableFuture<Side> side;
 
-    Replicas(Connection main, Connector connector, Clock clock, Timer timer) {
+    Replicas(Connection main, Census census, Connector connector, Clock clock, Timer timer) {
         this.main = main;
+        this.census = census;
         this.connector = connector;
         this.clock = clock;
         this.timer = timer;
@@ -45,23 +42,19 @@ final class Replicas {
             if (!main.isOpen()) {
                 closeSide();
             } else if (again) {
-                Futures.detach(timer.delay(CENSUS.toNanos()).thenRun(() -> Futures.detach(follow())));
+                Futures.detach(timer.delay(CENSUS_PERIOD.toNanos()).thenRun(() -> Futures.detach(follow())));
             }
         }));
         return Futures.settled(told);
     }
 
     private boolean count(Map<String, String> info) {
-        long now = clock.now();
-        if (info.values().stream().anyMatch(field -> field.contains("state=online"))) {
-            seenAt = now;
-        }
-        expected = now - seenAt < ABSENCE.toNanos();
-        return !info.isEmpty() || expected;
+        census.count(info.values().stream().anyMatch(field -> field.contains("state=online")), clock.now());
+        return !info.isEmpty() || census.expectsReplica();
     }
 
     boolean areExpected() {
-        return expected;
+        return census.expectsReplica();
     }
 
     /** Sends a write, and fails unless a replica acknowledges it. It may have run all the same. */

@@ -207,6 +207,7 @@ final class Topology {
                 }
                 attemptedAt.remove(former);
                 handedOver.remove(former);
+                handshake.forget(former);
                 health.forget(Health.nameOf(former));
             }
         }
