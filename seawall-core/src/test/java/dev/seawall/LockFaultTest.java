@@ -135,13 +135,15 @@ class LockFaultTest {
     @EnumSource
     void aRequestThatArrivesAfterItsCallerGaveUpTakesNothing(Deployment redis) {
         Seawall other = redis.nodes(fleet, 1).get(0);
-        Remote remote = redis.remote(fleet);
+        Remote remote = redis.remote(fleet, redis.builder().redisTimeout(ofMillis(1500)));
         SeawallLock lock = warm(remote.node.lock("stock").withLease(LONG));
         RedisServer primary = redis.primaryOf(KEY);
         String before = stored(redis);
 
         linkOf(redis, remote).cut();
         remote.bypassNetwork();
+        // A heartbeat is then the first to time out, so that the withdrawal is not held back too.
+        Fleet.pass(ofMillis(400));
         assertThatThrownBy(lock::tryAcquire).isInstanceOf(RedisUnavailableException.class);
         await().until(() -> !stored(redis).equals(before));
         long reads = Servers.info(primary, "cmdstat_get");

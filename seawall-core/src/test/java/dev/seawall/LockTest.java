@@ -275,6 +275,33 @@ class LockTest {
     }
 
     @Test
+    void aGrantThatComesBetweenAnInterruptAndItsHandlingIsReleased() throws InterruptedException {
+        Seawall node = fleet.node();
+        SeawallLock elsewhere = stock(fleet.node());
+        HeldLock first = elsewhere.acquire(WAIT);
+        Thread caller = new Thread(() -> assertThatThrownBy(() -> stock(node).acquire(WAIT))) {
+            /** The caller sets its flag again after it has woken, and before it leaves the line. */
+            @Override
+            public void interrupt() {
+                if (equals(currentThread())) {
+                    first.close();
+                    await().until(() -> placesInLine() == 0);
+                    node.counter("round trip").get();
+                }
+                super.interrupt();
+            }
+        };
+        caller.start();
+        await().until(() -> placesInLine() == 1);
+
+        caller.interrupt();
+        caller.join();
+
+        assertThat(first.isHeld()).isFalse();
+        elsewhere.acquire(ofSeconds(3)).close();
+    }
+
+    @Test
     void workThatThrowsReleasesAndWorkThatGoesOnKeepsTheLock() {
         SeawallLock lock = stock(fleet.node());
         assertThatThrownBy(() -> lock.call(WAIT, held -> {

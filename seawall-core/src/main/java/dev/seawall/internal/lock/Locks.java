@@ -1,5 +1,7 @@
 package dev.seawall.internal.lock;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.seawall.OverloadedException;
 import dev.seawall.SeawallLock;
 import dev.seawall.Transactions;
@@ -41,16 +43,15 @@ public final class Locks {
         try {
             return grant.get();
         } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
             if (!grant.cancel(false)) {
                 // The grant won the race, and nobody else will close it.
                 Futures.detach(grant.thenCompose(Grant::release));
             }
-            Thread.currentThread().interrupt();
             throw interrupted(names, e);
         } catch (ExecutionException e) {
             // It was made for this caller alone, on a thread whose stack says nothing.
-            throw (RuntimeException) Futures.unchecked(Futures.causeOf(e.getCause() == null ? e : e.getCause()))
-                    .fillInStackTrace();
+            throw (RuntimeException) requireNonNull(e.getCause()).fillInStackTrace();
         }
     }
 
