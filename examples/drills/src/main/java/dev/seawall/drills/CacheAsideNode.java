@@ -128,6 +128,11 @@ final class CacheAsideNode implements Node {
     }
 
     @Override
+    public Shop shop() {
+        return new PlainShop(redis, wiring.namespace());
+    }
+
+    @Override
     public boolean isSettled() {
         return pendingDeletions.get() == 0 && connection.answers();
     }

@@ -12,7 +12,9 @@ interface Drill {
             new MassExpiry(),
             new ReplicaLag(),
             new Outage(),
-            new Flood());
+            new Flood(),
+            new LostUpdate(),
+            new FlashSale());
 
     /** What selects it on the command line. */
     String name();

@@ -25,6 +25,7 @@ final class Meter {
     private final AtomicLong longestStale = new AtomicLong();
     private final AtomicLong turnedAway = new AtomicLong();
     private long startedAt = System.nanoTime();
+    private Result.@Nullable Total total;
 
     /** Forgets all but the writes. No read may be running. */
     void restart() {
@@ -65,6 +66,14 @@ final class Meter {
         }
     }
 
+    void called(long nanos) {
+        latencies.recordValue(nanos);
+    }
+
+    void total(Result.Total counted) {
+        total = counted;
+    }
+
     Result result() {
         return new Result(
                 Duration.ofNanos(System.nanoTime() - startedAt),
@@ -75,6 +84,7 @@ final class Meter {
                 Duration.ofNanos(longestStale.get()),
                 turnedAway.get(),
                 Duration.ofNanos(latencies.getValueAtPercentile(50)),
-                Duration.ofNanos(latencies.getValueAtPercentile(99)));
+                Duration.ofNanos(latencies.getValueAtPercentile(99)),
+                total);
     }
 }

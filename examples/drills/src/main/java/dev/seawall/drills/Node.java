@@ -13,6 +13,8 @@ interface Node extends AutoCloseable {
 
     void write(long id, Runnable change);
 
+    Shop shop();
+
     /** Whether it is using Redis, knows of its peers if it needs to, and has no deletion left to send. */
     boolean isSettled();
 

@@ -1,12 +1,17 @@
 package dev.seawall.drills;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The table of results. */
 final class Report {
     private static final String ROW = "  %-11s %7s %8s %7s %8s %7s %9s %7s %8s %8s%n";
+    private static final String TOTAL_ROW = "  %-11s %7s %12s %13s %10s %8s%n";
     private static final String LEGEND = """
             at once:     the most queries that ran or waited for one of the %d connections at one time
             stale read:  it began after a write had returned, and missed it. By default Seawall allows that for 1 s
@@ -16,8 +21,29 @@ final class Report {
             """;
 
     private final StringBuilder rows = new StringBuilder();
+    private final StringBuilder totals = new StringBuilder();
 
     void add(Drill drill, Map<Contender, Result> results) {
+        if (results.values().stream().allMatch(result -> result.total() != null)) {
+            addTotals(drill, results);
+        } else {
+            addReads(drill, results);
+        }
+    }
+
+    private void addTotals(Drill drill, Map<Contender, Result> results) {
+        totals.append(format("%s: %s%n", drill.name(), drill.story()));
+        results.forEach((contender, result) -> totals.append(format(
+                TOTAL_ROW,
+                contender == Contender.SEAWALL ? contender.label() : "read, write",
+                count(result.reads()),
+                count(requireNonNull(result.total()).right()),
+                count(result.total().actual()),
+                millis(result.medianLatency()),
+                millis(result.p99Latency()))));
+    }
+
+    private void addReads(Drill drill, Map<Contender, Result> results) {
         rows.append(format("%s: %s%n", drill.name(), drill.story()));
         results.forEach((contender, result) -> rows.append(format(
                 ROW,
@@ -34,6 +60,16 @@ final class Report {
     }
 
     String text() {
+        return Stream.of(rows.isEmpty() ? "" : textOfReads(), totals.isEmpty() ? "" : textOfTotals())
+                .filter(table -> !table.isEmpty())
+                .collect(joining(System.lineSeparator()));
+    }
+
+    private String textOfTotals() {
+        return format(TOTAL_ROW, "", "calls", "right total", "actual total", "median ms", "p99 ms") + totals;
+    }
+
+    private String textOfReads() {
         return format(ROW, "", "", "database", "queries", "queries", "stale", "stale for", "turned", "median", "p99")
                 + format(ROW, "", "reads", "queries", "per s", "at once", "reads", "ms", "away", "ms", "ms")
                 + rows

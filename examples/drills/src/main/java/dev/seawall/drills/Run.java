@@ -11,6 +11,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /** One contender's nodes during one drill, and all that a drill can do to them. */
 final class Run implements AutoCloseable {
@@ -99,6 +101,28 @@ final class Run implements AutoCloseable {
 
     /** Returns once every read has been answered. Read number i goes to node number i. */
     void send(Traffic traffic) throws Exception {
+        send(traffic, i -> read(i, traffic.rowOfRead().applyAsLong(i)));
+    }
+
+    Shop shop() {
+        return nodes.get(0).shop();
+    }
+
+    /** Makes that many calls as fast as they go, on the nodes in turn. */
+    void callShops(int calls, int threadsPerNode, Consumer<Shop> call) throws Exception {
+        send(Traffic.burst(calls, threadsPerNode, i -> 0), i -> {
+            long began = System.nanoTime();
+            call.accept(nodes.get(i % nodes.size()).shop());
+            meter.called(System.nanoTime() - began);
+        });
+    }
+
+    /** Ends a drill that is judged by a total, and not by its reads. */
+    void total(long right, long actual) {
+        meter.total(new Result.Total(right, actual));
+    }
+
+    private void send(Traffic traffic, IntConsumer call) throws Exception {
         int callers = traffic.threadsPerNode() * Settings.NODES;
         AtomicLong start = new AtomicLong();
         CyclicBarrier ready = new CyclicBarrier(callers, () -> start.set(System.nanoTime()));
@@ -111,7 +135,7 @@ final class Run implements AutoCloseable {
                         i < traffic.reads() && !Thread.currentThread().isInterrupted();
                         i += callers) {
                     Waits.sleep(traffic.interval().multipliedBy(i).minusNanos(System.nanoTime() - start.get()));
-                    read(i, traffic.rowOfRead().applyAsLong(i));
+                    call.accept(i);
                 }
                 return null;
             }));

@@ -62,6 +62,11 @@ final class SeawallNode implements Node {
     }
 
     @Override
+    public Shop shop() {
+        return new SeawallShop(seawall);
+    }
+
+    @Override
     public boolean isSettled() {
         var stats = seawall.stats();
         return stats.usingRedis() && stats.liveNodes() == Settings.NODES && stats.undeliveredInvalidations() == 0;

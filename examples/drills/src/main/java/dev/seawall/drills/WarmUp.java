@@ -26,5 +26,7 @@ final class WarmUp implements Drill {
             run.write(id, id);
         }
         run.readAllRows();
+        run.shop().open(0, 10);
+        run.callShops(20, 1, shop -> shop.raisePrice(shop.sellOne() ? 1 : 0));
     }
 }

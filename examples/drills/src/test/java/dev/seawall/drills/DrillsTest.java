@@ -96,6 +96,18 @@ class DrillsTest {
         }
     }
 
+    @Test
+    void seawallLosesNoUpdate() {
+        assertThat(stage.play(new LostUpdate(), CACHE_ASIDE).total().actual()).isBetween(20L, 8_010L);
+        assertThat(stage.play(new LostUpdate(), SEAWALL).total()).isEqualTo(new Result.Total(8_010, 8_010));
+    }
+
+    @Test
+    void seawallSellsExactlyItsStock() {
+        assertThat(stage.play(new FlashSale(), CACHE_ASIDE).total().actual()).isGreaterThanOrEqualTo(100);
+        assertThat(stage.play(new FlashSale(), SEAWALL).total()).isEqualTo(new Result.Total(100, 100));
+    }
+
     /** One, unless the machine was so slow that entries could expire again during the run. */
     private static long lifetimesIn(Result result, Drill drill) {
         return 1

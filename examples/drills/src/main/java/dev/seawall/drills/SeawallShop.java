@@ -1,0 +1,38 @@
+package dev.seawall.drills;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.seawall.AtomicValue;
+import dev.seawall.Seawall;
+
+/** An atomic value and a counter. They last only for a drill, so a Redis that may evict them will do. */
+final class SeawallShop implements Shop {
+    private final AtomicValue<Long> price;
+    private final AtomicValue.Counter stock;
+
+    SeawallShop(Seawall seawall) {
+        price = seawall.atomic("price", Long.class).allowingEviction();
+        stock = seawall.counter("stock").allowingEviction();
+    }
+
+    @Override
+    public void open(long firstPrice, long items) {
+        price.set(firstPrice);
+        stock.set(items);
+    }
+
+    @Override
+    public void raisePrice(long amount) {
+        price.update(0L, current -> current + amount);
+    }
+
+    @Override
+    public long price() {
+        return requireNonNull(price.get());
+    }
+
+    @Override
+    public boolean sellOne() {
+        return stock.tryTake(1).isPresent();
+    }
+}
