@@ -19,7 +19,6 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.function.LongSupplier;
@@ -68,30 +67,29 @@ class AtomicFaultTest {
                 Stream.generate(() -> redis.remote(fleet)).limit(4).toList();
         Outcomes updates = new Outcomes();
         Outcomes adds = new Outcomes();
-        AtomicBoolean over = new AtomicBoolean();
-        CompletableFuture<Void> callers = fleet.run(() -> onThreads(16, thread -> {
-            Seawall node = remotes.get(thread % 4).node;
-            while (!over.get()) {
-                if (thread < 8) {
-                    updates.record(() -> price(node).update(0L, price -> price + 1));
-                } else {
-                    adds.record(() -> node.counter("stock").add(1));
-                }
-            }
-        }));
-
         Random random = new Random(5);
-        for (int drop = 0; drop < 20; drop++) {
-            Remote victim = remotes.get(random.nextInt(4));
-            List<FaultProxy> links = List.of(linkOf(redis, victim, PRICE), linkOf(redis, victim, STOCK));
-            Fleet.pass(ofMillis(random.nextInt(150)));
-            links.forEach(FaultProxy::holdReplies);
-            Fleet.pass(ofMillis(20));
-            links.forEach(FaultProxy::reset);
-            links.forEach(FaultProxy::restore);
-        }
-        over.set(true);
-        callers.join();
+        AtomicInteger dropsLeft = new AtomicInteger(8);
+        List<FaultProxy> priceLinks =
+                remotes.stream().map(remote -> linkOf(redis, remote, PRICE)).toList();
+        List<FaultProxy> stockLinks =
+                remotes.stream().map(remote -> linkOf(redis, remote, STOCK)).toList();
+
+        onThreads(16, thread -> {
+            Seawall node = remotes.get(thread % 4).node;
+            while (dropsLeft.get() > 0) {
+                if (thread >= 8) {
+                    adds.record(() -> node.counter("stock").add(1));
+                    continue;
+                }
+                // The function runs just before the write, so that is the reply which is lost, with any others.
+                updates.record(() -> price(node).update(0L, price -> {
+                    if (random.nextInt(30) == 0 && dropsLeft.getAndDecrement() > 0) {
+                        dropReplies(List.of(priceLinks.get(thread % 4), stockLinks.get(thread % 4)));
+                    }
+                    return price + 1;
+                }));
+            }
+        });
 
         updates.assertAgreeWith(redis + " updates", price(witness).get());
         adds.assertAgreeWith(redis + " adds", witness.counter("stock").get());
@@ -288,6 +286,16 @@ class AtomicFaultTest {
 
     private static FaultProxy linkOf(Deployment redis, Remote remote, String key) {
         return remote.network.proxy(redis.primaryOf(key).port());
+    }
+
+    /** Loses what Redis answers in the next moments. */
+    private void dropReplies(List<FaultProxy> links) {
+        links.forEach(FaultProxy::holdReplies);
+        var unused = fleet.run(() -> {
+            Fleet.pass(ofMillis(50));
+            links.forEach(FaultProxy::reset);
+            links.forEach(FaultProxy::restore);
+        });
     }
 
     private static void dropHeldReplies(Remote remote) {

@@ -8,6 +8,7 @@ import dev.seawall.SeawallException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -57,6 +58,9 @@ final class Holder implements AutoCloseable {
     }
 
     public static void main(String[] args) throws Exception {
+        // No logger may write among the answers.
+        PrintStream out = System.out;
+        System.setOut(System.err);
         try (Seawall seawall = Seawall.connect(args[0]);
                 Connection connection = DriverManager.getConnection(args[1])) {
             BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
@@ -66,15 +70,15 @@ final class Holder implements AutoCloseable {
                     switch (order) {
                         case "acquire" -> {
                             held = seawall.lock("stock").withLease(LEASE).acquire(Duration.ofSeconds(30));
-                            held.onLoss(() -> System.out.println("lost"));
+                            held.onLoss(() -> out.println("lost"));
                         }
                         case "write" ->
                             FencedRowTest.ROW.update(connection, held.fencingToken(), Map.of("quantity", -1));
                         default -> held.close();
                     }
-                    System.out.println("done");
+                    out.println("done");
                 } catch (SeawallException e) {
-                    System.out.println(e.getClass().getSimpleName());
+                    out.println(e.getClass().getSimpleName());
                 }
             }
         }
