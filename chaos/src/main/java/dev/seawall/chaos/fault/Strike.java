@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** Carries out one fault. It leaves dead servers and nodes for the {@link Schedule} to bring back. */
 final class Strike {
@@ -75,11 +76,7 @@ final class Strike {
             case CUT_ALL -> cut(fleet.nodes(), () -> outage(() -> pause(300, 4000)));
             case CUT_ALL_AND_KILL_NODE -> cut(fleet.nodes(), () -> outage(this::killNodeSoon));
             case BREAK_LINK -> breakLink();
-            case SLOW_LINKS -> {
-                node.tell(Order.DELAY, random.nextInt(20, 300));
-                pause(1500, 3000);
-                node.tell(Order.RESTORE);
-            }
+            case SLOW_LINKS -> slowLinks();
 
             case FREEZE_REDIS -> freezeRedis();
             case RESTART_EMPTY -> {
@@ -149,6 +146,15 @@ final class Strike {
         }
     }
 
+    /** At first local copies stay trusted while pushes are late. In the end a round trip outlasts every window. */
+    private void slowLinks() {
+        for (int millis : List.of(25, 75, 225)) {
+            node.tell(Order.DELAY, millis + random.nextInt(millis / 3));
+            pause(800, 1600);
+        }
+        node.tell(Order.RESTORE);
+    }
+
     private void breakLink() {
         node.tell(
                 anyOf(List.of(Order.CUT_LINK, Order.RESET_LINK, Order.HOLD_REPLIES, Order.BLACKHOLE_LINK)),
@@ -206,10 +212,13 @@ final class Strike {
 
     /** Removes values, leases, marks and tombstones alike, as {@code maxmemory} may. */
     private void evict() {
-        List<Integer> keys = redis.shards().getOrDefault(primary, List.of());
+        String[] command = Stream.concat(
+                        Stream.of("EVAL", "for _, key in ipairs(ARGV) do redis.call('DEL', key) end", "0"),
+                        redis.shards().getOrDefault(primary, List.of()).stream().map(Shelf::redisKey))
+                .toArray(String[]::new);
         for (int round = 0; round < 3; round++) {
-            keys.forEach(key -> primary.call("DEL", Shelf.redisKey(key)));
-            pause(100, 300);
+            primary.call(command);
+            pause(300, 800);
         }
     }
 
