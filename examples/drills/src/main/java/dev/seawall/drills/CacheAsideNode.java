@@ -4,6 +4,7 @@ import dev.failsafe.RateLimiter;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,6 +13,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * goes on without Redis.
  */
 final class CacheAsideNode implements Node {
+    /** As many as Seawall takes. */
+    static final int WARM_UP_BATCH = 200;
+
     private static final String NO_SUCH_ROW = "none";
     private static final Duration ABSENT_TTL = Duration.ofSeconds(30);
     private static final Duration RETRY_DELAY = Duration.ofMillis(250);
@@ -45,6 +50,24 @@ final class CacheAsideNode implements Node {
                         queriesPerSecond / Settings.NODES / RATE_PERIODS_PER_SECOND,
                         Duration.ofSeconds(1).dividedBy(RATE_PERIODS_PER_SECOND))
                 .build();
+    }
+
+    @Override
+    public void warmUp(List<Long> ids) {
+        for (int first = 0; first < ids.size(); first += WARM_UP_BATCH) {
+            List<Long> batch = ids.subList(first, Math.min(ids.size(), first + WARM_UP_BATCH));
+            var cached = redis.mget(batch.stream().map(this::key).toArray(String[]::new));
+            List<Long> missing = IntStream.range(0, batch.size())
+                    .filter(i -> !cached.get(i).hasValue())
+                    .mapToObj(batch::get)
+                    .toList();
+            if (!missing.isEmpty()) {
+                wiring.table()
+                        .readAll(missing)
+                        .forEach((id, version) ->
+                                set(id, version.toString(), wiring.settings().ttl()));
+            }
+        }
     }
 
     @Override

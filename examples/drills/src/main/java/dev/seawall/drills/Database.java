@@ -7,7 +7,12 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +78,30 @@ final class Database implements AutoCloseable {
                 return version;
             }
         });
+    }
+
+    /** Like {@link #latestVersion}, for many rows of the primary. */
+    Map<Long, Long> latestVersions(Collection<Long> ids, Duration extraTime) {
+        return versionsWhere(
+                "id IN (" + ids.stream().map(String::valueOf).collect(Collectors.joining(", ")) + ")", extraTime);
+    }
+
+    Set<Long> ids() {
+        return versionsWhere("TRUE", Duration.ZERO).keySet();
+    }
+
+    private Map<Long, Long> versionsWhere(String condition, Duration extraTime) {
+        Map<Long, Long> versions = new HashMap<>();
+        run("SELECT id, MAX(version) FROM " + table + " WHERE " + condition + " GROUP BY id", select -> {
+            try (ResultSet rows = select.executeQuery()) {
+                while (rows.next()) {
+                    versions.put(rows.getLong(1), rows.getLong(2));
+                }
+                Waits.sleep(extraTime);
+                return null;
+            }
+        });
+        return versions;
     }
 
     private void execute(String sql, long... parameters) {

@@ -7,8 +7,11 @@ interface Drill {
     /** In the order in which they run. To add a drill, implement this interface and list it here. */
     List<Drill> ALL = List.of(
             new Stampede(),
+            new HotKey(),
             new OvertakenRead(),
             new AbsentKey(),
+            new RandomKeys(),
+            new ColdStart(),
             new MassExpiry(),
             new ReplicaLag(),
             new Outage(),

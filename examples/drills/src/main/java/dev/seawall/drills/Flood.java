@@ -6,7 +6,7 @@ import java.time.Duration;
 final class Flood implements Drill {
     static final int LIMIT = 1_000;
 
-    private static final Traffic MISSES = Traffic.steady(2_500, Duration.ofSeconds(3), 16, read -> read);
+    private static final Traffic MISSES = Traffic.steady(2_500, Duration.ofSeconds(2), 16, read -> read);
 
     @Override
     public String name() {
@@ -15,7 +15,7 @@ final class Flood implements Drill {
 
     @Override
     public String story() {
-        return "2,500 misses a second for 3 s, against a limit of 1,000 queries a second";
+        return "2,500 misses a second for 2 s, against a limit of 1,000 queries a second";
     }
 
     @Override

@@ -1,11 +1,15 @@
 package dev.seawall.drills;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One instance of an application that caches the versions of rows. */
 interface Node extends AutoCloseable {
     /** The fallback: what a read returns when the node will not ask the database. No row has this version. */
     long TURNED_AWAY = -1;
+
+    /** Loads those of the rows that Redis lacks, in bulk. */
+    void warmUp(List<Long> ids);
 
     /** Returns the row's version, null if there is no such row, or {@link #TURNED_AWAY}. */
     @Nullable

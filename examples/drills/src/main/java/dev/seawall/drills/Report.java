@@ -17,6 +17,7 @@ final class Report {
             stale read:  it began after a write had returned, and missed it. By default Seawall allows that for 1 s
             turned away: shed, or answered with the fallback
             The baseline has jitter, cached absence, one query per key and node, double delete, retries and a rate limit.
+            It warms up in bulk, and has no key filter and no refresh ahead.
             examples/drills/README.md has the method.
             """;
 

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.stream.LongStream;
 
 /** One contender's nodes during one drill, and all that a drill can do to them. */
 final class Run implements AutoCloseable {
@@ -91,6 +92,14 @@ final class Run implements AutoCloseable {
     /** Has every node read every row. */
     void readAllRows() throws Exception {
         send(Traffic.burst(settings.rows() * Settings.NODES, 8, this::rowInTurn));
+    }
+
+    /** Has all nodes warm up with every row, at the same time. */
+    void warmUpAllNodes() throws Exception {
+        List<Long> ids = LongStream.range(0, settings.rows()).boxed().toList();
+        await(nodes.stream()
+                .<Future<?>>map(node -> threads.submit(() -> node.warmUp(ids)))
+                .toList());
     }
 
     /** The row for a read's number, such that the rows take turns on each node and the nodes are out of step. */

@@ -1,9 +1,11 @@
 package dev.seawall.drills;
 
+import dev.seawall.KeyFilter;
 import dev.seawall.LoadContext;
 import dev.seawall.OverloadedException;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Seawall, with its default consistency. */
@@ -11,10 +13,12 @@ final class SeawallNode implements Node {
     private final Seawall seawall;
     private final SeawallCache<Long, Long> versions;
     private final Table table;
+    private final boolean filtered;
 
     SeawallNode(Wiring wiring) {
         Settings settings = wiring.settings();
         table = wiring.table();
+        filtered = settings.feature() == Feature.KEY_FILTER;
 
         Seawall.Builder node = Seawall.builder()
                 .redis(wiring.redis().uri())
@@ -29,7 +33,14 @@ final class SeawallNode implements Node {
 
         SeawallCache.Builder<Long, Long> cache = seawall.cache("versions", Long.class, Long.class)
                 .ttl(settings.ttl())
-                .ttlJitter(Settings.TTL_JITTER);
+                .ttlJitter(Settings.TTL_JITTER)
+                .bulkLoader(table::readAll);
+        if (filtered) {
+            cache.keyFilter(KeyFilter.bloom(settings.rows(), 0.01, table::ids));
+        }
+        if (settings.feature() == Feature.REFRESH_AHEAD) {
+            cache.refreshAhead();
+        }
         if (settings.hasRateLimit()) {
             cache.fallback(id -> TURNED_AWAY);
         }
@@ -45,6 +56,11 @@ final class SeawallNode implements Node {
         }
         load.readsFromPrimary();
         return table.readPrimary(id);
+    }
+
+    @Override
+    public void warmUp(List<Long> ids) {
+        versions.warmUp(ids.stream());
     }
 
     @Override
@@ -69,7 +85,10 @@ final class SeawallNode implements Node {
     @Override
     public boolean isSettled() {
         var stats = seawall.stats();
-        return stats.usingRedis() && stats.liveNodes() == Settings.NODES && stats.undeliveredInvalidations() == 0;
+        return stats.usingRedis()
+                && stats.liveNodes() == Settings.NODES
+                && stats.undeliveredInvalidations() == 0
+                && (!filtered || versions.stats().keyFilterInUse());
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.seawall.drills;
 import java.time.Duration;
 
 final class Stampede implements Drill {
-    private static final Duration TTL = Duration.ofSeconds(2);
+    private static final Duration TTL = Duration.ofSeconds(1);
     private static final int THREADS_PER_NODE = 50;
 
     @Override

@@ -1,7 +1,9 @@
 package dev.seawall.drills;
 
+import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows as the nodes of one run see them. Queries are counted here, outside both contenders. */
@@ -27,6 +29,21 @@ final class Table {
     @Nullable
     Long readReplica(long id) {
         return read(id, now());
+    }
+
+    /** Reads many rows of the primary in one query. */
+    Map<Long, Long> readAll(Collection<Long> ids) {
+        meter.queryBegan();
+        try {
+            return database.latestVersions(ids, settings.queryTime());
+        } finally {
+            meter.queryEnded();
+        }
+    }
+
+    /** For a key filter, which is built before the measuring starts. */
+    Stream<Long> ids() {
+        return database.ids().stream();
     }
 
     void update(long id, long version) {

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -39,6 +41,22 @@ class DrillsTest {
     }
 
     @Test
+    void aHotKeyIsReloadedByOneNodeAndNotByAReader() {
+        Drill drill = new HotKey();
+        Set<String> loaders = ConcurrentHashMap.newKeySet();
+        Result baseline = stage.play(drill, CACHE_ASIDE);
+        Result seawall = stage.play(notingLoaders(drill, loaders), SEAWALL);
+
+        assertThat(List.of(baseline.reads(), seawall.reads())).containsOnly(1_000L);
+        assertThat(baseline.queries()).isGreaterThanOrEqualTo(2);
+        assertThat(loaders).anyMatch(thread -> thread.startsWith("seawall-refresher"));
+        assertThat(seawall.peakQueries()).isOne();
+        assertThat(seawall.queries())
+                .as("none in the first half of a TTL")
+                .isBetween(2L, 2 * lifetimesIn(seawall, drill));
+    }
+
+    @Test
     void onlyTheBaselineKeepsAnOvertakenRead() {
         assertThat(stage.play(new OvertakenRead(), CACHE_ASIDE).staleReads()).isBetween(40L, 80L);
         assertThat(stage.play(new OvertakenRead(), SEAWALL).staleReads()).isZero();
@@ -50,6 +68,27 @@ class DrillsTest {
                 .as("at most one for each thread")
                 .isBetween(1L, 32L);
         assertThat(stage.play(new AbsentKey(), SEAWALL).queries()).isOne();
+    }
+
+    @Test
+    void theFilterKeepsRandomKeysFromTheDatabaseAndLetsNewRowsThrough() {
+        Result baseline = stage.play(new RandomKeys(), CACHE_ASIDE);
+        Result seawall = stage.play(new RandomKeys(), SEAWALL);
+
+        assertThat(baseline.queries()).isEqualTo(RandomKeys.READS);
+        assertThat(seawall.queries()).isBetween((long) RandomKeys.NEW_ROWS, RandomKeys.READS / 20L);
+        assertThat(seawall.longestStale()).isLessThanOrEqualTo(MAX_STALENESS);
+    }
+
+    @Test
+    void afterAWarmUpInBulkNoReadNeedsAQuery() {
+        long batches = ColdStart.ROWS / CacheAsideNode.WARM_UP_BATCH;
+        for (Contender contender : Contender.values()) {
+            Result result = stage.play(new ColdStart(), contender);
+
+            assertThat(result.reads()).as(contender.label()).isEqualTo(ColdStart.ROWS);
+            assertThat(result.queries()).as(contender.label()).isBetween(batches, batches * Settings.NODES);
+        }
     }
 
     @Test
@@ -92,7 +131,7 @@ class DrillsTest {
             assertThat(result.queries()).as(contender.label()).isBetween(1L, allowed);
             assertThat(result.queries() + result.turnedAway())
                     .as(contender.label())
-                    .isEqualTo(7_500);
+                    .isEqualTo(5_000);
         }
     }
 
@@ -106,6 +145,39 @@ class DrillsTest {
     void seawallSellsExactlyItsStock() {
         assertThat(stage.play(new FlashSale(), CACHE_ASIDE).total().actual()).isGreaterThanOrEqualTo(100);
         assertThat(stage.play(new FlashSale(), SEAWALL).total()).isEqualTo(new Result.Total(100, 100));
+    }
+
+    /** Returns the same drill, which also collects the names of the threads that query row 0. */
+    private static Drill notingLoaders(Drill drill, Set<String> threads) {
+        return new Drill() {
+            @Override
+            public String name() {
+                return drill.name();
+            }
+
+            @Override
+            public String story() {
+                return drill.story();
+            }
+
+            @Override
+            public Settings settings() {
+                return drill.settings();
+            }
+
+            @Override
+            public void play(Run run) throws Exception {
+                noteNextLoader(run.table());
+                drill.play(run);
+            }
+
+            private void noteNextLoader(Table table) {
+                table.stallNextRead(0, () -> {
+                    threads.add(Thread.currentThread().getName());
+                    noteNextLoader(table);
+                });
+            }
+        };
     }
 
     /** One, unless the machine was so slow that entries could expire again during the run. */

@@ -34,7 +34,14 @@ class MainTest {
             redis.call("SET", "seawall_drills_theirs", "kept");
             sql.execute("CREATE TABLE theirs (id INT)");
 
-            int status = demo("--redis", uriOf(redis, PASSWORD), "--jdbc", postgres.jdbcUrl(), "overtaken", "outage");
+            int status = demo(
+                    "--redis",
+                    uriOf(redis, PASSWORD),
+                    "--jdbc",
+                    postgres.jdbcUrl(),
+                    "overtaken",
+                    "cold-start",
+                    "outage");
 
             assertThat(status).as(output.toString()).isZero();
             assertThat(output.toString())
@@ -50,9 +57,9 @@ class MainTest {
     }
 
     @Test
-    void playsAnOutageOnAClusterAndCleansEveryShard() {
+    void playsOnAClusterAndCleansEveryShard() {
         try (RedisCluster cluster = RedisCluster.start(3, 0)) {
-            assertThat(demo("--redis", cluster.uri(), "outage"))
+            assertThat(demo("--redis", cluster.uri(), "random-keys", "cold-start", "outage"))
                     .as(output.toString())
                     .isZero();
             assertThat(cluster.primaries())

@@ -1,0 +1,8 @@
+package dev.seawall.drills;
+
+/** An opt-in feature of Seawall's that a drill turns on. */
+enum Feature {
+    NONE,
+    KEY_FILTER,
+    REFRESH_AHEAD
+}
