@@ -8,7 +8,6 @@ import dev.seawall.chaos.history.Event.Added;
 import dev.seawall.chaos.history.Event.Adding;
 import dev.seawall.chaos.history.Event.DataLost;
 import dev.seawall.chaos.history.History;
-import dev.seawall.chaos.node.Database.Change;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
