@@ -3,8 +3,8 @@ package dev.seawall;
 import java.time.Duration;
 
 /**
- * Lets a loader choose between a replica and the primary, and say how old its view of the database is. It comes from
- * {@link Seawall#currentLoad()}.
+ * Lets a loader choose between a replica and the primary, say how old its view of the database is, and decline
+ * caching. It comes from {@link Seawall#currentLoad()}.
  */
 public interface LoadContext {
     /**
@@ -18,4 +18,10 @@ public interface LoadContext {
 
     /** States that this load reads a snapshot which was taken this long ago. It is not cached if a write is younger. */
     void readsFromSnapshot(Duration age);
+
+    /**
+     * Keeps this load's result for its own caller. The lease is freed at once, and callers who waited load for themselves.
+     * An asynchronous loader may call it from any thread, until its stage completes.
+     */
+    void doNotCache();
 }

@@ -45,7 +45,8 @@ public final class Seawall implements AutoCloseable {
     }
 
     /**
-     * Begins to define a cache. Nodes that use the same namespace and name share its entries.
+     * Begins to define a cache. Nodes that use the same namespace and name share its entries. One node can have
+     * caches of several value types under a name: each has its own values, and a write to one is a write to all.
      *
      * @throws IllegalArgumentException if the name is blank, or the key type has no value identity
      */
@@ -70,7 +71,15 @@ public final class Seawall implements AutoCloseable {
 
     /** Begins a write of several keys or caches, or of keys that become known on the way. */
     public WriteScope beginWrite() {
-        return new WriteScope(node);
+        return new WriteScope(node, node.beginWrite());
+    }
+
+    /**
+     * Begins a write that belongs to no thread and joins no transaction. Adding to it does not block: wait for
+     * {@link WriteScope#marked} before the commit, and end it with {@link WriteScope#closeAsync}.
+     */
+    public WriteScope beginAsyncWrite() {
+        return new WriteScope(node, node.beginAsyncWrite());
     }
 
     /** Returns the lock of this name, which all nodes of the namespace share. */
@@ -146,6 +155,7 @@ public final class Seawall implements AutoCloseable {
         private Keyspace keyspace = new Keyspace("seawall");
         private Duration redisTimeout = Duration.ofMillis(500);
         private Duration replayWait = Duration.ofSeconds(3);
+        private @Nullable String sentinelUser;
         private @Nullable String sentinelPassword;
         private @Nullable SslOptions sslOptions;
         private @Nullable ClientResources clientResources;
@@ -217,6 +227,12 @@ public final class Seawall implements AutoCloseable {
             return this;
         }
 
+        /** Sets the ACL user that the {@link #sentinelPassword} belongs to. */
+        public Builder sentinelUser(String user) {
+            sentinelUser = Checks.given("sentinelUser", user);
+            return this;
+        }
+
         /** Sets the trusted certificates and the client certificate for a TLS URI. By default they are the JVM's. */
         public Builder sslOptions(SslOptions options) {
             sslOptions = Checks.given("sslOptions", options);
@@ -254,10 +270,14 @@ public final class Seawall implements AutoCloseable {
                     sentinelPassword == null || address.usesSentinel(),
                     "sentinelPassword is set, and the URI names no Sentinel. Use redis-sentinel://, or drop it.");
             Checks.that(
+                    sentinelUser == null || sentinelPassword != null,
+                    "sentinelUser has no password. Set sentinelPassword too.");
+            Checks.that(
                     sslOptions == null || address.usesTls(),
                     "sslOptions is set, and the URI is not for TLS. Use rediss://, or drop it.");
             return new Seawall(Node.start(new NodeSettings(
-                    new RedisSettings(address, redisTimeout, sentinelPassword, sslOptions, clientResources),
+                    new RedisSettings(
+                            address, redisTimeout, sentinelUser, sentinelPassword, sslOptions, clientResources),
                     keyspace,
                     new GateSettings(maxConcurrentLoads, loadsPerSecond + fleetLoadsPerSecond, fleetLoadsPerSecond > 0),
                     replayWait,

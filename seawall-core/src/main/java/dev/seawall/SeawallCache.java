@@ -99,7 +99,13 @@ public final class SeawallCache<K, V> {
     /** Returns the key's value if this process or Redis has it, and otherwise null. It never loads or waits for a load. */
     public @Nullable V getIfPresent(K key) {
         Copy<V> copy = reads.hit(key, key, noLoader -> null);
-        return copy != null ? copy.value() : reads.getIfPresent(key);
+        return copy != null ? copy.value() : valueIn(reads.lookUpIfPresent(key));
+    }
+
+    /** Like {@link #getIfPresent}, and tells a cached "no such row" from a miss, for which it returns null. */
+    public @Nullable Answer<V> lookupIfPresent(K key) {
+        Copy<V> copy = reads.hit(key, key, noLoader -> null);
+        return copy != null ? reads.answerWith(copy) : reads.lookUpIfPresent(key);
     }
 
     /**
@@ -137,8 +143,13 @@ public final class SeawallCache<K, V> {
 
     /** The asynchronous form of {@link #getIfPresent}. */
     public CompletableFuture<@Nullable V> getIfPresentAsync(K key) {
+        return Futures.from(lookupIfPresentAsync(key).thenApply(SeawallCache::valueIn));
+    }
+
+    /** The asynchronous form of {@link #lookupIfPresent}. */
+    public CompletableFuture<@Nullable Answer<V>> lookupIfPresentAsync(K key) {
         Copy<V> copy = reads.hit(key, key, noLoader -> null);
-        return copy != null ? completedFuture(copy.value()) : reads.getIfPresentAsync(key);
+        return copy != null ? completedFuture(reads.answerWith(copy)) : reads.lookUpIfPresentAsync(key);
     }
 
     /** The asynchronous form of {@link #getAll(Iterable)}. */
@@ -271,7 +282,7 @@ public final class SeawallCache<K, V> {
         return Futures.forUser(filter.rebuild(), node.workers());
     }
 
-    /** Returns this cache's counts on this node. */
+    /** Returns the counts, on this node, of this cache and of any other that has its name. */
     public CacheStats stats() {
         return state.stats(filter != null && filter.isInUse());
     }
@@ -295,6 +306,10 @@ public final class SeawallCache<K, V> {
 
     private CompletableFuture<@Nullable V> valueOf(CompletableFuture<Answer<V>> answer) {
         return Futures.from(answer.thenApply(Answer::value));
+    }
+
+    private static <V> @Nullable V valueIn(@Nullable Answer<V> answer) {
+        return answer == null ? null : answer.value();
     }
 
     private @Nullable Copy<V> hit(K key, Source<K, V> source) {

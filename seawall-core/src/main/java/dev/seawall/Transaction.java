@@ -10,11 +10,22 @@ public interface Transaction {
     /** Returns how old its snapshot may be by now, or zero if each statement sees the latest commits. */
     Duration viewAge();
 
-    /**
-     * Registers a callback for when the transaction has ended. It may block for a STRONG cache's {@code maxStaleness}, so
-     * run it after the connection is back in its pool. Run every callback even if one throws, and pass that on.
-     */
+    /** Returns whether it went back to a savepoint. What it loaded or put is then not stored, even if it commits. */
+    default boolean wasPartlyRolledBack() {
+        return false;
+    }
+
+    /** Registers a callback for when the transaction has ended. Run every callback even if one throws, and pass that on. */
     void afterCompletion(Completion callback);
+
+    /**
+     * Takes what is left of a callback: a wait of up to a STRONG cache's {@code maxStaleness}, or a lock's release. These may throw. Run
+     * them in order before the commit returns to the application, and if possible after the connection is back in its pool. By
+     * default each runs at once.
+     */
+    default void beforeReturn(Runnable wait) {
+        wait.run();
+    }
 
     /** What to do when a transaction has ended. */
     @FunctionalInterface

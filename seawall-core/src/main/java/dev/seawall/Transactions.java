@@ -11,4 +11,12 @@ public interface Transactions {
     /** Returns the calling thread's transaction, or null. Calls within one transaction return equal objects. */
     @Nullable
     Transaction current();
+
+    /**
+     * Returns what the calling thread reads the database through, which by default is its transaction. A session that keeps
+     * a connection or loaded rows between transactions is reported here: loads then follow it, and writes do not.
+     */
+    default @Nullable Transaction currentView() {
+        return current();
+    }
 }

@@ -25,12 +25,29 @@ public abstract class TypeToken<T> {
             throw new IllegalArgumentException(
                     "A TypeToken needs its type argument. Write it as new TypeToken<List<Product>>() {}.");
         }
-        type = token.getActualTypeArguments()[0];
+        type = known(token.getActualTypeArguments()[0]);
+    }
+
+    private TypeToken(Type type) {
+        this.type = known(type);
+    }
+
+    /**
+     * Returns the token of a type that was found by reflection.
+     *
+     * @throws IllegalArgumentException if it mentions a type variable
+     */
+    public static TypeToken<?> of(Type type) {
+        return new TypeToken<Object>(Checks.given("The type", type)) {};
+    }
+
+    private static Type known(Type type) {
         if (DeclaredType.parts(type).anyMatch(TypeVariable.class::isInstance)) {
             throw new IllegalArgumentException(type.getTypeName()
                     + " mentions a type variable, which is unknown at run time."
                     + " Create the TypeToken where the actual type is known, and pass it in.");
         }
+        return type;
     }
 
     /** Returns the captured type. */

@@ -1,9 +1,12 @@
 package dev.seawall;
 
 import dev.seawall.internal.node.Node;
+import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.write.Scope;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One write of several keys and caches. Add each key before its change is committed, and close the scope afterwards,
@@ -24,9 +27,9 @@ public final class WriteScope implements AutoCloseable {
     private final Node node;
     private final Scope scope;
 
-    WriteScope(Node node) {
+    WriteScope(Node node, Scope scope) {
         this.node = node;
-        scope = node.beginWrite();
+        this.scope = scope;
     }
 
     /** Evicts a key, and keeps it out of the cache until the write ends. */
@@ -40,6 +43,27 @@ public final class WriteScope implements AutoCloseable {
         return this;
     }
 
+    /** Does what {@link #add} does, for a key that will get a {@link #put}. Call it before the value is read or computed. */
+    public <K> WriteScope reserve(SeawallCache<K, ?> cache, K key) {
+        scope.reserve(cache.stateOn(node), key);
+        return this;
+    }
+
+    /**
+     * Leaves a value in the cache when the write ends, unless another write of the key overlapped or the transaction rolls
+     * back: then the key is only evicted. Outside a {@link Transaction}, call it once the change is committed.
+     *
+     * <p>The value must have been current at some time after the key was {@linkplain #reserve reserved} in this scope, or
+     * else after the scope began. Adding the key afterwards takes the value back.
+     *
+     * @param value is encoded now; null for "no such row"
+     * @throws CodecException if the value cannot be encoded
+     */
+    public <K, V> WriteScope put(SeawallCache<K, V> cache, K key, @Nullable V value) {
+        scope.put(cache.stateOn(node), key, value);
+        return this;
+    }
+
     /** Clears a cache when the write ends. Unlike a key, it is not marked, so a crash before then loses the clear. */
     public WriteScope clear(SeawallCache<?, ?> cache) {
         scope.clear(cache.stateOn(node));
@@ -50,6 +74,19 @@ public final class WriteScope implements AutoCloseable {
     public WriteScope addTag(String tag) {
         scope.addTag(node.tag(tag));
         return this;
+    }
+
+    /**
+     * Returns a future that completes when the keys added so far are marked, and fails if a STRONG cache refuses. Only the
+     * scope of {@link Seawall#beginAsyncWrite} leaves anything to wait for.
+     */
+    public CompletableFuture<Void> marked() {
+        return Futures.forUser(scope.marked(), node.workers());
+    }
+
+    /** The asynchronous form of {@link #close}. */
+    public CompletableFuture<Void> closeAsync() {
+        return Futures.forUser(scope.end(true), node.workers());
     }
 
     /**

@@ -9,6 +9,9 @@ final class OpenTransaction implements Transactions, Transaction {
     private final List<Completion> callbacks = new ArrayList<>();
     private volatile Thread thread;
 
+    volatile Duration viewAge = Duration.ZERO;
+    volatile boolean partlyRolledBack;
+
     void begin() {
         thread = Thread.currentThread();
     }
@@ -32,7 +35,12 @@ final class OpenTransaction implements Transactions, Transaction {
 
     @Override
     public Duration viewAge() {
-        return Duration.ZERO;
+        return viewAge;
+    }
+
+    @Override
+    public boolean wasPartlyRolledBack() {
+        return partlyRolledBack;
     }
 
     @Override

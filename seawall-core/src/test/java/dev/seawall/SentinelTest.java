@@ -147,6 +147,11 @@ class SentinelTest {
         Seawall node =
                 fleet.node(TwoNodes.patient(Seawall.builder().redis(uri).sentinelPassword("s3cret of their own")));
         assertThat(node.stats().usingRedis()).isTrue();
+
+        alive.forEach(each -> each.call("ACL", "SETUSER", "watcher", "on", ">a third s3cret", "allchannels", "+@all"));
+        node = fleet.node(TwoNodes.patient(
+                Seawall.builder().redis(uri).sentinelUser("watcher").sentinelPassword("a third s3cret")));
+        assertThat(node.stats().usingRedis()).isTrue();
         assertThat(log.with("s3cret")).isEmpty();
     }
 

@@ -12,18 +12,21 @@ import dev.seawall.internal.protocol.Keyspace;
 import dev.seawall.internal.protocol.Lifetimes;
 import dev.seawall.internal.protocol.Lineage;
 import dev.seawall.internal.protocol.Tags;
-import dev.seawall.internal.protocol.Window;
+import dev.seawall.internal.value.UncacheableValueException;
 import dev.seawall.internal.value.ValueFormat;
 import java.util.Collection;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** One cache on one node. */
 public final class CacheState<K, V> {
+    private static final Logger log = LoggerFactory.getLogger(CacheState.class);
     private static final int MAX_TAGS = 32;
 
     private final CacheSettings<K, V> settings;
@@ -32,34 +35,32 @@ public final class CacheState<K, V> {
     private final int shape;
     private final KeyFormat<K> keys;
     private final Contents<V> contents;
-    private final CacheGeneration generation;
+    private final Family family;
     private final Tags tags;
     private final Lineage untagged;
-    private final FilterStore filterStore;
     private final LocalCopies<V> local;
-    private final Map<Counter, LongAdder> counters = new EnumMap<>(Counter.class);
-    private final AtomicInteger openWrites = new AtomicInteger();
+    private final Map<Counter, LongAdder> counters;
+    private final AtomicInteger openWrites;
+    private final AtomicBoolean warnedOfUncacheable = new AtomicBoolean();
 
     public CacheState(
             CacheSettings<K, V> settings,
             Keyspace keyspace,
             KeyFormat<K> keys,
             ValueFormat<V> values,
-            Backend backend) {
+            Backend backend,
+            Family family) {
+        this.family = family;
         this.settings = settings;
         prefix = keyspace.prefixOf(settings.name());
         tags = backend.tags();
         this.keys = keys;
-        Stream.of(Counter.values()).forEach(counter -> counters.put(counter, new LongAdder()));
+        counters = family.counters;
+        openWrites = family.openWrites;
         shape = 31 * keys.shape() + values.shape();
         lifetimes = settings.lifetimes();
         contents = new Contents<>(values, settings.shareValues());
-        generation = backend.generations()
-                .register(
-                        new Window(settings.name(), settings.maxStaleness(), settings.strong()),
-                        settings.tags() != null);
-        untagged = new Lineage(generation, List.of());
-        filterStore = new FilterStore(backend, generation, keyspace.filterPrefixOf(settings.name()));
+        untagged = new Lineage(family.generation, List.of());
         local = new LocalCopies<>(
                 settings.maxLocalBytes(),
                 settings.maxStaleness(),
@@ -93,17 +94,23 @@ public final class CacheState<K, V> {
                     + (names == null ? "null" : names.size() + " tags") + ". Return from 0 to " + MAX_TAGS + " tags.");
         }
         return new Lineage(
-                generation, names.stream().distinct().map(tags::named).toList());
+                family.generation, names.stream().distinct().map(tags::named).toList());
     }
 
-    /** Applies a clear made on this node, in constant time. */
-    public void forgetAll() {
-        generation.noteLocalClear();
-        local.sweep();
+    public Family family() {
+        return family;
+    }
+
+    boolean hasShapeOf(CacheState<?, ?> other) {
+        return shape == other.shape;
+    }
+
+    boolean hasKeysOf(CacheState<?, ?> other) {
+        return keys.shape() == other.keys.shape();
     }
 
     public FilterStore filterStore() {
-        return filterStore;
+        return family.filterStore;
     }
 
     public String name() {
@@ -128,7 +135,7 @@ public final class CacheState<K, V> {
     }
 
     public CacheGeneration generation() {
-        return generation;
+        return family.generation;
     }
 
     public LocalCopies<V> local() {
@@ -142,6 +149,13 @@ public final class CacheState<K, V> {
 
     public void count(Counter counter) {
         requireNonNull(counters.get(counter)).increment();
+    }
+
+    /** Counts a value that cannot be stored, and warns of the first. */
+    public void noteUncacheable(UncacheableValueException reason) {
+        count(Counter.UNCACHEABLE_VALUES);
+        log.atLevel(warnedOfUncacheable.getAndSet(true) ? Level.DEBUG : Level.WARN)
+                .log("A value of cache '{}' is returned and not cached. {}", name(), reason.getMessage());
     }
 
     public CacheStats stats(boolean keyFilterInUse) {
@@ -161,8 +175,10 @@ public final class CacheState<K, V> {
                 sum(Counter.STALE_ANSWERS),
                 sum(Counter.FALLBACK_ANSWERS),
                 sum(Counter.WRITES),
-                local.size(),
-                local.bytes(),
+                family.members.stream().mapToLong(member -> member.local.size()).sum(),
+                family.members.stream()
+                        .mapToLong(member -> member.local.bytes())
+                        .sum(),
                 keyFilterInUse);
     }
 

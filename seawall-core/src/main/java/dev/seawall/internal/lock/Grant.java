@@ -106,8 +106,9 @@ public final class Grant {
     /** A loss that is known by now is reported now, while the transaction can still roll back. */
     private CompletableFuture<Void> releaseAfter(Transaction transaction) {
         HeldLock.LostException loss = knownLoss();
-        transaction.afterCompletion(
-                committed -> Futures.join(loss == null && committed ? release() : Futures.settled(release())));
+        // After the wait of a STRONG write, so that the next holder reads what this one wrote.
+        transaction.afterCompletion(committed -> transaction.beforeReturn(
+                () -> Futures.join(loss == null && committed ? release() : Futures.settled(release()))));
         return loss == null ? Futures.done() : CompletableFuture.failedFuture(loss);
     }
 

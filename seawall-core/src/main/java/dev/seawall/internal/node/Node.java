@@ -8,6 +8,7 @@ import dev.seawall.SeawallException;
 import dev.seawall.internal.atomic.Atomics;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Family;
 import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.filter.FilterSettings;
 import dev.seawall.internal.gate.Gate;
@@ -62,8 +63,11 @@ public final class Node {
     private final Locks locks;
     private final Atomics atomics;
     private final RunningLoads runningLoads = new RunningLoads();
-    private final Map<String, CacheState<?, ?>> caches = new ConcurrentHashMap<>();
+    private final Map<String, Name> caches = new ConcurrentHashMap<>();
     private final AtomicBoolean closed = new AtomicBoolean();
+
+    /** What the caches of one name share. */
+    private record Name(Family family, Lane lane, @Nullable Filter filter) {}
 
     private Node(NodeSettings settings) {
         this.settings = settings;
@@ -75,7 +79,7 @@ public final class Node {
         Generations generations = new Generations(redis, settings.keyspace(), clock, tokens, timer);
         Journal journal = new Journal(redis, generations, settings.journal());
         Leases leases = new Leases(redis, clock, tokens, timer);
-        Marks marks = new Marks(redis, settings.markTerm());
+        Marks marks = new Marks(redis, clock, settings.markTerm());
         Tags tags = new Tags(redis, settings.keyspace(), clock, tokens, threads.sweeper());
         backend = new Backend(clock, threads, tokens, redis, generations, tags, leases, marks, journal);
         openWrites = new OpenWrites(backend, settings.transactions());
@@ -111,19 +115,22 @@ public final class Node {
             ValueFormat<V> values,
             @Nullable FilterSettings<K> keyFilter) {
         backend.threads().ensureOpen();
-        CacheState<K, V> state;
         synchronized (caches) {
-            if (caches.containsKey(cache.name())) {
-                throw new IllegalArgumentException("This Seawall instance has a cache named '" + cache.name()
-                        + "' already. Build each cache once and share it, or choose another name.");
+            Name name = caches.computeIfAbsent(
+                    cache.name(),
+                    first -> new Name(
+                            new Family(cache, settings.keyspace(), backend), gate.lane(first, cache.breakOn()), null));
+            CacheState<K, V> state = new CacheState<>(cache, settings.keyspace(), keys, values, backend, name.family());
+            name.family().admit(state);
+            heartbeats.keepUpWith(cache.maxStaleness());
+            if (keyFilter != null && name.filter() == null) {
+                name = new Name(name.family(), name.lane(), new Filter(state, keyFilter, backend, heartbeats));
+                caches.put(cache.name(), name);
             }
-            state = new CacheState<>(cache, settings.keyspace(), keys, values, backend);
-            caches.put(cache.name(), state);
+            Filter filter = keyFilter == null ? null : name.filter();
+            return new CacheParts<>(
+                    state, new Reads<>(state, backend, name.lane(), openWrites, runningLoads, filter), filter);
         }
-        heartbeats.keepUpWith(cache.maxStaleness());
-        Filter filter = keyFilter == null ? null : new Filter(state, keyFilter, backend, heartbeats);
-        Lane lane = gate.lane(cache.name(), cache.breakOn());
-        return new CacheParts<>(state, new Reads<>(state, backend, lane, openWrites, runningLoads, filter), filter);
     }
 
     public Tag tag(String name) {
@@ -148,6 +155,10 @@ public final class Node {
 
     public Scope beginWrite() {
         return openWrites.enter();
+    }
+
+    public Scope beginAsyncWrite() {
+        return openWrites.beginAsync();
     }
 
     public LoadContext currentLoad() {
@@ -202,7 +213,7 @@ public final class Node {
         }
         backend.redis().close();
         backend.threads().close();
-        caches.values().forEach(CacheState::forgetAll);
+        caches.values().forEach(name -> name.family().forgetAll());
     }
 
     /** Returns when the future has ended in any way, or the time is up. An interrupt is kept for later. */

@@ -2,6 +2,8 @@ package dev.seawall.internal.protocol;
 
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Script;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,13 @@ public record Invalidation(
         Supplier<Command> command = () -> INVALIDATE.on(
                 key, Scripts.bytes(markToken), lifetimes.tombstone().toMillis());
         return new Invalidation(Kind.KEY, key, key, cache, command, () -> {});
+    }
+
+    /** Returns this invalidation with another command for its first sending. The journal does not keep that one. */
+    public Invalidation firstSentAs(Command first) {
+        AtomicReference<@Nullable Command> unsent = new AtomicReference<>(first);
+        Supplier<Command> commands = () -> Objects.requireNonNullElseGet(unsent.getAndSet(null), command);
+        return new Invalidation(kind, key, target, cache, commands, onAcknowledged);
     }
 
     /** Returns the target of a field of the generations hash. No Redis key of Seawall's starts with a colon. */

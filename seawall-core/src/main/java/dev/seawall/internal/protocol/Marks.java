@@ -1,18 +1,24 @@
 package dev.seawall.internal.protocol;
 
 import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Sets and renews the marks of open writes. An {@link Invalidation} ends one. */
 public final class Marks {
     private static final Script MARK = Scripts.onEntry("mark.lua");
+    private static final Script RESERVE = Scripts.onEntry("reserve.lua");
 
     private final Redis redis;
+    private final Clock clock;
     private final Duration term;
 
-    public Marks(Redis redis, Duration term) {
+    public Marks(Redis redis, Clock clock, Duration term) {
+        this.clock = clock;
         this.redis = redis;
         this.term = term;
     }
@@ -25,6 +31,27 @@ public final class Marks {
                         term.toMillis(),
                         lifetimes.tombstone().toMillis()))
                 .handle((reply, failure) -> failure == null);
+    }
+
+    /** Like {@link #set}, for a write that may leave a value. Completes with null if Redis did not take the mark. */
+    public CompletableFuture<@Nullable Reservation> reserve(String key, long token, Lifetimes lifetimes) {
+        return sendReservation(key, token, lifetimes, true)
+                .handle((reply, failure) ->
+                        failure == null ? new Reservation(key, token, lifetimes, reply, clock.now()) : null);
+    }
+
+    /** Like {@link #set}, and keeps the reservation if it still stands. */
+    public CompletableFuture<Boolean> renewReserved(String key, long token, Lifetimes lifetimes) {
+        return sendReservation(key, token, lifetimes, false).handle((reply, failure) -> failure == null);
+    }
+
+    private CompletableFuture<Reply> sendReservation(String key, long token, Lifetimes lifetimes, boolean first) {
+        return redis.tell(RESERVE.on(
+                key,
+                Scripts.bytes(token),
+                term.toMillis(),
+                lifetimes.tombstone().toMillis(),
+                first));
     }
 
     public Duration term() {

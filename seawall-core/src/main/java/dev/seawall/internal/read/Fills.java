@@ -20,21 +20,15 @@ import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.value.UncacheableValueException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /** Decides what becomes of a loaded value: whether Redis gets it, this node keeps it, and other callers may have it. */
 final class Fills<K, V> {
-    private static final Logger log = LoggerFactory.getLogger(Fills.class);
 
     private final CacheState<K, V> cache;
     private final Expiry<K, V> expiry;
     private final Backend backend;
     private final AbsentBudget absentBudget;
-    private final AtomicBoolean warnedOfUncacheable = new AtomicBoolean();
 
     /**
      * What others may have of a load.
@@ -51,7 +45,7 @@ final class Fills<K, V> {
     private record Parcel<K, V>(
             Request<K> request, @Nullable V value, Load load, Duration ttl) {
         boolean isCacheable() {
-            return load.origin() == Answer.Origin.CURRENT && !ttl.isZero();
+            return load.origin() == Answer.Origin.CURRENT && !load.isDeclined() && !ttl.isZero();
         }
     }
 
@@ -69,8 +63,11 @@ final class Fills<K, V> {
      * @param spread the largest share by which to shorten the TTL
      */
     CompletableFuture<Share<V>> settle(Miss<K> miss, Loads.Loaded<V> loaded, @Nullable Watch watch, double spread) {
-        Parcel<K, V> parcel = parcel(miss.request(), loaded, spread);
         Lease lease = miss.lease();
+        if (loaded.load().isDeclined()) {
+            return released(lease, Share.withWaiters(new Flight.Unshareable<>()));
+        }
+        Parcel<K, V> parcel = parcel(miss.request(), loaded, spread);
         V value = parcel.value();
         Contents.Encoded<V> encoded = encode(value);
         if (encoded == null) {
@@ -105,8 +102,10 @@ final class Fills<K, V> {
         // Encoded now, before the transaction can change the object.
         Contents.Encoded<V> encoded = isWorthStoring(parcel) ? encode(parcel.value()) : null;
         // Not waited for: a transaction may have loaded many keys, and this node's next read follows on the same link.
-        transaction.afterCompletion(committed ->
-                Futures.detach(committed && encoded != null ? store(parcel, lease, encoded) : lease.release()));
+        transaction.afterCompletion(committed -> Futures.detach(
+                committed && encoded != null && !transaction.wasPartlyRolledBack()
+                        ? store(parcel, lease, encoded)
+                        : lease.release()));
     }
 
     /** Takes in that a key was read in Redis, found missing and not leased. Redis tracks it, which takes room too. */
@@ -166,9 +165,7 @@ final class Fills<K, V> {
         try {
             return cache.contents().encode(value);
         } catch (UncacheableValueException e) {
-            cache.count(Counter.UNCACHEABLE_VALUES);
-            log.atLevel(warnedOfUncacheable.getAndSet(true) ? Level.DEBUG : Level.WARN)
-                    .log("A value of cache '{}' is returned and not cached. {}", cache.name(), e.getMessage());
+            cache.noteUncacheable(e);
             return null;
         }
     }

@@ -24,6 +24,7 @@ final class Load implements LoadContext {
     private volatile boolean fromPrimary;
     private volatile long snapshotAt;
     private volatile Answer.Origin origin = Answer.Origin.CURRENT;
+    private volatile boolean declined;
     private volatile boolean ended;
 
     Load(Clock clock, CacheState<?, ?> cache, List<? extends Miss<?>> misses, @Nullable Load outer) {
@@ -52,6 +53,15 @@ final class Load implements LoadContext {
             throw new IllegalArgumentException("A snapshot's age is " + age + ". It cannot be negative.");
         }
         snapshotAt = Math.min(snapshotAt, clock.now() - Math.min(NANOSECONDS.convert(age), Long.MAX_VALUE / 8));
+    }
+
+    @Override
+    public void doNotCache() {
+        declined = true;
+    }
+
+    boolean isDeclined() {
+        return declined;
     }
 
     long beganAt() {

@@ -96,12 +96,12 @@ public final class Reads<K, V> {
     }
 
     /** Reads a key that {@link #hit} had no answer for, from Redis only. */
-    public @Nullable V getIfPresent(K key) {
+    public @Nullable Answer<V> lookUpIfPresent(K key) {
         Call call = blockingCall();
         return call.drive(present(call, lookups.request(key, null)));
     }
 
-    public CompletableFuture<@Nullable V> getIfPresentAsync(K key) {
+    public CompletableFuture<@Nullable Answer<V>> lookUpIfPresentAsync(K key) {
         Request<K> request = lookups.request(key, null);
         return async(call -> present(call, request));
     }
@@ -142,11 +142,11 @@ public final class Reads<K, V> {
         return lookups.requestToLoad(key, readsRefresh ? refresher.prepare(key, source, false) : null);
     }
 
-    private CompletableFuture<@Nullable V> present(Call call, Request<K> request) {
+    private CompletableFuture<@Nullable Answer<V>> present(Call call, Request<K> request) {
         return lookups.peek(call, request).thenApply(probe -> {
             if (probe instanceof Probe.Hit<V> hit) {
                 cache.count(Counter.REDIS_HITS);
-                return call.passOn(hit.answer()).value();
+                return call.passOn(hit.answer());
             }
             cache.count(Counter.MISSES);
             if (probe instanceof Probe.Missing<V>) {
@@ -174,7 +174,7 @@ public final class Reads<K, V> {
     }
 
     private Call blockingCall() {
-        return Call.blocking(clock.now(), running.current(), writes.transaction(), writes.isInScope());
+        return Call.blocking(clock.now(), running.current(), writes.view(), writes.isInScope());
     }
 
     private <T> CompletableFuture<T> async(Function<Call, CompletableFuture<T>> chain) {

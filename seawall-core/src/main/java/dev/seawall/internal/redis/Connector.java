@@ -79,7 +79,10 @@ final class Connector {
     private CompletableFuture<Connection> toSentinel(Endpoint sentinel, boolean logIn) {
         Duration timeout = settings.connectTimeout();
         return connect(
-                resp2, sentinel, settings.address().ofSentinel(sentinel, timeout, logIn, settings.sentinelPassword()));
+                resp2,
+                sentinel,
+                settings.address()
+                        .ofSentinel(sentinel, timeout, logIn, settings.sentinelUser(), settings.sentinelPassword()));
     }
 
     @SuppressWarnings("ReferenceEquality")

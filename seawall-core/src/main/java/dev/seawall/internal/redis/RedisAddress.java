@@ -120,10 +120,11 @@ public final class RedisAddress {
     }
 
     /** Sentinels are tried without a password first: most have none, and would refuse one. */
-    RedisURI ofSentinel(Endpoint sentinel, Duration timeout, boolean logIn, @Nullable String password) {
+    RedisURI ofSentinel(
+            Endpoint sentinel, Duration timeout, boolean logIn, @Nullable String user, @Nullable String password) {
         RedisURI.Builder builder = at(sentinel, timeout);
         if (password != null) {
-            builder.withPassword(password.toCharArray());
+            builder.withAuthentication(RedisCredentialsProvider.from(() -> RedisCredentials.just(user, password)));
         } else if (logIn) {
             builder.withAuthentication(uri);
         }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record RedisSettings(
         RedisAddress address,
         Duration timeout,
+        @Nullable String sentinelUser,
         @Nullable String sentinelPassword,
         @Nullable SslOptions tls,
         @Nullable ClientResources resources) {

@@ -1,6 +1,7 @@
 package dev.seawall.internal.write;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toSet;
 
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
@@ -8,13 +9,18 @@ import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.protocol.Audience;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.protocol.Invalidation;
+import dev.seawall.internal.protocol.Lineage;
+import dev.seawall.internal.protocol.Reservation;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of one cache that a write names, and whether it clears the cache. Its write's lock guards it. */
 final class CacheChange extends Change {
@@ -22,6 +28,7 @@ final class CacheChange extends Change {
     private final Backend backend;
     private final long token;
     private final Map<Object, Address> keys = new LinkedHashMap<>();
+    private final Map<Object, Put> puts = new HashMap<>();
     private boolean cleared;
     private CompletableFuture<Boolean> renewal = completedFuture(true);
     private volatile boolean ending;
@@ -36,8 +43,44 @@ final class CacheChange extends Change {
     /** Adds keys that are about to change. The future fails if the cache is STRONG and Redis did not take the marks. */
     CompletableFuture<Void> mark(Collection<Address> added) {
         added.forEach(key -> keys.put(key.identity(), key));
-        return announce(List.copyOf(added)).thenAccept(marked -> {
-            added.forEach(key -> cache.local().forget(key.identity()));
+        added.forEach(key -> puts.remove(key.identity()));
+        return accept(added, announce(List.copyOf(added)));
+    }
+
+    /** Like {@link #mark}, for a key that the write may leave a value under. */
+    CompletableFuture<Void> reserve(Address key, Lineage lineage) {
+        List<Address> added = List.of(key);
+        Put earlier = puts.get(key.identity());
+        if (earlier != null) {
+            earlier.clear();
+            return accept(added, announce(added));
+        }
+        long oldest = backend.clock().now() - cache.settings().maxStaleness().toNanos();
+        Put put = new Put(
+                cache,
+                lineage,
+                backend.marks().reserve(key.redisKey(), token, cache.lifetimes()),
+                lineage.since(oldest).handle((generation, failure) -> generation));
+        keys.put(key.identity(), key);
+        puts.put(key.identity(), put);
+        return accept(added, withFilter(added, put.marked()));
+    }
+
+    /** Does nothing if the key has been evicted by this write since it was reserved. */
+    void put(Address key, Scope from, Reservation.@Nullable Value value, long datesFrom) {
+        Put put = puts.get(key.identity());
+        if (put != null) {
+            put.set(from, value, datesFrom);
+        }
+    }
+
+    void dropValues() {
+        puts.values().forEach(Put::clear);
+    }
+
+    private CompletableFuture<Void> accept(Collection<Address> added, CompletableFuture<Boolean> marks) {
+        return marks.thenAccept(marked -> {
+            added.forEach(key -> cache.family().forget(key.identity()));
             if (!marked && audience().isStrong()) {
                 throw refusal(backend.redis().unavailable());
             }
@@ -77,7 +120,9 @@ final class CacheChange extends Change {
         ending = true;
         List<Invalidation> invalidations = new ArrayList<>();
         for (Address key : keys.values()) {
-            invalidations.add(Invalidation.ofEntry(key.redisKey(), cache.generation(), token, cache.lifetimes()));
+            Invalidation end = Invalidation.ofEntry(key.redisKey(), cache.generation(), token, cache.lifetimes());
+            Put put = puts.get(key.identity());
+            invalidations.add(put == null ? end : put.addTo(end));
         }
         invalidations.addAll(unmarked());
         CompletableFuture<Boolean> evicted = backend.journal().deliverAll(invalidations);
@@ -85,9 +130,9 @@ final class CacheChange extends Change {
                 keys.isEmpty() ? completedFuture(true) : cache.filterStore().add(texts(keys.values()));
         // Only now: a copy that was dropped before Redis let go of the old value could be read back from there.
         return Futures.allTrue(List.of(evicted, added)).whenComplete((acknowledged, failure) -> {
-            keys.keySet().forEach(cache.local()::forget);
+            keys.keySet().forEach(cache.family()::forget);
             if (cleared) {
-                cache.forgetAll();
+                cache.family().forgetAll();
             }
             cache.openWrites().decrementAndGet();
             cache.count(Counter.WRITES);
@@ -105,12 +150,21 @@ final class CacheChange extends Change {
     }
 
     private CompletableFuture<Boolean> announce(List<Address> some) {
-        return Futures.inWindows(
-                        some,
-                        key -> ending
-                                ? completedFuture(true)
-                                : backend.marks().set(key.redisKey(), token, cache.lifetimes()))
-                .thenCombine(cache.filterStore().addEarly(texts(some)), (marked, added) -> marked);
+        // A copy, since later windows are sent without the lock.
+        Set<Object> reserved =
+                some.stream().map(Address::identity).filter(puts::containsKey).collect(toSet());
+        return withFilter(some, Futures.inWindows(some, key -> {
+            if (ending) {
+                return completedFuture(true);
+            }
+            return reserved.contains(key.identity())
+                    ? backend.marks().renewReserved(key.redisKey(), token, cache.lifetimes())
+                    : backend.marks().set(key.redisKey(), token, cache.lifetimes());
+        }));
+    }
+
+    private CompletableFuture<Boolean> withFilter(List<Address> some, CompletableFuture<Boolean> marks) {
+        return marks.thenCombine(cache.filterStore().addEarly(texts(some)), (marked, added) -> marked);
     }
 
     private static List<String> texts(Collection<Address> some) {

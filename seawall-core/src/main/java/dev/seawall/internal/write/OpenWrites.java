@@ -46,6 +46,11 @@ public final class OpenWrites {
         return transactions.current();
     }
 
+    /** Returns what the calling thread reads the database through. */
+    public @Nullable Transaction view() {
+        return transactions.currentView();
+    }
+
     /** Returns whether the calling thread is inside a write scope, and may therefore see uncommitted rows. */
     public boolean isInScope() {
         return ofThread() != null;
@@ -88,11 +93,11 @@ public final class OpenWrites {
     public Scope enter() {
         Write ambient = ambient();
         if (ambient != null && ambient.hold()) {
-            return new Scope(ambient, false, () -> {});
+            return new Scope(ambient, Scope.Kind.JOINED, this, () -> {});
         }
         Write write = begin();
         byThread.set(write);
-        return new Scope(write, true, () -> {
+        return new Scope(write, Scope.Kind.OWNER, this, () -> {
             if (byThread.get() == write) {
                 byThread.remove();
             }
@@ -115,10 +120,28 @@ public final class OpenWrites {
             open.remove(ended);
             byTransaction.remove(transaction, ended);
         });
-        transaction.afterCompletion(committed -> Futures.join(write.release(committed)));
+        transaction.afterCompletion(committed -> endWith(transaction, write, committed));
         byTransaction.put(transaction, write);
         open.add(write);
         return write;
+    }
+
+    private static void endWith(Transaction transaction, Write write, boolean committed) {
+        if (transaction.wasPartlyRolledBack()) {
+            write.dropValues();
+        }
+        CompletableFuture<Void> confirmed = write.release(committed);
+        Futures.join(write.evicted());
+        transaction.beforeReturn(() -> Futures.join(confirmed));
+    }
+
+    /** Begins a write that belongs to no thread and no transaction. */
+    public Scope beginAsync() {
+        return new Scope(begin(), Scope.Kind.ASYNC, this, () -> {});
+    }
+
+    long now() {
+        return backend.clock().now();
     }
 
     Write begin() {

@@ -5,13 +5,16 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.seawall.WriteNotConfirmedException;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Family;
 import dev.seawall.internal.protocol.Audience;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.protocol.Lineage;
+import dev.seawall.internal.protocol.Reservation;
 import dev.seawall.internal.protocol.Tag;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,12 +39,13 @@ final class Write {
     private final long token;
     private final long begunAt;
 
-    private final Map<CacheState<?, ?>, CacheChange> caches = new LinkedHashMap<>();
+    private final Map<Family, CacheChange> caches = new LinkedHashMap<>();
     private @Nullable TagChange tags;
     private long markedAt;
     private int holders = 1;
     private boolean mayHaveCommitted;
     private volatile boolean ended;
+    private volatile CompletableFuture<?> evicted = Futures.done();
 
     Write(Backend backend, AtomicInteger openTagWrites, Consumer<Write> onEnd) {
         this.backend = backend;
@@ -55,6 +59,26 @@ final class Write {
     /** Adds keys that are about to change. The future fails if the cache is STRONG and Redis did not take the marks. */
     synchronized CompletableFuture<Void> mark(CacheState<?, ?> cache, Collection<Address> keys) {
         return changeOf(cache).mark(keys);
+    }
+
+    /** Like {@link #mark}, for a key that the write may leave a value under. */
+    synchronized CompletableFuture<Void> reserve(CacheState<?, ?> cache, Address key, Lineage lineage) {
+        return changeOf(cache).reserve(key, lineage);
+    }
+
+    synchronized void put(
+            CacheState<?, ?> cache, Address key, Scope from, Reservation.@Nullable Value value, long datesFrom) {
+        changeOf(cache).put(key, from, value, datesFrom);
+    }
+
+    /** Turns the puts so far into evictions. */
+    synchronized void dropValues() {
+        caches.values().forEach(CacheChange::dropValues);
+    }
+
+    /** After the last {@link #release}, completes when all is evicted and only a STRONG wait can be left. */
+    CompletableFuture<?> evicted() {
+        return evicted;
     }
 
     /** Adds keys whose change is committed already. */
@@ -75,7 +99,7 @@ final class Write {
     }
 
     synchronized boolean covers(CacheState<?, ?> cache, Object identity, Lineage lineage) {
-        CacheChange change = caches.get(cache);
+        CacheChange change = caches.get(cache.family());
         return (change != null && change.covers(identity)) || (tags != null && tags.covers(lineage));
     }
 
@@ -122,15 +146,18 @@ final class Write {
                 return Futures.done();
             }
             ended = true;
+            if (!mayHaveCommitted) {
+                dropValues();
+            }
             changes = changes();
         }
-        return Futures.all(changes.stream()
-                        .map(change -> change.invalidate()
-                                .thenCompose(acknowledged -> mayHaveCommitted && change.accepted
-                                        ? confirm(change.audience(), acknowledged)
-                                        : Futures.done()))
-                        .toList())
-                .whenComplete((done, failure) -> onEnd.accept(this));
+        Map<Change, CompletableFuture<Boolean>> evictions = new LinkedHashMap<>();
+        changes.forEach(change -> evictions.put(change, change.invalidate()));
+        evicted = Futures.settled(Futures.all(evictions.values()));
+        List<CompletableFuture<Void>> confirmations = new ArrayList<>();
+        evictions.forEach((change, eviction) -> confirmations.add(eviction.thenCompose(acknowledged ->
+                mayHaveCommitted && change.accepted ? confirm(change.audience(), acknowledged) : Futures.done())));
+        return Futures.all(confirmations).whenComplete((done, failure) -> onEnd.accept(this));
     }
 
     private List<Change> changes() {
@@ -176,7 +203,7 @@ final class Write {
 
     private CacheChange changeOf(CacheState<?, ?> cache) {
         ensureOpen();
-        return caches.computeIfAbsent(cache, first -> new CacheChange(cache, backend, token));
+        return caches.computeIfAbsent(cache.family(), first -> new CacheChange(cache, backend, token));
     }
 
     private void ensureOpen() {

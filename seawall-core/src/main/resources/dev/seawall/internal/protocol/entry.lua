@@ -1,4 +1,4 @@
--- An entry with a live mark has no lease and no value, and every entry has an expiry.
+-- An entry with a live mark has no value and no reader's lease, and every entry has an expiry.
 -- This prelude reads and writes the format that Entry.java describes.
 local FORMAT, QUIET, WRITTEN, LEASE, MARKS, MORE = 0xE0, 1, 2, 4, 8, 16
 local FURTHEST = now + 600000
@@ -111,13 +111,14 @@ local function replace(entry, millis)
   save(entry, millis)
 end
 
--- Leaves only the marks and the time of the last write.
-local function bury(entry, tombstoneMillis)
+-- Leaves only the marks, the time of the last write, and the reservation if one is given.
+local function bury(entry, tombstoneMillis, reservation)
   local lastMark = now
   for _, ends in pairs(entry.marks) do
     lastMark = math.max(lastMark, ends)
   end
-  replace({quiet = now, written = true, marks = entry.marks, values = {}}, lastMark - now + tombstoneMillis)
+  local buried = {quiet = now, written = true, marks = entry.marks, lease = reservation, values = {}}
+  replace(buried, lastMark - now + tombstoneMillis)
 end
 
 local function leasedTo(entry, token)

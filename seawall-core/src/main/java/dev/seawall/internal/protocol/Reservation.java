@@ -1,0 +1,66 @@
+package dev.seawall.internal.protocol;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Link;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A write's mark that lets it leave a value behind. Redis cancels it when another write touches the key. */
+public final class Reservation {
+    private static final Script PUT = Scripts.onEntry("put.lua");
+    private static final int MAX_SHAPES = 4;
+
+    private final String key;
+    private final long token;
+    private final Lifetimes lifetimes;
+    private final Link link;
+    private final long madeAt;
+    private final long madeAtMillis;
+    private final long lastWrite;
+
+    /** One shape of the value, and for how long it is kept past its TTL. */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Value(int shape, byte[] payload, Duration ttl, Duration stale) {}
+
+    Reservation(String key, long token, Lifetimes lifetimes, Reply reply, long madeAt) {
+        this.key = key;
+        this.token = token;
+        this.lifetimes = lifetimes;
+        this.madeAt = madeAt;
+        link = reply.link();
+        madeAtMillis = reply.integer(0);
+        lastWrite = reply.integer(1);
+    }
+
+    /** Returns whether a value that dates from a local instant can have missed no write from before the reservation. */
+    public boolean covers(long instant, Generation generation) {
+        if (!link.isTrusted()) {
+            return false;
+        }
+        // Redis read its clock before the reply arrived, so this is early, never late.
+        long millis = madeAtMillis + Math.floorDiv(instant - madeAt, MILLISECONDS.toNanos(1));
+        long lastKnown = Math.max(lastWrite, Math.max(generation.clearedAt(), generation.knownSince()));
+        return instant >= madeAt
+                || (lastKnown < millis
+                        && madeAt - instant < lifetimes.tombstone().toNanos());
+    }
+
+    /** Returns the command that ends the write with these values. */
+    public Command put(Generation generation, List<Value> values) {
+        List<Object> arguments = new ArrayList<>(
+                List.of(Scripts.bytes(token), lifetimes.tombstone().toMillis(), Scripts.bytes(generation.id())));
+        values.stream()
+                .limit(MAX_SHAPES)
+                .forEach(value -> arguments.addAll(List.of(
+                        Scripts.bytes(value.shape()),
+                        value.payload(),
+                        Math.max(1, value.ttl().toMillis()),
+                        value.stale().toMillis())));
+        return PUT.on(key, arguments.toArray());
+    }
+}
