@@ -7,6 +7,7 @@ import dev.seawall.chaos.check.Rule;
 import dev.seawall.chaos.fault.Fault;
 import dev.seawall.chaos.fault.Plan;
 import dev.seawall.chaos.fault.Topology;
+import dev.seawall.chaos.history.Shelf;
 import dev.seawall.testkit.PostgresServer;
 import java.time.Duration;
 import java.util.List;
@@ -34,6 +35,7 @@ class ShortRunTest {
     void standaloneKeepsTheContract() throws Exception {
         Report report = run(Topology.STANDALONE, Fault.KILL_WRITER, Fault.CUT_ALL, Fault.RESTART_FROM_SNAPSHOT);
         assertThat(report.faults()).isEqualTo(3);
+        assertThat(report.writesByTag()).isPositive();
     }
 
     @Test
@@ -43,8 +45,11 @@ class ShortRunTest {
 
     @Test
     void clusterKeepsTheContract() throws Exception {
-        assertThat(run(Topology.CLUSTER, Fault.LOSSY_FAILOVER, Fault.RESHARD).failovers())
-                .isNotEmpty();
+        Report report = run(Topology.CLUSTER, Fault.LOSSY_FAILOVER, Fault.RESHARD);
+        assertThat(report.failovers()).isNotEmpty();
+        // The other runs can be over before a filter is built.
+        assertThat(report.rejections(Shelf.BOUNDED_FILTERED)).isPositive();
+        assertThat(report.rejections(Shelf.STRONG_FILTERED)).isPositive();
     }
 
     static Report run(Topology topology, Fault... faults) throws Exception {

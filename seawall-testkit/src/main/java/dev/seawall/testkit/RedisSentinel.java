@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,9 @@ public final class RedisSentinel implements AutoCloseable {
     private static final String NAME = "seawall";
     private static final int SENTINELS = 3;
     private static final int QUORUM = 2;
+
+    /** On a busy machine a sentinel can give up a failover that it accepted. */
+    private static final Duration REPEAT_ORDER_AFTER = Duration.ofSeconds(4);
 
     private final @Nullable String password;
     private final List<RedisServer> servers = new ArrayList<>();
@@ -121,20 +126,25 @@ public final class RedisSentinel implements AutoCloseable {
     }
 
     /**
-     * Orders a failover, and waits until every sentinel names the new primary. As in production, the old one goes on
-     * accepting writes, which are lost, until the sentinels demote it some ten seconds later or {@link #heal} does.
+     * Orders a failover, again every few seconds if need be, and waits until every sentinel names the new primary. As in
+     * production, the old one goes on accepting writes, which are lost, until the sentinels demote it some ten seconds
+     * later or {@link #heal} does.
      *
      * @return the new primary
      */
     public RedisServer failover() {
         RedisServer old = primary();
-        Await.until(
-                "a sentinel to accept a failover",
-                () -> "OK".equals(anySentinel().call("SENTINEL", "FAILOVER", NAME)));
-        Await.until(
-                "the sentinels to name a new primary",
-                () -> responsive(sentinels)
-                        .noneMatch(sentinel -> primaryAccordingTo(sentinel).equals(old)));
+        AtomicLong nextOrderAt = new AtomicLong(System.nanoTime());
+        Await.until("the sentinels to name a new primary", () -> {
+            List<RedisServer> named =
+                    responsive(sentinels).map(this::primaryAccordingTo).toList();
+            if (named.stream().allMatch(old::equals) && System.nanoTime() - nextOrderAt.get() >= 0) {
+                // This throws while a failover is under way or no replica is ready, and is then tried again.
+                anySentinel().call("SENTINEL", "FAILOVER", NAME);
+                nextOrderAt.set(System.nanoTime() + REPEAT_ORDER_AFTER.toNanos());
+            }
+            return !named.isEmpty() && !named.contains(old);
+        });
         return primary();
     }
 

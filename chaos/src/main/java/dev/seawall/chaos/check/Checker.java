@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 
-/** Checks a history against points 1 to 6 and 8 to 10 of the contract. */
+/** Checks a history against the contract. */
 public final class Checker {
     /** Redis keeps time in whole milliseconds, on a clock that may be slewed against the run's. */
     private static final long CLOCK_TOLERANCE = 10 * RunClock.MILLISECOND;
@@ -38,16 +38,18 @@ public final class Checker {
     private final Values values;
     private final List<Switchover> switchovers;
     private final Staleness staleness;
+    private final Filters filters;
 
     private Checker(History history) {
         this.history = history;
         timeline = new Timeline(history);
         writes = Write.allIn(history);
-        values = new Values(history);
+        values = new Values(history, writes);
         switchovers = history.all(Failover.class)
                 .map(failover -> new Switchover(failover, timeline, episodeAt(failover.start())))
                 .toList();
         staleness = new Staleness(history, writes, timeline, switchovers, findings);
+        filters = new Filters(history, timeline, values, staleness);
     }
 
     public static Report check(History history) {
@@ -57,6 +59,7 @@ public final class Checker {
     private Report report() {
         history.reads().forEach(this::checkRead);
         new OneLoad(writes.values(), timeline).check(values, findings);
+        filters.check(findings);
         checkRefusals();
         checkGate();
         Spans dataLosses = new Spans();
@@ -89,7 +92,8 @@ public final class Checker {
             findings.violated(Rule.NO_STALE_FILL, value, () -> read + " returned the uncommitted " + value.load);
             return;
         }
-        staleness.check(read, value.load);
+        staleness.check(read, value.load, findings);
+        filters.note(read);
         if (read.load() != Read.NO_ROW) {
             checkTtl(read, value);
         }
@@ -136,7 +140,7 @@ public final class Checker {
         Set<Long> calls = new HashSet<>();
         Map<Integer, Queue<Long>> runningUntilByNode = new HashMap<>();
         history.all(Load.class).sorted(comparingLong(Load::start)).forEach(load -> {
-            if (calls.add(load.call())) {
+            if (load.call() != Load.PUT && calls.add(load.call())) {
                 Queue<Long> running = runningUntilByNode.computeIfAbsent(load.node(), node -> new ArrayDeque<>());
                 running.removeIf(end -> end <= load.start());
                 running.add(load.end());

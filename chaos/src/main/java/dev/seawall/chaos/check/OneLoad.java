@@ -8,9 +8,7 @@ import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.history.Shelf;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Point 1. Between two loads of a key there must have been a write, an expiry or a fault. */
 final class OneLoad {
@@ -28,12 +26,11 @@ final class OneLoad {
                 // Its mark may have arrived after its end, or have been left behind.
                 end = timeline.calmFrom(end) + Timeline.MARK_TERM;
             }
-            Shelf shelf = Shelf.of(write.begun().keys().get(0));
-            List<Integer> keys = write.isClear()
-                    ? IntStream.range(0, shelf.size()).mapToObj(shelf::key).toList()
-                    : write.begun().keys();
-            for (int key : keys) {
-                writesOf(key).add(write.start(), write.isClear() ? end + shelf.window() : end);
+            for (int key : write.reach()) {
+                writesOf(key)
+                        .add(
+                                write.start(),
+                                write.isWholesale() ? end + Shelf.of(key).window() : end);
             }
         }
     }

@@ -2,17 +2,23 @@ package dev.seawall.chaos.check;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summingLong;
 import static java.util.stream.Collectors.toList;
 
 import dev.seawall.chaos.history.Event.Added;
 import dev.seawall.chaos.history.Event.Begun;
 import dev.seawall.chaos.history.Event.Ended;
 import dev.seawall.chaos.history.Event.Episode;
+import dev.seawall.chaos.history.Event.FoundHidden;
 import dev.seawall.chaos.history.Event.Held;
 import dev.seawall.chaos.history.Event.Outcome;
+import dev.seawall.chaos.history.Event.Rebuilt;
+import dev.seawall.chaos.history.Event.Rejected;
 import dev.seawall.chaos.history.Event.Shed;
+import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.RunClock;
+import dev.seawall.chaos.history.Shelf;
 import java.util.Collections;
 import java.util.Formatter;
 import java.util.List;
@@ -31,6 +37,10 @@ public final class Report {
     private final long holds;
     private final List<Long> changes;
     private final Map<Outcome, Long> outcomes;
+    private final Map<Style, Long> styles;
+    private final Map<Shelf, Long> rejections;
+    private final long rebuilds;
+    private final long hiddenRows;
 
     Report(History history, Findings findings, HitRate hitRate, List<Switchover> switchovers) {
         this.findings = findings;
@@ -42,6 +52,10 @@ public final class Report {
         holds = history.all(Held.class).count();
         changes = history.all(Added.class).map(Added::result).toList();
         outcomes = history.all(Ended.class).collect(groupingBy(Ended::outcome, counting()));
+        styles = history.all(Begun.class).collect(groupingBy(Begun::style, counting()));
+        rejections = history.all(Rejected.class).collect(groupingBy(Rejected::shelf, summingLong(Rejected::reads)));
+        rebuilds = history.all(Rebuilt.class).count();
+        hiddenRows = history.all(FoundHidden.class).count();
     }
 
     public Findings findings() {
@@ -58,6 +72,15 @@ public final class Report {
 
     public long writes() {
         return writes;
+    }
+
+    public long writesByTag() {
+        return styles.getOrDefault(Style.INVALIDATE_TAG, 0L) + styles.getOrDefault(Style.SCOPE_TAG, 0L);
+    }
+
+    /** Returns how many reads the cache's key filter answered. */
+    public long rejections(Shelf shelf) {
+        return rejections.getOrDefault(shelf, 0L);
     }
 
     public int faults() {
@@ -78,6 +101,12 @@ public final class Report {
                 outcomes.getOrDefault(Outcome.REFUSED, 0L),
                 outcomes.getOrDefault(Outcome.UNCONFIRMED, 0L),
                 outcomes.getOrDefault(Outcome.RETURNED_UNDELIVERED, 0L));
+        out.format(
+                "        %,d were announced only by a tag, and %,d were puts%n",
+                writesByTag(), styles.getOrDefault(Style.PUT, 0L));
+        out.format(
+                "Filters rejected %,d BOUNDED and %,d STRONG reads; %,d rebuilds on request; %,d rows found by samples%n",
+                rejections(Shelf.BOUNDED_FILTERED), rejections(Shelf.STRONG_FILTERED), rebuilds, hiddenRows);
         out.format("Locks   %,d holds%n", holds);
         out.format(
                 "Changes %,d of atomic values and counters, of which %,d were refused and %,d ended as unknown%n",

@@ -8,6 +8,7 @@ public enum Rule {
     STRONG("4, STRONG"),
     WRITER_MAY_DIE("5, a writer may die"),
     GATE("6, the gate"),
+    NO_HIDDEN_ROW("7, no hidden row"),
     TTL("8, nothing past its TTL"),
     LOCKS("9, locks"),
     ATOMIC_VALUES("10, atomic values"),

@@ -19,13 +19,12 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Points 2 to 5. Each committed version is owed to reads from some instant on. A read that returns an older one is a
+ * Points 2 to 5, and 7. Each committed version is owed to reads from some instant on. A read that returns an older one is a
  * violation, unless a limit excuses it for every version that it was owed.
  */
 final class Staleness {
     private final Timeline timeline;
     private final List<Switchover> switchovers;
-    private final Findings findings;
     private final Map<Integer, NavigableMap<Integer, Debt>> debtsByKey = new HashMap<>();
 
     /**
@@ -47,7 +46,6 @@ final class Staleness {
             Findings findings) {
         this.timeline = timeline;
         this.switchovers = switchovers;
-        this.findings = findings;
         Map<Long, Long> firstSeen = history.all(Load.class)
                 .filter(load -> load.inside() != load.origin())
                 .collect(toMap(Load::origin, Load::end, Math::min));
@@ -55,7 +53,7 @@ final class Staleness {
             Write write = requireNonNull(writes.get(version.write()), "A version has no write");
             Shelf shelf = Shelf.of(version.key());
             Debt debt = write.ended() == null
-                    ? ofDeadWriter(write, shelf, firstSeen.getOrDefault(version.write(), NEVER))
+                    ? ofDeadWriter(write, shelf, firstSeen.getOrDefault(version.write(), NEVER), findings)
                     : ofEnded(write, shelf);
             debtsByKey.computeIfAbsent(version.key(), key -> new TreeMap<>()).put(version.version(), debt);
         });
@@ -84,7 +82,7 @@ final class Staleness {
                 : new Waiver(Limit.AWAITING_REPLAY, replayed + shelf.window());
     }
 
-    private Debt ofDeadWriter(Write write, Shelf shelf, long firstSeen) {
+    private Debt ofDeadWriter(Write write, Shelf shelf, long firstSeen, Findings findings) {
         long committed = Math.min(
                 firstSeen, write.committed() == null ? NEVER : write.committed().end());
         if (!write.begun().style().marks() || committed == NEVER) {
@@ -101,8 +99,26 @@ final class Staleness {
                 markLasted ? null : new Waiver(Limit.MARK_LOST, NEVER));
     }
 
-    void check(Read read, Load load) {
+    void check(Read read, Load load, Findings findings) {
         findings.checked(Shelf.of(read.key()).isStrong() ? Rule.STRONG : Rule.BOUNDED_STALENESS);
+        if (read.mayBeRejection()) {
+            findings.checked(Rule.NO_HIDDEN_ROW);
+        }
+        Switchover excusing = judge(read, load, findings);
+        if (excusing != null) {
+            excusing.noteStale(read);
+        }
+    }
+
+    /** Returns whether a read would pass, and counts nothing. */
+    boolean allows(Read read, Load load) {
+        Findings trial = new Findings();
+        judge(read, load, trial);
+        return trial.violations().isEmpty();
+    }
+
+    /** Returns the failover that excuses the read, if one does. */
+    private @Nullable Switchover judge(Read read, Load load, Findings findings) {
         Limit limit = null;
         Switchover excusing = null;
         for (Debt debt : debtsByKey
@@ -126,29 +142,32 @@ final class Staleness {
                 limit = waiver.limit();
             } else {
                 findings.violated(broken, debt, () -> read + " returned " + load + ", which is older than " + debt);
-                return;
+                return null;
             }
         }
         if (excusing != null) {
-            excusing.noteStale(read);
             findings.excuse(Limit.FAILOVER);
         } else if (limit != null) {
             findings.excuse(limit);
         }
+        return excusing;
     }
 
     private static @Nullable Rule ruleBroken(Debt debt, Read read, Load load) {
         Write write = debt.write();
-        // A value gets to another node only through Redis. A clear does not refuse a fill: it disowns it.
+        // A value gets to another node only through Redis. A clear or a tag does not refuse a fill: it disowns it.
         boolean storedThoughOvertaken = read.load() != Read.NO_ROW
                 && read.node() != load.node()
                 && write.returned()
-                && !write.isClear()
+                && !write.isWholesale()
                 && write.end() < load.end();
         if (storedThoughOvertaken) {
             return Rule.NO_STALE_FILL;
         }
-        return read.start() > debt.due() || isWritersOwn(debt, read) ? debt.rule() : null;
+        if (read.start() <= debt.due() && !isWritersOwn(debt, read)) {
+            return null;
+        }
+        return read.mayBeRejection() ? Rule.NO_HIDDEN_ROW : debt.rule();
     }
 
     private static boolean isWritersOwn(Debt debt, Read read) {
@@ -164,7 +183,7 @@ final class Staleness {
 
     private @Nullable Switchover switchoverThatLost(Write write, Read read) {
         return switchovers.stream()
-                .filter(switchover -> switchover.covers(read) && switchover.mayHaveLost(write, read.key()))
+                .filter(switchover -> switchover.covers(read) && switchover.mayHaveLost(write, read))
                 .findFirst()
                 .orElse(null);
     }

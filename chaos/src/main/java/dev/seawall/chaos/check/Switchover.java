@@ -32,9 +32,9 @@ public final class Switchover {
         staleUntil = start;
     }
 
-    /** Returns whether the old primary may have been the one to take the write. A clear goes to any one shard. */
-    boolean mayHaveLost(Write write, int key) {
-        return write.start() <= end && (write.isClear() || keys.contains(key));
+    /** Returns whether the old primary may have taken the write. Generations and filter pages are on any shard. */
+    boolean mayHaveLost(Write write, Read read) {
+        return write.start() <= end && (write.isWholesale() || read.mayBeRejection() || keys.contains(read.key()));
     }
 
     /** The push for a replayed write may take one more window to count. */

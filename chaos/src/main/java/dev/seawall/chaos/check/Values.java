@@ -3,6 +3,7 @@ package dev.seawall.chaos.check;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toSet;
 
+import dev.seawall.chaos.history.Event;
 import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.Event.Version;
 import dev.seawall.chaos.history.History;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The values that loads made: where each came from, and when it was first asked for and first served. */
@@ -41,18 +43,19 @@ final class Values {
         }
     }
 
-    Values(History history) {
+    Values(History history, Map<Long, Write> writes) {
         Set<Version> versions = history.all(Version.class).collect(toSet());
         history.all(Load.class).sorted(comparingLong(Load::end)).forEach(load -> {
             boolean committed =
                     load.version() == 0 || versions.contains(new Version(load.key(), load.version(), load.origin()));
             Value value = new Value(load, committed);
-            if (!Shelf.isAbsent(load.version())) {
+            if (!Shelf.isAbsent(load.key(), load.version())) {
                 byId.put(load.id(), value);
-            } else if (committed) {
+            } else if (committed && !Shelf.of(load.key()).isFiltered()) {
                 noteAbsence(value);
             }
         });
+        noteFilteredAbsences(versions, writes);
         history.reads().forEach(read -> {
             Value value = byId.get(read.load());
             if (value != null) {
@@ -60,6 +63,29 @@ final class Values {
                 value.firstServed = Math.min(value.firstServed, read.end());
             }
         });
+    }
+
+    /** A filter needs no load to say "no such row", so each absence counts as loaded once it may have been committed. */
+    private void noteFilteredAbsences(Set<Version> versions, Map<Long, Write> writes) {
+        Stream.concat(Shelf.allKeys().mapToObj(key -> new Version(key, 0, Event.NO_WRITE)), versions.stream())
+                .filter(version ->
+                        Shelf.of(version.key()).isFiltered() && Shelf.isAbsent(version.key(), version.version()))
+                .map(version -> {
+                    Write write = writes.get(version.write());
+                    long at = write == null ? 0 : write.earliestCommit();
+                    return new Load(
+                            0,
+                            Read.NO_ROW,
+                            0,
+                            version.key(),
+                            version.version(),
+                            version.write(),
+                            Event.NO_WRITE,
+                            at,
+                            at);
+                })
+                .sorted(comparingLong(Load::end))
+                .forEach(load -> noteAbsence(new Value(load, true)));
     }
 
     private void noteAbsence(Value value) {

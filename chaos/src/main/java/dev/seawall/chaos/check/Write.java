@@ -9,6 +9,9 @@ import dev.seawall.chaos.history.Event.Outcome;
 import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.RunClock;
+import dev.seawall.chaos.history.Shelf;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,10 @@ record Write(
         return begun.at();
     }
 
+    long earliestCommit() {
+        return committed == null ? start() : committed.start();
+    }
+
     long end() {
         return ended == null ? RunClock.NEVER : ended.at();
     }
@@ -45,7 +52,22 @@ record Write(
         return endedAs(Outcome.RETURNED) || endedAs(Outcome.RETURNED_UNDELIVERED);
     }
 
-    boolean isClear() {
-        return begun.style() == Style.CLEAR;
+    /** Returns whether it is a clear or a tag's invalidation, which replace a generation and touch no entry. */
+    boolean isWholesale() {
+        return begun.style() == Style.CLEAR || begun.style().isByTag();
+    }
+
+    /** Returns the keys whose entries it may have ended. */
+    List<Integer> reach() {
+        if (!isWholesale()) {
+            return begun.keys();
+        }
+        int changed = begun.keys().get(0);
+        return Shelf.allKeys()
+                .filter(key -> begun.style().isByTag()
+                        ? !Collections.disjoint(Shelf.tagsOf(key), Shelf.tagsOf(changed))
+                        : Shelf.of(key) == Shelf.of(changed))
+                .boxed()
+                .toList();
     }
 }

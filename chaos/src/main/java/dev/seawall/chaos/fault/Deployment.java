@@ -6,10 +6,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
-import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.history.Shelf;
 import dev.seawall.testkit.RedisCluster;
-import dev.seawall.testkit.RedisErrorException;
 import dev.seawall.testkit.RedisSentinel;
 import dev.seawall.testkit.RedisServer;
 import io.lettuce.core.cluster.SlotHash;
@@ -96,21 +94,10 @@ sealed interface Deployment extends AutoCloseable {
             return group.replicas().get(0);
         }
 
-        /** On a busy machine a sentinel can give up a failover that it accepted, so the order is repeated. */
         @Override
         public void orderFailover(RedisServer primary) {
-            for (int tenths = 0; group.primary().equals(primary); tenths++) {
-                if (tenths == 600) {
-                    throw new IllegalStateException("The sentinels did not fail over in a minute");
-                }
-                if (tenths % 40 == 0) {
-                    try {
-                        group.sentinels().get(0).call("SENTINEL", "FAILOVER", group.name());
-                    } catch (RedisErrorException notNow) {
-                        // One is under way, or the replica is not ready.
-                    }
-                }
-                RunClock.sleep(100);
+            if (group.primary().equals(primary)) {
+                group.failover();
             }
         }
 

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /** Carries out one fault. It leaves dead servers and nodes for the {@link Schedule} to bring back. */
@@ -210,8 +211,15 @@ final class Strike {
         }
     }
 
-    /** Removes values, leases, marks and tombstones alike, as {@code maxmemory} may. */
+    /** Removes values, leases, marks and tombstones alike, and some tags and filter pages, as {@code maxmemory} may. */
     private void evict() {
+        for (String kind : List.of("tag", "filter")) {
+            for (Object key : (List<?>) requireNonNull(primary.call("KEYS", Shelf.NAMESPACE + "::" + kind + ":*"))) {
+                if (ThreadLocalRandom.current().nextInt(3) == 0) {
+                    primary.call("DEL", key.toString());
+                }
+            }
+        }
         String[] command = Stream.concat(
                         Stream.of("EVAL", "for _, key in ipairs(ARGV) do redis.call('DEL', key) end", "0"),
                         redis.shards().getOrDefault(primary, List.of()).stream().map(Shelf::redisKey))

@@ -15,16 +15,26 @@ public sealed interface Event {
         WRITE,
         WRITE_ASYNC,
         SCOPE,
+        /** A scope that reserves its key, and leaves the new value in the cache. */
+        PUT,
         TRANSACTION,
         ROLLBACK,
         /** An invalidation, and then a change that the cache is not told of, which is read and rolled back. */
         UNANNOUNCED_ROLLBACK,
         INVALIDATE,
-        CLEAR;
+        CLEAR,
+        /** Only {@code invalidateTag} announces the change, with one of the key's tags. */
+        INVALIDATE_TAG,
+        /** Only a scope's {@code addTag} does. */
+        SCOPE_TAG;
+
+        public boolean isByTag() {
+            return this == INVALIDATE_TAG || this == SCOPE_TAG;
+        }
 
         /** Returns whether the keys are marked before the commit. */
         public boolean marks() {
-            return this != INVALIDATE && this != CLEAR && this != UNANNOUNCED_ROLLBACK;
+            return this != INVALIDATE && this != CLEAR && this != UNANNOUNCED_ROLLBACK && !isByTag();
         }
     }
 
@@ -39,14 +49,16 @@ public sealed interface Event {
     }
 
     /**
-     * One key of one call of a loader.
+     * One key of one call of a loader, or a value that a write put.
      *
-     * @param call the same for all keys of a bulk load
+     * @param call the same for all keys of a bulk load, or {@link #PUT}
      * @param origin the write that made the version that it saw
      * @param inside the write whose scope or transaction it ran in
      */
     record Load(int node, long id, long call, int key, int version, long origin, long inside, long start, long end)
-            implements Event {}
+            implements Event {
+        public static final long PUT = 0;
+    }
 
     /** A write is about to begin. */
     record Begun(int node, long write, Style style, List<Integer> keys, long at) implements Event {}
@@ -90,6 +102,15 @@ public sealed interface Event {
             return usingRedis && delivered;
         }
     }
+
+    /** A cache's key filter has rejected so many reads on a node since the last such event. */
+    record Rejected(int node, Shelf shelf, long reads, long at) implements Event {}
+
+    /** A cache's {@code hiddenRows} rose at some instant of the span. */
+    record FoundHidden(int node, Shelf shelf, long start, long end) implements Event {}
+
+    /** A key filter that a node asked for is in use. */
+    record Rebuilt(int node, Shelf shelf, long at) implements Event {}
 
     /** A node began to connect to a Redis server. */
     record Dialed(int node, int port, long at) implements Event {}

@@ -11,6 +11,11 @@ public record Read(int node, int key, long load, long start, long end) {
     public static final long NO_ROW = 0;
     public static final int BYTES = Short.BYTES + Long.BYTES + Long.BYTES + Integer.BYTES;
 
+    /** Returns whether a key filter may have given the answer. */
+    public boolean mayBeRejection() {
+        return load == NO_ROW && Shelf.of(key).isFiltered();
+    }
+
     public void writeTo(ByteBuffer buffer) {
         buffer.putShort((short) key).putLong(load).putLong(start).putInt(Math.toIntExact(end - start));
     }

@@ -14,7 +14,12 @@ public enum Shelf {
     // Clears and expiry wipe out the evidence of a lost write, so they get caches of their own.
     BOUNDED_CLEARED(false, 16, 3600 * SECOND),
     STRONG_CLEARED(true, 16, 3600 * SECOND),
-    BRIEF(false, 16, SECOND);
+    BRIEF(false, 16, SECOND),
+
+    BOUNDED_FILTERED(false, 256, 3600 * SECOND),
+    STRONG_FILTERED(true, 256, 3600 * SECOND),
+    BOUNDED_TAGGED(false, 128, 3600 * SECOND),
+    STRONG_TAGGED(true, 128, 3600 * SECOND);
 
     public static final String NAMESPACE = "chaos";
 
@@ -42,9 +47,18 @@ public enum Shelf {
         return ALL.stream().flatMapToInt(shelf -> IntStream.range(0, shelf.size).map(shelf::key));
     }
 
-    /** Every eighth version of a row stands for its deletion. */
-    public static boolean isAbsent(int version) {
-        return version % 8 == 7;
+    /**
+     * Every eighth version of a row stands for its deletion. Behind a filter a row is missing at first, and is inserted
+     * and deleted by turns, so that each rebuild forgets keys that must be learned again.
+     */
+    public static boolean isAbsent(int key, int version) {
+        return of(key).isFiltered() ? version % 2 == 0 : version % 8 == 7;
+    }
+
+    /** A tagged key has one tag that spans both tagged caches, and one within its own. */
+    public static List<String> tagsOf(int key) {
+        int index = key % RANGE;
+        return of(key).isTagged() ? List.of("both-" + index / 4, of(key) + "-" + index % 32) : List.of();
     }
 
     public static String redisKey(int key) {
@@ -57,6 +71,14 @@ public enum Shelf {
 
     public boolean isStrong() {
         return strong;
+    }
+
+    public boolean isFiltered() {
+        return this == BOUNDED_FILTERED || this == STRONG_FILTERED;
+    }
+
+    public boolean isTagged() {
+        return this == BOUNDED_TAGGED || this == STRONG_TAGGED;
     }
 
     public int size() {

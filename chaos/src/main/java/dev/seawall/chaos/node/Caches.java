@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.seawall.Consistency;
+import dev.seawall.KeyFilter;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.chaos.history.Shelf;
@@ -30,20 +31,31 @@ final class Caches {
 
     Caches(Seawall seawall, Database database) {
         for (Shelf shelf : SHELVES) {
-            byShelf.put(
-                    shelf,
-                    seawall.cache(shelf.name(), Integer.class, Row.class)
-                            .consistency(shelf.isStrong() ? Consistency.STRONG : Consistency.BOUNDED)
-                            .maxStaleness(Duration.of(shelf.window(), ChronoUnit.MICROS))
-                            .ttl(Duration.of(shelf.ttl(), ChronoUnit.MICROS))
-                            .ttlJitter(0)
-                            .bulkLoader(database::load)
-                            .build(key -> database.load(Set.of(key)).get(key)));
+            SeawallCache.Builder<Integer, Row> builder = seawall.cache(shelf.name(), Integer.class, Row.class)
+                    .consistency(shelf.isStrong() ? Consistency.STRONG : Consistency.BOUNDED)
+                    .maxStaleness(Duration.of(shelf.window(), ChronoUnit.MICROS))
+                    .ttl(Duration.of(shelf.ttl(), ChronoUnit.MICROS))
+                    .ttlJitter(0)
+                    .bulkLoader(database::load);
+            if (shelf.isFiltered()) {
+                builder.keyFilter(filterOf(shelf, database));
+            }
+            if (shelf.isTagged()) {
+                builder.tags(Shelf::tagsOf);
+            }
+            byShelf.put(shelf, builder.build(key -> database.load(Set.of(key)).get(key)));
         }
         canaries = seawall.cache("canaries", Integer.class, Integer.class)
                 .ttl(Duration.ofDays(30))
                 .maxLocalBytes(0)
                 .build();
+    }
+
+    /** One of each kind. The Bloom filter starts too small, and has to grow. */
+    private static KeyFilter<Integer> filterOf(Shelf shelf, Database database) {
+        return shelf.isStrong()
+                ? KeyFilter.bitmap(shelf.key(shelf.size() - 1), () -> database.scan(shelf))
+                : KeyFilter.bloom(shelf.size() / 8, 0.01, () -> database.scan(shelf));
     }
 
     SeawallCache<Integer, Row> of(int key) {
@@ -61,9 +73,13 @@ final class Caches {
     }
 
     static Shelf anyShelf(Random random) {
-        return random.nextInt(8) == 0
-                ? SHELVES.get(random.nextInt(SHELVES.size()))
-                : random.nextBoolean() ? Shelf.BOUNDED : Shelf.STRONG;
+        boolean strong = random.nextBoolean();
+        return switch (random.nextInt(10)) {
+            case 0 -> SHELVES.get(random.nextInt(SHELVES.size()));
+            case 1, 2 -> strong ? Shelf.STRONG_FILTERED : Shelf.BOUNDED_FILTERED;
+            case 3 -> strong ? Shelf.STRONG_TAGGED : Shelf.BOUNDED_TAGGED;
+            default -> strong ? Shelf.STRONG : Shelf.BOUNDED;
+        };
     }
 
     /** Races happen on hot keys. A lost write shows on a cold one, which no other write soon repairs. */

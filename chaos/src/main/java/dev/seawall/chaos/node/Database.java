@@ -25,6 +25,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The versioned rows in PostgreSQL. Each change also lists itself, so the database knows what a dead writer committed. */
@@ -54,15 +55,16 @@ public final class Database implements AutoCloseable {
         pool.setConnectionInitSql("set lock_timeout = 300");
     }
 
-    /** Creates the tables anew, with version 0 of every row. */
+    /** Creates the tables anew, with version 0 of every row. A filtered cache's rows exist while they are in {@code present}. */
     public static void create(String url) throws SQLException {
         try (Connection connection = DriverManager.getConnection(url);
                 Statement schema = connection.createStatement();
                 PreparedStatement insert = connection.prepareStatement("insert into rows select unnest(?), 0, 0")) {
             schema.execute("""
-                    drop table if exists rows, versions;
+                    drop table if exists rows, versions, present;
                     create table rows (key int primary key, version int not null, origin bigint not null);
-                    create table versions (like rows)""");
+                    create table versions (like rows);
+                    create table present (key int primary key)""");
             insert.setObject(1, Shelf.allKeys().toArray());
             insert.execute();
         }
@@ -105,7 +107,30 @@ public final class Database implements AutoCloseable {
             witness.record(new Load(
                     witness.node, row.load(), call, row.key(), row.version(), row.origin(), inside, start, end));
         }
-        return rows.stream().filter(row -> !Shelf.isAbsent(row.version())).collect(toMap(Row::key, row -> row));
+        return rows.stream()
+                .filter(row -> !Shelf.isAbsent(row.key(), row.version()))
+                .collect(toMap(Row::key, row -> row));
+    }
+
+    /** A key filter's source. */
+    Stream<Integer> scan(Shelf shelf) {
+        List<Integer> keys = new ArrayList<>();
+        try (Connection connection = pool.getConnection();
+                PreparedStatement select =
+                        connection.prepareStatement("select key from present where key between ? and ?")) {
+            select.setInt(1, shelf.key(0));
+            select.setInt(2, shelf.key(shelf.size() - 1));
+            try (ResultSet found = select.executeQuery()) {
+                while (found.next()) {
+                    keys.add(found.getInt(1));
+                }
+            }
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+        // Gives inserts time to overtake the scan.
+        RunClock.sleep(ThreadLocalRandom.current().nextInt(300));
+        return keys.stream();
     }
 
     private List<Row> select(Connection connection, Set<Integer> keys) throws SQLException {
@@ -177,10 +202,21 @@ public final class Database implements AutoCloseable {
                     update.setInt(2, key);
                     try (ResultSet version = update.executeQuery()) {
                         version.next();
+                        if (Shelf.of(key).isFiltered()) {
+                            setPresent(key, !Shelf.isAbsent(key, version.getInt(1)));
+                        }
                         return version.getInt(1);
                     }
                 }
             });
+        }
+
+        private void setPresent(int key, boolean present) throws SQLException {
+            try (PreparedStatement change = connection.prepareStatement(
+                    present ? "insert into present values (?)" : "delete from present where key = ?")) {
+                change.setInt(1, key);
+                change.execute();
+            }
         }
 
         void commit() {

@@ -37,7 +37,7 @@ public final class Member implements AutoCloseable {
     private static final int CONTENDERS = 2;
     private static final int CONTENDER_PAUSE_MILLIS = 20;
     private static final int READ_PAUSE_MILLIS = 15;
-    private static final int WRITE_PAUSE_MILLIS = 120;
+    private static final int WRITE_PAUSE_MILLIS = 90;
     private static final int SAMPLE_PAUSE_MILLIS = 10;
 
     private final Witness witness;
@@ -53,8 +53,8 @@ public final class Member implements AutoCloseable {
     private Member(Witness witness, String redisUri, long seed) {
         this.witness = witness;
         random = new Random(seed);
-        // Loads, the writers, and a held write.
-        database = new Database(requireNonNull(System.getenv(DATABASE_URL)), Shelf.LOAD_CAP + WRITERS + 1, witness);
+        // Loads, the writers, a held write, and two scans.
+        database = new Database(requireNonNull(System.getenv(DATABASE_URL)), Shelf.LOAD_CAP + WRITERS + 3, witness);
         ClientResources resources = ClientResources.builder()
                 .socketAddressResolver(MappingSocketAddressResolver.create(DnsResolvers.UNRESOLVED, this::dial))
                 .build();
@@ -128,6 +128,12 @@ public final class Member implements AutoCloseable {
 
     private void startWork() {
         repeat(() -> witness.sample(seawall), () -> SAMPLE_PAUSE_MILLIS);
+        for (Shelf shelf : Shelf.values()) {
+            if (shelf.isFiltered()) {
+                FilterWatch watch = new FilterWatch(shelf, caches, witness, new Random(random.nextLong()));
+                repeat(watch::look, () -> SAMPLE_PAUSE_MILLIS);
+            }
+        }
         for (int i = 0; i < READERS; i++) {
             repeat(new Reader(caches, witness, new Random(random.nextLong()))::burst, () -> READ_PAUSE_MILLIS);
         }

@@ -8,9 +8,11 @@ import dev.seawall.WriteNotConfirmedException;
 import dev.seawall.WriteScope;
 import dev.seawall.chaos.history.Event.Begun;
 import dev.seawall.chaos.history.Event.Ended;
+import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.Event.Outcome;
 import dev.seawall.chaos.history.Event.ReadBack;
 import dev.seawall.chaos.history.Event.Style;
+import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.history.Shelf;
 import dev.seawall.chaos.node.Database.Change;
 import java.util.List;
@@ -28,12 +30,15 @@ final class Writer {
             Style.WRITE,
             Style.WRITE_ASYNC,
             Style.SCOPE,
+            Style.PUT,
             Style.TRANSACTION,
             Style.ROLLBACK,
             Style.UNANNOUNCED_ROLLBACK,
             Style.INVALIDATE,
             Style.INVALIDATE);
     private static final int WRITES_PER_CLEAR = 40;
+    private static final int WRITES_PER_FILTER_CLEAR = 1500;
+    private static final int WRITES_PER_TAG = 12;
     private static final Pause NO_PAUSE = new Pause(false, () -> {});
 
     private final Seawall seawall;
@@ -59,6 +64,17 @@ final class Writer {
         if (random.nextInt(WRITES_PER_CLEAR) == 0) {
             Shelf shelf = random.nextBoolean() ? Shelf.BOUNDED_CLEARED : Shelf.STRONG_CLEARED;
             write(Style.CLEAR, List.of(Caches.coldKey(shelf, random)), NO_PAUSE);
+            return;
+        }
+        if (random.nextInt(WRITES_PER_FILTER_CLEAR) == 0) {
+            Shelf shelf = random.nextBoolean() ? Shelf.BOUNDED_FILTERED : Shelf.STRONG_FILTERED;
+            write(Style.CLEAR, List.of(Caches.coldKey(shelf, random)), NO_PAUSE);
+            return;
+        }
+        if (random.nextInt(WRITES_PER_TAG) == 0) {
+            Shelf shelf = random.nextBoolean() ? Shelf.BOUNDED_TAGGED : Shelf.STRONG_TAGGED;
+            Style style = random.nextBoolean() ? Style.INVALIDATE_TAG : Style.SCOPE_TAG;
+            write(style, List.of(Caches.anyKey(shelf, random)), NO_PAUSE);
             return;
         }
         Style style = MIX.get(random.nextInt(MIX.size()));
@@ -120,6 +136,7 @@ final class Writer {
                 case WRITE_ASYNC ->
                     Witness.await(cache.writeAsync(key, () -> CompletableFuture.runAsync(this::change)));
                 case SCOPE -> inScope();
+                case PUT -> put(cache, key);
                 case TRANSACTION -> inTransaction(true);
                 case ROLLBACK -> inTransaction(false);
                 case UNANNOUNCED_ROLLBACK -> {
@@ -137,6 +154,12 @@ final class Writer {
                     change();
                     either(cache::clear, cache::clearAsync);
                 }
+                case INVALIDATE_TAG -> {
+                    String tag = anyTagOf(key);
+                    change();
+                    either(() -> seawall.invalidateTag(tag), () -> seawall.invalidateTagAsync(tag));
+                }
+                case SCOPE_TAG -> inScopeOfTag(key);
             }
         }
 
@@ -158,6 +181,34 @@ final class Writer {
             }
         }
 
+        private void inScopeOfTag(int key) {
+            try (WriteScope scope = seawall.beginWrite();
+                    Change change = database.begin(id, /* ambient= */ false)) {
+                scope.addTag(anyTagOf(key));
+                readBack(key, change.update(key));
+                commit(change);
+            }
+        }
+
+        private String anyTagOf(int key) {
+            List<String> tags = Shelf.tagsOf(key);
+            return tags.get(random.nextInt(tags.size()));
+        }
+
+        private void put(SeawallCache<Integer, Row> cache, int key) {
+            try (WriteScope scope = seawall.beginWrite();
+                    Change change = database.begin(id, /* ambient= */ false)) {
+                scope.reserve(cache, key);
+                Row row = new Row(key, change.update(key), id, witness.nextId());
+                commit(change);
+                // Gives another write of the key time to overtake this one.
+                RunClock.sleep(random.nextInt(50));
+                long now = witness.now();
+                witness.record(new Load(witness.node, row.load(), Load.PUT, key, row.version(), id, id, now, now));
+                scope.put(cache, key, Shelf.isAbsent(key, row.version()) ? null : row);
+            }
+        }
+
         private void inTransaction(boolean commits) {
             try (Change change = database.begin(id, /* ambient= */ true)) {
                 // A miss here is stored after the commit, unless a write comes in between.
@@ -173,7 +224,7 @@ final class Writer {
 
         private void readBack(int key, int version) {
             Row row = caches.of(key).get(key);
-            witness.record(new ReadBack(id, key, row == null ? Shelf.isAbsent(version) : row.origin() == id));
+            witness.record(new ReadBack(id, key, row == null ? Shelf.isAbsent(key, version) : row.origin() == id));
         }
 
         private void commit(Change change) {

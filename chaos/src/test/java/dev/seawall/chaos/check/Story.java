@@ -55,7 +55,7 @@ final class Story {
     }
 
     void read(int node, Load value, long start) {
-        read(node, value.key(), Shelf.isAbsent(value.version()) ? Read.NO_ROW : value.id(), start);
+        read(node, value.key(), Shelf.isAbsent(value.key(), value.version()) ? Read.NO_ROW : value.id(), start);
     }
 
     void read(int node, int key, long load, long start) {
