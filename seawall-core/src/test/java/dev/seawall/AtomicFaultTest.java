@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Atomic values and counters under contention and faults, on each deployment. */
 class AtomicFaultTest {
@@ -173,6 +174,33 @@ class AtomicFaultTest {
         assertThatThrownBy(added::join).hasCauseInstanceOf(OutcomeUnknownException.class);
         assertThat(price(other).get()).isEqualTo(1128);
         assertThat(stock(other).get()).isEqualTo(1000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFirstChangeThatExpiresBeforeItsReplyIsMissedIsNotAppliedAgain(boolean setAnew) {
+        Seawall other = fleet.node();
+        FaultProxy link = fleet.link();
+        Seawall node = fleet.node(Seawall.builder().redis(link.uri()).redisTimeout(ofSeconds(20)));
+        AtomicInteger runs = new AtomicInteger();
+
+        CompletableFuture<Long> updated =
+                fleet.call(() -> price(node).withTtl(ofSeconds(60)).update(0L, price -> {
+                    if (runs.incrementAndGet() == 1) {
+                        link.holdReplies();
+                    }
+                    return price + 10;
+                }));
+        await().until(() -> price(other).get() != null);
+        fleet.redis().call("PEXPIRE", PRICE, "0");
+        if (setAnew) {
+            price(other).set(1L);
+        }
+        link.reset();
+        link.restore();
+
+        assertThatThrownBy(updated::join).hasCauseInstanceOf(OutcomeUnknownException.class);
+        assertThat(price(other).get()).isEqualTo(setAnew ? Long.valueOf(1) : null);
     }
 
     @Test

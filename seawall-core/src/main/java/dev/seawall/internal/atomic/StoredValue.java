@@ -118,11 +118,13 @@ public final class StoredValue<V> {
         byte[] id = ByteBuffer.allocate(Long.BYTES)
                 .putLong(atomics.backend.tokens().next())
                 .array();
-        Command write = WRITE.on(key, id, read.bytes(0), bytes, settings.ttl().toMillis(), manner);
+        long life = settings.ttl().toMillis();
+        Command write = WRITE.on(key, id, read.bytes(0), bytes, life, manner);
+        Command resent = WRITE.on(key, id, read.bytes(0), bytes, life, manner, "resent");
         Exchange exchange = exchange(settings);
-        String verdict = exchange.change(write, write, write).text(0);
+        String verdict = exchange.change(write, write, resent).text(0);
         if (verdict.equals("forgotten") && exchange.isInDoubt()) {
-            throw exchange.unknown("its reply was lost, and the value's history no longer reaches back to it");
+            throw exchange.unknown("its reply was lost, and the value's history does not reach back to it");
         }
         return verdict.equals("applied") ? plan : null;
     }
