@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -144,22 +143,22 @@ public final class SeawallLock {
         T result;
         try {
             result = work.call(held);
+            if (result instanceof CompletionStage<?> stage && grant.closeAfter(stage)) {
+                return result;
+            }
         } catch (Exception | Error failure) {
             try (held) {
                 throw failure;
             }
         }
-        if (result instanceof CompletionStage<?> stage && !(stage instanceof Future<?> future && future.isDone())) {
-            grant.closeAfter(stage);
-        } else {
-            held.close();
-        }
+        held.close();
         return result;
     }
 
     /**
-     * The form of {@link #call} that never blocks. The work is started on a thread of Seawall's, and the future completes
-     * after the release. Cancelling it ends the wait for the lock, but not work that has begun.
+     * The form of {@link #call} that never blocks. The work is started on one of a few threads of Seawall's, which
+     * it must not block, and the future completes after the release. Cancelling it ends the wait for the lock, but not
+     * work that has begun.
      */
     public <T> CompletableFuture<T> callAsync(
             Duration timeout, Function<? super HeldLock, ? extends CompletionStage<T>> work) {

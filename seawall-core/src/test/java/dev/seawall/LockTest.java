@@ -328,6 +328,31 @@ class LockTest {
     }
 
     @Test
+    void workThatReturnsAMinimalStageLeavesNoOrphan() {
+        SeawallLock lock = stock(fleet.node());
+        SeawallLock elsewhere = stock(fleet.node());
+        CompletableFuture<String> saving = new CompletableFuture<>();
+
+        var unused = lock.call(WAIT, held -> saving.minimalCompletionStage());
+
+        assertThat(elsewhere.tryAcquire()).isEmpty();
+        saving.complete("saved");
+        elsewhere.acquire(WAIT).close();
+    }
+
+    @Test
+    void aFailingTransactionHookLeavesNoOrphanBehindAStage() {
+        SeawallLock lock = stock(fleet.node(fleet.builder().transactions(() -> {
+            throw new IllegalStateException("no context");
+        })));
+
+        assertThatThrownBy(() -> lock.call(WAIT, held -> new CompletableFuture<>()))
+                .hasMessage("no context");
+
+        stock(fleet.node()).acquire(ofSeconds(3)).close();
+    }
+
+    @Test
     void aLossIsReportedBeforeTheCommitIfItIsKnownAndOtherwiseAfterIt() {
         OpenTransaction transaction = new OpenTransaction();
         SeawallLock lock = stock(fleet.node(fleet.builder().transactions(transaction)));

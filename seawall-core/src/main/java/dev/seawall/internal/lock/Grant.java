@@ -85,11 +85,19 @@ public final class Grant {
         }
     }
 
-    /** Releases when the stage has completed, and the calling thread's transaction too. */
-    public void closeAfter(CompletionStage<?> stage) {
+    /**
+     * Releases when the stage has completed, and the calling thread's transaction too. Returns false, and does nothing,
+     * if the stage has completed already.
+     */
+    public boolean closeAfter(CompletionStage<?> stage) {
+        // A minimal stage is a CompletableFuture too, but throws from isDone().
+        CompletableFuture<?> work = Futures.from(stage);
+        if (work.isDone()) {
+            return false;
+        }
         Runnable leaveToStage = () -> {
             disown();
-            var unused = stage.whenComplete((result, failure) -> {
+            var unused = work.whenComplete((result, failure) -> {
                 if (!closed.getAndSet(true)) {
                     Futures.detach(release());
                 }
@@ -101,6 +109,7 @@ public final class Grant {
         } else {
             transaction.afterCompletion(committed -> leaveToStage.run());
         }
+        return true;
     }
 
     /** A loss that is known by now is reported now, while the transaction can still roll back. */
