@@ -51,7 +51,8 @@ public final class HeldLock implements AutoCloseable {
 
     /**
      * Runs a listener once, on a thread of Seawall's, if the lock is lost before it is released, or was lost already.
-     * The listener should be brief, as is interrupting the holder's thread.
+     * The listener should be brief, as is interrupting the holder's thread. {@link #close} waits up to a second for
+     * it, so that such an interrupt comes before the holder moves on.
      */
     public void onLoss(Runnable listener) {
         grant.onLoss(requireNonNull(listener, "The listener is null"));

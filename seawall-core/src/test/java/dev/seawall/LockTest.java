@@ -7,6 +7,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.testkit.FaultProxy;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -213,6 +215,57 @@ class LockTest {
         held.onLoss(() -> toldLate.complete(null));
         assertThat(toldLate).succeedsWithin(WAIT);
         assertThatThrownBy(held::close).isInstanceOf(HeldLock.LostException.class);
+    }
+
+    @Test
+    void aHolderIsToldOfItsLossWhileWorkBlocksEveryWorker() {
+        Seawall node = fleet.node();
+        HeldLock held = stock(node).acquire(WAIT);
+        CompletableFuture<Void> told = new CompletableFuture<>();
+        held.onLoss(() -> told.complete(null));
+        int workers = Math.max(4, Runtime.getRuntime().availableProcessors());
+        Semaphore database = new Semaphore(0);
+        List<CompletableFuture<Boolean>> calls = IntStream.range(0, workers)
+                .mapToObj(i -> node.lock("job:" + i).callAsync(WAIT, mine -> {
+                    database.acquireUninterruptibly();
+                    return CompletableFuture.completedFuture(true);
+                }))
+                .toList();
+        try {
+            await().until(() -> database.getQueueLength() == workers);
+            fleet.redis().call("DEL", KEY);
+
+            assertThat(told).succeedsWithin(ofSeconds(3));
+        } finally {
+            database.release(workers);
+        }
+        calls.forEach(CompletableFuture::join);
+    }
+
+    @Test
+    void aListenerDoesNotOutlastTheClose() {
+        HeldLock held = stock(fleet.node()).acquire(WAIT);
+        AtomicBoolean told = new AtomicBoolean();
+        held.onLoss(() -> {
+            Fleet.pass(ofMillis(200));
+            told.set(true);
+        });
+        fleet.redis().call("DEL", KEY);
+
+        assertThatThrownBy(held::close).isInstanceOf(HeldLock.LostException.class);
+
+        assertThat(told).as("an interrupt would hit the thread's next task").isTrue();
+    }
+
+    @Test
+    void aListenerMayCloseItsOwnLock() {
+        HeldLock held = stock(fleet.node()).acquire(WAIT);
+        CompletableFuture<Throwable> thrown = new CompletableFuture<>();
+        held.onLoss(() -> thrown.complete(catchThrowable(held::close)));
+
+        fleet.redis().call("DEL", KEY);
+
+        assertThat(thrown).succeedsWithin(WAIT).isInstanceOf(HeldLock.LostException.class);
     }
 
     @Test

@@ -7,28 +7,22 @@ import dev.seawall.internal.runtime.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What one call was given: an entry into the hold of each lock that it asked for. */
 public final class Grant {
-    private static final Logger log = LoggerFactory.getLogger(Grant.class);
-
     private final List<Hold> holds;
     private final Transactions transactions;
-    private final Executor workers;
+    private final LossNotices notices;
     private final AtomicBoolean ownedByThread;
     private final AtomicBoolean closed = new AtomicBoolean();
-    private volatile boolean released;
 
-    Grant(List<Hold> holds, boolean ownedByThread, Transactions transactions, Executor workers) {
+    Grant(List<Hold> holds, boolean ownedByThread, Transactions transactions, Messengers messengers) {
         this.holds = holds;
         this.ownedByThread = new AtomicBoolean(ownedByThread);
         this.transactions = transactions;
-        this.workers = workers;
+        notices = new LossNotices(holds, messengers);
     }
 
     public List<String> names() {
@@ -48,20 +42,7 @@ public final class Grant {
     }
 
     public void onLoss(Runnable listener) {
-        CompletableFuture<?>[] losses = holds.stream().map(Hold::lost).toArray(CompletableFuture<?>[]::new);
-        Futures.detach(CompletableFuture.anyOf(losses).thenRun(() -> {
-            if (!released) {
-                workers.execute(() -> tell(listener));
-            }
-        }));
-    }
-
-    private void tell(Runnable listener) {
-        try {
-            listener.run();
-        } catch (RuntimeException failure) {
-            log.error("A listener for the loss of {} failed", names(), failure);
-        }
+        notices.add(listener);
     }
 
     /** From now on the acquiring thread cannot enter through this grant, and may end without harm to it. */
@@ -118,7 +99,9 @@ public final class Grant {
         // After the wait of a STRONG write, so that the next holder reads what this one wrote.
         transaction.afterCompletion(committed -> transaction.beforeReturn(
                 () -> Futures.join(loss == null && committed ? release() : Futures.settled(release()))));
-        return loss == null ? Futures.done() : CompletableFuture.failedFuture(loss);
+        return loss == null
+                ? Futures.done()
+                : notices.delivered().thenCompose(told -> CompletableFuture.failedFuture(loss));
     }
 
     private HeldLock.@Nullable LostException knownLoss() {
@@ -134,6 +117,6 @@ public final class Grant {
     /** Releases now, whatever transaction is open. It is called once. */
     public CompletableFuture<Void> release() {
         disown();
-        return Futures.all(holds.stream().map(Hold::exit).toList()).whenComplete((nothing, failure) -> released = true);
+        return notices.endAfter(Futures.all(holds.stream().map(Hold::exit).toList()));
     }
 }

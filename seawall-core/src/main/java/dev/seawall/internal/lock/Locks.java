@@ -23,6 +23,7 @@ public final class Locks {
     private final Backend backend;
     private final Transactions transactions;
     private final Withdrawals withdrawals;
+    private final Messengers messengers;
     private final Map<String, Line> lines = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
     private volatile boolean closing;
@@ -31,6 +32,7 @@ public final class Locks {
         this.backend = backend;
         this.transactions = transactions;
         withdrawals = new Withdrawals(backend.redis(), backend.threads().timer());
+        messengers = new Messengers(backend.threads());
         backend.threads().timer().every(TICK, this::tick);
     }
 
@@ -124,6 +126,6 @@ public final class Locks {
     }
 
     Grant grantOf(List<Hold> holds, boolean ownedByThread) {
-        return new Grant(holds, ownedByThread, transactions, backend.threads().workers());
+        return new Grant(holds, ownedByThread, transactions, messengers);
     }
 }
