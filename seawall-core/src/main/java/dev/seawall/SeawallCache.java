@@ -82,7 +82,10 @@ public final class SeawallCache<K, V> {
         return copy != null ? copy.value() : reads.get(key, source).value();
     }
 
-    /** Like {@link #get(Object)}, with this loader in place of the cache's. Callers who miss together share one load. */
+    /**
+     * Like {@link #get(Object)}, with this loader in place of the cache's. Callers who miss together share one load. If
+     * the cache refreshes, the loader may also run after this call, unless that is inside a transaction or a write.
+     */
     public @Nullable V get(K key, Loader<? super K, ? extends V> loader) {
         requireNonNull(loader, "The loader is null");
         Copy<V> copy = reads.<Loader<? super K, ? extends V>>hit(key, loader, Source::of);
@@ -242,7 +245,7 @@ public final class SeawallCache<K, V> {
      *
      * @param keys is read on the calling thread, and not closed
      * @param progress is told, on the calling thread, how many keys are done
-     * @return how many keys this node loaded
+     * @return how many keys this node stored
      * @throws SeawallException if Redis is away or the gate sheds a batch for a whole minute
      */
     public long warmUp(Stream<? extends K> keys, LongConsumer progress) {
@@ -264,7 +267,7 @@ public final class SeawallCache<K, V> {
 
     /**
      * Returns the keys that this node has lately read most, each with its estimated share of the reads, the largest first.
-     * The estimate is from a sample of about the last 130,000 reads.
+     * The estimate is from a sample in which older reads fade.
      */
     public Map<K, Double> hotKeys(int limit) {
         Checks.that(limit >= 0, "The limit is " + limit + ". Set it to 0 or more.");
@@ -477,7 +480,8 @@ public final class SeawallCache<K, V> {
 
         /** Sets the loader for {@code getAll}, which also serves {@code get} if the cache has no other. */
         public Builder<K, V> bulkLoader(BulkLoader<K, V> loader) {
-            bulk = Source.ofBulk(Checks.given("bulkLoader", loader), keys::identity);
+            bulk = Source.ofBulk(Checks.given("bulkLoader", loader), keys::identity)
+                    .asCachesOwn();
             return this;
         }
 
@@ -638,12 +642,13 @@ public final class SeawallCache<K, V> {
 
         /** Builds the cache around a loader that blocks. */
         public SeawallCache<K, V> build(Loader<? super K, ? extends V> loader) {
-            return buildWith(Source.of(Checks.given("The loader", loader)));
+            return buildWith(Source.<K, V>of(Checks.given("The loader", loader)).asCachesOwn());
         }
 
         /** Builds the cache around a loader that does not block. */
         public SeawallCache<K, V> buildAsync(AsyncLoader<? super K, ? extends V> loader) {
-            return buildWith(Source.ofAsync(Checks.given("The loader", loader)));
+            return buildWith(
+                    Source.<K, V>ofAsync(Checks.given("The loader", loader)).asCachesOwn());
         }
 
         /** Builds a cache that loads with its bulk loader or with each call's own, or that is only written. */

@@ -5,7 +5,10 @@ import static dev.seawall.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -72,14 +75,40 @@ class AbsentBudgetTest {
                 .fallback(id -> null)
                 .build(table);
 
-        LongStream.range(0, 15)
+        LongStream.range(0, 2)
                 .forEach(batch -> LongStream.range(batch * 1000, batch * 1000 + 1000)
                         .mapToObj(cache::getIfPresentAsync)
                         .toList()
                         .forEach(CompletableFuture::join));
         LongStream.range(-1000, 0).forEach(cache::get);
 
-        assertThat(fleet.info("tracking_total_keys")).isLessThan(10_100);
+        assertThat(fleet.info("tracking_total_keys")).isLessThan(100);
         assertThat((Long) fleet.redis().call("DBSIZE")).isLessThan(100);
+    }
+
+    @Test
+    void theTagsOfAbsentKeysBeyondTheBudgetGoSoon() {
+        SeawallCache<Long, String> cache = rows(fleet.node())
+                .absentTtl(ofMinutes(5))
+                .tags(id -> List.of(id < 0 ? "own:" + id : "common"))
+                .bulkLoader(keys -> Map.of())
+                .build();
+        cache.getAll(LongStream.range(0, 10_000).boxed().toList());
+
+        cache.getAll(LongStream.range(-2000, 0).boxed().toList());
+
+        await().until(() -> (Long) fleet.redis().call("DBSIZE") < 10_010);
+    }
+
+    @Test
+    void aFailedGetAllLeavesNothingTracked() {
+        SeawallCache<Long, String> cache = rows(fleet.node()).build(id -> {
+            throw new IllegalStateException("down");
+        });
+
+        assertThatThrownBy(() -> cache.getAll(LongStream.range(0, 500).boxed().toList()))
+                .hasMessage("down");
+
+        await().until(() -> fleet.info("tracking_total_keys") < 10);
     }
 }

@@ -16,6 +16,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -182,6 +183,18 @@ class GetAllTest {
 
         assertThat(cache.stats().loads()).isLessThanOrEqualTo(8);
         slow.complete("row");
+    }
+
+    @Test
+    void oneRowOfABulkLoadMayReadAnotherButNotItself() {
+        SeawallCache<Long, String> cache = rows(fleet.node()).build(table);
+        AtomicReference<BulkLoader<Long, String>> circular = new AtomicReference<>();
+        circular.set(keys -> cache.getAll(keys, circular.get()));
+
+        assertThat(cache.getAll(List.of(1L, 2L), keys -> Map.of(1L, "old", 2L, "child of " + cache.get(1L))))
+                .containsEntry(2L, "child of old");
+        assertThatThrownBy(() -> cache.getAll(List.of(3L, 4L), circular.get()))
+                .hasMessageContaining("reads the key that it is loading");
     }
 
     private SeawallCache<Long, String> bulk(Seawall node) {

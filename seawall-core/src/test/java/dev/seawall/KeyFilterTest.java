@@ -339,6 +339,79 @@ class KeyFilterTest {
         assertThat(fleet.redis().call("EXISTS", keyOf(1))).isEqualTo(0L);
     }
 
+    @Test
+    void aFilterOfAnotherKeyTypeIsNotUsed() {
+        record Sku(String shop, long id) {}
+        ids.addAll(List.of(1L, 2L));
+        ready(cache(fleet.node(), bloom(1000)));
+
+        SeawallCache<Sku, String> next = fleet.node()
+                .cache("rows", Sku.class, String.class)
+                .keyFilter(KeyFilter.bloom(1000, 0.01, () -> scan().map(id -> new Sku("a", id))))
+                .build(sku -> load(sku.id()));
+
+        assertThat(ids).map(id -> next.get(new Sku("a", id))).containsOnly("row");
+    }
+
+    @Test
+    void updatesOfExistingRowsCostNoPageAndLostPagesAreNoticedWithNoReader() {
+        ids.add(1L);
+        SeawallCache<Long, String> cache = ready(cache(fleet.node(), KeyFilter.bitmap(100_000, this::scan)));
+        cache.get(2L);
+        long sentBefore = fleet.info("total_net_output_bytes");
+
+        for (long absent = 3; absent < 103; absent++) {
+            cache.invalidate(1L);
+            cache.get(absent);
+        }
+
+        assertThat(fleet.info("total_net_output_bytes") - sentBefore)
+                .as("a page is 4 KB")
+                .isLessThan(100_000);
+        delete("seawall::filter:rows:*:2", 1);
+        await().until(() -> scans.get() == 2);
+    }
+
+    @Test
+    void aDeletedRowThatIsStillCachedDoesNotCountAsHidden() {
+        ids.add(1L);
+        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000)));
+        cache.get(1L);
+        ids.remove(1L);
+        cache.rebuildKeyFilter().join();
+        SeawallCache<Long, String> other = ready(cache(fleet.node(), bloom(1000)));
+
+        await().until(() -> other.get(1L) == null && other.stats().loads() > 0);
+
+        assertThat(other.stats().hiddenRows()).isZero();
+    }
+
+    @Test
+    void anotherNodeBuildsWhenAKeySourceHangs() {
+        Hold hung = holdNextScan();
+        cache(fleet.node(), bloom(1000).maxAge(ofSeconds(10)));
+        hung.awaitReached();
+
+        ready(cache(fleet.node(), bloom(1000)));
+
+        assertThat(logs.lines()).anyMatch(line -> line.contains("hangs"));
+        hung.release();
+    }
+
+    @Test
+    void aRebuildThatAClearOvertookIsDoneAgainBeforeItsFutureCompletes() {
+        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000)));
+        Hold scanned = holdNextScan();
+        CompletableFuture<Void> rebuilt = cache.rebuildKeyFilter();
+        scanned.awaitReached();
+
+        cache.clear();
+        scanned.release();
+        rebuilt.join();
+
+        assertThat(cache.stats().keyFilterInUse()).isTrue();
+    }
+
     private Stream<Long> scan() {
         scans.incrementAndGet();
         List<Long> snapshot = List.copyOf(ids);

@@ -15,7 +15,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -201,6 +203,85 @@ class RefreshTest {
         assertThat((Long) fleet.redis().call("TTL", keyOf(1))).isBetween(3200L, 3600L);
         assertThat((Long) fleet.redis().call("TTL", keyOf(2))).isBetween(6400L, 7200L);
         assertThat((Long) fleet.redis().call("TTL", keyOf(3))).isBetween(520L, 600L);
+    }
+
+    @Test
+    void aLoaderThatCameWithACallInsideAWriteIsNotUsedForARefresh() {
+        SeawallCache<Long, String> cache = dueAtOnce(fleet.node()).build();
+        cache.get(1L, table);
+        pass(ofMillis(150));
+
+        cache.write(2L, () -> cache.get(1L, id -> "uncommitted"));
+
+        await().during(ofMillis(300)).until(() -> cache.stats().loads() == 1);
+    }
+
+    @Test
+    void aKeyThatItsReaderReusesDuringTheRefreshIsNotStored() {
+        Hold refresh = new Hold();
+        AtomicInteger loads = new AtomicInteger();
+        Seawall node = fleet.node();
+        SeawallCache<byte[], String> cache = node.cache("arrays", byte[].class, String.class)
+                .ttl(ofSeconds(100))
+                .ttlJitter(0)
+                .refreshAhead(0.999)
+                .build(key -> {
+                    if (loads.incrementAndGet() == 2) {
+                        refresh.stopHere();
+                    }
+                    return "row " + key[0];
+                });
+        byte[] buffer = {1};
+        await().until(() -> cache.get(buffer) != null && loads.get() == 2);
+
+        buffer[0] = 2;
+        refresh.release();
+        await().until(() -> node.stats().heldLeases() == 0);
+
+        await().during(ofMillis(200)).until(() -> "row 1".equals(cache.getIfPresent(new byte[] {1})));
+    }
+
+    @Test
+    void aProvisionalValueGetsNoGrace() {
+        Function<Seawall, SeawallCache<Long, String>> build = node ->
+                rows(node).replicaLag(ofMillis(300)).expiryGrace(ofMinutes(5)).build(table);
+        SeawallCache<Long, String> cache = build.apply(fleet.node());
+        cache.get(1L);
+        table.put(1, "new");
+
+        pass(ofMillis(400));
+
+        assertThat(build.apply(fleet.node()).getIfPresent(1L)).isNull();
+        assertThat(cache.get(1L)).isEqualTo("new");
+    }
+
+    @Test
+    void aSlowCacheDoesNotHoldUpTheReloadsOfAnother() {
+        Seawall node = fleet.node();
+        CompletableFuture<String> slow = new CompletableFuture<>();
+        SeawallCache<Long, String> stuck =
+                node.cache("slow", Long.class, String.class).buildAsync(id -> slow);
+        SeawallCache<Long, String> cache = rows(node).build(table);
+        LongStream.range(0, 50).forEach(stuck::pin);
+
+        cache.pin(1L);
+
+        await().until(() -> cache.getIfPresent(1L) != null);
+        slow.complete("row");
+    }
+
+    @Test
+    void aPinThatIsNeverStoredBacksOff() {
+        SeawallCache<Long, String> cache = rows(fleet.node())
+                .ttl(ofSeconds(2))
+                .ttlPerEntry((id, value) -> Duration.ZERO)
+                .build(table);
+
+        cache.pin(1L);
+        pass(ofSeconds(2));
+
+        assertThat(table.loads()).as("at rests of 0.1, 0.2, 0.4 and 0.8 s").isBetween(1, 6);
+        assertThat(cache.stats().refreshes()).isZero();
     }
 
     private static SeawallCache.Builder<Long, String> dueAtOnce(Seawall node) {

@@ -1,6 +1,8 @@
 package dev.seawall;
 
+import static dev.seawall.Fleet.awaitOutage;
 import static dev.seawall.Fleet.awaitRedis;
+import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
 import static java.time.Duration.ofMillis;
@@ -9,7 +11,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.seawall.testkit.FaultNetwork;
 import dev.seawall.testkit.FaultProxy;
+import dev.seawall.testkit.RedisCluster;
+import dev.seawall.testkit.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -17,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -169,6 +175,28 @@ class StrongTest {
 
         await().until(() -> cache.get(1L) != null && cache.stats().localHits() > 0);
         assertThat(table.loads()).isOne();
+    }
+
+    @Test
+    void aWriteIsRefusedUpFrontIfOnlyTheShardOfTheGenerationsIsAway() {
+        RedisCluster cluster = fleet.own(RedisCluster.start(3, 0));
+        RedisServer keeper = cluster.ownerOf(cluster.slotOf("seawall::generations"));
+        long elsewhere = LongStream.range(1, 99)
+                .filter(id -> !cluster.ownerOf(cluster.slotOf(keyOf(id))).equals(keeper))
+                .findFirst()
+                .orElseThrow();
+        FaultNetwork network = fleet.own(new FaultNetwork());
+        Ticker ticker = new Ticker();
+        Seawall node = fleet.node(ticker.drive(Servers.through(network, fleet).redis(cluster.uri())));
+        SeawallCache<Long, String> cache = strong(node).build(table);
+
+        network.proxy(keeper.port()).refuse();
+        awaitOutage(node);
+        ticker.advance(ofSeconds(1));
+
+        assertThatThrownBy(() -> cache.write(elsewhere, () -> table.put(1, "new")))
+                .isInstanceOf(RedisUnavailableException.class);
+        network.restore();
     }
 
     private static SeawallCache.Builder<Long, String> strong(Seawall node) {

@@ -1,9 +1,11 @@
 package dev.seawall;
 
+import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.rows;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -195,6 +198,18 @@ class TransactionTest {
 
         connectionReturned.complete("row");
         assertThat(starved).map(CompletableFuture::join).containsOnly("row");
+    }
+
+    @Test
+    void aFailedLoadLeavesNoKeyBehind() {
+        SeawallCache<Long, String> cache = cache(fleet.builder());
+
+        Tx tx = new Tx(false);
+        assertThatThrownBy(() -> cache.get(1L, id -> Optional.<String>empty().orElseThrow()))
+                .hasMessage("No value present");
+        tx.end(false);
+
+        assertThat(fleet.redis().callForBytes("GET", keyOf(1))).isNull();
     }
 
     private SeawallCache<Long, String> cache(Seawall.Builder node) {

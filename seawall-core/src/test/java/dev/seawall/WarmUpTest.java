@@ -1,7 +1,9 @@
 package dev.seawall;
 
 import static dev.seawall.Fleet.keyOf;
+import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -167,6 +169,26 @@ class WarmUpTest {
 
         assertThat(cache.hotKeys(2).keySet()).containsExactly(1L, 2L);
         assertThat(cache.hotKeys(1).get(1L)).isBetween(0.3, 0.5);
+    }
+
+    @Test
+    void aWarmUpFromAReplicaLastsBeyondTheLag() {
+        SeawallCache<Long, String> cache =
+                rows(fleet.node()).replicaLag(ofMillis(300)).bulkLoader(bulk).build();
+
+        assertThat(cache.warmUp(ids(1000))).isEqualTo(1000);
+        pass(ofMillis(400));
+
+        assertThat(cache.getAll(ids(1000).toList(), keys -> Map.of())).hasSize(1000);
+    }
+
+    @Test
+    void theFirstReadsWeighNoMoreThanLaterOnes() {
+        SeawallCache<Long, String> cache = rows(fleet.node()).build(id -> "row");
+
+        IntStream.range(0, 50_000).forEach(read -> cache.get(read < 2000 ? 1L : 2L));
+
+        assertThat(cache.hotKeys(1).get(2L)).isGreaterThan(0.9);
     }
 
     private Hold hold() {

@@ -101,6 +101,10 @@ public final class CacheState<K, V> {
         return family;
     }
 
+    public int keyShape() {
+        return keys.shape();
+    }
+
     boolean hasShapeOf(CacheState<?, ?> other) {
         return shape == other.shape;
     }

@@ -12,6 +12,7 @@ import dev.seawall.internal.protocol.Heartbeats;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +39,7 @@ final class Build<K> {
     private final Backend backend;
     private final Heartbeats heartbeats;
 
+    private final AtomicLong progressedAt;
     private long keys;
     private long hashedKeys;
     private long ids;
@@ -60,18 +62,20 @@ final class Build<K> {
         this.backend = backend;
         this.heartbeats = heartbeats;
         store = cache.filterStore();
+        progressedAt = new AtomicLong(backend.clock().now());
     }
 
     /** Returns whether the new filter is in use. A clear, or a write that could not add to it, may end it first. */
-    boolean run(Generation view, long redisMillis) throws InterruptedException {
-        Geometry last = view.filters().inUse();
+    boolean run(Generation view, long redisMillis, Geometry.Census last, Pages local) throws InterruptedException {
+
         Geometry geometry = settings.plan(
                 new Geometry.Build(
                         backend.tokens().next(),
                         view.id(),
+                        cache.keyShape(),
                         redisMillis,
                         settings.maxAge().toMillis()),
-                last == null ? Geometry.Census.NONE : last.census());
+                last);
         log.info("Building the key filter of cache '{}' in {} pages", cache.name(), geometry.pages());
         long began = backend.clock().now();
         boolean inUse = false;
@@ -84,7 +88,15 @@ final class Build<K> {
             byte[][] pages = scan(geometry);
             forEachPage(geometry, page -> store.complete(geometry, page, pages[page]));
             Geometry built = geometry.with(new Geometry.Census(keys, hashedKeys, ids, highestId));
-            inUse = replace(store.finish(built));
+            replace(store.finish(built));
+            inUse = built.equals(local.usable(
+                    Futures.join(cache.generation().since(backend.clock().now()))));
+            if (scanTime.compareTo(settings.maxAge().dividedBy(4)) > 0) {
+                log.warn(
+                        "The keys of cache '{}' took {} s to scan, which leaves gaps between its filters. Raise the filter's maxAge to over four times that.",
+                        cache.name(),
+                        scanTime.toSeconds());
+            }
             log.info(
                     "The key filter of cache '{}' {}: {} keys in {} KiB, built in {} ms",
                     cache.name(),
@@ -98,6 +110,11 @@ final class Build<K> {
                 retire(geometry);
             }
         }
+    }
+
+    /** Returns whether the key source has given nothing for so long that another node should have a try. */
+    boolean isStuck() {
+        return backend.clock().now() - progressedAt.get() > settings.maxAge().toNanos() / 2;
     }
 
     Duration scanTime() {
@@ -136,6 +153,7 @@ final class Build<K> {
                 Stream.generate(geometry::blankPage).limit(geometry.pages()).toArray(byte[][]::new);
         long began = backend.clock().now();
         reportedAt = began;
+        progressedAt.set(began);
         try (Stream<? extends K> source = requireNonNull(settings.source().get(), "The key source returned null")) {
             source.sequential().forEach(key -> {
                 String text = cache.textOf(key);
@@ -162,6 +180,7 @@ final class Build<K> {
         }
         backend.threads().ensureOpen();
         long now = backend.clock().now();
+        progressedAt.set(now);
         if (now - reportedAt > PROGRESS.toNanos()) {
             reportedAt = now;
             log.info("The key filter of cache '{}' has {} keys so far", cache.name(), keys);

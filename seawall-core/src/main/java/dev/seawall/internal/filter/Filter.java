@@ -8,7 +8,9 @@ import dev.seawall.internal.protocol.FilterStore;
 import dev.seawall.internal.protocol.Generation;
 import dev.seawall.internal.protocol.Geometry;
 import dev.seawall.internal.protocol.Heartbeats;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -18,15 +20,25 @@ import org.slf4j.LoggerFactory;
 public final class Filter {
     private static final Logger log = LoggerFactory.getLogger(Filter.class);
 
+    private static final Duration DISTRUST_PAUSE = Duration.ofSeconds(15);
+
     private final CacheState<?, ?> cache;
     private final Rebuilds<?> rebuilds;
     private final Pages pages;
     private final Sampler sampler;
+    private final Clock clock;
+    private final long maxAge;
+
+    // Guarded by this object's lock.
+    private long distrustedAt = Clock.NEVER;
+    private int distrusts;
 
     public <K> Filter(CacheState<K, ?> cache, FilterSettings<K> settings, Backend backend, Heartbeats heartbeats) {
         this.cache = cache;
         rebuilds = new Rebuilds<>(cache, settings, backend, heartbeats);
         pages = rebuilds.pages();
+        clock = backend.clock();
+        maxAge = settings.maxAge().toNanos();
         sampler = new Sampler(backend.clock());
         rebuilds.start();
     }
@@ -60,11 +72,29 @@ public final class Filter {
 
     private CompletableFuture<Void> distrust(Geometry geometry, Address key) {
         cache.count(Counter.HIDDEN_ROWS);
+        FilterStore store = cache.filterStore();
+        CompletableFuture<Boolean> adding = store.add(List.of(key.text()));
+        if (!mayDistrust()) {
+            return Futures.settled(adding);
+        }
         log.warn(
                 "The key filter of cache '{}' hid a row that no write announced, and is off until it is rebuilt."
                         + " Make inserts inside write(), and have the key source list every key.",
                 cache.name());
-        FilterStore store = cache.filterStore();
-        return store.add(List.of(key.text())).thenCompose(added -> Futures.settled(store.retire(geometry)));
+        return adding.thenCompose(added -> Futures.settled(store.retire(geometry)));
+    }
+
+    /** A key that the loader answers and the source never lists must not keep the filter off and the scans going. */
+    private synchronized boolean mayDistrust() {
+        long since = clock.now() - distrustedAt;
+        if (since > maxAge) {
+            distrusts = 0;
+        }
+        if (distrusts >= 2 && since < DISTRUST_PAUSE.toNanos() << Math.min(distrusts - 2, 16)) {
+            return false;
+        }
+        distrustedAt = clock.now();
+        distrusts++;
+        return true;
     }
 }

@@ -16,8 +16,13 @@ public record FilterSettings<K>(
         double falsePositiveRate,
         Duration maxAge,
         Supplier<? extends Stream<? extends K>> source) {
-    private static final long MAX_BITS = 8L * Geometry.MAX_PAGE_BYTES * Geometry.MAX_PAGES;
-    private static final long MAX_ID = Integer.MAX_VALUE;
+    /** A build holds the whole filter in the heap. */
+    private static final long MAX_BITS = Byte.SIZE
+            * Math.min(
+                    (long) Geometry.MAX_PAGE_BYTES * Geometry.MAX_PAGES,
+                    Runtime.getRuntime().maxMemory() / 4);
+
+    private static final long MAX_ID = Math.min(Integer.MAX_VALUE, MAX_BITS);
     private static final int MIN_PAGE_BYTES = 512;
 
     /** Room for the ids that lie outside an exact filter's range. */
@@ -33,7 +38,7 @@ public record FilterSettings<K>(
     public void check() {
         if (exact && (size < 0 || size > MAX_ID)) {
             throw new IllegalArgumentException("The key filter's highest id is " + size + ". Set it between 0 and "
-                    + MAX_ID + ", or use KeyFilter.bloom for ids that are far apart.");
+                    + MAX_ID + " (a quarter of the heap at most), or use KeyFilter.bloom for ids that are far apart.");
         }
         if (!(falsePositiveRate >= 1e-9 && falsePositiveRate <= 0.5)) {
             throw new IllegalArgumentException("The key filter's false-positive rate is " + falsePositiveRate
@@ -41,7 +46,7 @@ public record FilterSettings<K>(
         }
         if (!exact && (size < 1 || size > maxCapacity())) {
             throw new IllegalArgumentException("The key filter expects " + size + " keys. Set that between 1 and "
-                    + maxCapacity() + ", which is about 1 GiB at this false-positive rate.");
+                    + maxCapacity() + ": a filter may take a quarter of the heap, and 1 GiB at most.");
         }
     }
 

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.protocol.CacheGeneration;
 import dev.seawall.internal.protocol.FilterStore;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.jspecify.annotations.Nullable;
 
 /** The pages of a cache's filter that this node has read. A stale page may say "maybe"; only a fresh one may say "no". */
@@ -33,12 +35,18 @@ final class Pages {
 
     private static final Duration RETRY_LOST = Duration.ofSeconds(1);
 
+    private static final int STRIPES = 256;
+
+    private final int keyShape;
     private final FilterStore store;
     private final CacheGeneration generation;
     private final Backend backend;
     private final Flaws flaws;
     private final Cache<Id, Page> pages;
     private final Map<Id, CompletableFuture<Page>> fetching = new ConcurrentHashMap<>();
+
+    /** Counts this node's own adds of new bits, by page, so that it does not go on believing a copy from before one. */
+    private final AtomicIntegerArray adds = new AtomicIntegerArray(STRIPES);
 
     /** Hears of a filter that should be rebuilt. */
     interface Flaws {
@@ -65,9 +73,10 @@ final class Pages {
         }
     }
 
-    Pages(FilterStore store, CacheGeneration generation, Backend backend, Flaws flaws) {
-        this.store = store;
-        this.generation = generation;
+    Pages(CacheState<?, ?> cache, Backend backend, Flaws flaws) {
+        store = cache.filterStore();
+        generation = cache.generation();
+        keyShape = cache.keyShape();
         this.backend = backend;
         this.flaws = flaws;
         pages = Caffeine.newBuilder()
@@ -79,6 +88,14 @@ final class Pages {
     /** Returns the filter that readers may use under this generation. */
     @Nullable
     Geometry usable(Generation view) {
+        Geometry live = live(view);
+        // Keys of another type have other texts, all of which it would reject.
+        return live != null && live.build().keyShape() == keyShape ? live : null;
+    }
+
+    /** Returns the filter that is valid under this generation, for whatever type of keys. */
+    @Nullable
+    Geometry live(Generation view) {
         Geometry inUse = view.filters().inUse();
         return inUse != null && inUse.build().generation() == view.id() && ageOf(view) < 1 ? inUse : null;
     }
@@ -120,6 +137,13 @@ final class Pages {
                 .thenApply(page -> Optional.of(geometry).filter(same -> page.bits != null && !cell.isSetIn(page.bits)));
     }
 
+    void noteAdd(Geometry geometry, Geometry.Cell cell) {
+        Page known = pages.getIfPresent(new Id(geometry.build().id(), cell.page()));
+        if (known == null || known.bits == null || !cell.isSetIn(known.bits)) {
+            adds.incrementAndGet(cell.page() % STRIPES);
+        }
+    }
+
     /** Frees the pages of every build but this one. */
     void keepOnly(Geometry geometry) {
         pages.asMap().keySet().removeIf(id -> id.build() != geometry.build().id());
@@ -154,11 +178,14 @@ final class Pages {
         boolean fresh = watch == null
                 ? page.readAt > oldest
                 : !watch.isBroken() && Math.max(page.readAt, watch.confirmedAt()) > oldest;
-        return fresh && page.localAdds == store.addsTo(cell.page()) && page.bits != null && !cell.isSetIn(page.bits);
+        return fresh
+                && page.localAdds == adds.get(cell.page() % STRIPES)
+                && page.bits != null
+                && !cell.isSetIn(page.bits);
     }
 
     private CompletableFuture<Page> fetch(Geometry geometry, int number) {
-        int localAdds = store.addsTo(number);
+        int localAdds = adds.get(number % STRIPES);
         return store.read(geometry, number)
                 .thenApply(reply -> new Page(
                         reply.isEmpty() || !geometry.isCompletePage(reply.bytes(0)) ? null : reply.bytes(0),

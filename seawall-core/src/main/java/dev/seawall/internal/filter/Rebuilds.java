@@ -10,15 +10,20 @@ import dev.seawall.internal.protocol.FilterStore;
 import dev.seawall.internal.protocol.Generation;
 import dev.seawall.internal.protocol.Geometry;
 import dev.seawall.internal.protocol.Heartbeats;
+import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Decides when a cache's filter is built, and competes with the other nodes for the turn to do it. */
 final class Rebuilds<K> implements Pages.Flaws {
@@ -30,11 +35,17 @@ final class Rebuilds<K> implements Pages.Flaws {
     private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(15);
     private static final Duration REQUEST_PATIENCE = Duration.ofHours(1);
 
-    /** However often a filter is lost, scans take at most a sixth of the time. */
+    /** However often a filter is lost, scans take at most a sixth of the time, if its maximum age allows. */
     private static final int REST_IN_BUILDS = 5;
 
     /** The share of its maximum age at which a filter's successor is begun. */
     private static final double OLD = 0.75;
+
+    /** While nodes with two key types run side by side, they must not replace each other's filter without pause. */
+    private static final Duration FOREIGN_FILTER_STAYS = Duration.ofMinutes(1);
+
+    private static final double TICKS_PER_ROTATION = 8;
+    private static final int MAX_TOUCHES_PER_TICK = 100;
 
     private final CacheState<K, ?> cache;
     private final FilterSettings<K> settings;
@@ -48,10 +59,14 @@ final class Rebuilds<K> implements Pages.Flaws {
     private final AtomicReference<@Nullable CompletableFuture<Void>> requested = new AtomicReference<>();
     private volatile long flawedBuild;
     private volatile long notBefore = Clock.NEVER;
-    private volatile boolean hasTurn;
+    private volatile @Nullable Build<K> withTurn;
+    private volatile Geometry.Census lastCensus = Geometry.Census.NONE;
+    private volatile boolean warned;
 
-    /** Only the timer touches it. */
+    // Only the timer touches these.
     private long lastSeenBuild;
+    private int nextTouched = ThreadLocalRandom.current().nextInt(Geometry.MAX_PAGES);
+    private double touchesOwed;
 
     Rebuilds(CacheState<K, ?> cache, FilterSettings<K> settings, Backend backend, Heartbeats heartbeats) {
         this.cache = cache;
@@ -60,7 +75,8 @@ final class Rebuilds<K> implements Pages.Flaws {
         this.heartbeats = heartbeats;
         store = cache.filterStore();
         token = backend.tokens().nextText();
-        pages = new Pages(store, cache.generation(), backend, this);
+        pages = new Pages(cache, backend, this);
+        store.onAdd(pages::noteAdd);
     }
 
     Pages pages() {
@@ -97,7 +113,11 @@ final class Rebuilds<K> implements Pages.Flaws {
     }
 
     private void tick() {
-        if (hasTurn) {
+        Build<K> build = withTurn;
+        if (build != null && build.isStuck()) {
+            withTurn = null;
+            log.warn("The key source of cache '{}' hangs. Another node may build its filter.", cache.name());
+        } else if (build != null) {
             Futures.detach(store.turn(token, FilterStore.Turn.RENEW, TURN));
         }
         Generation view = cache.generation().current();
@@ -107,7 +127,11 @@ final class Rebuilds<K> implements Pages.Flaws {
         Geometry inUse = pages.usable(view);
         if (inUse != null && inUse.build().id() != lastSeenBuild) {
             lastSeenBuild = inUse.build().id();
+            lastCensus = inUse.census();
             backend.threads().sweeper().execute(() -> pages.keepOnly(inUse));
+        }
+        if (inUse != null) {
+            touchSome(inUse);
         }
         boolean wanted = requested.get() != null || isDue(view);
         if (wanted
@@ -118,8 +142,29 @@ final class Rebuilds<K> implements Pages.Flaws {
         }
     }
 
+    /** The fleet as a whole goes through the pages every two seconds, or as fast as the limit allows. */
+    private void touchSome(Geometry inUse) {
+        touchesOwed += Math.min(MAX_TOUCHES_PER_TICK, inUse.pages() / TICKS_PER_ROTATION) / heartbeats.liveNodes();
+        for (; touchesOwed >= 1; touchesOwed--) {
+            nextTouched = (nextTouched + 1) % inUse.pages();
+            Futures.detach(store.touch(inUse, nextTouched).thenAccept(there -> {
+                if (!there) {
+                    pageLost(inUse);
+                }
+            }));
+        }
+    }
+
+    private Geometry.Census census(Generation view) {
+        Geometry last = view.filters().inUse();
+        return last != null ? last.census() : lastCensus;
+    }
+
     private boolean isDue(Generation view) {
         Geometry inUse = pages.usable(view);
+        if (inUse == null && pages.live(view) != null) {
+            return backend.clock().now() - view.filters().bornAt() > FOREIGN_FILTER_STAYS.toNanos();
+        }
         return inUse == null || inUse.build().id() == flawedBuild || pages.ageOf(view) > OLD || isOutgrown(view);
     }
 
@@ -136,11 +181,20 @@ final class Rebuilds<K> implements Pages.Flaws {
             long redisMillis =
                     Futures.join(store.turn(token, insist ? FilterStore.Turn.INSIST : FilterStore.Turn.TAKE, TURN));
             if (redisMillis != 0) {
-                hasTurn = true;
+
                 pause = useTurn(redisMillis) ? Duration.ZERO : REST_AFTER_FAILURE;
             }
         } catch (RuntimeException unavailable) {
-            log.debug("No turn to build the key filter of cache '{}'", cache.name(), unavailable);
+            // An outage is in the log already.
+            boolean news = !warned
+                    && backend.redis().trustsEveryPrimary()
+                    && !backend.threads().isClosing();
+            warned |= news;
+            log.atLevel(news ? Level.WARN : Level.DEBUG)
+                    .log(
+                            "The key filter of cache '{}' cannot be built: {}",
+                            cache.name(),
+                            Failures.describe(unavailable));
         } finally {
             notBefore = backend.clock().now() + pause.toNanos();
             running.set(false);
@@ -151,13 +205,14 @@ final class Rebuilds<K> implements Pages.Flaws {
     private boolean useTurn(long redisMillis) {
         CompletableFuture<Void> request = requested.getAndSet(null);
         Build<K> build = new Build<>(cache, settings, backend, heartbeats);
+        withTurn = build;
         boolean built = false;
         try {
             // Another node may have finished a build just before this turn.
             Generation view =
                     Futures.join(cache.generation().since(backend.clock().now()));
-            built = (request != null || isDue(view)) && build.run(view, redisMillis);
-            Futures.join(cache.generation().since(backend.clock().now()));
+            built = (request != null || isDue(view)) && build.run(view, redisMillis, census(view), pages);
+            warned = false;
         } catch (Build.SourceFailure failure) {
             log.warn(
                     "The key source of cache '{}' failed. Its filter is not rebuilt for now.",
@@ -170,8 +225,11 @@ final class Rebuilds<K> implements Pages.Flaws {
         } catch (InterruptedException closing) {
             Thread.currentThread().interrupt();
         } finally {
-            hasTurn = false;
-            Duration rest = build.scanTime().multipliedBy(REST_IN_BUILDS).plus(RETRY);
+            withTurn = null;
+            Duration rest = Collections.min(List.of(
+                            build.scanTime().multipliedBy(REST_IN_BUILDS),
+                            settings.maxAge().dividedBy(2)))
+                    .plus(RETRY);
             Futures.detach(store.turn(token, FilterStore.Turn.REST, rest));
             if (request != null && !request.isDone()) {
                 Futures.relay(built ? Futures.done() : request(), request);

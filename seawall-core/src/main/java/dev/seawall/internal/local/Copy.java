@@ -91,7 +91,7 @@ public final class Copy<V> {
         return localWrites != lineage.localWrites();
     }
 
-    boolean isFromRedis() {
+    public boolean isFromRedis() {
         return inRedisAt != Clock.NEVER;
     }
 

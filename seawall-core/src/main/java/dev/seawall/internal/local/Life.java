@@ -8,6 +8,10 @@ package dev.seawall.internal.local;
  * @param expiresAt when it stops answering reads, which is later than that only within a grace time
  */
 public record Life(long dueAt, long deadline, long expiresAt) {
+    public Life withoutGrace() {
+        return new Life(dueAt, deadline, deadline);
+    }
+
     public Life plus(long nanos) {
         return new Life(dueAt + nanos, deadline + nanos, expiresAt + nanos);
     }

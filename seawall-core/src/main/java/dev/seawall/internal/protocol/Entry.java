@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * value   generation 4, shape 4, deadline 6, and the payload up to the end. No payload means "no such row"
  * </pre>
  *
+ * <p>A deadline is odd if its value is provisional.
+ *
  * @param leaseEnd when the lease of this generation lapses, or 0 if there is none
  * @param markEnd when the last mark lapses, or 0 if there is none
  */
@@ -33,7 +35,11 @@ public record Entry(@Nullable Value value, long leaseToken, long leaseEnd, long 
     private static final int MORE = 16;
 
     /** A value, or "no such row" if the payload is empty. */
-    public record Value(long deadline, ByteBuffer payload) {}
+    public record Value(long deadline, ByteBuffer payload) {
+        public boolean isProvisional() {
+            return deadline % 2 == 1;
+        }
+    }
 
     /** Returns null if the bytes are not an entry. */
     public static @Nullable Entry parse(byte[] bytes, int generation, int shape) {

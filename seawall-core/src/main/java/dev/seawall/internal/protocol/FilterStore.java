@@ -6,11 +6,11 @@ import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,17 +32,15 @@ public final class FilterStore {
     private static final Script ADD = Scripts.plain("page_add.lua");
     private static final Script COMPLETE = Scripts.plain("page_complete.lua");
     private static final Script DISCARD = Scripts.plain("page_discard.lua");
+    private static final Script TOUCH = Scripts.plain("page_touch.lua");
     private static final Script TURN = Scripts.timed("filter_turn.lua");
     private static final Script FILTERS = Scripts.onHash("filters.lua");
-
-    private static final int STRIPES = 256;
 
     private final Backend backend;
     private final CacheGeneration cache;
     private final String prefix;
 
-    /** Counts this node's own adds, by page, so that it does not go on believing a copy from before one. */
-    private final AtomicIntegerArray adds = new AtomicIntegerArray(STRIPES);
+    private volatile BiConsumer<Geometry, Geometry.Cell> onAdd = (geometry, cell) -> {};
 
     /** What a node may want of the turn to build. */
     public enum Turn {
@@ -59,26 +57,38 @@ public final class FilterStore {
         this.prefix = prefix;
     }
 
-    /** Adds keys before their commit, in case the writer dies after it. Never fails. */
-    public CompletableFuture<Void> addEarly(Collection<String> keyTexts) {
-        return Futures.settled(recentFilters()
-                .thenCompose(filters -> Futures.inWindows(
-                        addsTo(filters, keyTexts),
-                        add -> backend.redis().tell(add.command().get()).thenApply(added -> true))));
+    /** Adds keys before their commit, in case the writer dies after it. Completes with whether Redis could be told. */
+    public CompletableFuture<Boolean> addEarly(List<String> keyTexts) {
+        return recentFilters().exceptionally(unknown -> null).thenCompose(recent -> {
+            Filters filters = recent != null ? recent : cache.lastKnownFilters();
+            boolean reached = recent != null
+                    || backend.redis().reaches(backend.generations().key());
+            return addEach(
+                            filters,
+                            keyTexts,
+                            add -> backend.redis()
+                                    .tell(add.command().get())
+                                    .handle((reply, failure) -> failure == null))
+                    .thenApply(added -> added && reached);
+        });
     }
 
     /** Adds keys after their commit, through the journal. Completes with whether Redis acknowledged all of it. */
-    public CompletableFuture<Boolean> add(Collection<String> keyTexts) {
-        return recentFilters()
-                .handle((recent, failure) -> {
-                    Filters filters = failure == null ? recent : cache.lastKnownFilters();
-                    List<Invalidation> changes = addsTo(filters, keyTexts);
-                    if (failure != null) {
-                        changes.add(dropping("keep", filters.all()));
-                    }
-                    return changes;
-                })
-                .thenCompose(backend.journal()::deliverAll);
+    public CompletableFuture<Boolean> add(List<String> keyTexts) {
+        Journal journal = backend.journal();
+        return recentFilters().exceptionally(unknown -> null).thenCompose(recent -> {
+            if (recent != null) {
+                return addEach(recent, keyTexts, journal::deliver);
+            }
+            Filters known = cache.lastKnownFilters();
+            return Futures.allTrue(List.of(
+                    addEach(known, keyTexts, journal::deliver), journal.deliver(dropping("keep", known.all()))));
+        });
+    }
+
+    /** Sets who hears of this node's own adds, as Redis acknowledges them. */
+    public void onAdd(BiConsumer<Geometry, Geometry.Cell> listener) {
+        onAdd = listener;
     }
 
     /** Takes a filter out of use, through the journal so that no failover brings it back, and lets its pages go. */
@@ -93,8 +103,9 @@ public final class FilterStore {
                                 .handle((reply, failure) -> failure == null)));
     }
 
-    public int addsTo(int page) {
-        return adds.get(page % STRIPES);
+    /** Marks a page as recently used, and completes with whether it is there. */
+    public CompletableFuture<Boolean> touch(Geometry geometry, int page) {
+        return backend.redis().ask(TOUCH.on(keyOf(geometry, page))).thenApply(reply -> reply.integer(0) == 1);
     }
 
     public CompletableFuture<Reply> read(Geometry geometry, int page) {
@@ -144,22 +155,23 @@ public final class FilterStore {
         return cache.since(backend.clock().now() - NOTICE.toNanos()).thenApply(Generation::filters);
     }
 
-    private List<Invalidation> addsTo(Filters filters, Collection<String> keyTexts) {
-        List<Invalidation> changes = new ArrayList<>();
-        for (Geometry geometry : filters.all()) {
-            for (String text : keyTexts) {
-                Geometry.Cell cell = geometry.cellOf(text);
-                String key = keyOf(geometry, cell.page());
-                changes.add(new Invalidation(
-                        Invalidation.Kind.FILTER,
-                        key,
-                        key + ":" + text,
-                        cache,
-                        () -> ADD.on(key, cell.positions()),
-                        () -> adds.incrementAndGet(cell.page() % STRIPES)));
-            }
-        }
-        return changes;
+    private CompletableFuture<Boolean> addEach(
+            Filters filters, List<String> keyTexts, Function<Invalidation, CompletableFuture<Boolean>> send) {
+        return Futures.allTrue(filters.all().stream()
+                .map(geometry -> Futures.inWindows(keyTexts, text -> send.apply(addTo(geometry, text))))
+                .toList());
+    }
+
+    private Invalidation addTo(Geometry geometry, String keyText) {
+        Geometry.Cell cell = geometry.cellOf(keyText);
+        String key = keyOf(geometry, cell.page());
+        return new Invalidation(
+                Invalidation.Kind.FILTER,
+                key,
+                key + ":" + keyText,
+                cache,
+                () -> ADD.on(key, cell.positions()),
+                () -> onAdd.accept(geometry, cell));
     }
 
     private Invalidation dropping(String action, List<Geometry> named) {

@@ -33,7 +33,7 @@ public record Geometry(
     public static final int MAX_PAGES = 1 << 18;
 
     private static final int MAX_HASHES = 64;
-    private static final Pattern TEXT = Pattern.compile("1:\\p{XDigit}{16}(:-?\\d{1,18}){12}");
+    private static final Pattern TEXT = Pattern.compile("1:\\p{XDigit}{16}(:-?\\d{1,18}){13}");
     private static final Pattern ID = Pattern.compile("0|[1-9]\\d{0,17}");
     private static final XXHash64 HASH = XXHashFactory.safeInstance().hash64();
 
@@ -41,9 +41,10 @@ public record Geometry(
      * One run of a builder.
      *
      * @param generation the cache's generation, with which a clear or a new epoch ends the filter too
+     * @param keyShape the fingerprint of the key type that it scanned
      * @param bornAt when it began, on Redis's clock
      */
-    public record Build(long id, int generation, long bornAt, long maxAgeMillis) {
+    public record Build(long id, int generation, int keyShape, long bornAt, long maxAgeMillis) {
         String name() {
             return HexFormat.of().toHexDigits(id);
         }
@@ -100,13 +101,13 @@ public record Geometry(
         String[] words = text.split(":", -1);
         long[] n = Stream.of(words).skip(2).mapToLong(Long::parseLong).toArray();
         Geometry geometry = new Geometry(
-                new Build(HexFormat.fromHexDigitsToLong(words[1]), (int) n[0], n[1], n[2]),
-                n[3],
-                (int) n[4],
+                new Build(HexFormat.fromHexDigitsToLong(words[1]), (int) n[0], (int) n[1], n[2], n[3]),
+                n[4],
                 (int) n[5],
                 (int) n[6],
-                n[7],
-                new Census(n[8], n[9], n[10], n[11]));
+                (int) n[7],
+                n[8],
+                new Census(n[9], n[10], n[11], n[12]));
         return geometry.isSound() ? geometry : null;
     }
 
@@ -169,6 +170,7 @@ public record Geometry(
     String text() {
         return LongStream.of(
                         build.generation(),
+                        build.keyShape(),
                         build.bornAt(),
                         build.maxAgeMillis(),
                         denseIds,

@@ -60,7 +60,10 @@ public final class Lease implements Leases.Decision {
      * @param watch reports the value's removal; null without tracking, or if the value is gone already
      */
     public record Fill(
-            long sentAt, long expiresAt, @Nullable Watch watch) implements Result {}
+            long sentAt,
+            long expiresAt,
+            boolean provisional,
+            @Nullable Watch watch) implements Result {}
 
     Lease(Redis redis, Clock clock, Leases.Claim claim, Reply grant, Consumer<Lease> onEnd) {
         this.redis = redis;
@@ -75,6 +78,10 @@ public final class Lease implements Leases.Decision {
         Generation generation = claim.generation();
         quietSince = Math.max(grant.integer(3), generation.knownSince());
         lastWrite = Math.max(grant.integer(4) == 1 ? grant.integer(3) : 0, generation.clearedAt());
+    }
+
+    public boolean isSilent() {
+        return claim.silent();
     }
 
     public String key() {
@@ -123,7 +130,7 @@ public final class Lease implements Leases.Decision {
                 Math.max(1, ttl.toMillis()),
                 stale.toMillis(),
                 lifetimes.tombstone().toMillis(),
-                unproven ? quietSince + viewAge.toMillis() + 2 : 0,
+                unproven ? quietSince + viewAge.toMillis() + 3 : 0,
                 oldView));
         // A script that writes leaves its key untracked, so a read follows it down the pipeline.
         CompletableFuture<Reply> readBack = redis.ask(Command.get(claim.key()));
@@ -163,8 +170,10 @@ public final class Lease implements Leases.Decision {
         }
         Entry entry =
                 read.isEmpty() ? null : Entry.parse(read.bytes(0), generation().id(), claim.shape());
-        boolean intact = entry != null && new Entry.Value(deadline, ByteBuffer.wrap(payload)).equals(entry.value());
-        return new Fill(fill.sentAt(), fill.link().toLocal(deadline), intact ? read.watch() : null);
+        Entry.Value stored = new Entry.Value(deadline, ByteBuffer.wrap(payload));
+        boolean intact = entry != null && stored.equals(entry.value());
+        return new Fill(
+                fill.sentAt(), fill.link().toLocal(deadline), stored.isProvisional(), intact ? read.watch() : null);
     }
 
     /** Redis read its clock before the grant arrived, so the result is early, never late. */

@@ -58,7 +58,12 @@ public final class Leases {
                 Scripts.bytes(claim.shape()),
                 claim.spentDeadline(),
                 claim.silent() ? 0 : Lease.TERM.toMillis(),
-                (claim.silent() ? claim.lifetimes().maxLoad() : Lease.KEPT).toMillis());
+                (claim.silent()
+                                ? claim.lifetimes()
+                                        .maxLoad()
+                                        .plus(claim.lifetimes().tombstone())
+                                : Lease.KEPT)
+                        .toMillis());
         return redis.ask(acquire).thenApply(reply -> {
             if (!reply.text(0).equals("granted")) {
                 return Denial.valueOf(reply.text(0).toUpperCase(Locale.ROOT));

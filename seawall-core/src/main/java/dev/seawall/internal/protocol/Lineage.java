@@ -100,6 +100,13 @@ public final class Lineage {
         }
     }
 
+    /** Takes in that nothing was stored under the tags. */
+    public void spare() {
+        for (Tag tag : tags) {
+            tag.spare();
+        }
+    }
+
     CacheGeneration cache() {
         return cache;
     }

@@ -24,10 +24,13 @@ import org.jspecify.annotations.Nullable;
 /** What this node knows of one tag's generation. It lives as long as a copy, a read or the journal refers to it. */
 public final class Tag {
     private static final Script SCRIPT = Scripts.timed("tag.lua");
-    private static final Pattern TEXT = Pattern.compile("1:(\\p{XDigit}{16}):(\\d{1,15}):(\\d{1,15})");
+    private static final Pattern TEXT = Pattern.compile("1:(\\p{XDigit}{16}):(\\d{1,15}):(\\d{1,15})(:new)?");
 
     /** A tag that no entry comes to depend on must not stay for long. */
     private static final Duration FIRST_LIFE = Duration.ofMinutes(1);
+
+    /** For one whose key turned out not to be cached. Another key's load that is under way may still come to keep it. */
+    private static final Duration SPARE_LIFE = Duration.ofSeconds(1);
 
     private final Tags all;
     private final String name;
@@ -37,6 +40,7 @@ public final class Tag {
 
     private volatile @Nullable Generation current;
     private volatile long keptUntil = Clock.NEVER;
+    private volatile boolean unused;
     private int doubts;
 
     Tag(Tags all, String name, String key) {
@@ -80,10 +84,19 @@ public final class Tag {
     /** Makes the tag outlive an entry that depends on it. If this fails, the entry only ends early. */
     void keepFor(Duration life) {
         long now = all.clock.now();
+        unused = false;
         if (keptUntil < now + life.toNanos()) {
             Futures.detach(all.redis
                     .tell(SCRIPT.on(key, "keep", "", life.toMillis()))
                     .thenAccept(reply -> keptUntil = now + MILLISECONDS.toNanos(reply.integer(0))));
+        }
+    }
+
+    /** Lets a tag go soon if no entry has come to depend on it, so that the tags of random keys do not pile up. */
+    void spare() {
+        if (unused) {
+            unused = false;
+            Futures.detach(all.redis.tell(SCRIPT.on(key, "spare", "", SPARE_LIFE.toMillis())));
         }
     }
 
@@ -119,6 +132,7 @@ public final class Tag {
             return false;
         }
         int id = (int) HexFormat.fromHexDigitsToLong(parts.group(1));
+        unused = parts.group(4) != null;
         Generation before = current;
         if (before == null || before.id() != id) {
             keptUntil = Clock.NEVER;

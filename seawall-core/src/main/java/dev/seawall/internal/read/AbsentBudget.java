@@ -20,7 +20,9 @@ final class AbsentBudget {
     private final long ttl;
     private final Queue<Long> expiries = new ArrayDeque<>();
     private final Queue<Long> reserveExpiries = new ArrayDeque<>();
-    private final Cache<Object, Boolean> turnedAway;
+
+    /** By hash, since random keys may be long. */
+    private final Cache<Integer, Boolean> turnedAway;
 
     AbsentBudget(Duration ttl, Clock clock, Executor sweeper) {
         this.clock = clock;
@@ -29,9 +31,9 @@ final class AbsentBudget {
                 Caffeine.newBuilder().maximumSize(ENTRIES).executor(sweeper).build();
     }
 
-    boolean admits(Object identity) {
+    boolean admits(String keyText) {
         return take(expiries, ENTRIES)
-                || (turnedAway.asMap().put(identity, true) != null && take(reserveExpiries, RESERVE));
+                || (turnedAway.asMap().put(keyText.hashCode(), true) != null && take(reserveExpiries, RESERVE));
     }
 
     private synchronized boolean take(Queue<Long> taken, int limit) {

@@ -36,6 +36,10 @@ final class Fills<K, V> {
      * @param keep whether a shared copy may also answer later reads
      */
     record Share<V>(Flight.Outcome<V> outcome, boolean keep) {
+        boolean isStored() {
+            return outcome instanceof Flight.Shared<V> shared && shared.copy().isFromRedis();
+        }
+
         static <V> Share<V> withWaiters(Flight.Outcome<V> outcome) {
             return new Share<>(outcome, false);
         }
@@ -79,6 +83,7 @@ final class Fills<K, V> {
         }
         Content<V> content = encoded.content();
         if (lease == null || !isWorthStoring(parcel)) {
+            miss.request().lineage().spare();
             return released(lease, new Share<>(unstored(parcel, content, watch), parcel.isCacheable()));
         }
         // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
@@ -91,7 +96,11 @@ final class Fills<K, V> {
                     new Copy.Sighting(fill.sentAt(), lease.generation().id(), fill.watch());
             Lineage lineage = miss.request().lineage();
             Copy<V> copy = Copy.ofEntry(
-                    content, lineage, life.plus(fill.expiresAt()), loaded.load().snapshotAt(), sighting);
+                    content,
+                    lineage,
+                    (fill.provisional() ? life.withoutGrace() : life).plus(fill.expiresAt()),
+                    loaded.load().snapshotAt(),
+                    sighting);
             return new Share<>(new Flight.Shared<>(copy, Answer.Origin.CURRENT), true);
         });
     }
@@ -105,14 +114,19 @@ final class Fills<K, V> {
         transaction.afterCompletion(committed -> Futures.detach(
                 committed && encoded != null && !transaction.wasPartlyRolledBack()
                         ? store(parcel, lease, encoded)
-                        : lease.release()));
+                        : giveUp(new Miss<>(request, lease))));
+    }
+
+    /** Ends a lease whose load came to nothing. */
+    CompletableFuture<Void> giveUp(Miss<K> miss) {
+        miss.request().lineage().spare();
+        return miss.lease() == null ? Futures.done() : miss.lease().release();
     }
 
     /** Takes in that a key was read in Redis, found missing and not leased. Redis tracks it, which takes room too. */
     void noteUnleasedMiss(Request<K> request) {
-        if (!absentBudget.admits(request.identity())) {
-            backend.leases().untrack(request.address().redisKey());
-        }
+        backend.leases().untrack(request.address().redisKey());
+        request.lineage().spare();
     }
 
     private Parcel<K, V> parcel(Request<K> request, Loads.Loaded<V> loaded, double spread) {
@@ -123,7 +137,7 @@ final class Fills<K, V> {
     private boolean isWorthStoring(Parcel<K, V> parcel) {
         return parcel.isCacheable()
                 && (parcel.value() != null
-                        || absentBudget.admits(parcel.request().identity()));
+                        || absentBudget.admits(parcel.request().address().text()));
     }
 
     private CompletableFuture<Lease.Result> store(Parcel<K, V> parcel, Lease lease, Contents.Encoded<V> encoded) {

@@ -88,7 +88,13 @@ final class GetAll<K, V> {
                     return completedFuture(call.passOn(hit.answer()));
                 }
                 // After one failure the call has failed, and loads no more.
-                return before.thenComposeAsync(turn -> lookUpInTime(call, request), call);
+                return before.thenComposeAsync(turn -> lookUpInTime(call, request), call)
+                        .whenComplete((answer, failure) -> {
+                            boolean skipped = failure != null || answer.origin() != Answer.Origin.CURRENT;
+                            if (skipped && probe instanceof Probe.Missing<V>) {
+                                path.fills().noteUnleasedMiss(request);
+                            }
+                        });
             });
             Futures.relay(found, answerTo(request));
             turns.add(CompletableFuture.allOf(before, found));

@@ -19,23 +19,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class HotKeys<K> {
     private static final int SLOTS = 2048;
-    private static final int ONE_IN = 64;
+    private static final int HORIZON = 64 * SLOTS;
+    private static final int LONGEST_KEY = 1000;
 
     private final AtomicReferenceArray<@Nullable K> sample = new AtomicReferenceArray<>(SLOTS);
 
-    /** Until the sample is full, it takes every read. A race only lets it take a few more. */
-    private int filled;
+    /** Stops at the size of the horizon, so that hits on other cores do not keep writing it. A race only loses a count. */
+    private int seen;
 
     void sample(K key) {
-        int next = filled;
-        if (next < SLOTS) {
-            filled = next + 1;
-            sample.setRelease(next, key);
-            return;
+        int count = seen;
+        if (count < HORIZON) {
+            seen = count + 1;
         }
-        int random = ThreadLocalRandom.current().nextInt(SLOTS * ONE_IN);
-        if (random < SLOTS) {
-            sample.setRelease(random, key);
+        int slot = count < SLOTS ? count : ThreadLocalRandom.current().nextInt(count);
+        if (slot < SLOTS && !(key instanceof String text && text.length() > LONGEST_KEY)) {
+            sample.setRelease(slot, key);
         }
     }
 

@@ -9,7 +9,11 @@ import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a loader: what it may ask, and what it has said of its view of the database. */
@@ -20,6 +24,7 @@ final class Load implements LoadContext {
     private final @Nullable Load outer;
     private final long beganAt;
 
+    private @Nullable Set<Object> identities;
     private CompletableFuture<Void> slotFree = Futures.done();
     private volatile boolean fromPrimary;
     private volatile long snapshotAt;
@@ -93,12 +98,23 @@ final class Load implements LoadContext {
         return origin;
     }
 
-    /** Returns whether this load, or one that it was started from, is for the key. */
-    boolean isLoading(CacheState<?, ?> other, Object identity) {
-        boolean own = !ended
-                && cache == other
-                && misses.stream().anyMatch(miss -> miss.request().identity().equals(identity));
-        return own || (outer != null && outer.isLoading(other, identity));
+    /** Returns which of this load and those that it was started from are running for the key. */
+    List<Load> loadsOf(CacheState<?, ?> other, Object identity) {
+        return Stream.iterate(this, Objects::nonNull, load -> load.outer)
+                .filter(load ->
+                        !load.ended && load.cache == other && load.identities().contains(identity))
+                .toList();
+    }
+
+    boolean isOfOneKey() {
+        return misses.size() == 1;
+    }
+
+    private synchronized Set<Object> identities() {
+        if (identities == null) {
+            identities = misses.stream().map(miss -> miss.request().identity()).collect(Collectors.toSet());
+        }
+        return identities;
     }
 
     /**

@@ -132,7 +132,7 @@ final class Loads<K, V> {
     }
 
     /** Otherwise one key's row would be stored under another key. */
-    private K unchanged(Request<K> request) {
+    K unchanged(Request<K> request) {
         if (!cache.identityOf(request.key()).equals(request.identity())) {
             throw new IllegalArgumentException("A key of cache '" + cache.name()
                     + "' was changed while it was being read. Pass a copy, or use an immutable key.");

@@ -79,7 +79,7 @@ final class Lookup<K, V> {
     }
 
     CompletableFuture<Answer<V>> run() {
-        return Futures.attempt(() -> request.beingWritten() ? loadAlone(null) : attend(false))
+        return Futures.attempt(() -> request.loadsAlone() ? loadAlone(null) : attend(false))
                 .whenComplete((answer, failure) -> {
                     cache.count(missed || failure != null ? Counter.MISSES : Counter.REDIS_HITS);
                     if (!missed && failure == null && answer.origin() == Answer.Origin.STALE) {
@@ -184,6 +184,9 @@ final class Lookup<K, V> {
                 return awaitLease(flight, prober, busy);
             }
             if (probe instanceof Probe.Missing<V> missing) {
+                if (want == Prober.Want.NOTHING) {
+                    path.fills().noteUnleasedMiss(request);
+                }
                 return load(flight, missing.lease(), missing.watch());
             }
             return cache.settings().degradation().refuseInOutage() ? failedFuture(refusal()) : load(flight, null, null);
@@ -227,9 +230,7 @@ final class Lookup<K, V> {
                                         watch,
                                         cache.settings().expiry().jitter()))
                         .thenApply(share -> land(flight, loaded, share)))
-                .exceptionallyCompose(failure -> lease == null
-                        ? failedFuture(failure)
-                        : call.resume(lease.release()).thenCompose(released -> failedFuture(failure)));
+                .exceptionallyCompose(failure -> giveUp(miss, failure));
     }
 
     private Answer<V> land(Flight<V> flight, Loads.Loaded<V> loaded, Fills.Share<V> share) {
@@ -247,12 +248,19 @@ final class Lookup<K, V> {
                 && !path.backend().redis().trusts(request.address().redisKey())) {
             return failedFuture(refusal());
         }
-        return batch.load(new Miss<>(request, lease)).thenApply(loaded -> {
-            if (lease != null && call.transaction != null) {
-                path.fills().storeAfterCommit(call.transaction, request, loaded, lease);
-            }
-            return new Answer<>(loaded.value(), loaded.load().origin());
-        });
+        Miss<K> miss = new Miss<>(request, lease);
+        return batch.load(miss)
+                .thenApply(loaded -> {
+                    if (lease != null && call.transaction != null) {
+                        path.fills().storeAfterCommit(call.transaction, request, loaded, lease);
+                    }
+                    return new Answer<>(loaded.value(), loaded.load().origin());
+                })
+                .exceptionallyCompose(failure -> giveUp(miss, failure));
+    }
+
+    private CompletableFuture<Answer<V>> giveUp(Miss<K> miss, Throwable failure) {
+        return call.resume(path.fills().giveUp(miss)).thenCompose(released -> failedFuture(failure));
     }
 
     private CompletableFuture<Void> sleep(CompletableFuture<?> news, long wakeAt) {

@@ -2,6 +2,7 @@ package dev.seawall.internal.read;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
 import dev.seawall.internal.cache.Address;
@@ -13,6 +14,7 @@ import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.protocol.Lineage;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.write.OpenWrites;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -50,10 +52,12 @@ final class Lookups<K, V> {
     Request<K> requestToLoad(K key, @Nullable Runnable refresh) {
         Request<K> request = request(key, refresh);
         Load outer = running.current();
-        if (outer != null && outer.isLoading(cache, request.identity())) {
+        List<Load> loading = outer == null ? List.of() : outer.loadsOf(cache, request.identity());
+        if (loading.size() > 1 || loading.stream().anyMatch(Load::isOfOneKey)) {
             throw new RecursiveLoadException(cache.name());
         }
-        return request;
+        // One row of a bulk load may depend on another, which is in the same batch only by chance.
+        return loading.isEmpty() ? request : request.alone();
     }
 
     CompletableFuture<Answer<V>> lookUp(Call call, Source<K, V> source, Request<K> request) {
@@ -92,7 +96,7 @@ final class Lookups<K, V> {
     /** Reads Redis, and neither loads nor waits for a load. What it finds is kept unless the key has a flight already. */
     CompletableFuture<Probe<V>> peek(Call call, Request<K> request) {
         return isExcluded(call, request).thenCompose(excluded -> {
-            if (excluded || request.beingWritten()) {
+            if (excluded || request.loadsAlone()) {
                 return completedFuture(new Probe.NotAsked<>());
             }
             LocalCopies<V> local = cache.local();
@@ -110,18 +114,19 @@ final class Lookups<K, V> {
     }
 
     private CompletableFuture<Boolean> isExcluded(Call call, Request<K> request) {
-        return filter == null || request.beingWritten()
+        return filter == null || request.loadsAlone()
                 ? completedFuture(false)
                 : call.resume(filter.excludes(
                         request.address(),
                         call.oldest(call.startedAt, cache.settings().maxStaleness())));
     }
 
-    /** If the load fails, the filter's answer stands. */
+    /** Only the database can prove the filter wrong: Redis may hold a deleted row. If the load fails, the filter stands. */
     private CompletableFuture<Answer<V>> sample(Filter rejecting, Call call, Batch<K, V> batch, Request<K> request) {
-        return new Lookup<>(path, call, batch, request)
+        return new Lookup<>(path, call, batch, request.alone())
                 .run()
-                .exceptionally(failure -> noSuchRow)
+                .exceptionallyCompose(failure ->
+                        Futures.causeOf(failure) instanceof Error ? failedFuture(failure) : completedFuture(noSuchRow))
                 .thenCompose(answer -> answer.value() == null
                         ? completedFuture(answer)
                         : call.resume(rejecting.found(request.address())).thenApply(noted -> call.passOn(answer)));

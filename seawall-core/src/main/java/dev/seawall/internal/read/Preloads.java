@@ -17,7 +17,9 @@ final class Preloads<K, V> {
     private final ReadPath<K, V> path;
 
     enum Result {
-        LOADED,
+        STORED,
+        /** It was loaded in vain. */
+        UNSTORED,
         /** It is there, or somebody else is loading or writing it. */
         LEFT,
         OUTAGE
@@ -44,7 +46,7 @@ final class Preloads<K, V> {
     private CompletableFuture<Result> act(
             Call call, Batch<K, V> batch, Request<K> request, Probe<V> probe, double spread) {
         Lease lease = probe instanceof Probe.Missing<V> missing ? missing.lease() : null;
-        if (lease == null) {
+        if (lease == null || lease.isSilent()) {
             return completedFuture(probe instanceof Probe.Outage<V> ? Result.OUTAGE : Result.LEFT);
         }
         if (probe instanceof Probe.Missing<V> missing && missing.replacesValue() && isTooEarlyForReplica(lease)) {
@@ -52,10 +54,14 @@ final class Preloads<K, V> {
         }
         Miss<K> miss = new Miss<>(request, lease);
         return batch.load(miss)
-                .thenCompose(loaded -> call.resume(path.fills().settle(miss, loaded, null, spread)))
-                .thenApply(share -> Result.LOADED)
-                .exceptionallyCompose(
-                        failure -> call.resume(lease.release()).thenCompose(released -> failedFuture(failure)));
+                .thenCompose(loaded -> {
+                    // Nobody waits for this load, so its caller was free to reuse the key meanwhile.
+                    path.loads().unchanged(request);
+                    return call.resume(path.fills().settle(miss, loaded, null, spread));
+                })
+                .thenApply(share -> share.isStored() ? Result.STORED : Result.UNSTORED)
+                .exceptionallyCompose(failure ->
+                        call.resume(path.fills().giveUp(miss)).thenCompose(released -> failedFuture(failure)));
     }
 
     /** A provisional value is due at once, and reloading it now would only give another. */

@@ -172,7 +172,7 @@ final class Prober<K, V> {
         long now = backend.clock().now();
         long deadline = reply.link().toLocal(stored.deadline());
         spentDeadline = stored.deadline();
-        if (deadline + cache.lifetimes().stale().toNanos() <= now) {
+        if (deadline + (stored.isProvisional() ? 0 : cache.lifetimes().stale().toNanos()) <= now) {
             return null;
         }
         Contents.Decoded<V> decoded;
@@ -183,7 +183,8 @@ final class Prober<K, V> {
             return null;
         }
         Expiry<K, V> expiry = cache.settings().expiry();
-        Life life = expiry.lifeOf(request.key(), decoded.value(), deadline);
+        Life full = expiry.lifeOf(request.key(), decoded.value(), deadline);
+        Life life = stored.isProvisional() ? full.withoutGrace() : full;
         boolean expired = life.expiresAt() <= now;
         // A backup is not watched, because the lease for its reload would revoke it.
         Copy.Sighting sighting = new Copy.Sighting(reply.sentAt(), generation.id(), expired ? null : reply.watch());

@@ -52,7 +52,7 @@ public final class Reads<K, V> {
         path = new ReadPath<>(cache, backend, new Loads<>(cache, backend, lane, running), new Fills<>(cache, backend));
         lookups = new Lookups<>(path, writes, running, filter);
         preloads = new Preloads<>(path);
-        refresher = new Refresher<>(path, lookups, preloads);
+        refresher = new Refresher<>(path, writes, lookups, preloads);
         readsRefresh = cache.settings().expiry().readsRefresh();
         pins = new Pins<>(cache, backend, refresher);
     }
@@ -115,7 +115,8 @@ public final class Reads<K, V> {
     }
 
     public long warmUp(Stream<? extends K> keys, Source<K, V> source, LongConsumer progress) {
-        return new WarmUp<>(cache.name(), backend, lookups, preloads, source, progress).run(keys);
+        return new WarmUp<>(cache.name(), cache.settings().replicaLag(), backend, lookups, preloads, source, progress)
+                .run(keys);
     }
 
     public void pin(K key, Source<K, V> source) {

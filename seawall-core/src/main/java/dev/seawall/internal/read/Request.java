@@ -9,15 +9,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * A key that the local copies had no answer for, with what only the caller's thread can tell.
  *
- * @param beingWritten whether the caller itself has changed it, and must see that
+ * @param loadsAlone whether only a load of its own will do, as when the caller itself has changed the key
  * @param refresh starts its reload in the background, in the caller's context; null if this read does not do that
  */
 record Request<K>(
         K key,
         Address address,
         Lineage lineage,
-        boolean beingWritten,
+        boolean loadsAlone,
         @Nullable Runnable refresh) {
+    Request<K> alone() {
+        return new Request<>(key, address, lineage, true, null);
+    }
+
     Object identity() {
         return address.identity();
     }

@@ -22,12 +22,14 @@ import org.jspecify.annotations.Nullable;
  * @param rows returns the keys' values in their order, with null for "no such row"
  * @param blocks whether it keeps its thread until it is done
  * @param bulk whether it takes more than one key at a time
+ * @param isCachesOwn whether it was given to the builder, and not to one call
  * @param mergesInto the bulk loader that may take its key together with those of other callers
  */
 public record Source<K, V>(
         Rows<K, V> rows,
         boolean blocks,
         boolean bulk,
+        boolean isCachesOwn,
         @Nullable Source<K, V> mergesInto) {
     /** The loader itself. */
     public interface Rows<K, V> {
@@ -36,12 +38,12 @@ public record Source<K, V>(
 
     public static <K, V> Source<K, V> of(Loader<? super K, ? extends V> loader) {
         Rows<K, V> rows = keys -> completedFuture(Collections.singletonList(loader.load(keys.get(0))));
-        return new Source<>(rows, true, false, null);
+        return new Source<>(rows, true, false, false, null);
     }
 
     public static <K, V> Source<K, V> ofAsync(AsyncLoader<? super K, ? extends V> loader) {
         Rows<K, V> rows = keys -> Futures.<V>from(loader.load(keys.get(0))).thenApply(Collections::singletonList);
-        return new Source<>(rows, false, false, null);
+        return new Source<>(rows, false, false, false, null);
     }
 
     /** Rows are matched to keys by identity, since an array that the database returns equals no other. */
@@ -54,10 +56,14 @@ public record Source<K, V>(
                     .forEach((key, value) -> found.put(identity.apply(key), value));
             return completedFuture(keys.stream().map(identity).map(found::get).toList());
         };
-        return new Source<>(rows, true, true, null);
+        return new Source<>(rows, true, true, false, null);
     }
 
     public Source<K, V> mergingInto(Source<K, V> bulkSource) {
-        return new Source<>(rows, blocks, bulk, bulkSource);
+        return new Source<>(rows, blocks, bulk, isCachesOwn, bulkSource);
+    }
+
+    public Source<K, V> asCachesOwn() {
+        return new Source<>(rows, blocks, bulk, true, mergesInto);
     }
 }

@@ -34,30 +34,39 @@ final class WarmUp<K, V> {
     /** What is loaded together must not expire together. */
     private static final double SPREAD = 0.5;
 
+    private static final int RIPENING_KEYS = 10_000;
     private static final Duration PAUSE = Duration.ofMillis(100);
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final Duration PROGRESS = Duration.ofSeconds(5);
 
     private final String cache;
+    private final Duration replicaLag;
     private final Backend backend;
     private final Lookups<K, V> lookups;
     private final Preloads<K, V> preloads;
     private final Source<K, V> source;
     private final LongConsumer progress;
     private final Queue<CompletableFuture<Integer>> inFlight = new ArrayDeque<>();
+    private final Queue<Ripening<K>> ripening = new ArrayDeque<>();
     private final AtomicLong loaded = new AtomicLong();
 
     private long done;
+    private int ripeningKeys;
     private long reportedAt;
+
+    /** A batch whose keys Redis has begun to watch for writes, and the end of the replica's lag after that. */
+    private record Ripening<K>(List<Request<K>> requests, CompletableFuture<Void> ripe) {}
 
     WarmUp(
             String cache,
+            Duration replicaLag,
             Backend backend,
             Lookups<K, V> lookups,
             Preloads<K, V> preloads,
             Source<K, V> source,
             LongConsumer progress) {
         this.cache = cache;
+        this.replicaLag = replicaLag;
         this.backend = backend;
         this.lookups = lookups;
         this.preloads = preloads;
@@ -66,7 +75,7 @@ final class WarmUp<K, V> {
         reportedAt = backend.clock().now();
     }
 
-    /** Returns how many keys this node loaded. */
+    /** Returns how many keys this node stored. */
     long run(Stream<? extends K> keys) {
         Map<Object, Request<K>> batch = new LinkedHashMap<>();
         keys.sequential().forEach(key -> {
@@ -79,30 +88,64 @@ final class WarmUp<K, V> {
         if (!batch.isEmpty()) {
             send(batch);
         }
+        while (!ripening.isEmpty()) {
+            loadOldestRipening();
+        }
         while (!inFlight.isEmpty()) {
             awaitOldest();
         }
-        log.info("Cache '{}' is warm: {} keys, of which this node loaded {}", cache, done, loaded);
+        log.info("Warmed cache '{}': {} keys, of which this node stored {}", cache, done, loaded);
         return loaded.get();
     }
 
+    /** A replica's row is stored for good only if no write is on record for the lag before its load, so that comes first. */
     private void send(Map<Object, Request<K>> batch) {
+        List<Request<K>> requests = List.copyOf(batch.values());
+        batch.clear();
+        if (replicaLag.isZero()) {
+            load(requests);
+            return;
+        }
+        await(attempt(requests, Prober.Want.SILENT_LEASE, patienceEnd()));
+        ripening.add(new Ripening<>(
+                requests, backend.threads().timer().delay(replicaLag.plus(PAUSE).toNanos())));
+        ripeningKeys += requests.size();
+        while (!ripening.isEmpty()
+                && (ripeningKeys > RIPENING_KEYS || ripening.element().ripe().isDone())) {
+            loadOldestRipening();
+        }
+    }
+
+    private void loadOldestRipening() {
+        Ripening<K> oldest = ripening.remove();
+        ripeningKeys -= oldest.requests().size();
+        await(oldest.ripe());
+        load(oldest.requests());
+    }
+
+    private void load(List<Request<K>> requests) {
         if (inFlight.size() == (source.bulk() ? BULK_LOADS : SINGLE_LOADS)) {
             awaitOldest();
         }
-        List<Request<K>> requests = List.copyOf(batch.values());
-        batch.clear();
-        inFlight.add(
-                attempt(requests, backend.clock().now() + PATIENCE.toNanos()).thenApply(warm -> requests.size()));
+        inFlight.add(attempt(requests, Prober.Want.LEASE, patienceEnd()).thenApply(warm -> requests.size()));
+    }
+
+    private long patienceEnd() {
+        return backend.clock().now() + PATIENCE.toNanos();
+    }
+
+    private <T> T await(CompletableFuture<T> future) {
+        Call waiting = Call.blocking(backend.clock().now(), null, null, false);
+        return waiting.drive(waiting.await(future));
     }
 
     /** Tries again while the gate sheds the batch or Redis is away. */
-    private CompletableFuture<Void> attempt(List<Request<K>> requests, long givesUpAt) {
+    private CompletableFuture<Void> attempt(List<Request<K>> requests, Prober.Want want, long givesUpAt) {
         Call call = Call.async(backend.clock().now(), null, backend.threads().workers())
                 .inBackground();
-        return preloads.run(call, source, requests, Prober.Want.LEASE, SPREAD)
+        return preloads.run(call, source, requests, want, SPREAD)
                 .thenAccept(results -> {
-                    loaded.addAndGet(Collections.frequency(results, Preloads.Result.LOADED));
+                    loaded.addAndGet(Collections.frequency(results, Preloads.Result.STORED));
                     if (results.contains(Preloads.Result.OUTAGE)) {
                         throw backend.redis().unavailable();
                     }
@@ -115,14 +158,13 @@ final class WarmUp<K, V> {
                             ? backend.threads()
                                     .timer()
                                     .delay(PAUSE.toNanos())
-                                    .thenComposeAsync(rested -> attempt(requests, givesUpAt), call)
+                                    .thenComposeAsync(rested -> attempt(requests, want, givesUpAt), call)
                             : failedFuture(failure);
                 });
     }
 
     private void awaitOldest() {
-        Call waiting = Call.blocking(backend.clock().now(), null, null, false);
-        done += waiting.drive(waiting.await(inFlight.remove()));
+        done += await(inFlight.remove());
         progress.accept(done);
         if (backend.clock().now() - reportedAt > PROGRESS.toNanos()) {
             reportedAt = backend.clock().now();

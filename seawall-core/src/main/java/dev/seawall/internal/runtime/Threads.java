@@ -5,14 +5,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.seawall.OverloadedException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
@@ -23,7 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Threads {
     private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(2);
 
-    private static final int REFRESHERS = 16;
+    private static final int REFRESHERS = 8;
     private static final int QUEUED_REFRESHES = 4096;
 
     private final AtomicInteger count = new AtomicInteger();
@@ -38,17 +40,12 @@ public final class Threads {
                         : new OverloadedException("Every thread for asynchronous loads is busy");
             });
 
-    private final ThreadPoolExecutor refreshers = new ThreadPoolExecutor(
-            REFRESHERS, REFRESHERS, 30, SECONDS, new ArrayBlockingQueue<>(QUEUED_REFRESHES), named("refresher"));
+    private final List<ExecutorService> refreshers = new CopyOnWriteArrayList<>();
 
     /** A cache runs one job at a time, so there are no more threads than caches. */
     private final ExecutorService jobs = Executors.newCachedThreadPool(named("job"));
 
     private volatile boolean closing;
-
-    public Threads() {
-        refreshers.allowCoreThreadTimeOut(true);
-    }
 
     /** The failure of whatever is asked of a node after {@code close()}. */
     public static IllegalStateException closed() {
@@ -89,14 +86,13 @@ public final class Threads {
         return loaders;
     }
 
-    /** Queues a reload that no caller waits for, and returns false if there is no room. */
-    public boolean tryRefresh(Runnable reload) {
-        try {
-            refreshers.execute(reload);
-            return true;
-        } catch (RejectedExecutionException full) {
-            return false;
-        }
+    /** Returns threads for one cache's background reloads, so that a slow cache holds up no other. They reject when full. */
+    public Executor newRefreshers() {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                REFRESHERS, REFRESHERS, 30, SECONDS, new LinkedBlockingQueue<>(QUEUED_REFRESHES), named("refresher"));
+        pool.allowCoreThreadTimeOut(true);
+        refreshers.add(pool);
+        return pool;
     }
 
     /** Runs a long task that blocks. {@link #close} interrupts it. */
@@ -112,13 +108,15 @@ public final class Threads {
     public void close() {
         timer.close();
         loaders.shutdownNow();
-        refreshers.shutdownNow();
+        refreshers.forEach(ExecutorService::shutdownNow);
         jobs.shutdownNow();
         workers.shutdown();
         sweeper.shutdown();
         long deadline = System.nanoTime() + SHUTDOWN_WAIT.toNanos();
+        List<ExecutorService> pools = new ArrayList<>(refreshers);
+        pools.addAll(List.of(timer.asScheduler(), loaders, jobs, workers, sweeper));
         try {
-            for (ExecutorService pool : List.of(timer.asScheduler(), loaders, refreshers, jobs, workers, sweeper)) {
+            for (ExecutorService pool : pools) {
                 pool.awaitTermination(deadline - System.nanoTime(), NANOSECONDS);
             }
         } catch (InterruptedException e) {

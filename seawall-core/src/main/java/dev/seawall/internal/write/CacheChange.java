@@ -164,7 +164,7 @@ final class CacheChange extends Change {
     }
 
     private CompletableFuture<Boolean> withFilter(List<Address> some, CompletableFuture<Boolean> marks) {
-        return marks.thenCombine(cache.filterStore().addEarly(texts(some)), (marked, added) -> marked);
+        return marks.thenCombine(cache.filterStore().addEarly(texts(some)), Boolean::logicalAnd);
     }
 
     private static List<String> texts(Collection<Address> some) {

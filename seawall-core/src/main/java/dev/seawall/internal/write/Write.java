@@ -33,6 +33,8 @@ import org.slf4j.LoggerFactory;
 final class Write {
     private static final Logger log = LoggerFactory.getLogger(Write.class);
 
+    private static final Duration RECENT = Duration.ofSeconds(2);
+
     private final Backend backend;
     private final AtomicInteger openTagWrites;
     private final Consumer<Write> onEnd;
@@ -175,6 +177,11 @@ final class Write {
             }
             return unconfirmed(audience, backend.redis().unavailable());
         }
+        // Free while this node follows the declarations, which one that has just started may not yet do.
+        return audience.catchUpTo(backend.clock().now() - RECENT.toNanos()).thenCompose(known -> waitOut(audience));
+    }
+
+    private CompletableFuture<Void> waitOut(Audience audience) {
         Duration known = audience.window();
         if (known.isZero()) {
             return Futures.done();

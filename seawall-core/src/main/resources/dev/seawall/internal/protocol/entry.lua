@@ -121,6 +121,11 @@ local function bury(entry, tombstoneMillis, reservation)
   replace(buried, lastMark - now + tombstoneMillis)
 end
 
+-- The lowest bit of a deadline says that the value is provisional, and must not outlive it as a backup.
+local function deadlineAt(millis, provisional)
+  return millis - (millis + (provisional and 1 or 0)) % 2
+end
+
 local function leasedTo(entry, token)
   return entry.lease ~= nil and entry.lease.token == token
 end

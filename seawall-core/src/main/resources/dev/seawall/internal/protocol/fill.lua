@@ -18,11 +18,9 @@ for i = #entry.values, 1, -1 do
   end
 end
 
-local deadline = now + ttlMillis
+local provisional = provisionalUntil > 0
+local deadline = deadlineAt(math.min(now + ttlMillis, provisional and provisionalUntil or math.huge), provisional)
 local filled = {marks = {}, values = values}
-if provisionalUntil > 0 then
-  deadline = math.min(deadline, provisionalUntil)
-end
 local tombstoneLeft = entry.written and entry.quiet + tombstoneMillis - now or 0
 if oldView or tombstoneLeft > 0 then
   -- The quiet time stays, to prove or to refuse the next load from an old view.

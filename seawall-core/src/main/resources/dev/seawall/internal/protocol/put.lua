@@ -8,7 +8,8 @@ entry.marks[token] = nil
 local values, keepMillis = {}, tombstoneMillis
 for i = 4, #ARGV, 4 do
   local ttlMillis, staleMillis = tonumber(ARGV[i + 2]), tonumber(ARGV[i + 3])
-  table.insert(values, {generation = generation, shape = ARGV[i], deadline = now + ttlMillis, payload = ARGV[i + 1]})
+  local deadline = deadlineAt(now + ttlMillis, false)
+  table.insert(values, {generation = generation, shape = ARGV[i], deadline = deadline, payload = ARGV[i + 1]})
   keepMillis = math.max(keepMillis, ttlMillis + staleMillis)
 end
 

@@ -1,19 +1,31 @@
 -- A tag's generation is only ever replaced by a new random one, also when it was lost.
--- The value is '1:<random>:<known since>:<last invalidated>'. This replaces it, creates it, or only extends its life.
+-- The value is '1:<random>:<known since>:<last invalidated>', with ':new' after it until an entry depends on the tag.
 local action, random, keepMillis = ARGV[1], ARGV[2], tonumber(ARGV[3])
 
 local stored = redis.pcall('GET', KEYS[1])
-local known = type(stored) == 'string' and stored:match('^1:' .. ('%x'):rep(16) .. ':(%d+):%d+$')
+local generation, known, suffix
+if type(stored) == 'string' then
+  generation, known, suffix = stored:match('^(1:' .. ('%x'):rep(16) .. ':(%d+):%d+)(.*)$')
+end
+local isNew = suffix == ':new'
+known = (isNew or suffix == '') and known
 local left = redis.call('PTTL', KEYS[1])
 
-if action == 'invalidate' or (action == 'create' and not known) then
-  left = math.max(left, keepMillis)
+local function save(value, millis)
   -- Once a script has begun to write, Redis lets it go on when memory is full.
-  redis.call('PEXPIRE', KEYS[1], left)
-  redis.call('SET', KEYS[1], table.concat({1, random, known or now, action == 'invalidate' and now or 0}, ':'), 'PX', left)
-elseif action == 'keep' and known and left < keepMillis then
+  redis.call('PEXPIRE', KEYS[1], millis)
+  redis.call('SET', KEYS[1], value, 'PX', millis)
+  left = millis
+end
+
+if action == 'invalidate' then
+  save(table.concat({1, random, known or now, now}, ':'), math.max(left, keepMillis))
+elseif action == 'create' and not known then
+  save(table.concat({1, random, now, 0, 'new'}, ':'), keepMillis)
+elseif action == 'keep' and known and (isNew or left < keepMillis) then
   -- Twice what is needed, because every change is pushed to every reader.
-  left = 2 * keepMillis
-  redis.call('PEXPIRE', KEYS[1], left)
+  save(generation, 2 * keepMillis)
+elseif action == 'spare' and isNew and left > keepMillis then
+  redis.call('PEXPIRE', KEYS[1], keepMillis)
 end
 return left
