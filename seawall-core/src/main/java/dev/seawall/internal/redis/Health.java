@@ -76,7 +76,7 @@ final class Health {
         } else if (Failures.isOutOfMemory(failure) && isDue(fullAt)) {
             log.warn(
                     "{} is out of memory. Invalidations land, but nothing new is cached there. Set maxmemory-policy"
-                            + " to allkeys-lru, or raise maxmemory.",
+                            + " to volatile-lru, or raise maxmemory.",
                     nameOf(server));
         }
     }
