@@ -22,6 +22,8 @@
     <module>seawall-testkit</module>
     <module>seawall-core</module>
     <module>seawall-jdbc</module>
+    <module>seawall-spring-boot-starter</module>
+    <module>seawall-spring-boot4-test</module>
     <module>examples/drills</module>
     <module>docs-check</module>
     <module>chaos</module>
@@ -37,6 +39,9 @@
     <slf4j.version>2.0.17</slf4j.version>
     <junit.version>5.14.5</junit.version>
 
+    <spring-boot3.version>3.5.16</spring-boot3.version>
+    <spring-boot4.version>4.2.0</spring-boot4.version>
+
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
 
@@ -50,6 +55,11 @@
       <dependency>
         <groupId>dev.seawall</groupId>
         <artifactId>seawall-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.seawall</groupId>
+        <artifactId>seawall-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,102 @@
+package dev.seawall.spring;
+
+import dev.seawall.Consistency;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The {@code seawall.*} properties. One that is left out keeps the default of the builder's option.
+ *
+ * @param enabled Whether to set Seawall up at all.
+ * @param redis Redis URI, in place of spring.data.redis.*.
+ * @param namespace What every Redis key starts with. By default spring.cache.redis.key-prefix, or else spring.application.name.
+ * @param maxConcurrentLoads Cap on the loads that run at once on this node. Below it, the limit adapts to the database.
+ * @param maxLoadsPerSecond Limit on the rate of loads on this node.
+ * @param maxFleetLoadsPerSecond Limit on the rate of loads of all nodes together.
+ * @param redisTimeout How long Redis may owe an answer before it is taken to be down. By default 500ms.
+ * @param replayWait How long to wait for other nodes after an outage, before every cache is cleared. By default 3s.
+ * @param defaults Options of every cache.
+ * @param caches Options by cache name, which override the defaults.
+ */
+@ConfigurationProperties(prefix = "seawall", ignoreUnknownFields = false)
+public record SeawallProperties(
+        @DefaultValue("true") boolean enabled,
+        @Nullable String redis,
+        @Nullable String namespace,
+        @Nullable Integer maxConcurrentLoads,
+        @Nullable Double maxLoadsPerSecond,
+        @Nullable Double maxFleetLoadsPerSecond,
+        @Nullable Duration redisTimeout,
+        @Nullable Duration replayWait,
+        @DefaultValue Cache defaults,
+        @DefaultValue Map<String, Cache> caches) {
+
+    /**
+     * The options of a cache.
+     *
+     * @param ttl The longest that a value is served. By default spring.cache.redis.time-to-live, or else 10m.
+     * @param absentTtl The same for null and an empty result. By default 30s, or half of ttl if that is less.
+     * @param ttlJitter The largest share by which each TTL is shortened at random. By default 0.1.
+     * @param cacheNullValues Whether null and an empty result are cached. By default spring.cache.redis.cache-null-values.
+     * @param consistency How soon other nodes see a write. By default bounded.
+     * @param maxStaleness How long a value is trusted without word from Redis. By default 1s, or 100ms when strong.
+     * @param replicaLag How far behind the database that the methods read may be.
+     * @param maxLoadTime How long others wait for a load. By default 30s.
+     * @param maxLocalBytes Bound on the local copies of each type that the cache's methods return. By default 32MB.
+     * @param refreshAhead True to reload a key that is read in the last third of its TTL, or another share, such as 0.25.
+     * @param expiryGrace How long past its TTL a value is served while it is reloaded.
+     * @param codec Format of the values in Redis. By default binary.
+     * @param allowTypes Classes that values may hold, besides the declared ones.
+     * @param allowPackages Packages whose classes values may hold, besides the application's own.
+     * @param maxValueBytes The largest encoded value that is cached. By default 8MB.
+     * @param compressAbove The size above which a value is compressed. By default 1KB.
+     * @param shareValues Whether callers share one instance of a mutable value, which they must then not change.
+     * @param serveStaleFor How long the last known value may answer when a load is shed or fails.
+     * @param fallbackAfter How long a read may take before the last known value or the fallback answers.
+     * @param waitersTakeFallback Whether the fallback answers while another caller loads the key.
+     * @param refuseLoadsInOutage Whether a miss throws, instead of loading, while Redis cannot be used.
+     * @param breakOn Exceptions that the loader's breaker counts, besides time-outs.
+     */
+    public record Cache(
+            @Nullable Duration ttl,
+            @Nullable Duration absentTtl,
+            @Nullable Double ttlJitter,
+            @Nullable Boolean cacheNullValues,
+            @Nullable Consistency consistency,
+            @Nullable Duration maxStaleness,
+            @Nullable Duration replicaLag,
+            @Nullable Duration maxLoadTime,
+            @Nullable DataSize maxLocalBytes,
+            @Nullable String refreshAhead,
+            @Nullable Duration expiryGrace,
+            @Nullable Format codec,
+            @Nullable List<Class<?>> allowTypes,
+            @Nullable List<String> allowPackages,
+            @Nullable DataSize maxValueBytes,
+            @Nullable DataSize compressAbove,
+            @Nullable Boolean shareValues,
+            @Nullable Duration serveStaleFor,
+            @Nullable Duration fallbackAfter,
+            @Nullable Boolean waitersTakeFallback,
+            @Nullable Boolean refuseLoadsInOutage,
+            @Nullable List<Class<?>> breakOn) {}
+
+    /** A format of values. */
+    public enum Format {
+        /** Compact, and needs no set-up. */
+        BINARY,
+        /** See {@link dev.seawall.Codec#json(Class)}. */
+        JSON
+    }
+
+    /** Leaves out the URI, which may hold a password. */
+    @Override
+    public String toString() {
+        return "SeawallProperties[namespace=" + namespace + ", caches=" + caches.keySet() + "]";
+    }
+}

@@ -1,0 +1,81 @@
+package dev.seawall.spring.internal.advice;
+
+import dev.seawall.spring.internal.advice.RunningMethods.Chain;
+import dev.seawall.spring.internal.cache.NamedCache;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.Cache;
+
+/** A {@code @Cacheable} call that waits for its value. */
+final class BlockingRead extends Read {
+    private static final Executor NO_CONTEXT = Runnable::run;
+
+    private final Supplier<@Nullable Object> method;
+
+    BlockingRead(Call call, Supplier<@Nullable Object> method) {
+        super(call, call.readTargets());
+        this.method = method;
+    }
+
+    @Nullable
+    Object run() {
+        if (targets.size() != 1 || !(targets.get(0).cache() instanceof NamedCache)) {
+            for (Target target : targets) {
+                Cache.ValueWrapper hit = peek(target);
+                if (hit != null) {
+                    return hit.get();
+                }
+            }
+        }
+        return load(0);
+    }
+
+    private Cache.@Nullable ValueWrapper peek(Target target) {
+        try {
+            return target.cache() instanceof NamedCache cache
+                    ? NamedCache.wrap(viewOf(cache).lookupIfPresent(target.viewKey()))
+                    : target.cache().get(target.key());
+        } catch (RuntimeException error) {
+            call.errors().handleCacheGetError(error, target.cache(), target.key());
+            return null;
+        }
+    }
+
+    private @Nullable Object load(int index) {
+        if (index == targets.size()) {
+            return noteComputed(method.get());
+        }
+        Target target = targets.get(index);
+        if (!(target.cache() instanceof NamedCache cache)) {
+            return putElsewhere(target, load(index + 1));
+        }
+        Chain outer = call.advice.running.current();
+        try {
+            Object key = target.viewKey();
+            if (!Chain.has(outer, cache, key)) {
+                Executor context = cache.recipe().loadsElsewhere() ? call.advice.captureContext() : NO_CONTEXT;
+                return viewOf(cache).get(key, same -> asLoader(index, new Chain(cache, key, outer), context));
+            }
+        } catch (RuntimeException failure) {
+            Cache.ValueWrapper computed = recover(failure, target);
+            if (computed != null) {
+                return computed.get();
+            }
+        }
+        return load(index + 1);
+    }
+
+    private @Nullable Object asLoader(int index, Chain chain, Executor context) {
+        Target target = targets.get(index);
+        try {
+            return inContext(call.isOnCallersThread() ? NO_CONTEXT : context, () -> {
+                call.checkContext(target, chain.cache(), chain.key());
+                Object value = call.advice.running.within(chain, () -> load(index + 1));
+                return admit(target, value, chain.cache().seawall().currentLoad());
+            });
+        } catch (RuntimeException failure) {
+            throw fromLoader(failure);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.seawall.spring.internal.advice;
+
+import dev.seawall.spring.internal.advice.RunningMethods.Chain;
+import dev.seawall.spring.internal.cache.Stages;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ReactiveAdapter;
+import org.springframework.transaction.reactive.TransactionContext;
+import org.springframework.transaction.reactive.TransactionSynchronization;
+import org.springframework.transaction.reactive.TransactionSynchronizationManager;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
+import reactor.util.context.ContextView;
+
+/**
+ * A method that returns a {@link Mono}, a {@link Flux}, or another type that Spring can adapt. Each subscription is a
+ * read or a write of its own. A Flux is cached as a list.
+ */
+record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
+    private static final Object LOADS = Chain.class;
+
+    @Override
+    public Object run(Call call) {
+        if (call.reads.isEmpty()) {
+            return adapter.fromPublisher(write(call, invoke(call)));
+        }
+        List<Target> targets = call.readTargets();
+        if (targets.isEmpty() && call.writes.isEmpty()) {
+            return adapter.fromPublisher(invoke(call));
+        }
+        return adapter.fromPublisher(Flux.deferContextual(context -> read(call, targets, context)));
+    }
+
+    private Flux<Object> read(Call call, List<Target> targets, ContextView context) {
+        Supplier<Flux<Object>> method = () -> call.writes.isEmpty() ? invoke(call) : write(call, invoke(call));
+        AsyncRead read = new AsyncRead(
+                call,
+                targets,
+                chain -> Stages.from(valueOf(method.get())
+                        .contextWrite(
+                                chain == null ? context : Context.of(context).put(LOADS, chain))
+                        .toFuture()));
+        Chain outer = context.getOrDefault(LOADS, call.advice.running.current());
+        TransactionSynchronizationManager transaction = transactionIn(context);
+
+        // A reactive transaction tells neither its age nor what it has written.
+        CompletableFuture<@Nullable Object> value = Changes.evictBeforeRead(call)
+                .thenCompose(evicted -> {
+                    if (transaction == null) {
+                        return read.run(outer);
+                    }
+                    return transaction.isCurrentTransactionReadOnly()
+                            ? read.runWithoutStoring(outer)
+                            : read.runUncached(outer);
+                });
+        Flux<Object> answer = Mono.fromFuture(AsyncRead.unwrapped(value), true).flatMapMany(this::elementsOf);
+        if (call.writes.isEmpty()) {
+            return answer;
+        }
+        return answer.collectList().flatMapMany(elements -> {
+            Flux<Object> found = Flux.fromIterable(elements);
+            return read.hasComputed() ? found : write(call, Changes.forcesRun(call) ? invoke(call) : found);
+        });
+    }
+
+    /** Subscribes once the marks are set. A Flux's elements pass at once; its end, and a Mono's value, wait for the write's. */
+    private Flux<Object> write(Call call, Flux<Object> source) {
+        boolean collects = !adapter.isMultiValue() || Changes.needsValue(call);
+        return Flux.deferContextual(context -> {
+            TransactionSynchronizationManager transaction = transactionIn(context);
+            Changes changes = Changes.begin(call, transaction != null);
+            Mono<Void> end = Mono.fromFuture(changes::end, true);
+            if (transaction != null) {
+                endWith(transaction, end);
+            }
+            Mono<Void> ownEnd = transaction == null ? end : Mono.empty();
+
+            List<Object> elements = new ArrayList<>();
+            Mono<Object> completion = Mono.defer(() -> {
+                Object value = adapter.isMultiValue()
+                        ? elements
+                        : elements.stream().findFirst().orElse(null);
+                changes.settle(value, value);
+                return ownEnd.then(adapter.isMultiValue() ? Mono.empty() : Mono.justOrEmpty(value));
+            });
+            return Mono.fromFuture(changes.marked(), true)
+                    .thenMany(collects ? source.doOnNext(elements::add) : source)
+                    .filter(element -> adapter.isMultiValue())
+                    .concatWith(completion)
+                    .onErrorResume(failure -> ownEnd.onErrorComplete().then(Mono.error(failure)))
+                    .doOnCancel(() -> ownEnd.onErrorComplete().subscribe());
+        });
+    }
+
+    private static void endWith(TransactionSynchronizationManager transaction, Mono<Void> end) {
+        transaction.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public Mono<Void> afterCommit() {
+                return end;
+            }
+
+            @Override
+            public Mono<Void> afterCompletion(int status) {
+                return end.onErrorComplete();
+            }
+        });
+    }
+
+    private static @Nullable TransactionSynchronizationManager transactionIn(ContextView context) {
+        return context.<TransactionContext>getOrEmpty(TransactionContext.class)
+                .map(TransactionSynchronizationManager::new)
+                .filter(manager -> manager.isActualTransactionActive() && manager.isSynchronizationActive())
+                .orElse(null);
+    }
+
+    private Flux<Object> invoke(Call call) {
+        return Flux.from(adapter.toPublisher(call.proceed()));
+    }
+
+    private Mono<?> valueOf(Flux<Object> result) {
+        return adapter.isMultiValue() ? result.collectList() : result.singleOrEmpty();
+    }
+
+    private Flux<Object> elementsOf(Object value) {
+        return adapter.isMultiValue() && value instanceof Iterable<?> elements
+                ? Flux.fromIterable(elements)
+                : Flux.just(value);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.seawall.spring.internal.advice;
+
+import dev.seawall.LoadContext;
+import dev.seawall.OverloadedException;
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.SeawallCache;
+import dev.seawall.spring.internal.cache.NamedCache;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrapper;
+import org.springframework.util.Assert;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * What the blocking and the asynchronous form of a {@code @Cacheable} call share. With several caches, the first hit
+ * answers; with none, each cache's load is that of the next, and the last one's is the method.
+ */
+abstract class Read {
+    final Call call;
+    final List<Target> targets;
+
+    private volatile Cache.@Nullable ValueWrapper computed;
+
+    Read(Call call, List<Target> targets) {
+        this.call = call;
+        this.targets = targets;
+    }
+
+    final @Nullable Object noteComputed(@Nullable Object value) {
+        computed = () -> value;
+        return value;
+    }
+
+    /** Returns whether this call ran the method. */
+    final boolean hasComputed() {
+        return computed != null;
+    }
+
+    final SeawallCache<Object, Object> viewOf(NamedCache cache) {
+        return cache.view(call.plan.result().type);
+    }
+
+    /**
+     * Deals with a failure of a load through one of Seawall's caches. Returns the method's value if it has run, or null
+     * if it is to run now.
+     */
+    final Cache.@Nullable ValueWrapper recover(Throwable failure, Target target) {
+        // An error handler that swallowed a refusal would send the load to the database after all.
+        if (!(failure instanceof RuntimeException error)
+                || error instanceof ThrowableWrapper
+                || error instanceof OverloadedException
+                || error instanceof RedisUnavailableException) {
+            ReflectionUtils.rethrowRuntimeException(failure);
+            throw new AssertionError(failure);
+        }
+        Cache.ValueWrapper value = computed;
+        if (value != null) {
+            call.errors().handleCachePutError(error, target.cache(), target.key(), value.get());
+        } else {
+            call.errors().handleCacheGetError(error, target.cache(), target.key());
+        }
+        return value;
+    }
+
+    final @Nullable Object putElsewhere(Target target, @Nullable Object value) {
+        if (call.keeps(target, value)) {
+            try {
+                target.cache().put(target.key(), value);
+            } catch (RuntimeException error) {
+                call.errors().handleCachePutError(error, target.cache(), target.key(), value);
+            }
+        }
+        return value;
+    }
+
+    final @Nullable Object admit(Target target, @Nullable Object value, LoadContext load) {
+        if (!call.keeps(target, value)) {
+            load.doNotCache();
+        }
+        return value;
+    }
+
+    /** Nothing that happens inside a loader is an error of the cache around it. */
+    static ThrowableWrapper fromLoader(Throwable failure) {
+        return failure instanceof ThrowableWrapper wrapped ? wrapped : new ThrowableWrapper(failure);
+    }
+
+    /** Runs a step in a captured context. */
+    static <T extends @Nullable Object> T inContext(Executor context, Supplier<T> step) {
+        List<T> result = new ArrayList<>(1);
+        context.execute(() -> result.add(step.get()));
+        Assert.state(!result.isEmpty(), "A TaskDecorator did not run its task, or hid its failure");
+        return result.get(0);
+    }
+}

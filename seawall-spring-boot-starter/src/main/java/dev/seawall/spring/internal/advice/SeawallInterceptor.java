@@ -1,0 +1,209 @@
+package dev.seawall.spring.internal.advice;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static org.springframework.util.StringUtils.hasText;
+
+import dev.seawall.spring.internal.cache.NamedCache;
+import dev.seawall.spring.internal.cache.ValueType;
+import dev.seawall.spring.internal.transaction.SpringTransactions;
+import java.lang.reflect.Method;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheEvictOperation;
+import org.springframework.cache.interceptor.CacheInterceptor;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationInvoker;
+import org.springframework.core.MethodClassKey;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.CompositeTaskDecorator;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Runs a {@code @Cacheable} method as a loader, and one that puts or evicts inside a write. Keys, conditions and cache
+ * resolution are Spring's own, and a call that uses none of Seawall's caches is left to Spring altogether.
+ */
+@SuppressWarnings("serial")
+public final class SeawallInterceptor extends CacheInterceptor {
+    private final transient Map<MethodClassKey, Plan> plans = new ConcurrentHashMap<>();
+    final transient RunningMethods running = new RunningMethods();
+    final transient SingletonSupplier<SpringTransactions> transactions;
+    private final transient SingletonSupplier<List<TaskDecorator>> decorators;
+    private volatile boolean ready;
+
+    SeawallInterceptor(CacheInterceptor original, BeanFactory beans) {
+        configure(original::getErrorHandler, original::getKeyGenerator, original::getCacheResolver, null);
+        setCacheOperationSource(original.getCacheOperationSource());
+        setBeanFactory(beans);
+        transactions = SingletonSupplier.of(() -> beans.getBean(SpringTransactions.class));
+        decorators = SingletonSupplier.of(
+                () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        super.afterSingletonsInstantiated();
+        ready = true;
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        Object target = invocation.getThis();
+        if (!ready || target == null || !(invocation instanceof ProxyMethodInvocation repeatable)) {
+            return super.invoke(invocation);
+        }
+        Plan plan = planOf(invocation.getMethod(), AopProxyUtils.ultimateTargetClass(target));
+        Call call = plan.isLeftToSpring() ? null : new Call(this, plan, repeatable, target);
+        if (call == null || !call.isForSeawall()) {
+            return super.invoke(invocation);
+        }
+        try {
+            return plan.result().style.run(call);
+        } catch (CacheOperationInvoker.ThrowableWrapper thrown) {
+            throw thrown.getOriginal();
+        }
+    }
+
+    /** Tells of the caches that a bean's methods name outright, and of what they store there. */
+    public void forEachDeclaration(Object proxy, BiConsumer<String, ValueType> action) {
+        Class<?> targetClass = AopProxyUtils.ultimateTargetClass(proxy);
+        Stream.concat(Stream.of(targetClass), Stream.of(((Advised) proxy).getProxiedInterfaces()))
+                .flatMap(type -> Stream.of(
+                        ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)))
+                .forEach(method -> operationsOf(method, targetClass).stream()
+                        .filter(operation -> !(operation instanceof CacheEvictOperation))
+                        .filter(operation ->
+                                !hasText(operation.getCacheManager()) && !hasText(operation.getCacheResolver()))
+                        .flatMap(operation -> operation.getCacheNames().stream())
+                        .forEach(name -> action.accept(name, Result.of(method, targetClass).type)));
+    }
+
+    private Plan planOf(Method method, Class<?> targetClass) {
+        MethodClassKey key = new MethodClassKey(method, targetClass);
+        Plan plan = plans.get(key);
+        if (plan == null) {
+            // Not under the map's lock: this may create the beans of key generators and resolvers.
+            List<Declaration> declarations = operationsOf(method, targetClass).stream()
+                    .map(operation ->
+                            new Declaration(operation, getCacheOperationMetadata(operation, method, targetClass)))
+                    .toList();
+            plan = Plan.of(method, targetClass, declarations);
+            plans.put(key, plan);
+        }
+        return plan;
+    }
+
+    private Collection<CacheOperation> operationsOf(Method method, Class<?> targetClass) {
+        return requireNonNullElse(
+                requireNonNull(getCacheOperationSource()).getCacheOperations(method, targetClass), List.of());
+    }
+
+    /** Captures the calling thread's context with the application's task decorators. The result runs one task in it. */
+    Executor captureContext() {
+        List<TaskDecorator> all = decorators.obtain();
+        if (all.isEmpty()) {
+            return Runnable::run;
+        }
+        AtomicReference<Runnable> slot = new AtomicReference<>(() -> {});
+        Runnable decorated = new CompositeTaskDecorator(all)
+                .decorate(() -> requireNonNull(slot.get()).run());
+        return task -> {
+            slot.set(task);
+            decorated.run();
+        };
+    }
+
+    /** One annotation of a method. */
+    final class Declaration {
+        final CacheOperation operation;
+        private final CacheOperationMetadata metadata;
+
+        private Declaration(CacheOperation operation, CacheOperationMetadata metadata) {
+            this.operation = operation;
+            this.metadata = metadata;
+        }
+
+        Operation bind(Object[] arguments, Object target) {
+            return new Operation(this, arguments, target);
+        }
+    }
+
+    /** One annotation in one call, with its caches resolved. It evaluates its condition once. */
+    final class Operation extends CacheOperationContext {
+        final Declaration declaration;
+
+        /** Read now, on the thread that resolved the caches. */
+        private Map<Cache, String> prefixes = Map.of();
+
+        private Operation(Declaration declaration, Object[] arguments, Object target) {
+            super(declaration.metadata, arguments, target);
+            this.declaration = declaration;
+            for (Cache cache : getCaches()) {
+                String prefix = cache instanceof NamedCache ours
+                        ? ours.recipe().prefix().get()
+                        : null;
+                if (prefix != null) {
+                    prefixes = new HashMap<>(prefixes);
+                    prefixes.put(cache, prefix);
+                }
+            }
+        }
+
+        @Nullable
+        String prefixOf(Cache cache) {
+            return prefixes.isEmpty() ? null : prefixes.get(cache);
+        }
+
+        Collection<? extends Cache> caches() {
+            return getCaches();
+        }
+
+        boolean applies(@Nullable Object result) {
+            return isConditionPassing(result);
+        }
+
+        boolean keeps(@Nullable Object value) {
+            return canPutToCache(value);
+        }
+
+        boolean isEarly() {
+            return getOperation() instanceof CacheEvictOperation eviction && eviction.isBeforeInvocation();
+        }
+
+        List<Target> targets(@Nullable Object result) {
+            return targetsAt(key(result));
+        }
+
+        List<Target> targetsAt(Object key) {
+            return caches().stream().map(cache -> new Target(this, cache, key)).toList();
+        }
+
+        Object key(@Nullable Object result) {
+            if (getOperation() instanceof CacheEvictOperation eviction && eviction.isCacheWide()) {
+                return Target.ALL;
+            }
+            Object key = generateKey(result);
+            if (key == null) {
+                throw new IllegalArgumentException(
+                        "Null key returned for cache operation [" + getOperation()
+                                + "]. If you are using named parameters, ensure that the compiler uses the '-parameters' flag.");
+            }
+            return key;
+        }
+    }
+}

@@ -1,0 +1,201 @@
+package dev.seawall.spring.internal.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Currency;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.interceptor.SimpleKey;
+import org.springframework.core.convert.ConversionException;
+import org.springframework.core.convert.ConversionService;
+import org.springframework.core.convert.support.DefaultConversionService;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ObjectUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Brings Spring's untyped keys into the form in which Seawall gets them. Numbers, UUIDs, enums and the like, alone or in
+ * a list or a {@link SimpleKey}, become the text that Spring's Redis cache gives them, so that {@code 1}, {@code 1L} and
+ * {@code "1"} stay one key. Any other object counts by its fields.
+ */
+public final class Keys {
+    private static final int MAX_DEPTH = 32;
+    private static final Pattern SYNTAX = Pattern.compile("[\\\\,\\[\\]]");
+    private static final Field PARAMS = requireNonNull(ReflectionUtils.findField(SimpleKey.class, "params"));
+
+    /** For each class, whether an instance is no more than its {@code toString}. */
+    private static final ClassValue<Predicate<Object>> IS_ITS_TEXT = new ClassValue<>() {
+        @Override
+        protected Predicate<Object> computeValue(Class<?> type) {
+            return isScalar(type) ? key -> true : wrapsItsText(type).or(parsesFromItsText(type));
+        }
+    };
+
+    static {
+        ReflectionUtils.makeAccessible(PARAMS);
+    }
+
+    /** A {@link SimpleKey} with a part that has no text. */
+    record Arguments(List<@Nullable Object> values) {}
+
+    /** A key under a prefix that the application computes for each call. */
+    record Prefixed(String prefix, Object key) {}
+
+    private Keys() {}
+
+    public static Object under(@Nullable String prefix, Object key) {
+        return prefix == null ? normalize(key) : new Prefixed(prefix, normalize(key));
+    }
+
+    public static Object normalize(Object key) {
+        if (key instanceof String) {
+            return key;
+        }
+        if (key instanceof Long || key instanceof Integer) {
+            return key.toString();
+        }
+        if (key == null) {
+            throw new IllegalArgumentException("The key is null. Check for null before calling the cache.");
+        }
+        return normalize(key, 0);
+    }
+
+    private static Object normalize(Object key, int depth) {
+        if (depth > MAX_DEPTH) {
+            throw new IllegalArgumentException(
+                    "The key has more than " + MAX_DEPTH + " levels, or contains itself. Use an id as the key.");
+        }
+        if (key instanceof Enum<?> constant) {
+            return constant.name();
+        }
+        if (key instanceof Optional<?> optional) {
+            return optional.map(present -> normalize(present, depth + 1));
+        }
+        if (key instanceof Map<?, ?> map) {
+            Map<@Nullable Object, @Nullable Object> normal = new HashMap<>();
+            map.forEach((name, value) -> normal.put(
+                    name == null ? null : normalize(name, depth + 1),
+                    value == null ? null : normalize(value, depth + 1)));
+            return normal.size() == map.size() ? normal : map;
+        }
+        if (isSequence(key)) {
+            return sequence(key, depth);
+        }
+        return IS_ITS_TEXT.get(key.getClass()).test(key) ? key.toString() : key;
+    }
+
+    private static Object sequence(Object key, int depth) {
+        List<@Nullable Object> parts = new ArrayList<>();
+        List<String> texts = new ArrayList<>();
+        for (Object element : elementsOf(key)) {
+            Object part = element == null ? null : normalize(element, depth + 1);
+            parts.add(part);
+            if (element == null) {
+                texts.add("null");
+            } else if (part instanceof String text) {
+                texts.add(isSequence(element) ? text : escape(text));
+            }
+        }
+        if (texts.size() < parts.size()) {
+            return key instanceof SimpleKey ? new Arguments(parts) : key instanceof Set ? new HashSet<>(parts) : parts;
+        }
+        if (key instanceof Set) {
+            // Equal sets may iterate differently. Shorter first keeps whole numbers in their order.
+            texts.sort(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
+        }
+        if (key instanceof SimpleKey) {
+            return "SimpleKey [" + String.join(", ", texts) + "]";
+        }
+        return depth == 0 ? String.join(",", texts) : "[" + String.join(", ", texts) + "]";
+    }
+
+    /** Spring leaves this out, and so gives ("a, b", "c") the value of ("a", "b, c"). */
+    private static String escape(String text) {
+        if (text.isEmpty() || text.equals("null")) {
+            return "\\" + (text.isEmpty() ? "empty" : text);
+        }
+        for (int i = 0; i < text.length(); i++) {
+            if ("\\,[]".indexOf(text.charAt(i)) >= 0) {
+                return SYNTAX.matcher(text).replaceAll("\\\\$0");
+            }
+        }
+        return text;
+    }
+
+    private static boolean isSequence(Object key) {
+        return key instanceof SimpleKey
+                || key instanceof Collection
+                || (key.getClass().isArray() && !(key instanceof byte[]));
+    }
+
+    private static Collection<?> elementsOf(Object sequence) {
+        Object elements = sequence instanceof SimpleKey ? ReflectionUtils.getField(PARAMS, sequence) : sequence;
+        return elements instanceof Collection<?> collection
+                ? collection
+                : Arrays.asList(ObjectUtils.toObjectArray(elements));
+    }
+
+    private static boolean isScalar(Class<?> type) {
+        boolean ofJdk = type.getClassLoader() == null;
+        return ofJdk
+                && (type.getPackageName().equals("java.time")
+                        || Stream.of(
+                                        CharSequence.class,
+                                        Number.class,
+                                        Boolean.class,
+                                        Character.class,
+                                        UUID.class,
+                                        URI.class,
+                                        Locale.class,
+                                        Currency.class)
+                                .anyMatch(scalar -> scalar.isAssignableFrom(type)));
+    }
+
+    /** An id class around one scalar, which prints as that scalar. */
+    private static Predicate<Object> wrapsItsText(Class<?> type) {
+        List<Field> fields = new ArrayList<>();
+        ReflectionUtils.doWithFields(type, fields::add, field -> !Modifier.isStatic(field.getModifiers()));
+        if (fields.size() != 1
+                || !isScalar(
+                        ClassUtils.resolvePrimitiveIfNecessary(fields.get(0).getType()))
+                || !fields.get(0).trySetAccessible()) {
+            return key -> false;
+        }
+        return key -> {
+            Object scalar = ReflectionUtils.getField(fields.get(0), key);
+            return scalar != null && scalar.toString().equals(key.toString());
+        };
+    }
+
+    /** An id class with a factory or a constructor that gives an equal instance back from the text. */
+    private static Predicate<Object> parsesFromItsText(Class<?> type) {
+        ConversionService parsers = DefaultConversionService.getSharedInstance();
+        if (type.getClassLoader() == null || !parsers.canConvert(String.class, type)) {
+            return key -> false;
+        }
+        return key -> {
+            try {
+                return key.equals(parsers.convert(key.toString(), type));
+            } catch (ConversionException notItsText) {
+                return false;
+            }
+        };
+    }
+}

@@ -1,0 +1,283 @@
+package dev.seawall.spring.internal.cache;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.Answer;
+import dev.seawall.AsyncLoader;
+import dev.seawall.CodecException;
+import dev.seawall.LoadContext;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.Transactions;
+import dev.seawall.WriteScope;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.cache.Cache;
+import org.springframework.cache.support.SimpleValueWrapper;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * One of Spring's caches. Behind it is a Seawall cache, called a view, for each type that its methods return, and one
+ * for {@code Object}. They share their keys, so an eviction reaches them all.
+ */
+public final class NamedCache implements Cache {
+    private final String name;
+    private final Seawall seawall;
+    private final Transactions transactions;
+
+    /** Lazy, because the application's options may depend on beans that ask for this cache. */
+    private final SingletonSupplier<Recipe> recipe;
+
+    private final Map<String, SeawallCache<Object, Object>> built = new ConcurrentHashMap<>();
+    private final Map<String, View> declared = new ConcurrentHashMap<>();
+
+    private record View(Class<?> raw, SeawallCache<Object, Object> cache) {}
+
+    public NamedCache(String name, Seawall seawall, Transactions transactions, Supplier<Recipe> recipe) {
+        this.name = name;
+        this.seawall = seawall;
+        this.transactions = transactions;
+        this.recipe = SingletonSupplier.of(recipe);
+    }
+
+    public Seawall seawall() {
+        return seawall;
+    }
+
+    public Recipe recipe() {
+        return recipe.obtain();
+    }
+
+    /** Returns the view for methods that return the type. From now on it also gets the values that are put. */
+    public SeawallCache<Object, Object> view(ValueType type) {
+        View view = declared.get(type.name());
+        if (view == null) {
+            view = new View(type.raw(), build(type));
+            declared.put(type.name(), view);
+        }
+        return view.cache();
+    }
+
+    private SeawallCache<Object, Object> build(ValueType type) {
+        Recipe known = recipe();
+        return built.computeIfAbsent(type.name(), first -> known.build().apply(type));
+    }
+
+    /** Returns the key as the views take it. */
+    public Object keyOf(Object key) {
+        return Keys.under(recipe().prefix().get(), key);
+    }
+
+    public boolean accepts(@Nullable Object value) {
+        return value != null || recipe().cachesNulls();
+    }
+
+    /** Puts a value into each view that can hold it. */
+    public void put(WriteScope write, Object viewKey, @Nullable Object value) {
+        if (!accepts(value)) {
+            write.add(getNativeCache(), viewKey);
+            return;
+        }
+        boolean stored = false;
+        for (View view : declared.values()) {
+            if (value == null || view.raw().isInstance(value)) {
+                stored |= tryPut(write, view.cache(), viewKey, value);
+            }
+        }
+        if (!stored) {
+            write.put(getNativeCache(), viewKey, value);
+        }
+    }
+
+    /** Only encoding tells a list of one thing from a list of another. */
+    private static boolean tryPut(
+            WriteScope write, SeawallCache<Object, Object> view, Object key, @Nullable Object value) {
+        try {
+            write.put(view, key, value);
+            return true;
+        } catch (CodecException ofAnotherType) {
+            return false;
+        }
+    }
+
+    /** Evicts a key, or all if it is null, without waiting for the end of the caller's transaction or write. */
+    public CompletableFuture<Void> evictAtOnce(@Nullable Object viewKey) {
+        SeawallCache<Object, Object> any = getNativeCache();
+        WriteScope write = seawall.beginAsyncWrite();
+        try {
+            var unused = viewKey == null ? write.clear(any) : write.add(any, viewKey);
+        } catch (RuntimeException refused) {
+            return write.closeAsync().thenCompose(closed -> failedFuture(refused));
+        }
+        return write.closeAsync().thenCompose(closed -> write.marked());
+    }
+
+    @Override
+    public String getName() {
+        return name;
+    }
+
+    /** Returns the view for {@code Object}. */
+    @Override
+    public SeawallCache<Object, Object> getNativeCache() {
+        return build(ValueType.ANY);
+    }
+
+    @Override
+    public @Nullable ValueWrapper get(Object key) {
+        return find(keyOf(key), views());
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    public <T> @Nullable T get(Object key, @Nullable Class<T> type) {
+        ValueWrapper found = get(key);
+        Object value = found == null ? null : found.get();
+        if (value != null && type != null && !type.isInstance(value)) {
+            throw new IllegalStateException("A value of cache '" + name + "' is a "
+                    + value.getClass().getName() + ", and not the required " + type.getName());
+        }
+        return (T) value;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public <T> @Nullable T get(Object key, Callable<T> loader) {
+        Object viewKey = keyOf(key);
+        ValueWrapper found = find(viewKey, typedViews());
+        if (found != null) {
+            return (T) found.get();
+        }
+        return (T) getNativeCache().get(viewKey, same -> {
+            try {
+                return admitted(loader.call(), seawall.currentLoad());
+            } catch (Exception failure) {
+                throw new ValueRetrievalException(key, loader, failure);
+            }
+        });
+    }
+
+    @Override
+    public CompletableFuture<@Nullable ValueWrapper> retrieve(Object key) {
+        return findAsync(keyOf(key), views());
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> loader) {
+        Object viewKey = keyOf(key);
+        AsyncLoader<Object, Object> load = same -> {
+            LoadContext context = seawall.currentLoad();
+            return loader.get().thenApply(value -> admitted(value, context));
+        };
+        return (CompletableFuture<T>) findAsync(viewKey, typedViews())
+                .thenCompose(found -> found != null
+                        ? completedFuture(found.get())
+                        : getNativeCache().getAsync(viewKey, load));
+    }
+
+    @Override
+    public void put(Object key, @Nullable Object value) {
+        Object viewKey = keyOf(key);
+        try (WriteScope write = seawall.beginWrite()) {
+            put(write.reserve(getNativeCache(), viewKey), viewKey, value);
+        }
+    }
+
+    /** The key's lease decides between callers on all nodes. */
+    @Override
+    public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
+        Object viewKey = keyOf(key);
+        ValueWrapper found = find(viewKey, views());
+        if (found != null) {
+            return found;
+        }
+        SeawallCache<Object, Object> view = declared.values().stream()
+                .filter(each -> value != null && each.raw() == value.getClass())
+                .map(View::cache)
+                .findFirst()
+                .orElseGet(this::getNativeCache);
+        AtomicBoolean absent = new AtomicBoolean();
+        Object present = view.get(viewKey, same -> {
+            absent.set(true);
+            return admitted(value, seawall.currentLoad());
+        });
+        return absent.get() ? null : new SimpleValueWrapper(present);
+    }
+
+    @Override
+    public void evict(Object key) {
+        getNativeCache().invalidate(keyOf(key));
+    }
+
+    @Override
+    public void clear() {
+        getNativeCache().clear();
+    }
+
+    /** Unlike {@link #clear}, this must show at once, also inside a transaction. */
+    @Override
+    public boolean invalidate() {
+        clear();
+        if (transactions.current() != null) {
+            Stages.join(evictAtOnce(null));
+        }
+        return false;
+    }
+
+    private @Nullable Object admitted(@Nullable Object value, LoadContext load) {
+        if (!accepts(value)) {
+            load.doNotCache();
+        }
+        return value;
+    }
+
+    private List<SeawallCache<Object, Object>> typedViews() {
+        return declared.values().stream()
+                .filter(view -> view.raw() != Object.class)
+                .map(View::cache)
+                .toList();
+    }
+
+    private List<SeawallCache<Object, Object>> views() {
+        return Stream.concat(typedViews().stream(), Stream.of(getNativeCache())).toList();
+    }
+
+    private static @Nullable ValueWrapper find(Object viewKey, List<SeawallCache<Object, Object>> views) {
+        for (SeawallCache<Object, Object> view : views) {
+            ValueWrapper found = wrap(view.lookupIfPresent(viewKey));
+            if (found != null) {
+                return found;
+            }
+        }
+        return null;
+    }
+
+    private static CompletableFuture<@Nullable ValueWrapper> findAsync(
+            Object viewKey, List<SeawallCache<Object, Object>> views) {
+        CompletableFuture<@Nullable ValueWrapper> search = completedFuture(null);
+        for (SeawallCache<Object, Object> view : views) {
+            search = search.thenCompose(found -> found != null
+                    ? completedFuture(found)
+                    : view.lookupIfPresentAsync(viewKey).thenApply(NamedCache::wrap));
+        }
+        return search;
+    }
+
+    public static @Nullable ValueWrapper wrap(@Nullable Answer<Object> answer) {
+        return answer == null ? null : new SimpleValueWrapper(answer.value());
+    }
+
+    @Override
+    public String toString() {
+        return "Seawall cache '" + name + "'";
+    }
+}

@@ -1,0 +1,19 @@
+package dev.seawall.spring.internal.cache;
+
+import dev.seawall.SeawallCache;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one name's caches are built and used.
+ *
+ * @param build returns a new cache of the name, for values of a type
+ * @param loadsElsewhere whether a blocking read may run its method on another thread
+ * @param prefix returns the calling thread's key prefix, or null for none
+ */
+public record Recipe(
+        Function<ValueType, SeawallCache<Object, Object>> build,
+        boolean cachesNulls,
+        boolean loadsElsewhere,
+        Supplier<@Nullable String> prefix) {}

@@ -1,0 +1,215 @@
+package dev.seawall.spring.internal.config;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.seawall.Codec;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.TypeToken;
+import dev.seawall.spring.SeawallProperties;
+import dev.seawall.spring.internal.cache.Recipe;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.CompositeTaskDecorator;
+import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Turns properties and beans into the recipe of a cache. */
+public final class CacheSetup {
+    /** Spring takes a TTL of zero for none, and every entry of Seawall's has one. */
+    static final Duration FOR_EVER = Duration.ofDays(3650);
+
+    private static final List<String> SPRING_DATA =
+            List.of("org.springframework.data.domain", "org.springframework.data.jpa.domain");
+    private static final String SPRING_TTL = "spring.cache.redis.time-to-live";
+    private static final String SPRING_NULLS = "spring.cache.redis.cache-null-values";
+
+    private final SeawallProperties properties;
+    private final ConfigurableApplicationContext context;
+    private final Binder binder;
+    private final SingletonSupplier<Function<String, Inherited>> inherited;
+
+    /** What the application's {@link dev.seawall.spring.CacheOptions} say of one cache. */
+    public record Extras(
+            List<Consumer<SeawallCache.Builder<Object, Object>>> steps,
+            @Nullable Function<TypeToken<Object>, Codec<Object>> codecs) {}
+
+    public CacheSetup(SeawallProperties properties, ConfigurableApplicationContext context) {
+        this.properties = properties;
+        this.context = context;
+        binder = Binder.get(context.getEnvironment());
+        inherited = SingletonSupplier.of(() -> ClassUtils.isPresent(Inherited.SOURCE, context.getClassLoader())
+                ? RedisCacheBeans.read(context)
+                : name -> Inherited.NOTHING);
+    }
+
+    public Recipe recipeOf(Seawall seawall, String name, Extras extras) {
+        Options options = new Options(name);
+        Inherited legacy = inherited.obtain().apply(name);
+        Boolean nulls = options.get("cache-null-values", SeawallProperties.Cache::cacheNullValues)
+                .or(new Property<>(Inherited.SOURCE, legacy.cachesNulls()))
+                .or(new Property<>(
+                        SPRING_NULLS, binder.bind(SPRING_NULLS, Boolean.class).orElse(null)))
+                .value();
+        List<TaskDecorator> decorators =
+                context.getBeanProvider(TaskDecorator.class).orderedStream().toList();
+        return new Recipe(
+                type -> {
+                    @SuppressWarnings("unchecked")
+                    TypeToken<Object> token = (TypeToken<Object>) TypeToken.of(type.type());
+                    SeawallCache.Builder<Object, Object> builder = seawall.cache(name, Object.class, token);
+                    builder.refreshContext(new CompositeTaskDecorator(decorators)::decorate);
+                    options.applyTtl(builder, legacy);
+                    options.applyFormat(builder, token, extras.codecs());
+                    options.applyOthers(builder);
+                    extras.steps().forEach(step -> step.accept(builder));
+                    return build(builder);
+                },
+                !Boolean.FALSE.equals(nulls),
+                options.get("fallback-after", SeawallProperties.Cache::fallbackAfter)
+                                .value()
+                        != null,
+                legacy.prefix());
+    }
+
+    /** A cache finds allowed classes through the loader that is current when it is built, which devtools replaces. */
+    private SeawallCache<Object, Object> build(SeawallCache.Builder<Object, Object> builder) {
+        ClassLoader before = ClassUtils.overrideThreadContextClassLoader(context.getClassLoader());
+        try {
+            return builder.build();
+        } finally {
+            if (before != null) {
+                Thread.currentThread().setContextClassLoader(before);
+            }
+        }
+    }
+
+    /** An environment variable can spell a name only in capitals, with no punctuation. */
+    static boolean isSameName(String key, String cacheName) {
+        return key.equals(cacheName)
+                || key.equals(cacheName.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", ""));
+    }
+
+    /** The properties of one cache, over the defaults. */
+    private final class Options {
+        private final List<String> keys;
+
+        Options(String name) {
+            keys = properties.caches().keySet().stream()
+                    .filter(key -> isSameName(key, name))
+                    .toList();
+        }
+
+        <T> Property<T> own(String option, Function<SeawallProperties.Cache, @Nullable T> getter) {
+            return keys.stream()
+                    .map(key -> new Property<T>(
+                            "seawall.caches." + key + "." + option,
+                            getter.apply(requireNonNull(properties.caches().get(key)))))
+                    .reduce(new Property<>(option, null), Property::or);
+        }
+
+        <T> Property<T> get(String option, Function<SeawallProperties.Cache, @Nullable T> getter) {
+            return own(option, getter)
+                    .or(new Property<>("seawall.defaults." + option, getter.apply(properties.defaults())));
+        }
+
+        void applyTtl(SeawallCache.Builder<Object, Object> builder, Inherited legacy) {
+            Duration springs = binder.bind(SPRING_TTL, Duration.class)
+                    .map(ttl -> ttl.isZero() || ttl.isNegative() ? FOR_EVER : ttl)
+                    .orElse(null);
+            Property<Duration> own = own("ttl", SeawallProperties.Cache::ttl);
+            own.or(new Property<>(Inherited.SOURCE, legacy.ttl()))
+                    .or(get("ttl", SeawallProperties.Cache::ttl))
+                    .or(new Property<>(SPRING_TTL, springs))
+                    .applyTo(builder::ttl);
+            if (own.value() == null && legacy.ttlOfEntry() != null) {
+                builder.ttlPerEntry(legacy.ttlOfEntry());
+            }
+        }
+
+        void applyFormat(
+                SeawallCache.Builder<Object, Object> builder,
+                TypeToken<Object> type,
+                @Nullable Function<TypeToken<Object>, Codec<Object>> codecs) {
+            get("allow-types", SeawallProperties.Cache::allowTypes)
+                    .applyTo(types -> types.forEach(builder::allowTypes));
+            get("allow-packages", SeawallProperties.Cache::allowPackages)
+                    .applyTo(names -> names.forEach(builder::allowPackages));
+            if (codecs != null) {
+                builder.codec(codecs.apply(type));
+            } else if (get("codec", SeawallProperties.Cache::codec).value() == SeawallProperties.Format.JSON) {
+                builder.codec(Codec.json(type));
+            } else {
+                SPRING_DATA.forEach(builder::allowPackages);
+                if (AutoConfigurationPackages.has(context.getBeanFactory())) {
+                    AutoConfigurationPackages.get(context.getBeanFactory()).forEach(builder::allowPackages);
+                }
+            }
+        }
+
+        void applyOthers(SeawallCache.Builder<Object, Object> builder) {
+            get("absent-ttl", SeawallProperties.Cache::absentTtl).applyTo(builder::absentTtl);
+            get("ttl-jitter", SeawallProperties.Cache::ttlJitter).applyTo(builder::ttlJitter);
+            get("consistency", SeawallProperties.Cache::consistency).applyTo(builder::consistency);
+            get("max-staleness", SeawallProperties.Cache::maxStaleness).applyTo(builder::maxStaleness);
+            get("replica-lag", SeawallProperties.Cache::replicaLag).applyTo(builder::replicaLag);
+            get("max-load-time", SeawallProperties.Cache::maxLoadTime).applyTo(builder::maxLoadTime);
+            get("max-local-bytes", SeawallProperties.Cache::maxLocalBytes)
+                    .applyTo(size -> builder.maxLocalBytes(size.toBytes()));
+            get("refresh-ahead", SeawallProperties.Cache::refreshAhead).applyTo(share -> refreshAhead(builder, share));
+            get("expiry-grace", SeawallProperties.Cache::expiryGrace).applyTo(unlessZero(builder::expiryGrace));
+            get("max-value-bytes", SeawallProperties.Cache::maxValueBytes)
+                    .applyTo(size -> builder.maxValueBytes(Math.toIntExact(size.toBytes())));
+            get("compress-above", SeawallProperties.Cache::compressAbove)
+                    .applyTo(size -> builder.compressAbove(Math.toIntExact(size.toBytes())));
+            get("share-values", SeawallProperties.Cache::shareValues).ifTrue(builder::shareValues);
+            get("serve-stale-for", SeawallProperties.Cache::serveStaleFor).applyTo(unlessZero(builder::serveStaleFor));
+            get("fallback-after", SeawallProperties.Cache::fallbackAfter).applyTo(unlessZero(builder::fallbackAfter));
+            get("waiters-take-fallback", SeawallProperties.Cache::waitersTakeFallback)
+                    .ifTrue(builder::waitersTakeFallback);
+            get("refuse-loads-in-outage", SeawallProperties.Cache::refuseLoadsInOutage)
+                    .ifTrue(builder::refuseLoadsInOutage);
+            get("break-on", SeawallProperties.Cache::breakOn)
+                    .applyTo(types -> types.forEach(type -> {
+                        Assert.isAssignable(Throwable.class, type);
+                        builder.breakOn(type.asSubclass(Throwable.class));
+                    }));
+        }
+    }
+
+    /** Zero lets one cache opt out of a default. */
+    private static Consumer<Duration> unlessZero(Consumer<Duration> option) {
+        return time -> {
+            if (!time.isZero()) {
+                option.accept(time);
+            }
+        };
+    }
+
+    private static void refreshAhead(SeawallCache.Builder<Object, Object> builder, String setting) {
+        if (setting.equalsIgnoreCase("true")) {
+            builder.refreshAhead();
+        } else if (!setting.equalsIgnoreCase("false")) {
+            Assert.isTrue(
+                    setting.matches("\\d*\\.?\\d+"), "Set it to true, false, or a share of the TTL such as 0.25.");
+            builder.refreshAhead(Double.parseDouble(setting));
+        }
+    }
+
+    /** Refuses a bad default even if no cache is known yet. */
+    void checkDefaults(Seawall seawall) {
+        SeawallCache.Builder<Object, Object> neverBuilt = seawall.cache("defaults", Object.class, Object.class);
+        Options options = new Options("");
+        options.applyTtl(neverBuilt, Inherited.NOTHING);
+        options.applyOthers(neverBuilt);
+    }
+}

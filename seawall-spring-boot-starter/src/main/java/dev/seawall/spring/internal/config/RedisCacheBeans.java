@@ -1,0 +1,78 @@
+package dev.seawall.spring.internal.config;
+
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.cache.RedisCacheManager.RedisCacheManagerBuilder;
+import org.springframework.data.redis.cache.RedisCacheWriter.TtlFunction;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Reads the beans that configure Spring's Redis cache. To ignore them would keep values longer than the application
+ * asked for, or drop a key prefix that keeps its tenants apart. Loaded only if Spring Data Redis is there.
+ */
+final class RedisCacheBeans {
+    private static final Logger log = LoggerFactory.getLogger(RedisCacheBeans.class);
+    private static final List<String> CUSTOMIZERS = List.of(
+            "org.springframework.boot.autoconfigure.cache.RedisCacheManagerBuilderCustomizer",
+            "org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer");
+
+    private RedisCacheBeans() {}
+
+    static Function<String, Inherited> read(ConfigurableApplicationContext context) {
+        RedisCacheConfiguration given =
+                context.getBeanProvider(RedisCacheConfiguration.class).getIfAvailable();
+        RedisCacheManagerBuilder builder = RedisCacheManager.builder();
+        RedisCacheConfiguration untouched = given == null ? builder.cacheDefaults() : null;
+        if (given != null) {
+            builder.cacheDefaults(given);
+        }
+        boolean customized = false;
+        for (String name : CUSTOMIZERS) {
+            if (ClassUtils.isPresent(name, context.getClassLoader())) {
+                Class<?> type = ClassUtils.resolveClassName(name, context.getClassLoader());
+                Method customize = ClassUtils.getMethod(type, "customize", RedisCacheManagerBuilder.class);
+                for (Object customizer :
+                        context.getBeanProvider(type).orderedStream().toList()) {
+                    ReflectionUtils.invokeMethod(customize, customizer, builder);
+                    customized = true;
+                }
+            }
+        }
+        if (given != null || customized) {
+            log.info(
+                    "Seawall follows the TTLs, null handling and key prefixes of the application's RedisCacheConfiguration. Its serializers, key converters and time-to-idle are not used.");
+        }
+        return name -> {
+            RedisCacheConfiguration configuration =
+                    builder.getCacheConfigurationFor(name).orElseGet(builder::cacheDefaults);
+            return configuration.equals(untouched) ? Inherited.NOTHING : of(name, configuration);
+        };
+    }
+
+    private static Inherited of(String name, RedisCacheConfiguration configuration) {
+        TtlFunction function = configuration.getTtlFunction();
+        boolean fixed = function.getClass().getPackage().equals(TtlFunction.class.getPackage());
+        String usual = name + "::";
+        return new Inherited(
+                fixed ? positive(function.getTimeToLive(name, null)) : null,
+                fixed ? null : (key, value) -> positive(function.getTimeToLive(key, value)),
+                configuration.getAllowCacheNullValues() ? null : false,
+                () -> {
+                    String prefix = configuration.usePrefix() ? configuration.getKeyPrefixFor(name) : usual;
+                    return prefix.equals(usual) ? null : prefix;
+                });
+    }
+
+    private static @Nullable Duration positive(Duration ttl) {
+        return ttl.isZero() || ttl.isNegative() ? null : ttl;
+    }
+}

@@ -1,0 +1,131 @@
+package dev.seawall.spring.internal.config;
+
+import dev.seawall.Seawall;
+import dev.seawall.spring.SeawallProperties;
+import dev.seawall.spring.internal.advice.SeawallInterceptor;
+import dev.seawall.spring.internal.cache.NamedCache;
+import dev.seawall.spring.internal.cache.ValueType;
+import dev.seawall.spring.internal.transaction.SpringTransactions;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.Advised;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvisor;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** Builds the caches that are known when the application starts, so that a bad setting stops it then. */
+public final class Startup {
+    private static final Logger log = LoggerFactory.getLogger(Startup.class);
+
+    private final Function<String, NamedCache> caches;
+    private final SeawallProperties properties;
+    private final ConfigurableApplicationContext context;
+
+    public Startup(
+            Function<String, NamedCache> caches, SeawallProperties properties, ConfigurableApplicationContext context) {
+        this.caches = caches;
+        this.properties = properties;
+        this.context = context;
+    }
+
+    /** @param configured the names that the application has options for */
+    public void run(List<String> configured) {
+        Seawall seawall = context.getBean(Seawall.class);
+        if (!context.getBean(SpringTransactions.class).isHookOf(seawall)) {
+            log.warn(
+                    "The application has its own Seawall bean, which does not follow Spring's transactions and may cache uncommitted data."
+                            + " Pass the Transactions bean to its builder, or use a SeawallCustomizer instead.");
+        }
+        new CacheSetup(properties, context).checkDefaults(seawall);
+
+        Binder binder = Binder.get(context.getEnvironment());
+        if (!binder.bind("spring.cache.redis.use-key-prefix", Boolean.class).orElse(true)) {
+            log.warn(
+                    "spring.cache.redis.use-key-prefix=false has no effect: Seawall's keys always have a namespace and a cache name.");
+        }
+        Map<String, Set<ValueType>> declared = declarations();
+        Set<String> names = new LinkedHashSet<>(declared.keySet());
+        names.addAll(binder.bind("spring.cache.cache-names", Bindable.listOf(String.class))
+                .orElse(List.of()));
+        List<String> unknown = Stream.concat(properties.caches().keySet().stream(), configured.stream())
+                .filter(key -> names.stream().noneMatch(name -> CacheSetup.isSameName(key, name)))
+                .distinct()
+                .toList();
+        if (!unknown.isEmpty()) {
+            log.warn(
+                    "There are options for the caches {}, which no @Cacheable or @CachePut names. Check the spelling, or list them in spring.cache.cache-names.",
+                    unknown);
+        }
+        names.addAll(unknown);
+        names.forEach(name -> build(name, declared.getOrDefault(name, Set.of())));
+    }
+
+    /** Knowing the types now lets a put reach a method that has not been called yet. */
+    private Map<String, Set<ValueType>> declarations() {
+        Map<String, Set<ValueType>> declared = new LinkedHashMap<>();
+        ConfigurableListableBeanFactory beans = context.getBeanFactory();
+        for (String name : beans.getSingletonNames()) {
+            Object bean = beans.getSingleton(name);
+            if (bean instanceof FactoryBean<?> factory && factory.isSingleton() && isRepositoryFactory(factory)) {
+                bean = beans.getBean(name);
+            }
+            if (bean instanceof Advised proxy) {
+                for (Advisor advisor : proxy.getAdvisors()) {
+                    if (advisor instanceof BeanFactoryCacheOperationSourceAdvisor
+                            && advisor.getAdvice() instanceof SeawallInterceptor advice) {
+                        advice.forEachDeclaration(
+                                proxy,
+                                (cache, type) -> declared.computeIfAbsent(cache, first -> new LinkedHashSet<>())
+                                        .add(type));
+                    }
+                }
+            }
+        }
+        return declared;
+    }
+
+    /** Other factories are left alone: their product may not be wanted yet. */
+    private static boolean isRepositoryFactory(FactoryBean<?> factory) {
+        return factory.getClass().getName().startsWith("org.springframework.data.");
+    }
+
+    private void build(String name, Set<ValueType> types) {
+        NamedCache cache = caches.apply(name);
+        try {
+            cache.getNativeCache();
+        } catch (IllegalArgumentException conflict) {
+            throw new IllegalStateException(
+                    "The properties under seawall.caches." + name + " and seawall.defaults do not make a cache: "
+                            + asProperties(String.valueOf(conflict.getMessage())),
+                    conflict);
+        }
+        for (ValueType type : types) {
+            try {
+                cache.view(type);
+            } catch (IllegalArgumentException unencodable) {
+                log.warn("A method of cache '{}' will fail when it is called. {}", name, unencodable.getMessage());
+            }
+        }
+    }
+
+    /** Spells a builder's options as properties. */
+    private static String asProperties(String message) {
+        return Pattern.compile("\\b[a-z]+([A-Z][a-z]+)+\\b")
+                .matcher(message)
+                .replaceAll(
+                        option -> option.group().replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT));
+    }
+}

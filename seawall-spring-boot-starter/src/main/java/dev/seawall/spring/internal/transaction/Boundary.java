@@ -1,0 +1,106 @@
+package dev.seawall.spring.internal.transaction;
+
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+
+/** Stands right around Spring's transaction advice, where a transaction's connection is back in its pool. */
+record Boundary(SpringTransactions transactions, TransactionInterceptor advice) implements MethodInterceptor {
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        SpringTransactions.Strand strand = transactions.strand();
+        Frame outer = strand.frame;
+        Frame frame = new Frame(invocation);
+        strand.frame = frame;
+        Object result;
+        try {
+            result = advice.invoke(frame);
+        } catch (Throwable failure) {
+            Stream.ofNullable(runAll(frame.waits)).forEach(failure::addSuppressed);
+            throw failure;
+        } finally {
+            strand.frame = outer;
+        }
+        RuntimeException failure = runAll(frame.waits);
+        if (failure != null) {
+            throw failure;
+        }
+        return result;
+    }
+
+    /** Runs every step, and returns the first failure. */
+    static @Nullable RuntimeException runAll(List<Runnable> steps) {
+        RuntimeException first = null;
+        for (Runnable step : steps) {
+            try {
+                step.run();
+            } catch (RuntimeException failure) {
+                if (first == null) {
+                    first = failure;
+                } else {
+                    first.addSuppressed(failure);
+                }
+            }
+        }
+        return first;
+    }
+
+    /** One {@code @Transactional} call. */
+    static final class Frame implements MethodInvocation {
+        private final MethodInvocation invocation;
+        private final List<Runnable> waits = new ArrayList<>();
+        private boolean begun;
+
+        Frame(MethodInvocation invocation) {
+            this.invocation = invocation;
+        }
+
+        /** Returns whether the transaction that is beginning is this call's own, and not one that its method begins. */
+        boolean claim() {
+            boolean own = !begun;
+            begun = true;
+            return own;
+        }
+
+        void defer(Runnable wait) {
+            waits.add(wait);
+        }
+
+        /** Advice in between may have copied the invocation, and another proxy may have another {@code Method} for it. */
+        boolean isOf(MethodInvocation call) {
+            return call.getMethod().getName().equals(getMethod().getName());
+        }
+
+        @Override
+        public @Nullable Object proceed() throws Throwable {
+            begun = true;
+            return invocation.proceed();
+        }
+
+        @Override
+        public Method getMethod() {
+            return invocation.getMethod();
+        }
+
+        @Override
+        public Object[] getArguments() {
+            return invocation.getArguments();
+        }
+
+        @Override
+        public @Nullable Object getThis() {
+            return invocation.getThis();
+        }
+
+        @Override
+        public AccessibleObject getStaticPart() {
+            return invocation.getStaticPart();
+        }
+    }
+}

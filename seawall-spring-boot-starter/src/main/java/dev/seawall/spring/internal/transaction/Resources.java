@@ -1,0 +1,125 @@
+package dev.seawall.spring.internal.transaction;
+
+import jakarta.persistence.EntityManager;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+
+/** What Spring has bound to the calling thread. Each nested class is loaded only if its library is there. */
+record Resources(List<Object> all) {
+    private static final Logger log = LoggerFactory.getLogger(Resources.class);
+    private static final boolean JDBC = isPresent("org.springframework.jdbc.datasource.ConnectionHolder");
+    private static final boolean JPA = isPresent("org.springframework.orm.jpa.EntityManagerHolder")
+            && isPresent("jakarta.persistence.EntityManager");
+    private static final boolean HIBERNATE = isPresent("org.hibernate.engine.spi.SessionImplementor");
+
+    static Resources bound() {
+        return new Resources(
+                List.copyOf(TransactionSynchronizationManager.getResourceMap().values()));
+    }
+
+    boolean holdsEntities() {
+        return all.stream()
+                .filter(Resources::isSession)
+                .anyMatch(session -> !isHibernate(session) || Hibernate.holdsEntities(session));
+    }
+
+    boolean holdsChanges() {
+        return all.stream().filter(Resources::isHibernate).anyMatch(Hibernate::holdsChanges);
+    }
+
+    boolean holdsConnection() {
+        return all.stream().anyMatch(each -> isConnection(each) || (isHibernate(each) && Hibernate.isConnected(each)));
+    }
+
+    /** A resource of an unknown kind may answer from its own memory, as a MyBatis session does. */
+    boolean mayRememberRows() {
+        return holdsEntities()
+                || !all.stream()
+                        .allMatch(each -> each instanceof SpringTransaction || isConnection(each) || isSession(each));
+    }
+
+    /** Asks the transaction's connection. Without an answer, the transaction is taken to read one snapshot. */
+    int isolation() {
+        return all.stream()
+                .filter(Resources::isConnection)
+                .mapToInt(Jdbc::isolation)
+                .max()
+                .orElse(Connection.TRANSACTION_SERIALIZABLE);
+    }
+
+    private static boolean isConnection(Object resource) {
+        return JDBC && Jdbc.owns(resource);
+    }
+
+    private static boolean isSession(Object resource) {
+        return JPA && Jpa.owns(resource);
+    }
+
+    private static boolean isHibernate(Object resource) {
+        return HIBERNATE && isSession(resource) && Hibernate.owns(resource);
+    }
+
+    private static boolean isPresent(String className) {
+        return ClassUtils.isPresent(className, Resources.class.getClassLoader());
+    }
+
+    private static final class Jdbc {
+        static boolean owns(Object resource) {
+            return resource instanceof ConnectionHolder;
+        }
+
+        static int isolation(Object holder) {
+            try {
+                return ((ConnectionHolder) holder).getConnection().getTransactionIsolation();
+            } catch (SQLException | RuntimeException e) {
+                log.debug("The connection did not tell its isolation level", e);
+                return Connection.TRANSACTION_SERIALIZABLE;
+            }
+        }
+    }
+
+    private static final class Jpa {
+        static boolean owns(Object resource) {
+            return resource instanceof EntityManagerHolder;
+        }
+
+        static EntityManager managerOf(Object holder) {
+            return ((EntityManagerHolder) holder).getEntityManager();
+        }
+    }
+
+    private static final class Hibernate {
+        static boolean owns(Object holder) {
+            EntityManager manager = Jpa.managerOf(holder);
+            return manager.isOpen() && manager.getDelegate() instanceof SessionImplementor;
+        }
+
+        static boolean holdsEntities(Object holder) {
+            return sessionOf(holder).getStatistics().getEntityCount() > 0;
+        }
+
+        static boolean holdsChanges(Object holder) {
+            try {
+                return sessionOf(holder).isDirty();
+            } catch (RuntimeException unsavable) {
+                return true;
+            }
+        }
+
+        static boolean isConnected(Object holder) {
+            return sessionOf(holder).getJdbcCoordinator().getLogicalConnection().isPhysicallyConnected();
+        }
+
+        private static SessionImplementor sessionOf(Object holder) {
+            return (SessionImplementor) Jpa.managerOf(holder).getDelegate();
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.seawall.spring.internal.transaction;
+
+import dev.seawall.Seawall;
+import dev.seawall.Transaction;
+import dev.seawall.Transactions;
+import dev.seawall.WriteScope;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.transaction.interceptor.TransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Reports the transactions of every {@code PlatformTransactionManager}, and the sessions that outlive them. */
+public final class SpringTransactions implements Transactions {
+    @SuppressWarnings("ThreadLocalUsage") // Contexts in one JVM are independent.
+    private final ThreadLocal<Strand> strands = ThreadLocal.withInitial(Strand::new);
+
+    private volatile @Nullable TransactionAttributeSource attributes;
+    private volatile boolean consulted;
+
+    /** What is known of one thread. */
+    static final class Strand {
+        /** The innermost {@code @Transactional} call. */
+        Boundary.@Nullable Frame frame;
+
+        /** When its servlet request began, before which the request's session holds nothing. */
+        @Nullable
+        Long requestBegan;
+
+        /** Whether the session that the beginning transaction takes over holds rows. */
+        boolean inheritsRows;
+
+        int rollbacks;
+        boolean hidden;
+    }
+
+    @Override
+    public @Nullable Transaction current() {
+        if (!consulted) {
+            consulted = true;
+        }
+        if (!isActive()) {
+            return null;
+        }
+        SpringTransaction known = bound();
+        // A manager that is no bean did not say when this one began.
+        SpringTransaction transaction = known != null ? known : SpringTransaction.bind(this, null, true, null);
+        return transaction.hasEnded() || strand().hidden ? null : transaction;
+    }
+
+    @Override
+    public @Nullable Transaction currentView() {
+        Transaction transaction = current();
+        return transaction != null ? transaction : OpenSession.of(Resources.bound(), strand().requestBegan);
+    }
+
+    /** Returns a number that grows when a transaction of this thread that could write is rolled back, wholly or in part. */
+    public int rollbacks() {
+        return strand().rollbacks;
+    }
+
+    /** Begins the write of an annotated method. It joins the current transaction, unless the method is about to suspend that. */
+    public WriteScope beginWrite(Seawall seawall, MethodInvocation invocation) {
+        Strand strand = strand();
+        strand.hidden = isActive() && (strand.frame == null || !strand.frame.isOf(invocation)) && suspends(invocation);
+        try {
+            return seawall.beginWrite();
+        } finally {
+            strand.hidden = false;
+        }
+    }
+
+    private boolean suspends(MethodInvocation call) {
+        TransactionAttributeSource source = attributes;
+        Object target = call.getThis();
+        TransactionAttribute attribute = source == null || target == null
+                ? null
+                : source.getTransactionAttribute(call.getMethod(), AopUtils.getTargetClass(target));
+        return attribute != null
+                && (attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRES_NEW
+                        || attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
+    }
+
+    /** Returns whether a node was built with this hook. Only the first answer counts. */
+    public boolean isHookOf(Seawall seawall) {
+        seawall.beginWrite().close();
+        return consulted;
+    }
+
+    MethodInterceptor around(TransactionInterceptor advice) {
+        attributes = advice.getTransactionAttributeSource();
+        return new Boundary(this, advice);
+    }
+
+    Strand strand() {
+        return strands.get();
+    }
+
+    private @Nullable SpringTransaction bound() {
+        return (SpringTransaction) TransactionSynchronizationManager.getResource(this);
+    }
+
+    private static boolean isActive() {
+        return TransactionSynchronizationManager.isActualTransactionActive()
+                && TransactionSynchronizationManager.isSynchronizationActive();
+    }
+
+    TransactionExecutionListener listener() {
+        return new TransactionExecutionListener() {
+            @Override
+            public void beforeBegin(TransactionExecution transaction) {
+                strand().inheritsRows = Resources.bound().holdsEntities();
+            }
+
+            @Override
+            public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+                if (failure == null && transaction.isNewTransaction() && isActive() && bound() == null) {
+                    Strand strand = strand();
+                    Boundary.Frame frame = strand.frame != null && strand.frame.claim() ? strand.frame : null;
+                    SpringTransaction.bind(SpringTransactions.this, System.nanoTime(), strand.inheritsRows, frame);
+                }
+            }
+
+            @Override
+            public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
+                if (!transaction.isReadOnly()) {
+                    strand().rollbacks++;
+                }
+            }
+        };
+    }
+}

@@ -1,0 +1,141 @@
+package dev.seawall.spring;
+
+import static java.time.Duration.ofMillis;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.seawall.testkit.RedisServer;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.cache.annotation.CachePut;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
+
+/** The tenant is in a thread-local, and the method runs on another thread. */
+class TenantTest {
+    static final ThreadLocal<String> tenant = ThreadLocal.withInitial(() -> "default");
+    static final String KEY = "@tenants.get() + #id";
+
+    final RedisServer redis = RedisServer.start();
+    Node node;
+
+    static class Tenants {
+        @Bean
+        Supplier<String> tenants() {
+            return tenant::get;
+        }
+    }
+
+    static class Carrier implements TaskDecorator {
+        @Override
+        public Runnable decorate(Runnable task) {
+            String callers = tenant.get();
+            return () -> {
+                tenant.set(callers);
+                try {
+                    task.run();
+                } finally {
+                    tenant.remove();
+                }
+            };
+        }
+    }
+
+    static class Prefixes {
+        @Bean
+        RedisCacheConfiguration prefixes() {
+            return RedisCacheConfiguration.defaultCacheConfig().computePrefixWith(name -> tenant.get() + ":" + name);
+        }
+    }
+
+    static class Plans {
+        @Cacheable(cacheNames = "refreshed", key = KEY)
+        public String refreshed(int id) {
+            return tenant.get();
+        }
+
+        @Cacheable(cacheNames = "plans", key = KEY)
+        public CompletableFuture<String> later(int id) {
+            return completedFuture(tenant.get());
+        }
+
+        @CachePut(cacheNames = "plans", key = KEY)
+        public CompletableFuture<String> save(int id, CompletableFuture<String> value) {
+            return value;
+        }
+    }
+
+    Plans start(Class<?>... more) {
+        node = Node.lean(
+                redis.uri(),
+                Stream.concat(Stream.of(Tenants.class, Plans.class, Rows.class), Stream.of(more))
+                        .toList(),
+                "seawall.caches.refreshed.ttl=20s",
+                "seawall.caches.refreshed.ttl-jitter=0",
+                "seawall.caches.refreshed.refresh-ahead=0.995");
+        tenant.set("acme");
+        return node.bean(Plans.class);
+    }
+
+    @AfterEach
+    void stop() {
+        tenant.remove();
+        node.close();
+        redis.close();
+    }
+
+    @Test
+    void aTaskDecoratorCarriesTheTenantToRefreshesAndFutures() {
+        Plans plans = start(Carrier.class);
+
+        await().pollInSameThread()
+                .until(() -> plans.refreshed(1).equals("acme")
+                        && node.stats("refreshed").refreshes() > 0);
+        assertThat(plans.refreshed(1)).isEqualTo("acme");
+        assertThat(plans.later(1).join()).isEqualTo("acme");
+    }
+
+    @Test
+    void withoutOneTheMethodDoesNotRunForTheWrongTenant() {
+        Plans plans = start();
+
+        await().pollInSameThread().until(() -> {
+            assertThat(plans.refreshed(1)).isEqualTo("acme");
+            return node.stats("refreshed").loadFailures() > 0;
+        });
+        assertThatThrownBy(() -> plans.later(1).join()).hasMessageContaining("TaskDecorator");
+    }
+
+    @Test
+    void aPutThatCompletesOnAnotherThreadIsNotStoredForAnotherTenant() {
+        Plans plans = start();
+        Callers.pass(ofMillis(200));
+        CompletableFuture<String> commit = new CompletableFuture<>();
+        CompletableFuture<String> saved = plans.save(1, commit);
+        Callers.run(() -> commit.complete("acme")).join();
+        saved.join();
+
+        tenant.remove();
+        assertThat(plans.later(1).join()).isEqualTo("default");
+    }
+
+    @Test
+    void aKeyPrefixThatSpringsRedisCacheComputedStillKeepsTenantsApart() {
+        start(Prefixes.class);
+        Rows rows = node.bean(Rows.class);
+        rows.read(1, tenant::get);
+
+        tenant.set("globex");
+        assertThat(rows.read(1, tenant::get)).isEqualTo("globex");
+        rows.change(1, () -> {});
+        tenant.set("acme");
+        assertThat(rows.read(1, Callers::notCalled)).isEqualTo("acme");
+    }
+}
