@@ -25,6 +25,7 @@
     <module>seawall-spring-boot-starter</module>
     <module>seawall-spring-boot4-test</module>
     <module>examples/drills</module>
+    <module>examples/shop</module>
     <module>docs-check</module>
     <module>chaos</module>
   </modules>

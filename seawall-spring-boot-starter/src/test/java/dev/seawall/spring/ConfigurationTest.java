@@ -56,13 +56,14 @@ class ConfigurationTest {
             "spring.autoconfigure.exclude=org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration,org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration";
 
     final RedisServer redis = RedisServer.start();
-    final ApplicationContextRunner anywhere = new ApplicationContextRunner()
+    final ApplicationContextRunner bare = new ApplicationContextRunner()
             .withConfiguration(AutoConfigurations.of(SeawallAutoConfiguration.class, SslAutoConfiguration.class))
-            .withUserConfiguration(Caches.class, Rows.class)
+            .withUserConfiguration(Caches.class)
             .withPropertyValues(
                     "seawall.redis-timeout=5s",
                     "spring.data.redis.host=127.0.0.1",
                     "spring.data.redis.port=" + redis.port());
+    final ApplicationContextRunner withRows = bare.withUserConfiguration(Rows.class);
 
     @Configuration(proxyBeanMethods = false)
     @EnableCaching
@@ -142,10 +143,10 @@ class ConfigurationTest {
                 "logging.level.dev.seawall=info")) {
             assertThat(node.bean(CacheManager.class)).isInstanceOf(NoOpCacheManager.class);
         }
-        anywhere.withBean("mine", ConcurrentMapCacheManager.class, ConcurrentMapCacheManager::new)
+        withRows.withBean("mine", ConcurrentMapCacheManager.class, ConcurrentMapCacheManager::new)
                 .run(context -> assertThat(context.getBean(CacheInterceptor.class))
                         .isExactlyInstanceOf(CacheInterceptor.class));
-        anywhere.withPropertyValues("seawall.enabled=false")
+        withRows.withPropertyValues("seawall.enabled=false")
                 .withBean(ConcurrentMapCacheManager.class, ConcurrentMapCacheManager::new)
                 .run(context -> assertThat(context).doesNotHaveBean(Seawall.class));
 
@@ -158,13 +159,13 @@ class ConfigurationTest {
         assertStoresIn(
                 redis,
                 "custom:rows:1",
-                anywhere.withBean(SeawallCustomizer.class, () -> builder -> builder.namespace("custom")));
+                withRows.withBean(SeawallCustomizer.class, () -> builder -> builder.namespace("custom")));
         assertThat(log).doesNotContain("own Seawall bean");
 
         assertStoresIn(
                 redis,
                 "mine:rows:1",
-                anywhere.withBean(
+                withRows.withBean(
                         Seawall.class,
                         () -> Seawall.builder()
                                 .redis(redis.uri())
@@ -175,16 +176,16 @@ class ConfigurationTest {
 
     @Test
     void theKeyPrefixComesBeforeTheApplicationsName() {
-        assertStoresIn(redis, "seawall:rows:1", anywhere);
+        assertStoresIn(redis, "seawall:rows:1", withRows);
         assertStoresIn(
                 redis,
                 "shared:rows:1",
-                anywhere.withPropertyValues("spring.application.name=app", "spring.cache.redis.key-prefix=shared::"));
+                withRows.withPropertyValues("spring.application.name=app", "spring.cache.redis.key-prefix=shared::"));
     }
 
     @Test
     void eachCacheHasItsOwnTtlAndAShorterOneForAbsentRows() {
-        anywhere.withPropertyValues(
+        withRows.withPropertyValues(
                         "spring.cache.redis.time-to-live=2h",
                         "seawall.defaults.ttl-jitter=0",
                         "seawall.caches.rows.ttl=1h",
@@ -206,7 +207,7 @@ class ConfigurationTest {
 
     @Test
     void nullsAreNotCachedIfSpringIsToldSo() {
-        anywhere.withPropertyValues("spring.cache.redis.cache-null-values=false")
+        withRows.withPropertyValues("spring.cache.redis.cache-null-values=false")
                 .run(context -> {
                     Rows rows = context.getBean(Rows.class);
                     rows.read(1, () -> null);
@@ -223,7 +224,7 @@ class ConfigurationTest {
                 "autoconfigure.cache.RedisCacheManagerBuilderCustomizer",
                 "cache.autoconfigure.RedisCacheManagerBuilderCustomizer");
         withProxy(
-                        anywhere,
+                        withRows,
                         customizer,
                         (proxy, method, arguments) -> ((RedisCacheManagerBuilder) arguments[0])
                                 .withCacheConfiguration(
@@ -256,7 +257,7 @@ class ConfigurationTest {
         "spring.data.redis.url=redis://:s3cret word@127.0.0.1, spring.data.redis.url"
     })
     void aBadPropertyFailsTheStartWithItsName(String property, String words) {
-        anywhere.withPropertyValues(property)
+        withRows.withPropertyValues(property)
                 .run(context -> assertThat(context)
                         .getFailure()
                         .hasStackTraceContaining(words)
@@ -304,7 +305,7 @@ class ConfigurationTest {
     void credentialsAndTheDatabaseComeFromPropertiesOrTheUrlWithoutSpringDataRedis(CapturedOutput log) {
         redis.call("ACL", "SETUSER", "shop", "on", ">s3cret @:/+%", "~*", "&*", "+@all");
         ApplicationContextRunner runner =
-                anywhere.withClassLoader(new FilteredClassLoader("org.springframework.data.redis"));
+                bare.withClassLoader(new FilteredClassLoader("org.springframework.data.redis"));
         Stream.of(
                         runner.withPropertyValues(
                                 "spring.data.redis.username=shop",
@@ -315,8 +316,11 @@ class ConfigurationTest {
                                 "spring.data.redis.url=redis://shop:s3cret%20%40%3A%2F+%25@127.0.0.1:" + redis.port()
                                         + "/2",
                                 "spring.data.redis.client-name=till"))
-                .forEach(each -> each.run(context -> assertThat(String.valueOf(redis.call("CLIENT", "LIST")))
-                        .containsPattern("name=till .*db=2 .*user=shop")));
+                .forEach(each -> each.run(context -> {
+                    assertThat(context).hasNotFailed();
+                    assertThat(String.valueOf(redis.call("CLIENT", "LIST")))
+                            .containsPattern("name=till .*db=2 .*user=shop");
+                }));
         assertThat(log).doesNotContain("s3cret");
     }
 
@@ -330,7 +334,7 @@ class ConfigurationTest {
                     other,
                     "seawall:rows:1",
                     withProxy(
-                            anywhere,
+                            withRows,
                             details,
                             (proxy, method, arguments) -> method.getName().equals("getStandalone")
                                     ? method.getReturnType()
@@ -346,7 +350,8 @@ class ConfigurationTest {
             assertStoresIn(
                     tls,
                     "seawall:rows:1",
-                    anywhere.withPropertyValues(
+                    withRows.withPropertyValues(
+                            "spring.data.redis.host=localhost",
                             "spring.data.redis.port=" + tls.port(),
                             "spring.data.redis.ssl.bundle=redis",
                             "spring.ssl.bundle.pem.redis.truststore.certificate=file:"
@@ -360,7 +365,7 @@ class ConfigurationTest {
             assertStoresIn(
                     sentinel.primary(),
                     "seawall:rows:1",
-                    anywhere.withPropertyValues(
+                    withRows.withPropertyValues(
                             "spring.data.redis.sentinel.master=" + sentinel.name(),
                             "spring.data.redis.sentinel.nodes=" + addresses(sentinel.sentinels())));
         }
@@ -368,7 +373,7 @@ class ConfigurationTest {
             assertStoresIn(
                     cluster.ownerOf(cluster.slotOf("seawall:rows:1")),
                     "seawall:rows:1",
-                    anywhere.withPropertyValues("spring.data.redis.cluster.nodes=" + addresses(cluster.servers())));
+                    withRows.withPropertyValues("spring.data.redis.cluster.nodes=" + addresses(cluster.servers())));
         }
     }
 

@@ -1,0 +1,2 @@
+import org.springframework.data.repository.CrudRepository;
+interface OrderRepository extends CrudRepository<Order, Long> {}

@@ -1,0 +1,21 @@
+spring:
+  application.name: shop # Also Seawall's namespace.
+  main.banner-mode: off
+  jpa:
+    open-in-view: false
+    hibernate.ddl-auto: validate
+  sql.init.mode: always
+  mvc.problemdetails.enabled: true
+
+server.address: 127.0.0.1
+
+# All optional.
+seawall:
+  caches:
+    products:
+      ttl: 1h
+      refresh-ahead: true
+    pages:
+      ttl: 1m
+    stock:
+      consistency: strong
