@@ -26,7 +26,7 @@ import javax.tools.ToolProvider;
 
 /**
  * A Java block of the manual. One that opens with {@code import} or {@code package}, or is just classes, is compiled as
- * it stands. Any other is the body of a method, and its variables hide the fixtures of the same name.
+ * it stands. One that opens with an annotation is the members of a Spring bean. Any other is the body of a method, and its variables hide the fixtures of the same name.
  */
 record Example(String code) {
     private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
@@ -38,6 +38,17 @@ record Example(String code) {
             import java.time.*;
             import java.util.*;
             import java.util.concurrent.*;
+            """;
+    private static final String SPRING_IMPORTS = """
+            import dev.seawall.spring.*;
+            import org.springframework.cache.*;
+            import org.springframework.cache.annotation.*;
+            import org.springframework.cache.interceptor.*;
+            import org.springframework.context.annotation.*;
+            import org.springframework.core.env.*;
+            import org.springframework.data.redis.cache.*;
+            import org.springframework.data.redis.connection.*;
+            import org.springframework.transaction.annotation.*;
             """;
     private static final String PRODUCT = "record Product(long id, String name, BigDecimal price) {}";
     private static final String FIXTURES = """
@@ -61,11 +72,17 @@ record Example(String code) {
 
     List<Problem> compileTo(Path classes) {
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-        javac(isWholeFile() ? code : wrapped(), diagnostics, "-d", classes.toString())
-                .call();
+        javac(source(), diagnostics, "-d", classes.toString()).call();
         return errorsIn(diagnostics)
                 .map(error -> new Problem(lineInBlock(error.getLineNumber()), error.getMessage(Locale.ROOT)))
                 .toList();
+    }
+
+    private String source() {
+        if (code.startsWith("@")) {
+            return (IMPORTS + SPRING_IMPORTS + "class Example { " + PRODUCT + FIXTURES).replace('\n', ' ') + code + "}";
+        }
+        return isWholeFile() ? code : wrapped();
     }
 
     private boolean isWholeFile() {

@@ -1,5 +1,8 @@
 package dev.seawall.spring;
 
+import static java.time.Duration.ofSeconds;
+import static org.awaitility.Awaitility.await;
+
 import dev.seawall.testkit.RedisServer;
 import java.net.URI;
 import java.util.List;
@@ -15,15 +18,15 @@ import org.springframework.core.env.Environment;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
-import static java.time.Duration.ofSeconds;
-import static org.awaitility.Awaitility.await;
 
 /** The steps of docs/migration.md: nodes of each two neighbouring steps see each other's writes. */
 class RollingDeployTest {
     static class Connections {
         @Bean
         LettuceConnectionFactory connections(Environment environment) {
-            return new LettuceConnectionFactory("127.0.0.1", URI.create(environment.getProperty("spring.data.redis.url")).getPort());
+            return new LettuceConnectionFactory(
+                    "127.0.0.1",
+                    URI.create(environment.getProperty("spring.data.redis.url")).getPort());
         }
     }
 
@@ -61,10 +64,18 @@ class RollingDeployTest {
     void noStepLeavesItsNeighbourAStaleValue() {
         try (RedisServer redis = RedisServer.start();
                 Node before = Node.lean(redis.uri(), List.of(Rows.class, Connections.class, Before.class));
-                Node one = Node.lean(redis.uri(), List.of(Rows.class, Connections.class, Bridge.class), "migration.read-seawall=false");
-                Node two = Node.lean(redis.uri(), List.of(Rows.class, Connections.class, Bridge.class), "migration.read-seawall=true");
+                Node one = Node.lean(
+                        redis.uri(),
+                        List.of(Rows.class, Connections.class, Bridge.class),
+                        "migration.read-seawall=false");
+                Node two = Node.lean(
+                        redis.uri(),
+                        List.of(Rows.class, Connections.class, Bridge.class),
+                        "migration.read-seawall=true");
                 Node after = Node.lean(redis.uri(), List.of(Rows.class))) {
-            List<Rows> steps = Stream.of(before, one, two, after).map(node -> node.bean(Rows.class)).toList();
+            List<Rows> steps = Stream.of(before, one, two, after)
+                    .map(node -> node.bean(Rows.class))
+                    .toList();
             for (int step = 1; step < steps.size(); step++) {
                 assertSeesWrites(steps.get(step - 1), steps.get(step));
                 assertSeesWrites(steps.get(step), steps.get(step - 1));

@@ -1,7 +1,17 @@
+package dev.seawall.shop;
+
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.cache.annotation.CachePut;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.Caching;
 import org.springframework.data.domain.Page;
 import org.springframework.data.domain.PageRequest;
 import org.springframework.data.domain.Sort;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
+
 /** Products, with only Spring's own annotations. */
 @Service
 public class Catalog {
@@ -34,7 +44,11 @@ public class Catalog {
 
     /** No read that overlaps this can leave the old price in the cache. */
     @Transactional
-    @Caching(evict = {@CacheEvict(cacheNames = "products", key = "#id"), @CacheEvict(cacheNames = "pages", allEntries = true)})
+    @Caching(
+            evict = {
+                @CacheEvict(cacheNames = "products", key = "#id"),
+                @CacheEvict(cacheNames = "pages", allEntries = true)
+            })
     public Product reprice(long id, BigDecimal price) {
         Product product = products.findById(id).orElseThrow();
         product.setPrice(price);

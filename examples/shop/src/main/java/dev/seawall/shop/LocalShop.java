@@ -1,5 +1,7 @@
 package dev.seawall.shop;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
 import java.util.Deque;
@@ -12,7 +14,6 @@ import org.slf4j.LoggerFactory;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.web.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
-import static java.util.stream.Collectors.joining;
 
 /** Starts the servers that the arguments do not name, and then the shop. */
 public final class LocalShop implements AutoCloseable {
@@ -23,10 +24,15 @@ public final class LocalShop implements AutoCloseable {
         LocalShop shop = new LocalShop();
         Runtime.getRuntime().addShutdownHook(new Thread(shop::close));
         String url = shop.start(args);
-        System.out.printf("%nThe shop is at %s. Try:%n  curl %<s/products/1%n  curl -d productId=1 -d units=2 %<s/orders%n  curl %<s/stats%n", url);
+        System.out.printf(
+                "%nThe shop is at %s. Try:%n  curl %<s/products/1%n  curl -d productId=1 -d units=2 %<s/orders%n  curl %<s/stats%n",
+                url);
         if (shop.servers.containsKey("spring.datasource.url")) {
-            String flags = shop.servers.entrySet().stream().map(server -> "'--" + server.getKey() + "=" + server.getValue() + "'").collect(joining(" "));
-            System.out.printf("For a second node:%n  java -jar examples/shop/target/shop.jar --server.port=0 %s%n", flags);
+            String flags = shop.servers.entrySet().stream()
+                    .map(server -> "'--" + server.getKey() + "=" + server.getValue() + "'")
+                    .collect(joining(" "));
+            System.out.printf(
+                    "For a second node:%n  java -jar examples/shop/target/shop.jar --server.port=0 %s%n", flags);
         }
     }
 
@@ -49,7 +55,8 @@ public final class LocalShop implements AutoCloseable {
                 .registerShutdownHook(false)
                 .run(args);
         started.push(shop);
-        return "http://127.0.0.1:" + ((WebServerApplicationContext) shop).getWebServer().getPort();
+        return "http://127.0.0.1:"
+                + ((WebServerApplicationContext) shop).getWebServer().getPort();
     }
 
     /** Returns the properties that lead to the servers which were started. */

@@ -1,7 +1,11 @@
+package dev.seawall.shop;
+
 import jakarta.persistence.Entity;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
+import java.math.BigDecimal;
+
 /** Some units of a product, at the price of the moment. */
 @Entity(name = "shop_order")
 public class Order {

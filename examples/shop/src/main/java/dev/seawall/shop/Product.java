@@ -1,7 +1,11 @@
+package dev.seawall.shop;
+
 import jakarta.persistence.Entity;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
+import java.math.BigDecimal;
+
 /** An entity that is cached as it is: it needs no {@code Serializable}. */
 @Entity(name = "shop_product")
 public class Product {

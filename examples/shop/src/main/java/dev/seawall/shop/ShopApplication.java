@@ -2,10 +2,10 @@ package dev.seawall.shop;
 
 import dev.seawall.spring.CacheOptions;
 import java.util.stream.LongStream;
-import org.springframework.data.domain.Page;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.annotation.Bean;
+import org.springframework.data.domain.Page;
 
 /** The service. The starter needs none of the options here. */
 @SpringBootApplication

@@ -1,3 +1,14 @@
+package dev.seawall.shop;
+
+import dev.seawall.CacheStats;
+import dev.seawall.OverloadedException;
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.SeawallLock;
+import dev.seawall.spring.SeawallCacheManager;
+import java.math.BigDecimal;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.stream.Collectors;
 import org.springframework.data.web.PagedModel;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
@@ -7,8 +18,8 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
-
 import org.springframework.web.server.ResponseStatusException;
+
 @RestController
 class ShopController {
     private static final int MOST = 10_000;
@@ -76,7 +87,11 @@ class ShopController {
     }
 
     /** In each of these cases the database has not been changed. */
-    @ExceptionHandler({OverloadedException.class, RedisUnavailableException.class, SeawallLock.NotAcquiredException.class})
+    @ExceptionHandler({
+        OverloadedException.class,
+        RedisUnavailableException.class,
+        SeawallLock.NotAcquiredException.class
+    })
     ProblemDetail tryAgain(RuntimeException failure) {
         return ProblemDetail.forStatusAndDetail(HttpStatus.SERVICE_UNAVAILABLE, "Try again in a moment.");
     }
@@ -88,7 +103,9 @@ class ShopController {
 
     /** With the column's scale, so that a value that is put equals one that is loaded. */
     private static BigDecimal checked(BigDecimal price) {
-        require(price.signum() >= 0 && price.scale() <= 2 && price.compareTo(BigDecimal.valueOf(MOST)) <= 0, "The price must be from 0 to " + MOST + ", in cents.");
+        require(
+                price.signum() >= 0 && price.scale() <= 2 && price.compareTo(BigDecimal.valueOf(MOST)) <= 0,
+                "The price must be from 0 to " + MOST + ", in cents.");
         return price.setScale(2);
     }
 

@@ -1,7 +1,8 @@
+package dev.seawall.shop;
+
 import jakarta.persistence.Entity;
-import jakarta.persistence.GeneratedValue;
-import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
+
 /** How many units of a product are left. */
 @Entity(name = "shop_stock")
 class Stock {

@@ -1,4 +1,12 @@
+package dev.seawall.shop;
+
+import dev.seawall.spring.Locked;
+import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.cache.annotation.CachePut;
+import org.springframework.cache.annotation.Cacheable;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
+
 /** Stock and orders. The cache of stock is STRONG, so every node shows an order as soon as it has returned. */
 @Service
 public class Warehouse {

@@ -1,5 +1,8 @@
 package dev.seawall.shop;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -11,14 +14,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 class ShopTest {
     final HttpClient http = HttpClient.newHttpClient();
 
     CompletableFuture<HttpResponse<String>> send(String method, String url) {
-        HttpRequest request = HttpRequest.newBuilder(URI.create(url)).method(method, HttpRequest.BodyPublishers.noBody()).build();
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url))
+                .method(method, HttpRequest.BodyPublishers.noBody())
+                .build();
         return http.sendAsync(request, HttpResponse.BodyHandlers.ofString());
     }
 
@@ -40,7 +43,9 @@ class ShopTest {
             post(url + "/products?name=Kettle&price=30");
             assertThat(get(url + "/products/1001")).isEqualTo("{\"id\":1001,\"name\":\"Kettle\",\"price\":30.00}");
             assertThat(get(url + "/products")).contains("\"totalElements\":1001");
-            assertThat(post(url + "/products/1001/stock?units=3")).isEqualTo(get(url + "/products/1001/stock")).isEqualTo("3");
+            assertThat(post(url + "/products/1001/stock?units=3"))
+                    .isEqualTo(get(url + "/products/1001/stock"))
+                    .isEqualTo("3");
             assertThat(post(url + "/orders?productId=1001&units=0")).contains("units must be");
             assertThat(get(url + "/stats")).contains("products", "pages", "stock");
         }
@@ -48,10 +53,13 @@ class ShopTest {
 
     @Test
     void twoNodesOnPostgresShareTheirChangesAndNeverOversell() {
-        try (LocalShop one = new LocalShop(); LocalShop other = new LocalShop()) {
+        try (LocalShop one = new LocalShop();
+                LocalShop other = new LocalShop()) {
             String first = one.start("--server.port=0", "--seawall.redis-timeout=5s", "--postgres");
-            String second = other.start(Stream.concat(Stream.of("--server.port=0", "--seawall.redis-timeout=5s"),
-                    one.servers().entrySet().stream().map(server -> "--" + server)).toArray(String[]::new));
+            String second = other.start(Stream.concat(
+                            Stream.of("--server.port=0", "--seawall.redis-timeout=5s"),
+                            one.servers().entrySet().stream().map(server -> "--" + server))
+                    .toArray(String[]::new));
             assertThat(get(second + "/products/1/stock")).isEqualTo("10");
 
             post(first + "/products/1/price?price=99");
@@ -60,9 +68,11 @@ class ShopTest {
             List<CompletableFuture<HttpResponse<String>>> orders = IntStream.range(0, 16)
                     .mapToObj(buyer -> send("POST", (buyer % 2 == 0 ? first : second) + "/orders?productId=1&units=1"))
                     .toList();
-            assertThat(orders.stream().collect(Collectors.groupingBy(order -> order.join().statusCode(), Collectors.counting())))
+            assertThat(orders.stream()
+                            .collect(Collectors.groupingBy(order -> order.join().statusCode(), Collectors.counting())))
                     .isEqualTo(Map.of(200, 10L, 409, 6L));
-            assertThat(List.of(get(first + "/products/1/stock"), get(second + "/products/1/stock"))).containsOnly("0");
+            assertThat(List.of(get(first + "/products/1/stock"), get(second + "/products/1/stock")))
+                    .containsOnly("0");
         }
     }
 }

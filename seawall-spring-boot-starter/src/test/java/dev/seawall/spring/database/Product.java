@@ -17,6 +17,6 @@ class Product {
     List<Review> reviews = new ArrayList<>();
 
     public long getId() {
- return id;
- }
+        return id;
+    }
 }

@@ -63,6 +63,7 @@ abstract class TransactionCases {
         outside = Shop.start(link.uri(), database, access, Shop.CacheOutside.class);
         inside = Shop.start(link.uri(), database, access, Shop.CacheInside.class);
         jdbc = new JdbcTemplate(outside.bean(DataSource.class));
+        new JdbcTemplate(inside.bean(DataSource.class)).execute("select 1"); // Starts its pool.
     }
 
     @BeforeEach
