@@ -39,6 +39,20 @@ class PageTest {
     }
 
     @Test
+    void annotatedMembersAreCompiledAsASpringBean() throws IOException {
+        Page page = page("""
+                ```java
+                @Cacheable("products")
+                public Product product(long id) { return repository.find(id); }
+                @Locked(name = "stock")
+                public void change() {}
+                ```
+                """);
+
+        assertThat(page.compileErrors(root)).isNotEmpty().allMatch(error -> error.contains(":4: "));
+    }
+
+    @Test
     void anErrorNamesItsFileAndLine() throws IOException {
         Page page = page("""
                 ```java

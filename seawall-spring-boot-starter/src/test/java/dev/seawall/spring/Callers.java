@@ -45,6 +45,7 @@ public final class Callers {
     }
 
     /** The body of a method that a cache should have answered for. */
+    @SuppressWarnings({"DoNotCallSuggester", "TypeParameterUnusedInFormals"})
     public static <T> T notCalled() {
         throw new AssertionError("The method ran");
     }

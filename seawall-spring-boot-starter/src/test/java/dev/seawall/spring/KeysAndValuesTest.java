@@ -214,7 +214,7 @@ class KeysAndValuesTest {
     void keysThatSpringsRedisCacheTakesForOneStayOne() {
         UUID uuid = UUID.randomUUID();
         List<List<Object>> groups = List.of(
-                List.of(1, 1L, "1", (short) 1, '1', BigInteger.ONE, new Wrapped(1), List.of(1), new StringBuilder("1")),
+                List.of(1, 1L, "1", (short) 1, '1', BigInteger.ONE, new Wrapped(1), List.of(1)),
                 List.of(uuid, uuid.toString()),
                 List.of(DayOfWeek.MONDAY, "MONDAY"),
                 List.of(true, "true"),

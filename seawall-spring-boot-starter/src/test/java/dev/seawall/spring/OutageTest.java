@@ -141,8 +141,8 @@ class OutageTest {
         rows.read(1, () -> "old");
 
         cutOff();
-        rows.change(3, body::get);
-        rows.changeAll(body::get);
+        rows.change(3, runs::incrementAndGet);
+        rows.changeAll(runs::incrementAndGet);
         assertThatThrownBy(() -> rows.read(2, Callers::notCalled)).isInstanceOf(RedisUnavailableException.class);
         assertThat(runs).hasValue(4);
         assertThat(node.bean(Swallowing.class).heard)

@@ -78,7 +78,12 @@ public final class LockInterceptor implements MethodInterceptor {
         if (adapter != null) {
             return Reactive.locked(adapter, lock, spec.timeout(), (ProxyMethodInvocation) invocation);
         }
-        return lock.call(spec.timeout(), held -> proceed(invocation));
+        return lock.call(spec.timeout(), work(invocation));
+    }
+
+    @SuppressWarnings("NullAway") // It does not see that the type argument is nullable.
+    private static SeawallLock.Work<@Nullable Object, Exception> work(MethodInvocation invocation) {
+        return held -> proceed(invocation);
     }
 
     private static @Nullable Object proceed(MethodInvocation invocation) throws Exception {

@@ -41,7 +41,7 @@ public final class Startup {
         this.context = context;
     }
 
-    /** @param configured the names that the application has options for */
+    /** Takes the names that the application has {@code CacheOptions} for. */
     public void run(List<String> configured) {
         Seawall seawall = context.getBean(Seawall.class);
         if (!context.getBean(SpringTransactions.class).isHookOf(seawall)) {
