@@ -53,7 +53,7 @@ final class Resharding {
     void replaceTargetHalfWay(UnaryOperator<RedisServer> failover) {
         RedisServer target = otherOwner();
         List<Integer> keys = Shelf.allKeys()
-                .filter(key -> owners.get(Deployment.Cluster.slotOf(key)).equals(source) && random.nextInt(3) == 0)
+                .filter(key -> owners.get(Deployment.Cluster.slotOf(key)).equals(source) && random.nextInt(8) == 0)
                 .boxed()
                 .toList();
         List<Integer> slots = IntStream.concat(keys.stream().mapToInt(Deployment.Cluster::slotOf), sharedSlots())
