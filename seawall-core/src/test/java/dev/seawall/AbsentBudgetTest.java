@@ -58,7 +58,7 @@ class AbsentBudgetTest {
                 .maxStaleness(ofMillis(20))
                 .bulkLoader(keys -> Map.of())
                 .build(table);
-        cache.getAll(LongStream.range(100, 10_200).boxed().toList());
+        spendBudget(cache);
 
         for (int read = 0; read < 10; read++) {
             cache.get(7L);
@@ -93,7 +93,7 @@ class AbsentBudgetTest {
                 .tags(id -> List.of(id < 0 ? "own:" + id : "common"))
                 .bulkLoader(keys -> Map.of())
                 .build();
-        cache.getAll(LongStream.range(0, 10_000).boxed().toList());
+        spendBudget(cache);
 
         cache.getAll(LongStream.range(-2000, 0).boxed().toList());
 
@@ -110,5 +110,12 @@ class AbsentBudgetTest {
                 .hasMessage("down");
 
         await().until(() -> fleet.info("tracking_total_keys") < 10);
+    }
+
+    /** With keys to spare, since a read that finds Redis busy for a moment takes nothing from the budget. */
+    private static void spendBudget(SeawallCache<Long, String> cache) {
+        for (long first = 100; first < 15_000; first += 500) {
+            cache.getAll(LongStream.range(first, first + 500).boxed().toList());
+        }
     }
 }
