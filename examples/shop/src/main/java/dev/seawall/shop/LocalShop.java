@@ -1,9 +1,10 @@
 package dev.seawall.shop;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 public final class LocalShop implements AutoCloseable {
     private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
     private final Map<String, Object> servers = new LinkedHashMap<>();
+    private String redisUrl = "";
 
     public static void main(String[] args) throws Exception {
         LocalShop shop = new LocalShop();
@@ -28,11 +30,9 @@ public final class LocalShop implements AutoCloseable {
                 "%nThe shop is at %s. Try:%n  curl %<s/products/1%n  curl -d productId=1 -d units=2 %<s/orders%n  curl %<s/stats%n",
                 url);
         if (shop.servers.containsKey("spring.datasource.url")) {
-            String flags = shop.servers.entrySet().stream()
-                    .map(server -> "'--" + server.getKey() + "=" + server.getValue() + "'")
-                    .collect(joining(" "));
             System.out.printf(
-                    "For a second node:%n  java -jar examples/shop/target/shop.jar --server.port=0 %s%n", flags);
+                    "For a second node:%n  java -jar examples/shop/target/shop.jar %s%n",
+                    String.join(" ", shop.argumentsOfAnotherNode()));
         }
     }
 
@@ -55,13 +55,17 @@ public final class LocalShop implements AutoCloseable {
                 .registerShutdownHook(false)
                 .run(args);
         started.push(shop);
+        redisUrl = shop.getEnvironment().getProperty("spring.data.redis.url", "");
         return "http://127.0.0.1:"
                 + ((WebServerApplicationContext) shop).getWebServer().getPort();
     }
 
-    /** Returns the properties that lead to the servers which were started. */
-    Map<String, Object> servers() {
-        return servers;
+    /** The database's password goes into a file that only this user can read. */
+    List<String> argumentsOfAnotherNode() throws IOException {
+        Path file = Files.createTempFile("shop", ".properties");
+        started.push(() -> Files.delete(file));
+        Files.write(file, servers.entrySet().stream().map(Object::toString).toList());
+        return List.of("--server.port=0", "--spring.data.redis.url=" + redisUrl, "--spring.config.import=file:" + file);
     }
 
     @Override

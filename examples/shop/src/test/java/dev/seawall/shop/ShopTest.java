@@ -3,6 +3,7 @@ package dev.seawall.shop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -52,14 +53,13 @@ class ShopTest {
     }
 
     @Test
-    void twoNodesOnPostgresShareTheirChangesAndNeverOversell() {
+    void twoNodesOnPostgresShareTheirChangesAndNeverOversell() throws IOException {
         try (LocalShop one = new LocalShop();
                 LocalShop other = new LocalShop()) {
             String first = one.start("--server.port=0", "--seawall.redis-timeout=5s", "--postgres");
-            String second = other.start(Stream.concat(
-                            Stream.of("--server.port=0", "--seawall.redis-timeout=5s"),
-                            one.servers().entrySet().stream().map(server -> "--" + server))
-                    .toArray(String[]::new));
+            String second = other.start(
+                    Stream.concat(one.argumentsOfAnotherNode().stream(), Stream.of("--seawall.redis-timeout=5s"))
+                            .toArray(String[]::new));
             assertThat(get(second + "/products/1/stock")).isEqualTo("10");
 
             post(first + "/products/1/price?price=99");

@@ -206,6 +206,7 @@ abstract class TransactionCases {
         transaction().executeWithoutResult(status -> {
             here.renameApart(id, "new", () -> assertThat(readAside()).isEqualTo("old"));
             assertThat(readAside()).isEqualTo("new");
+            assertThat(node.stats().openWrites()).isZero();
             status.setRollbackOnly();
         });
         assertBothNodesRead("new");

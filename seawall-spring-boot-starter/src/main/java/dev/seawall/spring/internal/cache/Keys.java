@@ -74,7 +74,27 @@ public final class Keys {
         if (key == null) {
             throw new IllegalArgumentException("The key is null. Check for null before calling the cache.");
         }
-        return normalize(key, 0);
+        String text = key instanceof SimpleKey arguments ? textOfPlain(arguments) : null;
+        return text != null ? text : normalize(key, 0);
+    }
+
+    /** The quick way to {@link #sequence}'s text, for the usual arguments. Returns null for any other. */
+    private static @Nullable String textOfPlain(SimpleKey key) {
+        Object[] arguments = (Object[]) requireNonNull(ReflectionUtils.getField(PARAMS, key));
+        StringBuilder text = new StringBuilder(48).append("SimpleKey [");
+        for (int i = 0; i < arguments.length; i++) {
+            if (i > 0) {
+                text.append(", ");
+            }
+            if (arguments[i] instanceof String string) {
+                text.append(escape(string));
+            } else if (arguments[i] instanceof Long || arguments[i] instanceof Integer) {
+                text.append(((Number) arguments[i]).longValue());
+            } else {
+                return null;
+            }
+        }
+        return text.append(']').toString();
     }
 
     private static Object normalize(Object key, int depth) {
@@ -132,7 +152,8 @@ public final class Keys {
             return "\\" + (text.isEmpty() ? "empty" : text);
         }
         for (int i = 0; i < text.length(); i++) {
-            if ("\\,[]".indexOf(text.charAt(i)) >= 0) {
+            char c = text.charAt(i);
+            if (c == '\\' || c == ',' || c == '[' || c == ']') {
                 return SYNTAX.matcher(text).replaceAll("\\\\$0");
             }
         }
