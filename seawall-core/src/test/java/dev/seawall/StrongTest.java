@@ -62,7 +62,9 @@ class StrongTest {
                     int key = random.nextInt(keys);
                     long atLeast = returned.get(key);
                     stale.add(cache.get(key) < atLeast ? 1 : 0);
-                    pass(ofMillis(read % 50 == 0 ? 1 : 0));
+                    if (read % 100 == 0) {
+                        pass(ofMillis(1));
+                    }
                 }
             }));
         }
