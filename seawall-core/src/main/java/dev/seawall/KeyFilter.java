@@ -48,7 +48,7 @@ public final class KeyFilter<K> {
 
     /**
      * Returns this filter with another maximum age, which is the longest that it can hide a row that no write announced.
-     * It is rebuilt at three quarters of that. The default is 1 hour.
+     * It is rebuilt at three quarters of that, or sooner if that is under a minute. The default is 1 hour.
      */
     public KeyFilter<K> maxAge(Duration age) {
         Checks.atLeast("The key filter's maxAge", age, Duration.ofSeconds(10));

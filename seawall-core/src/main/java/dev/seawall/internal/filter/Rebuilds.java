@@ -38,8 +38,8 @@ final class Rebuilds<K> implements Pages.Flaws {
     /** However often a filter is lost, scans take at most a sixth of the time, if its maximum age allows. */
     private static final int REST_IN_BUILDS = 5;
 
-    /** The share of its maximum age at which a filter's successor is begun. */
-    private static final double OLD = 0.75;
+    /** A build may wait this long for writers before it scans. */
+    private static final Duration LEAST_LEAD = Duration.ofSeconds(15);
 
     /** While nodes with two key types run side by side, they must not replace each other's filter without pause. */
     private static final Duration FOREIGN_FILTER_STAYS = Duration.ofMinutes(1);
@@ -165,7 +165,14 @@ final class Rebuilds<K> implements Pages.Flaws {
         if (inUse == null && pages.live(view) != null) {
             return backend.clock().now() - view.filters().bornAt() > FOREIGN_FILTER_STAYS.toNanos();
         }
-        return inUse == null || inUse.build().id() == flawedBuild || pages.ageOf(view) > OLD || isOutgrown(view);
+        return inUse == null || inUse.build().id() == flawedBuild || pages.ageOf(view) > 1 - lead() || isOutgrown(view);
+    }
+
+    /** Returns the last share of a filter's maximum age, in which its successor is built. */
+    private double lead() {
+        return Math.max(
+                0.25,
+                Math.min(0.6, (double) LEAST_LEAD.toMillis() / settings.maxAge().toMillis()));
     }
 
     private boolean isOutgrown(Generation view) {
