@@ -1,5 +1,7 @@
 package dev.seawall.spring.database;
 
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import static dev.seawall.spring.Callers.call;
 import static dev.seawall.spring.Callers.pass;
 import static dev.seawall.spring.Callers.run;
@@ -99,6 +101,67 @@ class PostgresTest {
             dirty.execute(status -> here.name(id));
 
             assertThat(node.stats("products").refusedFills()).isEqualTo(refused + 1);
+        }
+
+        @ParameterizedTest
+        @EnumSource
+        void aMethodThatBeginsItsOwnTransactionAtReadUncommittedIsNotCached(Advice advice) {
+            use(advice);
+            here.dirtyName(id);
+
+            assertThat(otherNode.cache("products").get(id)).isNull();
+        }
+
+        @Test
+        void aFutureSeesTheChangeOfItsCallersTransaction() {
+            transaction().executeWithoutResult(status -> {
+                here.rename(id, "new", NOTHING);
+                assertThat(here.nameLater(id).join()).isEqualTo("new");
+                status.setRollbackOnly();
+            });
+            assertBothNodesRead("old");
+        }
+
+        @ParameterizedTest
+        @EnumSource
+        void aNewInnerTransactionClearsAtItsCommitThoughItsCallerHasTheSameName(Advice advice) {
+            use(advice);
+            here.name(id);
+            node.bean(Products.Facade.class).importAll(() -> {
+                here.importAll(() -> node.bean(Table.class).rename(id, "new"));
+                assertThat(readAside()).isEqualTo("new");
+            });
+        }
+
+        /** Spring hides the thread's transaction while that of another manager runs, and leaves its connection in use. */
+        TransactionTemplate ofAnotherManager(boolean readOnly) {
+            TransactionTemplate template = new TransactionTemplate(new JdbcTransactionManager(
+                    new DriverManagerDataSource(database.url(), database.user(), database.password())));
+            template.setReadOnly(readOnly);
+            return template;
+        }
+
+        @Test
+        void anUncommittedRowIsNotSharedFromInsideAnotherManagersTransaction() {
+            // As the managers of Kafka and JMS are.
+            JdbcTransactionManager silent = (JdbcTransactionManager) ofAnotherManager(false).getTransactionManager();
+            silent.setTransactionSynchronization(JdbcTransactionManager.SYNCHRONIZATION_NEVER);
+            transaction().executeWithoutResult(status -> {
+                node.bean(Table.class).rename(id, "rolled back");
+                ofAnotherManager(true).execute(inner -> here.name(id));
+                new TransactionTemplate(silent).execute(inner -> here.name(id));
+                status.setRollbackOnly();
+            });
+            assertBothNodesRead("old");
+        }
+
+        @Test
+        void anEvictionInsideAnotherManagersTransactionLastsUntilTheOuterCommit() {
+            transaction().executeWithoutResult(status -> {
+                ofAnotherManager(false).executeWithoutResult(inner -> here.rename(id, "new", NOTHING));
+                assertThat(readAside()).isEqualTo("old");
+            });
+            assertBothNodesRead("new");
         }
 
         @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.seawall.spring.database;
 
+import org.springframework.transaction.annotation.Isolation;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.spring.Locked;
@@ -89,5 +90,30 @@ class Products {
     @Transactional
     public void append(long id, String suffix) {
         table.rename(id, table.name(id) + suffix);
+    }
+
+    @Cacheable
+    @Transactional(readOnly = true, isolation = Isolation.READ_UNCOMMITTED)
+    public String dirtyName(long id) {
+        return table.name(id);
+    }
+
+    @Cacheable
+    public CompletableFuture<String> nameLater(long id) {
+        return completedFuture(table.name(id));
+    }
+
+    @CacheEvict(allEntries = true)
+    @Transactional(propagation = Propagation.REQUIRES_NEW)
+    public void importAll(Runnable body) {
+        body.run();
+    }
+
+    /** A layer above, whose methods have the same names. */
+    static class Facade {
+        @Transactional
+        public void importAll(Runnable body) {
+            body.run();
+        }
     }
 }

@@ -46,7 +46,7 @@ final class Shop {
     static Node start(String redis, Database database, Class<?> access, Class<?> order) {
         return Node.start(
                 redis,
-                List.of(order, access, Products.class),
+                List.of(order, access, Products.class, Products.Facade.class),
                 "spring.datasource.url=" + database.url(),
                 "spring.datasource.username=" + database.user(),
                 "spring.datasource.password=" + database.password(),

@@ -31,6 +31,10 @@ final class AsyncRead extends Read {
     }
 
     CompletableFuture<@Nullable Object> run(@Nullable Chain outer) {
+        // Only the caller's thread can see what its transaction has changed.
+        if (targets.stream().anyMatch(target -> target.cache() instanceof NamedCache cache && cache.isWrittenByCaller())) {
+            return runUncached(outer);
+        }
         boolean alone = targets.size() == 1 && targets.get(0).cache() instanceof NamedCache;
         return Stages.attempt(() -> alone ? load(0, outer) : search(0, () -> load(0, outer)));
     }

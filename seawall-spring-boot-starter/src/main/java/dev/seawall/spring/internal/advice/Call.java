@@ -28,7 +28,7 @@ final class Call {
     private final Object target;
     private final Map<Operation, @Nullable Foresight> foresights;
     private final Thread caller = Thread.currentThread();
-    private volatile boolean rolledBack;
+    private volatile boolean inDoubt;
 
     Call(SeawallInterceptor advice, Plan plan, ProxyMethodInvocation invocation, Object target) {
         this.advice = advice;
@@ -101,7 +101,7 @@ final class Call {
     /** Runs the method. What it throws comes inside a {@link ThrowableWrapper}, to tell it from the cache's failures. */
     @Nullable
     Object proceed() {
-        int rollbacks = transactions().rollbacks();
+        int doubts = transactions().doubts();
         try {
             // Aspects further in look for the invocation on their thread.
             return ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone());
@@ -110,20 +110,20 @@ final class Call {
         } catch (Throwable failure) {
             throw new ThrowableWrapper(failure);
         } finally {
-            if (transactions().rollbacks() != rollbacks) {
-                rolledBack = true;
+            if (transactions().doubts() != doubts) {
+                inDoubt = true;
             }
         }
     }
 
-    /** Returns whether a transaction was rolled back inside the method, which may have returned a value from it. */
-    boolean wasRolledBack() {
-        return rolledBack;
+    /** Returns whether a transaction inside the method was rolled back or read dirty rows. */
+    boolean mayHaveReadUncommitted() {
+        return inDoubt;
     }
 
     /** Returns whether a loaded value belongs in the target. */
     boolean keeps(Target where, @Nullable Object value) {
-        return !rolledBack
+        return !inDoubt
                 && where.operation().keeps(value)
                 && (!(where.cache() instanceof NamedCache ours) || ours.accepts(value));
     }

@@ -254,7 +254,7 @@ final class Changes {
         try {
             if (!(target.cache() instanceof NamedCache)) {
                 target.cache().put(target.key(), value);
-            } else if (evictOnly || call.wasRolledBack()) {
+            } else if (evictOnly || call.mayHaveReadUncommitted()) {
                 change(target, null);
             } else {
                 change(target, (cache, key) -> {
@@ -296,6 +296,7 @@ final class Changes {
     private void change(Target target, @Nullable BiConsumer<NamedCache, Object> step) {
         NamedCache cache = (NamedCache) target.cache();
         first = requireNonNullElse(first, target);
+        cache.noteWriter();
         if (target.isAll()) {
             write.clear(cache.getNativeCache());
             cleared.add(cache);

@@ -1,5 +1,7 @@
 package dev.seawall.spring.internal.cache;
 
+import dev.seawall.Transaction;
+import java.util.Set;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -38,6 +40,9 @@ public final class NamedCache implements Cache {
 
     private final Map<String, SeawallCache<Object, Object>> built = new ConcurrentHashMap<>();
     private final Map<String, View> declared = new ConcurrentHashMap<>();
+
+    /** The open transactions that have put or evicted here. */
+    private final Set<Transaction> writers = ConcurrentHashMap.newKeySet();
 
     private record View(Class<?> raw, SeawallCache<Object, Object> cache) {}
 
@@ -78,6 +83,19 @@ public final class NamedCache implements Cache {
 
     public boolean accepts(@Nullable Object value) {
         return value != null || recipe().cachesNulls();
+    }
+
+    /** Notes that the calling thread's transaction, if it has one, changes rows of this cache. */
+    public void noteWriter() {
+        Transaction transaction = transactions.current();
+        if (transaction != null && writers.add(transaction)) {
+            transaction.afterCompletion(committed -> writers.remove(transaction));
+        }
+    }
+
+    public boolean isWrittenByCaller() {
+        Transaction transaction = writers.isEmpty() ? null : transactions.current();
+        return transaction != null && writers.contains(transaction);
     }
 
     /** Puts a value into each view that can hold it. */
@@ -174,6 +192,9 @@ public final class NamedCache implements Cache {
     @SuppressWarnings("unchecked")
     public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> loader) {
         Object viewKey = keyOf(key);
+        if (isWrittenByCaller()) {
+            return Stages.attempt(loader);
+        }
         AsyncLoader<Object, Object> load = same -> {
             LoadContext context = seawall.currentLoad();
             return loader.get().thenApply(value -> admitted(value, context));
@@ -187,6 +208,7 @@ public final class NamedCache implements Cache {
     @Override
     public void put(Object key, @Nullable Object value) {
         Object viewKey = keyOf(key);
+        noteWriter();
         try (WriteScope write = seawall.beginWrite()) {
             put(write.reserve(getNativeCache(), viewKey), viewKey, value);
         }
@@ -215,11 +237,13 @@ public final class NamedCache implements Cache {
 
     @Override
     public void evict(Object key) {
+        noteWriter();
         getNativeCache().invalidate(keyOf(key));
     }
 
     @Override
     public void clear() {
+        noteWriter();
         getNativeCache().clear();
     }
 

@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.transaction;
 
+import org.springframework.aop.support.AopUtils;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -74,7 +75,8 @@ record Boundary(SpringTransactions transactions, TransactionInterceptor advice) 
 
         /** Advice in between may have copied the invocation, and another proxy may have another {@code Method} for it. */
         boolean isOf(MethodInvocation call) {
-            return call.getMethod().getName().equals(getMethod().getName());
+            return call.getMethod().getName().equals(getMethod().getName())
+                    && (call.getThis() == getThis() || AopUtils.isAopProxy(getThis()));
         }
 
         @Override

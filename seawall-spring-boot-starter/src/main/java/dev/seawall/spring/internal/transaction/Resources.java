@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.transaction;
 
+import org.springframework.transaction.support.ResourceHolderSupport;
 import jakarta.persistence.EntityManager;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -23,6 +24,17 @@ record Resources(List<Object> all) {
     static Resources bound() {
         return new Resources(
                 List.copyOf(TransactionSynchronizationManager.getResourceMap().values()));
+    }
+
+    /** Returns those that take part in a transaction. */
+    Resources enlisted() {
+        return new Resources(all.stream()
+                .filter(each -> each instanceof ResourceHolderSupport holder && holder.isSynchronizedWithTransaction())
+                .toList());
+    }
+
+    boolean overlaps(Resources others) {
+        return all.stream().anyMatch(others.all::contains);
     }
 
     boolean holdsEntities() {

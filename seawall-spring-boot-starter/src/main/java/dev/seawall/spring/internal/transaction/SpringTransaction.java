@@ -20,6 +20,7 @@ final class SpringTransaction implements Transaction, TransactionSynchronization
     private final boolean inheritsRows;
     private final Boundary.@Nullable Frame frame;
     private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
+    private final Resources enlisted = Resources.bound().enlisted();
     private final List<Completion> callbacks = new ArrayList<>();
 
     private @Nullable Integer isolation = TransactionSynchronizationManager.getCurrentTransactionIsolationLevel();
@@ -52,6 +53,11 @@ final class SpringTransaction implements Transaction, TransactionSynchronization
         return ended;
     }
 
+    /** Another manager's transaction suspends this one's callbacks, but not its connection. */
+    boolean isInUse() {
+        return !ended && enlisted.overlaps(Resources.bound());
+    }
+
     @Override
     public boolean isReadOnly() {
         return readOnly && !hasInheritedChanges();
@@ -67,6 +73,10 @@ final class SpringTransaction implements Transaction, TransactionSynchronization
 
     @Override
     public Duration viewAge() {
+        // A statement may go to either manager's database, and either may roll back.
+        if (!owner.enclosing().isEmpty()) {
+            return Ages.UNKNOWN;
+        }
         Resources resources = Resources.bound();
         if (isolation == null) {
             isolation = resources.isolation();
@@ -109,10 +119,12 @@ final class SpringTransaction implements Transaction, TransactionSynchronization
     @Override
     public void suspend() {
         TransactionSynchronizationManager.unbindResource(owner);
+        owner.strand().suspended.add(this);
     }
 
     @Override
     public void resume() {
+        owner.strand().suspended.remove(this);
         TransactionSynchronizationManager.bindResource(owner, this);
     }
 

@@ -1,5 +1,8 @@
 package dev.seawall.spring.internal.transaction;
 
+import java.util.Objects;
+import java.util.ArrayList;
+import java.util.List;
 import dev.seawall.Seawall;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
@@ -36,7 +39,10 @@ public final class SpringTransactions implements Transactions {
         /** Whether the session that the beginning transaction takes over holds rows. */
         boolean inheritsRows;
 
-        int rollbacks;
+        /** Outermost first. */
+        final List<SpringTransaction> suspended = new ArrayList<>();
+
+        int doubts;
         boolean hidden;
     }
 
@@ -45,13 +51,30 @@ public final class SpringTransactions implements Transactions {
         if (!consulted) {
             consulted = true;
         }
-        if (!isActive()) {
+        if (strand().hidden) {
             return null;
+        }
+        List<SpringTransaction> enclosing = enclosing();
+        for (SpringTransaction outer : enclosing) {
+            if (!outer.isReadOnly()) {
+                return outer;
+            }
+        }
+        if (!isActive()) {
+            return enclosing.isEmpty() ? null : enclosing.get(0);
         }
         SpringTransaction known = bound();
         // A manager that is no bean did not say when this one began.
         SpringTransaction transaction = known != null ? known : SpringTransaction.bind(this, null, true, null);
-        return transaction.hasEnded() || strand().hidden ? null : transaction;
+        return transaction.hasEnded() ? null : transaction;
+    }
+
+    /** Returns the transactions of other managers that the thread is still in, outermost first. */
+    List<SpringTransaction> enclosing() {
+        List<SpringTransaction> suspended = strand().suspended;
+        return suspended.isEmpty()
+                ? List.of()
+                : suspended.stream().filter(SpringTransaction::isInUse).toList();
     }
 
     @Override
@@ -60,9 +83,12 @@ public final class SpringTransactions implements Transactions {
         return transaction != null ? transaction : OpenSession.of(Resources.bound(), strand().requestBegan);
     }
 
-    /** Returns a number that grows when a transaction of this thread that could write is rolled back, wholly or in part. */
-    public int rollbacks() {
-        return strand().rollbacks;
+    /**
+     * Returns a number that grows when this thread may have read rows that are never committed: when a transaction that could
+     * write is rolled back, wholly or in part, and when one begins at READ UNCOMMITTED.
+     */
+    public int doubts() {
+        return strand().doubts;
     }
 
     /** Begins the write of an annotated method. It joins the current transaction, unless the method is about to suspend that. */
@@ -124,13 +150,18 @@ public final class SpringTransactions implements Transactions {
                     Strand strand = strand();
                     Boundary.Frame frame = strand.frame != null && strand.frame.claim() ? strand.frame : null;
                     SpringTransaction.bind(SpringTransactions.this, System.nanoTime(), strand.inheritsRows, frame);
+                    if (Objects.equals(
+                            TransactionSynchronizationManager.getCurrentTransactionIsolationLevel(),
+                            TransactionDefinition.ISOLATION_READ_UNCOMMITTED)) {
+                        strand.doubts++;
+                    }
                 }
             }
 
             @Override
             public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
                 if (!transaction.isReadOnly()) {
-                    strand().rollbacks++;
+                    strand().doubts++;
                 }
             }
         };
