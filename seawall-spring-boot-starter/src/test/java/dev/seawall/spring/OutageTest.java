@@ -1,5 +1,9 @@
 package dev.seawall.spring;
 
+import org.springframework.cache.annotation.Caching;
+import dev.seawall.WriteScope;
+import dev.seawall.Seawall;
+import org.springframework.cache.annotation.CacheEvict;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -52,6 +56,18 @@ class OutageTest {
         @Override
         public void handleCacheClearError(RuntimeException error, Cache cache) {
             heard.add("clear " + error.getClass().getSimpleName());
+        }
+    }
+
+    static class Clears {
+        @CacheEvict(cacheNames = "rows", allEntries = true, beforeInvocation = true)
+        public void clearFirst() {}
+
+        @Caching(evict = {@CacheEvict(cacheNames = "strong", key = "1"),
+        @CacheEvict(cacheNames = "rows", allEntries = true, condition = "#result")})
+        public boolean changeBoth(Runnable body) {
+            body.run();
+            return true;
         }
     }
 
@@ -151,6 +167,34 @@ class OutageTest {
                         "put CodecException",
                         "evict RedisUnavailableException",
                         "clear RedisUnavailableException");
+
+        reconnect();
+        assertThat(rows.read(1, () -> "new")).isEqualTo("new");
+    }
+
+    @Test
+    void aClearWhoseRefusalTheHandlerSwallowedIsReplayed() {
+        node = Node.lean(
+                link.uri(), List.of(Rows.class, Clears.class, Swallowing.class), "seawall.defaults.consistency=strong");
+        Rows rows = node.bean(Rows.class);
+        rows.read(1, () -> "old");
+
+        cutOff();
+        node.bean(Clears.class).clearFirst();
+        assertThat(node.stats().undeliveredInvalidations()).isEqualTo(1);
+
+        reconnect();
+        assertThat(rows.read(1, () -> "new")).isEqualTo("new");
+    }
+
+    @Test
+    void anUnconfirmedEvictionDoesNotCancelTheClearOfAnotherCache() {
+        node = Node.lean(link.uri(), List.of(Rows.class, Clears.class), "seawall.caches.strong.consistency=strong");
+        Rows rows = node.bean(Rows.class);
+        rows.read(1, () -> "old");
+
+        assertThatThrownBy(() -> node.bean(Clears.class).changeBoth(this::cutOff))
+                .isInstanceOf(WriteNotConfirmedException.class);
 
         reconnect();
         assertThat(rows.read(1, () -> "new")).isEqualTo("new");

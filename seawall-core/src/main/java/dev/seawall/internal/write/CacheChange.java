@@ -94,14 +94,14 @@ final class CacheChange extends Change {
         accepted = true;
     }
 
-    /** If its cause is not committed yet, a clear is refused as a mark would be. */
+    /** If its cause is not committed yet, a clear is refused as a mark would be. Like a key, it stays in the write all the same. */
     void clear(boolean committed) {
+        cleared = true;
         if (!committed
                 && audience().isStrong()
                 && !backend.redis().reaches(backend.generations().key())) {
             throw refusal(backend.redis().unavailable());
         }
-        cleared = true;
         accepted = true;
     }
 

@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
+import dev.seawall.spring.internal.transaction.Steps;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -65,19 +66,28 @@ final class Changes {
             changes.settle(valueOf.apply(result), result);
         } catch (RuntimeException | Error failure) {
             try {
-                changes.write.close();
+                changes.finish();
             } catch (RuntimeException unconfirmed) {
                 suppress(unconfirmed, failure);
             }
             throw failure;
         }
         try {
-            changes.write.close();
-            changes.lateClears.forEach(NamedCache::clear);
+            changes.finish();
         } catch (RuntimeException failure) {
             changes.reportEnd(failure);
         }
         return result;
+    }
+
+    /** Ends a blocking write. A cache that is not confirmed must not keep another from being cleared. */
+    private void finish() {
+        List<Runnable> steps = new ArrayList<>(List.of(write::close));
+        lateClears.forEach(cache -> steps.add(cache::clear));
+        RuntimeException failure = Steps.runAll(steps);
+        if (failure != null) {
+            throw failure;
+        }
     }
 
     /** Begins a write that waits for nothing. It must be ended with {@link #end}. */

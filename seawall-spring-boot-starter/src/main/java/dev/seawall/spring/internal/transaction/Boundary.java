@@ -23,33 +23,16 @@ record Boundary(SpringTransactions transactions, TransactionInterceptor advice) 
         try {
             result = advice.invoke(frame);
         } catch (Throwable failure) {
-            Stream.ofNullable(runAll(frame.waits)).forEach(failure::addSuppressed);
+            Stream.ofNullable(Steps.runAll(frame.waits)).forEach(failure::addSuppressed);
             throw failure;
         } finally {
             strand.frame = outer;
         }
-        RuntimeException failure = runAll(frame.waits);
+        RuntimeException failure = Steps.runAll(frame.waits);
         if (failure != null) {
             throw failure;
         }
         return result;
-    }
-
-    /** Runs every step, and returns the first failure. */
-    static @Nullable RuntimeException runAll(List<Runnable> steps) {
-        RuntimeException first = null;
-        for (Runnable step : steps) {
-            try {
-                step.run();
-            } catch (RuntimeException failure) {
-                if (first == null) {
-                    first = failure;
-                } else {
-                    first.addSuppressed(failure);
-                }
-            }
-        }
-        return first;
     }
 
     /** One {@code @Transactional} call. */

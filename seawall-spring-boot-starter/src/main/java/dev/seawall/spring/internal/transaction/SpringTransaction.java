@@ -165,7 +165,7 @@ final class SpringTransaction implements Transaction, TransactionSynchronization
     private void end(boolean committed) {
         if (!ended) {
             ended = true;
-            failure = Boundary.runAll(callbacks.stream()
+            failure = Steps.runAll(callbacks.stream()
                     .<Runnable>map(callback -> () -> callback.completed(committed))
                     .toList());
         }

@@ -1,0 +1,26 @@
+package dev.seawall.spring.internal.transaction;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The last steps of a write or a transaction, none of which may be skipped. */
+public final class Steps {
+    private Steps() {}
+
+    /** Runs every step, and returns the first failure. */
+    public static @Nullable RuntimeException runAll(List<Runnable> steps) {
+        RuntimeException first = null;
+        for (Runnable step : steps) {
+            try {
+                step.run();
+            } catch (RuntimeException failure) {
+                if (first == null) {
+                    first = failure;
+                } else {
+                    first.addSuppressed(failure);
+                }
+            }
+        }
+        return first;
+    }
+}
