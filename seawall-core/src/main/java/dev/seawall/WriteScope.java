@@ -1,5 +1,6 @@
 package dev.seawall;
 
+import java.time.Duration;
 import dev.seawall.internal.node.Node;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.write.Scope;
@@ -61,6 +62,13 @@ public final class WriteScope implements AutoCloseable {
      */
     public <K, V> WriteScope put(SeawallCache<K, V> cache, K key, @Nullable V value) {
         scope.put(cache.stateOn(node), key, value);
+        return this;
+    }
+
+    /** Says that the values which are {@linkplain #put put} from now on may have been read this long ago already. */
+    public WriteScope readsFromSnapshot(Duration age) {
+        Checks.that(!Checks.given("A snapshot's age", age).isNegative(), "A snapshot's age cannot be negative.");
+        scope.readsFromSnapshot(age);
         return this;
     }
 

@@ -84,6 +84,11 @@ class AsyncTest {
             return body;
         }
 
+        @CacheEvict(key = "#id", beforeInvocation = true)
+        public Mono<String> changeAtOnce(Object id, Supplier<Mono<String>> body) {
+            return body.get();
+        }
+
         @CacheEvict(allEntries = true)
         public Flux<String> changeAll(Flux<String> body) {
             return body;
@@ -352,5 +357,26 @@ class AsyncTest {
         protected Mono<Void> doRollback(TransactionSynchronizationManager manager, GenericReactiveTransaction status) {
             return Mono.empty();
         }
+    }
+
+    @Test
+    void aValueThatWasReadyBeforeTheSubscriptionIsNotPutOverALaterWrite() {
+        Mono<String> saved = here.save(id, Mono.just("old"));
+        there.change(id, Mono.just("new")).block();
+        saved.block();
+
+        assertThat(Kind.MONO.read(here, id, "new")).isEqualTo("new");
+    }
+
+    @Test
+    void aMethodThatThrowsInsteadOfReturningItsMonoStillEvicts() {
+        Kind.MONO.read(here, id, "old");
+        assertThatThrownBy(() -> here.changeAtOnce(id, () -> {
+                    throw new IllegalStateException("after the commit");
+                }))
+                .hasMessage("after the commit");
+        first.awaitIdle();
+
+        assertThat(Kind.MONO.read(here, id, "new")).isEqualTo("new");
     }
 }

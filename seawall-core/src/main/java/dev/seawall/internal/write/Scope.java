@@ -1,5 +1,6 @@
 package dev.seawall.internal.write;
 
+import java.util.concurrent.atomic.AtomicLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.seawall.Transaction;
@@ -34,6 +35,8 @@ public final class Scope {
     /** By Redis key, the instant that a value for a reserved key is taken to date from. */
     private final Map<String, Long> reserved = new ConcurrentHashMap<>();
 
+    private final AtomicLong snapshotAt = new AtomicLong(Long.MAX_VALUE);
+
     enum Kind {
         OWNER,
         /** It leaves the commit to the transaction or the outer scope. */
@@ -66,14 +69,20 @@ public final class Scope {
         if (!reserved.containsKey(address.redisKey())) {
             await(write().reserve(cache, address, lineage));
         }
-        long datesFrom = reserved.computeIfAbsent(address.redisKey(), late -> begunAt);
+        long datesFrom = Math.min(snapshotAt.get(), reserved.computeIfAbsent(address.redisKey(), late -> begunAt));
         Transaction view = kind == Kind.ASYNC ? null : open.view();
         if (view != null) {
-            long now = open.now();
-            Duration age = view.viewAge();
-            datesFrom = Math.min(datesFrom, now - (age.compareTo(OLDEST_VIEW) < 0 ? age : OLDEST_VIEW).toNanos());
+            datesFrom = Math.min(datesFrom, ago(view.viewAge()));
         }
         write().put(cache, address, this, encode(cache, key, value, lineage), datesFrom);
+    }
+
+    public void readsFromSnapshot(Duration age) {
+        snapshotAt.accumulateAndGet(ago(age), Math::min);
+    }
+
+    private long ago(Duration age) {
+        return open.now() - (age.compareTo(OLDEST_VIEW) < 0 ? age : OLDEST_VIEW).toNanos();
     }
 
     private static <K, V> Reservation.@Nullable Value encode(

@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
+import java.time.Duration;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Declaration;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
 import dev.seawall.spring.internal.cache.NamedCache;
@@ -28,6 +29,7 @@ final class Call {
     private final Object target;
     private final Map<Operation, @Nullable Foresight> foresights;
     private final Thread caller = Thread.currentThread();
+    private final long began;
     private volatile boolean inDoubt;
 
     Call(SeawallInterceptor advice, Plan plan, ProxyMethodInvocation invocation, Object target) {
@@ -37,6 +39,7 @@ final class Call {
         this.target = target;
         reads = bind(plan.reads());
         writes = bind(plan.writes());
+        began = writes.isEmpty() ? 0 : System.nanoTime();
         foresights = writes.isEmpty() ? Map.of() : new HashMap<>();
         for (Operation operation : writes) {
             foresights.put(operation, Foresight.of(bind(operation.declaration)));
@@ -126,6 +129,11 @@ final class Call {
         return !inDoubt
                 && where.operation().keeps(value)
                 && (!(where.cache() instanceof NamedCache ours) || ours.accepts(value));
+    }
+
+    /** Returns how long ago a method that writes was called. */
+    Duration age() {
+        return Duration.ofNanos(System.nanoTime() - began);
     }
 
     boolean isOnCallersThread() {

@@ -92,7 +92,8 @@ final class Changes {
 
     /** Begins a write that waits for nothing. It must be ended with {@link #end}. */
     static Changes begin(Call call, boolean inReactiveTransaction) {
-        Changes changes = new Changes(call, nodeOf(call).beginAsyncWrite(), true);
+        // A Mono may hold a value that was ready long before its subscriber came.
+        Changes changes = new Changes(call, nodeOf(call).beginAsyncWrite().readsFromSnapshot(call.age()), true);
         changes.evictOnly = inReactiveTransaction || call.transactions().current() != null;
         try {
             changes.announce();

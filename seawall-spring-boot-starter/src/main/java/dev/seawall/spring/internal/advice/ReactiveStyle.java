@@ -26,7 +26,7 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
     @Override
     public Object run(Call call) {
         if (call.reads.isEmpty()) {
-            return adapter.fromPublisher(write(call, invoke(call)));
+            return adapter.fromPublisher(write(call, invokeToWrite(call)));
         }
         List<Target> targets = call.readTargets();
         if (targets.isEmpty() && call.writes.isEmpty()) {
@@ -36,7 +36,7 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
     }
 
     private Flux<Object> read(Call call, List<Target> targets, ContextView context) {
-        Supplier<Flux<Object>> method = () -> call.writes.isEmpty() ? invoke(call) : write(call, invoke(call));
+        Supplier<Flux<Object>> method = () -> call.writes.isEmpty() ? invoke(call) : write(call, invokeToWrite(call));
         AsyncRead read = new AsyncRead(
                 call,
                 targets,
@@ -63,7 +63,7 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
         }
         return answer.collectList().flatMapMany(elements -> {
             Flux<Object> found = Flux.fromIterable(elements);
-            return read.hasComputed() ? found : write(call, Changes.forcesRun(call) ? invoke(call) : found);
+            return read.hasComputed() ? found : write(call, Changes.forcesRun(call) ? invokeToWrite(call) : found);
         });
     }
 
@@ -119,6 +119,16 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
 
     private Flux<Object> invoke(Call call) {
         return Flux.from(adapter.toPublisher(call.proceed()));
+    }
+
+    /** A method that throws may have committed first, and leaves nothing to subscribe to. So its write is made at once. */
+    private Flux<Object> invokeToWrite(Call call) {
+        try {
+            return invoke(call);
+        } catch (RuntimeException | Error failure) {
+            var unused = Stages.attempt(() -> Changes.begin(call, false).end());
+            throw failure;
+        }
     }
 
     private Mono<?> valueOf(Flux<Object> result) {
