@@ -131,7 +131,8 @@ public final class SeawallAutoConfiguration {
                             .map(each -> each.codecs)
                             .filter(Objects::nonNull)
                             .findFirst()
-                            .orElse(null));
+                            .orElse(null),
+ options.stream().anyMatch(each -> each.hasKeyFilter));
         }
 
         @Bean

@@ -1,5 +1,10 @@
 package dev.seawall.spring;
 
+import static java.time.Duration.ofSeconds;
+import dev.seawall.Seawall;
+import dev.seawall.HeldLock;
+import java.util.List;
+import reactor.core.publisher.Mono;
 import static java.time.Duration.ofMillis;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -66,9 +71,21 @@ class TenantTest {
             return completedFuture(tenant.get());
         }
 
+        @Locked(key = KEY)
+        public Mono<String> locked(int id) {
+            return Mono.just(tenant.get());
+        }
+
         @CachePut(cacheNames = "plans", key = KEY)
         public CompletableFuture<String> save(int id, CompletableFuture<String> value) {
             return value;
+        }
+    }
+
+    static class Filtered {
+        @Bean
+        CacheOptions filter() {
+            return CacheOptions.of("rows").bloomFilter(1000, 1e-6, () -> Stream.of(1, 2));
         }
     }
 
@@ -77,6 +94,8 @@ class TenantTest {
                 redis.uri(),
                 Stream.concat(Stream.of(Tenants.class, Plans.class, Rows.class), Stream.of(more))
                         .toList(),
+                "seawall.caches.slow.fallback-after=1m",
+                "seawall.caches.slow.serve-stale-for=1m",
                 "seawall.caches.refreshed.ttl=20s",
                 "seawall.caches.refreshed.ttl-jitter=0",
                 "seawall.caches.refreshed.refresh-ahead=0.995");
@@ -137,5 +156,51 @@ class TenantTest {
         rows.change(1, () -> {});
         tenant.set("acme");
         assertThat(rows.read(1, Callers::notCalled)).isEqualTo("acme");
+    }
+
+    @Test
+    void aKeyFilterThatWouldHideEveryPrefixedKeyStopsTheStart() {
+        start(Prefixes.class);
+
+        assertThatThrownBy(() -> Node.lean(redis.uri(), List.of(Rows.class, Prefixes.class, Filtered.class))
+                        .close())
+                .hasMessageContainingAll("'rows'", "key filter", "prefix");
+    }
+
+    @Test
+    void aTaskDecoratorCarriesTheTenantToTheLoadersOfTheCacheInterface() {
+        start(Carrier.class);
+
+        assertThat(node.cache("slow").<String>get("acme1", tenant::get)).isEqualTo("acme");
+        assertThat(node.cache("plans")
+                        .retrieve("acme1", () -> completedFuture(tenant.get()))
+                        .join())
+                .isEqualTo("acme");
+    }
+
+    @Test
+    void aLoaderOfTheCacheInterfaceDoesNotRunUnderAnotherPrefix() {
+        start(Prefixes.class);
+
+        assertThatThrownBy(() -> node.cache("plans")
+                        .retrieve(1, () -> completedFuture(tenant.get()))
+                        .join())
+                .hasMessageContaining("TaskDecorator");
+    }
+
+    @Test
+    void aTaskDecoratorCarriesTheTenantToALockedMono() {
+        assertThat(start(Carrier.class).locked(1).block()).isEqualTo("acme");
+    }
+
+    @Test
+    void withoutOneALockedMonoDoesNotRunForTheWrongTenant() {
+        Plans plans = start();
+        HeldLock held = Callers.call(() -> node.bean(Seawall.class).lock("acme1").acquireAsync(ofSeconds(5)).join())
+                .join();
+        CompletableFuture<String> waiting = plans.locked(1).toFuture();
+        held.closeAsync().join();
+
+        assertThatThrownBy(waiting::join).hasMessageContaining("TaskDecorator");
     }
 }

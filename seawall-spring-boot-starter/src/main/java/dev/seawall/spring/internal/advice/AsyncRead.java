@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
+import static dev.seawall.spring.internal.cache.CallersContext.inContext;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -27,7 +28,7 @@ final class AsyncRead extends Read {
     AsyncRead(Call call, List<Target> targets, Function<@Nullable Chain, CompletableFuture<@Nullable Object>> method) {
         super(call, targets);
         this.method = method;
-        context = call.advice.captureContext();
+        context = call.advice.context.capture();
     }
 
     CompletableFuture<@Nullable Object> run(@Nullable Chain outer) {
@@ -70,7 +71,7 @@ final class AsyncRead extends Read {
 
     private CompletableFuture<@Nullable Object> load(int index, @Nullable Chain chain) {
         if (index == targets.size()) {
-            return inCallersContext(() -> invoke(chain));
+            return inContext(context, () -> Stages.attempt(() -> invoke(chain)));
         }
         Target target = targets.get(index);
         if (!(target.cache() instanceof NamedCache cache)) {
@@ -96,10 +97,6 @@ final class AsyncRead extends Read {
     private static CompletableFuture<@Nullable Object> asPartOfLoader(
             Supplier<CompletableFuture<@Nullable Object>> step) {
         return Stages.attempt(step).exceptionallyCompose(failure -> failedFuture(fromLoader(Stages.causeOf(failure))));
-    }
-
-    private CompletableFuture<@Nullable Object> inCallersContext(Supplier<CompletableFuture<@Nullable Object>> step) {
-        return call.isOnCallersThread() ? step.get() : inContext(context, () -> Stages.attempt(step));
     }
 
     private CompletableFuture<@Nullable Object> invoke(@Nullable Chain chain) {

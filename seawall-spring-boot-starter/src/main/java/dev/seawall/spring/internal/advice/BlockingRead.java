@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
+import static dev.seawall.spring.internal.cache.CallersContext.inContext;
 import dev.seawall.spring.internal.advice.RunningMethods.Chain;
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.concurrent.Executor;
@@ -54,7 +55,7 @@ final class BlockingRead extends Read {
         try {
             Object key = target.viewKey();
             if (!Chain.has(outer, cache, key)) {
-                Executor context = cache.recipe().loadsElsewhere() ? call.advice.captureContext() : NO_CONTEXT;
+                Executor context = cache.recipe().loadsElsewhere() ? call.advice.context.capture() : NO_CONTEXT;
                 return viewOf(cache).get(key, same -> asLoader(index, new Chain(cache, key, outer), context));
             }
         } catch (RuntimeException failure) {
@@ -69,7 +70,7 @@ final class BlockingRead extends Read {
     private @Nullable Object asLoader(int index, Chain chain, Executor context) {
         Target target = targets.get(index);
         try {
-            return inContext(call.isOnCallersThread() ? NO_CONTEXT : context, () -> {
+            return inContext(context, () -> {
                 call.checkContext(target, chain.cache(), chain.key());
                 Object value = call.advice.running.within(chain, () -> load(index + 1));
                 return admit(target, value, chain.cache().seawall().currentLoad());

@@ -1,5 +1,11 @@
 package dev.seawall.spring.internal.advice;
 
+import java.util.concurrent.Callable;
+import org.springframework.util.Assert;
+import java.util.function.Supplier;
+import java.util.concurrent.Executor;
+import static dev.seawall.spring.internal.cache.CallersContext.inContext;
+import dev.seawall.spring.internal.cache.CallersContext;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -49,6 +55,7 @@ public final class LockInterceptor implements MethodInterceptor {
 
     private final ConfigurableBeanFactory beans;
     private final SingletonSupplier<Seawall> seawall;
+    private final CallersContext callers;
     private final ParameterNameDiscoverer parameterNames = new DefaultParameterNameDiscoverer();
     private final Map<MethodClassKey, Spec> specs = new ConcurrentHashMap<>();
 
@@ -56,6 +63,7 @@ public final class LockInterceptor implements MethodInterceptor {
 
     public LockInterceptor(ConfigurableBeanFactory beans) {
         this.beans = beans;
+        callers = new CallersContext(beans);
         seawall = SingletonSupplier.of(() -> beans.getBean(Seawall.class));
     }
 
@@ -70,13 +78,22 @@ public final class LockInterceptor implements MethodInterceptor {
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Object target = requireNonNull(invocation.getThis());
         Spec spec = specOf(invocation.getMethod(), AopUtils.getTargetClass(target));
+        Supplier<List<String>> naming = () -> namesOf(spec, target, invocation.getArguments());
+        List<String> names = naming.get();
         SeawallLock lock = seawall.obtain()
-                .locks(namesOf(spec, target, invocation.getArguments()))
+                .locks(names)
                 .withLease(spec.lease());
         ReactiveAdapter adapter =
                 Result.reactiveAdapterOf(invocation.getMethod().getReturnType());
         if (adapter != null) {
-            return Reactive.locked(adapter, lock, spec.timeout(), (ProxyMethodInvocation) invocation);
+            return Reactive.locked(adapter, lock, spec.timeout(), callers.capture(), () -> {
+                Assert.state(
+                        names.equals(naming.get()),
+                        () -> ClassUtils.getQualifiedMethodName(spec.method())
+                                + " was to run on another thread, where its lock has another name."
+                                + " Define a TaskDecorator bean that carries the thread-locals, and leave the arguments unchanged.");
+                return proceed(((ProxyMethodInvocation) invocation).invocableClone());
+            });
         }
         return lock.call(spec.timeout(), work(invocation));
     }
@@ -136,13 +153,12 @@ public final class LockInterceptor implements MethodInterceptor {
     /** Loaded only if the application has Reactor. */
     private static final class Reactive {
         static Object locked(
-                ReactiveAdapter adapter, SeawallLock lock, Duration timeout, ProxyMethodInvocation invocation) {
+                ReactiveAdapter adapter, SeawallLock lock, Duration timeout, Executor context, Callable<@Nullable Object> method) {
             Mono<HeldLock> acquired = Mono.fromFuture(() -> lock.acquireAsync(timeout))
                     .doOnDiscard(
                             HeldLock.class,
                             tooLate -> release(tooLate).onErrorComplete().subscribe());
-            Flux<Object> work = Mono.fromCallable(() -> proceed(invocation.invocableClone()))
-                    .flatMapMany(adapter::toPublisher);
+            Flux<Object> work = Flux.defer(() -> inContext(context, () -> publisherOf(adapter, method)));
             return adapter.fromPublisher(
                     adapter.isMultiValue()
                             ? Flux.usingWhen(
@@ -154,6 +170,14 @@ public final class LockInterceptor implements MethodInterceptor {
                                     held -> work.concatWith(release(held).then(Mono.empty()))
                                             .singleOrEmpty(),
                                     Reactive::release));
+        }
+
+        private static Flux<Object> publisherOf(ReactiveAdapter adapter, Callable<@Nullable Object> method) {
+            try {
+                return Flux.from(adapter.toPublisher(method.call()));
+            } catch (Exception failure) {
+                return Flux.error(failure);
+            }
         }
 
         /** A second release does nothing. The first is part of the result, so that a loss reaches the caller as it is. */

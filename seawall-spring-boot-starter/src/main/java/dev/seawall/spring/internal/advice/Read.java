@@ -89,11 +89,4 @@ abstract class Read {
         return failure instanceof ThrowableWrapper wrapped ? wrapped : new ThrowableWrapper(failure);
     }
 
-    /** Runs a step in a captured context. */
-    static <T extends @Nullable Object> T inContext(Executor context, Supplier<T> step) {
-        List<T> result = new ArrayList<>(1);
-        context.execute(() -> result.add(step.get()));
-        Assert.state(!result.isEmpty(), "A TaskDecorator did not run its task, or hid its failure");
-        return result.get(0);
-    }
 }

@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
+import dev.seawall.spring.internal.cache.CallersContext;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static org.springframework.util.StringUtils.hasText;
@@ -43,7 +44,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
     private final transient Map<MethodClassKey, Plan> plans = new ConcurrentHashMap<>();
     final transient RunningMethods running = new RunningMethods();
     final transient SingletonSupplier<SpringTransactions> transactions;
-    private final transient SingletonSupplier<List<TaskDecorator>> decorators;
+    final transient CallersContext context;
     private volatile boolean ready;
 
     SeawallInterceptor(CacheInterceptor original, BeanFactory beans) {
@@ -51,8 +52,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
         setCacheOperationSource(original.getCacheOperationSource());
         setBeanFactory(beans);
         transactions = SingletonSupplier.of(() -> beans.getBean(SpringTransactions.class));
-        decorators = SingletonSupplier.of(
-                () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
+        context = new CallersContext(beans);
     }
 
     @Override
@@ -111,21 +111,6 @@ public final class SeawallInterceptor extends CacheInterceptor {
     private Collection<CacheOperation> operationsOf(Method method, Class<?> targetClass) {
         return requireNonNullElse(
                 requireNonNull(getCacheOperationSource()).getCacheOperations(method, targetClass), List.of());
-    }
-
-    /** Captures the calling thread's context with the application's task decorators. The result runs one task in it. */
-    Executor captureContext() {
-        List<TaskDecorator> all = decorators.obtain();
-        if (all.isEmpty()) {
-            return Runnable::run;
-        }
-        AtomicReference<Runnable> slot = new AtomicReference<>(() -> {});
-        Runnable decorated = new CompositeTaskDecorator(all)
-                .decorate(() -> requireNonNull(slot.get()).run());
-        return task -> {
-            slot.set(task);
-            decorated.run();
-        };
     }
 
     /** One annotation of a method. */

@@ -1,5 +1,8 @@
 package dev.seawall.spring.internal.cache;
 
+import org.springframework.util.Assert;
+import java.util.Objects;
+import java.util.concurrent.Executor;
 import dev.seawall.Transaction;
 import java.util.Set;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -174,13 +177,15 @@ public final class NamedCache implements Cache {
         if (found != null) {
             return (T) found.get();
         }
-        return (T) getNativeCache().get(viewKey, same -> {
+        Supplier<@Nullable Object> load = () -> {
             try {
                 return admitted(loader.call(), seawall.currentLoad());
             } catch (Exception failure) {
                 throw new ValueRetrievalException(key, loader, failure);
             }
-        });
+        };
+        Supplier<@Nullable Object> carried = carried(recipe().loadsElsewhere() ? recipe().context().capture() : Runnable::run, load);
+        return (T) getNativeCache().get(viewKey, same -> carried.get());
     }
 
     @Override
@@ -195,9 +200,10 @@ public final class NamedCache implements Cache {
         if (isWrittenByCaller()) {
             return Stages.attempt(loader);
         }
+        Supplier<CompletableFuture<T>> carried = carried(recipe().context().capture(), loader);
         AsyncLoader<Object, Object> load = same -> {
             LoadContext context = seawall.currentLoad();
-            return loader.get().thenApply(value -> admitted(value, context));
+            return carried.get().thenApply(value -> admitted(value, context));
         };
         return (CompletableFuture<T>) findAsync(viewKey, typedViews())
                 .thenCompose(found -> found != null
@@ -255,6 +261,18 @@ public final class NamedCache implements Cache {
             Stages.join(evictAtOnce(null));
         }
         return false;
+    }
+
+    /** Prepares a loader to run on another thread, where it must find the same prefix. */
+    private <T extends @Nullable Object> Supplier<T> carried(Executor context, Supplier<T> loader) {
+        String prefix = recipe().prefix().get();
+        return () -> CallersContext.inContext(context, () -> {
+            Assert.state(
+                    Objects.equals(prefix, recipe().prefix().get()),
+                    () -> "Cache '" + name + "' was to load on another thread, where it has another key prefix."
+                            + " Define a TaskDecorator bean that carries the thread-locals.");
+            return loader.get();
+        });
     }
 
     private @Nullable Object admitted(@Nullable Object value, LoadContext load) {

@@ -16,4 +16,5 @@ public record Recipe(
         Function<ValueType, SeawallCache<Object, Object>> build,
         boolean cachesNulls,
         boolean loadsElsewhere,
+        CallersContext context,
         Supplier<@Nullable String> prefix) {}

@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.config;
 
+import dev.seawall.spring.internal.cache.CallersContext;
 import static java.util.Objects.requireNonNull;
 
 import dev.seawall.Codec;
@@ -41,7 +42,8 @@ public final class CacheSetup {
     /** What the application's {@link dev.seawall.spring.CacheOptions} say of one cache. */
     public record Extras(
             List<Consumer<SeawallCache.Builder<Object, Object>>> steps,
-            @Nullable Function<TypeToken<Object>, Codec<Object>> codecs) {}
+            @Nullable Function<TypeToken<Object>, Codec<Object>> codecs,
+            boolean hasKeyFilter) {}
 
     public CacheSetup(SeawallProperties properties, ConfigurableApplicationContext context) {
         this.properties = properties;
@@ -55,6 +57,10 @@ public final class CacheSetup {
     public Recipe recipeOf(Seawall seawall, String name, Extras extras) {
         Options options = new Options(name);
         Inherited legacy = inherited.obtain().apply(name);
+        Assert.state(
+                !(extras.hasKeyFilter() && legacy.hasPrefix()),
+                () -> "Cache '" + name + "' has a key filter and a key prefix from a RedisCacheConfiguration. The filter's"
+                        + " keys have no prefix, so it would hide every row. Drop one, or use seawall.namespace as the prefix.");
         Boolean nulls = options.get("cache-null-values", SeawallProperties.Cache::cacheNullValues)
                 .or(new Property<>(Inherited.SOURCE, legacy.cachesNulls()))
                 .or(new Property<>(
@@ -78,6 +84,7 @@ public final class CacheSetup {
                 options.get("fallback-after", SeawallProperties.Cache::fallbackAfter)
                                 .value()
                         != null,
+                new CallersContext(context),
                 legacy.prefix());
     }
 

@@ -16,5 +16,10 @@ record Inherited(
         @Nullable Boolean cachesNulls,
         Supplier<@Nullable String> prefix) {
     static final String SOURCE = "org.springframework.data.redis.cache.RedisCacheConfiguration";
-    static final Inherited NOTHING = new Inherited(null, null, null, () -> null);
+    static final Supplier<@Nullable String> NO_PREFIX = () -> null;
+    static final Inherited NOTHING = new Inherited(null, null, null, NO_PREFIX);
+
+    boolean hasPrefix() {
+        return prefix != NO_PREFIX;
+    }
 }

@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.config;
 
+import org.springframework.data.redis.cache.CacheKeyPrefix;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
@@ -62,12 +63,15 @@ final class RedisCacheBeans {
         TtlFunction function = configuration.getTtlFunction();
         boolean fixed = function.getClass().getPackage().equals(TtlFunction.class.getPackage());
         String usual = name + "::";
+        // A function of the application's may give the usual prefix here, and another on a tenant's thread.
+        boolean prefixed = configuration.usePrefix()
+                && configuration.getKeyPrefix().getClass() != CacheKeyPrefix.simple().getClass();
         return new Inherited(
                 fixed ? positive(function.getTimeToLive(name, null)) : null,
                 fixed ? null : (key, value) -> positive(function.getTimeToLive(key, value)),
                 configuration.getAllowCacheNullValues() ? null : false,
-                () -> {
-                    String prefix = configuration.usePrefix() ? configuration.getKeyPrefixFor(name) : usual;
+                !prefixed ? Inherited.NO_PREFIX : () -> {
+                    String prefix = configuration.getKeyPrefixFor(name);
                     return prefix.equals(usual) ? null : prefix;
                 });
     }
