@@ -84,10 +84,7 @@ final class Changes {
     private void finish() {
         List<Runnable> steps = new ArrayList<>(List.of(write::close));
         lateClears.forEach(cache -> steps.add(cache::clear));
-        RuntimeException failure = Steps.runAll(steps);
-        if (failure != null) {
-            throw failure;
-        }
+        Steps.forEach(steps, Runnable::run);
     }
 
     /** Begins a write that waits for nothing. It must be ended with {@link #end}. */
@@ -224,24 +221,17 @@ final class Changes {
         }
     }
 
-    /** Applies the annotations to what the method gave: puts first, as in Spring. */
+    /** Applies the annotations to what the method gave. One that fails does not stop the others. */
     void settle(@Nullable Object value, @Nullable Object result) {
-        for (Operation put : call.writes) {
-            if (put.getOperation() instanceof CachePutOperation
-                    && put.applies(value)
-                    && put.keeps(value)
-                    && !evictIfInDoubt(put)) {
-                put.targets(value).forEach(target -> put(target, value));
+        Steps.forEach(call.writes, operation -> {
+            if (operation.getOperation() instanceof CachePutOperation) {
+                if (operation.applies(value) && operation.keeps(value) && !evictIfInDoubt(operation)) {
+                    Steps.forEach(operation.targets(value), target -> put(target, value));
+                }
+            } else if (!operation.isEarly() && operation.applies(result) && !evictIfInDoubt(operation)) {
+                Steps.forEach(operation.targets(result), target -> evict(target, true));
             }
-        }
-        for (Operation eviction : call.writes) {
-            if (eviction.getOperation() instanceof CacheEvictOperation
-                    && !eviction.isEarly()
-                    && eviction.applies(result)
-                    && !evictIfInDoubt(eviction)) {
-                eviction.targets(result).forEach(target -> evict(target, true));
-            }
-        }
+        });
     }
 
     /** On another thread, a key that has changed may be another tenant's. Then both keys are evicted, and nothing is put. */

@@ -1,5 +1,7 @@
 package dev.seawall.spring.internal.advice;
 
+import org.springframework.cache.interceptor.CacheEvictOperation;
+import java.util.Comparator;
 import static org.springframework.util.StringUtils.hasText;
 
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Declaration;
@@ -12,7 +14,7 @@ import org.springframework.core.KotlinDetector;
  * A method's cache annotations.
  *
  * @param reads its {@code @Cacheable}s
- * @param writes the others
+ * @param writes the others: puts first, as Spring applies them
  * @param isLeftToSpring whether it is a Kotlin coroutine, or has a combination that Spring refuses
  */
 record Plan(Result result, List<Declaration> reads, List<Declaration> writes, boolean isSync, boolean isLeftToSpring) {
@@ -21,7 +23,7 @@ record Plan(Result result, List<Declaration> reads, List<Declaration> writes, bo
                 .filter(each -> each.operation instanceof CacheableOperation)
                 .toList();
         List<Declaration> writes =
-                all.stream().filter(each -> !reads.contains(each)).toList();
+                all.stream().filter(each -> !reads.contains(each)).sorted(Comparator.comparing(each -> each.operation instanceof CacheEvictOperation)).toList();
         List<CacheableOperation> sync = reads.stream()
                 .map(each -> (CacheableOperation) each.operation)
                 .filter(CacheableOperation::isSync)

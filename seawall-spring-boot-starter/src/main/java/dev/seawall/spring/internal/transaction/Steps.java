@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.transaction;
 
+import java.util.function.Consumer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,5 +23,13 @@ public final class Steps {
             }
         }
         return first;
+    }
+
+    /** Takes the step for every item, and then throws the first failure. */
+    public static <T> void forEach(List<T> items, Consumer<T> step) {
+        RuntimeException failure = runAll(items.stream().<Runnable>map(item -> () -> step.accept(item)).toList());
+        if (failure != null) {
+            throw failure;
+        }
     }
 }
