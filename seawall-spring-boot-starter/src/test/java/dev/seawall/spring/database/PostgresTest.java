@@ -305,6 +305,17 @@ class PostgresTest {
         }
 
         @Test
+        void aFutureDoesNotPutAnEntityThatARequestLoadedBeforeAnothersWrite() {
+            inRequest(session -> {
+                session.find(Product.class, id);
+                run(() -> there.rename(id, "new", NOTHING)).join();
+                pass(ofMillis(100));
+                assertThat(here.reloadLater(id).join()).isEqualTo("old");
+            });
+            assertBothNodesRead("new");
+        }
+
+        @Test
         void aRequestWithOtherEntitiesStillFillsTheCache() {
             long other = insert();
             here.rename(id, "new", NOTHING);

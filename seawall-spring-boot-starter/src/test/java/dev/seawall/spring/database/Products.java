@@ -109,6 +109,11 @@ class Products {
         body.run();
     }
 
+    @CachePut
+    public CompletableFuture<String> reloadLater(long id) {
+        return completedFuture(table.name(id));
+    }
+
     /** A layer above, whose methods have the same names. */
     static class Facade {
         @Transactional

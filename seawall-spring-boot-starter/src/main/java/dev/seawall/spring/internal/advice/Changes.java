@@ -40,7 +40,7 @@ final class Changes {
     private final Set<NamedCache> cleared = new HashSet<>();
     private final List<NamedCache> lateClears = new ArrayList<>();
 
-    /** Whether a transaction that the write cannot follow may still roll back. */
+    /** Whether the value may come from a transaction or a session that the write cannot follow. */
     private boolean evictOnly;
 
     /** What a failure of the write as a whole is reported for. */
@@ -91,7 +91,7 @@ final class Changes {
     static Changes begin(Call call, boolean inReactiveTransaction) {
         // A Mono may hold a value that was ready long before its subscriber came.
         Changes changes = new Changes(call, nodeOf(call).beginAsyncWrite().readsFromSnapshot(call.age()), true);
-        changes.evictOnly = inReactiveTransaction || call.transactions().current() != null;
+        changes.evictOnly = inReactiveTransaction || call.transactions().currentView() != null;
         try {
             changes.announce();
         } catch (RuntimeException | Error failure) {
