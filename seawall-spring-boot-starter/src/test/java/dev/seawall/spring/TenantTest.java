@@ -1,5 +1,6 @@
 package dev.seawall.spring;
 
+import java.util.stream.IntStream;
 import static java.time.Duration.ofSeconds;
 import dev.seawall.Seawall;
 import dev.seawall.HeldLock;
@@ -69,6 +70,11 @@ class TenantTest {
         @Cacheable(cacheNames = "plans", key = KEY)
         public CompletableFuture<String> later(int id) {
             return completedFuture(tenant.get());
+        }
+
+        @Cacheable(cacheNames = "outer", key = KEY)
+        public CompletableFuture<String> around(int id, Supplier<CompletableFuture<String>> inner) {
+            return inner.get();
         }
 
         @Locked(key = KEY)
@@ -195,12 +201,28 @@ class TenantTest {
 
     @Test
     void withoutOneALockedMonoDoesNotRunForTheWrongTenant() {
-        Plans plans = start();
-        HeldLock held = Callers.call(() -> node.bean(Seawall.class).lock("acme1").acquireAsync(ofSeconds(5)).join())
-                .join();
-        CompletableFuture<String> waiting = plans.locked(1).toFuture();
-        held.closeAsync().join();
+        assertThatThrownBy(start().locked(1)::block).hasMessageContaining("TaskDecorator");
+    }
 
-        assertThatThrownBy(waiting::join).hasMessageContaining("TaskDecorator");
+    @Test
+    void aLoadThatComesBackToItsCallersThreadLaterStillGetsTheTenant() {
+        Plans plans = start(Carrier.class);
+
+        // The outer method runs on one of a few threads, to which the inner load returns sooner or later.
+        assertThat(IntStream.range(0, 50).mapToObj(id -> plans.around(id, () -> plans.later(id)).join()).toList())
+                .containsOnly("acme");
+    }
+
+    @Test
+    void aPutThatCompletesOnItsCallersThreadLaterIsNotStoredForThatThreadsNextTenant() {
+        Plans plans = start();
+        Callers.pass(ofMillis(200));
+        CompletableFuture<String> commit = new CompletableFuture<>();
+        CompletableFuture<String> saved = plans.save(1, commit);
+        tenant.set("globex");
+        commit.complete("acme");
+        saved.join();
+
+        assertThat(node.cache("plans").get("globex1")).isNull();
     }
 }

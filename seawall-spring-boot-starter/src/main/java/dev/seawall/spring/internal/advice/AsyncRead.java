@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
+import dev.seawall.spring.internal.cache.Stay;
 import static dev.seawall.spring.internal.cache.CallersContext.inContext;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -23,6 +24,7 @@ import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrap
 final class AsyncRead extends Read {
     private final Function<@Nullable Chain, CompletableFuture<@Nullable Object>> method;
     private final Executor context;
+    private final Stay stay = new Stay();
 
     /** @param method is told which loads it runs in */
     AsyncRead(Call call, List<Target> targets, Function<@Nullable Chain, CompletableFuture<@Nullable Object>> method) {
@@ -37,16 +39,22 @@ final class AsyncRead extends Read {
             return runUncached(outer);
         }
         boolean alone = targets.size() == 1 && targets.get(0).cache() instanceof NamedCache;
-        return Stages.attempt(() -> alone ? load(0, outer) : search(0, () -> load(0, outer)));
+        return start(() -> alone ? load(0, outer) : search(0, () -> load(0, outer)));
     }
 
     /** Answers from a cache if one has the value, and otherwise runs the method for this caller alone. */
     CompletableFuture<@Nullable Object> runWithoutStoring(@Nullable Chain outer) {
-        return Stages.attempt(() -> search(0, () -> load(targets.size(), outer)));
+        return start(() -> search(0, () -> load(targets.size(), outer)));
     }
 
     CompletableFuture<@Nullable Object> runUncached(@Nullable Chain outer) {
-        return Stages.attempt(() -> load(targets.size(), outer));
+        return start(() -> load(targets.size(), outer));
+    }
+
+    private CompletableFuture<@Nullable Object> start(Supplier<CompletableFuture<@Nullable Object>> read) {
+        try (stay) {
+            return Stages.attempt(read);
+        }
     }
 
     private CompletableFuture<@Nullable Object> search(
@@ -71,7 +79,7 @@ final class AsyncRead extends Read {
 
     private CompletableFuture<@Nullable Object> load(int index, @Nullable Chain chain) {
         if (index == targets.size()) {
-            return inContext(context, () -> Stages.attempt(() -> invoke(chain)));
+            return stay.isCurrent() ? invoke(chain) : inContext(context, () -> Stages.attempt(() -> invoke(chain)));
         }
         Target target = targets.get(index);
         if (!(target.cache() instanceof NamedCache cache)) {

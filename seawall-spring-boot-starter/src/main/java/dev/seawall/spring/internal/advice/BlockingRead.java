@@ -70,7 +70,7 @@ final class BlockingRead extends Read {
     private @Nullable Object asLoader(int index, Chain chain, Executor context) {
         Target target = targets.get(index);
         try {
-            return inContext(context, () -> {
+            return inContext(call.isOnCallersThread() ? NO_CONTEXT : context, () -> {
                 call.checkContext(target, chain.cache(), chain.key());
                 Object value = call.advice.running.within(chain, () -> load(index + 1));
                 return admit(target, value, chain.cache().seawall().currentLoad());

@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
+import dev.seawall.spring.internal.cache.Stay;
 import java.time.Duration;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Declaration;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
@@ -28,7 +29,7 @@ final class Call {
 
     private final Object target;
     private final Map<Operation, @Nullable Foresight> foresights;
-    private final Thread caller = Thread.currentThread();
+    private final Stay stay = new Stay();
     private final long began;
     private volatile boolean inDoubt;
 
@@ -136,8 +137,17 @@ final class Call {
         return Duration.ofNanos(System.nanoTime() - began);
     }
 
+    /** Returns what the caller expects. */
+    @Nullable
+    Object run() {
+        try (stay) {
+            return plan.result().style.run(this);
+        }
+    }
+
+    /** Returns whether this is the caller's thread, and the call has not returned. */
     boolean isOnCallersThread() {
-        return Thread.currentThread().equals(caller);
+        return stay.isCurrent();
     }
 
     /** If the key depends on a thread-local, such as the tenant, then so does the method. Without it, it must not run. */

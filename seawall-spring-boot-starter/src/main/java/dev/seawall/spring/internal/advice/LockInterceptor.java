@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
+import reactor.core.scheduler.Schedulers;
 import java.util.concurrent.Callable;
 import org.springframework.util.Assert;
 import java.util.function.Supplier;
@@ -158,7 +159,8 @@ public final class LockInterceptor implements MethodInterceptor {
                     .doOnDiscard(
                             HeldLock.class,
                             tooLate -> release(tooLate).onErrorComplete().subscribe());
-            Flux<Object> work = Flux.defer(() -> inContext(context, () -> publisherOf(adapter, method)));
+            // Never on the subscriber's thread, which the decorator may clear.
+            Flux<Object> work = Flux.defer(() -> inContext(context, () -> publisherOf(adapter, method))).subscribeOn(Schedulers.boundedElastic());
             return adapter.fromPublisher(
                     adapter.isMultiValue()
                             ? Flux.usingWhen(

@@ -73,7 +73,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
             return super.invoke(invocation);
         }
         try {
-            return plan.result().style.run(call);
+            return call.run();
         } catch (CacheOperationInvoker.ThrowableWrapper thrown) {
             throw thrown.getOriginal();
         }

@@ -26,19 +26,19 @@ public final class CallersContext {
                 () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
     }
 
-    /** Captures the calling thread's context. The result runs tasks in it, and leaves the caller's own thread as it is. */
+    /** Captures the calling thread's context. The result runs tasks in it. A decorator may clear the thread afterwards, so it
+     * must not run inside the call that captured it. */
     public Executor capture() {
         List<TaskDecorator> all = decorators.obtain();
         if (all.isEmpty()) {
             return Runnable::run;
         }
-        Thread caller = Thread.currentThread();
         Runnable decorated = new CompositeTaskDecorator(all)
                 .decorate(() -> requireNonNull(handedOver.get()).run());
         return task -> {
             handedOver.set(task);
             try {
-                (Thread.currentThread().equals(caller) ? task : decorated).run();
+                decorated.run();
             } finally {
                 handedOver.remove();
             }

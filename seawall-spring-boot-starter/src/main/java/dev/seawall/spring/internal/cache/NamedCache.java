@@ -185,7 +185,9 @@ public final class NamedCache implements Cache {
             }
         };
         Supplier<@Nullable Object> carried = carried(recipe().loadsElsewhere() ? recipe().context().capture() : Runnable::run, load);
-        return (T) getNativeCache().get(viewKey, same -> carried.get());
+        try (Stay stay = new Stay()) {
+            return (T) getNativeCache().get(viewKey, same -> (stay.isCurrent() ? load : carried).get());
+        }
     }
 
     @Override
