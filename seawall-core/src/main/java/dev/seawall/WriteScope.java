@@ -1,9 +1,9 @@
 package dev.seawall;
 
-import java.time.Duration;
 import dev.seawall.internal.node.Node;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.write.Scope;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;

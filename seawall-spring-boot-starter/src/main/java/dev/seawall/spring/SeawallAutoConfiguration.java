@@ -132,7 +132,7 @@ public final class SeawallAutoConfiguration {
                             .filter(Objects::nonNull)
                             .findFirst()
                             .orElse(null),
- options.stream().anyMatch(each -> each.hasKeyFilter));
+                    options.stream().anyMatch(each -> each.hasKeyFilter));
         }
 
         @Bean

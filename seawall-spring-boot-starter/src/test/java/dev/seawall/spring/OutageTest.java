@@ -1,9 +1,5 @@
 package dev.seawall.spring;
 
-import org.springframework.cache.annotation.Caching;
-import dev.seawall.WriteScope;
-import dev.seawall.Seawall;
-import org.springframework.cache.annotation.CacheEvict;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -19,6 +15,8 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.cache.Cache;
+import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.cache.annotation.Caching;
 import org.springframework.cache.annotation.CachingConfigurer;
 import org.springframework.cache.interceptor.CacheErrorHandler;
 import org.springframework.util.unit.DataSize;
@@ -63,8 +61,11 @@ class OutageTest {
         @CacheEvict(cacheNames = "rows", allEntries = true, beforeInvocation = true)
         public void clearFirst() {}
 
-        @Caching(evict = {@CacheEvict(cacheNames = "strong", key = "1"),
-        @CacheEvict(cacheNames = "rows", allEntries = true, condition = "#result")})
+        @Caching(
+                evict = {
+                    @CacheEvict(cacheNames = "strong", key = "1"),
+                    @CacheEvict(cacheNames = "rows", allEntries = true, condition = "#result")
+                })
         public boolean changeBoth(Runnable body) {
             body.run();
             return true;

@@ -1,11 +1,5 @@
 package dev.seawall.spring;
 
-import java.util.stream.IntStream;
-import static java.time.Duration.ofSeconds;
-import dev.seawall.Seawall;
-import dev.seawall.HeldLock;
-import java.util.List;
-import reactor.core.publisher.Mono;
 import static java.time.Duration.ofMillis;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.testkit.RedisServer;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -23,6 +19,7 @@ import org.springframework.cache.annotation.Cacheable;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import reactor.core.publisher.Mono;
 
 /** The tenant is in a thread-local, and the method runs on another thread. */
 class TenantTest {
@@ -209,7 +206,9 @@ class TenantTest {
         Plans plans = start(Carrier.class);
 
         // The outer method runs on one of a few threads, to which the inner load returns sooner or later.
-        assertThat(IntStream.range(0, 50).mapToObj(id -> plans.around(id, () -> plans.later(id)).join()).toList())
+        assertThat(IntStream.range(0, 50)
+                        .mapToObj(id -> plans.around(id, () -> plans.later(id)).join())
+                        .toList())
                 .containsOnly("acme");
     }
 

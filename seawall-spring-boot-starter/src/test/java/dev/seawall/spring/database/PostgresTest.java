@@ -1,7 +1,5 @@
 package dev.seawall.spring.database;
 
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import org.springframework.jdbc.support.JdbcTransactionManager;
 import static dev.seawall.spring.Callers.call;
 import static dev.seawall.spring.Callers.pass;
 import static dev.seawall.spring.Callers.run;
@@ -34,6 +32,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.domain.PageRequest;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -144,7 +144,8 @@ class PostgresTest {
         @Test
         void anUncommittedRowIsNotSharedFromInsideAnotherManagersTransaction() {
             // As the managers of Kafka and JMS are.
-            JdbcTransactionManager silent = (JdbcTransactionManager) ofAnotherManager(false).getTransactionManager();
+            JdbcTransactionManager silent =
+                    (JdbcTransactionManager) ofAnotherManager(false).getTransactionManager();
             silent.setTransactionSynchronization(JdbcTransactionManager.SYNCHRONIZATION_NEVER);
             transaction().executeWithoutResult(status -> {
                 node.bean(Table.class).rename(id, "rolled back");

@@ -1,6 +1,5 @@
 package dev.seawall.spring.database;
 
-import org.springframework.transaction.annotation.Isolation;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.spring.Locked;
@@ -11,6 +10,7 @@ import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
+import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;

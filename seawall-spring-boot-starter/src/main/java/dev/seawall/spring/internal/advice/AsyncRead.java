@@ -1,6 +1,5 @@
 package dev.seawall.spring.internal.advice;
 
-import dev.seawall.spring.internal.cache.Stay;
 import static dev.seawall.spring.internal.cache.CallersContext.inContext;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -9,6 +8,7 @@ import dev.seawall.LoadContext;
 import dev.seawall.spring.internal.advice.RunningMethods.Chain;
 import dev.seawall.spring.internal.cache.NamedCache;
 import dev.seawall.spring.internal.cache.Stages;
+import dev.seawall.spring.internal.cache.Stay;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +35,8 @@ final class AsyncRead extends Read {
 
     CompletableFuture<@Nullable Object> run(@Nullable Chain outer) {
         // Only the caller's thread can see what its transaction has changed.
-        if (targets.stream().anyMatch(target -> target.cache() instanceof NamedCache cache && cache.isWrittenByCaller())) {
+        if (targets.stream()
+                .anyMatch(target -> target.cache() instanceof NamedCache cache && cache.isWrittenByCaller())) {
             return runUncached(outer);
         }
         boolean alone = targets.size() == 1 && targets.get(0).cache() instanceof NamedCache;

@@ -1,6 +1,7 @@
 package dev.seawall.spring.internal.advice;
 
 import static dev.seawall.spring.internal.cache.CallersContext.inContext;
+
 import dev.seawall.spring.internal.advice.RunningMethods.Chain;
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.concurrent.Executor;

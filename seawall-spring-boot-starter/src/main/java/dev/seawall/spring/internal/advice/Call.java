@@ -1,11 +1,11 @@
 package dev.seawall.spring.internal.advice;
 
-import dev.seawall.spring.internal.cache.Stay;
-import java.time.Duration;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Declaration;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
 import dev.seawall.spring.internal.cache.NamedCache;
+import dev.seawall.spring.internal.cache.Stay;
 import dev.seawall.spring.internal.transaction.SpringTransactions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

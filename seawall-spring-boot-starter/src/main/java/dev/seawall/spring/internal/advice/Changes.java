@@ -1,6 +1,5 @@
 package dev.seawall.spring.internal.advice;
 
-import dev.seawall.spring.internal.transaction.Steps;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +10,7 @@ import dev.seawall.WriteScope;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
 import dev.seawall.spring.internal.cache.NamedCache;
 import dev.seawall.spring.internal.cache.Stages;
+import dev.seawall.spring.internal.transaction.Steps;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,7 +22,6 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CachePutOperation;
 import org.springframework.util.ClassUtils;

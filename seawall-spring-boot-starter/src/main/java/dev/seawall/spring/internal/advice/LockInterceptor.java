@@ -1,12 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
-import reactor.core.scheduler.Schedulers;
-import java.util.concurrent.Callable;
-import org.springframework.util.Assert;
-import java.util.function.Supplier;
-import java.util.concurrent.Executor;
 import static dev.seawall.spring.internal.cache.CallersContext.inContext;
-import dev.seawall.spring.internal.cache.CallersContext;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,6 +8,7 @@ import dev.seawall.HeldLock;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallLock;
 import dev.seawall.spring.Locked;
+import dev.seawall.spring.internal.cache.CallersContext;
 import dev.seawall.spring.internal.cache.Keys;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -21,7 +16,10 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -43,11 +41,13 @@ import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.expression.Expression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.SingletonSupplier;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** Runs {@link Locked} methods under their lock. */
 public final class LockInterceptor implements MethodInterceptor {
@@ -81,9 +81,7 @@ public final class LockInterceptor implements MethodInterceptor {
         Spec spec = specOf(invocation.getMethod(), AopUtils.getTargetClass(target));
         Supplier<List<String>> naming = () -> namesOf(spec, target, invocation.getArguments());
         List<String> names = naming.get();
-        SeawallLock lock = seawall.obtain()
-                .locks(names)
-                .withLease(spec.lease());
+        SeawallLock lock = seawall.obtain().locks(names).withLease(spec.lease());
         ReactiveAdapter adapter =
                 Result.reactiveAdapterOf(invocation.getMethod().getReturnType());
         if (adapter != null) {
@@ -154,13 +152,18 @@ public final class LockInterceptor implements MethodInterceptor {
     /** Loaded only if the application has Reactor. */
     private static final class Reactive {
         static Object locked(
-                ReactiveAdapter adapter, SeawallLock lock, Duration timeout, Executor context, Callable<@Nullable Object> method) {
+                ReactiveAdapter adapter,
+                SeawallLock lock,
+                Duration timeout,
+                Executor context,
+                Callable<@Nullable Object> method) {
             Mono<HeldLock> acquired = Mono.fromFuture(() -> lock.acquireAsync(timeout))
                     .doOnDiscard(
                             HeldLock.class,
                             tooLate -> release(tooLate).onErrorComplete().subscribe());
             // Never on the subscriber's thread, which the decorator may clear.
-            Flux<Object> work = Flux.defer(() -> inContext(context, () -> publisherOf(adapter, method))).subscribeOn(Schedulers.boundedElastic());
+            Flux<Object> work = Flux.defer(() -> inContext(context, () -> publisherOf(adapter, method)))
+                    .subscribeOn(Schedulers.boundedElastic());
             return adapter.fromPublisher(
                     adapter.isMultiValue()
                             ? Flux.usingWhen(

@@ -1,12 +1,12 @@
 package dev.seawall.spring.internal.advice;
 
-import org.springframework.cache.interceptor.CacheEvictOperation;
-import java.util.Comparator;
 import static org.springframework.util.StringUtils.hasText;
 
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Declaration;
 import java.lang.reflect.Method;
+import java.util.Comparator;
 import java.util.List;
+import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.core.KotlinDetector;
 
@@ -22,8 +22,10 @@ record Plan(Result result, List<Declaration> reads, List<Declaration> writes, bo
         List<Declaration> reads = all.stream()
                 .filter(each -> each.operation instanceof CacheableOperation)
                 .toList();
-        List<Declaration> writes =
-                all.stream().filter(each -> !reads.contains(each)).sorted(Comparator.comparing(each -> each.operation instanceof CacheEvictOperation)).toList();
+        List<Declaration> writes = all.stream()
+                .filter(each -> !reads.contains(each))
+                .sorted(Comparator.comparing(each -> each.operation instanceof CacheEvictOperation))
+                .toList();
         List<CacheableOperation> sync = reads.stream()
                 .map(each -> (CacheableOperation) each.operation)
                 .filter(CacheableOperation::isSync)

@@ -5,14 +5,10 @@ import dev.seawall.OverloadedException;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.SeawallCache;
 import dev.seawall.spring.internal.cache.NamedCache;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrapper;
-import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -88,5 +84,4 @@ abstract class Read {
     static ThrowableWrapper fromLoader(Throwable failure) {
         return failure instanceof ThrowableWrapper wrapped ? wrapped : new ThrowableWrapper(failure);
     }
-
 }

@@ -1,10 +1,5 @@
 package dev.seawall.spring.internal.cache;
 
-import org.springframework.util.Assert;
-import java.util.Objects;
-import java.util.concurrent.Executor;
-import dev.seawall.Transaction;
-import java.util.Set;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -14,19 +9,24 @@ import dev.seawall.CodecException;
 import dev.seawall.LoadContext;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.Transaction;
 import dev.seawall.Transactions;
 import dev.seawall.WriteScope;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 import org.springframework.cache.support.SimpleValueWrapper;
+import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -184,7 +184,8 @@ public final class NamedCache implements Cache {
                 throw new ValueRetrievalException(key, loader, failure);
             }
         };
-        Supplier<@Nullable Object> carried = carried(recipe().loadsElsewhere() ? recipe().context().capture() : Runnable::run, load);
+        Supplier<@Nullable Object> carried =
+                carried(recipe().loadsElsewhere() ? recipe().context().capture() : Runnable::run, load);
         try (Stay stay = new Stay()) {
             return (T) getNativeCache().get(viewKey, same -> (stay.isCurrent() ? load : carried).get());
         }

@@ -1,6 +1,5 @@
 package dev.seawall.spring.internal.config;
 
-import dev.seawall.spring.internal.cache.CallersContext;
 import static java.util.Objects.requireNonNull;
 
 import dev.seawall.Codec;
@@ -8,6 +7,7 @@ import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.TypeToken;
 import dev.seawall.spring.SeawallProperties;
+import dev.seawall.spring.internal.cache.CallersContext;
 import dev.seawall.spring.internal.cache.Recipe;
 import java.time.Duration;
 import java.util.List;
@@ -59,7 +59,8 @@ public final class CacheSetup {
         Inherited legacy = inherited.obtain().apply(name);
         Assert.state(
                 !(extras.hasKeyFilter() && legacy.hasPrefix()),
-                () -> "Cache '" + name + "' has a key filter and a key prefix from a RedisCacheConfiguration. The filter's"
+                () -> "Cache '" + name
+                        + "' has a key filter and a key prefix from a RedisCacheConfiguration. The filter's"
                         + " keys have no prefix, so it would hide every row. Drop one, or use seawall.namespace as the prefix.");
         Boolean nulls = options.get("cache-null-values", SeawallProperties.Cache::cacheNullValues)
                 .or(new Property<>(Inherited.SOURCE, legacy.cachesNulls()))

@@ -1,6 +1,5 @@
 package dev.seawall.spring.internal.config;
 
-import org.springframework.data.redis.cache.CacheKeyPrefix;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
@@ -9,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.data.redis.cache.CacheKeyPrefix;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheManager.RedisCacheManagerBuilder;
@@ -65,15 +65,18 @@ final class RedisCacheBeans {
         String usual = name + "::";
         // A function of the application's may give the usual prefix here, and another on a tenant's thread.
         boolean prefixed = configuration.usePrefix()
-                && configuration.getKeyPrefix().getClass() != CacheKeyPrefix.simple().getClass();
+                && configuration.getKeyPrefix().getClass()
+                        != CacheKeyPrefix.simple().getClass();
         return new Inherited(
                 fixed ? positive(function.getTimeToLive(name, null)) : null,
                 fixed ? null : (key, value) -> positive(function.getTimeToLive(key, value)),
                 configuration.getAllowCacheNullValues() ? null : false,
-                !prefixed ? Inherited.NO_PREFIX : () -> {
-                    String prefix = configuration.getKeyPrefixFor(name);
-                    return prefix.equals(usual) ? null : prefix;
-                });
+                !prefixed
+                        ? Inherited.NO_PREFIX
+                        : () -> {
+                            String prefix = configuration.getKeyPrefixFor(name);
+                            return prefix.equals(usual) ? null : prefix;
+                        });
     }
 
     private static @Nullable Duration positive(Duration ttl) {

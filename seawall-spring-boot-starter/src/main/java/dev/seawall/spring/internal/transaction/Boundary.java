@@ -1,6 +1,5 @@
 package dev.seawall.spring.internal.transaction;
 
-import org.springframework.aop.support.AopUtils;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -9,6 +8,7 @@ import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
 
 /** Stands right around Spring's transaction advice, where a transaction's connection is back in its pool. */

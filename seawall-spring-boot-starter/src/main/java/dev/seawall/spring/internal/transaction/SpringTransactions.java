@@ -1,12 +1,12 @@
 package dev.seawall.spring.internal.transaction;
 
-import java.util.Objects;
-import java.util.ArrayList;
-import java.util.List;
 import dev.seawall.Seawall;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
 import dev.seawall.WriteScope;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;

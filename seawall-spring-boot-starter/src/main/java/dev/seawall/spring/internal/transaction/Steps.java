@@ -1,7 +1,7 @@
 package dev.seawall.spring.internal.transaction;
 
-import java.util.function.Consumer;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The last steps of a write or a transaction, none of which may be skipped. */
@@ -27,7 +27,8 @@ public final class Steps {
 
     /** Takes the step for every item, and then throws the first failure. */
     public static <T> void forEach(List<T> items, Consumer<T> step) {
-        RuntimeException failure = runAll(items.stream().<Runnable>map(item -> () -> step.accept(item)).toList());
+        RuntimeException failure = runAll(
+                items.stream().<Runnable>map(item -> () -> step.accept(item)).toList());
         if (failure != null) {
             throw failure;
         }
