@@ -74,6 +74,12 @@ class TenantTest {
             return inner.get();
         }
 
+        @Cacheable(cacheNames = "plans", key = KEY)
+        @CachePut(cacheNames = "copies", key = KEY)
+        public CompletableFuture<String> copied(int id) {
+            return completedFuture(tenant.get());
+        }
+
         @Locked(key = KEY)
         public Mono<String> locked(int id) {
             return Mono.just(tenant.get());
@@ -223,5 +229,14 @@ class TenantTest {
         saved.join();
 
         assertThat(node.cache("plans").get("globex1")).isNull();
+    }
+
+    @Test
+    void aMethodThatAPutForcesAfterAHitInRedisStillGetsTheTenant() {
+        Plans plans = start(Carrier.class);
+        Callers.pass(ofMillis(200));
+        node.cache("plans").put("acme1", "cached");
+
+        assertThat(plans.copied(1).join()).isEqualTo("acme");
     }
 }

@@ -40,21 +40,30 @@ final class AsyncRead extends Read {
             return runUncached(outer);
         }
         boolean alone = targets.size() == 1 && targets.get(0).cache() instanceof NamedCache;
-        return start(() -> alone ? load(0, outer) : search(0, () -> load(0, outer)));
+        return start(outer, () -> alone ? load(0, outer) : search(0, () -> load(0, outer)));
     }
 
     /** Answers from a cache if one has the value, and otherwise runs the method for this caller alone. */
     CompletableFuture<@Nullable Object> runWithoutStoring(@Nullable Chain outer) {
-        return start(() -> search(0, () -> load(targets.size(), outer)));
+        return start(outer, () -> search(0, () -> load(targets.size(), outer)));
     }
 
     CompletableFuture<@Nullable Object> runUncached(@Nullable Chain outer) {
-        return start(() -> load(targets.size(), outer));
+        return start(outer, () -> load(targets.size(), outer));
     }
 
-    private CompletableFuture<@Nullable Object> start(Supplier<CompletableFuture<@Nullable Object>> read) {
+    /** Early evictions come before the read. After a hit, a {@code @CachePut} runs the method all the same. */
+    private CompletableFuture<@Nullable Object> start(
+            @Nullable Chain outer, Supplier<CompletableFuture<@Nullable Object>> read) {
         try (stay) {
-            return Stages.attempt(read);
+            if (call.writes.isEmpty()) {
+                return Stages.attempt(read);
+            }
+            boolean forced = Changes.forcesRun(call);
+            return Changes.evictBeforeRead(call)
+                    .thenCompose(evicted -> read.get())
+                    .thenCompose(
+                            value -> forced && !hasComputed() ? load(targets.size(), outer) : completedFuture(value));
         }
     }
 

@@ -21,12 +21,9 @@ final class FutureStyle implements Result.Style {
             return AsyncRead.unwrapped(new AsyncRead(call, call.readTargets(), chain -> method.get()).run(outer));
         }
         AsyncRead read = new AsyncRead(call, call.readTargets(), chain -> write(call, method));
-        boolean forced = Changes.forcesRun(call);
-        return AsyncRead.unwrapped(Changes.evictBeforeRead(call)
-                .thenCompose(evicted -> read.run(outer))
-                .thenCompose(value -> read.hasComputed()
-                        ? completedFuture(value)
-                        : write(call, forced ? method : () -> completedFuture(value))));
+        return AsyncRead.unwrapped(read.run(outer)
+                .thenCompose(value ->
+                        read.hasComputed() ? completedFuture(value) : write(call, () -> completedFuture(value))));
     }
 
     /** The method runs at once, on its caller's thread and in its transaction, while the marks are on their way. */

@@ -48,22 +48,16 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
         TransactionSynchronizationManager transaction = transactionIn(context);
 
         // A reactive transaction tells neither its age nor what it has written.
-        CompletableFuture<@Nullable Object> value = Changes.evictBeforeRead(call)
-                .thenCompose(evicted -> {
-                    if (transaction == null) {
-                        return read.run(outer);
-                    }
-                    return transaction.isCurrentTransactionReadOnly()
-                            ? read.runWithoutStoring(outer)
-                            : read.runUncached(outer);
-                });
+        CompletableFuture<@Nullable Object> value = transaction == null
+                ? read.run(outer)
+                : transaction.isCurrentTransactionReadOnly() ? read.runWithoutStoring(outer) : read.runUncached(outer);
         Flux<Object> answer = Mono.fromFuture(AsyncRead.unwrapped(value), true).flatMapMany(this::elementsOf);
         if (call.writes.isEmpty()) {
             return answer;
         }
         return answer.collectList().flatMapMany(elements -> {
             Flux<Object> found = Flux.fromIterable(elements);
-            return read.hasComputed() ? found : write(call, Changes.forcesRun(call) ? invokeToWrite(call) : found);
+            return read.hasComputed() ? found : write(call, found);
         });
     }
 
