@@ -4,6 +4,7 @@ import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -97,7 +99,9 @@ class AbsentBudgetTest {
 
         cache.getAll(LongStream.range(-2000, 0).boxed().toList());
 
-        await().until(() -> (Long) fleet.redis().call("DBSIZE") < 10_010);
+        await().untilAsserted(() -> assertThat((List<?>) fleet.redis().call("KEYS", "*:-*"))
+                .as("entries and tags of negative keys")
+                .isEmpty());
     }
 
     @Test
@@ -112,10 +116,15 @@ class AbsentBudgetTest {
         await().until(() -> fleet.info("tracking_total_keys") < 10);
     }
 
-    /** With keys to spare, since a read that finds Redis busy for a moment takes nothing from the budget. */
-    private static void spendBudget(SeawallCache<Long, String> cache) {
-        for (long first = 100; first < 15_000; first += 500) {
-            cache.getAll(LongStream.range(first, first + 500).boxed().toList());
-        }
+    /** Goes by what Redis holds, since a read that has to pass it by for a moment takes nothing from the budget. */
+    private void spendBudget(SeawallCache<Long, String> cache) {
+        AtomicLong next = new AtomicLong(100);
+        Runnable batch = () -> cache.getAll(
+                LongStream.generate(next::getAndIncrement).limit(500).boxed().toList());
+        await().atMost(ofSeconds(90)).until(() -> {
+            batch.run();
+            return (Long) fleet.redis().call("DBSIZE") + cache.stats().refusedFills() >= 10_000;
+        });
+        batch.run();
     }
 }

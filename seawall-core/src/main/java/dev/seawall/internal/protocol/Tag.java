@@ -118,11 +118,15 @@ public final class Tag {
                 .thenApply(reply -> learn(reply, doubtsBefore))
                 .exceptionallyCompose(
                         failure -> Failures.isWrongType(failure) ? completedFuture(false) : failedFuture(failure))
-                .thenCompose(found -> found || !mayCreate
-                        ? Futures.done()
-                        : all.redis
-                                .ask(SCRIPT.on(key, "create", all.tokens.nextText(), FIRST_LIFE.toMillis()))
-                                .thenCompose(created -> fetch(false)));
+                .thenCompose(found -> found || !mayCreate ? Futures.done() : create());
+    }
+
+    private CompletableFuture<Void> create() {
+        // Already now, since the read that follows may fail.
+        unused = true;
+        return all.redis
+                .ask(SCRIPT.on(key, "create", all.tokens.nextText(), FIRST_LIFE.toMillis()))
+                .thenCompose(created -> fetch(false));
     }
 
     private synchronized boolean learn(Reply reply, int doubtsBefore) {

@@ -14,9 +14,12 @@ import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Opens connections with Lettuce's reconnects, buffering and replay turned off, and times them out. */
 final class Connector {
@@ -24,6 +27,7 @@ final class Connector {
     private final ClientResources resources;
     private final RedisClient resp3;
     private final RedisClient resp2;
+    private final Queue<CompletableFuture<Connection>> connecting = new ConcurrentLinkedQueue<>();
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
@@ -90,17 +94,23 @@ final class Connector {
         if (closed) {
             return CompletableFuture.failedFuture(new RedisUnavailableException("the node is closed"));
         }
-        return Futures.attempt(
+        CompletableFuture<Connection> attempt = Futures.attempt(
                         () -> client.connectAsync(ByteArrayCodec.INSTANCE, uri).toCompletableFuture())
                 .thenApply(lettuce -> {
                     Connection connection = new Connection(lettuce, endpoint, client == resp3, settings.timeout());
                     open.add(connection);
                     return connection;
                 });
+        connecting.add(attempt);
+        return attempt.whenComplete((connection, failure) -> connecting.removeIf(CompletableFuture::isDone));
     }
 
     void close() {
         closed = true;
+        // Netty logs an error for an attempt that ends after its event loop.
+        Futures.settled(Futures.all(List.copyOf(connecting)))
+                .completeOnTimeout(null, 2, SECONDS)
+                .join();
         open.forEach(Connection::close);
         // Otherwise the shutdown closes them a second time, and Lettuce warns of that.
         Futures.settled(Futures.all(open.stream().map(Connection::released).toList()))
