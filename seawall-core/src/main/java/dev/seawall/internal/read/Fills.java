@@ -1,6 +1,7 @@
 package dev.seawall.internal.read;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
 import dev.seawall.Transaction;
@@ -62,7 +63,7 @@ final class Fills<K, V> {
     }
 
     /**
-     * Settles a load that others may be waiting for. The caller releases the lease if this fails.
+     * Settles a load that others may be waiting for. If this fails, the caller calls {@link #fail}.
      *
      * @param spread the largest share by which to shorten the TTL
      */
@@ -117,8 +118,13 @@ final class Fills<K, V> {
                         : giveUp(new Miss<>(request, lease))));
     }
 
+    /** Ends the lease of a load that failed, and then passes the failure on, on the call's executor. */
+    <T> CompletableFuture<T> fail(Call call, Miss<K> miss, Throwable failure) {
+        return call.resume(giveUp(miss)).thenCompose(released -> failedFuture(failure));
+    }
+
     /** Ends a lease whose load came to nothing. */
-    CompletableFuture<Void> giveUp(Miss<K> miss) {
+    private CompletableFuture<Void> giveUp(Miss<K> miss) {
         miss.request().lineage().spare();
         return miss.lease() == null ? Futures.done() : miss.lease().release();
     }

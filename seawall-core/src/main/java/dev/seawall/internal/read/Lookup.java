@@ -230,7 +230,7 @@ final class Lookup<K, V> {
                                         watch,
                                         cache.settings().expiry().jitter()))
                         .thenApply(share -> land(flight, loaded, share)))
-                .exceptionallyCompose(failure -> giveUp(miss, failure));
+                .exceptionallyCompose(failure -> path.fills().fail(call, miss, failure));
     }
 
     private Answer<V> land(Flight<V> flight, Loads.Loaded<V> loaded, Fills.Share<V> share) {
@@ -256,11 +256,7 @@ final class Lookup<K, V> {
                     }
                     return new Answer<>(loaded.value(), loaded.load().origin());
                 })
-                .exceptionallyCompose(failure -> giveUp(miss, failure));
-    }
-
-    private CompletableFuture<Answer<V>> giveUp(Miss<K> miss, Throwable failure) {
-        return call.resume(path.fills().giveUp(miss)).thenCompose(released -> failedFuture(failure));
+                .exceptionallyCompose(failure -> path.fills().fail(call, miss, failure));
     }
 
     private CompletableFuture<Void> sleep(CompletableFuture<?> news, long wakeAt) {

@@ -1,7 +1,6 @@
 package dev.seawall.internal.read;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.internal.protocol.Lease;
 import dev.seawall.internal.runtime.Futures;
@@ -60,8 +59,7 @@ final class Preloads<K, V> {
                     return call.resume(path.fills().settle(miss, loaded, null, spread));
                 })
                 .thenApply(share -> share.isStored() ? Result.STORED : Result.UNSTORED)
-                .exceptionallyCompose(failure ->
-                        call.resume(path.fills().giveUp(miss)).thenCompose(released -> failedFuture(failure)));
+                .exceptionallyCompose(failure -> path.fills().fail(call, miss, failure));
     }
 
     /** A provisional value is due at once, and reloading it now would only give another. */
