@@ -1,7 +1,6 @@
 package dev.seawall.testkit;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,15 +62,7 @@ public final class MariaDbServer implements AutoCloseable {
      */
     public static MariaDbServer start(String... extraArgs) {
         ServerProcess process = new ServerProcess("mariadb", "KILL");
-        try {
-            return new MariaDbServer(mariadbd().toRealPath(), process, List.of(extraArgs));
-        } catch (IOException e) {
-            process.close();
-            throw new UncheckedIOException("Cannot set up MariaDB", e);
-        } catch (RuntimeException e) {
-            process.close();
-            throw e;
-        }
+        return process.setUp("MariaDB", () -> new MariaDbServer(mariadbd().toRealPath(), process, List.of(extraArgs)));
     }
 
     /** Returns a JDBC URL that carries the user and the password. */

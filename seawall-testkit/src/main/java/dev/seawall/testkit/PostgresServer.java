@@ -2,7 +2,6 @@ package dev.seawall.testkit;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,15 +59,8 @@ public final class PostgresServer implements AutoCloseable {
     public static PostgresServer start(String... extraArgs) {
         // Unlike KILL, QUIT also ends the server's children and releases its shared memory.
         ServerProcess process = new ServerProcess("postgres", "QUIT");
-        try {
-            return new PostgresServer(initdb().toRealPath(), process, List.of(extraArgs));
-        } catch (IOException e) {
-            process.close();
-            throw new UncheckedIOException("Cannot set up PostgreSQL", e);
-        } catch (RuntimeException e) {
-            process.close();
-            throw e;
-        }
+        return process.setUp(
+                "PostgreSQL", () -> new PostgresServer(initdb().toRealPath(), process, List.of(extraArgs)));
     }
 
     /** Returns a JDBC URL that carries the user and the password. */

@@ -34,6 +34,24 @@ final class ServerProcess implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(exitHook);
     }
 
+    /** The steps that prepare and start a server. */
+    interface SetUp<T> {
+        T run() throws IOException;
+    }
+
+    /** Runs the steps, and leaves no process or directory behind if they fail. */
+    <T> T setUp(String server, SetUp<T> steps) {
+        try {
+            return steps.run();
+        } catch (IOException e) {
+            close();
+            throw new UncheckedIOException("Cannot set up " + server, e);
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
     Path directory() {
         return directory;
     }
