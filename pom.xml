@@ -22,12 +22,15 @@
     <module>seawall-testkit</module>
     <module>seawall-core</module>
     <module>seawall-jdbc</module>
+    <module>seawall-cdc</module>
+    <module>seawall-cli</module>
     <module>seawall-spring-boot-starter</module>
     <module>seawall-spring-boot4-test</module>
     <module>examples/drills</module>
     <module>examples/shop</module>
     <module>docs-check</module>
     <module>chaos</module>
+    <module>bench</module>
   </modules>
 
   <properties>
@@ -51,6 +54,11 @@
       <dependency>
         <groupId>dev.seawall</groupId>
         <artifactId>seawall-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.seawall</groupId>
+        <artifactId>seawall-cdc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -26,6 +26,11 @@
     </dependency>
     <dependency>
       <groupId>dev.seawall</groupId>
+      <artifactId>seawall-cdc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.seawall</groupId>
       <artifactId>seawall-jdbc</artifactId>
       <scope>test</scope>
     </dependency>
