@@ -1,5 +1,7 @@
 package dev.seawall;
 
+import java.time.Duration;
+
 /**
  * The state of one node at this moment.
  *
@@ -12,6 +14,8 @@ package dev.seawall;
  * @param openWrites writes that have begun and not ended
  * @param undeliveredInvalidations invalidations that wait for Redis
  * @param activeLocks locks that this node holds or waits for
+ * @param outboxBacklog overdue invalidations in the namespace's {@link Outbox}, as this node last saw; 0 without one
+ * @param outboxAge how long ago the oldest of them was stored
  */
 public record NodeStats(
         boolean usingRedis,
@@ -22,4 +26,6 @@ public record NodeStats(
         int heldLeases,
         int openWrites,
         int undeliveredInvalidations,
-        int activeLocks) {}
+        int activeLocks,
+        long outboxBacklog,
+        Duration outboxAge) {}

@@ -126,6 +126,21 @@ public final class Seawall implements AutoCloseable {
     }
 
     /**
+     * Applies invalidations that come from a durable source, such as an outbox or the database's log, whose changes are
+     * committed. This node need not define their caches. Keys are also added to the caches' key filters. It joins no
+     * transaction, and does not wait as a STRONG write does.
+     *
+     * <p>The future completes when Redis has confirmed them all, and this node has dropped the copies that it had from there.
+     * Every read that starts a cache's {@code maxStaleness} later sees the changes. If a failover then loses them, this node
+     * sends them again. Otherwise the future fails with {@link RedisUnavailableException} and nothing is kept, so try again:
+     * repeating an invalidation costs only a miss.
+     */
+    public CompletableFuture<Void> deliver(Collection<Invalidation> invalidations) {
+        Checks.given("The invalidations", invalidations).forEach(each -> Checks.given("An invalidation", each));
+        return Futures.forUser(node.deliveries().deliver(invalidations), node.workers());
+    }
+
+    /**
      * Returns the load that the calling thread is running.
      *
      * @throws IllegalStateException outside a loader
@@ -152,7 +167,7 @@ public final class Seawall implements AutoCloseable {
     /** The settings of a node. A bad one is refused at once with an {@link IllegalArgumentException}. */
     public static final class Builder {
         private @Nullable RedisAddress address;
-        private Keyspace keyspace = new Keyspace("seawall");
+        private String namespace = "seawall";
         private Duration redisTimeout = Duration.ofMillis(500);
         private Duration replayWait = Duration.ofSeconds(3);
         private @Nullable String sentinelUser;
@@ -160,6 +175,7 @@ public final class Seawall implements AutoCloseable {
         private @Nullable SslOptions sslOptions;
         private @Nullable ClientResources clientResources;
         private Transactions transactions = () -> null;
+        private @Nullable Outbox outbox;
         private int maxConcurrentLoads;
         private double loadsPerSecond;
         private double fleetLoadsPerSecond;
@@ -183,7 +199,8 @@ public final class Seawall implements AutoCloseable {
 
         /** Sets what all of this node's Redis keys start with. The default is {@code seawall}. */
         public Builder namespace(String namespace) {
-            keyspace = new Keyspace(namespace);
+            Keyspace.checkName("namespace", namespace);
+            this.namespace = namespace;
             return this;
         }
 
@@ -251,6 +268,12 @@ public final class Seawall implements AutoCloseable {
             return this;
         }
 
+        /** Records every write in the database until Redis has confirmed it. The node starts the outbox, and closes it. */
+        public Builder outbox(Outbox outbox) {
+            this.outbox = Checks.given("outbox", outbox);
+            return this;
+        }
+
         /**
          * Starts the node, and waits briefly for its first connection. If Redis is down, the node serves from the
          * database until it is up.
@@ -275,16 +298,26 @@ public final class Seawall implements AutoCloseable {
             Checks.that(
                     sslOptions == null || address.usesTls(),
                     "sslOptions is set, and the URI is not for TLS. Use rediss://, or drop it.");
-            return new Seawall(Node.start(new NodeSettings(
+            Seawall seawall = new Seawall(Node.start(new NodeSettings(
                     new RedisSettings(
                             address, redisTimeout, sentinelUser, sentinelPassword, sslOptions, clientResources),
-                    keyspace,
+                    new Keyspace(namespace),
                     new GateSettings(maxConcurrentLoads, loadsPerSecond + fleetLoadsPerSecond, fleetLoadsPerSecond > 0),
                     replayWait,
                     transactions,
+                    outbox,
                     ticker,
                     markTerm,
                     journalLimits)));
+            if (outbox != null) {
+                try {
+                    outbox.start(seawall, namespace);
+                } catch (RuntimeException refused) {
+                    seawall.close();
+                    throw refused;
+                }
+            }
+            return seawall;
         }
 
         private static double rate(String option, double rate) {

@@ -219,6 +219,11 @@ public final class SeawallCache<K, V> {
         return Futures.forUser(node.writes().invalidate(state, Collections.singletonList(key)), node.workers());
     }
 
+    /** Names a key for {@link Seawall#deliver}, on this node or another. It evicts nothing itself. */
+    public Invalidation invalidationOf(K key) {
+        return Invalidation.ofKey(name(), state.textOf(key));
+    }
+
     /**
      * Evicts every key, in constant time. The old entries stay in Redis, unused, until they are replaced or expire.
      *

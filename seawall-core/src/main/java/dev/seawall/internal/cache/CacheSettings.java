@@ -25,7 +25,7 @@ public record CacheSettings<K, V>(
         UnaryOperator<Runnable> refreshContext,
         Predicate<Throwable> breakOn,
         Degradation<K, V> degradation) {
-    private static final Duration SHORTEST_TOMBSTONE = Duration.ofSeconds(5);
+    public static final Duration SHORTEST_TOMBSTONE = Duration.ofSeconds(5);
 
     Lifetimes lifetimes() {
         return new Lifetimes(

@@ -5,6 +5,7 @@ import dev.seawall.internal.protocol.CacheGeneration;
 import dev.seawall.internal.protocol.FilterStore;
 import dev.seawall.internal.protocol.Keyspace;
 import dev.seawall.internal.protocol.Window;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +24,21 @@ public final class Family {
 
     public Family(CacheSettings<?, ?> first, Keyspace keyspace, Backend backend) {
         Stream.of(Counter.values()).forEach(counter -> counters.put(counter, new LongAdder()));
+        Duration tombstone = first.lifetimes().tombstone();
         generation = backend.generations()
-                .register(new Window(first.name(), first.maxStaleness(), first.strong()), first.tags() != null);
+                .register(
+                        new Window(first.name(), first.maxStaleness(), first.strong()),
+                        first.tags() != null,
+                        tombstone.equals(CacheSettings.SHORTEST_TOMBSTONE) ? null : tombstone);
         filterStore = new FilterStore(backend, generation, keyspace.filterPrefixOf(first.name()));
+    }
+
+    public CacheGeneration generation() {
+        return generation;
+    }
+
+    public FilterStore filterStore() {
+        return filterStore;
     }
 
     /** Adds a member, or throws {@link IllegalArgumentException}. The caller lets one in at a time. */

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.LoadContext;
 import dev.seawall.NodeStats;
+import dev.seawall.Outbox;
 import dev.seawall.SeawallException;
 import dev.seawall.internal.atomic.Atomics;
 import dev.seawall.internal.cache.CacheSettings;
@@ -33,6 +34,7 @@ import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.runtime.Timer;
 import dev.seawall.internal.runtime.Tokens;
 import dev.seawall.internal.value.ValueFormat;
+import dev.seawall.internal.write.Deliveries;
 import dev.seawall.internal.write.OpenWrites;
 import dev.seawall.internal.write.Scope;
 import dev.seawall.internal.write.Writes;
@@ -60,6 +62,7 @@ public final class Node {
     private final Gate gate;
     private final OpenWrites openWrites;
     private final Writes writes;
+    private final Deliveries deliveries;
     private final Locks locks;
     private final Atomics atomics;
     private final RunningLoads runningLoads = new RunningLoads();
@@ -82,11 +85,12 @@ public final class Node {
         Marks marks = new Marks(redis, clock, settings.markTerm());
         Tags tags = new Tags(redis, settings.keyspace(), clock, tokens, threads.sweeper());
         backend = new Backend(clock, threads, tokens, redis, generations, tags, leases, marks, journal);
-        openWrites = new OpenWrites(backend, settings.transactions());
+        openWrites = new OpenWrites(backend, settings.transactions(), settings.outbox());
         heartbeats = new Heartbeats(backend, settings.keyspace(), settings.replayWait(), openWrites::oldest);
         gate = new Gate(settings.gate(), timer.asScheduler(), clock::now, heartbeats::liveNodes);
         threads.sizeLoadersFor(gate.ceiling());
         writes = new Writes(openWrites, threads.workers());
+        deliveries = new Deliveries(backend, settings.keyspace(), this::familyOf);
         locks = new Locks(backend, settings.transactions());
         atomics = new Atomics(backend, settings.keyspace(), locks);
     }
@@ -145,6 +149,15 @@ public final class Node {
         return writes;
     }
 
+    public Deliveries deliveries() {
+        return deliveries;
+    }
+
+    private @Nullable Family familyOf(String cache) {
+        Name name = caches.get(cache);
+        return name == null ? null : name.family();
+    }
+
     public Locks locks() {
         return locks;
     }
@@ -170,6 +183,7 @@ public final class Node {
     }
 
     public NodeStats stats() {
+        Outbox outbox = settings.outbox();
         return new NodeStats(
                 !closed.get() && backend.redis().trustsEveryPrimary(),
                 heartbeats.liveNodes(),
@@ -181,7 +195,9 @@ public final class Node {
                 backend.journal().undeliveredByCache().values().stream()
                         .mapToInt(Long::intValue)
                         .sum(),
-                locks.active());
+                locks.active(),
+                outbox == null ? 0 : outbox.backlog(),
+                outbox == null ? Duration.ZERO : outbox.backlogAge());
     }
 
     public void close() {
@@ -210,6 +226,9 @@ public final class Node {
                     "Closing with invalidations that Redis never got, by cache: {}. Those entries may be stale until"
                             + " their TTL. Clear the caches once Redis is back.",
                     journal.undeliveredByCache());
+        }
+        if (settings.outbox() != null) {
+            settings.outbox().close();
         }
         backend.redis().close();
         backend.threads().close();

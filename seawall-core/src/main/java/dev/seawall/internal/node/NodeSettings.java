@@ -1,5 +1,6 @@
 package dev.seawall.internal.node;
 
+import dev.seawall.Outbox;
 import dev.seawall.Transactions;
 import dev.seawall.internal.gate.GateSettings;
 import dev.seawall.internal.protocol.Journal;
@@ -7,6 +8,7 @@ import dev.seawall.internal.protocol.Keyspace;
 import dev.seawall.internal.redis.RedisSettings;
 import java.time.Duration;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the builder of a node settled on. */
 public record NodeSettings(
@@ -15,6 +17,7 @@ public record NodeSettings(
         GateSettings gate,
         Duration replayWait,
         Transactions transactions,
+        @Nullable Outbox outbox,
         LongSupplier ticker,
         Duration markTerm,
         Journal.Limits journal) {}

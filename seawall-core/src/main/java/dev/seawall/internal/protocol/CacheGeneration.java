@@ -4,6 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.RedisUnavailableException;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -50,6 +52,14 @@ public final class CacheGeneration {
         return new Audience(all, cache, windows.subList(0, 1));
     }
 
+    /** Returns the longest life that some node has asked for the cache's tombstones, or zero. */
+    public Duration declaredTombstone() {
+        return all.windowsOf(Window.tombstonesOf(cache))
+                .map(Window::length)
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
     /** Applies a clear made on this node to all that was read before it. */
     public void noteLocalClear() {
         localClears.incrementAndGet();
@@ -80,7 +90,7 @@ public final class CacheGeneration {
         return cache;
     }
 
-    /** The cache's own, and then that of its tags if it has any. */
+    /** The cache's own, and then those of its tags and its tombstones, if it declares any. */
     List<Window> windows() {
         return windows;
     }

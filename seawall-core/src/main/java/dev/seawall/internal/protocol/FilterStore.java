@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +87,18 @@ public final class FilterStore {
         });
     }
 
+    /**
+     * Like {@link #add}, for a sender that will try again itself: without a recent view it fails, and drops no filter.
+     *
+     * @param alongside is started once there is such a view, and counts towards the result
+     */
+    public CompletableFuture<Boolean> offer(List<String> keyTexts, Supplier<CompletableFuture<Boolean>> alongside) {
+        return recentFilters()
+                .thenCompose(recent ->
+                        Futures.allTrue(List.of(alongside.get(), addEach(recent, keyTexts, backend.journal()::offer))))
+                .exceptionally(unreachable -> false);
+    }
+
     /** Sets who hears of this node's own adds, as Redis acknowledges them. */
     public void onAdd(BiConsumer<Geometry, Geometry.Cell> listener) {
         onAdd = listener;
@@ -156,17 +169,17 @@ public final class FilterStore {
     }
 
     private CompletableFuture<Boolean> addEach(
-            Filters filters, List<String> keyTexts, Function<Invalidation, CompletableFuture<Boolean>> send) {
+            Filters filters, List<String> keyTexts, Function<Notice, CompletableFuture<Boolean>> send) {
         return Futures.allTrue(filters.all().stream()
                 .map(geometry -> Futures.inWindows(keyTexts, text -> send.apply(addTo(geometry, text))))
                 .toList());
     }
 
-    private Invalidation addTo(Geometry geometry, String keyText) {
+    private Notice addTo(Geometry geometry, String keyText) {
         Geometry.Cell cell = geometry.cellOf(keyText);
         String key = keyOf(geometry, cell.page());
-        return new Invalidation(
-                Invalidation.Kind.FILTER,
+        return new Notice(
+                Notice.Kind.FILTER,
                 key,
                 key + ":" + keyText,
                 cache,
@@ -174,14 +187,14 @@ public final class FilterStore {
                 () -> onAdd.accept(geometry, cell));
     }
 
-    private Invalidation dropping(String action, List<Geometry> named) {
+    private Notice dropping(String action, List<Geometry> named) {
         List<String> arguments = new ArrayList<>(List.of(action, cache.name()));
         named.forEach(geometry -> arguments.add(geometry.build().name()));
         String key = backend.generations().key();
-        return new Invalidation(
-                Invalidation.Kind.FILTER,
+        return new Notice(
+                Notice.Kind.FILTER,
                 key,
-                Invalidation.targetOf(arguments.toString()),
+                Notice.targetOf(arguments.toString()),
                 cache,
                 () -> FILTERS.on(key, arguments.toArray()),
                 cache::doubt);

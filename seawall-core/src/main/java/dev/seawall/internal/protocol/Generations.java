@@ -15,6 +15,7 @@ import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
 import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -78,10 +79,29 @@ public final class Generations {
         timer.every(REREAD, this::readSoon);
     }
 
-    public CacheGeneration register(Window window, boolean tagged) {
-        Window ofTags = new Window(Window.TAGS, window.length(), window.strong());
-        CacheGeneration cache =
-                new CacheGeneration(this, window.cache(), tagged ? List.of(window, ofTags) : List.of(window));
+    /** Follows a cache that this node defines. A long tombstone is declared for the writers that do not. */
+    public CacheGeneration register(Window window, boolean tagged, @Nullable Duration longTombstone) {
+        List<Window> windows = new ArrayList<>(List.of(window));
+        if (tagged) {
+            windows.add(new Window(Window.TAGS, window.length(), window.strong()));
+        }
+        if (longTombstone != null) {
+            windows.add(Window.ofTombstones(window.cache(), longTombstone));
+        }
+        return add(new CacheGeneration(this, window.cache(), List.copyOf(windows)));
+    }
+
+    /** Follows a cache that this node writes to and never reads, so it declares nothing. */
+    public CacheGeneration follow(String cache) {
+        return add(new CacheGeneration(this, cache, List.of()));
+    }
+
+    public void unfollow(CacheGeneration cache) {
+        caches.remove(cache);
+        cache.doubt();
+    }
+
+    private CacheGeneration add(CacheGeneration cache) {
         cache.doubt();
         caches.add(cache);
         readSoon();
@@ -89,12 +109,12 @@ public final class Generations {
     }
 
     /** Returns the invalidation of a whole cache. */
-    public Invalidation clearOf(CacheGeneration cache) {
+    public Notice clearOf(CacheGeneration cache) {
         return renewal(cache.field(), cache, cache::doubt);
     }
 
     /** Returns the invalidation of every cache in the namespace, whichever nodes use it. */
-    Invalidation newEpoch() {
+    Notice newEpoch() {
         return renewal(EPOCH, null, this::doubtAll);
     }
 
@@ -197,9 +217,9 @@ public final class Generations {
         declaredUntil.values().removeIf(until -> until < clock.now());
     }
 
-    private Invalidation renewal(String field, @Nullable CacheGeneration cache, Runnable doubt) {
+    private Notice renewal(String field, @Nullable CacheGeneration cache, Runnable doubt) {
         Supplier<Command> command = () -> SCRIPT.on(key, tokens.nextText(), field, 0);
-        return new Invalidation(Invalidation.Kind.CLEAR, key, Invalidation.targetOf(field), cache, command, doubt);
+        return new Notice(Notice.Kind.CLEAR, key, Notice.targetOf(field), cache, command, doubt);
     }
 
     private Stream<Window> windows() {

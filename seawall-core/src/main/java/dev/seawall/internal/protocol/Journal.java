@@ -41,10 +41,10 @@ public final class Journal {
 
     /** Compared by identity, so that a delivery does not tick off a later write of the same target. */
     private static final class Pending {
-        final Invalidation invalidation;
+        final Notice notice;
 
-        Pending(Invalidation invalidation) {
-            this.invalidation = invalidation;
+        Pending(Notice notice) {
+            this.notice = notice;
         }
     }
 
@@ -56,18 +56,23 @@ public final class Journal {
     }
 
     /** Completes with whether Redis acknowledged it. If not, it is queued. */
-    public CompletableFuture<Boolean> deliver(Invalidation invalidation) {
-        return send(invalidation).thenApply(acknowledged -> {
+    public CompletableFuture<Boolean> deliver(Notice notice) {
+        return send(notice).thenApply(acknowledged -> {
             if (!acknowledged) {
-                queue(invalidation);
+                queue(notice);
             }
             return acknowledged;
         });
     }
 
+    /** Like {@link #deliver}, for a sender that will try again itself: nothing is queued. */
+    public CompletableFuture<Boolean> offer(Notice notice) {
+        return send(notice);
+    }
+
     /** Completes with whether Redis acknowledged them all. */
-    public CompletableFuture<Boolean> deliverAll(List<Invalidation> invalidations) {
-        return Futures.inWindows(invalidations, this::deliver);
+    public CompletableFuture<Boolean> deliverAll(List<Notice> notices) {
+        return Futures.inWindows(notices, this::deliver);
     }
 
     /** Returns whether Redis may still hold a value for the key that a write on this node replaced. */
@@ -75,7 +80,7 @@ public final class Journal {
         return !undelivered.isEmpty()
                 && (undelivered.containsKey(key)
                         || undelivered.containsKey(
-                                Invalidation.targetOf(lineage.cache().field()))
+                                Notice.targetOf(lineage.cache().field()))
                         || lineage.tagKeys().anyMatch(undelivered::containsKey)
                         || undelivered.containsKey(generations.newEpoch().target()));
     }
@@ -87,8 +92,8 @@ public final class Journal {
     /** Counts as users do, without what a write sends to key filters. */
     public Map<String, Long> undeliveredByCache() {
         return undelivered.values().stream()
-                .filter(pending -> pending.invalidation.kind() != Invalidation.Kind.FILTER)
-                .map(pending -> pending.invalidation.cache())
+                .filter(pending -> pending.notice.kind() != Notice.Kind.FILTER)
+                .map(pending -> pending.notice.cache())
                 .collect(Collectors.groupingBy(cache -> cache == null ? "(all)" : cache.name(), Collectors.counting()));
     }
 
@@ -102,7 +107,7 @@ public final class Journal {
 
     /** Sends what is queued for one shard. */
     CompletableFuture<Boolean> flush(Link shard) {
-        return flush(pending -> shard.owns(redis.slotOf(pending.invalidation.key())));
+        return flush(pending -> shard.owns(redis.slotOf(pending.notice.key())));
     }
 
     synchronized long watermark() {
@@ -125,67 +130,65 @@ public final class Journal {
     private CompletableFuture<Boolean> flush(Predicate<Pending> wanted) {
         List<Pending> due = undelivered.values().stream()
                 // A clear lives on one shard, and stands for entries on all of them.
-                .filter(pending -> pending.invalidation.isClear() || wanted.test(pending))
+                .filter(pending -> pending.notice.isClear() || wanted.test(pending))
                 .toList();
         return Futures.inWindows(
                 due,
-                pending -> send(pending.invalidation).thenApply(acknowledged -> {
+                pending -> send(pending.notice).thenApply(acknowledged -> {
                     if (acknowledged) {
-                        undelivered.remove(pending.invalidation.target(), pending);
+                        undelivered.remove(pending.notice.target(), pending);
                     }
                     return acknowledged;
                 }));
     }
 
     /** Asks the slot's owner first, to tell what it took itself from what a redirect may have left on any shard. */
-    private CompletableFuture<Boolean> send(Invalidation invalidation) {
-        int slot = redis.slotOf(invalidation.key());
+    private CompletableFuture<Boolean> send(Notice notice) {
+        int slot = redis.slotOf(notice.key());
         for (Link link : redis.links()) {
             if (link.owns(slot)) {
-                return link.send(invalidation.command().get())
-                        .thenApply(reply -> acknowledge(invalidation, link, slot))
-                        .exceptionallyCompose(failure -> sendAnywhere(invalidation));
+                return link.send(notice.command().get())
+                        .thenApply(reply -> acknowledge(notice, link, slot))
+                        .exceptionallyCompose(failure -> sendAnywhere(notice));
             }
         }
-        return sendAnywhere(invalidation);
+        return sendAnywhere(notice);
     }
 
-    private CompletableFuture<Boolean> sendAnywhere(Invalidation invalidation) {
-        return redis.tell(invalidation.command().get())
-                .handle((reply, failure) -> failure == null && acknowledge(invalidation, reply.link(), REDIRECTED));
+    private CompletableFuture<Boolean> sendAnywhere(Notice notice) {
+        return redis.tell(notice.command().get())
+                .handle((reply, failure) -> failure == null && acknowledge(notice, reply.link(), REDIRECTED));
     }
 
-    private synchronized boolean acknowledge(Invalidation invalidation, Link link, int slot) {
+    private synchronized boolean acknowledge(Notice notice, Link link, int slot) {
         // The link's successor may have replayed already, and its next watermark would cover this one unseen.
         if (!link.isOpen()) {
             return false;
         }
-        recent.add(invalidation, slot);
-        invalidation.onAcknowledged().run();
+        recent.add(notice, slot);
+        notice.onAcknowledged().run();
         return true;
     }
 
-    private synchronized void queue(Invalidation invalidation) {
-        CacheGeneration cache = invalidation.cache();
-        if (!invalidation.isClear()) {
-            Invalidation clear = cache == null ? generations.newEpoch() : generations.clearOf(cache);
+    private synchronized void queue(Notice notice) {
+        CacheGeneration cache = notice.cache();
+        if (!notice.isClear()) {
+            Notice clear = cache == null ? generations.newEpoch() : generations.clearOf(cache);
             if (undelivered.containsKey(clear.target())) {
                 // Put anew: the clear may be on its way, and too early for this write.
                 undelivered.put(clear.target(), new Pending(clear));
                 return;
             }
-            if (undelivered.size() >= limits.undelivered() && !undelivered.containsKey(invalidation.target())) {
+            if (undelivered.size() >= limits.undelivered() && !undelivered.containsKey(notice.target())) {
                 log.warn(
                         "More than {} invalidations are waiting for Redis. {} will be cleared instead.",
                         limits.undelivered(),
                         cache == null ? "Every cache" : "Cache '" + cache.name() + "'");
                 undelivered.put(clear.target(), new Pending(clear));
-                undelivered
-                        .values()
-                        .removeIf(other -> other.invalidation.cache() == cache && !other.invalidation.isClear());
+                undelivered.values().removeIf(other -> other.notice.cache() == cache && !other.notice.isClear());
                 return;
             }
         }
-        undelivered.put(invalidation.target(), new Pending(invalidation));
+        undelivered.put(notice.target(), new Pending(notice));
     }
 }

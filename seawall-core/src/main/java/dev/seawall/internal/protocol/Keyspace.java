@@ -56,6 +56,12 @@ public final class Keyspace {
 
     /** Colons would let two names share a key, and braces would put a whole cache in one Cluster slot. */
     private static String escape(String what, String name) {
+        checkName(what, name);
+        return name.replace("%", "%25").replace(":", "%3A").replace("{", "%7B").replace("}", "%7D");
+    }
+
+    /** Throws {@link IllegalArgumentException} unless a namespace, a cache, a tag or a lock can have the name. */
+    public static void checkName(String what, String name) {
         if (name == null || name.isBlank()) {
             throw new IllegalArgumentException("The " + what + " is empty. Give it a name, such as \"products\".");
         }
@@ -67,6 +73,5 @@ public final class Keyspace {
             throw new IllegalArgumentException(
                     "The " + what + " has a control character or a lone surrogate. Use printable text.");
         }
-        return name.replace("%", "%25").replace(":", "%3A").replace("{", "%7B").replace("}", "%7D");
     }
 }

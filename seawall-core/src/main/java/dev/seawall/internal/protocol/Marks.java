@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Sets and renews the marks of open writes. An {@link Invalidation} ends one. */
+/** Sets and renews the marks of open writes. A {@link Notice} ends one. */
 public final class Marks {
     private static final Script MARK = Scripts.onEntry("mark.lua");
     private static final Script RESERVE = Scripts.onEntry("reserve.lua");

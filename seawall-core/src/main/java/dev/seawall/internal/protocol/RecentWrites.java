@@ -16,18 +16,18 @@ final class RecentWrites {
     private final Map<Integer, Long> lastDroppedBySlot = new HashMap<>();
     private long watermark;
 
-    private record Acknowledged(long number, int slot, Invalidation invalidation) {}
+    private record Acknowledged(long number, int slot, Notice notice) {}
 
     RecentWrites(int capacity) {
         this.capacity = capacity;
     }
 
-    void add(Invalidation invalidation, int slot) {
+    void add(Notice notice, int slot) {
         if (ring.size() == capacity) {
             Acknowledged dropped = ring.removeFirst();
             lastDroppedBySlot.put(dropped.slot(), dropped.number());
         }
-        ring.addLast(new Acknowledged(++watermark, slot, invalidation));
+        ring.addLast(new Acknowledged(++watermark, slot, notice));
     }
 
     long watermark() {
@@ -39,10 +39,10 @@ final class RecentWrites {
                 .noneMatch(dropped -> dropped.getValue() > number && slots.test(dropped.getKey()));
     }
 
-    List<Invalidation> after(long number, IntPredicate slots) {
+    List<Notice> after(long number, IntPredicate slots) {
         return ring.stream()
                 .filter(write -> write.number() > number && slots.test(write.slot()))
-                .map(Acknowledged::invalidation)
+                .map(Acknowledged::notice)
                 .toList();
     }
 }

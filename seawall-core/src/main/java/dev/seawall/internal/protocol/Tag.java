@@ -49,9 +49,9 @@ public final class Tag {
         this.key = key;
     }
 
-    public Invalidation invalidation() {
+    public Notice notice() {
         Supplier<Command> command = () -> SCRIPT.on(key, "invalidate", all.tokens.nextText(), FIRST_LIFE.toMillis());
-        return new Invalidation(Invalidation.Kind.KEY, key, key, null, command, this::doubt);
+        return new Notice(Notice.Kind.KEY, key, key, null, command, this::doubt);
     }
 
     /** Applies a write made on this node to all that was read under the tag. */
@@ -59,7 +59,7 @@ public final class Tag {
         localWrites.incrementAndGet();
     }
 
-    String name() {
+    public String name() {
         return name;
     }
 

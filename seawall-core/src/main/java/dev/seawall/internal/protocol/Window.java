@@ -12,6 +12,15 @@ public record Window(String cache, Duration length, boolean strong) {
 
     private static final Pattern FIELD = Pattern.compile("w:(strong|bounded):(\\d{1,18}):(.*)", Pattern.DOTALL);
 
+    /** Returns the declaration of how long a cache's tombstones must last. No cache's name has a control character. */
+    static Window ofTombstones(String cache, Duration length) {
+        return new Window(tombstonesOf(cache), length, false);
+    }
+
+    static String tombstonesOf(String cache) {
+        return "\ttombstones:" + cache;
+    }
+
     static @Nullable Window parse(String field) {
         Matcher parts = FIELD.matcher(field);
         return parts.matches()

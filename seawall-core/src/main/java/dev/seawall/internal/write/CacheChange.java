@@ -8,8 +8,8 @@ import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.protocol.Audience;
 import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.Invalidation;
 import dev.seawall.internal.protocol.Lineage;
+import dev.seawall.internal.protocol.Notice;
 import dev.seawall.internal.protocol.Reservation;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;
@@ -118,14 +118,15 @@ final class CacheChange extends Change {
     @Override
     CompletableFuture<Boolean> invalidate() {
         ending = true;
-        List<Invalidation> invalidations = new ArrayList<>();
+        List<Notice> notices = new ArrayList<>();
         for (Address key : keys.values()) {
-            Invalidation end = Invalidation.ofEntry(key.redisKey(), cache.generation(), token, cache.lifetimes());
+            Notice end = Notice.ofEntry(
+                    key.redisKey(), cache.generation(), token, cache.lifetimes().tombstone());
             Put put = puts.get(key.identity());
-            invalidations.add(put == null ? end : put.addTo(end));
+            notices.add(put == null ? end : put.addTo(end));
         }
-        invalidations.addAll(unmarked());
-        CompletableFuture<Boolean> evicted = backend.journal().deliverAll(invalidations);
+        notices.addAll(unmarked());
+        CompletableFuture<Boolean> evicted = backend.journal().deliverAll(notices);
         CompletableFuture<Boolean> added =
                 keys.isEmpty() ? completedFuture(true) : cache.filterStore().add(texts(keys.values()));
         // Only now: a copy that was dropped before Redis let go of the old value could be read back from there.
@@ -140,7 +141,7 @@ final class CacheChange extends Change {
     }
 
     @Override
-    List<Invalidation> unmarked() {
+    List<Notice> unmarked() {
         return cleared ? List.of(backend.generations().clearOf(cache.generation())) : List.of();
     }
 

@@ -2,7 +2,7 @@ package dev.seawall.internal.write;
 
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.protocol.Audience;
-import dev.seawall.internal.protocol.Invalidation;
+import dev.seawall.internal.protocol.Notice;
 import dev.seawall.internal.redis.Failures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +16,7 @@ abstract class Change {
     abstract CompletableFuture<Boolean> invalidate();
 
     /** Returns the invalidations that no mark stands in for while the write is open. */
-    abstract List<Invalidation> unmarked();
+    abstract List<Notice> unmarked();
 
     abstract Audience audience();
 

@@ -1,5 +1,6 @@
 package dev.seawall.internal.write;
 
+import dev.seawall.Outbox;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
 import dev.seawall.internal.cache.CacheState;
@@ -29,6 +30,7 @@ public final class OpenWrites {
 
     private final Backend backend;
     private final Transactions transactions;
+    private final @Nullable Outbox outbox;
     private final Set<Write> open = ConcurrentHashMap.newKeySet();
     private final AtomicInteger openTagWrites = new AtomicInteger();
     private final Map<Transaction, Write> byTransaction = new ConcurrentHashMap<>();
@@ -36,9 +38,10 @@ public final class OpenWrites {
     @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
     private final ThreadLocal<@Nullable Write> byThread = new ThreadLocal<>();
 
-    public OpenWrites(Backend backend, Transactions transactions) {
+    public OpenWrites(Backend backend, Transactions transactions, @Nullable Outbox outbox) {
         this.backend = backend;
         this.transactions = transactions;
+        this.outbox = outbox;
         backend.threads().timer().every(backend.marks().renewalPeriod().dividedBy(4), this::renew);
     }
 
@@ -116,7 +119,9 @@ public final class OpenWrites {
         if (known != null && !known.hasEnded()) {
             return known;
         }
-        Write write = new Write(backend, openTagWrites, ended -> {
+        Recording recording = new Recording(
+                outbox, () -> transaction.equals(transaction()) && !transaction.isReadOnly() ? transaction : null);
+        Write write = new Write(backend, openTagWrites, recording, ended -> {
             open.remove(ended);
             byTransaction.remove(transaction, ended);
         });
@@ -146,7 +151,7 @@ public final class OpenWrites {
 
     Write begin() {
         backend.threads().ensureOpen();
-        Write write = new Write(backend, openTagWrites, open::remove);
+        Write write = new Write(backend, openTagWrites, new Recording(outbox, () -> null), open::remove);
         open.add(write);
         return write;
     }

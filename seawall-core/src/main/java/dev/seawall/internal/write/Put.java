@@ -3,8 +3,8 @@ package dev.seawall.internal.write;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.protocol.Generation;
-import dev.seawall.internal.protocol.Invalidation;
 import dev.seawall.internal.protocol.Lineage;
+import dev.seawall.internal.protocol.Notice;
 import dev.seawall.internal.protocol.Reservation;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,7 +58,7 @@ final class Put {
     }
 
     /** Returns the end of the write, with the values if nothing is known against them. */
-    Invalidation addTo(Invalidation end) {
+    Notice addTo(Notice end) {
         if (values.isEmpty()) {
             return end;
         }

@@ -106,11 +106,11 @@ public final class Scope {
     }
 
     public void clear(CacheState<?, ?> cache) {
-        write().clear(cache, false);
+        await(write().clear(cache, false));
     }
 
     public void addTag(Tag tag) {
-        write().addTag(tag, false);
+        await(write().addTag(tag, false));
     }
 
     public CompletableFuture<Void> marked() {

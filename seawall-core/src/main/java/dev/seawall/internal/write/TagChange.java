@@ -2,8 +2,8 @@ package dev.seawall.internal.write;
 
 import dev.seawall.internal.protocol.Audience;
 import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.Invalidation;
 import dev.seawall.internal.protocol.Lineage;
+import dev.seawall.internal.protocol.Notice;
 import dev.seawall.internal.protocol.Tag;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,8 +45,8 @@ final class TagChange extends Change {
     }
 
     @Override
-    List<Invalidation> unmarked() {
-        return tags.stream().map(Tag::invalidation).toList();
+    List<Notice> unmarked() {
+        return tags.stream().map(Tag::notice).toList();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.seawall.internal.write;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.seawall.Invalidation;
 import dev.seawall.WriteNotConfirmedException;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,6 +39,7 @@ final class Write {
 
     private final Backend backend;
     private final AtomicInteger openTagWrites;
+    private final Recording recording;
     private final Consumer<Write> onEnd;
     private final long token;
     private final long begunAt;
@@ -49,9 +52,10 @@ final class Write {
     private volatile boolean ended;
     private volatile CompletableFuture<?> evicted = Futures.done();
 
-    Write(Backend backend, AtomicInteger openTagWrites, Consumer<Write> onEnd) {
+    Write(Backend backend, AtomicInteger openTagWrites, Recording recording, Consumer<Write> onEnd) {
         this.backend = backend;
         this.openTagWrites = openTagWrites;
+        this.recording = recording;
         this.onEnd = onEnd;
         token = backend.tokens().next();
         begunAt = backend.clock().now();
@@ -59,13 +63,21 @@ final class Write {
     }
 
     /** Adds keys that are about to change. The future fails if the cache is STRONG and Redis did not take the marks. */
-    synchronized CompletableFuture<Void> mark(CacheState<?, ?> cache, Collection<Address> keys) {
-        return changeOf(cache).mark(keys);
+    CompletableFuture<Void> mark(CacheState<?, ?> cache, Collection<Address> keys) {
+        CompletableFuture<Void> marks;
+        synchronized (this) {
+            marks = changeOf(cache).mark(keys);
+        }
+        return CompletableFuture.allOf(marks, recording.beforeCommit(() -> invalidationsOf(cache, keys)));
     }
 
     /** Like {@link #mark}, for a key that the write may leave a value under. */
-    synchronized CompletableFuture<Void> reserve(CacheState<?, ?> cache, Address key, Lineage lineage) {
-        return changeOf(cache).reserve(key, lineage);
+    CompletableFuture<Void> reserve(CacheState<?, ?> cache, Address key, Lineage lineage) {
+        CompletableFuture<Void> mark;
+        synchronized (this) {
+            mark = changeOf(cache).reserve(key, lineage);
+        }
+        return CompletableFuture.allOf(mark, recording.beforeCommit(() -> invalidationsOf(cache, List.of(key))));
     }
 
     synchronized void put(
@@ -86,18 +98,40 @@ final class Write {
     /** Adds keys whose change is committed already. */
     synchronized void add(CacheState<?, ?> cache, Collection<Address> keys) {
         changeOf(cache).add(keys);
+        recording.afterCommit(() -> invalidationsOf(cache, keys));
     }
 
-    synchronized void clear(CacheState<?, ?> cache, boolean committed) {
-        changeOf(cache).clear(committed);
-    }
-
-    synchronized void addTag(Tag tag, boolean committed) {
-        ensureOpen();
-        if (tags == null) {
-            tags = new TagChange(backend, openTagWrites);
+    /** The future completes when the outbox, if there is one, has what it needs. */
+    CompletableFuture<Void> clear(CacheState<?, ?> cache, boolean committed) {
+        synchronized (this) {
+            changeOf(cache).clear(committed);
         }
-        tags.add(tag, committed);
+        return record(() -> List.of(Invalidation.ofCache(cache.name())), committed);
+    }
+
+    CompletableFuture<Void> addTag(Tag tag, boolean committed) {
+        synchronized (this) {
+            ensureOpen();
+            if (tags == null) {
+                tags = new TagChange(backend, openTagWrites);
+            }
+            tags.add(tag, committed);
+        }
+        return record(() -> List.of(Invalidation.ofTag(tag.name())), committed);
+    }
+
+    private CompletableFuture<Void> record(Supplier<List<Invalidation>> stale, boolean committed) {
+        if (!committed) {
+            return recording.beforeCommit(stale);
+        }
+        recording.afterCommit(stale);
+        return Futures.done();
+    }
+
+    private static List<Invalidation> invalidationsOf(CacheState<?, ?> cache, Collection<Address> keys) {
+        return keys.stream()
+                .map(key -> Invalidation.ofKey(cache.name(), key.text()))
+                .toList();
     }
 
     synchronized boolean covers(CacheState<?, ?> cache, Object identity, Lineage lineage) {
@@ -159,6 +193,9 @@ final class Write {
         List<CompletableFuture<Void>> confirmations = new ArrayList<>();
         evictions.forEach((change, eviction) -> confirmations.add(eviction.thenCompose(acknowledged ->
                 mayHaveCommitted && change.accepted ? confirm(change.audience(), acknowledged) : Futures.done())));
+        confirmations.add(Futures.allTrue(evictions.values())
+                .exceptionally(failure -> false)
+                .thenCompose(acknowledged -> recording.end(mayHaveCommitted, acknowledged)));
         return Futures.all(confirmations).whenComplete((done, failure) -> onEnd.accept(this));
     }
 

@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -87,12 +87,12 @@ public final class Writes {
         return unmarked((write, committed) -> write.addTag(tag, committed));
     }
 
-    private CompletableFuture<Void> unmarked(BiConsumer<Write, Boolean> change) {
+    private CompletableFuture<Void> unmarked(BiFunction<Write, Boolean, CompletableFuture<Void>> change) {
         Write ambient = open.ambient();
         Write write = ambient != null ? ambient : open.begin();
         return Futures.attempt(() -> {
-            change.accept(write, ambient == null);
-            return ambient != null ? Futures.done() : write.release(true);
+            CompletableFuture<Void> recorded = change.apply(write, ambient == null);
+            return ambient != null ? recorded : write.release(true);
         });
     }
 

@@ -2,6 +2,7 @@ package dev.seawall.internal.protocol;
 
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Script;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param target the same for two invalidations that have the same effect
  * @param cache the cache whose clear can stand in for it, or null if only a new epoch can
  */
-public record Invalidation(
+public record Notice(
         Kind kind,
         String key,
         String target,
@@ -33,17 +34,16 @@ public record Invalidation(
     }
 
     /** Returns the invalidation of one entry, which also ends the mark with this token if there is one. */
-    public static Invalidation ofEntry(String key, CacheGeneration cache, long markToken, Lifetimes lifetimes) {
-        Supplier<Command> command = () -> INVALIDATE.on(
-                key, Scripts.bytes(markToken), lifetimes.tombstone().toMillis());
-        return new Invalidation(Kind.KEY, key, key, cache, command, () -> {});
+    public static Notice ofEntry(String key, CacheGeneration cache, long markToken, Duration tombstone) {
+        Supplier<Command> command = () -> INVALIDATE.on(key, Scripts.bytes(markToken), tombstone.toMillis());
+        return new Notice(Kind.KEY, key, key, cache, command, () -> {});
     }
 
     /** Returns this invalidation with another command for its first sending. The journal does not keep that one. */
-    public Invalidation firstSentAs(Command first) {
+    public Notice firstSentAs(Command first) {
         AtomicReference<@Nullable Command> unsent = new AtomicReference<>(first);
         Supplier<Command> commands = () -> Objects.requireNonNullElseGet(unsent.getAndSet(null), command);
-        return new Invalidation(kind, key, target, cache, commands, onAcknowledged);
+        return new Notice(kind, key, target, cache, commands, onAcknowledged);
     }
 
     /** Returns the target of a field of the generations hash. No Redis key of Seawall's starts with a colon. */
