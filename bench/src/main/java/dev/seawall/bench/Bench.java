@@ -1,0 +1,123 @@
+package dev.seawall.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.seawall.bench.contender.Contender;
+import dev.seawall.bench.measure.Jvm;
+import dev.seawall.bench.measure.Plan;
+import dev.seawall.bench.report.Markdown;
+import dev.seawall.bench.report.Result;
+import dev.seawall.bench.scenario.Scenario;
+import java.io.PrintWriter;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The command line. */
+@Command(name = "bench", sortOptions = false, description = "Measures Seawall beside its peers.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class Bench implements Runnable {
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(paramLabel = "SCENARIO", description = "Any of: ${COMPLETION-CANDIDATES}. Default: all but soak.")
+    List<Scenario> scenarios = List.of();
+
+    @Option(names = "--only", split = ",", paramLabel = "CONTENDER", description = "Any of: ${COMPLETION-CANDIDATES}.")
+    Set<Contender> contenders = EnumSet.allOf(Contender.class);
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds. Default: ${DEFAULT-VALUE}.")
+    int rounds = 5;
+
+    @Option(names = "--millis", paramLabel = "N", description = "The length of a round. Default: ${DEFAULT-VALUE}.")
+    int millis = 400;
+
+    @Option(
+            names = "--warm-up",
+            paramLabel = "SECONDS",
+            description = "The longest that a scenario warms up. Default: ${DEFAULT-VALUE}.")
+    int warmUp = 25;
+
+    @Option(
+            names = "--forks",
+            paramLabel = "N",
+            description =
+                    "JVMs for each local hit of Seawall and Caffeine; 0 runs all in this one. Default: ${DEFAULT-VALUE}.")
+    int forks = 2;
+
+    @Option(
+            names = "--scale",
+            paramLabel = "FACTOR",
+            description = "Shrinks the numbers of keys and nodes. Default: ${DEFAULT-VALUE}.")
+    double scale = 1;
+
+    @Option(
+            names = "--soak",
+            paramLabel = "SECONDS",
+            description = "The length of the soak. Default: ${DEFAULT-VALUE}.")
+    int soak = 1200;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this.")
+    boolean help;
+
+    public static void main(String[] args) {
+        System.exit(
+                commandLine().setOut(new PrintWriter(System.out, true, UTF_8)).execute(args));
+    }
+
+    static CommandLine commandLine() {
+        // JMH's lock would fail a run for another's on the same machine, such as a build's test.
+        System.setProperty("jmh.ignoreLock", "true");
+        return new CommandLine(new Bench());
+    }
+
+    @Override
+    public void run() {
+        Plan plan = plan();
+        PrintWriter out = spec.commandLine().getOut();
+        Jvm.keepHeap();
+        Map<String, Result> results = new LinkedHashMap<>();
+        for (Scenario scenario : scenarios.isEmpty() ? List.of(Scenario.values()) : scenarios) {
+            long start = System.nanoTime();
+            Result result = scenario.run(plan);
+            results.put(scenario.title(), result);
+            out.printf(
+                    "%s (%d s)%n%n%s%n",
+                    scenario.title(),
+                    NANOSECONDS.toSeconds(System.nanoTime() - start),
+                    Markdown.figures(result.table()));
+        }
+        out.println(Markdown.targets(results));
+    }
+
+    private Plan plan() {
+        require(rounds >= 1, "--rounds must be at least 1");
+        require(millis >= 10, "--millis must be at least 10");
+        require(warmUp >= 0, "--warm-up cannot be negative");
+        require(forks >= 0, "--forks cannot be negative");
+        require(scale >= 0.001 && scale <= 1, "--scale must be from 0.001 to 1");
+        require(soak >= 1, "--soak must be at least 1");
+        return new Plan(contenders, rounds, ofMillis(millis), ofSeconds(warmUp), forks, scale, ofSeconds(soak));
+    }
+
+    private void require(boolean holds, String message) {
+        if (!holds) {
+            throw new ParameterException(spec.commandLine(), message);
+        }
+    }
+}

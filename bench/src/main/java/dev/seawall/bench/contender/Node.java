@@ -1,0 +1,15 @@
+package dev.seawall.bench.contender;
+
+/** One instance of an application, with its own connections and one read-through cache. */
+public interface Node<V> extends AutoCloseable {
+    V get(Long key);
+
+    /** Changes a row, and evicts it in the way that this cache is meant to be used. */
+    void write(Long key, Runnable change);
+
+    /** Forgets what this process holds, and leaves Redis as it is. */
+    default void emptyLocalTier() {}
+
+    @Override
+    void close();
+}

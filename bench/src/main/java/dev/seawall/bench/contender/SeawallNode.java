@@ -1,0 +1,58 @@
+package dev.seawall.bench.contender;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.bench.measure.Wait;
+
+/** Seawall on its default settings. */
+public final class SeawallNode<V> implements Node<V> {
+    private final Setup<V> setup;
+    private Seawall seawall;
+    private SeawallCache<Long, V> cache;
+
+    public SeawallNode(Setup<V> setup) {
+        this.setup = setup;
+        this.seawall = connect(setup.redis());
+        this.cache = cacheOf(seawall, setup.source());
+    }
+
+    static Seawall connect(String redis) {
+        Seawall seawall =
+                Seawall.builder().redis(redis).namespace(Setup.NAMESPACE).build();
+        Wait.until("Seawall uses Redis", () -> seawall.stats().usingRedis());
+        return seawall;
+    }
+
+    private static <V> SeawallCache<Long, V> cacheOf(Seawall seawall, Source<V> source) {
+        return seawall.cache(Setup.CACHE, Long.class, source.type()).build(source::load);
+    }
+
+    public Seawall seawall() {
+        return seawall;
+    }
+
+    @Override
+    public V get(Long key) {
+        return requireNonNull(cache.get(key));
+    }
+
+    @Override
+    public void write(Long key, Runnable change) {
+        cache.write(key, change::run);
+    }
+
+    /** Seawall has no call for this, so a new node takes over. */
+    @Override
+    public void emptyLocalTier() {
+        seawall.close();
+        seawall = connect(setup.redis());
+        cache = cacheOf(seawall, setup.source());
+    }
+
+    @Override
+    public void close() {
+        seawall.close();
+    }
+}

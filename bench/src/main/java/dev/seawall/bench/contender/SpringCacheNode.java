@@ -1,0 +1,94 @@
+package dev.seawall.bench.contender;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.redisson.api.RedissonClient;
+import org.redisson.spring.cache.CacheConfig;
+import org.redisson.spring.cache.RedissonSpringCacheManager;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.cache.RedisCacheWriter;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
+import org.springframework.data.redis.serializer.RedisSerializer;
+
+/** A Spring cache, called as {@code @Cacheable} and {@code @CacheEvict} call it. Guarded means {@code sync = true}. */
+final class SpringCacheNode<V> implements Node<V> {
+    private final Source<V> source;
+    private final boolean sync;
+    private final Cache cache;
+    private final Runnable shutdown;
+
+    private SpringCacheNode(Setup<V> setup, CacheManager manager, Runnable shutdown) {
+        this.source = setup.source();
+        this.sync = setup.guarded();
+        this.cache = requireNonNull(manager.getCache(Setup.CACHE));
+        this.shutdown = shutdown;
+    }
+
+    static <V> Node<V> onSpringDataRedis(Setup<V> setup, boolean tuned) {
+        var connections =
+                new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(setup.redis()));
+        connections.start();
+        RedisCacheConfiguration defaults = RedisCacheConfiguration.defaultCacheConfig()
+                .prefixCacheNameWith(Setup.NAMESPACE + ":")
+                .entryTtl(Setup.TTL);
+        if (tuned) {
+            defaults = defaults.serializeValuesWith(SerializationPair.fromSerializer(new FastSerializer()));
+        }
+        RedisCacheWriter writer = setup.guarded()
+                ? RedisCacheWriter.lockingRedisCacheWriter(connections)
+                : RedisCacheWriter.nonLockingRedisCacheWriter(connections);
+        return new SpringCacheNode<>(setup, new RedisCacheManager(writer, defaults), connections::destroy);
+    }
+
+    /** Tuned, it has no TTL: that makes the cache a plain hash, which is read without a script. */
+    static <V> Node<V> onRedisson(Setup<V> setup, boolean tuned) {
+        RedissonClient client = RedissonClients.connect(setup.redis(), tuned);
+        CacheConfig expiry = new CacheConfig(tuned ? 0 : Setup.TTL.toMillis(), 0);
+        var manager = new RedissonSpringCacheManager(client, new HashMap<>(Map.of(Setup.CACHE, expiry)));
+        return new SpringCacheNode<>(setup, manager, client::shutdown);
+    }
+
+    @Override
+    public V get(Long key) {
+        if (sync) {
+            return requireNonNull(cache.get(key, () -> source.load(key)));
+        }
+        Cache.ValueWrapper hit = cache.get(key);
+        if (hit != null) {
+            return source.type().cast(requireNonNull(hit.get()));
+        }
+        V value = source.load(key);
+        cache.put(key, value);
+        return value;
+    }
+
+    @Override
+    public void write(Long key, Runnable change) {
+        change.run();
+        cache.evict(key);
+    }
+
+    @Override
+    public void close() {
+        shutdown.run();
+    }
+
+    private static final class FastSerializer implements RedisSerializer<Object> {
+        @Override
+        public byte[] serialize(@Nullable Object value) {
+            return FastCodec.encode(value);
+        }
+
+        @Override
+        public @Nullable Object deserialize(byte @Nullable [] bytes) {
+            return bytes == null ? null : FastCodec.decode(bytes);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.seawall.bench.measure;
+
+import dev.seawall.bench.contender.Contender;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * How much to measure.
+ *
+ * @param round how long one contender runs before the next has its turn
+ * @param warmUp the longest that a scenario warms up
+ * @param forks how many JVMs JMH starts for Seawall and for Caffeine; with 0, all run in this one
+ * @param scale the factor on every number of keys and nodes
+ */
+public record Plan(
+        Set<Contender> contenders,
+        int rounds,
+        Duration round,
+        Duration warmUp,
+        int forks,
+        double scale,
+        Duration soak) {
+
+    public List<Contender> among(Set<Contender> able) {
+        return able.stream().filter(contenders::contains).sorted().toList();
+    }
+
+    public int scaled(int count) {
+        return Math.max(1, (int) (count * scale));
+    }
+
+    public Plan withRounds(int count, Duration length) {
+        return new Plan(contenders, count, length, warmUp, forks, scale, soak);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.seawall.bench.scenario;
+
+import dev.seawall.bench.contender.Contender;
+import dev.seawall.bench.contender.Node;
+import dev.seawall.bench.contender.Product;
+import dev.seawall.bench.contender.Setup;
+import dev.seawall.bench.contender.Source;
+import dev.seawall.bench.measure.Callers;
+import dev.seawall.bench.measure.InvalidRound;
+import dev.seawall.bench.measure.Pass;
+import dev.seawall.bench.measure.Plan;
+import dev.seawall.bench.measure.Resources;
+import dev.seawall.bench.measure.Rounds;
+import dev.seawall.bench.report.Metric;
+import dev.seawall.bench.report.Result;
+import dev.seawall.bench.report.Table;
+import dev.seawall.bench.report.Target;
+import dev.seawall.testkit.RedisServer;
+import java.util.Map;
+
+/** Reads keys that nobody has read before, with a loader that takes no time. */
+final class ColdMiss implements Rounds.Trial {
+    private static final int CALLERS = 32;
+    private static final int SAMPLED_KEYS = 50;
+
+    private final Plan plan;
+    private final Callers callers;
+    private final RedisServer redis;
+    private final Source<Product> source = Source.products();
+    private final Node<Product> node;
+    private final Contender contender;
+    private long nextKey;
+
+    private ColdMiss(Plan plan, Contender contender, Callers callers, Resources resources) {
+        this.plan = plan;
+        this.contender = contender;
+        this.callers = callers;
+        this.redis = resources.add(RedisServer.start());
+        this.node = resources.add(contender.open(new Setup<>(redis.uri(), source)));
+    }
+
+    static Result run(Plan plan) {
+        try (Callers callers = new Callers(CALLERS)) {
+            Table table = Rounds.compare(
+                    plan,
+                    Contender.withRedis(),
+                    (contender, resources) -> new ColdMiss(plan, contender, callers, resources));
+            return new Result(
+                    table,
+                    Target.atLeast(1, "Rate ÷ the best peer's", table.overHighest(Metric.RATE, Contender.peers())));
+        }
+    }
+
+    @Override
+    public Map<Metric, Double> round() {
+        long first = nextKey;
+        long loads = source.loads();
+        Pass pass = callers.runFor(redis, plan.round(), (caller, index) -> Keys.read(node, first + index));
+        nextKey += pass.operations();
+        InvalidRound.unlessEqual("Loads", source.loads() - loads, pass.operations());
+        checkStored(first, pass.operations());
+        return pass.figures();
+    }
+
+    /** The other node is open only for this, since some caches send every fill to all their nodes. */
+    private void checkStored(long first, long count) {
+        Keys.awaitStores(node);
+        Source<Product> unused = Source.products();
+        try (Node<Product> other = contender.open(new Setup<>(redis.uri(), unused))) {
+            for (int sample = 1; sample <= SAMPLED_KEYS; sample++) {
+                Keys.read(other, first + (count - 1) * sample / SAMPLED_KEYS);
+            }
+        }
+        InvalidRound.unlessEqual("Sampled keys that Redis lacks", unused.loads(), 0);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.seawall.bench.scenario;
+
+import dev.seawall.bench.measure.Plan;
+import dev.seawall.bench.report.Result;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** Everything that can be measured, in the order of a full run. */
+public enum Scenario {
+    LOCAL_HIT("Local hit, immutable value", LocalHit::immutable),
+    LOCAL_ONE_KEY("Local hit, all cores on one key", LocalHit::oneKey),
+    LOCAL_MUTABLE("Local hit, mutable bean", LocalHit::mutable),
+    LOCAL_CACHEABLE("Local hit through @Cacheable", LocalHit::cacheable),
+    REDIS_HIT("Redis hit, 32 threads", RedisHit::many),
+    REDIS_HIT_ALONE("Redis hit, one thread", RedisHit::alone),
+    COLD_MISS("Cold miss, 32 threads", ColdMiss::run);
+
+    private final String title;
+
+    @SuppressWarnings("ImmutableEnumChecker") // References to static methods.
+    private final Function<Plan, Result> work;
+
+    Scenario(String title, Function<Plan, Result> work) {
+        this.title = title;
+        this.work = work;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public Result run(Plan plan) {
+        return work.apply(plan);
+    }
+
+    /** Its name on the command line. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}
