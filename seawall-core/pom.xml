@@ -13,6 +13,11 @@
   <name>Seawall core</name>
   <description>The cache, with no Spring.</description>
 
+  <properties>
+    <!-- The oldest that a supported Spring Boot line ships. -->
+    <micrometer.version>1.15.12</micrometer.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.lettuce</groupId>
@@ -85,6 +90,20 @@
       <groupId>dev.failsafe</groupId>
       <artifactId>failsafe</artifactId>
       <version>3.3.2</version>
+    </dependency>
+
+    <!-- Metrics -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>test</scope>
     </dependency>
 
     <!-- Tests -->

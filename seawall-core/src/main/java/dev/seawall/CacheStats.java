@@ -1,5 +1,7 @@
 package dev.seawall;
 
+import java.time.Duration;
+
 /**
  * One cache's counts on this node since it was built. Each key that is read is a local hit, a Redis hit, a miss or a rejection.
  *
@@ -21,6 +23,15 @@ package dev.seawall;
  * @param localEntries about how many copies this process holds now
  * @param localBytes about how much heap they take
  * @param keyFilterInUse whether the cache has a key filter that is built and trusted
+ * @param hasKeyFilter whether it was given one
+ * @param keyFilterFill about how many keys the filter in use holds, as a share of what it is sized for; otherwise 0
+ * @param coalescedWaits misses that were answered by another caller's load, on this node or another
+ * @param loadTime how long the calls of a loader that have ended took, in all
+ * @param breakerOpen whether loads are being shed because they keep failing
+ * @param mode the position of the kill switch that is in force here; in any but {@code NORMAL}, every read is a miss
+ * @param auditMatches cached values that the auditor or shadow mode found to be right
+ * @param auditMismatches entries that they found to be wrong with no write to explain it, and evicted
+ * @param auditsUndecided comparisons that showed neither, mostly because of a write
  */
 public record CacheStats(
         long localHits,
@@ -40,11 +51,25 @@ public record CacheStats(
         long writes,
         long localEntries,
         long localBytes,
-        boolean keyFilterInUse) {
+        boolean keyFilterInUse,
+        boolean hasKeyFilter,
+        double keyFilterFill,
+        long coalescedWaits,
+        Duration loadTime,
+        boolean breakerOpen,
+        Mode mode,
+        long auditMatches,
+        long auditMismatches,
+        long auditsUndecided) {
 
     /** Returns the share of reads that were hits, or 1 if there has been no read. */
     public double hitRate() {
         long hits = localHits + redisHits;
         return hits + misses == 0 ? 1 : (double) hits / (hits + misses);
+    }
+
+    /** Returns the share of decided comparisons that found the cached value right, or NaN if there has been none. */
+    public double consistency() {
+        return (double) auditMatches / (auditMatches + auditMismatches);
     }
 }

@@ -1,6 +1,7 @@
 package dev.seawall;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of one node at this moment.
@@ -16,6 +17,13 @@ import java.time.Duration;
  * @param activeLocks locks that this node holds or waits for
  * @param outboxBacklog overdue invalidations in the namespace's {@link Outbox}, as this node last saw; 0 without one
  * @param outboxAge how long ago the oldest of them was stored
+ * @param redisProblem why Redis is not in use, or null if it is
+ * @param heartbeatAge how long ago every primary had last answered a heartbeat; local copies stop answering beyond {@code maxStaleness}
+ * @param fleetMode the fleet's kill switch, as this node last saw it
+ * @param lockAcquisitions requests for locks that were granted, since this node started
+ * @param locksNotAcquired requests that ended without the lock
+ * @param lockWaitTime how long both kinds took, in all
+ * @param lostLocks granted requests whose lock was lost while it was held
  */
 public record NodeStats(
         boolean usingRedis,
@@ -28,4 +36,11 @@ public record NodeStats(
         int undeliveredInvalidations,
         int activeLocks,
         long outboxBacklog,
-        Duration outboxAge) {}
+        Duration outboxAge,
+        @Nullable String redisProblem,
+        Duration heartbeatAge,
+        Mode fleetMode,
+        long lockAcquisitions,
+        long locksNotAcquired,
+        Duration lockWaitTime,
+        long lostLocks) {}

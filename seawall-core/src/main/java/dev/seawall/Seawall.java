@@ -2,10 +2,12 @@ package dev.seawall;
 
 import dev.seawall.internal.atomic.AtomicSettings;
 import dev.seawall.internal.gate.GateSettings;
+import dev.seawall.internal.node.NamedCache;
 import dev.seawall.internal.node.Node;
 import dev.seawall.internal.node.NodeSettings;
 import dev.seawall.internal.protocol.Journal;
 import dev.seawall.internal.protocol.Keyspace;
+import dev.seawall.internal.protocol.Modes;
 import dev.seawall.internal.redis.RedisAddress;
 import dev.seawall.internal.redis.RedisSettings;
 import dev.seawall.internal.runtime.Futures;
@@ -14,6 +16,9 @@ import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -154,6 +159,68 @@ public final class Seawall implements AutoCloseable {
         return node.stats();
     }
 
+    /** Returns the counts of each cache that this node has built, by name. */
+    public SortedMap<String, CacheStats> cacheStats() {
+        SortedMap<String, CacheStats> stats = new TreeMap<>();
+        node.caches().forEach((name, cache) -> stats.put(name, cache.stats()));
+        return Collections.unmodifiableSortedMap(stats);
+    }
+
+    /**
+     * Returns a cache's {@linkplain SeawallCache#hotKeys hot keys} as the text that they have in Redis.
+     *
+     * @throws IllegalArgumentException if this node has no cache of the name
+     */
+    public Map<String, Double> hotKeys(String cache, int limit) {
+        Checks.that(limit >= 0, "The limit is " + limit + ". Set it to 0 or more.");
+        SortedMap<String, NamedCache> caches = node.caches();
+        NamedCache named = caches.get(Checks.given("The cache name", cache));
+        if (named == null) {
+            throw new IllegalArgumentException(
+                    "This node has no cache named '" + cache + "'. It has " + caches.keySet() + ".");
+        }
+        return named.hotKeys(limit);
+    }
+
+    /**
+     * Asks Redis for the mode of the whole namespace.
+     *
+     * @throws RedisUnavailableException if Redis cannot be used
+     */
+    public Mode fleetMode() {
+        return node.askModes(Modes::read).fleet();
+    }
+
+    /**
+     * Sets the kill switch of every cache in the namespace. This node follows before the call returns, and every other
+     * connected node within its {@code maxStaleness}. A step towards {@code NORMAL} also clears every cache.
+     *
+     * @throws RedisUnavailableException if Redis did not confirm the change, which may still have been made
+     */
+    public void setFleetMode(Mode mode) {
+        node.askModes(modes -> modes.setFleet(Checks.given("The mode", mode)));
+    }
+
+    /**
+     * Asks Redis for every cache that some node of the namespace has had in the last seven days, each with its own mode.
+     *
+     * @throws RedisUnavailableException if Redis cannot be used
+     */
+    public SortedMap<String, Mode> cacheModes() {
+        return node.askModes(Modes::read).caches();
+    }
+
+    /**
+     * Like {@link #setFleetMode}, for one cache, which this node need not have.
+     *
+     * @throws IllegalArgumentException if the name is not among the {@link #cacheModes}
+     * @throws RedisUnavailableException if Redis did not confirm the change, which may still have been made
+     */
+    public void setCacheMode(String cache, Mode mode) {
+        Keyspace.checkName("cache name", cache);
+        node.askModes(modes -> modes.setCache(cache, Checks.given("The mode", mode)));
+    }
+
     /**
      * Gives up this node's leases, waits two seconds for open writes and held locks to end and two more for queued
      * invalidations to arrive, and stops its threads. Later calls throw {@link IllegalStateException}. A lock that is
@@ -162,6 +229,10 @@ public final class Seawall implements AutoCloseable {
     @Override
     public void close() {
         node.close();
+    }
+
+    Node node() {
+        return node;
     }
 
     /** The settings of a node. A bad one is refused at once with an {@link IllegalArgumentException}. */

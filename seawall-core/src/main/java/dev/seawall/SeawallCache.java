@@ -3,6 +3,7 @@ package dev.seawall;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.seawall.internal.cache.Audit;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Degradation;
@@ -12,6 +13,7 @@ import dev.seawall.internal.filter.FilterSettings;
 import dev.seawall.internal.key.KeyFormat;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.node.CacheParts;
+import dev.seawall.internal.node.NamedCache;
 import dev.seawall.internal.node.Node;
 import dev.seawall.internal.read.Reads;
 import dev.seawall.internal.read.Source;
@@ -31,6 +33,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -54,6 +57,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SeawallCache<K, V> {
     private final Node node;
+    private final NamedCache named;
     private final CacheState<K, V> state;
     private final Reads<K, V> reads;
     private final @Nullable Filter filter;
@@ -65,6 +69,7 @@ public final class SeawallCache<K, V> {
         this.node = node;
         this.single = single;
         this.bulk = bulk;
+        named = parts.named();
         state = parts.state();
         reads = parts.reads();
         filter = parts.filter();
@@ -84,7 +89,7 @@ public final class SeawallCache<K, V> {
 
     /**
      * Like {@link #get(Object)}, with this loader in place of the cache's. Callers who miss together share one load. If
-     * the cache refreshes, the loader may also run after this call, unless that is inside a transaction or a write.
+     * the cache refreshes or is audited, the loader may also run after this call, unless that is inside a transaction or a write.
      */
     public @Nullable V get(K key, Loader<? super K, ? extends V> loader) {
         requireNonNull(loader, "The loader is null");
@@ -292,7 +297,7 @@ public final class SeawallCache<K, V> {
 
     /** Returns the counts, on this node, of this cache and of any other that has its name. */
     public CacheStats stats() {
-        return state.stats(filter != null && filter.isInUse());
+        return named.stats();
     }
 
     @Override
@@ -418,6 +423,10 @@ public final class SeawallCache<K, V> {
         private boolean waitersTakeFallback;
         private boolean refuseLoadsInOutage;
         private final List<Class<? extends Throwable>> breakOn = new ArrayList<>();
+
+        private double auditsPerSecond;
+        private @Nullable BiPredicate<? super V, ? super V> same;
+        private boolean startInShadow;
 
         Builder(Node node, String name, Type keyType, Type valueType) {
             var unused = node.keyspace().prefixOf(name);
@@ -556,7 +565,7 @@ public final class SeawallCache<K, V> {
         }
 
         /**
-         * Carries context, such as a tenant, to background reloads. The function is called on the thread of the read or the
+         * Carries context, such as a tenant, to background reloads and audits. The function is called on the thread of the read or the
          * pin, with the reload, and returns what is run in its place on a thread of Seawall's.
          */
         public Builder<K, V> refreshContext(UnaryOperator<Runnable> decorator) {
@@ -645,6 +654,42 @@ public final class SeawallCache<K, V> {
             return this;
         }
 
+        /** Like {@link #audit(double)}, with one sample a second. */
+        public Builder<K, V> audit() {
+            return audit(1);
+        }
+
+        /**
+         * Reloads a sample of the hits in the background, and compares. An entry that differs with no write to explain it is
+         * evicted, logged by key and {@linkplain CacheStats#consistency counted}. The loader then runs on a thread of
+         * Seawall's: see {@link #refreshContext}.
+         *
+         * @param samplesPerSecond the most that this node takes; it never takes more than about one read in 16
+         */
+        public Builder<K, V> audit(double samplesPerSecond) {
+            Checks.that(
+                    samplesPerSecond >= 1e-6 && samplesPerSecond <= 10_000,
+                    "audit is " + samplesPerSecond
+                            + ". Set it between 0.000001 and 10000 samples a second, such as 1.");
+            auditsPerSecond = samplesPerSecond;
+            return this;
+        }
+
+        /**
+         * Tells the auditor and shadow mode whether a cached value, which comes first, agrees with a loaded one. Neither is
+         * null. By default they agree if all that the codec stores does, in any order of sets and maps; {@code equals} is not used.
+         */
+        public Builder<K, V> compareWith(BiPredicate<? super V, ? super V> agree) {
+            same = Checks.given("compareWith", agree);
+            return this;
+        }
+
+        /** Runs the cache in {@link Mode#SHADOW} on this node, for a first rollout, until {@linkplain Seawall#setCacheMode its mode is set}. */
+        public Builder<K, V> startInShadow() {
+            startInShadow = true;
+            return this;
+        }
+
         /** Builds the cache around a loader that blocks. */
         public SeawallCache<K, V> build(Loader<? super K, ? extends V> loader) {
             return buildWith(Source.<K, V>of(Checks.given("The loader", loader)).asCachesOwn());
@@ -696,7 +741,8 @@ public final class SeawallCache<K, V> {
                     tags,
                     refreshContext,
                     failure -> counted.stream().anyMatch(type -> type.isInstance(failure)),
-                    degradation());
+                    degradation(),
+                    new Audit<>(auditsPerSecond, same, startInShadow));
         }
 
         private Expiry<K, V> expiry() {

@@ -85,7 +85,7 @@ public final class SeawallLock {
      * @throws RedisUnavailableException if the time is up and Redis, or its replica, does not answer
      */
     public HeldLock acquire(Duration timeout) {
-        return held(node.locks().acquire(names, settings, checked(timeout)));
+        return held(grant(timeout));
     }
 
     /**
@@ -107,10 +107,12 @@ public final class SeawallLock {
 
     /** The asynchronous form of {@link #acquire}. It is not reentrant. Cancelling the future leaves no lock behind. */
     public CompletableFuture<HeldLock> acquireAsync(Duration timeout) {
+        long begunAt = node.lockTally().begin();
         CompletableFuture<Grant> granted = node.locks().acquireAsync(names, settings, checked(timeout));
         CompletableFuture<HeldLock> result = new CompletableFuture<>();
         Futures.detach(granted.whenCompleteAsync(
                 (grant, failure) -> {
+                    node.lockTally().ended(begunAt, grant);
                     if (failure != null) {
                         result.completeExceptionally(failure);
                     } else if (!result.complete(held(grant))) {
@@ -138,7 +140,7 @@ public final class SeawallLock {
      */
     public <T extends @Nullable Object, E extends Exception> T call(Duration timeout, Work<T, E> work) throws E {
         requireNonNull(work, "The work is null");
-        Grant grant = node.locks().acquire(names, settings, checked(timeout));
+        Grant grant = grant(timeout);
         HeldLock held = held(grant);
         T result;
         try {
@@ -184,6 +186,18 @@ public final class SeawallLock {
     @Override
     public String toString() {
         return "SeawallLock" + names.stream().map(LockName::name).toList();
+    }
+
+    private Grant grant(Duration timeout) {
+        Duration wait = checked(timeout);
+        long begunAt = node.lockTally().begin();
+        Grant grant = null;
+        try {
+            grant = node.locks().acquire(names, settings, wait);
+            return grant;
+        } finally {
+            node.lockTally().ended(begunAt, grant);
+        }
     }
 
     private HeldLock held(Grant grant) {

@@ -20,6 +20,8 @@ class ArchitectureTest {
     void dependenciesPointOneWay() {
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
+                .layer("metrics")
+                .definedBy("..internal.metrics")
                 .layer("node")
                 .definedBy("..internal.node")
                 .layer("paths")
@@ -42,20 +44,22 @@ class ArchitectureTest {
                 .definedBy("..internal.key", "..internal.value", "..internal.type")
                 .layer("runtime")
                 .definedBy("..internal.runtime")
-                .whereLayer("node")
+                .whereLayer("metrics")
                 .mayNotBeAccessedByAnyLayer()
+                .whereLayer("node")
+                .mayOnlyBeAccessedByLayers("metrics")
                 .whereLayer("paths")
-                .mayOnlyBeAccessedByLayers("node")
+                .mayOnlyBeAccessedByLayers("metrics", "node")
                 .whereLayer("atomic")
                 .mayOnlyBeAccessedByLayers("node")
                 .whereLayer("lock")
                 .mayOnlyBeAccessedByLayers("node", "atomic")
                 .whereLayer("cache")
-                .mayOnlyBeAccessedByLayers("node", "paths")
+                .mayOnlyBeAccessedByLayers("metrics", "node", "paths")
                 .whereLayer("local")
                 .mayOnlyBeAccessedByLayers("node", "paths", "cache")
                 .whereLayer("gate")
-                .mayOnlyBeAccessedByLayers("node", "paths")
+                .mayOnlyBeAccessedByLayers("metrics", "node", "paths")
                 .whereLayer("protocol")
                 .mayOnlyAccessLayers("redis", "runtime")
                 .whereLayer("redis")
@@ -91,6 +95,19 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.lettuce..", "io.netty..")
+                .check(CORE);
+    }
+
+    @Test
+    void micrometerIsNeededOnlyForMetrics() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..internal.metrics")
+                .and()
+                .doNotBelongToAnyOf(SeawallMetrics.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.micrometer..", "..internal.metrics")
                 .check(CORE);
     }
 

@@ -24,7 +24,8 @@ public record CacheSettings<K, V>(
         @Nullable Function<? super K, ? extends Collection<String>> tags,
         UnaryOperator<Runnable> refreshContext,
         Predicate<Throwable> breakOn,
-        Degradation<K, V> degradation) {
+        Degradation<K, V> degradation,
+        Audit<V> audit) {
     public static final Duration SHORTEST_TOMBSTONE = Duration.ofSeconds(5);
 
     Lifetimes lifetimes() {

@@ -2,7 +2,7 @@ package dev.seawall.internal.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.seawall.CacheStats;
+import dev.seawall.Mode;
 import dev.seawall.internal.key.KeyFormat;
 import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.protocol.Backend;
@@ -162,31 +162,15 @@ public final class CacheState<K, V> {
                 .log("A value of cache '{}' is returned and not cached. {}", name(), reason.getMessage());
     }
 
-    public CacheStats stats(boolean keyFilterInUse) {
-        return new CacheStats(
-                sum(Counter.LOCAL_HITS),
-                sum(Counter.REDIS_HITS),
-                sum(Counter.MISSES),
-                sum(Counter.REJECTIONS),
-                sum(Counter.HIDDEN_ROWS),
-                sum(Counter.LOADS),
-                sum(Counter.REFRESHES),
-                sum(Counter.LOAD_FAILURES),
-                sum(Counter.SHED_LOADS),
-                sum(Counter.REFUSED_FILLS),
-                sum(Counter.UNDECODABLE_ENTRIES),
-                sum(Counter.UNCACHEABLE_VALUES),
-                sum(Counter.STALE_ANSWERS),
-                sum(Counter.FALLBACK_ANSWERS),
-                sum(Counter.WRITES),
-                family.members.stream().mapToLong(member -> member.local.size()).sum(),
-                family.members.stream()
-                        .mapToLong(member -> member.local.bytes())
-                        .sum(),
-                keyFilterInUse);
+    public void add(Counter counter, long amount) {
+        requireNonNull(counters.get(counter)).add(amount);
     }
 
-    private long sum(Counter counter) {
+    public Mode mode() {
+        return family.mode();
+    }
+
+    public long sum(Counter counter) {
         return requireNonNull(counters.get(counter)).sum();
     }
 }

@@ -5,6 +5,7 @@ import dev.seawall.internal.local.Content;
 import dev.seawall.internal.value.UndecodableValueException;
 import dev.seawall.internal.value.ValueFormat;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,13 @@ public final class Contents<V> {
         byte[] plain = format.unpack(payload.array(), payload.arrayOffset(), payload.remaining());
         V value = format.decode(plain);
         return new Decoded<>(contentOf(value, plain), value);
+    }
+
+    /** Returns whether a reader would get the same data from either, once it had been stored. Throws if that cannot be told. */
+    public boolean holdSameData(V one, V other) {
+        byte[] first = format.encode(one);
+        byte[] second = format.encode(other);
+        return Arrays.equals(first, second) || Likeness.holds(format.decode(first), format.decode(second));
     }
 
     private Content<V> contentOf(V value, byte[] plain) {

@@ -1,35 +1,50 @@
 package dev.seawall.internal.cache;
 
+import dev.seawall.Mode;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.protocol.CacheGeneration;
 import dev.seawall.internal.protocol.FilterStore;
 import dev.seawall.internal.protocol.Keyspace;
 import dev.seawall.internal.protocol.Window;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** The caches of one name on one node. They differ in their value type, and a write to one is a write to all. */
 public final class Family {
+    private static final Logger log = LoggerFactory.getLogger(Family.class);
+
     final CacheGeneration generation;
     final FilterStore filterStore;
     final Map<Counter, LongAdder> counters = new EnumMap<>(Counter.class);
     final AtomicInteger openWrites = new AtomicInteger();
     final List<CacheState<?, ?>> members = new CopyOnWriteArrayList<>();
 
+    private final String name;
+    private final List<Consumer<Mode>> modeListeners = new ArrayList<>();
+    private volatile Mode mode = Mode.NORMAL;
+
     public Family(CacheSettings<?, ?> first, Keyspace keyspace, Backend backend) {
         Stream.of(Counter.values()).forEach(counter -> counters.put(counter, new LongAdder()));
+        name = first.name();
         Duration tombstone = first.lifetimes().tombstone();
         generation = backend.generations()
                 .register(
                         new Window(first.name(), first.maxStaleness(), first.strong()),
                         first.tags() != null,
-                        tombstone.equals(CacheSettings.SHORTEST_TOMBSTONE) ? null : tombstone);
+                        tombstone.equals(CacheSettings.SHORTEST_TOMBSTONE) ? null : tombstone,
+                        first.audit().startsInShadow());
         filterStore = new FilterStore(backend, generation, keyspace.filterPrefixOf(first.name()));
     }
 
@@ -50,8 +65,9 @@ public final class Family {
                         + " same key type and another value type can share a name.");
             }
             if (!termsOfWrites(member.settings()).equals(termsOfWrites(cache.settings()))) {
-                throw new IllegalArgumentException("The caches named '" + cache.name()
-                        + "' differ in consistency, maxStaleness, replicaLag or having tags. Set these alike.");
+                throw new IllegalArgumentException(
+                        "The caches named '" + cache.name()
+                                + "' differ in consistency, maxStaleness, replicaLag, startInShadow or having tags. Set these alike.");
             }
         }
         members.add(cache);
@@ -68,7 +84,33 @@ public final class Family {
         members.forEach(member -> member.local().sweep());
     }
 
+    public Mode mode() {
+        return mode;
+    }
+
+    /** Tells a listener the mode, now and after each change. It must not block. */
+    public synchronized void onMode(Consumer<Mode> listener) {
+        modeListeners.add(listener);
+        listener.accept(mode);
+    }
+
+    /** Takes on the latest mode, which is asked for under the lock so that an earlier one cannot overtake it. */
+    public synchronized void switchTo(Supplier<Mode> latest) {
+        Mode next = latest.get();
+        if (next != mode) {
+            forgetAll();
+            mode = next;
+            modeListeners.forEach(listener -> listener.accept(next));
+            log.atLevel(next == Mode.NORMAL ? Level.INFO : Level.WARN).log("Cache '{}' is in mode {}", name, next);
+        }
+    }
+
     private static List<Object> termsOfWrites(CacheSettings<?, ?> settings) {
-        return List.of(settings.strong(), settings.maxStaleness(), settings.replicaLag(), settings.tags() != null);
+        return List.of(
+                settings.strong(),
+                settings.maxStaleness(),
+                settings.replicaLag(),
+                settings.tags() != null,
+                settings.audit().startsInShadow());
     }
 }

@@ -70,6 +70,13 @@ public final class Filter {
         return view != null && pages.usable(view) != null;
     }
 
+    /** Returns about how many keys the filter in use holds, as a share of what it is sized for, or 0 if none is in use. */
+    public double fill() {
+        Generation view = cache.generation().current();
+        Geometry geometry = view == null ? null : pages.usable(view);
+        return geometry == null ? 0 : pages.fillOf(geometry);
+    }
+
     private CompletableFuture<Void> distrust(Geometry geometry, Address key) {
         cache.count(Counter.HIDDEN_ROWS);
         FilterStore store = cache.filterStore();

@@ -33,6 +33,8 @@ final class Pages {
     /** How much fuller than planned a page may get, in keys, before the filter is rebuilt. */
     private static final double TOO_FULL = 1.3;
 
+    private static final double FULLEST = 10;
+
     private static final Duration RETRY_LOST = Duration.ofSeconds(1);
 
     private static final int STRIPES = 256;
@@ -47,6 +49,11 @@ final class Pages {
 
     /** Counts this node's own adds of new bits, by page, so that it does not go on believing a copy from before one. */
     private final AtomicIntegerArray adds = new AtomicIntegerArray(STRIPES);
+
+    private volatile Fill latestFill = new Fill(0, 0);
+
+    /** How full a hashed page of a build was when it was read, as a share of the plan. Hashing fills all pages alike. */
+    private record Fill(long build, double share) {}
 
     /** Hears of a filter that should be rebuilt. */
     interface Flaws {
@@ -144,6 +151,17 @@ final class Pages {
         }
     }
 
+    /** Goes by the build's scan, and by the page that was read last, which also has the keys that were added since. */
+    double fillOf(Geometry geometry) {
+        Geometry.Census scan = geometry.census();
+        Fill latest = latestFill;
+        double ids = geometry.denseIds() == 0 ? 0 : Math.min(1, (scan.highestId() + 1.0) / geometry.denseIds());
+        double hashed = (double) scan.hashedKeys() / geometry.capacity();
+        // A page with every bit set has no finite estimate.
+        double sinceScan = latest.build() == geometry.build().id() ? Math.min(latest.share(), FULLEST) : 0;
+        return Math.max(ids, Math.max(hashed, sinceScan));
+    }
+
     /** Frees the pages of every build but this one. */
     void keepOnly(Geometry geometry) {
         pages.asMap().keySet().removeIf(id -> id.build() != geometry.build().id());
@@ -199,18 +217,22 @@ final class Pages {
                     pages.put(new Id(geometry.build().id(), number), page);
                     if (page.bits == null) {
                         flaws.pageLost(geometry);
-                    } else if (number >= geometry.densePages() && isTooFull(geometry, page.bits)) {
-                        flaws.pageTooFull(geometry);
+                    } else if (number >= geometry.densePages()) {
+                        noteFill(geometry, page.bits);
                     }
                     return page;
                 });
     }
 
     /** Estimates the keys in a page from its share of set bits. */
-    private static boolean isTooFull(Geometry geometry, byte[] page) {
+    private void noteFill(Geometry geometry, byte[] page) {
         int set = BitSet.valueOf(ByteBuffer.wrap(page).position(Geometry.HEADER_BYTES))
                 .cardinality();
         double keys = -Math.log1p(-(double) set / geometry.pageBits()) * geometry.pageBits() / geometry.hashes();
-        return keys > TOO_FULL * geometry.capacity() / geometry.hashedPages();
+        double share = keys * geometry.hashedPages() / geometry.capacity();
+        latestFill = new Fill(geometry.build().id(), share);
+        if (share > TOO_FULL) {
+            flaws.pageTooFull(geometry);
+        }
     }
 }

@@ -123,6 +123,12 @@ public final class Gate implements AutoCloseable {
         return CompletableFuture.failedFuture(refusal.get());
     }
 
+    boolean isBreakerOpen(Lane lane) {
+        synchronized (lock) {
+            return lane.breaker.isOpen();
+        }
+    }
+
     Permit nested(Lane lane) {
         Supplier<RuntimeException> refusal;
         synchronized (lock) {

@@ -55,6 +55,10 @@ public final class Lane {
         return gate.nested(this);
     }
 
+    public boolean isBreakerOpen() {
+        return gate.isBreakerOpen(this);
+    }
+
     /** The waiters of one priority, oldest first. */
     Set<Permit> queue(Priority priority) {
         return priority == Priority.CALLER ? callers : background;

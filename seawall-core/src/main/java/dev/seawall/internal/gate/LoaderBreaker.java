@@ -26,6 +26,10 @@ final class LoaderBreaker {
     private boolean probing;
     private int epoch;
 
+    boolean isOpen() {
+        return !breaker.isClosed();
+    }
+
     /** A probe's loader may read another key of its own cache, and could never succeed if that were refused. */
     boolean allows(boolean nested, long now) {
         return breaker.isClosed() || now - nextProbeAt >= 0 || (nested && probing);

@@ -7,4 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One cache, as its node has wired it. */
 public record CacheParts<K, V>(
-        CacheState<K, V> state, Reads<K, V> reads, @Nullable Filter filter) {}
+        NamedCache named,
+        CacheState<K, V> state,
+        Reads<K, V> reads,
+        @Nullable Filter filter) {}

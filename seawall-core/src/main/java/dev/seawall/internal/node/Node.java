@@ -13,7 +13,6 @@ import dev.seawall.internal.cache.Family;
 import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.filter.FilterSettings;
 import dev.seawall.internal.gate.Gate;
-import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.key.KeyFormat;
 import dev.seawall.internal.lock.Locks;
 import dev.seawall.internal.protocol.Backend;
@@ -23,8 +22,10 @@ import dev.seawall.internal.protocol.Journal;
 import dev.seawall.internal.protocol.Keyspace;
 import dev.seawall.internal.protocol.Leases;
 import dev.seawall.internal.protocol.Marks;
+import dev.seawall.internal.protocol.Modes;
 import dev.seawall.internal.protocol.Tag;
 import dev.seawall.internal.protocol.Tags;
+import dev.seawall.internal.read.LoadObserver;
 import dev.seawall.internal.read.Reads;
 import dev.seawall.internal.read.RunningLoads;
 import dev.seawall.internal.redis.Redis;
@@ -39,13 +40,21 @@ import dev.seawall.internal.write.OpenWrites;
 import dev.seawall.internal.write.Scope;
 import dev.seawall.internal.write.Writes;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,11 +75,13 @@ public final class Node {
     private final Locks locks;
     private final Atomics atomics;
     private final RunningLoads runningLoads = new RunningLoads();
-    private final Map<String, Name> caches = new ConcurrentHashMap<>();
-    private final AtomicBoolean closed = new AtomicBoolean();
+    private final LockTally lockTally;
+    private final Map<String, NamedCache> caches = new ConcurrentHashMap<>();
 
-    /** What the caches of one name share. */
-    private record Name(Family family, Lane lane, @Nullable Filter filter) {}
+    /** Guarded by the lock of {@link #caches}. */
+    private final List<Consumer<NamedCache>> cacheListeners = new ArrayList<>();
+
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     private Node(NodeSettings settings) {
         this.settings = settings;
@@ -93,6 +104,8 @@ public final class Node {
         deliveries = new Deliveries(backend, settings.keyspace(), this::familyOf);
         locks = new Locks(backend, settings.transactions());
         atomics = new Atomics(backend, settings.keyspace(), locks);
+        lockTally = new LockTally(clock);
+        modes().onChange(() -> caches.values().forEach(cache -> cache.follow(modes())));
     }
 
     /** Returns once Redis is in use or has failed to answer, and throws if the settings are to blame for that. */
@@ -100,8 +113,12 @@ public final class Node {
         Node node = new Node(settings);
         Redis redis = node.backend.redis();
         redis.start(node.heartbeats::followLinks);
-        CompletableFuture<Object> verdict =
-                CompletableFuture.anyOf(node.heartbeats.firstServing(), redis.firstFailure());
+        // So that not even the first read goes past a kill switch.
+        CompletableFuture<Void> knowsModes = node.heartbeats
+                .firstServing()
+                .thenCompose(
+                        serving -> Futures.settled(node.backend.generations().catchUp()));
+        CompletableFuture<Object> verdict = CompletableFuture.anyOf(knowsModes, redis.firstFailure());
         waitFor(verdict, settings.replayWait().plus(CONNECT_MARGIN));
         if (verdict.isCompletedExceptionally()) {
             node.close();
@@ -119,22 +136,70 @@ public final class Node {
             ValueFormat<V> values,
             @Nullable FilterSettings<K> keyFilter) {
         backend.threads().ensureOpen();
+        CacheParts<K, V> parts;
+        List<Consumer<NamedCache>> toTell = List.of();
         synchronized (caches) {
-            Name name = caches.computeIfAbsent(
-                    cache.name(),
-                    first -> new Name(
-                            new Family(cache, settings.keyspace(), backend), gate.lane(first, cache.breakOn()), null));
-            CacheState<K, V> state = new CacheState<>(cache, settings.keyspace(), keys, values, backend, name.family());
-            name.family().admit(state);
+            NamedCache known = caches.get(cache.name());
+            NamedCache named = known != null
+                    ? known
+                    : new NamedCache(
+                            cache,
+                            new Family(cache, settings.keyspace(), backend),
+                            gate.lane(cache.name(), cache.breakOn()));
+            CacheState<K, V> state = new CacheState<>(cache, settings.keyspace(), keys, values, backend, named.family);
+            named.family.admit(state);
             heartbeats.keepUpWith(cache.maxStaleness());
-            if (keyFilter != null && name.filter() == null) {
-                name = new Name(name.family(), name.lane(), new Filter(state, keyFilter, backend, heartbeats));
-                caches.put(cache.name(), name);
+            Filter filter = keyFilter == null
+                    ? null
+                    : Objects.requireNonNullElseGet(
+                            named.filter(), () -> new Filter(state, keyFilter, backend, heartbeats));
+            Reads<K, V> reads = new Reads<>(state, backend, heartbeats, named.lane, openWrites, runningLoads, filter);
+            parts = new CacheParts<>(named, state, reads, filter);
+            named.add(parts);
+            if (known == null) {
+                caches.put(cache.name(), named);
+                backend.threads().timer().every(StateLog.PERIOD, new StateLog(named, backend.clock()));
+                toTell = List.copyOf(cacheListeners);
             }
-            Filter filter = keyFilter == null ? null : name.filter();
-            return new CacheParts<>(
-                    state, new Reads<>(state, backend, name.lane(), openWrites, runningLoads, filter), filter);
+            named.follow(modes());
         }
+        toTell.forEach(listener -> listener.accept(parts.named()));
+        return parts;
+    }
+
+    /** Returns the caches that have been built, by name. */
+    public SortedMap<String, NamedCache> caches() {
+        synchronized (caches) {
+            return new TreeMap<>(caches);
+        }
+    }
+
+    /** Shows a listener each name once: those of today at once, and the others as they are built. */
+    public void forEveryCache(Consumer<NamedCache> listener) {
+        Collection<NamedCache> earlier;
+        synchronized (caches) {
+            cacheListeners.add(listener);
+            earlier = caches().values();
+        }
+        earlier.forEach(listener);
+    }
+
+    public void observeLoads(LoadObserver observer) {
+        runningLoads.observeWith(observer);
+    }
+
+    private Modes modes() {
+        return backend.generations().modes();
+    }
+
+    /** Waits for a question to the kill switch, which Redis's time-outs bound. */
+    public <T> T askModes(Function<Modes, CompletableFuture<T>> question) {
+        backend.threads().ensureOpen();
+        return Futures.join(question.apply(modes()));
+    }
+
+    public LockTally lockTally() {
+        return lockTally;
     }
 
     public Tag tag(String name) {
@@ -154,8 +219,8 @@ public final class Node {
     }
 
     private @Nullable Family familyOf(String cache) {
-        Name name = caches.get(cache);
-        return name == null ? null : name.family();
+        NamedCache named = caches.get(cache);
+        return named == null ? null : named.family;
     }
 
     public Locks locks() {
@@ -184,8 +249,9 @@ public final class Node {
 
     public NodeStats stats() {
         Outbox outbox = settings.outbox();
+        boolean usingRedis = !closed.get() && backend.redis().trustsEveryPrimary();
         return new NodeStats(
-                !closed.get() && backend.redis().trustsEveryPrimary(),
+                usingRedis,
                 heartbeats.liveNodes(),
                 gate.limit(),
                 gate.running(),
@@ -197,7 +263,16 @@ public final class Node {
                         .sum(),
                 locks.active(),
                 outbox == null ? 0 : outbox.backlog(),
-                outbox == null ? Duration.ZERO : outbox.backlogAge());
+                outbox == null ? Duration.ZERO : outbox.backlogAge(),
+                usingRedis
+                        ? null
+                        : (closed.get() ? Threads.closed() : backend.redis().unavailable()).getMessage(),
+                heartbeats.age(),
+                modes().ofFleet(),
+                lockTally.acquired(),
+                lockTally.notAcquired(),
+                Duration.ofNanos(lockTally.waitNanos()),
+                lockTally.lost());
     }
 
     public void close() {
@@ -232,7 +307,7 @@ public final class Node {
         }
         backend.redis().close();
         backend.threads().close();
-        caches.values().forEach(name -> name.family().forgetAll());
+        caches.values().forEach(cache -> cache.family.forgetAll());
     }
 
     /** Returns when the future has ended in any way, or the time is up. An interrupt is kept for later. */

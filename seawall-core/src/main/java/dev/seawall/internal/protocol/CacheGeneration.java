@@ -90,12 +90,16 @@ public final class CacheGeneration {
         return cache;
     }
 
-    /** The cache's own, and then those of its tags and its tombstones, if it declares any. */
+    /** The cache's own, and then those of its tags, its tombstones and its start in shadow, if it declares any. */
     List<Window> windows() {
         return windows;
     }
 
     String field() {
+        return fieldOf(cache);
+    }
+
+    static String fieldOf(String cache) {
         return "c:" + cache;
     }
 }

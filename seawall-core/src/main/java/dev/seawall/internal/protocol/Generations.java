@@ -39,8 +39,10 @@ public final class Generations {
     /** One read may be under way from before, and one may be spoilt by a doubt. */
     static final int MAX_READS = 4;
 
+    static final String EPOCH = "epoch";
+
     private static final Script SCRIPT = Scripts.onHash("generations.lua");
-    private static final String EPOCH = "epoch";
+
     private static final Pattern STAMP = Pattern.compile("(\\p{XDigit}{16}):(\\d{1,15})");
     private static final Duration DECLARATION = Duration.ofMinutes(5);
 
@@ -52,6 +54,7 @@ public final class Generations {
     private final Tokens tokens;
     private final Timer timer;
     private final String key;
+    private final Modes modes;
     private final List<CacheGeneration> caches = new CopyOnWriteArrayList<>();
     private final Map<Window, Long> declaredUntil = new ConcurrentHashMap<>();
     private final AtomicLong readsBegun = new AtomicLong();
@@ -76,17 +79,22 @@ public final class Generations {
         this.tokens = tokens;
         this.timer = timer;
         key = keyspace.generations();
+        modes = new Modes(this, redis, key, clock, tokens);
         timer.every(REREAD, this::readSoon);
     }
 
     /** Follows a cache that this node defines. A long tombstone is declared for the writers that do not. */
-    public CacheGeneration register(Window window, boolean tagged, @Nullable Duration longTombstone) {
+    public CacheGeneration register(
+            Window window, boolean tagged, @Nullable Duration longTombstone, boolean startsInShadow) {
         List<Window> windows = new ArrayList<>(List.of(window));
         if (tagged) {
             windows.add(new Window(Window.TAGS, window.length(), window.strong()));
         }
         if (longTombstone != null) {
             windows.add(Window.ofTombstones(window.cache(), longTombstone));
+        }
+        if (startsInShadow) {
+            windows.add(Window.ofShadowStart(window.cache()));
         }
         return add(new CacheGeneration(this, window.cache(), List.copyOf(windows)));
     }
@@ -134,6 +142,32 @@ public final class Generations {
         return Objects.requireNonNullElse(reading.get(), Futures.done()).thenCompose(earlier -> read());
     }
 
+    /** Completes when this node has made a read of the hash that began after this call. */
+    public CompletableFuture<Void> catchUp() {
+        return Futures.settled(Objects.requireNonNullElse(reading.get(), Futures.done()))
+                .thenCompose(earlier -> read());
+    }
+
+    /** Called at each heartbeat, so that a node learns of a new mode within W even if no push will tell it. */
+    void readUnlessWatched() {
+        Reply known = lastRead;
+        Watch watch = known == null ? null : known.watch();
+        if ((watch == null || watch.isBroken()) && reading.get() == null) {
+            readSoon();
+        }
+    }
+
+    /** Returns the generation that the hash's fields give a cache. */
+    public static int idOf(Map<String, String> fields, String cache) {
+        // Not an exclusive or: a clear that finds the hash lost gives both stamps the same random number.
+        return 31 * Stamp.parse(fields.get(EPOCH)).random()
+                + Stamp.parse(fields.get(CacheGeneration.fieldOf(cache))).random();
+    }
+
+    public Modes modes() {
+        return modes;
+    }
+
     public String key() {
         return key;
     }
@@ -168,12 +202,13 @@ public final class Generations {
     private CompletableFuture<Void> fetch(boolean mayRepair) {
         long read = readsBegun.incrementAndGet();
         return redis.ask(Command.getFields(key))
-                .thenApply(reply -> learn(read, reply))
+                .thenApply(reply -> learn(read, reply) ? null : reply.fields())
                 .exceptionallyCompose(
-                        failure -> Failures.isWrongType(failure) ? completedFuture(false) : failedFuture(failure))
-                .thenCompose(sound -> sound || !mayRepair
+                        failure -> Failures.isWrongType(failure) ? completedFuture(Map.of()) : failedFuture(failure))
+                .thenCompose(flawed -> flawed == null || !mayRepair
                         ? Futures.done()
-                        : redis.ask(declare()).thenCompose(declared -> fetch(false)));
+                        : CompletableFuture.allOf(modes.restore(flawed), redis.ask(declare()))
+                                .thenCompose(repaired -> fetch(false)));
     }
 
     /** Returns whether the hash needs no repair. A cache learns nothing until its window is declared. */
@@ -181,6 +216,10 @@ public final class Generations {
         Map<String, String> fields = reply.fields();
         Stamp epoch = Stamp.parse(fields.get(EPOCH));
         if (epoch.equals(Stamp.NONE) || !"1".equals(fields.get("format"))) {
+            return false;
+        }
+        // A hash that has lost a change of mode has lost its clear too, so its generations must not be used.
+        if (!modes.learn(fields)) {
             return false;
         }
         noteWindows(fields, reply.link());
@@ -195,11 +234,11 @@ public final class Generations {
             sound &= cache.windows().stream()
                     .allMatch(window -> declaredUntil.getOrDefault(window, Clock.NEVER) > renewBefore);
             Stamp clear = Stamp.parse(fields.get(cache.field()));
-            // Not an exclusive or: a clear that finds the hash lost gives both stamps the same random number.
-            int id = 31 * epoch.random() + clear.random();
+            int id = idOf(fields, cache.name());
             Filters filters = Filters.parse(fields, cache.name(), reply.link());
             cache.learn(read, new Generation(id, clear.time(), epoch.time(), reply.sentAt(), reply.watch(), filters));
         }
+        modes.enforce();
         if (reply.watch() != null) {
             reply.watch().onChange(this::readSoon);
         }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -29,6 +30,7 @@ final class Heartbeat {
     private static final Logger log = LoggerFactory.getLogger(Heartbeat.class);
     private static final Script SCRIPT = Scripts.onHash("heartbeat.lua");
     private static final Script OPEN_WRITES = Scripts.onHash("open_writes.lua");
+    private static final Script WRITES_DELIVERED = Scripts.onHash("writes_delivered.lua");
     private static final Duration ROUND_PERIOD = Duration.ofMillis(25);
     private static final Duration STEP_DOWN = Duration.ofSeconds(5);
     private static final long NO_WATERMARK = -1;
@@ -49,6 +51,7 @@ final class Heartbeat {
     private String ackedRound = "";
     private String clearedRound = "";
     private boolean stopped;
+    private long servedAt = Clock.NEVER;
     private CompletableFuture<Void> pause = Futures.done();
 
     /** The members of a shard, and the token that changes with them. */
@@ -137,6 +140,20 @@ final class Heartbeat {
                 .handle((reply, failure) -> failure == null && reply.integer(0) == 1);
     }
 
+    CompletableFuture<Boolean> writesAreDelivered(long begunBy) {
+        Stream<Object> times =
+                Stream.of(NANOSECONDS.toMillis(fleet.clock.now() - begunBy), Heartbeats.DEAD_AFTER.toMillis());
+        return link.send(WRITES_DELIVERED.on(
+                        key,
+                        Stream.concat(times, fleet.missed.keySet().stream()).toArray()))
+                .handle((reply, failure) -> failure == null && reply.integer(0) == 1);
+    }
+
+    /** Returns when the last heartbeat was sent whose answer let this node use the link. */
+    long servedAt() {
+        return servedAt;
+    }
+
     private void chooseKey() {
         int highest = link.slotBelow(slotCeiling);
         if (highest < 0 || fleet.clock.now() - ceilingSetAt > STEP_DOWN.toNanos()) {
@@ -144,6 +161,7 @@ final class Heartbeat {
             highest = link.slotBelow(slotCeiling);
         }
         if (highest != slot && highest >= 0) {
+            fleet.noteMissing(roster(), Roster.NONE);
             slot = highest;
             key = fleet.redis.keyInSlot(fleet.keyPrefix, slot);
             storedWatermark = UNSEEN_WATERMARK;
@@ -224,8 +242,10 @@ final class Heartbeat {
             fleet.generations.doubtAll();
         }
         link.trust(sentAt, answer.redisMillis());
+        servedAt = sentAt;
         standing = Standing.SERVING;
         if (!answer.roster().nodes().isEmpty()) {
+            fleet.noteMissing(roster(), answer.roster());
             fleet.rosters.put(key, answer.roster());
         }
         if (regained) {

@@ -10,9 +10,11 @@ import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -20,6 +22,10 @@ import java.util.function.Supplier;
 
 /** Keeps one {@link Heartbeat} going per primary. All but the public methods runs on the timer. */
 public final class Heartbeats {
+    /** A node that has been silent for this long is no longer expected back with a journal. */
+    static final Duration DEAD_AFTER = Duration.ofMinutes(1);
+
+    private static final int MAX_MISSED = 4096;
     private static final Duration SLOWEST = Duration.ofMillis(250);
     private static final Duration FASTEST = Duration.ofMillis(5);
     private static final int BEATS_PER_WINDOW = 4;
@@ -40,11 +46,15 @@ public final class Heartbeats {
             .<String, Heartbeat.Roster>build()
             .asMap();
 
+    /** The members that a list has lately stopped naming. If that is because it was lost, they may only be cut off. */
+    final Map<String, Boolean> missed;
+
     private final Supplier<OptionalLong> oldestWrite;
     private final Map<Link, Heartbeat> byLink = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> firstServing = new CompletableFuture<>();
     private final AtomicLong periodNanos = new AtomicLong(SLOWEST.toNanos());
     private volatile int liveNodes = 1;
+    private volatile long allServedAt;
 
     public Heartbeats(Backend backend, Keyspace keyspace, Duration replayWait, Supplier<OptionalLong> oldestWrite) {
         this.oldestWrite = oldestWrite;
@@ -56,6 +66,13 @@ public final class Heartbeats {
         node = backend.tokens().nextText();
         this.replayWait = replayWait;
         keyPrefix = keyspace.members();
+        missed = Caffeine.newBuilder()
+                .maximumSize(MAX_MISSED)
+                .expireAfterWrite(DEAD_AFTER)
+                .ticker(clock::now)
+                .executor(Runnable::run)
+                .<String, Boolean>build()
+                .asMap();
     }
 
     /** Called on the timer when the links have changed. */
@@ -108,6 +125,27 @@ public final class Heartbeats {
         return shards.isEmpty() ? completedFuture(false) : Futures.allTrue(shards);
     }
 
+    /** Completes with whether every write that any node had begun by the instant has ended, and reached Redis. Never fails. */
+    public CompletableFuture<Boolean> writesAreDelivered(long begunBy) {
+        if (!redis.trustsEveryPrimary() || journal.undelivered() > 0) {
+            return completedFuture(false);
+        }
+        return Futures.allTrue(byLink.values().stream()
+                .map(heartbeat -> heartbeat.writesAreDelivered(begunBy))
+                .toList());
+    }
+
+    /** Returns how long ago every primary had last vouched for this node's copies, or else how long ago the node started. */
+    public Duration age() {
+        long servedAt = allServedAt;
+        return Duration.ofNanos(clock.now() - servedAt);
+    }
+
+    void noteMissing(Heartbeat.Roster before, Heartbeat.Roster after) {
+        Set<String> listed = new HashSet<>(after.nodes());
+        before.nodes().stream().filter(member -> !listed.contains(member)).forEach(member -> missed.put(member, true));
+    }
+
     /** Returns the age of this node's oldest open write, or -1. */
     long oldestWriteMillis() {
         return oldestWrite.get().stream()
@@ -122,7 +160,14 @@ public final class Heartbeats {
 
     void served(int live) {
         liveNodes = Math.max(1, live);
-        if (!firstServing.isDone() && redis.trustsEveryPrimary()) {
+        generations.readUnlessWatched();
+        if (redis.trustsEveryPrimary()) {
+            allServedAt = Math.max(
+                    allServedAt,
+                    byLink.values().stream()
+                            .mapToLong(Heartbeat::servedAt)
+                            .min()
+                            .orElse(Clock.NEVER));
             firstServing.complete(null);
         }
     }

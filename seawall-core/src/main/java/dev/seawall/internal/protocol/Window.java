@@ -17,6 +17,11 @@ public record Window(String cache, Duration length, boolean strong) {
         return new Window(tombstonesOf(cache), length, false);
     }
 
+    /** Returns the declaration that some node runs a cache in shadow until its mode is set. */
+    static Window ofShadowStart(String cache) {
+        return new Window("\tshadow:" + cache, Duration.ZERO, false);
+    }
+
     static String tombstonesOf(String cache) {
         return "\ttombstones:" + cache;
     }
@@ -29,6 +34,11 @@ public record Window(String cache, Duration length, boolean strong) {
                         Duration.ofNanos(Long.parseLong(parts.group(2))),
                         parts.group(1).equals("strong"))
                 : null;
+    }
+
+    /** Returns whether it names a cache, and not tags or another declaration. */
+    boolean isOfReads() {
+        return !cache.equals(TAGS) && !cache.startsWith("\t");
     }
 
     String field() {

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
 import dev.seawall.CodecException;
+import dev.seawall.Mode;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
@@ -78,8 +79,9 @@ final class Backups<K, V> {
     }
 
     private @Nullable Answer<V> backup(K key, Address address) {
-        Copy<V> stale =
-                settings.servesStale() ? cache.local().backup(address.identity(), settings.serveStaleFor()) : null;
+        Copy<V> stale = settings.servesStale() && cache.mode() == Mode.NORMAL
+                ? cache.local().backup(address.identity(), settings.serveStaleFor())
+                : null;
         if (stale != null) {
             cache.count(Counter.STALE_ANSWERS);
             return new Answer<>(stale.value(), Answer.Origin.STALE);

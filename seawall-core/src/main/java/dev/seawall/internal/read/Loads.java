@@ -123,8 +123,9 @@ final class Loads<K, V> {
             Throwable failure = thrown == null ? null : Futures.causeOf(thrown);
             // A nested load may outlive the loader that began it, and is still running in this slot.
             Futures.detach(load.end().thenRun(() -> slot.release(failure)));
+            cache.add(Counter.LOAD_NANOS, backend.clock().now() - load.beganAt());
+            cache.count(failure == null ? Counter.LOAD_SUCCESSES : Counter.LOAD_FAILURES);
             if (failure != null) {
-                cache.count(Counter.LOAD_FAILURES);
                 throw new CompletionException(Futures.unchecked(failure));
             }
             return values.stream().map(value -> new Loaded<>(value, load)).toList();

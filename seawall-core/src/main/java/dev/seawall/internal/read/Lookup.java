@@ -64,6 +64,7 @@ final class Lookup<K, V> {
     private final Map<Long, Probe.Busy<V>> leasesAwaited = new HashMap<>();
 
     private boolean missed;
+    private boolean loadsItself;
 
     Lookup(ReadPath<K, V> path, Call call, Batch<K, V> batch, Request<K> request) {
         this.path = path;
@@ -82,6 +83,9 @@ final class Lookup<K, V> {
         return Futures.attempt(() -> request.loadsAlone() ? loadAlone(null) : attend(false))
                 .whenComplete((answer, failure) -> {
                     cache.count(missed || failure != null ? Counter.MISSES : Counter.REDIS_HITS);
+                    if (missed && !loadsItself && failure == null) {
+                        cache.count(Counter.COALESCED_WAITS);
+                    }
                     if (!missed && failure == null && answer.origin() == Answer.Origin.STALE) {
                         cache.count(Counter.STALE_ANSWERS);
                     }
@@ -221,6 +225,7 @@ final class Lookup<K, V> {
             return loadAlone(lease);
         }
         flight.missed().complete(null);
+        loadsItself = true;
         Miss<K> miss = new Miss<>(request, lease);
         return batch.load(miss)
                 .thenCompose(loaded -> call.resume(path.fills()
@@ -248,6 +253,7 @@ final class Lookup<K, V> {
                 && !path.backend().redis().trusts(request.address().redisKey())) {
             return failedFuture(refusal());
         }
+        loadsItself = true;
         Miss<K> miss = new Miss<>(request, lease);
         return batch.load(miss)
                 .thenApply(loaded -> {

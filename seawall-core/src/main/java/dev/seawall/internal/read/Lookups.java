@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
+import dev.seawall.Mode;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
@@ -26,6 +27,7 @@ final class Lookups<K, V> {
     private final RunningLoads running;
     private final @Nullable Filter filter;
     private final Backups<K, V> backups;
+    private final Detours<K, V> detours;
     private final Answer<V> noSuchRow = new Answer<>(null, Answer.Origin.CURRENT);
 
     Lookups(ReadPath<K, V> path, OpenWrites writes, RunningLoads running, @Nullable Filter filter) {
@@ -35,6 +37,7 @@ final class Lookups<K, V> {
         this.filter = filter;
         cache = path.cache();
         backups = new Backups<>(cache, path.backend());
+        detours = new Detours<>(path, filter);
     }
 
     /** Checks a key, before any I/O and on the caller's thread. */
@@ -65,6 +68,11 @@ final class Lookups<K, V> {
     }
 
     CompletableFuture<Answer<V>> lookUp(Call call, Batch<K, V> batch, Request<K> request) {
+        Mode mode = cache.mode();
+        if (mode != Mode.NORMAL) {
+            return backups.behind(detours.lookUp(mode, call, batch, request), call, request.key(), request.address())
+                    .thenApply(call::passOn);
+        }
         return isExcluded(call, request).thenCompose(excluded -> {
             if (!excluded) {
                 CompletableFuture<Answer<V>> lookup = new Lookup<>(path, call, batch, request).run();
@@ -95,6 +103,9 @@ final class Lookups<K, V> {
 
     /** Reads Redis, and neither loads nor waits for a load. What it finds is kept unless the key has a flight already. */
     CompletableFuture<Probe<V>> peek(Call call, Request<K> request) {
+        if (cache.mode() != Mode.NORMAL) {
+            return completedFuture(new Probe.NotAsked<>());
+        }
         return isExcluded(call, request).thenCompose(excluded -> {
             if (excluded || request.loadsAlone()) {
                 return completedFuture(new Probe.NotAsked<>());

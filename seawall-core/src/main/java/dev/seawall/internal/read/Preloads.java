@@ -2,9 +2,12 @@ package dev.seawall.internal.read;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.seawall.Mode;
+import dev.seawall.internal.gate.Priority;
 import dev.seawall.internal.protocol.Lease;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -31,7 +34,11 @@ final class Preloads<K, V> {
     /** {@code spread} is the largest share by which to shorten the TTLs. */
     CompletableFuture<List<Result>> run(
             Call call, Source<K, V> source, List<Request<K>> requests, Prober.Want want, double spread) {
-        Batch<K, V> batch = new Batch<>(call, source, path.loads(), requests.size());
+        if (path.cache().mode() == Mode.BYPASS) {
+            return completedFuture(Collections.nCopies(requests.size(), Result.LEFT));
+        }
+        Batch<K, V> batch =
+                new Batch<>(call, path.observed(source, Priority.BACKGROUND), path.loads(), requests.size());
         List<CompletableFuture<Result>> results = requests.stream()
                 .map(request -> Futures.attempt(() ->
                                 new Prober<>(path.cache(), path.backend(), call, request, backup -> {}).probe(want))

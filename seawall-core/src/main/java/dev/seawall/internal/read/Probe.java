@@ -30,6 +30,6 @@ sealed interface Probe<V> {
     /** Redis cannot be asked, or cannot be believed. */
     record Outage<V>() implements Probe<V> {}
 
-    /** The filter or the caller's own write made the question pointless. */
+    /** The filter, the kill switch or the caller's own write made the question pointless. */
     record NotAsked<V>() implements Probe<V> {}
 }

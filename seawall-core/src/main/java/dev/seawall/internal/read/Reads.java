@@ -1,13 +1,16 @@
 package dev.seawall.internal.read;
 
 import dev.seawall.Answer;
+import dev.seawall.Mode;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.gate.Lane;
+import dev.seawall.internal.gate.Priority;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.Heartbeats;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.write.OpenWrites;
@@ -20,10 +23,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The forms that a read of one cache takes. Each tries the local copies, and makes a {@link Call} for the rest. */
 public final class Reads<K, V> {
+    /** A window that asks for copies from the far future, so that none answers. */
+    private static final long SHUT = Clock.NEVER;
+
     private final CacheState<K, V> cache;
     private final LocalCopies<V> local;
     private final Clock clock;
-    private final long window;
+
     private final Backend backend;
     private final OpenWrites writes;
     private final RunningLoads running;
@@ -34,10 +40,16 @@ public final class Reads<K, V> {
     private final Pins<K, V> pins;
     private final Preloads<K, V> preloads;
     private final HotKeys<K> hotKeys = new HotKeys<>();
+    private final @Nullable Auditor<K, V> auditor;
+    private final boolean hitsHaveWork;
+
+    /** W, or {@link #SHUT} while the kill switch is thrown. That way a hit has no mode to check. */
+    private volatile long window;
 
     public Reads(
             CacheState<K, V> cache,
             Backend backend,
+            Heartbeats heartbeats,
             Lane lane,
             OpenWrites writes,
             RunningLoads running,
@@ -48,13 +60,24 @@ public final class Reads<K, V> {
         this.running = running;
         local = cache.local();
         clock = backend.clock();
-        window = cache.settings().maxStaleness().toNanos();
-        path = new ReadPath<>(cache, backend, new Loads<>(cache, backend, lane, running), new Fills<>(cache, backend));
+
+        path = new ReadPath<>(
+                cache,
+                backend,
+                new Loads<>(cache, backend, lane, running),
+                new Fills<>(cache, backend),
+                new Comparisons<>(cache, backend, heartbeats),
+                running);
         lookups = new Lookups<>(path, writes, running, filter);
         preloads = new Preloads<>(path);
         refresher = new Refresher<>(path, writes, lookups, preloads);
         readsRefresh = cache.settings().expiry().readsRefresh();
         pins = new Pins<>(cache, backend, refresher);
+        auditor = cache.settings().audit().samplesHits() ? new Auditor<>(path, writes, lookups) : null;
+        hitsHaveWork = readsRefresh || auditor != null;
+        cache.family()
+                .onMode(mode -> window =
+                        mode == Mode.NORMAL ? cache.settings().maxStaleness().toNanos() : SHUT);
     }
 
     /**
@@ -70,6 +93,17 @@ public final class Reads<K, V> {
             return null;
         }
         cache.count(Counter.LOCAL_HITS);
+        if (hitsHaveWork) {
+            afterHit(key, identity, copy, now, loader, asSource);
+        }
+        return copy;
+    }
+
+    private <L> void afterHit(
+            K key, Object identity, Copy<V> copy, long now, L loader, Function<L, @Nullable Source<K, V>> asSource) {
+        if (auditor != null && auditor.picks(now)) {
+            auditor.sample(key, asSource.apply(loader), copy);
+        }
         if (readsRefresh && cache.settings().expiry().isRefreshedByRead(copy, now)) {
             noteOrigin(copy.originAt(now));
             Source<K, V> source = refresher.isResting(identity) ? null : asSource.apply(loader);
@@ -77,7 +111,6 @@ public final class Reads<K, V> {
                 refresher.prepare(key, source, false).run();
             }
         }
-        return copy;
     }
 
     public Answer<V> answerWith(Copy<V> copy) {
@@ -87,12 +120,12 @@ public final class Reads<K, V> {
     /** Reads a key that {@link #hit} had no answer for. */
     public Answer<V> get(K key, Source<K, V> source) {
         Request<K> request = toLoad(key, source);
-        return blocking(call -> lookups.lookUp(call, source, request));
+        return blocking(call -> lookups.lookUp(call, path.observed(source, Priority.CALLER), request));
     }
 
     public CompletableFuture<Answer<V>> getAsync(K key, Source<K, V> source) {
         Request<K> request = toLoad(key, source);
-        return async(call -> lookups.lookUp(call, source, request));
+        return async(call -> lookups.lookUp(call, path.observed(source, Priority.CALLER), request));
     }
 
     /** Reads a key that {@link #hit} had no answer for, from Redis only. */
@@ -132,7 +165,7 @@ public final class Reads<K, V> {
     }
 
     private GetAll<K, V> plan(Iterable<? extends K> keys, Source<K, V> source) {
-        GetAll<K, V> call = new GetAll<>(path, lookups, source);
+        GetAll<K, V> call = new GetAll<>(path, lookups, path.observed(source, Priority.CALLER));
         for (K each : keys) {
             call.add(each, key -> hit(key, source, same -> same), key -> toLoad(key, source));
         }
@@ -140,7 +173,11 @@ public final class Reads<K, V> {
     }
 
     private Request<K> toLoad(K key, Source<K, V> source) {
-        return lookups.requestToLoad(key, readsRefresh ? refresher.prepare(key, source, false) : null);
+        Request<K> request = lookups.requestToLoad(key, readsRefresh ? refresher.prepare(key, source, false) : null);
+        if (auditor != null && auditor.picks(clock.now())) {
+            auditor.sample(key, source, null);
+        }
+        return request;
     }
 
     private CompletableFuture<@Nullable Answer<V>> present(Call call, Request<K> request) {

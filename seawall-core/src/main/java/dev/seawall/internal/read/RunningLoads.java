@@ -5,13 +5,24 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Knows which load each thread is running. */
+/** Knows which load each thread is running, and who observes loads. */
 public final class RunningLoads {
     @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
     private final ThreadLocal<@Nullable Load> current = new ThreadLocal<>();
 
     /** While it is zero, a hit asks no thread-local. */
     private final AtomicInteger count = new AtomicInteger();
+
+    private volatile @Nullable LoadObserver observer;
+
+    public void observeWith(LoadObserver observer) {
+        this.observer = observer;
+    }
+
+    @Nullable
+    LoadObserver observer() {
+        return observer;
+    }
 
     public LoadContext context() {
         Load load = current();

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,15 @@ public record Source<K, V>(
 
     public Source<K, V> mergingInto(Source<K, V> bulkSource) {
         return new Source<>(rows, blocks, bulk, isCachesOwn, bulkSource);
+    }
+
+    Source<K, V> wrappedBy(UnaryOperator<Rows<K, V>> wrapper) {
+        return new Source<>(
+                wrapper.apply(rows),
+                blocks,
+                bulk,
+                isCachesOwn,
+                mergesInto == null ? null : mergesInto.wrappedBy(wrapper));
     }
 
     public Source<K, V> asCachesOwn() {

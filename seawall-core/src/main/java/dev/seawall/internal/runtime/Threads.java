@@ -42,7 +42,7 @@ public final class Threads {
 
     private final List<ExecutorService> refreshers = new CopyOnWriteArrayList<>();
 
-    /** A cache runs one job at a time, so there are no more threads than caches. */
+    /** A cache runs one filter build and one audit at a time, which bounds the threads. */
     private final ExecutorService jobs = Executors.newCachedThreadPool(named("job"));
 
     private volatile boolean closing;

@@ -1,5 +1,6 @@
 -- A generation is only ever replaced by a new random one, also when it was lost.
--- Fields: 'epoch' and 'c:<cache>' hold '<random>:<time>'; 'w:...' holds the time until which a window is declared.
+-- Fields: 'epoch' and 'c:<cache>' hold '<random>:<time>'; 'w:...' holds the time until which a window is declared,
+-- and 'n:<cache>' that until which the name is known.
 local fresh, renewed, declareMillis = ARGV[1] .. ':' .. now, ARGV[2], tonumber(ARGV[3])
 local KEEP_MILLIS = 7 * 24 * 3600 * 1000
 
@@ -10,13 +11,19 @@ if renewed ~= '' then
   set(renewed, fresh)
 end
 if #ARGV > 3 then
-  eachField('w:', function(field, ends)
+  local function dropIfOver(field, ends)
     if (tonumber(ends) or 0) < now then
       redis.call('HDEL', KEYS[1], field)
     end
-  end)
+  end
+  eachField('w:', dropIfOver)
+  eachField('n:', dropIfOver)
   for i = 4, #ARGV do
     set(ARGV[i], now + declareMillis)
+    local cache = ARGV[i]:match('^w:%a+:%d+:([^\t].*)$')
+    if cache then
+      set('n:' .. cache, now + KEEP_MILLIS)
+    end
   end
 end
 redis.call('PEXPIRE', KEYS[1], KEEP_MILLIS)

@@ -1,0 +1,96 @@
+package dev.seawall.internal.metrics;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.seawall.NodeStats;
+import dev.seawall.internal.node.LockTally;
+import dev.seawall.internal.node.Node;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+
+/** The meters of a node: Redis, the gate, the journal, the outbox and the locks. */
+public final class NodeMeters implements MeterBinder {
+    private final Node node;
+    private final Iterable<Tag> tags;
+
+    public NodeMeters(Node node, Iterable<Tag> tags) {
+        this.node = node;
+        this.tags = tags;
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        gauge(
+                registry,
+                "seawall.redis.in.use",
+                "1 while every Redis primary is reached and trusted",
+                it -> it.usingRedis() ? 1 : 0);
+        age(
+                registry,
+                "seawall.heartbeat.age",
+                "Time since every primary had last answered a heartbeat",
+                NodeStats::heartbeatAge);
+        gauge(
+                registry,
+                "seawall.live.nodes",
+                "Nodes in the namespace, when Redis was last heard from",
+                NodeStats::liveNodes);
+        gauge(registry, "seawall.gate.limit", "Loads that may run at once", NodeStats::loadLimit);
+        gauge(registry, "seawall.gate.running", "Loads that hold a permit", NodeStats::runningLoads);
+        gauge(registry, "seawall.gate.queued", "Loads that wait for a permit", NodeStats::queuedLoads);
+        gauge(registry, "seawall.open.writes", "Writes that have begun and not ended", NodeStats::openWrites);
+        gauge(
+                registry,
+                "seawall.journal.backlog",
+                "Invalidations that wait for Redis",
+                NodeStats::undeliveredInvalidations);
+        gauge(registry, "seawall.outbox.backlog", "Overdue invalidations in the outbox", NodeStats::outboxBacklog);
+        age(
+                registry,
+                "seawall.outbox.age",
+                "Age of the oldest overdue invalidation in the outbox",
+                NodeStats::outboxAge);
+        gauge(registry, "seawall.lock.active", "Locks that are held or waited for", NodeStats::activeLocks);
+
+        LockTally locks = node.lockTally();
+        FunctionTimer.builder(
+                        "seawall.lock.wait",
+                        locks,
+                        it -> it.acquired() + it.notAcquired(),
+                        LockTally::waitNanos,
+                        NANOSECONDS)
+                .description("Waits for a lock, however they ended")
+                .tags(tags)
+                .register(registry);
+        FunctionCounter.builder("seawall.lock.not.acquired", locks, LockTally::notAcquired)
+                .description("Waits that ended without the lock")
+                .tags(tags)
+                .register(registry);
+        FunctionCounter.builder("seawall.lock.lost", locks, LockTally::lost)
+                .description("Locks that were lost while they were held")
+                .tags(tags)
+                .register(registry);
+    }
+
+    private void gauge(MeterRegistry registry, String name, String description, ToDoubleFunction<NodeStats> value) {
+        Gauge.builder(name, node, it -> value.applyAsDouble(it.stats()))
+                .description(description)
+                .tags(tags)
+                .register(registry);
+    }
+
+    private void age(MeterRegistry registry, String name, String description, Function<NodeStats, Duration> age) {
+        TimeGauge.builder(name, node, NANOSECONDS, it -> age.apply(it.stats()).toNanos())
+                .description(description)
+                .tags(tags)
+                .register(registry);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.seawall.internal.node;
+
+import dev.seawall.internal.lock.Grant;
+import dev.seawall.internal.runtime.Clock;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Counts how one node's requests for locks have ended. */
+public final class LockTally {
+    private final Clock clock;
+    private final LongAdder acquired = new LongAdder();
+    private final LongAdder notAcquired = new LongAdder();
+    private final LongAdder waitNanos = new LongAdder();
+    private final LongAdder lost = new LongAdder();
+
+    LockTally(Clock clock) {
+        this.clock = clock;
+    }
+
+    /** Returns the instant to pass to {@link #ended}. */
+    public long begin() {
+        return clock.now();
+    }
+
+    /** The grant is null if the wait ended without the lock. */
+    public void ended(long begunAt, @Nullable Grant grant) {
+        waitNanos.add(clock.now() - begunAt);
+        if (grant == null) {
+            notAcquired.increment();
+        } else {
+            acquired.increment();
+            grant.onLoss(lost::increment);
+        }
+    }
+
+    public long acquired() {
+        return acquired.sum();
+    }
+
+    public long notAcquired() {
+        return notAcquired.sum();
+    }
+
+    public long waitNanos() {
+        return waitNanos.sum();
+    }
+
+    public long lost() {
+        return lost.sum();
+    }
+}

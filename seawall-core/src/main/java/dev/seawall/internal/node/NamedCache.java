@@ -1,0 +1,136 @@
+package dev.seawall.internal.node;
+
+import dev.seawall.CacheStats;
+import dev.seawall.Mode;
+import dev.seawall.internal.cache.CacheSettings;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.cache.Family;
+import dev.seawall.internal.filter.Filter;
+import dev.seawall.internal.gate.Lane;
+import dev.seawall.internal.protocol.Modes;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** The caches of one name on one node, as an operator sees them. Nothing here asks Redis. */
+public final class NamedCache {
+    final Family family;
+    final Lane lane;
+
+    private final String name;
+    private final Mode modeIfUnset;
+    private final List<CacheParts<?, ?>> members = new CopyOnWriteArrayList<>();
+    private volatile @Nullable Filter filter;
+
+    NamedCache(CacheSettings<?, ?> first, Family family, Lane lane) {
+        this.family = family;
+        this.lane = lane;
+        name = first.name();
+        modeIfUnset = first.audit().startsInShadow() ? Mode.SHADOW : Mode.NORMAL;
+    }
+
+    void add(CacheParts<?, ?> member) {
+        members.add(member);
+        if (member.filter() != null) {
+            filter = member.filter();
+        }
+    }
+
+    void follow(Modes modes) {
+        family.switchTo(() -> modes.of(name, modeIfUnset));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public long sum(Counter counter) {
+        return members.get(0).state().sum(counter);
+    }
+
+    public Mode mode() {
+        return family.mode();
+    }
+
+    public @Nullable Filter filter() {
+        return filter;
+    }
+
+    public boolean isBreakerOpen() {
+        return lane.isBreakerOpen();
+    }
+
+    public long localEntries() {
+        return members.stream()
+                .mapToLong(member -> member.state().local().size())
+                .sum();
+    }
+
+    public long localBytes() {
+        return members.stream()
+                .mapToLong(member -> member.state().local().bytes())
+                .sum();
+    }
+
+    /** Value types that have been read weigh the same, since each has a sample of its own. */
+    public Map<String, Double> hotKeys(int limit) {
+        List<Map<String, Double>> samples = members.stream()
+                .map(NamedCache::sampleOf)
+                .filter(sample -> !sample.isEmpty())
+                .toList();
+        Map<String, Double> shares = new HashMap<>();
+        samples.forEach(
+                sample -> sample.forEach((key, share) -> shares.merge(key, share / samples.size(), Double::sum)));
+        Map<String, Double> top = new LinkedHashMap<>();
+        shares.entrySet().stream()
+                .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
+                .limit(limit)
+                .forEach(hot -> top.put(hot.getKey(), hot.getValue()));
+        return Collections.unmodifiableMap(top);
+    }
+
+    private static <K> Map<String, Double> sampleOf(CacheParts<K, ?> member) {
+        Map<String, Double> byText = new HashMap<>();
+        member.reads()
+                .hotKeys(Integer.MAX_VALUE)
+                .forEach((key, share) -> byText.put(member.state().textOf(key), share));
+        return byText;
+    }
+
+    public CacheStats stats() {
+        Filter keyFilter = filter;
+        return new CacheStats(
+                sum(Counter.LOCAL_HITS),
+                sum(Counter.REDIS_HITS),
+                sum(Counter.MISSES),
+                sum(Counter.REJECTIONS),
+                sum(Counter.HIDDEN_ROWS),
+                sum(Counter.LOADS),
+                sum(Counter.REFRESHES),
+                sum(Counter.LOAD_FAILURES),
+                sum(Counter.SHED_LOADS),
+                sum(Counter.REFUSED_FILLS),
+                sum(Counter.UNDECODABLE_ENTRIES),
+                sum(Counter.UNCACHEABLE_VALUES),
+                sum(Counter.STALE_ANSWERS),
+                sum(Counter.FALLBACK_ANSWERS),
+                sum(Counter.WRITES),
+                localEntries(),
+                localBytes(),
+                keyFilter != null && keyFilter.isInUse(),
+                keyFilter != null,
+                keyFilter == null ? 0 : keyFilter.fill(),
+                sum(Counter.COALESCED_WAITS),
+                Duration.ofNanos(sum(Counter.LOAD_NANOS)),
+                isBreakerOpen(),
+                mode(),
+                sum(Counter.AUDIT_MATCHES),
+                sum(Counter.AUDIT_MISMATCHES),
+                sum(Counter.AUDITS_UNDECIDED));
+    }
+}

@@ -1,0 +1,178 @@
+package dev.seawall.internal.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.failsafe.RateLimiter;
+import dev.seawall.Answer;
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.Heartbeats;
+import dev.seawall.internal.protocol.Notice;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/**
+ * Compares what one cache held with what its loader returned afterwards, for the auditor and for shadow mode.
+ *
+ * <p>A difference proves nothing by itself, since a write may be on its way. It becomes a mismatch in three steps. The load
+ * saw the database no earlier than the entry was seen, so the entry is the older of the two. Every write that any node had
+ * begun by the end of the load has reached Redis. And W after that, the very same fill still answers.
+ */
+final class Comparisons<K, V> {
+    private static final Logger log = LoggerFactory.getLogger(Comparisons.class);
+
+    private static final int MAX_TRIALS = 64;
+    private static final int MAX_REMEMBERED = 1000;
+
+    /** An {@code invalidate} that follows its commit is not announced, so it gets this long even if W is shorter. */
+    private static final Duration SHORTEST_GRACE = Duration.ofSeconds(1);
+
+    private static final Duration FIRST_POLL = Duration.ofMillis(50);
+    private static final Duration SLOWEST_POLL = Duration.ofSeconds(2);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final int WARNINGS_A_MINUTE = 10;
+
+    private final CacheState<K, V> cache;
+    private final Backend backend;
+    private final Heartbeats heartbeats;
+    private final Inspector<K, V> inspector;
+    private final Set<Object> onTrial = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean warnedOfFailure = new AtomicBoolean();
+    private final RateLimiter<Object> warnings =
+            RateLimiter.burstyBuilder(WARNINGS_A_MINUTE, Duration.ofMinutes(1)).build();
+
+    /** When a fill was first seen, if it differed from a load whose view was older than that. */
+    private final Cache<Sighting.Stamp, Long> firstSeen;
+
+    enum Finding {
+        SAME,
+        DIFFERENT,
+        UNKNOWN
+    }
+
+    Comparisons(CacheState<K, V> cache, Backend backend, Heartbeats heartbeats) {
+        this.cache = cache;
+        this.backend = backend;
+        this.heartbeats = heartbeats;
+        inspector = new Inspector<>(cache, backend);
+        firstSeen = Caffeine.newBuilder()
+                .maximumSize(MAX_REMEMBERED)
+                .executor(backend.threads().sweeper())
+                .build();
+    }
+
+    Inspector<K, V> inspector() {
+        return inspector;
+    }
+
+    /** Runs the application's codec or its comparison, and never throws. */
+    Finding compare(@Nullable V cached, @Nullable V loaded) {
+        if (cached == null || loaded == null) {
+            return cached == null && loaded == null ? Finding.SAME : Finding.DIFFERENT;
+        }
+        BiPredicate<? super V, ? super V> own = cache.settings().audit().same();
+        try {
+            boolean same =
+                    own != null ? own.test(cached, loaded) : cache.contents().holdSameData(cached, loaded);
+            return same ? Finding.SAME : Finding.DIFFERENT;
+        } catch (RuntimeException | StackOverflowError failure) {
+            // Only the class: a message may quote a value.
+            log.atLevel(warnedOfFailure.getAndSet(true) ? Level.DEBUG : Level.WARN)
+                    .log(
+                            "Values of cache '{}' could not be compared: {}",
+                            cache.name(),
+                            failure.getClass().getName());
+            return Finding.UNKNOWN;
+        }
+    }
+
+    Finding compare(Sighting<V> seen, Loads.Loaded<V> loaded) {
+        boolean sound = loaded.load().origin() == Answer.Origin.CURRENT
+                && !loaded.load().isDeclined();
+        return sound ? compare(seen.value(), loaded.value()) : Finding.UNKNOWN;
+    }
+
+    /** Counts the finding of a load that began after the sighting: now, or if it is a difference, once that is explained or not. */
+    void record(Request<K> request, Sighting<V> seen, Load load, Finding finding) {
+        if (finding != Finding.DIFFERENT) {
+            cache.count(finding == Finding.SAME ? Counter.AUDIT_MATCHES : Counter.AUDITS_UNDECIDED);
+        } else if (isViewOlder(load, seen) || onTrial.size() >= MAX_TRIALS || !onTrial.add(request.identity())) {
+            cache.count(Counter.AUDITS_UNDECIDED);
+        } else {
+            tryEntry(request, seen.stamp(), seen.localOnly());
+        }
+    }
+
+    boolean isOnTrial(Object identity) {
+        return onTrial.contains(identity);
+    }
+
+    /** A replica or a snapshot may be behind an entry that is right. */
+    private boolean isViewOlder(Load load, Sighting<V> seen) {
+        return load.viewAt() < seen.seenAt()
+                && load.viewAt() < requireNonNull(firstSeen.get(seen.stamp(), first -> seen.seenAt()));
+    }
+
+    private void tryEntry(Request<K> request, Sighting.Stamp stamp, @Nullable Copy<V> localOnly) {
+        long grace = Math.max(
+                SHORTEST_GRACE.toNanos(), cache.settings().maxStaleness().toNanos());
+        Futures.detach(writesDelivered(backend.clock().now(), FIRST_POLL.toNanos())
+                .thenCompose(delivered -> delivered
+                        ? backend.threads()
+                                .timer()
+                                .delay(grace)
+                                .thenCompose(waited -> inspector.stillAnswers(request, stamp, localOnly))
+                        : completedFuture(false))
+                .thenCompose(stale -> {
+                    if (stale) {
+                        return evict(request.address());
+                    }
+                    cache.count(Counter.AUDITS_UNDECIDED);
+                    return Futures.done();
+                })
+                .whenComplete((over, closed) -> onTrial.remove(request.identity())));
+    }
+
+    private CompletableFuture<Boolean> writesDelivered(long begunBy, long pause) {
+        return backend.threads()
+                .timer()
+                .delay(pause)
+                .thenCompose(waited -> heartbeats.writesAreDelivered(begunBy))
+                .thenCompose(delivered -> delivered || backend.clock().now() - begunBy > PATIENCE.toNanos()
+                        ? completedFuture(delivered)
+                        : writesDelivered(begunBy, Math.min(SLOWEST_POLL.toNanos(), pause + pause / 2)));
+    }
+
+    private CompletableFuture<Void> evict(Address key) {
+        Notice eviction = Notice.ofEntry(
+                key.redisKey(),
+                cache.generation(),
+                backend.tokens().next(),
+                cache.lifetimes().tombstone());
+        return backend.journal().deliver(eviction).thenAccept(acknowledged -> {
+            cache.family().forget(key.identity());
+            log.atLevel(warnings.tryAcquirePermit() ? Level.WARN : Level.DEBUG)
+                    .log(
+                            "Cache '{}' held a value for key {} that differs from the database, and no write explains it."
+                                    + " It is evicted. Look for code that changes this row outside write().",
+                            cache.name(),
+                            key.text());
+            cache.count(Counter.AUDIT_MISMATCHES);
+        });
+    }
+}

@@ -1,0 +1,112 @@
+package dev.seawall.internal.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.seawall.Answer;
+import dev.seawall.Mode;
+import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.filter.Filter;
+import dev.seawall.internal.protocol.Lease;
+import dev.seawall.internal.runtime.Futures;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/**
+ * A read while the kill switch is thrown. It is answered by a load of its own, which it shares with no other caller. In shadow,
+ * the cache goes through its motions beside that load, and nothing that goes wrong there reaches the caller.
+ */
+final class Detours<K, V> {
+    private static final Logger log = LoggerFactory.getLogger(Detours.class);
+
+    private final ReadPath<K, V> path;
+    private final CacheState<K, V> cache;
+    private final Comparisons<K, V> comparisons;
+    private final @Nullable Filter filter;
+    private final AtomicBoolean warnedOfFill = new AtomicBoolean();
+
+    Detours(ReadPath<K, V> path, @Nullable Filter filter) {
+        this.path = path;
+        this.filter = filter;
+        cache = path.cache();
+        comparisons = path.comparisons();
+    }
+
+    CompletableFuture<Answer<V>> lookUp(Mode mode, Call call, Batch<K, V> batch, Request<K> request) {
+        cache.count(Counter.MISSES);
+        // A load that may see uncommitted rows is neither a measure for the cache nor a value for it.
+        boolean shadows = mode == Mode.SHADOW && !request.loadsAlone() && !call.isPrivate();
+        return Futures.attempt(() -> shadows ? shadow(call, batch, request.alone()) : load(batch, request))
+                .thenApply(loaded -> new Answer<>(loaded.value(), loaded.load().origin()))
+                .whenComplete((answer, failure) -> batch.stop());
+    }
+
+    private CompletableFuture<Loads.Loaded<V>> shadow(Call call, Batch<K, V> batch, Request<K> request) {
+        if (filter == null) {
+            return compareOrFill(call, batch, request);
+        }
+        long oldest = call.oldest(call.startedAt, cache.settings().maxStaleness());
+        return call.resume(filter.excludes(request.address(), oldest))
+                .thenCompose(
+                        excluded -> excluded ? checkRejection(batch, request) : compareOrFill(call, batch, request));
+    }
+
+    private CompletableFuture<Loads.Loaded<V>> checkRejection(Batch<K, V> batch, Request<K> request) {
+        return load(batch, request).thenApply(loaded -> {
+            if (loaded.value() != null) {
+                Futures.detach(requireNonNull(filter).found(request.address()));
+            }
+            return loaded;
+        });
+    }
+
+    private CompletableFuture<Loads.Loaded<V>> compareOrFill(Call call, Batch<K, V> batch, Request<K> request) {
+        return call.resume(comparisons.inspector().look(request)).thenCompose(stored -> {
+            Sighting<V> seen = stored == null ? null : comparisons.inspector().open(stored);
+            if (seen == null) {
+                return lease(call, request).thenCompose(lease -> loadAndFill(call, batch, new Miss<>(request, lease)));
+            }
+            return load(batch, request).thenApply(loaded -> {
+                comparisons.record(request, seen, loaded.load(), comparisons.compare(seen, loaded));
+                return loaded;
+            });
+        });
+    }
+
+    private CompletableFuture<@Nullable Lease> lease(Call call, Request<K> request) {
+        return Futures.attempt(() ->
+                        new Prober<>(cache, path.backend(), call, request, backup -> {}).probe(Prober.Want.REFRESH))
+                .handle((probe, failure) -> probe instanceof Probe.Missing<V> missing ? missing.lease() : null);
+    }
+
+    private CompletableFuture<Loads.Loaded<V>> loadAndFill(Call call, Batch<K, V> batch, Miss<K> miss) {
+        return batch.load(miss)
+                .exceptionallyCompose(failure -> path.fills().fail(call, miss, failure))
+                .thenCompose(loaded -> fill(call, miss, loaded).thenApply(over -> loaded));
+    }
+
+    private CompletableFuture<Void> fill(Call call, Miss<K> miss, Loads.Loaded<V> loaded) {
+        double jitter = cache.settings().expiry().jitter();
+        return Futures.attempt(() -> call.resume(path.fills().settle(miss, loaded, null, jitter)))
+                .exceptionallyCompose(failure -> path.fills().fail(call, miss, failure))
+                .handle((share, failure) -> {
+                    if (failure != null) {
+                        cache.count(Counter.UNCACHEABLE_VALUES);
+                        log.atLevel(warnedOfFill.getAndSet(true) ? Level.DEBUG : Level.WARN)
+                                .setCause(Futures.causeOf(failure))
+                                .log(
+                                        "Cache '{}' could not store a value. Outside shadow mode, this read would have failed.",
+                                        cache.name());
+                    }
+                    return null;
+                });
+    }
+
+    private CompletableFuture<Loads.Loaded<V>> load(Batch<K, V> batch, Request<K> request) {
+        return batch.load(new Miss<>(request, null));
+    }
+}
