@@ -11,7 +11,7 @@
 
   <artifactId>seawall-jdbc</artifactId>
   <name>Seawall JDBC</name>
-  <description>Updates that the database refuses from a former holder of a lock.</description>
+  <description>A transactional outbox for invalidations, and updates that the database refuses from a former holder of a lock.</description>
 
   <dependencies>
     <dependency>
@@ -36,5 +36,30 @@
       <version>3.5.6</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.3.232</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>6.3.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <h2.bindAddress>127.0.0.1</h2.bindAddress>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

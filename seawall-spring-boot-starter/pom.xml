@@ -35,6 +35,10 @@
       <artifactId>seawall-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.seawall</groupId>
+      <artifactId>seawall-jdbc</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-cache</artifactId>
     </dependency>

@@ -6,23 +6,23 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * Keeps a node's invalidations in the database until Redis has them, so that they outlive a writer that is cut off and dies.
- * Applications use the implementation in {@code seawall-jdbc}, and call none of these methods. Every future must have a
- * deadline, and may complete on any thread.
+ * Applications use the implementation in {@code seawall-jdbc}, and call none of these methods. Only {@link #start}, {@link #close} and
+ * calls on a thread that holds a database connection may block. Every future must have a deadline.
  */
 public interface Outbox {
     /** Called once, as the node starts. From now on, what writers leave behind is to go to {@link Seawall#deliver}. */
     void start(Seawall node, String namespace);
 
     /** Stores invalidations in the calling thread's transaction, which may write. An exception refuses the write. */
-    Receipt record(List<Invalidation> invalidations, Transaction transaction);
+    Receipt record(List<Invalidation> invalidations);
 
     /**
-     * Stores invalidations, without blocking, for a change that is yet to be committed in a transaction that is out of reach.
+     * Stores invalidations for a change that is yet to be committed in a transaction that is out of reach.
      * They are not to be delivered while this node lives and has not settled them. A failure refuses the write.
      */
     CompletableFuture<Receipt> announce(List<Invalidation> invalidations);
 
-    /** Stores, without blocking, the invalidations of a committed change that Redis did not confirm. */
+    /** Stores the invalidations of a committed change that Redis did not confirm. */
     CompletableFuture<Void> keep(List<Invalidation> invalidations);
 
     /** Returns, without blocking, how many invalidations of the whole namespace were overdue at the last look. */
@@ -38,10 +38,11 @@ public interface Outbox {
     @FunctionalInterface
     interface Receipt {
         /**
-         * Called once, when the write has ended, and must not block.
+         * Called once, when the write has ended. The future completes when what Redis did not confirm is sure to be delivered.
          *
-         * @param discard true if they are stored and no longer needed; otherwise, if they are stored, they are to be delivered
+         * @param committed false if the change was refused or rolled back, and also if its transaction's outcome is unknown
+         * @param confirmed whether Redis has confirmed the write's invalidations
          */
-        void settle(boolean discard);
+        CompletableFuture<Void> settle(boolean committed, boolean confirmed);
     }
 }

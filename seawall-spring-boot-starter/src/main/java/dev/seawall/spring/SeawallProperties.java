@@ -20,6 +20,7 @@ import org.springframework.util.unit.DataSize;
  * @param maxFleetLoadsPerSecond Limit on the rate of loads of all nodes together.
  * @param redisTimeout How long Redis may owe an answer before it is taken to be down. By default 500ms.
  * @param replayWait How long to wait for other nodes after an outage, before every cache is cleared. By default 3s.
+ * @param outbox The outbox, which keeps invalidations in the database until Redis has them.
  * @param defaults Options of every cache.
  * @param caches Options by cache name, which override the defaults.
  */
@@ -33,6 +34,7 @@ public record SeawallProperties(
         @Nullable Double maxFleetLoadsPerSecond,
         @Nullable Duration redisTimeout,
         @Nullable Duration replayWait,
+        @DefaultValue Outbox outbox,
         @DefaultValue Cache defaults,
         @DefaultValue Map<String, Cache> caches) {
 
@@ -85,6 +87,20 @@ public record SeawallProperties(
             @Nullable Boolean waitersTakeFallback,
             @Nullable Boolean refuseLoadsInOutage,
             @Nullable List<Class<?>> breakOn) {}
+
+    /**
+     * The options of the outbox.
+     *
+     * @param enabled Whether each write is recorded in the application's DataSource until Redis has confirmed it.
+     * @param createSchema Whether the table is created at the start if it is missing.
+     * @param table Name of the table. By default seawall_outbox.
+     * @param interval How soon another node takes up what a writer did not deliver. By default 1s.
+     */
+    public record Outbox(
+            @DefaultValue("false") boolean enabled,
+            @DefaultValue("false") boolean createSchema,
+            @Nullable String table,
+            @Nullable Duration interval) {}
 
     /** A format of values. */
     public enum Format {

@@ -1,13 +1,13 @@
 package dev.seawall.internal.write;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.seawall.Invalidation;
 import dev.seawall.Outbox;
 import dev.seawall.Transaction;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,81 +21,82 @@ final class Recording {
     private final @Nullable Outbox outbox;
     private final Supplier<@Nullable Transaction> transaction;
 
-    /** Completes when the write has ended, with whether the rows in its transaction can go. */
-    private final CompletableFuture<Boolean> recordedAreSpent = new CompletableFuture<>();
+    private final List<CompletableFuture<Outbox.Receipt>> receipts = new ArrayList<>();
+    private final List<Invalidation> committed = new ArrayList<>();
 
-    /** The same, for the rows that were announced. */
-    private final CompletableFuture<Boolean> announcedAreSpent = new CompletableFuture<>();
+    /** A scope stores each once. The write as a whole cannot, since a savepoint may have taken an earlier scope's rows. */
+    private final Map<Invalidation, Scope> storedBy = new HashMap<>();
 
-    private final List<Invalidation> outsideTransaction = new ArrayList<>();
-
-    /** @param transaction returns the write's transaction, if the calling thread can store rows in it now */
+    /** The supplier returns the write's transaction, if the calling thread can store rows in it now. */
     Recording(@Nullable Outbox outbox, Supplier<@Nullable Transaction> transaction) {
         this.outbox = outbox;
         this.transaction = transaction;
     }
 
-    /** Stores what a change that is yet to be committed will make stale. It blocks only inside the write's transaction. */
-    CompletableFuture<Void> beforeCommit(Supplier<List<Invalidation>> stale) {
+    /** Stores what a change that is yet to be committed will make stale. */
+    CompletableFuture<Void> beforeCommit(Supplier<List<Invalidation>> stale, @Nullable Scope from) {
         if (outbox == null) {
             return Futures.done();
         }
-        List<Invalidation> invalidations = stale.get();
-        if (invalidations.isEmpty()) {
+        Transaction own = transaction.get();
+        List<Invalidation> news = own != null && own.wasPartlyRolledBack() ? stale.get() : unstored(stale.get(), from);
+        if (news.isEmpty()) {
             return Futures.done();
         }
-        return Futures.attempt(() -> {
-            Transaction own = transaction.get();
-            if (own != null) {
-                settleBy(recordedAreSpent, outbox.record(invalidations, own));
-                return Futures.done();
-            }
-            note(invalidations);
-            return outbox.announce(invalidations).thenAccept(receipt -> settleBy(announcedAreSpent, receipt));
-        });
+        CompletableFuture<Outbox.Receipt> receipt = Futures.attempt(
+                () -> own != null ? CompletableFuture.completedFuture(outbox.record(news)) : outbox.announce(news));
+        synchronized (this) {
+            receipts.add(receipt);
+        }
+        return receipt.thenRun(() -> noteStored(news, from));
     }
 
     /** Notes what a committed change has made stale. It is stored only if Redis does not confirm it. */
     void afterCommit(Supplier<List<Invalidation>> stale) {
         if (outbox != null) {
-            note(stale.get());
+            synchronized (this) {
+                committed.addAll(stale.get());
+            }
         }
     }
 
-    /** Completes, and never fails, when what Redis did not confirm is stored. */
+    /** Completes, and never fails, when what Redis did not confirm is in the outbox for good. */
     CompletableFuture<Void> end(boolean mayHaveCommitted, boolean confirmed) {
         if (outbox == null) {
             return Futures.done();
         }
-        // A transaction whose outcome is unknown may commit after the invalidation, and its rows then tell.
-        recordedAreSpent.complete(mayHaveCommitted && confirmed);
-        List<Invalidation> owed = mayHaveCommitted && !confirmed ? noted() : List.of();
-        // Stored anew, since a relay takes announced rows when this node pauses, which may have been before the commit.
-        CompletableFuture<Boolean> safe = owed.isEmpty() ? completedFuture(true) : keep(outbox, owed);
-        return safe.thenAccept(announcedAreSpent::complete);
-    }
-
-    private static CompletableFuture<Boolean> keep(Outbox outbox, List<Invalidation> owed) {
-        return Futures.attempt(() -> outbox.keep(owed)).handle((kept, failure) -> {
-            if (failure != null) {
-                log.warn(
-                        "Neither Redis nor the outbox confirmed {} invalidations. They wait in memory. {}",
-                        owed.size(),
-                        Futures.causeOf(failure).getMessage());
-            }
-            return failure == null;
+        List<CompletableFuture<Outbox.Receipt>> unsettled;
+        List<Invalidation> owed;
+        synchronized (this) {
+            unsettled = List.copyOf(receipts);
+            owed = confirmed ? List.of() : List.copyOf(committed);
+        }
+        List<CompletableFuture<Void>> steps = new ArrayList<>();
+        // One that was never stored has refused its caller already.
+        unsettled.forEach(receipt -> steps.add(Futures.settled(receipt)
+                .thenCompose(over -> receipt.isCompletedExceptionally()
+                        ? Futures.done()
+                        : receipt.join().settle(mayHaveCommitted, confirmed))));
+        if (!owed.isEmpty()) {
+            steps.add(Futures.attempt(() -> outbox.keep(owed)));
+        }
+        return Futures.all(steps).exceptionally(failure -> {
+            log.warn(
+                    "Neither Redis nor the outbox confirmed a write. It waits in this node's memory. {}",
+                    Futures.causeOf(failure).getMessage());
+            return null;
         });
     }
 
-    private static void settleBy(CompletableFuture<Boolean> spent, Outbox.Receipt receipt) {
-        Futures.detach(spent.thenAccept(receipt::settle));
+    private synchronized List<Invalidation> unstored(List<Invalidation> stale, @Nullable Scope from) {
+        return from == null
+                ? stale
+                : stale.stream().filter(each -> storedBy.get(each) != from).toList();
     }
 
-    private synchronized void note(List<Invalidation> invalidations) {
-        outsideTransaction.addAll(invalidations);
-    }
-
-    private synchronized List<Invalidation> noted() {
-        return outsideTransaction.stream().distinct().toList();
+    private synchronized void noteStored(List<Invalidation> stored, @Nullable Scope from) {
+        if (from != null) {
+            stored.forEach(each -> storedBy.put(each, from));
+        }
     }
 }

@@ -54,12 +54,12 @@ public final class Scope {
     }
 
     public <K> void add(CacheState<K, ?> cache, Collection<? extends K> keys) {
-        await(write().mark(cache, Writes.addresses(cache, keys)));
+        await(write().mark(cache, Writes.addresses(cache, keys), this));
     }
 
     public <K> void reserve(CacheState<K, ?> cache, K key) {
         Address address = cache.addressOf(key);
-        await(write().reserve(cache, address, cache.lineageOf(key)));
+        await(write().reserve(cache, address, cache.lineageOf(key), this));
         reserved.put(address.redisKey(), kind == Kind.ASYNC ? begunAt : open.now());
     }
 
@@ -67,7 +67,7 @@ public final class Scope {
         Address address = cache.addressOf(key);
         Lineage lineage = cache.lineageOf(key);
         if (!reserved.containsKey(address.redisKey())) {
-            await(write().reserve(cache, address, lineage));
+            await(write().reserve(cache, address, lineage, this));
         }
         long datesFrom = Math.min(snapshotAt.get(), reserved.computeIfAbsent(address.redisKey(), late -> begunAt));
         Transaction view = kind == Kind.ASYNC ? null : open.view();
@@ -106,11 +106,11 @@ public final class Scope {
     }
 
     public void clear(CacheState<?, ?> cache) {
-        await(write().clear(cache, false));
+        await(write().clear(cache, false, this));
     }
 
     public void addTag(Tag tag) {
-        await(write().addTag(tag, false));
+        await(write().addTag(tag, false, this));
     }
 
     public CompletableFuture<Void> marked() {

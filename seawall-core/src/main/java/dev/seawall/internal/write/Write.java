@@ -64,20 +64,24 @@ final class Write {
 
     /** Adds keys that are about to change. The future fails if the cache is STRONG and Redis did not take the marks. */
     CompletableFuture<Void> mark(CacheState<?, ?> cache, Collection<Address> keys) {
+        return mark(cache, keys, null);
+    }
+
+    CompletableFuture<Void> mark(CacheState<?, ?> cache, Collection<Address> keys, @Nullable Scope from) {
         CompletableFuture<Void> marks;
         synchronized (this) {
             marks = changeOf(cache).mark(keys);
         }
-        return CompletableFuture.allOf(marks, recording.beforeCommit(() -> invalidationsOf(cache, keys)));
+        return CompletableFuture.allOf(marks, recording.beforeCommit(() -> invalidationsOf(cache, keys), from));
     }
 
     /** Like {@link #mark}, for a key that the write may leave a value under. */
-    CompletableFuture<Void> reserve(CacheState<?, ?> cache, Address key, Lineage lineage) {
+    CompletableFuture<Void> reserve(CacheState<?, ?> cache, Address key, Lineage lineage, Scope from) {
         CompletableFuture<Void> mark;
         synchronized (this) {
             mark = changeOf(cache).reserve(key, lineage);
         }
-        return CompletableFuture.allOf(mark, recording.beforeCommit(() -> invalidationsOf(cache, List.of(key))));
+        return CompletableFuture.allOf(mark, recording.beforeCommit(() -> invalidationsOf(cache, List.of(key)), from));
     }
 
     synchronized void put(
@@ -102,14 +106,14 @@ final class Write {
     }
 
     /** The future completes when the outbox, if there is one, has what it needs. */
-    CompletableFuture<Void> clear(CacheState<?, ?> cache, boolean committed) {
+    CompletableFuture<Void> clear(CacheState<?, ?> cache, boolean committed, @Nullable Scope from) {
         synchronized (this) {
             changeOf(cache).clear(committed);
         }
-        return record(() -> List.of(Invalidation.ofCache(cache.name())), committed);
+        return record(() -> List.of(Invalidation.ofCache(cache.name())), committed, from);
     }
 
-    CompletableFuture<Void> addTag(Tag tag, boolean committed) {
+    CompletableFuture<Void> addTag(Tag tag, boolean committed, @Nullable Scope from) {
         synchronized (this) {
             ensureOpen();
             if (tags == null) {
@@ -117,12 +121,13 @@ final class Write {
             }
             tags.add(tag, committed);
         }
-        return record(() -> List.of(Invalidation.ofTag(tag.name())), committed);
+        return record(() -> List.of(Invalidation.ofTag(tag.name())), committed, from);
     }
 
-    private CompletableFuture<Void> record(Supplier<List<Invalidation>> stale, boolean committed) {
+    private CompletableFuture<Void> record(
+            Supplier<List<Invalidation>> stale, boolean committed, @Nullable Scope from) {
         if (!committed) {
-            return recording.beforeCommit(stale);
+            return recording.beforeCommit(stale, from);
         }
         recording.afterCommit(stale);
         return Futures.done();

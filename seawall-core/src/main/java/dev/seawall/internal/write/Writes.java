@@ -80,11 +80,11 @@ public final class Writes {
     }
 
     public CompletableFuture<Void> clear(CacheState<?, ?> cache) {
-        return unmarked((write, committed) -> write.clear(cache, committed));
+        return unmarked((write, committed) -> write.clear(cache, committed, null));
     }
 
     public CompletableFuture<Void> invalidate(Tag tag) {
-        return unmarked((write, committed) -> write.addTag(tag, committed));
+        return unmarked((write, committed) -> write.addTag(tag, committed, null));
     }
 
     private CompletableFuture<Void> unmarked(BiFunction<Write, Boolean, CompletableFuture<Void>> change) {

@@ -60,7 +60,7 @@ final class Changes {
         Changes changes = new Changes(call, call.transactions().beginWrite(nodeOf(call), call.invocation), false);
         Object result;
         try {
-            changes.announce();
+            call.transactions().announce(call.invocation, changes::announce);
             result = method.get();
             changes.settle(valueOf.apply(result), result);
         } catch (RuntimeException | Error failure) {

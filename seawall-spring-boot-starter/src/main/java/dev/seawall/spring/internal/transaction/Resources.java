@@ -4,10 +4,13 @@ import jakarta.persistence.EntityManager;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import javax.sql.DataSource;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.orm.jpa.EntityManagerFactoryInfo;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -67,6 +70,13 @@ record Resources(List<Object> all) {
                 .orElse(Connection.TRANSACTION_SERIALIZABLE);
     }
 
+    /** Returns the connection that a request's Hibernate session keeps between transactions, if it is to this pool. */
+    static @Nullable Connection connectionOfSession(Object key, Object resource, DataSource pool) {
+        return isHibernate(resource) && Jpa.isFactoryOver(key, pool) && Hibernate.isConnected(resource)
+                ? Hibernate.connectionOf(resource)
+                : null;
+    }
+
     private static boolean isConnection(Object resource) {
         return JDBC && Jdbc.owns(resource);
     }
@@ -103,6 +113,10 @@ record Resources(List<Object> all) {
             return resource instanceof EntityManagerHolder;
         }
 
+        static boolean isFactoryOver(Object key, DataSource pool) {
+            return key instanceof EntityManagerFactoryInfo factory && pool.equals(factory.getDataSource());
+        }
+
         static EntityManager managerOf(Object holder) {
             return ((EntityManagerHolder) holder).getEntityManager();
         }
@@ -128,6 +142,10 @@ record Resources(List<Object> all) {
 
         static boolean isConnected(Object holder) {
             return sessionOf(holder).getJdbcCoordinator().getLogicalConnection().isPhysicallyConnected();
+        }
+
+        static Connection connectionOf(Object holder) {
+            return sessionOf(holder).getJdbcCoordinator().getLogicalConnection().getPhysicalConnection();
         }
 
         private static SessionImplementor sessionOf(Object holder) {

@@ -20,7 +20,8 @@ final class SpringTransaction implements Transaction, TransactionSynchronization
     private final boolean inheritsRows;
     private final Boundary.@Nullable Frame frame;
     private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
-    private final Resources enlisted = Resources.bound().enlisted();
+    private final Resources atStart = Resources.bound();
+    private final Resources enlisted = atStart.enlisted();
     private final List<Completion> callbacks = new ArrayList<>();
 
     private @Nullable Integer isolation = TransactionSynchronizationManager.getCurrentTransactionIsolationLevel();
@@ -51,6 +52,12 @@ final class SpringTransaction implements Transaction, TransactionSynchronization
 
     boolean hasEnded() {
         return ended;
+    }
+
+    /** Returns whether its manager bound the resource. One that was bound later commits by itself, or not at all. */
+    boolean beganWith(Object key) {
+        Object resource = TransactionSynchronizationManager.getResource(key);
+        return resource != null && atStart.all().contains(resource);
     }
 
     /** Another manager's transaction suspends this one's callbacks, but not its connection. */

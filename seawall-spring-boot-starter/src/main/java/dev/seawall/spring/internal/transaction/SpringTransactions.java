@@ -4,9 +4,11 @@ import dev.seawall.Seawall;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
 import dev.seawall.WriteScope;
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,13 @@ public final class SpringTransactions implements Transactions {
 
         /** Outermost first. */
         final List<SpringTransaction> suspended = new ArrayList<>();
+
+        /** The annotated call whose keys are being announced, if it is about to begin a transaction for its change. */
+        @Nullable
+        MethodInvocation aboutToBegin;
+
+        /** What such calls will store in that transaction. */
+        final List<SpringOutbox.Deferred> deferred = new ArrayList<>();
 
         int doubts;
         boolean hidden;
@@ -103,14 +112,55 @@ public final class SpringTransactions implements Transactions {
     }
 
     private boolean suspends(MethodInvocation call) {
-        TransactionAttributeSource source = attributes;
-        Object target = call.getThis();
-        TransactionAttribute attribute = source == null || target == null
-                ? null
-                : source.getTransactionAttribute(call.getMethod(), AopUtils.getTargetClass(target));
+        TransactionAttribute attribute = attributeOf(call);
         return attribute != null
                 && (attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRES_NEW
                         || attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
+    }
+
+    /** Runs the step that names an annotated method's keys before the method runs. */
+    public void announce(MethodInvocation invocation, Runnable step) {
+        Strand strand = strand();
+        MethodInvocation outer = strand.aboutToBegin;
+        strand.aboutToBegin = willBeginToWrite(invocation, strand) ? invocation : null;
+        try {
+            step.run();
+        } finally {
+            strand.aboutToBegin = outer;
+        }
+    }
+
+    private boolean willBeginToWrite(MethodInvocation call, Strand strand) {
+        TransactionAttribute attribute = attributeOf(call);
+        if (attribute == null || attribute.isReadOnly() || (strand.frame != null && strand.frame.isOf(call))) {
+            return false;
+        }
+        return switch (attribute.getPropagationBehavior()) {
+            case TransactionDefinition.PROPAGATION_REQUIRES_NEW -> true;
+            case TransactionDefinition.PROPAGATION_REQUIRED, TransactionDefinition.PROPAGATION_NESTED -> !isActive();
+            default -> false;
+        };
+    }
+
+    private @Nullable TransactionAttribute attributeOf(MethodInvocation call) {
+        TransactionAttributeSource source = attributes;
+        Object target = call.getThis();
+        return source == null || target == null
+                ? null
+                : source.getTransactionAttribute(call.getMethod(), AopUtils.getTargetClass(target));
+    }
+
+    /**
+     * Returns the connection to this pool that the calling thread holds. One that is in a transaction counts only if that
+     * is the transaction which the thread's writes end with.
+     */
+    public @Nullable Connection connectionTo(DataSource pool) {
+        if (!isActive()) {
+            return HeldConnections.of(pool);
+        }
+        SpringTransaction transaction = bound();
+        boolean own = transaction != null && enclosing().isEmpty() && transaction.beganWith(pool);
+        return own ? HeldConnections.of(pool) : null;
     }
 
     /** Returns whether a node was built with this hook. Only the first answer counts. */
@@ -149,7 +199,11 @@ public final class SpringTransactions implements Transactions {
                 if (failure == null && transaction.isNewTransaction() && isActive() && bound() == null) {
                     Strand strand = strand();
                     Boundary.Frame frame = strand.frame != null && strand.frame.claim() ? strand.frame : null;
-                    SpringTransaction.bind(SpringTransactions.this, System.nanoTime(), strand.inheritsRows, frame);
+                    SpringTransaction begun = SpringTransaction.bind(
+                            SpringTransactions.this, System.nanoTime(), strand.inheritsRows, frame);
+                    if (frame != null) {
+                        strand.deferred.forEach(rows -> rows.offer(begun, frame));
+                    }
                     if (Objects.equals(
                             TransactionSynchronizationManager.getCurrentTransactionIsolationLevel(),
                             TransactionDefinition.ISOLATION_READ_UNCOMMITTED)) {

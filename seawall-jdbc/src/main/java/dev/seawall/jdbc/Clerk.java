@@ -1,0 +1,95 @@
+package dev.seawall.jdbc;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.seawall.SeawallException;
+import dev.seawall.jdbc.OutboxTable.NewRow;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeoutException;
+
+/** Makes a node's inserts and deletes that belong to no transaction, many callers' in one statement. */
+final class Clerk {
+    private static final int MAX_WAITING_INSERTS = 10_000;
+    private static final int MAX_WAITING_DELETES = 100_000;
+    private static final int DEADLINE_SECONDS = 5;
+
+    private final OutboxTable table;
+    private final BlockingQueue<Insert> inserts = new LinkedBlockingQueue<>(MAX_WAITING_INSERTS);
+    private final BlockingQueue<Long> deletes = new LinkedBlockingQueue<>(MAX_WAITING_DELETES);
+    private final Chore inserting = new Chore("inserter", this::insertAll);
+    private final Chore deleting = new Chore("cleaner", this::deleteAll);
+
+    private record Insert(List<NewRow> rows, CompletableFuture<Void> stored) {}
+
+    Clerk(OutboxTable table) {
+        this.table = table;
+    }
+
+    void start(Duration betweenDeletes) {
+        deleting.repeat(betweenDeletes);
+    }
+
+    /** Fails with a {@link SeawallException}. The rows may then still be stored, and are delivered. */
+    CompletableFuture<Void> insert(List<NewRow> rows) {
+        Insert insert = new Insert(rows, new CompletableFuture<>());
+        if (!inserts.offer(insert)) {
+            return failedFuture(new SeawallException(
+                    "More than " + MAX_WAITING_INSERTS + " writes are waiting for the outbox's database."));
+        }
+        if (!inserting.hurry()) {
+            insert.stored().completeExceptionally(new IllegalStateException("Its node is closed."));
+        }
+        return insert.stored().orTimeout(DEADLINE_SECONDS, SECONDS).exceptionally(failure -> {
+            throw failureToStore(failure);
+        });
+    }
+
+    SeawallException failureToStore(Throwable cause) {
+        String reason = cause instanceof TimeoutException
+                ? "It got no connection or no answer within " + DEADLINE_SECONDS + " s. Is the pool too small?"
+                : cause.getMessage();
+        return new SeawallException("The outbox could not store a write in " + table + ". " + reason, cause);
+    }
+
+    /** Deletes soon. Rows for which there is no room, or whose delete fails, are left to the relays. */
+    void discard(List<NewRow> rows) {
+        rows.forEach(row -> {
+            var unused = deletes.offer(row.id());
+        });
+    }
+
+    void stop() {
+        inserting.stop();
+        deleting.hurry();
+        deleting.stop();
+    }
+
+    private void insertAll() {
+        List<Insert> batch = new ArrayList<>();
+        inserts.drainTo(batch);
+        batch.removeIf(insert -> insert.stored().isDone());
+        if (batch.isEmpty()) {
+            return;
+        }
+        try {
+            table.insert(
+                    batch.stream().flatMap(insert -> insert.rows().stream()).toList());
+            batch.forEach(insert -> insert.stored().complete(null));
+        } catch (SQLException | RuntimeException failure) {
+            batch.forEach(insert -> insert.stored().completeExceptionally(failure));
+        }
+    }
+
+    private void deleteAll() throws SQLException {
+        List<Long> ids = new ArrayList<>();
+        deletes.drainTo(ids);
+        table.delete(ids);
+    }
+}

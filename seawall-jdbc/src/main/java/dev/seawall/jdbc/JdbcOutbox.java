@@ -1,0 +1,252 @@
+package dev.seawall.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.Invalidation;
+import dev.seawall.Outbox;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallException;
+import dev.seawall.jdbc.OutboxTable.NewRow;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An outbox in a table of PostgreSQL, MySQL, MariaDB or H2. Each write stores its keys, tags and clears there, in its own
+ * transaction, and they are deleted once Redis has confirmed them. Every node delivers what another has left behind.
+ *
+ * <pre>{@code
+ * JdbcTransactions transactions = new JdbcTransactions(dataSource);
+ * Seawall seawall = Seawall.builder()
+ *         .redis(uri)
+ *         .transactions(transactions)
+ *         .outbox(JdbcOutbox.builder(transactions).build())
+ *         .build();
+ * }</pre>
+ *
+ * <p>An instance serves one node, which starts and closes it. A write that cannot be stored is refused with a
+ * {@link SeawallException}.
+ */
+public final class JdbcOutbox implements Outbox {
+    private static final Duration LONGEST_BETWEEN_DELETES = Duration.ofMillis(50);
+
+    /** Callers who hold the pool's connections must not wait long for one more. */
+    private static final Duration PATIENCE_WITH_A_CONNECTION = Duration.ofMillis(500);
+
+    private final DataSource dataSource;
+    private final Supplier<@Nullable Connection> held;
+    private final @Nullable JdbcTransactions transactions;
+    private final String tableName;
+    private final boolean createSchema;
+
+    /** Half the interval: a writer has one to delete its rows, and relays look once in each. */
+    private final Duration beat;
+
+    private final AtomicReference<@Nullable Parts> parts = new AtomicReference<>();
+
+    /** Each of them calls {@link #close} as it fails to start, which must not stop the owner's outbox. */
+    private final AtomicInteger refusedNodes = new AtomicInteger();
+
+    private record Parts(OutboxTable table, Clerk clerk, Announcements announcements, Relay relay) {}
+
+    private JdbcOutbox(Builder builder) {
+        dataSource = builder.dataSource;
+        held = builder.held;
+        transactions = builder.transactions;
+        tableName = builder.table;
+        createSchema = builder.createSchema;
+        beat = builder.interval.dividedBy(2);
+    }
+
+    /** Begins an outbox that joins these transactions, which the node must be given too. */
+    public static Builder builder(JdbcTransactions transactions) {
+        Builder builder = builder(
+                requireNonNull(transactions, "The transactions are null").dataSource());
+        builder.transactions = transactions;
+        return builder.connections(transactions::connection);
+    }
+
+    /**
+     * Begins an outbox in the database of a pool, which must lead to the primary. Without {@link Builder#connections}, each
+     * write's rows are committed by themselves, ahead of its change.
+     */
+    public static Builder builder(DataSource dataSource) {
+        return new Builder(requireNonNull(dataSource, "The DataSource is null"));
+    }
+
+    @Override
+    public void start(Seawall node, String namespace) {
+        if (transactions != null && !transactions.isHookOf(node)) {
+            throw new IllegalArgumentException(
+                    "The outbox joins transactions that its node does not follow. Pass the same"
+                            + " JdbcTransactions to Seawall.builder().transactions().");
+        }
+        OutboxTable table = OutboxTable.open(dataSource, tableName, namespace, createSchema);
+        Clerk clerk = new Clerk(table);
+        Parts own = new Parts(table, clerk, new Announcements(table, clerk, this::store, beat), new Relay(table, node));
+        if (!parts.compareAndSet(null, own)) {
+            refusedNodes.incrementAndGet();
+            throw new IllegalStateException("This outbox belongs to another node. Build one for each.");
+        }
+        clerk.start(Collections.min(List.of(LONGEST_BETWEEN_DELETES, beat.dividedBy(4))));
+        own.announcements().start();
+        own.relay().start(beat);
+    }
+
+    @Override
+    public Receipt record(List<Invalidation> invalidations) {
+        Parts own = parts();
+        Connection connection = held.get();
+        try {
+            if (connection == null || connection.getAutoCommit()) {
+                return await(announce(invalidations));
+            }
+            List<NewRow> rows = own.table().rowsFor(invalidations, beat);
+            own.table().insert(connection, rows);
+            return (committed, confirmed) -> {
+                // A transaction whose outcome is unknown may yet commit, after the invalidation. Its rows then tell.
+                if (committed && confirmed) {
+                    own.clerk().discard(rows);
+                }
+                return completedFuture(null);
+            };
+        } catch (SQLException e) {
+            throw own.clerk().failureToStore(e);
+        }
+    }
+
+    @Override
+    public CompletableFuture<Receipt> announce(List<Invalidation> invalidations) {
+        return parts().announcements().announce(invalidations, held.get() == null ? null : PATIENCE_WITH_A_CONNECTION);
+    }
+
+    @Override
+    public CompletableFuture<Void> keep(List<Invalidation> invalidations) {
+        return store(parts().table().rowsFor(invalidations, beat));
+    }
+
+    @Override
+    public long backlog() {
+        return lastBacklog().rows();
+    }
+
+    @Override
+    public Duration backlogAge() {
+        return lastBacklog().age();
+    }
+
+    @Override
+    public void close() {
+        Parts own = parts.get();
+        if (own != null && refusedNodes.getAndUpdate(left -> Math.max(0, left - 1)) == 0) {
+            own.relay().stop();
+            own.announcements().stop();
+            own.clerk().stop();
+        }
+    }
+
+    /** A caller that holds a connection uses it if it can, since waiting for a second could deadlock a small pool. */
+    private CompletableFuture<Void> store(List<NewRow> rows) {
+        Parts own = parts();
+        Connection connection = held.get();
+        try {
+            if (connection == null || !connection.getAutoCommit() || connection.isReadOnly()) {
+                return own.clerk().insert(rows);
+            }
+            own.table().insert(connection, rows);
+            return completedFuture(null);
+        } catch (SQLException e) {
+            return failedFuture(own.clerk().failureToStore(e));
+        }
+    }
+
+    private OutboxTable.Backlog lastBacklog() {
+        Parts own = parts.get();
+        return own == null ? OutboxTable.Backlog.NONE : own.relay().backlog();
+    }
+
+    private Parts parts() {
+        return requireNonNull(parts.get(), "The outbox has not started. Pass it to Seawall.builder().outbox().");
+    }
+
+    private static Receipt await(CompletableFuture<Receipt> stored) {
+        try {
+            return stored.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** The settings of an outbox. A bad one is refused at once with an {@link IllegalArgumentException}. */
+    public static final class Builder {
+        private static final Pattern TABLE = Pattern.compile("([A-Za-z_]\\w{0,62}\\.)?[A-Za-z_]\\w{0,58}");
+        private static final Duration SHORTEST = Duration.ofMillis(100);
+        private static final Duration LONGEST = Duration.ofMinutes(10);
+
+        private final DataSource dataSource;
+        private Supplier<@Nullable Connection> held = () -> null;
+        private @Nullable JdbcTransactions transactions;
+        private String table = Dialect.DEFAULT_TABLE;
+        private Duration interval = Duration.ofSeconds(1);
+        private boolean createSchema;
+
+        private Builder(DataSource dataSource) {
+            this.dataSource = dataSource;
+        }
+
+        /**
+         * Tells the outbox how to join the application's transactions. The function returns the connection to the outbox's
+         * database that the calling thread holds, or null. It is called on any thread, and must not open a connection.
+         */
+        public Builder connections(Supplier<@Nullable Connection> ofThisThread) {
+            held = requireNonNull(ofThisThread, "The function for connections is null");
+            return this;
+        }
+
+        /** Names the table, with its schema if need be. The default is {@code seawall_outbox}. */
+        public Builder table(String name) {
+            if (name == null || !TABLE.matcher(name).matches()) {
+                throw new IllegalArgumentException("The outbox's table is '" + name
+                        + "'. Use up to 59 letters, digits and underscores, after a schema and a dot if need be.");
+            }
+            table = name;
+            return this;
+        }
+
+        /**
+         * Sets how soon after its commit a row that its writer did not deliver is taken up by another node. Each node reads
+         * the table twice in that time. The default is 1 second.
+         */
+        public Builder interval(Duration interval) {
+            if (interval == null || interval.compareTo(SHORTEST) < 0 || interval.compareTo(LONGEST) > 0) {
+                throw new IllegalArgumentException(
+                        "The outbox's interval is " + interval + ". Set it between 100 ms and 10 minutes.");
+            }
+            this.interval = interval;
+            return this;
+        }
+
+        /** Creates the table as the node starts, if it is missing. By default a missing table stops the start. */
+        public Builder createSchema() {
+            createSchema = true;
+            return this;
+        }
+
+        /** Returns the outbox. It touches the database only when its node starts. */
+        public JdbcOutbox build() {
+            return new JdbcOutbox(this);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package dev.seawall.jdbc;
+
+import dev.seawall.Transaction;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** One transaction of {@link JdbcTransactions}, which rolls back unless it is committed. */
+final class JdbcTransaction implements Transaction, AutoCloseable {
+    /** Older than any record of a write, so that nothing read through the view is stored. */
+    private static final Duration UNKNOWN_AGE = Duration.ofDays(3650);
+
+    private final Connection pooled;
+    private final Connection watched;
+    private final boolean wasAutoCommit;
+    private final long began = System.nanoTime();
+    private final List<Completion> callbacks = new ArrayList<>();
+
+    private @Nullable Integer isolation;
+    private boolean partlyRolledBack;
+    private boolean committed;
+
+    private JdbcTransaction(Connection pooled) throws SQLException {
+        this.pooled = pooled;
+        wasAutoCommit = pooled.getAutoCommit();
+        pooled.setAutoCommit(false);
+        watched = (Connection) Proxy.newProxyInstance(
+                JdbcTransaction.class.getClassLoader(),
+                new Class<?>[] {Connection.class},
+                (proxy, method, arguments) -> forward(method, arguments));
+    }
+
+    static JdbcTransaction begin(DataSource dataSource) throws SQLException {
+        Connection pooled = dataSource.getConnection();
+        try {
+            return new JdbcTransaction(pooled);
+        } catch (SQLException | RuntimeException failure) {
+            try (pooled) {
+                throw failure;
+            }
+        }
+    }
+
+    Connection connection() {
+        return watched;
+    }
+
+    void commit() throws SQLException {
+        pooled.commit();
+        committed = true;
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return false;
+    }
+
+    @Override
+    public Duration viewAge() {
+        try {
+            if (isolation == null) {
+                isolation = pooled.getTransactionIsolation();
+            }
+        } catch (SQLException unknown) {
+            return UNKNOWN_AGE;
+        }
+        return switch (isolation) {
+            case Connection.TRANSACTION_READ_UNCOMMITTED -> UNKNOWN_AGE;
+            case Connection.TRANSACTION_READ_COMMITTED -> Duration.ZERO;
+            default -> Duration.ofNanos(System.nanoTime() - began);
+        };
+    }
+
+    @Override
+    public boolean wasPartlyRolledBack() {
+        return partlyRolledBack;
+    }
+
+    @Override
+    public void afterCompletion(Completion callback) {
+        callbacks.add(callback);
+    }
+
+    @Override
+    public void close() throws SQLException {
+        try (pooled) {
+            if (!committed) {
+                pooled.rollback();
+            }
+            pooled.setAutoCommit(wasAutoCommit);
+        } finally {
+            runCallbacks();
+        }
+    }
+
+    private void runCallbacks() {
+        RuntimeException first = null;
+        for (Completion callback : callbacks) {
+            try {
+                callback.completed(committed);
+            } catch (RuntimeException failure) {
+                if (first == null) {
+                    first = failure;
+                } else {
+                    first.addSuppressed(failure);
+                }
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    /** Notices a return to a savepoint, after which what the transaction has loaded may never be committed. */
+    private @Nullable Object forward(Method method, Object @Nullable [] arguments) throws Throwable {
+        partlyRolledBack |= method.getName().equals("rollback");
+        try {
+            return method.invoke(pooled, arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getTargetException();
+        }
+    }
+}

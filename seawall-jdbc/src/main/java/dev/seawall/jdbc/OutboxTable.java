@@ -1,0 +1,248 @@
+package dev.seawall.jdbc;
+
+import static java.util.Collections.nCopies;
+
+import dev.seawall.Invalidation;
+import dev.seawall.SeawallException;
+import java.security.SecureRandom;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One namespace's rows of the outbox. Rows never change, and an id says nothing of their order. The outbox's own statements
+ * each commit by themselves, so a node that is paused holds no lock.
+ */
+final class OutboxTable {
+    /** Rows in one statement. */
+    static final int PAGE = 500;
+
+    private static final int FORMAT = 1;
+    private static final int TIMEOUT_SECONDS = 10;
+    private static final String COLUMNS = "id, format, namespace, kind, name, key_text, stored_at, due_at";
+
+    private final DataSource dataSource;
+    private final Dialect dialect;
+    private final String name;
+    private final String namespace;
+    private final String due;
+
+    /** Counts from a random point, so that nodes do not meet and an insert needs no reply. */
+    private final AtomicLong ids = new AtomicLong(new SecureRandom().nextLong() >>> 2);
+
+    /** A row to store, which relays leave alone for a while. */
+    record NewRow(long id, Invalidation invalidation, Duration dueIn) {}
+
+    /** A row that was read. Its invalidation is null if it is none that Seawall can have written. */
+    record Row(long id, @Nullable Invalidation invalidation) {}
+
+    record Backlog(long rows, Duration age) {
+        static final Backlog NONE = new Backlog(0, Duration.ZERO);
+    }
+
+    private interface Sql<T> {
+        T run(Connection connection) throws SQLException;
+    }
+
+    private OutboxTable(DataSource dataSource, Dialect dialect, String name, String namespace) {
+        this.dataSource = dataSource;
+        this.dialect = dialect;
+        this.name = name;
+        this.namespace = namespace;
+        due = " FROM %s WHERE namespace = ? AND due_at <= %s AND format = %s".formatted(name, dialect.now, FORMAT);
+    }
+
+    /** Throws {@link SeawallException} unless the table is there, or may be created. */
+    static OutboxTable open(DataSource dataSource, String name, String namespace, boolean create) {
+        try {
+            return alone(dataSource, connection -> {
+                OutboxTable table = new OutboxTable(dataSource, Dialect.of(connection), name, namespace);
+                table.ensureExists(connection, create);
+                return table;
+            });
+        } catch (SQLException e) {
+            throw new SeawallException("The outbox cannot reach its database: " + e.getMessage(), e);
+        }
+    }
+
+    private void ensureExists(Connection connection, boolean create) {
+        String probe = "SELECT " + COLUMNS + " FROM " + name + " WHERE 1 = 0";
+        // Not IF NOT EXISTS alone: PostgreSQL would still lock the table against writers, to look for the index.
+        SQLException missing = attempt(connection, List.of(probe));
+        if (missing == null) {
+            return;
+        }
+        if (!create) {
+            throw new SeawallException(
+                    "The outbox cannot read the table " + name + ". Create it from " + dialect.schemaResource()
+                            + " in seawall-jdbc, or turn on createSchema (in Spring, seawall.outbox.create-schema). "
+                            + missing.getMessage(),
+                    missing);
+        }
+        // This can fail because another node is creating it too.
+        SQLException refused = attempt(connection, dialect.schema(name));
+        SQLException stillMissing = attempt(connection, List.of(probe));
+        if (stillMissing != null) {
+            SQLException cause = refused != null ? refused : stillMissing;
+            throw new SeawallException("The outbox cannot create the table " + name + ". " + cause.getMessage(), cause);
+        }
+    }
+
+    private static @Nullable SQLException attempt(Connection connection, List<String> statements) {
+        try (Statement statement = connection.createStatement()) {
+            statement.setQueryTimeout(TIMEOUT_SECONDS);
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+            return null;
+        } catch (SQLException failure) {
+            return failure;
+        }
+    }
+
+    List<NewRow> rowsFor(List<Invalidation> invalidations, Duration dueIn) {
+        return invalidations.stream()
+                .map(invalidation -> new NewRow(ids.incrementAndGet(), invalidation, dueIn))
+                .toList();
+    }
+
+    /** Inserts through the application's connection, inside its transaction and under its time-outs. */
+    void insert(Connection connection, List<NewRow> rows) throws SQLException {
+        insert(connection, rows, false);
+    }
+
+    void insert(List<NewRow> rows) throws SQLException {
+        alone(dataSource, connection -> insert(connection, rows, true));
+    }
+
+    private int insert(Connection connection, List<NewRow> rows, boolean own) throws SQLException {
+        String values = "(?, %s, ?, ?, ?, ?, %2$s, %2$s + ?)".formatted(FORMAT, dialect.now);
+        int inserted = 0;
+        for (List<NewRow> page : pagesOf(rows)) {
+            String sql = "INSERT INTO " + name + " (" + COLUMNS + ") VALUES "
+                    + String.join(", ", nCopies(page.size(), values));
+            try (PreparedStatement insert = connection.prepareStatement(sql)) {
+                if (own) {
+                    insert.setQueryTimeout(TIMEOUT_SECONDS);
+                }
+                int parameter = 0;
+                for (NewRow row : page) {
+                    insert.setLong(++parameter, row.id());
+                    insert.setString(++parameter, namespace);
+                    insert.setString(++parameter, row.invalidation().kind().name());
+                    insert.setString(++parameter, row.invalidation().name());
+                    insert.setString(++parameter, row.invalidation().keyText());
+                    insert.setLong(++parameter, row.dueIn().toMillis());
+                }
+                inserted += insert.executeUpdate();
+            }
+        }
+        return inserted;
+    }
+
+    void delete(List<Long> rowIds) throws SQLException {
+        // In one order on every node, so that two deletes do not deadlock.
+        for (List<Long> page : pagesOf(rowIds.stream().sorted().toList())) {
+            String sql = dialect.delete(name, page.size());
+            alone(dataSource, connection -> {
+                try (PreparedStatement delete = connection.prepareStatement(sql)) {
+                    delete.setQueryTimeout(TIMEOUT_SECONDS);
+                    for (int i = 0; i < page.size(); i++) {
+                        delete.setLong(i + 1, page.get(i));
+                    }
+                    return delete.executeUpdate();
+                }
+            });
+        }
+    }
+
+    /** Returns a page of the committed rows that are due. The newest come first, so that a backlog does not delay them. */
+    List<Row> due(int skipped) throws SQLException {
+        String sql =
+                "SELECT id, kind, name, key_text" + due + " ORDER BY due_at DESC LIMIT " + PAGE + " OFFSET " + skipped;
+        return query(sql, found -> {
+            List<Row> rows = new ArrayList<>();
+            while (found.next()) {
+                rows.add(new Row(found.getLong(1), invalidationIn(found)));
+            }
+            return rows;
+        });
+    }
+
+    Backlog backlog() throws SQLException {
+        return query("SELECT COUNT(*), " + dialect.now + " - MIN(stored_at)" + due, found -> {
+            found.next();
+            return new Backlog(found.getLong(1), Duration.ofMillis(Math.max(0, found.getLong(2))));
+        });
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    private static @Nullable Invalidation invalidationIn(ResultSet row) throws SQLException {
+        try {
+            return new Invalidation(Invalidation.Kind.valueOf(row.getString(2)), row.getString(3), row.getString(4));
+        } catch (IllegalArgumentException malformed) {
+            return null;
+        }
+    }
+
+    private interface Reader<T> {
+        T read(ResultSet rows) throws SQLException;
+    }
+
+    private <T> T query(String sql, Reader<T> reader) throws SQLException {
+        return alone(dataSource, connection -> {
+            // A row that is seen before its commit would be delivered too early, and then be gone.
+            boolean dirty = dialect != Dialect.POSTGRESQL
+                    && connection.getTransactionIsolation() == Connection.TRANSACTION_READ_UNCOMMITTED;
+            if (dirty) {
+                connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            }
+            try (PreparedStatement select = connection.prepareStatement(sql)) {
+                select.setQueryTimeout(TIMEOUT_SECONDS);
+                select.setString(1, namespace);
+                try (ResultSet rows = select.executeQuery()) {
+                    return reader.read(rows);
+                }
+            } finally {
+                if (dirty) {
+                    connection.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
+                }
+            }
+        });
+    }
+
+    /** Runs statements on a connection from the pool, each in a transaction of its own. */
+    private static <T> T alone(DataSource dataSource, Sql<T> statements) throws SQLException {
+        try (Connection connection = dataSource.getConnection()) {
+            if (connection.getAutoCommit()) {
+                return statements.run(connection);
+            }
+            connection.setAutoCommit(true);
+            try {
+                return statements.run(connection);
+            } finally {
+                connection.setAutoCommit(false);
+            }
+        }
+    }
+
+    private static <T> List<List<T>> pagesOf(List<T> items) {
+        List<List<T>> pages = new ArrayList<>();
+        for (int first = 0; first < items.size(); first += PAGE) {
+            pages.add(items.subList(first, Math.min(items.size(), first + PAGE)));
+        }
+        return pages;
+    }
+}

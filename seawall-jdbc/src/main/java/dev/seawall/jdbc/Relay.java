@@ -1,0 +1,109 @@
+package dev.seawall.jdbc;
+
+import dev.seawall.Invalidation;
+import dev.seawall.Seawall;
+import dev.seawall.jdbc.OutboxTable.Backlog;
+import dev.seawall.jdbc.OutboxTable.Row;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Delivers the rows that their writers left behind, and then deletes them. Every node runs one, and none claims a row or
+ * remembers a position: a row that commits late is simply found late, and one that two relays find is delivered twice.
+ */
+final class Relay {
+    private static final Logger log = LoggerFactory.getLogger(Relay.class);
+
+    /** Counting a long backlog is slow, so it gets at most this share of the time. */
+    private static final int COUNTING_SHARE = 20;
+
+    private final OutboxTable table;
+    private final Seawall node;
+    private final Chore chore;
+
+    private volatile Count count = new Count(Backlog.NONE, System.nanoTime(), 0);
+
+    private record Count(Backlog backlog, long at, long took) {}
+
+    Relay(OutboxTable table, Seawall node) {
+        this.table = table;
+        this.node = node;
+        chore = new Chore("relay", this::pass);
+    }
+
+    void start(Duration pause) {
+        chore.repeat(pause);
+    }
+
+    void stop() {
+        chore.stop();
+    }
+
+    Backlog backlog() {
+        Count last = count;
+        Backlog then = last.backlog();
+        return then.rows() == 0 ? then : new Backlog(then.rows(), then.age().plusNanos(System.nanoTime() - last.at()));
+    }
+
+    private void pass() throws SQLException {
+        int stuck = 0;
+        while (!chore.isStopping()) {
+            List<Row> page = table.due(stuck);
+            List<Long> delivered = deliver(page);
+            table.delete(delivered);
+            stuck += page.size() - delivered.size();
+            boolean last = page.size() < OutboxTable.PAGE;
+            if (last && stuck == 0) {
+                count = new Count(Backlog.NONE, System.nanoTime(), 0);
+                return;
+            }
+            recount();
+            if (last || delivered.isEmpty()) {
+                return;
+            }
+        }
+    }
+
+    /** Returns the ids of the rows that are done with. */
+    private List<Long> deliver(List<Row> page) {
+        page.stream()
+                .filter(row -> row.invalidation() == null)
+                .forEach(row -> log.error("Row {} of {} names no key, tag or cache, and is dropped.", row.id(), table));
+        if (page.isEmpty() || offer(page).join()) {
+            return page.stream().map(Row::id).toList();
+        }
+        // One shard that is down must not hold up the rows of the others.
+        List<CompletableFuture<Boolean>> singly =
+                page.stream().map(row -> offer(List.of(row))).toList();
+        return IntStream.range(0, page.size())
+                .filter(i -> singly.get(i).join())
+                .mapToObj(i -> page.get(i).id())
+                .toList();
+    }
+
+    /** Completes, within Redis's time-outs, with whether Redis confirmed. */
+    private CompletableFuture<Boolean> offer(List<Row> rows) {
+        List<Invalidation> invalidations =
+                rows.stream().map(Row::invalidation).filter(Objects::nonNull).toList();
+        try {
+            return node.deliver(invalidations).handle((confirmed, failure) -> failure == null);
+        } catch (IllegalStateException closing) {
+            return CompletableFuture.completedFuture(false);
+        }
+    }
+
+    private void recount() throws SQLException {
+        long start = System.nanoTime();
+        if (start - count.at() >= COUNTING_SHARE * count.took()) {
+            Backlog backlog = table.backlog();
+            long end = System.nanoTime();
+            count = new Count(backlog, end, end - start);
+        }
+    }
+}

@@ -1,0 +1,227 @@
+package dev.seawall.jdbc;
+
+import static java.time.Duration.ofMillis;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.seawall.Invalidation;
+import dev.seawall.Outbox;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.SeawallException;
+import dev.seawall.WriteScope;
+import dev.seawall.testkit.FaultProxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What does not depend on the database, on H2. */
+class OutboxTest extends OutboxFixture {
+    @Override
+    String startDatabase() {
+        return "jdbc:h2:mem:outbox;DB_CLOSE_DELAY=-1";
+    }
+
+    @Override
+    void stopDatabase() {}
+
+    @Test
+    void whatRedisConfirmsIsDeletedByItsWriterAndNotDeliveredAgain() throws SQLException {
+        Shop shop = shop(redis.uri(), outbox -> outbox.interval(Shop.NEVER));
+        SeawallCache<Long, String> products = warmProducts(shop);
+
+        products.write(1L, () -> assertThat(rows()).containsExactly("1"));
+        shop.transactions.run(connection -> {
+            try (WriteScope write = shop.seawall.beginWrite()) {
+                write.reserve(products, 2L).add(products, 2L).put(products, 3L, "put");
+                write.add(products, 2L);
+            }
+            assertThat(rowsSeenBy(connection)).containsOnlyOnce("2", "3");
+        });
+
+        await().until(() -> rows().isEmpty());
+        assertThat(products.get(3L)).isEqualTo("put");
+    }
+
+    @Test
+    void everyFormOfWriteOutsideATransactionIsInTheTableWhenItReturnsUnconfirmed() {
+        Shop writer = shop(deadLink().uri(), outbox -> outbox.interval(Shop.NEVER));
+        SeawallCache<Long, String> products = writer.cache("products").build();
+
+        products.write(1L, () -> {});
+        products.writeAsync(2L, () -> completedFuture(assertThat(rows()).contains("2")))
+                .join();
+        products.invalidate(3L);
+        WriteScope scope = writer.seawall.beginAsyncWrite().add(products, 4L).addTag("late");
+        scope.marked().join();
+        assertThat(rows()).containsExactlyInAnyOrder("1", "2", "3", "4", null);
+        scope.closeAsync().join();
+        products.clear();
+        writer.seawall.invalidateTag("sale");
+
+        assertThat(Shop.query(
+                        pool, "SELECT name FROM seawall_outbox WHERE key_text IS NULL AND namespace = ?", namespace))
+                .containsExactlyInAnyOrder("late", "products", "sale");
+    }
+
+    @Test
+    void aLongWriteOutsideATransactionRenewsItsRows() throws SQLException {
+        SeawallCache<Long, String> reads = warmProducts(shop());
+        Shop writer = cutOffShop();
+
+        writer.cache("products").build().write(1L, () -> {
+            Set<String> ids = new HashSet<>();
+            await().until(() -> {
+                ids.addAll(Shop.query(pool, "SELECT id FROM seawall_outbox WHERE namespace = ?", namespace));
+                return ids.size() > 4;
+            });
+            writer.rename(1, "new");
+        });
+
+        awaitNew(reads, 1);
+        await().until(() -> rows().isEmpty());
+    }
+
+    @Test
+    void rowsThatLapsedBeforeTheCommitAreStoredAgain() {
+        OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
+        Clerk clerk = new Clerk(table);
+        own((AutoCloseable) clerk::stop);
+        // Never started, so it renews nothing, like a node that is paused.
+        Announcements announcements = new Announcements(table, clerk, clerk::insert, ofMillis(10));
+        Outbox.Receipt receipt = announcements
+                .announce(List.of(Invalidation.ofKey("products", "1")), null)
+                .join();
+        try (Shop relay = shop()) {
+            await().until(() -> rows().isEmpty() && relay.seawall.stats().outboxBacklog() == 0);
+        }
+
+        receipt.settle(true, false).join();
+
+        assertThat(rows()).containsExactly("1");
+    }
+
+    @Test
+    void aKeyThatIsNamedAgainAfterASavepointWasRolledBackIsStoredAgain() throws SQLException {
+        Shop writer = cutOffShop();
+        SeawallCache<Long, String> products = writer.cache("products").build();
+
+        writer.transactions.run(connection -> {
+            try (WriteScope write = writer.seawall.beginWrite()) {
+                Savepoint before = connection.setSavepoint();
+                write.add(products, 1L);
+                connection.rollback(before);
+                write.add(products, 1L);
+            }
+        });
+
+        assertThat(rows()).containsExactly("1");
+    }
+
+    @Test
+    void aBacklogIsCountedStaysOutOfMemoryAndDrainsWhenRedisIsBack() throws SQLException {
+        OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
+        table.insert(table.rowsFor(
+                IntStream.range(0, 1600)
+                        .mapToObj(id -> Invalidation.ofKey("products", Integer.toString(id)))
+                        .toList(),
+                Duration.ZERO));
+        Shop.update(pool, "UPDATE seawall_outbox SET stored_at = stored_at - 3600000 WHERE key_text = '7'");
+        Shop.update(pool, "UPDATE seawall_outbox SET kind = 'WHAT' WHERE key_text = '8'");
+        FaultProxy link = deadLink();
+        Seawall relay = shop(link.uri(), outbox -> outbox).seawall;
+
+        await().until(() -> relay.stats().outboxBacklog() >= 1599);
+        assertThat(relay.stats().outboxAge()).isBetween(Duration.ofMinutes(60), Duration.ofMinutes(62));
+        assertThat(relay.stats().undeliveredInvalidations()).isZero();
+
+        link.restore();
+        await().until(() -> relay.stats().outboxBacklog() == 0);
+        assertThat(rows()).isEmpty();
+        assertThat(relay.stats().outboxAge()).isZero();
+        assertThat(redis.call("EXISTS", namespace + ":products:0", namespace + ":products:1599"))
+                .isEqualTo(2L);
+    }
+
+    @Test
+    void rowsOfAnotherFormatAreLeftAlone() throws SQLException {
+        OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
+        table.insert(table.rowsFor(List.of(Invalidation.ofTag("later")), Duration.ZERO));
+
+        Shop.update(pool, "UPDATE seawall_outbox SET format = 2 WHERE namespace = ?", namespace);
+
+        assertThat(table.due(0)).isEmpty();
+    }
+
+    @Test
+    void aWriteThatCannotBeStoredIsRefusedBeforeItsAction() throws SQLException {
+        Shop shop = shop(redis.uri(), outbox -> outbox.table("public.lost").createSchema());
+        SeawallCache<Long, String> products = warmProducts(shop);
+        Shop.update(pool, "DROP TABLE lost");
+
+        assertThatThrownBy(() -> products.write(1L, () -> shop.rename(1, "new")))
+                .isInstanceOf(SeawallException.class)
+                .hasMessageContaining("could not store a write in public.lost");
+        assertThatThrownBy(() -> shop.transactions.run(connection -> {
+                    shop.rename(1, "new");
+                    products.clear();
+                }))
+                .isInstanceOf(SeawallException.class);
+
+        assertThat(products.get(1L)).isEqualTo("old");
+        assertThat(shop.seawall.stats().openWrites()).isZero();
+    }
+
+    @Test
+    void aCallerThatHoldsThePoolsOnlyConnectionIsNotRefused() throws SQLException {
+        HikariDataSource small = own(Shop.pool(url, 1));
+        Shop writer = own(new Shop(small, Shop.node(deadLink().uri(), namespace), outbox -> outbox));
+        SeawallCache<Long, String> products = writer.cache("products").build();
+
+        try (WriteScope write = writer.seawall.beginWrite()) {
+            writer.transactions.run(connection -> {
+                write.add(products, 1L);
+                writer.rename(1, "new");
+            });
+        }
+
+        assertThat(rows()).contains("1");
+    }
+
+    @Test
+    void badSettingsAreRefused() {
+        JdbcOutbox.Builder builder = JdbcOutbox.builder(new JdbcTransactions(pool));
+
+        assertThatIllegalArgumentException().isThrownBy(() -> builder.table("t; DROP TABLE product"));
+        assertThatIllegalArgumentException().isThrownBy(() -> builder.interval(Duration.ZERO));
+        assertThatIllegalArgumentException()
+                .isThrownBy(Shop.node(redis.uri(), namespace).outbox(builder.build())::build)
+                .withMessageContaining("Seawall.builder().transactions()");
+    }
+
+    @Test
+    void anOutboxServesOneNode() {
+        Seawall.Builder builder = Shop.node(redis.uri(), namespace)
+                .outbox(JdbcOutbox.builder(pool).build());
+        SeawallCache<Long, String> products =
+                own(builder.build()).cache("products", Long.class, String.class).build();
+
+        assertThatThrownBy(builder::build).hasMessageContaining("belongs to another node");
+
+        products.write(1L, () -> assertThat(rows()).containsExactly("1"));
+    }
+
+    private List<String> rowsSeenBy(Connection connection) throws SQLException {
+        return Shop.query(connection, "SELECT key_text FROM seawall_outbox WHERE namespace = ?", namespace);
+    }
+}

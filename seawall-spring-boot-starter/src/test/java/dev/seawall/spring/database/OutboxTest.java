@@ -1,0 +1,205 @@
+package dev.seawall.spring.database;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.seawall.Seawall;
+import dev.seawall.spring.Node;
+import dev.seawall.spring.SeawallAutoConfiguration;
+import dev.seawall.spring.SeawallOutboxAutoConfiguration;
+import dev.seawall.testkit.FaultProxy;
+import dev.seawall.testkit.PostgresServer;
+import dev.seawall.testkit.RedisServer;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Both writers are cut off from Redis, so their rows stay until a third node relays them. */
+class OutboxTest {
+    static PostgresServer postgres;
+    static RedisServer redis;
+    static FaultProxy deadLink;
+    static Shop.Database database;
+    static JdbcTemplate jdbc;
+    static Node overJpa;
+    static Node overJdbc;
+
+    enum Writer {
+        JPA_WITH_CACHE_OUTSIDE,
+        JDBC_WITH_CACHE_INSIDE;
+
+        Node node() {
+            return this == JPA_WITH_CACHE_OUTSIDE ? overJpa : overJdbc;
+        }
+
+        Products products() {
+            return node().bean(Products.class);
+        }
+    }
+
+    @ImportAutoConfiguration({SeawallAutoConfiguration.class, SeawallOutboxAutoConfiguration.class})
+    static class WithOutbox {}
+
+    static class OwnNode {
+        @Bean
+        Seawall own() {
+            return Seawall.connect(redis.uri());
+        }
+    }
+
+    @BeforeAll
+    static void start() {
+        postgres = PostgresServer.start();
+        redis = RedisServer.start();
+        deadLink = FaultProxy.to(redis);
+        deadLink.refuse();
+        database = Shop.Database.of(postgres).withTables();
+        jdbc = new JdbcTemplate(new DriverManagerDataSource(database.url(), database.user(), database.password()));
+        jdbc.update("insert into product values (1, 'old')");
+        overJdbc = node(
+                deadLink.uri(),
+                List.of(Shop.CacheInside.class, Shop.Jdbc.class, WithOutbox.class),
+                "seawall.outbox.create-schema=true");
+        overJpa = node(deadLink.uri(), List.of(Shop.CacheOutside.class, Shop.Jpa.class));
+    }
+
+    /** With a pool of one, nothing that needs a second connection can pass. */
+    static Node node(String redisUri, List<Class<?>> setup, String... more) {
+        return Node.start(
+                redisUri,
+                Stream.<Class<?>>concat(setup.stream(), Stream.of(Products.class))
+                        .toList(),
+                Stream.concat(
+                                Stream.of(
+                                        "seawall.outbox.enabled=true",
+                                        "spring.datasource.url=" + database.url(),
+                                        "spring.datasource.username=" + database.user(),
+                                        "spring.datasource.password=" + database.password(),
+                                        "spring.datasource.hikari.maximum-pool-size=1",
+                                        "spring.data.redis.repositories.enabled=false"),
+                                Stream.of(more))
+                        .toArray(String[]::new));
+    }
+
+    @AfterAll
+    static void stop() {
+        deadLink.restore();
+        Stream.of(overJpa, overJdbc).parallel().forEach(Node::close);
+        deadLink.close();
+        redis.close();
+        postgres.close();
+    }
+
+    @BeforeEach
+    void reset() {
+        jdbc.update("update product set name = 'old'");
+        jdbc.update("delete from seawall_outbox");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void eachAnnotationStoresOneRowInItsMethodsTransaction(Writer writer) {
+        Runnable noneIsCommittedYet = () -> assertThat(rows()).isEmpty();
+
+        writer.products().rename(1, "evicted", noneIsCommittedYet);
+        assertOneRowWasCommittedWithTheProduct();
+        writer.products().save(1, "put", noneIsCommittedYet);
+        assertOneRowWasCommittedWithTheProduct();
+        writer.products().renameApart(1, "apart", noneIsCommittedYet);
+        assertOneRowWasCommittedWithTheProduct();
+
+        writer.products().importAll(noneIsCommittedYet);
+        assertThat(rows()).containsExactly("CACHE products");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRolledBackMethodLeavesNoRow(Writer writer) {
+        assertThatThrownBy(() -> writer.products().rename(1, "never", () -> {
+                    throw new IllegalStateException("Out of stock");
+                }))
+                .hasMessage("Out of stock");
+
+        assertThat(rows()).isEmpty();
+    }
+
+    @Test
+    void aRequestThatHoldsAConnectionStoresAWriteOutsideTransactionsThroughIt() {
+        EntityManagerFactory factory = overJpa.bean(EntityManagerFactory.class);
+        EntityManager session = factory.createEntityManager();
+        TransactionSynchronizationManager.bindResource(factory, new EntityManagerHolder(session));
+        try {
+            session.find(Product.class, 1L);
+            overJpa.bean(Seawall.class)
+                    .cache("own", Long.class, String.class)
+                    .build()
+                    .write(1L, () -> assertThat(rows()).contains("KEY own 1"));
+        } finally {
+            TransactionSynchronizationManager.unbindResource(factory);
+            session.close();
+        }
+    }
+
+    @Test
+    void anotherNodeRelaysWhatACutOffWriterLeftAndDeletesItsOwnRows() {
+        try (Node reader = node(
+                redis.uri(),
+                List.of(Shop.CacheOutside.class, Shop.Jdbc.class, WithOutbox.class),
+                "seawall.defaults.max-staleness=1m")) {
+            Products reads = reader.bean(Products.class);
+            assertThat(reads.name(1)).isEqualTo("old");
+
+            overJpa.bean(Products.class).rename(1, "new", () -> {});
+
+            await().until(() -> reads.name(1).equals("new") && rows().isEmpty());
+
+            // Never due, so only its writer can delete it.
+            jdbc.execute("create function later() returns trigger as $$ begin new.due_at = new.due_at + 3600000;"
+                    + " return new; end $$ language plpgsql;"
+                    + " create trigger later before insert on seawall_outbox for each row execute function later()");
+            reads.rename(1, "newer", () -> {});
+            await().until(() -> rows().isEmpty());
+        } finally {
+            jdbc.execute("drop function if exists later cascade");
+        }
+    }
+
+    @Test
+    void aSetupThatWouldLeaveWritesUnrecordedStopsTheStart() {
+        List<Class<?>> lean = List.of(Shop.Jdbc.class, WithOutbox.class);
+
+        assertThatThrownBy(() -> node(redis.uri(), lean, "seawall.outbox.table=missing"))
+                .hasStackTraceContaining("seawall.outbox.create-schema");
+        assertThatThrownBy(() -> node(redis.uri(), List.of(OwnNode.class, Shop.Jdbc.class, WithOutbox.class)))
+                .hasStackTraceContaining("Pass the Outbox bean");
+        assertThatThrownBy(() -> Node.start(redis.uri(), List.of(WithOutbox.class), "seawall.outbox.enabled=true"))
+                .hasStackTraceContaining(DataSource.class.getSimpleName() + " bean");
+    }
+
+    /** PostgreSQL notes in each row the transaction that wrote it. */
+    private static void assertOneRowWasCommittedWithTheProduct() {
+        assertThat(rows()).containsExactly("KEY products 1");
+        assertThat(jdbc.queryForObject("select xmin::text from seawall_outbox", String.class))
+                .isEqualTo(jdbc.queryForObject("select xmin::text from product", String.class));
+        jdbc.update("delete from seawall_outbox");
+    }
+
+    private static List<String> rows() {
+        return jdbc.queryForList("select concat_ws(' ', kind, name, key_text) from seawall_outbox", String.class);
+    }
+}
