@@ -1,0 +1,30 @@
+package dev.seawall.cli;
+
+import dev.seawall.internal.redis.Deployment;
+import dev.seawall.cli.doctor.Examination;
+import dev.seawall.cli.doctor.Needs;
+import dev.seawall.cli.output.Report;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "doctor", description = "Check a Redis for what Seawall needs, and for risky settings.")
+final class DoctorCommand extends Subcommand {
+    @Option(names = "--locks", description = "The application uses locks, which eviction can take.")
+    private boolean locks;
+
+    @Option(names = "--atomics", description = "It uses atomic values or counters, which are data.")
+    private boolean atomics;
+
+    @Option(names = "--strict", description = "Fail on warnings too.")
+    private boolean strict;
+
+    @Override
+    Report run(Environment environment) {
+        String prefix = target.keyPrefix(environment);
+        try (Deployment deployment = Deployment.find(target.settings(environment))) {
+            return new Examination(deployment, new Needs(locks, atomics), prefix, target.logsIn(environment))
+                    .run(strict);
+        }
+    }
+}

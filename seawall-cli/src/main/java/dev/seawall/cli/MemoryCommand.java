@@ -1,0 +1,38 @@
+package dev.seawall.cli;
+
+import dev.seawall.cli.output.CommandException;
+import dev.seawall.internal.redis.Deployment;
+import java.util.List;
+import dev.seawall.cli.output.Report;
+import dev.seawall.cli.memory.Sample;
+import dev.seawall.internal.redis.Server;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "memory", description = "Sample what each cache takes in Redis, and advise.")
+final class MemoryCommand extends Subcommand {
+    @Option(names = "--sample", paramLabel = "KEYS", description = "How many keys to look at. Default: 20000.")
+    private long sample = 20_000;
+
+    @Option(names = "--all", description = "Look at every key.")
+    private boolean all;
+
+    @Option(names = "--rate", paramLabel = "KEYS", description = "The most to look at in a second. Default: 5000.")
+    private int rate = 5000;
+
+    @Override
+    Report run(Environment environment) throws InterruptedException {
+        if (sample < 1 || rate < 1) {
+            throw CommandException.badInput("Set --sample and --rate to 1 or more.");
+        }
+        String prefix = target.keyPrefix(environment);
+        try (Deployment deployment = Deployment.find(target.settings(environment))) {
+            List<Server> primaries = deployment.primaries().stream()
+                    .map(Deployment.Member::orThrow)
+                    .toList();
+            return new Sample(target.namespace(environment), prefix, rate)
+                    .take(primaries, all ? Long.MAX_VALUE : sample);
+        }
+    }
+}

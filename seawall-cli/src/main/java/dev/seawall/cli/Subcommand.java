@@ -1,0 +1,37 @@
+package dev.seawall.cli;
+
+import java.util.concurrent.Callable;
+import java.io.IOException;
+import dev.seawall.cli.output.Page;
+import dev.seawall.cli.output.Report;
+
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+/** What the commands share: a target, and a report as text or JSON. */
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+abstract class Subcommand implements Callable<Integer> {
+    @ParentCommand
+    private Main main;
+
+    @Mixin
+    Target target;
+
+    @Option(names = "--json", description = "Print one JSON object, also for an error.")
+    private boolean json;
+
+    abstract Report run(Environment environment) throws IOException, InterruptedException;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Report report = run(main.environment());
+        Page page = new Page(main.environment().out());
+        if (json) {
+            page.json(report);
+        } else {
+            report.print(page);
+        }
+        return report.exitCode();
+    }
+}

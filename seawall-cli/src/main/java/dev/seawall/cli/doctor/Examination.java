@@ -1,0 +1,67 @@
+package dev.seawall.cli.doctor;
+
+import java.util.ArrayList;
+import dev.seawall.internal.redis.Deployment;
+import java.util.List;
+import dev.seawall.RedisUnavailableException;
+import java.util.stream.Stream;
+import dev.seawall.internal.runtime.Tokens;
+
+/** Runs every check on every server of a deployment. */
+public final class Examination {
+    private final Deployment deployment;
+    private final Needs needs;
+    private final String keyPrefix;
+    private final boolean loggedIn;
+    private final List<Facts> servers = new ArrayList<>();
+    private final List<Finding> findings = new ArrayList<>();
+
+    /** {@code loggedIn} says whether the connections were opened with a password. */
+    public Examination(Deployment deployment, Needs needs, String keyPrefix, boolean loggedIn) {
+        this.deployment = deployment;
+        this.needs = needs;
+        this.keyPrefix = keyPrefix;
+        this.loggedIn = loggedIn;
+    }
+
+    public Diagnosis run(boolean strict) {
+        Failover failover =
+                switch (deployment.kind()) {
+                    case STANDALONE -> new NoFailover();
+                    case SENTINEL -> new SentinelFailover(deployment, needs);
+                    case CLUSTER -> new ClusterFailover(deployment);
+                };
+        List<Deployment.Member> replicas = failover.replicas();
+        deployment.primaries().forEach(primary -> examine(primary, true));
+        replicas.forEach(replica -> examine(replica, false));
+        findings.addAll(failover.findings(servers));
+        return Diagnosis.of(
+                deployment.kind(), addressesOf(deployment.primaries()), addressesOf(replicas), findings, strict);
+    }
+
+    private void examine(Deployment.Member member, boolean primary) {
+        Facts server;
+        try {
+            String scratch = keyPrefix + ":doctor:" + new Tokens().nextText() + ":";
+            server = Facts.of(member.orThrow(), primary, deployment.kind() == Deployment.Kind.CLUSTER, scratch, loggedIn);
+        } catch (RedisUnavailableException failure) {
+            String fix = "See that it runs, and has the same users and certificates as the others. ACLs are not replicated.";
+            Finding finding = primary
+                    ? Finding.fail("connection", failure.getMessage() + ".", fix)
+                    : Finding.warn("connection", failure.getMessage() + ". It is a replica, and may be promoted.", fix);
+            findings.add(finding.on(member.address()));
+            return;
+        }
+        servers.add(server);
+        Stream.of(
+                        new AccessChecks(server, needs, keyPrefix).findings(),
+                        new DataChecks(server, needs).findings(),
+                        Stream.of(new ExposureCheck(server).finding()))
+                .flatMap(some -> some)
+                .forEach(finding -> findings.add(finding.on(member.address())));
+    }
+
+    private static List<String> addressesOf(List<Deployment.Member> members) {
+        return members.stream().map(Deployment.Member::address).toList();
+    }
+}
