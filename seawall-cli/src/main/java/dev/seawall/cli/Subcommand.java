@@ -21,10 +21,10 @@ abstract class Subcommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print one JSON object, also for an error.")
     private boolean json;
 
-    abstract Report run(Environment environment) throws IOException, InterruptedException;
+    abstract Report run(Environment environment) throws InterruptedException;
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws InterruptedException {
         Report report = run(main.environment());
         Page page = new Page(main.environment().out());
         if (json) {

@@ -1,5 +1,7 @@
 package dev.seawall.cli;
 
+import dev.seawall.cli.session.Session;
+
 import java.time.Duration;
 import dev.seawall.internal.protocol.Keyspace;
 import java.util.List;
@@ -63,9 +65,12 @@ final class Target {
         return Optional.ofNullable(namespace).or(() -> environment.get(NAMESPACE)).orElse("seawall");
     }
 
-    /** Returns what every key of the namespace starts with. */
     String keyPrefix(Environment environment) {
-        return new Keyspace(namespace(environment)).prefixOf("-").replaceFirst("-:$", "");
+        return Session.keyPrefix(new Keyspace(namespace(environment)));
+    }
+
+    Session open(Environment environment) {
+        return Session.open(settings(environment), namespace(environment));
     }
 
     boolean logsIn(Environment environment) {

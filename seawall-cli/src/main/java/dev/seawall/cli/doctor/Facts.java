@@ -92,9 +92,6 @@ record Facts(
     }
 
     long replicasOnline() {
-        return info.entrySet().stream()
-                .filter(field ->
-                        field.getKey().matches("slave\\d+") && field.getValue().contains("state=online"))
-                .count();
+        return Server.replicasOnline(info);
     }
 }

@@ -65,6 +65,11 @@ public final class Server {
         this.slots = slots;
     }
 
+    /** Returns the primary behind a link, on the link's own connection. */
+    public static Server behind(Link link) {
+        return new Server(link.connection(), new BitSet());
+    }
+
     /** Fails, with a {@link RedisUnavailableException}, only if no answer comes. */
     public CompletableFuture<Said> send(String command, Object... arguments) {
         return connection
@@ -86,6 +91,14 @@ public final class Server {
     public Map<String, String> info() {
         Said info = ask("INFO");
         return info.items().isEmpty() ? Map.of() : Info.fieldsOf(info.items());
+    }
+
+    /** Counts the replicas that an answer to {@link #info} shows to be online. */
+    public static long replicasOnline(Map<String, String> info) {
+        return info.entrySet().stream()
+                .filter(field ->
+                        field.getKey().matches("slave\\d+") && field.getValue().contains("state=online"))
+                .count();
     }
 
     public boolean speaksResp3() {

@@ -1,0 +1,106 @@
+package dev.seawall.cli.entry;
+
+import java.util.function.BiConsumer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.seawall.cli.output.Page;
+import dev.seawall.cli.output.Report;
+import dev.seawall.cli.output.Words;
+
+/** The state of a key. There are several only if Redis holds more than one reading of what the user typed. */
+public record Inspection(String cache, List<Key> entries) implements Report {
+
+    /** Where several apply, the first is the key's. */
+    enum State {
+        BEING_WRITTEN("A write is open, so reads go to the database and store nothing."),
+        VALUE("Reads are answered from the cache."),
+        ABSENT("The database had no such row, and reads are told so from the cache."),
+        BEING_LOADED("A node has the lease, and other readers wait for its result."),
+        TAGGED_OR_CLEARED("It has a value of another generation than the cache's. If the cache gives this key tags,"
+                + " name them all with --tag. If not, a clear has ended the value."),
+        FILTERED("The key filter has no such key, so reads return null without a load. If the row does exist,"
+                + " invalidate the key, which adds it."),
+        CLEARED("A clear of the cache or of a tag has ended its value. The next read loads."),
+        EXPIRED("Its value is past its TTL, and is served only where stale serving is on."),
+        FOREIGN("The key holds something that is not an entry. The next read loads, and overwrites it."),
+        NOT_CACHED("The next read loads.");
+
+        private final String meaning;
+
+        State(String meaning) {
+            this.meaning = meaning;
+        }
+
+        boolean isCurrent() {
+            return this == VALUE || this == ABSENT;
+        }
+    }
+
+    /**
+     * One key in Redis.
+     *
+     * @param maxAgeMillis a bound, since an entry records its deadline and not when it was filled
+     * @param keyTtlMillis how long Redis keeps the key, which may outlast the value; -1 for ever
+     * @param keyBytes the length of what the key holds, or null if Redis has no such key
+     */
+    record Key(
+            String key,
+            State state,
+            boolean loading,
+            long openWrites,
+            @Nullable Long lastWriteAgoMillis,
+            @Nullable Long maxAgeMillis,
+            @Nullable Long keyTtlMillis,
+            @Nullable Long keyBytes,
+            List<Value> values) {}
+
+    /** An entry has one for each version of the value's class. */
+    record Value(State state, long ttlMillis, long bytes, boolean compressed, boolean provisional) {}
+
+    @Override
+    public void print(Page page) {
+        for (int i = 0; i < entries.size(); i++) {
+            if (i > 0) {
+                page.line("");
+            }
+            print(entries.get(i), page);
+        }
+    }
+
+    private static void print(Key entry, Page page) {
+        BiConsumer<String, String> row = (label, text) -> page.hanging("  %-12s".formatted(label), text);
+        page.line(entry.key());
+        row.accept("State", Words.of(entry.state()) + ". " + entry.state().meaning);
+        if (entry.loading() && entry.state().isCurrent()) {
+            row.accept("Load", "under way, to refresh it or for another value type");
+        }
+        if (entry.openWrites() > 1) {
+            row.accept("Writes", entry.openWrites() + " are open");
+        }
+        for (Value value : entry.values()) {
+            row.accept("Value", describe(value, entry.values().size() > 1));
+        }
+        if (entry.maxAgeMillis() != null) {
+            row.accept("Age", "at most " + Words.time(entry.maxAgeMillis()));
+        }
+        if (entry.lastWriteAgoMillis() != null) {
+            row.accept("Last write", Words.time(entry.lastWriteAgoMillis()) + " ago");
+        }
+        if (entry.keyBytes() != null && entry.keyTtlMillis() != null) {
+            row.accept(
+                    "In Redis",
+                    (entry.keyBytes() > 0 ? Words.bytes(entry.keyBytes()) + ", " : "")
+                            + (entry.keyTtlMillis() < 0 ? "with no expiry" : "for another " + Words.time(entry.keyTtlMillis())));
+        }
+    }
+
+    private static String describe(Value value, boolean oneOfSeveral) {
+        return (value.bytes() == 0 ? "no such row" : Words.bytes(value.bytes()))
+                + (value.compressed() ? " after compression" : "")
+                + (value.ttlMillis() > 0
+                        ? ", expires in " + Words.time(value.ttlMillis())
+                        : ", expired " + Words.time(-value.ttlMillis()) + " ago")
+                + (value.provisional() ? ", provisional (from a replica or an older snapshot)" : "")
+                + (oneOfSeveral ? " (one of several value types: " + Words.of(value.state()) + ")" : "");
+    }
+}

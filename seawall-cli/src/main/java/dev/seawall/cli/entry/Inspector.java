@@ -1,0 +1,99 @@
+package dev.seawall.cli.entry;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.protocol.Generation;
+import java.util.function.IntPredicate;
+import java.util.List;
+import java.util.Optional;
+import dev.seawall.cli.session.Session;
+
+/** Works out what a read of one key would find in Redis. It writes nothing. */
+public final class Inspector {
+    private final Session session;
+    private final String cache;
+    private final List<String> tags;
+
+    public Inspector(Session session, String cache, List<String> tags) {
+        this.session = session;
+        this.cache = cache;
+        this.tags = tags;
+    }
+
+    public Inspection inspect(String key) {
+        session.requireCache(cache);
+        List<Inspection.Key> readings = KeyTexts.of(key).stream()
+                .map(text -> describe(text, Futures.join(Stored.read(session, cache, text))))
+                .toList();
+        List<Inspection.Key> inRedis =
+                readings.stream().filter(reading -> reading.keyBytes() != null).toList();
+        if (!inRedis.isEmpty()) {
+            return new Inspection(cache, inRedis);
+        }
+        // A filter hides the key only if it rejects every reading.
+        return new Inspection(
+                cache,
+                List.of(readings.stream()
+                        .filter(reading -> reading.state() != Inspection.State.FILTERED)
+                        .findFirst()
+                        .orElse(readings.get(0))));
+    }
+
+    private Inspection.Key describe(String text, Stored stored) {
+        Optional<Generation> generation = session.generationOf(cache, tags);
+        IntPredicate isCurrent = id -> generation.filter(known -> known.id() == id).isPresent();
+        // Without its tags, a tagged entry cannot be told from one that was cleared.
+        boolean doubtful = tags.isEmpty() && session.usesTags();
+        List<Inspection.Value> values = stored.values().stream()
+                .map(value -> new Inspection.Value(
+                        stateOf(value, stored.now(), isCurrent.test(value.generation()), doubtful),
+                        value.deadline() - stored.now(),
+                        value.bytes(),
+                        value.compressed(),
+                        value.isProvisional()))
+                .toList();
+        Integer lease = stored.leaseGeneration();
+        boolean loading = lease != null && (doubtful || isCurrent.test(lease));
+        Inspection.State state = stateOf(text, stored, values, loading);
+        long storedAfter = generation
+                .map(known -> Math.max(stored.quietSince(), Math.max(known.clearedAt(), known.knownSince())))
+                .orElse(0L);
+        boolean exists = stored.kind() != Stored.Kind.NOTHING;
+        return new Inspection.Key(
+                session.keyspace().prefixOf(cache) + text,
+                state,
+                loading,
+                stored.marks(),
+                stored.written() && stored.marks() == 0 ? stored.now() - stored.quietSince() : null,
+                state.isCurrent() ? stored.now() - storedAfter : null,
+                exists ? stored.ttlMillis() : null,
+                exists ? stored.bytes() : null,
+                values);
+    }
+
+    private static Inspection.State stateOf(Stored.Value value, long now, boolean current, boolean doubtful) {
+        if (value.deadline() <= now) {
+            return Inspection.State.EXPIRED;
+        } else if (!current) {
+            return doubtful ? Inspection.State.TAGGED_OR_CLEARED : Inspection.State.CLEARED;
+        }
+        return value.bytes() == 0 ? Inspection.State.ABSENT : Inspection.State.VALUE;
+    }
+
+    private Inspection.State stateOf(String text, Stored stored, List<Inspection.Value> values, boolean loading) {
+        List<Inspection.State> states =
+                new ArrayList<>(values.stream().map(Inspection.Value::state).toList());
+        if (stored.marks() > 0) {
+            states.add(Inspection.State.BEING_WRITTEN);
+        }
+        if (loading) {
+            states.add(Inspection.State.BEING_LOADED);
+        }
+        if (stored.kind() == Stored.Kind.FOREIGN) {
+            states.add(Inspection.State.FOREIGN);
+        }
+        states.add(session.filterRejects(cache, text) ? Inspection.State.FILTERED : Inspection.State.NOT_CACHED);
+        return Collections.min(states);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.seawall.cli.entry;
+
+import java.util.concurrent.CompletableFuture;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.Invalidation;
+import java.util.List;
+import dev.seawall.cli.session.Session;
+
+/** Invalidates as a node would, with the same tombstones and the same adds to key filters. */
+public final class Invalidator {
+    private static final int BATCH = 1000;
+
+    private final Session session;
+
+    public Invalidator(Session session) {
+        this.session = session;
+    }
+
+    public Invalidated keys(String cache, List<String> keys) throws InterruptedException {
+        session.requireCache(cache);
+        List<String> distinct = keys.stream().distinct().toList();
+        long found = 0;
+        for (int first = 0; first < distinct.size(); first += BATCH) {
+            List<List<String>> batch = distinct.subList(first, Math.min(distinct.size(), first + BATCH)).stream()
+                    .map(KeyTexts::of)
+                    .toList();
+            List<CompletableFuture<Boolean>> held =
+                    batch.stream().map(texts -> holdsValue(cache, texts)).toList();
+            found += held.stream().filter(CompletableFuture::join).count();
+            session.deliver(batch.stream()
+                    .flatMap(List::stream)
+                    .map(text -> Invalidation.ofKey(cache, text))
+                    .toList());
+        }
+        return new Invalidated(cache, null, (long) distinct.size(), found, session.settle(cache));
+    }
+
+    public Invalidated cache(String cache) throws InterruptedException {
+        session.requireCache(cache);
+        session.deliver(List.of(Invalidation.ofCache(cache)));
+        return new Invalidated(cache, null, null, null, session.settle(cache));
+    }
+
+    public Invalidated tag(String tag) throws InterruptedException {
+        boolean known = session.hasTag(tag);
+        session.deliver(List.of(Invalidation.ofTag(tag)));
+        return new Invalidated(null, tag, null, known ? 1L : 0L, session.settle(Session.TAGS));
+    }
+
+    /** This is only for the report, so a failure must not keep the other keys from being invalidated. */
+    private CompletableFuture<Boolean> holdsValue(String cache, List<String> texts) {
+        return Futures.allTrue(texts.stream()
+                        .map(text -> Stored.read(session, cache, text)
+                                .handle((stored, failure) ->
+                                        failure != null || stored.values().isEmpty()))
+                        .toList())
+                .thenApply(allEmpty -> !allEmpty);
+    }
+}

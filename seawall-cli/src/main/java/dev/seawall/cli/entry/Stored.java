@@ -1,0 +1,70 @@
+package dev.seawall.cli.entry;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import dev.seawall.internal.protocol.Entry;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import dev.seawall.cli.session.Session;
+
+/**
+ * What Redis holds under an entry's key, as the core's own Lua parser reads it. Times are on Redis's clock.
+ *
+ * @param quietSince since when the key has seen no write, or 0
+ * @param written whether a write ended at that time
+ * @param leaseGeneration that of the live lease, or null if there is none
+ */
+record Stored(
+        Kind kind,
+        long now,
+        long ttlMillis,
+        long bytes,
+        long quietSince,
+        boolean written,
+        long marks,
+        @Nullable Integer leaseGeneration,
+        List<Value> values) {
+    private static final Script DESCRIBE =
+            Script.of(Entry.class, "clock.lua", "entry.lua", "/dev/seawall/cli/entry/describe.lua");
+    private static final int HEAD = 9;
+    private static final int PER_VALUE = 4;
+
+    enum Kind {
+        NOTHING,
+        FOREIGN,
+        ENTRY
+    }
+
+    /** One of no bytes means "no such row". */
+    record Value(int generation, long deadline, long bytes, boolean compressed) {
+        boolean isProvisional() {
+            return new Entry.Value(deadline, ByteBuffer.allocate(0)).isProvisional();
+        }
+    }
+
+    static CompletableFuture<Stored> read(Session session, String cache, String keyText) {
+        return session.send(DESCRIBE.on(session.keyspace().prefixOf(cache) + keyText))
+                .thenApply(Stored::of);
+    }
+
+    private static Stored of(Reply reply) {
+        List<Value> values = new ArrayList<>();
+        for (int at = HEAD; at < reply.items().size(); at += PER_VALUE) {
+            values.add(new Value(
+                    (int) reply.integer(at), reply.integer(at + 1), reply.integer(at + 2), reply.integer(at + 3) == 1));
+        }
+        return new Stored(
+                Kind.values()[(int) reply.integer(0)],
+                reply.integer(1),
+                reply.integer(2),
+                reply.integer(3),
+                reply.integer(4),
+                reply.integer(5) == 1,
+                reply.integer(6),
+                reply.integer(7) == 1 ? (int) reply.integer(8) : null,
+                values);
+    }
+}

@@ -1,0 +1,212 @@
+package dev.seawall.cli.session;
+
+import dev.seawall.internal.protocol.Audience;
+import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.protocol.CacheGeneration;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.redis.Command;
+import dev.seawall.cli.output.CommandException;
+import java.util.concurrent.CompletableFuture;
+import dev.seawall.internal.write.Deliveries;
+import java.time.Duration;
+import dev.seawall.cli.output.Exit;
+import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.protocol.FilterStore;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.protocol.Generations;
+import dev.seawall.Invalidation;
+import dev.seawall.internal.protocol.Journal;
+import dev.seawall.internal.protocol.Keyspace;
+import dev.seawall.internal.protocol.Leases;
+import dev.seawall.internal.protocol.Lineage;
+import java.util.List;
+import java.util.Map;
+import dev.seawall.internal.protocol.Marks;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.seawall.cli.output.Page;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.redis.RedisSettings;
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Tokens;
+import dev.seawall.internal.protocol.Window;
+import dev.seawall.cli.output.Words;
+
+import dev.seawall.internal.protocol.Tags;
+import dev.seawall.internal.protocol.Geometry;
+
+/** The core's protocol on a namespace that exists, used from outside its fleet. */
+public final class Session implements AutoCloseable {
+    /** Stands for the cache where the readers of tags are meant. */
+    public static final String TAGS = "";
+
+    private final Links links;
+    private final String namespace;
+    private final Keyspace keyspace;
+    private final Map<String, String> fields;
+    private final Backend backend;
+    private final Deliveries deliveries;
+
+    /**
+     * How far a change has got.
+     *
+     * @param everyNodeWithinMillis how long until every node must obey it; 0 if that is now, null if no node declares it
+     * @param replicated false if a replica has not confirmed it
+     */
+    public record Reach(@Nullable Long everyNodeWithinMillis, boolean replicated) {
+        public void print(Page page) {
+            if (everyNodeWithinMillis != null) {
+                page.line(
+                        everyNodeWithinMillis == 0
+                                ? "Every connected node sees this now."
+                                : "Every connected node sees this within " + Words.time(everyNodeWithinMillis) + ".");
+            }
+            if (!replicated) {
+                page.line("A replica has not confirmed it. If Redis fails over now, run this again.");
+            }
+        }
+    }
+
+    private Session(Links links, String namespace, Keyspace keyspace) {
+        this.links = links;
+        this.namespace = namespace;
+        this.keyspace = keyspace;
+        links.await();
+        // Checked before the core reads the hash, since it would create one that is missing.
+        fields = Futures.join(send(Command.getFields(keyPrefix(keyspace) + ":generations")))
+                .fields();
+        if (!"1".equals(fields.get("format"))) {
+            throw new CommandException(
+                    Exit.NO_SUCH_NAME,
+                    fields.isEmpty()
+                            ? "This Redis has no namespace '" + namespace + "'. Set --namespace to the application's."
+                            : "The namespace '" + namespace + "' is in another version's format. Use that version's jar.");
+        }
+        Redis redis = links.redis;
+        Clock clock = links.clock;
+        Threads threads = links.threads;
+        Tokens tokens = new Tokens();
+        Generations generations = new Generations(redis, keyspace, clock, tokens, threads.timer());
+        backend = new Backend(
+                clock,
+                threads,
+                tokens,
+                redis,
+                generations,
+                new Tags(redis, keyspace, clock, tokens, threads.sweeper()),
+                new Leases(redis, clock, tokens, threads.timer()),
+                new Marks(redis, clock, Duration.ofSeconds(10)),
+                new Journal(redis, generations, Journal.Limits.DEFAULT));
+        deliveries = new Deliveries(backend, keyspace, cache -> null);
+    }
+
+    public static Session open(RedisSettings settings, String namespace) {
+        Keyspace keyspace = new Keyspace(namespace);
+        Links links = new Links(settings);
+        try {
+            return new Session(links, namespace, keyspace);
+        } catch (RuntimeException failure) {
+            links.close();
+            throw failure;
+        }
+    }
+
+    /** Returns what every key of a namespace starts with. */
+    public static String keyPrefix(Keyspace keyspace) {
+        return keyspace.prefixOf("-").replaceFirst("-:$", "");
+    }
+
+    public Keyspace keyspace() {
+        return keyspace;
+    }
+
+    /** Fails with a {@link RedisUnavailableException} that names the cause. */
+    public CompletableFuture<Reply> send(Command command) {
+        return explained(links.redis.tell(command));
+    }
+
+    public void requireCache(String cache) {
+        //CACHES
+    }
+
+    public boolean hasTag(String tag) {
+        return !Futures.join(send(Command.get(backend.tags().named(tag).notice().key())))
+                .isEmpty();
+    }
+
+    public boolean usesTags() {
+        return !windowOf(TAGS, true).isZero();
+    }
+
+    /** Returns the generation that a current entry carries. There is none if Redis lacks one of the tags. */
+    public Optional<Generation> generationOf(String cache, List<String> tags) {
+        // Checked first, since the core would create a tag that is missing.
+        if (!tags.stream().allMatch(this::hasTag)) {
+            return Optional.empty();
+        }
+        Lineage lineage = new Lineage(
+                backend.generations().follow(cache),
+                tags.stream().distinct().map(backend.tags()::named).toList());
+        return Optional.of(Futures.join(explained(lineage.since(Clock.NEVER))));
+    }
+
+    /** Returns whether the cache has a key filter that says "no" to this key. */
+    public boolean filterRejects(String cache, String keyText) {
+        CacheGeneration followed = backend.generations().follow(cache);
+        Generation generation = Futures.join(explained(followed.since(Clock.NEVER)));
+        Geometry filter = generation.filters().inUse();
+        if (filter == null || filter.build().generation() != generation.id()) {
+            return false;
+        }
+        Geometry.Cell cell = filter.cellOf(keyText);
+        FilterStore store = new FilterStore(backend, followed, keyspace.filterPrefixOf(cache));
+        Reply page = Futures.join(explained(store.read(filter, cell.page())));
+        return !page.isEmpty() && filter.isCompletePage(page.bytes(0)) && !cell.isSetIn(page.bytes(0));
+    }
+
+    public void deliver(List<Invalidation> invalidations) {
+        try {
+            Futures.join(deliveries.deliver(invalidations));
+        } catch (RedisUnavailableException failure) {
+            throw new CommandException(
+                    Exit.NO_REDIS,
+                    "Redis did not confirm all of it. It is safe to run this again. "
+                            + (links.redis.trustsEveryPrimary()
+                                    ? "To see why, run doctor as the same user."
+                                    : failure.getMessage()));
+        }
+    }
+
+    /** Waits for the replicas, and then as a writer does for the cache's STRONG readers. */
+    public Reach settle(String cache) throws InterruptedException {
+        boolean replicated = links.awaitReplicas();
+        Duration strong = windowOf(cache, false);
+        Duration longest = windowOf(cache, true);
+        NANOSECONDS.sleep(strong.toNanos());
+        return new Reach(longest.isZero() ? null : longest.minus(strong).toMillis(), replicated);
+    }
+
+    /** Returns the longest {@code maxStaleness} of the STRONG readers, or of all. */
+    private Duration windowOf(String cache, boolean ofAll) {
+        Audience readers = new Audience(backend.generations(), cache, List.of(new Window(cache, Duration.ZERO, ofAll)));
+        readers.catchUpTo(links.clock.now()).join();
+        return readers.window();
+    }
+
+    private static <T> CompletableFuture<T> explained(CompletableFuture<T> call) {
+        return call.exceptionally(failure -> {
+            throw Futures.causeOf(failure) instanceof RedisUnavailableException known
+                    ? known
+                    : new RedisUnavailableException("Redis refuses: " + Failures.describe(failure));
+        });
+    }
+
+    @Override
+    public void close() {
+        links.close();
+    }
+}

@@ -1,0 +1,33 @@
+-- Changes nothing, and returns no byte of a value: only integers, which Stored.java reads.
+local NOTHING, FOREIGN, ENTRY = 0, 1, 2
+
+local bytes = redis.pcall('GET', KEYS[1])
+if type(bytes) == 'table' and not bytes.err:find('WRONGTYPE') then
+  return bytes
+end
+local sound, entry = pcall(parse, bytes)
+if not sound then
+  entry = empty()
+end
+
+local function number(generation)
+  return (struct.unpack('>i4', generation))
+end
+
+local marks = 0
+for _ in pairs(entry.marks) do
+  marks = marks + 1
+end
+local leased = entry.lease and entry.lease.ends > now
+
+local reply = {
+  sound and ENTRY or bytes and FOREIGN or NOTHING, now, remaining(), type(bytes) == 'string' and #bytes or 0,
+  entry.quiet or 0, entry.written and 1 or 0, marks, leased and 1 or 0, leased and number(entry.lease.generation) or 0,
+}
+for _, value in ipairs(entry.values) do
+  table.insert(reply, number(value.generation))
+  table.insert(reply, value.deadline)
+  table.insert(reply, #value.payload)
+  table.insert(reply, value.payload:byte(1) == 1 and 1 or 0)
+end
+return reply
