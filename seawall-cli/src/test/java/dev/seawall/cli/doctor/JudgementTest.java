@@ -1,0 +1,72 @@
+package dev.seawall.cli.doctor;
+
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Judges servers that a test must not or cannot start: those open to the network, and old ones. */
+class JudgementTest {
+    private static final Needs CACHES = new Needs(false, false);
+
+    @ParameterizedTest
+    @CsvSource({
+        "7.0.15, 127.0.0.1 -::1,     no,  true,  OK",
+        "7.0.15, * -::*,             no,  true,  FAIL",
+        "7.0.15, 127.0.0.1 10.0.0.5, no,  true,  FAIL",
+        "7.0.15, 0.0.0.0,            yes, true,  WARN",
+        "6.2.6,  0.0.0.0,            yes, true,  FAIL",
+        "6.2.6,  '',                 yes, true,  WARN",
+        "7.0.15, 10.0.0.5,           no,  false, OK",
+        "7.0.15, 10.0.0.5,           no,       , UNKNOWN",
+    })
+    void exposureFollowsFromTheSettings(
+            String version, String bind, String protectedMode, Boolean passwordless, Finding.Level level) {
+        Facts server = facts(
+                Map.of("redis_version", version), Map.of("bind", bind, "protected-mode", protectedMode), passwordless);
+
+        assertThat(new ExposureCheck(server).finding().level()).isEqualTo(level);
+    }
+
+    @Test
+    void remoteDebugCommandsAreARiskEvenWithAPassword() {
+        Facts server = facts(Map.of(), Map.of("bind", "10.0.0.5", "enable-debug-command", "yes"), false);
+
+        assertThat(new ExposureCheck(server).finding().fix()).contains("enable-debug-command");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5.0.14, FAIL", "6.0.20, FAIL", "6.2.0, OK", "6.10.0, OK", "10.0.0, OK"})
+    void versionsCompareAsNumbers(String version, Finding.Level level) {
+        Facts server = facts(Map.of("redis_version", version), Map.of(), false);
+
+        assertThat(new AccessChecks(server, CACHES, "shop:").findings())
+                .filteredOn(finding -> finding.check().equals("version"))
+                .extracting(Finding::level)
+                .containsExactly(level);
+    }
+
+    @Test
+    void tablesThatAreNearlyFullAreWarnedOf() {
+        Facts server = facts(
+                Map.of("redis_version", "7.0.0", "tracking_total_keys", "950", "connected_clients", "95"),
+                Map.of("tracking-table-max-keys", "1000", "maxclients", "100"),
+                false);
+
+        assertThat(new AccessChecks(server, CACHES, "shop:").findings())
+                .filteredOn(finding -> finding.level() == Finding.Level.WARN)
+                .extracting(Finding::check)
+                .containsExactly("tracking", "clients");
+    }
+
+    @Test
+    void locksFailOnAServerThatDoesEvict() {
+        Facts server = facts(
+                Map.of("maxmemory", "1000", "maxmemory_policy", "volatile-lru", "evicted_keys", "3"), Map.of(), false);
+
+        assertThat(new DataChecks(server, new Needs(true, false)).findings())
+                .extracting(Finding::level)
+                .containsExactly(Finding.Level.FAIL, Finding.Level.OK);
+    }
+
+    private static Facts facts(Map<String, String> info, Map<String, String> config, Boolean passwordless) {
+        return new Facts("server", true, true, info, config, new Trial(Set.of(), false, null), passwordless);
+    }
+}
