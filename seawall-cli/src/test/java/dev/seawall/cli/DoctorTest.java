@@ -1,5 +1,12 @@
 package dev.seawall.cli;
 
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.seawall.testkit.RedisServer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DoctorTest {

@@ -1,5 +1,14 @@
 package dev.seawall.cli;
 
+import dev.seawall.testkit.FaultProxy;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.seawall.testkit.RedisServer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 class LoginTest {
     private static final String PASSWORD = "hunter2 p@ss:/+%é";
 

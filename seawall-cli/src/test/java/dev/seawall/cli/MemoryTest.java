@@ -1,5 +1,17 @@
 package dev.seawall.cli;
 
+import java.time.Duration;
+import org.junit.jupiter.api.extension.ExtendWith;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.stream.LongStream;
+import dev.seawall.testkit.RedisExtension;
+import dev.seawall.testkit.RedisServer;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
 @ExtendWith(RedisExtension.class)
 class MemoryTest {
     private final RedisServer redis;
