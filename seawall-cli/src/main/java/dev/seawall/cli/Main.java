@@ -20,7 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "seawall",
         description = "Checks, inspects and controls the Redis of a Seawall fleet.",
-        subcommands = {DoctorCommand.class, MemoryCommand.class, InspectCommand.class, InvalidateCommand.class},
+        subcommands = {DoctorCommand.class, MemoryCommand.class, InspectCommand.class, InvalidateCommand.class, ModeCommand.class},
         synopsisSubcommandLabel = "COMMAND",
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,

@@ -3,12 +3,13 @@ package dev.seawall.cli.entry;
 import java.util.function.BiConsumer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import dev.seawall.Mode;
 import dev.seawall.cli.output.Page;
 import dev.seawall.cli.output.Report;
 import dev.seawall.cli.output.Words;
 
 /** The state of a key. There are several only if Redis holds more than one reading of what the user typed. */
-public record Inspection(String cache, List<Key> entries) implements Report {
+public record Inspection(String cache, Mode mode, List<Key> entries) implements Report {
 
     /** Where several apply, the first is the key's. */
     enum State {
@@ -64,6 +65,9 @@ public record Inspection(String cache, List<Key> entries) implements Report {
                 page.line("");
             }
             print(entries.get(i), page);
+        }
+        if (mode != Mode.NORMAL) {
+            page.line("The cache is in " + Words.of(mode) + ", so for now the database answers every read.");
         }
     }
 

@@ -7,6 +7,7 @@ import dev.seawall.internal.protocol.Generation;
 import java.util.function.IntPredicate;
 import java.util.List;
 import java.util.Optional;
+import dev.seawall.Mode;
 import dev.seawall.cli.session.Session;
 
 /** Works out what a read of one key would find in Redis. It writes nothing. */
@@ -22,18 +23,19 @@ public final class Inspector {
     }
 
     public Inspection inspect(String key) {
-        session.requireCache(cache);
+        Mode mode = session.requireCache(cache).orStricter(session.board().fleet());
         List<Inspection.Key> readings = KeyTexts.of(key).stream()
                 .map(text -> describe(text, Futures.join(Stored.read(session, cache, text))))
                 .toList();
         List<Inspection.Key> inRedis =
                 readings.stream().filter(reading -> reading.keyBytes() != null).toList();
         if (!inRedis.isEmpty()) {
-            return new Inspection(cache, inRedis);
+            return new Inspection(cache, mode, inRedis);
         }
         // A filter hides the key only if it rejects every reading.
         return new Inspection(
                 cache,
+                mode,
                 List.of(readings.stream()
                         .filter(reading -> reading.state() != Inspection.State.FILTERED)
                         .findFirst()

@@ -1,5 +1,7 @@
 package dev.seawall.cli.entry;
 
+import java.util.Set;
+
 import java.util.concurrent.CompletableFuture;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.Invalidation;
@@ -32,19 +34,19 @@ public final class Invalidator {
                     .map(text -> Invalidation.ofKey(cache, text))
                     .toList());
         }
-        return new Invalidated(cache, null, (long) distinct.size(), found, session.settle(cache));
+        return new Invalidated(cache, null, (long) distinct.size(), found, session.settle(Set.of(cache)));
     }
 
     public Invalidated cache(String cache) throws InterruptedException {
         session.requireCache(cache);
         session.deliver(List.of(Invalidation.ofCache(cache)));
-        return new Invalidated(cache, null, null, null, session.settle(cache));
+        return new Invalidated(cache, null, null, null, session.settle(Set.of(cache)));
     }
 
     public Invalidated tag(String tag) throws InterruptedException {
         boolean known = session.hasTag(tag);
         session.deliver(List.of(Invalidation.ofTag(tag)));
-        return new Invalidated(null, tag, null, known ? 1L : 0L, session.settle(Session.TAGS));
+        return new Invalidated(null, tag, null, known ? 1L : 0L, session.settle(Set.of(Session.TAGS)));
     }
 
     /** This is only for the report, so a failure must not keep the other keys from being invalidated. */

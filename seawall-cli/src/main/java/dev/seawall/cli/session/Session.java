@@ -1,5 +1,8 @@
 package dev.seawall.cli.session;
 
+import java.util.Comparator;
+import java.util.Set;
+
 import dev.seawall.internal.protocol.Audience;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.protocol.CacheGeneration;
@@ -37,6 +40,8 @@ import dev.seawall.internal.protocol.Window;
 import dev.seawall.cli.output.Words;
 
 import dev.seawall.internal.protocol.Tags;
+import dev.seawall.internal.protocol.Modes;
+import dev.seawall.Mode;
 import dev.seawall.internal.protocol.Geometry;
 
 /** The core's protocol on a namespace that exists, used from outside its fleet. */
@@ -47,7 +52,6 @@ public final class Session implements AutoCloseable {
     private final Links links;
     private final String namespace;
     private final Keyspace keyspace;
-    private final Map<String, String> fields;
     private final Backend backend;
     private final Deliveries deliveries;
 
@@ -77,7 +81,7 @@ public final class Session implements AutoCloseable {
         this.keyspace = keyspace;
         links.await();
         // Checked before the core reads the hash, since it would create one that is missing.
-        fields = Futures.join(send(Command.getFields(keyPrefix(keyspace) + ":generations")))
+        Map<String, String> fields = Futures.join(send(Command.getFields(keyPrefix(keyspace) + ":generations")))
                 .fields();
         if (!"1".equals(fields.get("format"))) {
             throw new CommandException(
@@ -129,8 +133,27 @@ public final class Session implements AutoCloseable {
         return explained(links.redis.tell(command));
     }
 
-    public void requireCache(String cache) {
-        //CACHES
+    public Modes modes() {
+        return backend.generations().modes();
+    }
+
+    public Modes.Board board() {
+        return Futures.join(modes().read());
+    }
+
+    /** Returns the cache's own mode, or ends the command if no node has built such a cache. */
+    public Mode requireCache(String cache) {
+        Map<String, Mode> known = board().caches();
+        Mode mode = known.get(cache);
+        if (mode == null) {
+            throw new CommandException(
+                    Exit.NO_SUCH_NAME,
+                    "The namespace '" + namespace + "' has no cache '" + cache + "'. "
+                            + (known.isEmpty()
+                                    ? "No node has built one yet."
+                                    : "Its caches are: " + String.join(", ", known.keySet()) + "."));
+        }
+        return mode;
     }
 
     public boolean hasTag(String tag) {
@@ -139,7 +162,7 @@ public final class Session implements AutoCloseable {
     }
 
     public boolean usesTags() {
-        return !windowOf(TAGS, true).isZero();
+        return !windowOf(Set.of(TAGS), true).isZero();
     }
 
     /** Returns the generation that a current entry carries. There is none if Redis lacks one of the tags. */
@@ -181,20 +204,25 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Waits for the replicas, and then as a writer does for the cache's STRONG readers. */
-    public Reach settle(String cache) throws InterruptedException {
+    /** Waits for the replicas, and then as a writer does for the STRONG readers of the caches. */
+    public Reach settle(Set<String> caches) throws InterruptedException {
         boolean replicated = links.awaitReplicas();
-        Duration strong = windowOf(cache, false);
-        Duration longest = windowOf(cache, true);
+        Duration strong = windowOf(caches, false);
+        Duration longest = windowOf(caches, true);
         NANOSECONDS.sleep(strong.toNanos());
         return new Reach(longest.isZero() ? null : longest.minus(strong).toMillis(), replicated);
     }
 
     /** Returns the longest {@code maxStaleness} of the STRONG readers, or of all. */
-    private Duration windowOf(String cache, boolean ofAll) {
-        Audience readers = new Audience(backend.generations(), cache, List.of(new Window(cache, Duration.ZERO, ofAll)));
-        readers.catchUpTo(links.clock.now()).join();
-        return readers.window();
+    private Duration windowOf(Set<String> caches, boolean ofAll) {
+        Generations generations = backend.generations();
+        generations.audienceOfTags().catchUpTo(links.clock.now()).join();
+        // A STRONG writer is told of every reader's window, and any other only of the STRONG ones.
+        return caches.stream()
+                .map(cache -> new Audience(generations, cache, List.of(new Window(cache, Duration.ZERO, ofAll))))
+                .map(Audience::window)
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
     }
 
     private static <T> CompletableFuture<T> explained(CompletableFuture<T> call) {

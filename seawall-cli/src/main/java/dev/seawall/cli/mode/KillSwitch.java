@@ -1,0 +1,34 @@
+package dev.seawall.cli.mode;
+
+import dev.seawall.internal.runtime.Futures;
+import org.jspecify.annotations.Nullable;
+import dev.seawall.cli.session.Session;
+import java.util.Set;
+
+import dev.seawall.Mode;
+import dev.seawall.internal.protocol.Modes;
+
+/** Reads and moves the kill switch. */
+public final class KillSwitch {
+    private final Session session;
+
+    public KillSwitch(Session session) {
+        this.session = session;
+    }
+
+    public Positions show() {
+        Modes.Board board = session.board();
+        return new Positions(board.fleet(), board.caches(), null);
+    }
+
+    /** Sets a cache's own mode, or the fleet's if the cache is null. */
+    public Positions set(@Nullable String cache, Mode mode) throws InterruptedException {
+        Modes.Board before = session.board();
+        Mode from = cache == null ? before.fleet() : session.requireCache(cache);
+        Futures.join(cache == null ? session.modes().setFleet(mode) : session.modes().setCache(cache, mode));
+        Session.Reach reach = session.settle(cache == null ? before.caches().keySet() : Set.of(cache));
+        Modes.Board after = session.board();
+        return new Positions(
+                after.fleet(), after.caches(), new Positions.Change(cache, from, mode, mode.compareTo(from) < 0, reach));
+    }
+}
