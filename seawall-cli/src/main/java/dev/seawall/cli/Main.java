@@ -1,5 +1,7 @@
 package dev.seawall.cli;
 
+import java.util.regex.Pattern;
+
 import dev.seawall.cli.output.CommandException;
 import dev.seawall.cli.output.Exit;
 import java.util.List;
@@ -10,6 +12,7 @@ import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.PrintWriter;
+import java.util.regex.MatchResult;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -35,6 +38,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "            4 no such namespace or cache."
         })
 public final class Main {
+    private static final Pattern LOGIN = Pattern.compile("(?s)://.*@");
+
     private final Environment environment;
     private final List<String> arguments;
 
@@ -68,7 +73,6 @@ public final class Main {
         }
         CommandLine commandLine = new CommandLine(this)
                 .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOut(environment.out())
                 .setErr(environment.err())
                 .setParameterExceptionHandler((misuse, all) -> fail(Exit.BAD_INPUT, explain(misuse)))
@@ -90,10 +94,10 @@ public final class Main {
         String problem = misuse.getMessage();
         if (misuse instanceof UnmatchedArgumentException unmatched) {
             String first = unmatched.getUnmatched().get(0);
-            if (unmatched.isUnknownOption()) {
-                problem = "There is no option " + first.replaceFirst("(?s)^(--[\\w-]*|-.).*", "$1");
-            } else if (command.getParent() == null) {
+            if (command.getParent() == null) {
                 problem = "Start with a command: " + String.join(", ", command.getSubcommands().keySet());
+            } else if (unmatched.isUnknownOption()) {
+                problem = "There is no option " + first.replaceFirst("(?s)^(--[\\w-]*|-.).*", "$1");
             } else {
                 problem = "There is an argument too many" + (first.contains("://") ? ". Put --redis before a URI" : "");
             }
@@ -116,7 +120,10 @@ public final class Main {
     }
 
     private int fail(int exitCode, String message) {
-        String safe = message.replaceAll("(?s)://.*@", "://user:password@");
+        String safe = arguments.stream()
+                .flatMap(argument -> LOGIN.matcher(argument).results())
+                .map(MatchResult::group)
+                .reduce(message, (text, login) -> text.replace(login, "://***@"));
         new Page(environment.err()).line("seawall: " + safe);
         if (arguments.contains("--json")) {
             new Page(environment.out()).json(new Failure(safe, exitCode));

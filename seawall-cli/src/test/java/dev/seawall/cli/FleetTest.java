@@ -1,5 +1,7 @@
 package dev.seawall.cli;
 
+import dev.seawall.Mode;
+
 import org.junit.jupiter.api.AfterAll;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -61,7 +63,7 @@ class FleetTest {
 
         JsonNode value = inspect("1");
         assertThat(value.get("state").asText()).isEqualTo("value");
-        assertThat(value.get("keyBytes").asLong()).isEqualTo(redis.call("STRLEN", redisKey("1")));
+        assertThat(value.get("storedBytes").asLong()).isEqualTo(redis.call("STRLEN", redisKey("1")));
         assertThat(value.at("/values/0/ttlMillis").asLong()).isBetween(500_000L, 600_000L);
         assertThat(run("inspect", name, "1").words())
                 .contains("State value.", "expires in 9 min", "Age at most")
@@ -149,6 +151,38 @@ class FleetTest {
         run("invalidate", name, "1").ended(0);
 
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(ofMillis(600));
+    }
+
+    @Test
+    void aLoadUnderWayIsNotStored() {
+        AtomicInteger loads = new AtomicInteger();
+        SeawallCache<Long, String> cache = strong(cache(Long.class)).build(id -> {
+            if (loads.incrementAndGet() > 1) {
+                return "new";
+            }
+            run("invalidate", name, "1").ended(0);
+            return "old";
+        });
+
+        cache.get(1L);
+
+        assertThat(cache.get(1L)).isEqualTo("new");
+    }
+
+    @Test
+    void aReplicaThatHasNotConfirmedIsReported() {
+        try (RedisServer primary = RedisServer.start("--repl-diskless-sync-delay", "0");
+                RedisServer replica = RedisServer.start("--replicaof", "127.0.0.1", String.valueOf(primary.port()));
+                Seawall own = Run.node(primary.uri())) {
+            own.cache("names", Long.class, String.class).build(id -> "row").get(1L);
+            await().until(() -> primary.call("INFO", "replication").toString().contains("state=online"));
+            await().until(() -> !Run.on(primary.uri(), "invalidate", "names", "1").words().contains("replica"));
+
+            replica.freeze();
+
+            assertThat(Run.on(primary.uri(), "invalidate", "names", "1").ended(0).words())
+                    .contains("A replica has not confirmed it");
+        }
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.seawall.cli;
 
+import java.util.stream.Stream;
+
 import dev.seawall.testkit.FaultProxy;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +22,7 @@ class LoginTest {
             Map<String, String> variables = Map.of(Target.URI, redis.uri(), Target.PASSWORD, PASSWORD);
             String withUser = redis.uri().replace("//", "//ops@");
 
-            Run.with(variables, "", "doctor", "--strict", "--user", "ops", "--tls-ca", authority)
-                    .ended(0);
-            Run.with(variables, "", "doctor", "--redis", withUser, "--tls-ca", authority)
+            Run.with(variables, "", "doctor", "--strict", "--redis", withUser, "--tls-ca", authority)
                     .ended(0);
             Run untrusted = Run.with(variables, "", "inspect", "--user", "ops", "products", "1");
             Run wrong = Run.with(variables, "", "doctor", "--json", "--tls-ca", authority);
@@ -30,6 +30,17 @@ class LoginTest {
             assertThat(untrusted.ended(3).words()).contains("certificate is not trusted");
             assertThat(wrong.ended(3).json().get("error").asText()).contains("wrong credentials");
             assertThat(untrusted.words() + wrong.words()).doesNotContain("hunter2");
+
+            // The server's own certificate will do for a client.
+            redis.call("CONFIG", "SET", "tls-ca-cert-file", authority);
+            redis.call("CONFIG", "SET", "tls-auth-clients", "yes");
+            String[] anonymous = {"doctor", "--user", "ops", "--tls-ca", authority};
+            Stream<String> certificate = Stream.of(
+                    "--tls-cert=" + authority.replace("ca.crt", "server.crt"),
+                    "--tls-key=" + authority.replace("ca.crt", "server.key"));
+            Run.with(variables, "", anonymous).ended(3);
+            Run.with(variables, "", Stream.concat(Stream.of(anonymous), certificate).toArray(String[]::new))
+                    .ended(0);
         }
     }
 
@@ -47,6 +58,11 @@ class LoginTest {
             })
     void aMisplacedPasswordIsNotRepeated(String line) {
         assertThat(Run.of(line.split(" ")).ended(2).words()).startsWith("seawall: ").doesNotContain("hunter2");
+    }
+
+    @Test
+    void aBadUriIsExplained() {
+        assertThat(Run.on("localhost:6379", "doctor").ended(2).words()).contains("must start with redis://, rediss://");
     }
 
     @Test

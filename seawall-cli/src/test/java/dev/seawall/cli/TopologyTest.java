@@ -1,5 +1,11 @@
 package dev.seawall.cli;
 
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.Map;
+
+import dev.seawall.Mode;
+
 import java.util.concurrent.atomic.AtomicReference;
 import dev.seawall.Consistency;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +30,14 @@ class TopologyTest {
             sentinel.servers().forEach(TopologyTest::followTheManual);
             assertThat(Run.on(uri, "doctor", "--json").ended(0).concerns()).isEmpty();
             assertEveryCommandWorks(uri);
+
+            sentinel.sentinels().forEach(one -> Manual.addUser(one, "watcher", "its own", List.of("+@all")));
+            Function<String, Run> asWatcher = password -> Run.with(
+                    Map.of(Target.URI, uri, Target.SENTINEL_USER, "watcher", Target.SENTINEL_PASSWORD, password),
+                    "",
+                    "doctor");
+            asWatcher.apply("its own").ended(0);
+            assertThat(asWatcher.apply("wrong").ended(3).words()).contains("Sentinel at", "wrong credentials");
 
             RedisServer replica = sentinel.replicas().get(0);
             String direct = replica.uri().replace("//", "//:secret@");
@@ -66,7 +80,34 @@ class TopologyTest {
             assertThat(bad.concerns())
                     .containsExactly("fail acl", "warn connection", "warn replicas", "warn cluster", "warn cluster");
             assertThat(bad.words()).contains("Add +asking +hsetnx");
+
+            second.call("ACL", "SETUSER", "default", "+@all");
+            assertHealthyShardsServe(cluster);
         }
+    }
+
+    private static void assertHealthyShardsServe(RedisCluster cluster) {
+        RedisServer needed = cluster.ownerOf(cluster.slotOf("shop::generations"));
+        RedisServer lost = cluster.primaries().stream()
+                .filter(primary -> !primary.equals(needed))
+                .findFirst()
+                .orElseThrow();
+        Function<RedisServer, String> keyOn = primary -> IntStream.range(0, 20)
+                .mapToObj(String::valueOf)
+                .filter(key -> cluster.ownerOf(cluster.slotOf("shop:names:" + key)).equals(primary))
+                .findFirst()
+                .orElseThrow();
+        String reachable = keyOn.apply(needed);
+        String unreachable = keyOn.apply(lost);
+        cluster.servers().stream()
+                .filter(RedisServer::isRunning)
+                .forEach(server -> server.call("CONFIG", "SET", "cluster-node-timeout", "60000"));
+        lost.kill();
+
+        Run.on(needed.uri(), "invalidate", "names", reachable).ended(0);
+        assertThat(Run.on(needed.uri(), "invalidate", "names", unreachable).ended(3).words())
+                .contains("did not confirm", ":" + lost.port());
+        assertThat(Run.on(needed.uri(), "doctor", "--json").ended(1).concerns()).contains("fail connection");
     }
 
     private static void followTheManual(RedisServer server) {

@@ -63,7 +63,7 @@ record Trial(Set<String> refused, boolean deniesKeys, @Nullable String writeErro
     /** Redis checks the ACL first, so each of these errors shows that the command is allowed. */
     private static final Pattern NO_WRITES = Pattern.compile("(READONLY|OOM|NOREPLICAS|MISCONF|LOADING|BUSY) .*");
 
-    private static final Pattern NOT_NOW = Pattern.compile("(MOVED|ASK|NOSCRIPT|MASTERDOWN|CLUSTERDOWN) .*");
+    private static final Pattern NOT_NOW = Pattern.compile("(MOVED|ASK|NOSCRIPT|MASTERDOWN|CLUSTERDOWN|ERR WAIT cannot be used with) .*");
     private static final Pattern NO_KEYS = Pattern.compile("NOPERM .*to access .*");
 
     static Trial on(Server server, String scratchKey, boolean clustered) {

@@ -42,7 +42,7 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
      *
      * @param maxAgeMillis a bound, since an entry records its deadline and not when it was filled
      * @param keyTtlMillis how long Redis keeps the key, which may outlast the value; -1 for ever
-     * @param keyBytes the length of what the key holds, or null if Redis has no such key
+     * @param storedBytes the length of what the key holds, or null if Redis has no such key
      */
     record Key(
             String key,
@@ -52,7 +52,7 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
             @Nullable Long lastWriteAgoMillis,
             @Nullable Long maxAgeMillis,
             @Nullable Long keyTtlMillis,
-            @Nullable Long keyBytes,
+            @Nullable Long storedBytes,
             List<Value> values) {}
 
     /** An entry has one for each version of the value's class. */
@@ -90,10 +90,10 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
         if (entry.lastWriteAgoMillis() != null) {
             row.accept("Last write", Words.time(entry.lastWriteAgoMillis()) + " ago");
         }
-        if (entry.keyBytes() != null && entry.keyTtlMillis() != null) {
+        if (entry.storedBytes() != null && entry.keyTtlMillis() != null) {
             row.accept(
                     "In Redis",
-                    (entry.keyBytes() > 0 ? Words.bytes(entry.keyBytes()) + ", " : "")
+                    (entry.storedBytes() > 0 ? Words.bytes(entry.storedBytes()) + ", " : "")
                             + (entry.keyTtlMillis() < 0 ? "with no expiry" : "for another " + Words.time(entry.keyTtlMillis())));
         }
     }

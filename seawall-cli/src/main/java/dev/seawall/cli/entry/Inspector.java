@@ -28,7 +28,7 @@ public final class Inspector {
                 .map(text -> describe(text, Futures.join(Stored.read(session, cache, text))))
                 .toList();
         List<Inspection.Key> inRedis =
-                readings.stream().filter(reading -> reading.keyBytes() != null).toList();
+                readings.stream().filter(reading -> reading.storedBytes() != null).toList();
         if (!inRedis.isEmpty()) {
             return new Inspection(cache, mode, inRedis);
         }
@@ -59,7 +59,7 @@ public final class Inspector {
         boolean loading = lease != null && (doubtful || isCurrent.test(lease));
         Inspection.State state = stateOf(text, stored, values, loading);
         long storedAfter = generation
-                .map(known -> Math.max(stored.quietSince(), Math.max(known.clearedAt(), known.knownSince())))
+                .map(known -> Math.max(stored.lastWrite(), Math.max(known.clearedAt(), known.knownSince())))
                 .orElse(0L);
         boolean exists = stored.kind() != Stored.Kind.NOTHING;
         return new Inspection.Key(
@@ -67,7 +67,7 @@ public final class Inspector {
                 state,
                 loading,
                 stored.marks(),
-                stored.written() && stored.marks() == 0 ? stored.now() - stored.quietSince() : null,
+                stored.lastWrite() > 0 && stored.marks() == 0 ? stored.now() - stored.lastWrite() : null,
                 state.isCurrent() ? stored.now() - storedAfter : null,
                 exists ? stored.ttlMillis() : null,
                 exists ? stored.bytes() : null,

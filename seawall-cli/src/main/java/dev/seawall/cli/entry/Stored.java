@@ -13,8 +13,7 @@ import dev.seawall.cli.session.Session;
 /**
  * What Redis holds under an entry's key, as the core's own Lua parser reads it. Times are on Redis's clock.
  *
- * @param quietSince since when the key has seen no write, or 0
- * @param written whether a write ended at that time
+ * @param lastWrite when the last write ended, or 0 if that is not on record
  * @param leaseGeneration that of the live lease, or null if there is none
  */
 record Stored(
@@ -22,14 +21,13 @@ record Stored(
         long now,
         long ttlMillis,
         long bytes,
-        long quietSince,
-        boolean written,
+        long lastWrite,
         long marks,
         @Nullable Integer leaseGeneration,
         List<Value> values) {
     private static final Script DESCRIBE =
             Script.of(Entry.class, "clock.lua", "entry.lua", "/dev/seawall/cli/entry/describe.lua");
-    private static final int HEAD = 9;
+    private static final int HEAD = 8;
     private static final int PER_VALUE = 4;
 
     enum Kind {
@@ -62,9 +60,8 @@ record Stored(
                 reply.integer(2),
                 reply.integer(3),
                 reply.integer(4),
-                reply.integer(5) == 1,
-                reply.integer(6),
-                reply.integer(7) == 1 ? (int) reply.integer(8) : null,
+                reply.integer(5),
+                reply.integer(6) == 1 ? (int) reply.integer(7) : null,
                 values);
     }
 }

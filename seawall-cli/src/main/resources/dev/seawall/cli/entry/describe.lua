@@ -22,7 +22,7 @@ local leased = entry.lease and entry.lease.ends > now
 
 local reply = {
   sound and ENTRY or bytes and FOREIGN or NOTHING, now, remaining(), type(bytes) == 'string' and #bytes or 0,
-  entry.quiet or 0, entry.written and 1 or 0, marks, leased and 1 or 0, leased and number(entry.lease.generation) or 0,
+  entry.written and entry.quiet or 0, marks, leased and 1 or 0, leased and number(entry.lease.generation) or 0,
 }
 for _, value in ipairs(entry.values) do
   table.insert(reply, number(value.generation))
