@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Checks the READMEs at the top of the repository, and the pages under docs. */
+/** Checks the READMEs and the notes for contributors at the top of the repository, and the pages under docs. */
 class ManualTest {
     private static final Path ROOT = Path.of("").toAbsolutePath().getParent();
 
@@ -33,7 +33,7 @@ class ManualTest {
         try (Stream<Path> top = Files.list(ROOT);
                 Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
             List<Page> pages = Stream.concat(
-                            top.filter(file -> file.getFileName().toString().startsWith("README")), docs)
+                            top.filter(file -> file.getFileName().toString().matches("(README|CONTRIBUTING).*")), docs)
                     .filter(file -> file.toString().endsWith(".md"))
                     .sorted()
                     .map(file -> new Page(ROOT, file))

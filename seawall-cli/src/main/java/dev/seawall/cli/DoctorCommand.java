@@ -1,10 +1,9 @@
 package dev.seawall.cli;
 
-import dev.seawall.internal.redis.Deployment;
 import dev.seawall.cli.doctor.Examination;
 import dev.seawall.cli.doctor.Needs;
 import dev.seawall.cli.output.Report;
-
+import dev.seawall.internal.redis.Deployment;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

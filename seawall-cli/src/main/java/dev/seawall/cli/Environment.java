@@ -1,10 +1,9 @@
 package dev.seawall.cli;
 
-import java.util.Map;
-import java.util.Optional;
-
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.util.Map;
+import java.util.Optional;
 
 /** What a process is given. */
 record Environment(Map<String, String> variables, InputStream in, PrintWriter out, PrintWriter err) {

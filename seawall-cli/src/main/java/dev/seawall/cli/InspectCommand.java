@@ -1,10 +1,9 @@
 package dev.seawall.cli;
 
 import dev.seawall.cli.entry.Inspector;
-import java.util.List;
 import dev.seawall.cli.output.Report;
 import dev.seawall.cli.session.Session;
-
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

@@ -1,19 +1,18 @@
 package dev.seawall.cli;
 
-import java.io.IOException;
-import dev.seawall.cli.entry.Invalidator;
-import dev.seawall.cli.entry.KeyFile;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.seawall.cli.output.Report;
-import dev.seawall.cli.session.Session;
-import java.util.stream.Stream;
+import static dev.seawall.cli.output.CommandException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import static dev.seawall.cli.output.CommandException.badInput;
-
+import dev.seawall.cli.entry.Invalidator;
+import dev.seawall.cli.entry.KeyFile;
+import dev.seawall.cli.output.Report;
+import dev.seawall.cli.session.Session;
 import java.io.FileInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

@@ -1,18 +1,17 @@
 package dev.seawall.cli;
 
-import java.util.regex.Pattern;
-
-import dev.seawall.cli.output.CommandException;
-import dev.seawall.cli.output.Exit;
-import java.util.List;
-import java.util.Objects;
-import dev.seawall.cli.output.Page;
-import dev.seawall.SeawallException;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.seawall.SeawallException;
+import dev.seawall.cli.output.CommandException;
+import dev.seawall.cli.output.Exit;
+import dev.seawall.cli.output.Page;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.Objects;
 import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -23,7 +22,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "seawall",
         description = "Checks, inspects and controls the Redis of a Seawall fleet.",
-        subcommands = {DoctorCommand.class, MemoryCommand.class, InspectCommand.class, InvalidateCommand.class, ModeCommand.class},
+        subcommands = {
+            DoctorCommand.class,
+            MemoryCommand.class,
+            InspectCommand.class,
+            InvalidateCommand.class,
+            ModeCommand.class
+        },
         synopsisSubcommandLabel = "COMMAND",
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
@@ -33,7 +38,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
         usageHelpWidth = 110,
         footer = {
             "",
-            "The password comes from $" + Target.PASSWORD + ", and that of Sentinels from $" + Target.SENTINEL_PASSWORD + ".",
+            "The password comes from $" + Target.PASSWORD + ", and that of Sentinels from $" + Target.SENTINEL_PASSWORD
+                    + ".",
             "Exit codes: 0 done, 1 doctor found a fault, 2 bad input, 3 Redis is unreachable or refuses,",
             "            4 no such namespace or cache."
         })
@@ -95,7 +101,8 @@ public final class Main {
         if (misuse instanceof UnmatchedArgumentException unmatched) {
             String first = unmatched.getUnmatched().get(0);
             if (command.getParent() == null) {
-                problem = "Start with a command: " + String.join(", ", command.getSubcommands().keySet());
+                problem = "Start with a command: "
+                        + String.join(", ", command.getSubcommands().keySet());
             } else if (unmatched.isUnknownOption()) {
                 problem = "There is no option " + first.replaceFirst("(?s)^(--[\\w-]*|-.).*", "$1");
             } else {

@@ -1,12 +1,11 @@
 package dev.seawall.cli;
 
-import dev.seawall.cli.output.CommandException;
-import dev.seawall.internal.redis.Deployment;
-import java.util.List;
-import dev.seawall.cli.output.Report;
 import dev.seawall.cli.memory.Sample;
+import dev.seawall.cli.output.CommandException;
+import dev.seawall.cli.output.Report;
+import dev.seawall.internal.redis.Deployment;
 import dev.seawall.internal.redis.Server;
-
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

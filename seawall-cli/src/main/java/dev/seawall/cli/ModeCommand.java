@@ -1,14 +1,13 @@
 package dev.seawall.cli;
 
-import dev.seawall.cli.mode.KillSwitch;
-import org.jspecify.annotations.Nullable;
-import dev.seawall.cli.output.Report;
-import dev.seawall.cli.session.Session;
-import java.util.stream.Stream;
-
 import static dev.seawall.cli.output.CommandException.badInput;
 
 import dev.seawall.Mode;
+import dev.seawall.cli.mode.KillSwitch;
+import dev.seawall.cli.output.Report;
+import dev.seawall.cli.session.Session;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

@@ -1,10 +1,8 @@
 package dev.seawall.cli;
 
-import java.util.concurrent.Callable;
-import java.io.IOException;
 import dev.seawall.cli.output.Page;
 import dev.seawall.cli.output.Report;
-
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;

@@ -1,25 +1,23 @@
 package dev.seawall.cli;
 
-import dev.seawall.cli.session.Session;
+import static dev.seawall.cli.output.CommandException.badInput;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.time.Duration;
+import dev.seawall.cli.session.Session;
 import dev.seawall.internal.protocol.Keyspace;
-import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import dev.seawall.internal.redis.RedisAddress;
 import dev.seawall.internal.redis.RedisSettings;
 import io.lettuce.core.SslOptions;
-import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import static dev.seawall.cli.output.CommandException.badInput;
-
 import java.io.File;
 import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say which Redis and which namespace. Passwords come from the environment. */
@@ -62,7 +60,9 @@ final class Target {
     private int timeout = 2;
 
     String namespace(Environment environment) {
-        return Optional.ofNullable(namespace).or(() -> environment.get(NAMESPACE)).orElse("seawall");
+        return Optional.ofNullable(namespace)
+                .or(() -> environment.get(NAMESPACE))
+                .orElse("seawall");
     }
 
     String keyPrefix(Environment environment) {
@@ -75,7 +75,9 @@ final class Target {
 
     boolean logsIn(Environment environment) {
         Matcher parts = LOGIN.matcher(uriWithLogin(environment));
-        return parts.matches() && parts.group("login") != null && !parts.group("login").matches(":?");
+        return parts.matches()
+                && parts.group("login") != null
+                && !parts.group("login").matches(":?");
     }
 
     RedisSettings settings(Environment environment) {

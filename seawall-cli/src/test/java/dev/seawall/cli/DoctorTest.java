@@ -1,12 +1,12 @@
 package dev.seawall.cli;
 
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.seawall.testkit.RedisServer;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.seawall.testkit.RedisServer;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DoctorTest {
@@ -36,7 +36,8 @@ class DoctorTest {
     })
     void aRiskySettingIsNamedWithItsFix(String setting, String option, int exitCode, String concern) {
         try (RedisServer redis = RedisServer.start(Manual.settings(setting.split(" ")))) {
-            String[] arguments = Stream.of("doctor", "--json", option).distinct().toArray(String[]::new);
+            String[] arguments =
+                    Stream.of("doctor", "--json", option).distinct().toArray(String[]::new);
             Run run = Run.on(redis.uri(), arguments).ended(exitCode);
 
             assertThat(run.concerns()).containsExactly(concern);
@@ -89,7 +90,11 @@ class DoctorTest {
 
             assertThat(run.concerns())
                     .containsExactly(
-                            "warn info", "unknown version", "unknown eviction", "unknown persistence", "unknown exposure");
+                            "warn info",
+                            "unknown version",
+                            "unknown eviction",
+                            "unknown persistence",
+                            "unknown exposure");
         }
     }
 }

@@ -1,33 +1,32 @@
 package dev.seawall.cli;
 
-import dev.seawall.Mode;
-
-import org.junit.jupiter.api.AfterAll;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.seawall.Consistency;
-import java.time.Duration;
-import dev.seawall.testkit.FaultProxy;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.seawall.KeyFilter;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.seawall.testkit.RedisServer;
-import dev.seawall.Seawall;
-import dev.seawall.SeawallCache;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
-
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.seawall.Consistency;
+import dev.seawall.KeyFilter;
+import dev.seawall.Mode;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.testkit.FaultProxy;
+import dev.seawall.testkit.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands against a live node, as the ACL user that their page gives. */
 class FleetTest {
@@ -132,7 +131,8 @@ class FleetTest {
         SeawallCache<Long, String> cache = strong(cache(Long.class)).build(id -> rows.getOrDefault(id, "old"));
         List.of(1L, 2L, 2500L, 9999L).forEach(cache::get);
         List.of(1L, 2L, 2500L, 9999L).forEach(id -> rows.put(id, "new"));
-        String input = IntStream.rangeClosed(1, 2500).mapToObj(id -> id + "\r\n").collect(Collectors.joining());
+        String input =
+                IntStream.rangeClosed(1, 2500).mapToObj(id -> id + "\r\n").collect(Collectors.joining());
 
         Run run = Run.with(variables(), input, "invalidate", name, "--file", "-");
 
@@ -145,7 +145,11 @@ class FleetTest {
 
     @Test
     void aStrongCacheIsWaitedFor() {
-        cache(Long.class).consistency(Consistency.STRONG).maxStaleness(ofMillis(600)).build(rows::get).get(1L);
+        cache(Long.class)
+                .consistency(Consistency.STRONG)
+                .maxStaleness(ofMillis(600))
+                .build(rows::get)
+                .get(1L);
         long start = System.nanoTime();
 
         run("invalidate", name, "1").ended(0);
@@ -176,11 +180,14 @@ class FleetTest {
                 Seawall own = Run.node(primary.uri())) {
             own.cache("names", Long.class, String.class).build(id -> "row").get(1L);
             await().until(() -> primary.call("INFO", "replication").toString().contains("state=online"));
-            await().until(() -> !Run.on(primary.uri(), "invalidate", "names", "1").words().contains("replica"));
+            await().until(() ->
+                    !Run.on(primary.uri(), "invalidate", "names", "1").words().contains("replica"));
 
             replica.freeze();
 
-            assertThat(Run.on(primary.uri(), "invalidate", "names", "1").ended(0).words())
+            assertThat(Run.on(primary.uri(), "invalidate", "names", "1")
+                            .ended(0)
+                            .words())
                     .contains("A replica has not confirmed it");
         }
     }
@@ -236,7 +243,8 @@ class FleetTest {
     @ParameterizedTest
     @ValueSource(strings = {"inspect a 1", "invalidate --tag a", "mode", "memory"})
     void anUnknownNamespaceIsAnErrorAndIsNotCreated(String line) {
-        assertThat(Run.on(redis.uri(), (line + " -n typo").split(" ")).ended(4).words()).contains("'typo'");
+        assertThat(Run.on(redis.uri(), (line + " -n typo").split(" ")).ended(4).words())
+                .contains("'typo'");
         assertThat(redis.call("KEYS", "typo*")).isEqualTo(List.of());
     }
 
@@ -345,6 +353,13 @@ class FleetTest {
 
     private static Map<String, String> variables() {
         return Map.of(
-                Target.URI, redis.uri(), Target.NAMESPACE, Run.NAMESPACE, Target.USER, "ops", Target.PASSWORD, "secret");
+                Target.URI,
+                redis.uri(),
+                Target.NAMESPACE,
+                Run.NAMESPACE,
+                Target.USER,
+                "ops",
+                Target.PASSWORD,
+                "secret");
     }
 }

@@ -1,15 +1,15 @@
 package dev.seawall.cli;
 
-import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.seawall.testkit.FaultProxy;
+import dev.seawall.testkit.RedisServer;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.seawall.testkit.RedisServer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LoginTest {
     private static final String PASSWORD = "hunter2 p@ss:/+%é";
@@ -39,7 +39,10 @@ class LoginTest {
                     "--tls-cert=" + authority.replace("ca.crt", "server.crt"),
                     "--tls-key=" + authority.replace("ca.crt", "server.key"));
             Run.with(variables, "", anonymous).ended(3);
-            Run.with(variables, "", Stream.concat(Stream.of(anonymous), certificate).toArray(String[]::new))
+            Run.with(
+                            variables,
+                            "",
+                            Stream.concat(Stream.of(anonymous), certificate).toArray(String[]::new))
                     .ended(0);
         }
     }
@@ -57,7 +60,9 @@ class LoginTest {
                 "doctor --timeout --redis=redis://:hunter2@cache.example"
             })
     void aMisplacedPasswordIsNotRepeated(String line) {
-        assertThat(Run.of(line.split(" ")).ended(2).words()).startsWith("seawall: ").doesNotContain("hunter2");
+        assertThat(Run.of(line.split(" ")).ended(2).words())
+                .startsWith("seawall: ")
+                .doesNotContain("hunter2");
     }
 
     @Test
@@ -77,7 +82,9 @@ class LoginTest {
             link.refuse();
 
             assertThat(Run.on(link.uri(), "doctor").ended(3).words()).contains(":" + link.port() + " cannot be used");
-            assertThat(Run.on(link.uri(), "invalidate", "products", "1").ended(3).words())
+            assertThat(Run.on(link.uri(), "invalidate", "products", "1")
+                            .ended(3)
+                            .words())
                     .contains(":" + link.port() + " cannot be used");
         }
     }

@@ -1,13 +1,14 @@
 package dev.seawall.cli;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import dev.seawall.testkit.RedisServer;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.seawall.testkit.RedisServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Settings as the manual gives them, so that it and the command line cannot drift apart. */
 final class Manual {

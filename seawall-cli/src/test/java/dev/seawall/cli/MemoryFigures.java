@@ -1,31 +1,31 @@
 package dev.seawall.cli;
 
-import java.util.ArrayList;
-import dev.seawall.AtomicValue;
-import java.math.BigDecimal;
-import dev.seawall.Codec;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.seawall.testkit.RedisServer;
-import dev.seawall.Seawall;
-import dev.seawall.SeawallCache;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import java.util.function.UnaryOperator;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.seawall.AtomicValue;
+import dev.seawall.Codec;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.testkit.RedisServer;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
 /** Measures the figures of the page on saving memory into {@code target/memory-figures.txt}. It runs only when named. */
 class MemoryFigures {
@@ -91,9 +91,14 @@ class MemoryFigures {
             cache("string of " + length, String.class, ROWS, builder -> builder, id -> "x".repeat(length));
         }
         cache("price", Integer.class, ROWS, builder -> builder, id -> (int) (id % 9000));
-        cache("price, in pages", int[].class, ROWS / PER_PAGE, builder -> builder, page -> IntStream.range(0, PER_PAGE)
-                .map(row -> (int) ((page * PER_PAGE + row) % 9000))
-                .toArray());
+        cache(
+                "price, in pages",
+                int[].class,
+                ROWS / PER_PAGE,
+                builder -> builder,
+                page -> IntStream.range(0, PER_PAGE)
+                        .map(row -> (int) ((page * PER_PAGE + row) % 9000))
+                        .toArray());
         try (RedisServer redis = RedisServer.start();
                 Seawall node = node(redis, "shop")) {
             AtomicValue<Long> value = node.atomic("n", Long.class);

@@ -1,16 +1,17 @@
 package dev.seawall.cli;
 
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExtendWith;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.stream.LongStream;
-import dev.seawall.testkit.RedisExtension;
-import dev.seawall.testkit.RedisServer;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.testkit.RedisExtension;
+import dev.seawall.testkit.RedisServer;
+import java.time.Duration;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(RedisExtension.class)
 class MemoryTest {
@@ -70,7 +71,8 @@ class MemoryTest {
         JsonNode advice = Run.on(redis.uri(), "memory", "--json").json().get("advice");
 
         assertThat(advice.valueStream()
-                        .map(one -> one.get("cache").asText() + " " + one.get("rule").asText()))
+                        .map(one -> one.get("cache").asText() + " "
+                                + one.get("rule").asText()))
                 .containsExactly(
                         "large large-values", "large big-key", "long long-keys", "wave expiry-wave", "stray no-expiry");
     }

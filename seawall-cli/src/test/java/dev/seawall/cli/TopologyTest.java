@@ -1,26 +1,24 @@
 package dev.seawall.cli;
 
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
-import dev.seawall.Mode;
-
-import java.util.concurrent.atomic.AtomicReference;
-import dev.seawall.Consistency;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.stream.LongStream;
+import dev.seawall.Consistency;
+import dev.seawall.Mode;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
 import dev.seawall.testkit.RedisCluster;
 import dev.seawall.testkit.RedisSentinel;
 import dev.seawall.testkit.RedisServer;
-import dev.seawall.Seawall;
-import dev.seawall.SeawallCache;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.awaitility.Awaitility.await;
 
 class TopologyTest {
     @Test
@@ -42,7 +40,9 @@ class TopologyTest {
             RedisServer replica = sentinel.replicas().get(0);
             String direct = replica.uri().replace("//", "//:secret@");
             assertThat(Run.on(direct, "doctor").ended(1).words()).contains("It is a replica");
-            assertThat(Run.on(sentinel.sentinels().get(0).uri(), "doctor").ended(3).words())
+            assertThat(Run.on(sentinel.sentinels().get(0).uri(), "doctor")
+                            .ended(3)
+                            .words())
                     .contains("it is a Sentinel");
 
             replica.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
@@ -94,7 +94,8 @@ class TopologyTest {
                 .orElseThrow();
         Function<RedisServer, String> keyOn = primary -> IntStream.range(0, 20)
                 .mapToObj(String::valueOf)
-                .filter(key -> cluster.ownerOf(cluster.slotOf("shop:names:" + key)).equals(primary))
+                .filter(key ->
+                        cluster.ownerOf(cluster.slotOf("shop:names:" + key)).equals(primary))
                 .findFirst()
                 .orElseThrow();
         String reachable = keyOn.apply(needed);
@@ -105,7 +106,9 @@ class TopologyTest {
         lost.kill();
 
         Run.on(needed.uri(), "invalidate", "names", reachable).ended(0);
-        assertThat(Run.on(needed.uri(), "invalidate", "names", unreachable).ended(3).words())
+        assertThat(Run.on(needed.uri(), "invalidate", "names", unreachable)
+                        .ended(3)
+                        .words())
                 .contains("did not confirm", ":" + lost.port());
         assertThat(Run.on(needed.uri(), "doctor", "--json").ended(1).concerns()).contains("fail connection");
     }
@@ -127,12 +130,17 @@ class TopologyTest {
             cache.getAll(ids);
             row.set("new");
 
-            assertThat(Run.on(uri, "memory", "--json").json().at("/owners/0/keys").asLong())
+            assertThat(Run.on(uri, "memory", "--json")
+                            .json()
+                            .at("/owners/0/keys")
+                            .asLong())
                     .isEqualTo(20);
             assertThat(Run.on(uri, "inspect", "names", "7").words()).contains("State value.");
             JsonNode invalidated = Run.on(
                             uri,
-                            Stream.concat(Stream.of("invalidate", "--json", "names"), ids.stream().map(String::valueOf))
+                            Stream.concat(
+                                            Stream.of("invalidate", "--json", "names"),
+                                            ids.stream().map(String::valueOf))
                                     .toArray(String[]::new))
                     .json();
             assertThat(invalidated.get("found").asLong()).isEqualTo(20);

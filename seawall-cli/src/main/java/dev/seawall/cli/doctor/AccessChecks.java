@@ -1,13 +1,13 @@
 package dev.seawall.cli.doctor;
 
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.TreeSet;
-
 import static dev.seawall.cli.doctor.Finding.fail;
 import static dev.seawall.cli.doctor.Finding.ok;
 import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
+
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Whether a node can use a server at all, and with everything that makes it fast. */
 record AccessChecks(Facts server, Needs needs, String keyPrefix) {
@@ -85,27 +85,25 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
         if (!server.primary() || error == null) {
             return Stream.empty();
         }
-        Finding finding =
-                switch (error.substring(0, error.indexOf(' '))) {
-                    case "READONLY" ->
-                        fail("writes", "It is a replica, and takes no writes.", "Point the URI at the primary.");
-                    case "OOM" ->
-                        fail(
-                                "writes",
-                                "It is out of memory, so nothing new is cached.",
-                                "Raise maxmemory, or set maxmemory-policy volatile-lru.");
-                    case "NOREPLICAS" ->
-                        fail(
-                                "writes",
-                                "It takes no writes, because it has fewer replicas than min-replicas-to-write.",
-                                "Bring a replica back, or lower that setting.");
-                    case "MISCONF" ->
-                        fail(
-                                "writes",
-                                "It takes no writes, because it cannot save to its disk.",
-                                "See its log and mend the disk. A cache needs no snapshots: save \"\".");
-                    default -> fail("writes", "It takes no commands now: " + error, "Wait, and run this again.");
-                };
+        Finding finding = switch (error.substring(0, error.indexOf(' '))) {
+            case "READONLY" -> fail("writes", "It is a replica, and takes no writes.", "Point the URI at the primary.");
+            case "OOM" ->
+                fail(
+                        "writes",
+                        "It is out of memory, so nothing new is cached.",
+                        "Raise maxmemory, or set maxmemory-policy volatile-lru.");
+            case "NOREPLICAS" ->
+                fail(
+                        "writes",
+                        "It takes no writes, because it has fewer replicas than min-replicas-to-write.",
+                        "Bring a replica back, or lower that setting.");
+            case "MISCONF" ->
+                fail(
+                        "writes",
+                        "It takes no writes, because it cannot save to its disk.",
+                        "See its log and mend the disk. A cache needs no snapshots: save \"\".");
+            default -> fail("writes", "It takes no commands now: " + error, "Wait, and run this again.");
+        };
         return Stream.of(finding);
     }
 

@@ -1,23 +1,22 @@
 package dev.seawall.cli.doctor;
 
-import java.util.ArrayList;
-import dev.seawall.internal.redis.Deployment;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.OptionalLong;
-import dev.seawall.internal.redis.Server;
-import dev.seawall.cli.output.Words;
-
 import static dev.seawall.cli.doctor.Finding.fail;
 import static dev.seawall.cli.doctor.Finding.ok;
 import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
 
+import dev.seawall.cli.output.Words;
+import dev.seawall.internal.redis.Deployment;
+import dev.seawall.internal.redis.Server;
 import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.models.partitions.ClusterPartitionParser;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Whether a Cluster serves every slot, and would outlast the loss of a primary. */
 final class ClusterFailover implements Failover {
@@ -46,7 +45,8 @@ final class ClusterFailover implements Failover {
     @Override
     public List<Deployment.Member> replicas() {
         List<String> addresses = lines.stream()
-                .filter(line -> nodeOf(line).getSlaveOf() != null && !nodeOf(line).is(NodeFlag.NOADDR))
+                .filter(line ->
+                        nodeOf(line).getSlaveOf() != null && !nodeOf(line).is(NodeFlag.NOADDR))
                 .map(ClusterFailover::addressOf)
                 .toList();
         return asked == null ? List.of() : deployment.replicas(addresses, asked);
@@ -100,7 +100,8 @@ final class ClusterFailover implements Failover {
         if (timeout.getAsLong() > SLOW_MILLIS) {
             findings.add(warn(
                     CHECK,
-                    "After a crash, a shard's reads go to the database for over " + Words.time(timeout.getAsLong()) + ".",
+                    "After a crash, a shard's reads go to the database for over " + Words.time(timeout.getAsLong())
+                            + ".",
                     "Set cluster-node-timeout 2000, or up to 5000 on a noisy network."));
         }
         return findings;

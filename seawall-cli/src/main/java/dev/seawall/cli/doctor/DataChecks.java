@@ -1,13 +1,13 @@
 package dev.seawall.cli.doctor;
 
-import java.util.OptionalLong;
-import java.util.stream.Stream;
-import dev.seawall.cli.output.Words;
-
 import static dev.seawall.cli.doctor.Finding.fail;
 import static dev.seawall.cli.doctor.Finding.ok;
 import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
+
+import dev.seawall.cli.output.Words;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** What a server loses when its memory is full, and when it restarts. */
 record DataChecks(Facts server, Needs needs) {
@@ -22,7 +22,8 @@ record DataChecks(Facts server, Needs needs) {
         String policy = server.setting("maxmemory-policy").orElse(null);
         String wanted = "maxmemory-policy " + (needs.locks() ? "noeviction" : "volatile-lru");
         if (limit.isEmpty() || policy == null) {
-            return unknown("eviction", "INFO and CONFIG are refused.", "See that it has a maxmemory, and " + wanted + ".");
+            return unknown(
+                    "eviction", "INFO and CONFIG are refused.", "See that it has a maxmemory, and " + wanted + ".");
         }
         if (limit.getAsLong() == 0) {
             return warn(
@@ -35,7 +36,8 @@ record DataChecks(Facts server, Needs needs) {
             return fail("eviction", policy + " evicts any key, so Seawall refuses atomic values and counters.", fix);
         }
         if (!policy.equals("noeviction") && needs.locks()) {
-            String risk = policy + " can evict a lock that is held, after which only its fencing token protects the data.";
+            String risk =
+                    policy + " can evict a lock that is held, after which only its fencing token protects the data.";
             String either = "Set " + wanted + ", or give locks a Redis of their own.";
             return server.number("evicted_keys").orElse(0) > 0
                     ? fail("eviction", risk + " This server has evicted keys since it started.", either)
@@ -49,7 +51,9 @@ record DataChecks(Facts server, Needs needs) {
         }
         if (policy.startsWith("allkeys-")) {
             return warn(
-                    "eviction", policy + " suits caches, but Seawall refuses atomic values and counters under it.", fix);
+                    "eviction",
+                    policy + " suits caches, but Seawall refuses atomic values and counters under it.",
+                    fix);
         }
         if (policy.equals("noeviction") && server.number("used_memory").orElse(0) >= NEARLY_FULL * limit.getAsLong()) {
             return warn(

@@ -1,15 +1,15 @@
 package dev.seawall.cli.doctor;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import dev.seawall.internal.redis.Deployment;
 import dev.seawall.cli.output.Exit;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.seawall.cli.output.Page;
 import dev.seawall.cli.output.Report;
 import dev.seawall.cli.output.Words;
+import dev.seawall.internal.redis.Deployment;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /** The findings on a deployment, the gravest first. */
 public record Diagnosis(
@@ -17,7 +17,11 @@ public record Diagnosis(
         implements Report {
 
     static Diagnosis of(
-            Deployment.Kind topology, List<String> primaries, List<String> replicas, List<Finding> all, boolean strict) {
+            Deployment.Kind topology,
+            List<String> primaries,
+            List<String> replicas,
+            List<Finding> all,
+            boolean strict) {
         Map<Finding, List<String>> serversOf = new LinkedHashMap<>();
         all.forEach(finding -> serversOf
                 .computeIfAbsent(finding.on(List.of()), same -> new ArrayList<>())

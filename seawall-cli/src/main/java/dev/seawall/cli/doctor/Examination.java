@@ -1,11 +1,11 @@
 package dev.seawall.cli.doctor;
 
-import java.util.ArrayList;
-import dev.seawall.internal.redis.Deployment;
-import java.util.List;
 import dev.seawall.RedisUnavailableException;
-import java.util.stream.Stream;
+import dev.seawall.internal.redis.Deployment;
 import dev.seawall.internal.runtime.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Runs every check on every server of a deployment. */
 public final class Examination {
@@ -25,12 +25,11 @@ public final class Examination {
     }
 
     public Diagnosis run(boolean strict) {
-        Failover failover =
-                switch (deployment.kind()) {
-                    case STANDALONE -> new NoFailover();
-                    case SENTINEL -> new SentinelFailover(deployment, needs);
-                    case CLUSTER -> new ClusterFailover(deployment);
-                };
+        Failover failover = switch (deployment.kind()) {
+            case STANDALONE -> new NoFailover();
+            case SENTINEL -> new SentinelFailover(deployment, needs);
+            case CLUSTER -> new ClusterFailover(deployment);
+        };
         List<Deployment.Member> replicas = failover.replicas();
         deployment.primaries().forEach(primary -> examine(primary, true));
         replicas.forEach(replica -> examine(replica, false));
@@ -43,9 +42,11 @@ public final class Examination {
         Facts server;
         try {
             String scratch = keyPrefix + ":doctor:" + new Tokens().nextText() + ":";
-            server = Facts.of(member.orThrow(), primary, deployment.kind() == Deployment.Kind.CLUSTER, scratch, loggedIn);
+            server = Facts.of(
+                    member.orThrow(), primary, deployment.kind() == Deployment.Kind.CLUSTER, scratch, loggedIn);
         } catch (RedisUnavailableException failure) {
-            String fix = "See that it runs, and has the same users and certificates as the others. ACLs are not replicated.";
+            String fix =
+                    "See that it runs, and has the same users and certificates as the others. ACLs are not replicated.";
             Finding finding = primary
                     ? Finding.fail("connection", failure.getMessage() + ".", fix)
                     : Finding.warn("connection", failure.getMessage() + ". It is a replica, and may be promoted.", fix);

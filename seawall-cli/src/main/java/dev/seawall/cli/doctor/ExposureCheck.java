@@ -1,13 +1,13 @@
 package dev.seawall.cli.doctor;
 
-import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-
 import static dev.seawall.cli.doctor.Finding.fail;
 import static dev.seawall.cli.doctor.Finding.ok;
 import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Who can reach a server, by its own settings alone. No address is tried, so a firewall goes unseen. */
 record ExposureCheck(Facts server) {
@@ -22,7 +22,10 @@ record ExposureCheck(Facts server) {
         String bind = server.config().get("bind");
         if (bind == null) {
             return Boolean.TRUE.equals(passwordless)
-                    ? warn(CHECK, "It asks for no password. CONFIG is refused, so who can reach it is not known.", PASSWORD)
+                    ? warn(
+                            CHECK,
+                            "It asks for no password. CONFIG is refused, so who can reach it is not known.",
+                            PASSWORD)
                     : unknown(
                             CHECK,
                             "CONFIG is refused.",
@@ -59,6 +62,8 @@ record ExposureCheck(Facts server) {
         return ok(
                 CHECK,
                 listens + ", and asks for a password."
-                        + (server.is("port", "0") ? "" : " It takes connections without TLS, so keep its network private."));
+                        + (server.is("port", "0")
+                                ? ""
+                                : " It takes connections without TLS, so keep its network private."));
     }
 }

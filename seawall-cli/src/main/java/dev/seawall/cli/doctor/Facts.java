@@ -1,14 +1,14 @@
 package dev.seawall.cli.doctor;
 
+import dev.seawall.internal.redis.Server;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.seawall.internal.redis.Server;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one data server says of itself. A map is empty if its command is refused.

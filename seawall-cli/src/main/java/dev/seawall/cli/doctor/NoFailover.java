@@ -13,6 +13,7 @@ final class NoFailover implements Failover {
     @Override
     public List<Finding> findings(List<Facts> servers) {
         return List.of(Finding.ok(
-                "replicas", "The URI names one server. While that is down, reads go to the database through the gate."));
+                "replicas",
+                "The URI names one server. While that is down, reads go to the database through the gate."));
     }
 }

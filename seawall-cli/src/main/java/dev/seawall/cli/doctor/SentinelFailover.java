@@ -1,16 +1,16 @@
 package dev.seawall.cli.doctor;
 
-import java.util.ArrayList;
-import dev.seawall.internal.redis.Deployment;
-import java.util.List;
-import java.util.Map;
-import dev.seawall.internal.redis.Server;
-import dev.seawall.cli.output.Words;
-
 import static dev.seawall.cli.doctor.Finding.fail;
 import static dev.seawall.cli.doctor.Finding.ok;
 import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
+
+import dev.seawall.cli.output.Words;
+import dev.seawall.internal.redis.Deployment;
+import dev.seawall.internal.redis.Server;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
 /** Whether the Sentinels could replace the primary, and soon. */
 final class SentinelFailover implements Failover {

@@ -1,19 +1,20 @@
 package dev.seawall.cli.doctor;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
+import static java.util.Objects.requireNonNull;
+
+import dev.seawall.internal.redis.Server;
 import dev.seawall.internal.runtime.Futures;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import dev.seawall.internal.redis.Server;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of sending each command that a node needs. Only that finds both a gap in the ACL and a disabled command,
@@ -23,7 +24,8 @@ import static java.util.Objects.requireNonNull;
  * @param deniesKeys whether the ACL keeps the user from the namespace
  * @param writeError why the server takes no writes now, or null if it does
  */
-record Trial(Set<String> refused, boolean deniesKeys, @Nullable String writeError) {
+record Trial(
+        Set<String> refused, boolean deniesKeys, @Nullable String writeError) {
     static final String INFO = "info";
     static final String TRACKING = "client|tracking";
     static final String WAIT = "wait";
@@ -63,7 +65,8 @@ record Trial(Set<String> refused, boolean deniesKeys, @Nullable String writeErro
     /** Redis checks the ACL first, so each of these errors shows that the command is allowed. */
     private static final Pattern NO_WRITES = Pattern.compile("(READONLY|OOM|NOREPLICAS|MISCONF|LOADING|BUSY) .*");
 
-    private static final Pattern NOT_NOW = Pattern.compile("(MOVED|ASK|NOSCRIPT|MASTERDOWN|CLUSTERDOWN|ERR WAIT cannot be used with) .*");
+    private static final Pattern NOT_NOW =
+            Pattern.compile("(MOVED|ASK|NOSCRIPT|MASTERDOWN|CLUSTERDOWN|ERR WAIT cannot be used with) .*");
     private static final Pattern NO_KEYS = Pattern.compile("NOPERM .*to access .*");
 
     static Trial on(Server server, String scratchKey, boolean clustered) {

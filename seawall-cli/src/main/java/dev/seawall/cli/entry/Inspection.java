@@ -1,12 +1,12 @@
 package dev.seawall.cli.entry;
 
-import java.util.function.BiConsumer;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.seawall.Mode;
 import dev.seawall.cli.output.Page;
 import dev.seawall.cli.output.Report;
 import dev.seawall.cli.output.Words;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The state of a key. There are several only if Redis holds more than one reading of what the user typed. */
 public record Inspection(String cache, Mode mode, List<Key> entries) implements Report {
@@ -94,7 +94,9 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
             row.accept(
                     "In Redis",
                     (entry.storedBytes() > 0 ? Words.bytes(entry.storedBytes()) + ", " : "")
-                            + (entry.keyTtlMillis() < 0 ? "with no expiry" : "for another " + Words.time(entry.keyTtlMillis())));
+                            + (entry.keyTtlMillis() < 0
+                                    ? "with no expiry"
+                                    : "for another " + Words.time(entry.keyTtlMillis())));
         }
     }
 

@@ -1,14 +1,14 @@
 package dev.seawall.cli.entry;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import dev.seawall.internal.runtime.Futures;
-import dev.seawall.internal.protocol.Generation;
-import java.util.function.IntPredicate;
-import java.util.List;
-import java.util.Optional;
 import dev.seawall.Mode;
 import dev.seawall.cli.session.Session;
+import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.runtime.Futures;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
 
 /** Works out what a read of one key would find in Redis. It writes nothing. */
 public final class Inspector {
@@ -27,8 +27,9 @@ public final class Inspector {
         List<Inspection.Key> readings = KeyTexts.of(key).stream()
                 .map(text -> describe(text, Futures.join(Stored.read(session, cache, text))))
                 .toList();
-        List<Inspection.Key> inRedis =
-                readings.stream().filter(reading -> reading.storedBytes() != null).toList();
+        List<Inspection.Key> inRedis = readings.stream()
+                .filter(reading -> reading.storedBytes() != null)
+                .toList();
         if (!inRedis.isEmpty()) {
             return new Inspection(cache, mode, inRedis);
         }
@@ -44,7 +45,8 @@ public final class Inspector {
 
     private Inspection.Key describe(String text, Stored stored) {
         Optional<Generation> generation = session.generationOf(cache, tags);
-        IntPredicate isCurrent = id -> generation.filter(known -> known.id() == id).isPresent();
+        IntPredicate isCurrent =
+                id -> generation.filter(known -> known.id() == id).isPresent();
         // Without its tags, a tagged entry cannot be told from one that was cleared.
         boolean doubtful = tags.isEmpty() && session.usesTags();
         List<Inspection.Value> values = stored.values().stream()

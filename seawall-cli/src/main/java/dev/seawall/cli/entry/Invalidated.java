@@ -1,10 +1,10 @@
 package dev.seawall.cli.entry;
 
-import org.jspecify.annotations.Nullable;
 import dev.seawall.cli.output.Page;
 import dev.seawall.cli.output.Report;
-import dev.seawall.cli.session.Session;
 import dev.seawall.cli.output.Words;
+import dev.seawall.cli.session.Session;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An invalidation that Redis has confirmed: of a tag, of a cache, or of so many of its keys.
@@ -16,8 +16,7 @@ public record Invalidated(
         @Nullable String tag,
         @Nullable Long keys,
         @Nullable Long found,
-        Session.Reach reach)
-        implements Report {
+        Session.Reach reach) implements Report {
 
     @Override
     public void print(Page page) {
@@ -26,7 +25,8 @@ public record Invalidated(
             page.line("Invalidated the tag '" + tag + "'."
                     + (none ? " Redis had no entry under it: check its spelling if you expected one." : ""));
         } else if (keys == null || found == null) {
-            page.line("Cleared the cache '" + cache + "'. Its entries keep their memory until they expire or are replaced.");
+            page.line("Cleared the cache '" + cache
+                    + "'. Its entries keep their memory until they expire or are replaced.");
         } else {
             page.line("Invalidated " + Words.count(keys, "key") + " of '" + cache + "'. "
                     + (none

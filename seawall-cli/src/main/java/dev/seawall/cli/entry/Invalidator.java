@@ -1,12 +1,11 @@
 package dev.seawall.cli.entry;
 
-import java.util.Set;
-
-import java.util.concurrent.CompletableFuture;
-import dev.seawall.internal.runtime.Futures;
 import dev.seawall.Invalidation;
-import java.util.List;
 import dev.seawall.cli.session.Session;
+import dev.seawall.internal.runtime.Futures;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** Invalidates as a node would, with the same tombstones and the same adds to key filters. */
 public final class Invalidator {

@@ -1,20 +1,18 @@
 package dev.seawall.cli.entry;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import dev.seawall.cli.output.CommandException;
-import java.io.IOException;
-import java.util.List;
-import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.seawall.cli.output.Words;
-
 import static dev.seawall.cli.output.CommandException.badInput;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayInputStream;
+import dev.seawall.cli.output.CommandException;
+import dev.seawall.cli.output.Words;
+import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 

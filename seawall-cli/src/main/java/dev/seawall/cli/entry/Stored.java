@@ -1,14 +1,14 @@
 package dev.seawall.cli.entry;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
+import dev.seawall.cli.session.Session;
 import dev.seawall.internal.protocol.Entry;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
-import dev.seawall.cli.session.Session;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Redis holds under an entry's key, as the core's own Lua parser reads it. Times are on Redis's clock.

@@ -1,9 +1,9 @@
 package dev.seawall.cli.memory;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.List;
 import dev.seawall.cli.output.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
 
 /** A way to save memory, or a risk, that a cache's figures show. */
 record Advice(String cache, String rule, String text) {
@@ -52,7 +52,8 @@ record Advice(String cache, String rule, String text) {
         if (usage.keys() >= MANY_KEYS && overhead >= 0.4 * memory) {
             give.accept(
                     "small-entries",
-                    "Redis's own " + Words.bytes(usage.mean(overhead)) + " a key are " + Words.percent(overhead / memory)
+                    "Redis's own " + Words.bytes(usage.mean(overhead)) + " a key are "
+                            + Words.percent(overhead / memory)
                             + " of its memory, so smaller values would save little. Keep fewer keys: put what is read"
                             + " together in one entry, or shorten the TTL.");
         }

@@ -1,13 +1,13 @@
 package dev.seawall.cli.memory;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.function.Function;
-import java.util.List;
 import dev.seawall.cli.output.Page;
 import dev.seawall.cli.output.Report;
-import java.util.stream.Stream;
 import dev.seawall.cli.output.Words;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a namespace holds, the largest owner first.
@@ -43,7 +43,8 @@ public record MemoryReport(
     public void print(Page page) {
         page.hanging(
                 "",
-                "The namespace '" + namespace + "' takes " + (complete ? "" : "about ") + Words.bytes(memoryBytes) + ". "
+                "The namespace '" + namespace + "' takes " + (complete ? "" : "about ") + Words.bytes(memoryBytes)
+                        + ". "
                         + (complete
                                 ? "Every key was measured."
                                 : "The figures are estimates, from " + Words.number(scanned) + " of "
@@ -52,14 +53,14 @@ public record MemoryReport(
             page.hanging(
                     "",
                     "Redis refuses " + String.join(" and ", refused) + "."
-                            + (refused.contains("MEMORY USAGE") ? " Memory counts only the bytes of keys and strings." : ""));
+                            + (refused.contains("MEMORY USAGE")
+                                    ? " Memory counts only the bytes of keys and strings."
+                                    : ""));
         }
         page.line("");
         page.table(
                 "lrrrrrl",
-                rows(
-                        List.of("Cache", "Keys", "Memory", "Share", "Mean key", "Mean value", "Encodings"),
-                        this::sizes));
+                rows(List.of("Cache", "Keys", "Memory", "Share", "Mean key", "Mean value", "Encodings"), this::sizes));
         page.line("");
         page.table(
                 "lrrrrrr",

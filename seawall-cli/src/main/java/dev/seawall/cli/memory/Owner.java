@@ -1,7 +1,7 @@
 package dev.seawall.cli.memory;
 
-import org.jspecify.annotations.Nullable;
 import dev.seawall.cli.output.Words;
+import org.jspecify.annotations.Nullable;
 
 /** What a key belongs to: a cache, a cache's filter, or one of Seawall's own kinds of key. */
 record Owner(Kind kind, @Nullable String cache) {

@@ -1,22 +1,23 @@
 package dev.seawall.cli.memory;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.seawall.cli.output.CommandException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentSkipListSet;
 import dev.seawall.cli.output.Exit;
+import dev.seawall.cli.output.Words;
+import dev.seawall.internal.redis.Server;
 import dev.seawall.internal.runtime.Futures;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
-import java.util.stream.LongStream;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import java.util.Map;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import java.util.Optional;
-import dev.seawall.internal.redis.Server;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.seawall.cli.output.Words;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Walks the primaries with {@code SCAN}, at a set pace, and measures the keys of one namespace. It fetches no value. */
 public final class Sample {
@@ -51,7 +52,9 @@ public final class Sample {
             throw new CommandException(
                     Exit.NO_SUCH_NAME,
                     "No key of the namespace '" + namespace + "' is among the " + Words.count(scanned, "key")
-                            + (complete ? " of this Redis. Set --namespace." : " sampled. Set --namespace, or raise --sample."));
+                            + (complete
+                                    ? " of this Redis. Set --namespace."
+                                    : " sampled. Set --namespace, or raise --sample."));
         }
         double weight = complete ? 1 : Math.max(1, (double) total / scanned);
         return MemoryReport.of(
@@ -73,7 +76,8 @@ public final class Sample {
             // Not MATCH: the keys of others must be counted, to know what share was seen.
             Server.Said page = needed(server, "SCAN", cursor, "COUNT", Math.min(BATCH, keysPerSecond));
             cursor = page.text(0);
-            List<CompletableFuture<Optional<Measure>>> measures = IntStream.range(1, page.items().size())
+            List<CompletableFuture<Optional<Measure>>> measures = IntStream.range(
+                            1, page.items().size())
                     .filter(index -> page.text(index).startsWith(prefix))
                     .mapToObj(index -> measure(server, page.bytes(index)))
                     .toList();

@@ -3,8 +3,8 @@ package dev.seawall.cli.memory;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of one owner. Counts and sums are estimates for all of them, made from {@code sampled} keys. */
 record Usage(

@@ -1,12 +1,11 @@
 package dev.seawall.cli.mode;
 
-import dev.seawall.internal.runtime.Futures;
-import org.jspecify.annotations.Nullable;
-import dev.seawall.cli.session.Session;
-import java.util.Set;
-
 import dev.seawall.Mode;
+import dev.seawall.cli.session.Session;
 import dev.seawall.internal.protocol.Modes;
+import dev.seawall.internal.runtime.Futures;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and moves the kill switch. */
 public final class KillSwitch {
@@ -25,10 +24,13 @@ public final class KillSwitch {
     public Positions set(@Nullable String cache, Mode mode) throws InterruptedException {
         Modes.Board before = session.board();
         Mode from = cache == null ? before.fleet() : session.requireCache(cache);
-        Futures.join(cache == null ? session.modes().setFleet(mode) : session.modes().setCache(cache, mode));
+        Futures.join(
+                cache == null ? session.modes().setFleet(mode) : session.modes().setCache(cache, mode));
         Session.Reach reach = session.settle(cache == null ? before.caches().keySet() : Set.of(cache));
         Modes.Board after = session.board();
         return new Positions(
-                after.fleet(), after.caches(), new Positions.Change(cache, from, mode, mode.compareTo(from) < 0, reach));
+                after.fleet(),
+                after.caches(),
+                new Positions.Change(cache, from, mode, mode.compareTo(from) < 0, reach));
     }
 }

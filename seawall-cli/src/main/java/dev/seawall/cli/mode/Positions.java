@@ -1,15 +1,14 @@
 package dev.seawall.cli.mode;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.seawall.Mode;
 import dev.seawall.cli.output.Page;
 import dev.seawall.cli.output.Report;
-import dev.seawall.cli.session.Session;
 import dev.seawall.cli.output.Words;
-
-import dev.seawall.Mode;
+import dev.seawall.cli.session.Session;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /** The fleet's mode and each cache's own, after the change if there was one. */
 public record Positions(

@@ -1,17 +1,16 @@
 package dev.seawall.cli.output;
 
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.regex.Pattern;
-import java.util.StringJoiner;
-import java.io.UncheckedIOException;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.cfg.EnumFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** All output passes through here, so that no text from Redis or a file can control a terminal. */
 public final class Page {
@@ -53,8 +52,8 @@ public final class Page {
                     .reduce(1, Math::max);
             format.add((alignments.charAt(column) == 'l' ? "%-" : "%") + width + "s");
         }
-        rows.forEach(row ->
-                line(format.toString().formatted(row.stream().map(Page::printable).toArray())));
+        rows.forEach(row -> line(
+                format.toString().formatted(row.stream().map(Page::printable).toArray())));
     }
 
     public void json(Object value) {

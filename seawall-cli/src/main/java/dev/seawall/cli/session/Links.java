@@ -1,16 +1,17 @@
 package dev.seawall.cli.session;
 
-import dev.seawall.internal.runtime.Clock;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import dev.seawall.internal.runtime.Futures;
-import dev.seawall.internal.redis.Link;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.RedisSettings;
-import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.redis.Server;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The core's links to the primaries, with no heartbeat on them. A heartbeat would make this program a member of the
@@ -68,7 +69,10 @@ final class Links implements AutoCloseable {
         try {
             long replicas = Server.replicasOnline(primary.info());
             return replicas == 0
-                    || primary.ask("WAIT", replicas, REPLICA_WAIT_MILLIS).number().orElse(0) >= replicas;
+                    || primary.ask("WAIT", replicas, REPLICA_WAIT_MILLIS)
+                                    .number()
+                                    .orElse(0)
+                            >= replicas;
         } catch (RedisUnavailableException lost) {
             return false;
         }

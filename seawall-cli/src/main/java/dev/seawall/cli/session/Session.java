@@ -1,48 +1,47 @@
 package dev.seawall.cli.session;
 
-import java.util.Comparator;
-import java.util.Set;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.seawall.Invalidation;
+import dev.seawall.Mode;
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.cli.output.CommandException;
+import dev.seawall.cli.output.Exit;
+import dev.seawall.cli.output.Page;
+import dev.seawall.cli.output.Words;
 import dev.seawall.internal.protocol.Audience;
 import dev.seawall.internal.protocol.Backend;
 import dev.seawall.internal.protocol.CacheGeneration;
-import dev.seawall.internal.runtime.Clock;
-import dev.seawall.internal.redis.Command;
-import dev.seawall.cli.output.CommandException;
-import java.util.concurrent.CompletableFuture;
-import dev.seawall.internal.write.Deliveries;
-import java.time.Duration;
-import dev.seawall.cli.output.Exit;
-import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.protocol.FilterStore;
-import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.protocol.Generation;
 import dev.seawall.internal.protocol.Generations;
-import dev.seawall.Invalidation;
+import dev.seawall.internal.protocol.Geometry;
 import dev.seawall.internal.protocol.Journal;
 import dev.seawall.internal.protocol.Keyspace;
 import dev.seawall.internal.protocol.Leases;
 import dev.seawall.internal.protocol.Lineage;
-import java.util.List;
-import java.util.Map;
 import dev.seawall.internal.protocol.Marks;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.seawall.cli.output.Page;
+import dev.seawall.internal.protocol.Modes;
+import dev.seawall.internal.protocol.Tags;
+import dev.seawall.internal.protocol.Window;
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.RedisSettings;
-import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.runtime.Tokens;
-import dev.seawall.internal.protocol.Window;
-import dev.seawall.cli.output.Words;
-
-import dev.seawall.internal.protocol.Tags;
-import dev.seawall.internal.protocol.Modes;
-import dev.seawall.Mode;
-import dev.seawall.internal.protocol.Geometry;
+import dev.seawall.internal.write.Deliveries;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The core's protocol on a namespace that exists, used from outside its fleet. */
 public final class Session implements AutoCloseable {
@@ -88,7 +87,8 @@ public final class Session implements AutoCloseable {
                     Exit.NO_SUCH_NAME,
                     fields.isEmpty()
                             ? "This Redis has no namespace '" + namespace + "'. Set --namespace to the application's."
-                            : "The namespace '" + namespace + "' is in another version's format. Use that version's jar.");
+                            : "The namespace '" + namespace
+                                    + "' is in another version's format. Use that version's jar.");
         }
         Redis redis = links.redis;
         Clock clock = links.clock;

@@ -1,14 +1,14 @@
 package dev.seawall.internal.redis;
 
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import dev.seawall.internal.runtime.Futures;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.seawall.RedisUnavailableException;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import dev.seawall.internal.runtime.Threads;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The servers behind a URI, found as a node finds them. It connects to those that the URI names, and to those that

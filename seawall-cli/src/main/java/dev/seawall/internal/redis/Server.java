@@ -1,20 +1,20 @@
 package dev.seawall.internal.redis;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.concurrent.CompletableFuture;
-import dev.seawall.internal.runtime.Futures;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
-import dev.seawall.RedisUnavailableException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.runtime.Futures;
 import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.protocol.CommandType;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One data server or Sentinel, to which any command can be sent. It lies in the core's package to use its connections. */
 public final class Server {
