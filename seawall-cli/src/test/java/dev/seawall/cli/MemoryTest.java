@@ -37,7 +37,7 @@ class MemoryTest {
         assertThat(run.json().get("complete").asBoolean()).isTrue();
         assertThat(names.get("cache").asText()).isEqualTo("user:names");
         assertThat(names.get("keys").asLong()).isEqualTo(50);
-        assertThat(names.get("keyBytes").asLong()).isEqualTo(50 * "shop:user%3Anames:10".length());
+        assertThat(names.get("keyBytes").asLong()).isEqualTo(50L * "shop:user%3Anames:10".length());
         assertThat(names.get("valueBytes").asLong()).isEqualTo(sumOverNames("STRLEN"));
         assertThat(names.get("memoryBytes").asLong()).isEqualTo(sumOverNames("MEMORY", "USAGE"));
         assertThat(run.json().findValuesAsText("kind")).contains("counters", "bookkeeping");

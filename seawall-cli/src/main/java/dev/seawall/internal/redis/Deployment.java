@@ -70,8 +70,8 @@ public final class Deployment implements AutoCloseable {
             kind = Kind.CLUSTER;
             discovery = new ClusterDiscovery(address, connector);
         }
-        Layout layout = Futures.join(CompletableFuture.supplyAsync(() -> discovery.discover(List.of()), threads.timer())
-                .thenCompose(found -> found)
+        Layout layout = Futures.join(Futures.done()
+                .thenComposeAsync(start -> discovery.discover(List.of()), threads.timer())
                 .exceptionally(failure -> {
                     throw new RedisUnavailableException(Health.problem(discovery.name(), failure));
                 }));
