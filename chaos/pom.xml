@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>dev.seawall</groupId>
+      <artifactId>seawall-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.seawall</groupId>
       <artifactId>seawall-testkit</artifactId>
     </dependency>
     <dependency>

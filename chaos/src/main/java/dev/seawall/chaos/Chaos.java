@@ -63,6 +63,9 @@ public final class Chaos implements Callable<Integer> {
             description = "Only these, and each at least once: ${COMPLETION-CANDIDATES}.")
     private List<Fault> faults = new ArrayList<>();
 
+    @Option(names = "--outbox", description = "Gives every node an outbox, and narrows the limits to match.")
+    private boolean outbox;
+
     @Option(names = "--keep", description = "Keeps the history even if it has no violation.")
     private boolean keep;
 
@@ -107,7 +110,7 @@ public final class Chaos implements Callable<Integer> {
             reports = List.of(print(Checker.check(given(() -> History.in(directory)))));
         } else {
             reports = run(given(() -> topologies.stream()
-                    .map(topology -> new Plan(topology, duration, faults, seed))
+                    .map(topology -> new Plan(topology, duration, faults, seed, outbox))
                     .toList()));
         }
         long violations = reports.stream().mapToLong(Report::violations).sum();

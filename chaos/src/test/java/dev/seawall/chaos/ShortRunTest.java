@@ -39,7 +39,7 @@ class ShortRunTest {
     }
 
     @Test
-    void sentinelKeepsTheContract() throws Exception {
+    void sentinelKeepsTheContractWithAnOutbox() throws Exception {
         assertThat(run(Topology.SENTINEL, Fault.LOSSY_FAILOVER).failovers()).isNotEmpty();
     }
 
@@ -53,7 +53,8 @@ class ShortRunTest {
     }
 
     static Report run(Topology topology, Fault... faults) throws Exception {
-        Report report = Chaos.run(new Plan(topology, Duration.ZERO, List.of(faults), 1), database, /* keep= */ false);
+        Plan plan = new Plan(topology, Duration.ZERO, List.of(faults), 1, /* outbox= */ topology == Topology.SENTINEL);
+        Report report = Chaos.run(plan, database, /* keep= */ false);
         assertThat(report.violations()).as("%s", report).isZero();
         assertThat(report.reads()).isGreaterThan(1000);
         assertThat(report.writes()).isGreaterThan(20);

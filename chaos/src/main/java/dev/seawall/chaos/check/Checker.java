@@ -34,6 +34,7 @@ public final class Checker {
     private final Findings findings = new Findings();
     private final HitRate hitRate = new HitRate();
     private final Timeline timeline;
+    private final Relays relays;
     private final Map<Long, Write> writes;
     private final Values values;
     private final List<Switchover> switchovers;
@@ -43,12 +44,13 @@ public final class Checker {
     private Checker(History history) {
         this.history = history;
         timeline = new Timeline(history);
+        relays = new Relays(history, timeline);
         writes = Write.allIn(history);
         values = new Values(history, writes);
         switchovers = history.all(Failover.class)
                 .map(failover -> new Switchover(failover, timeline, episodeAt(failover.start())))
                 .toList();
-        staleness = new Staleness(history, writes, timeline, switchovers, findings);
+        staleness = new Staleness(history, writes, timeline, relays, switchovers, findings);
         filters = new Filters(history, timeline, values, staleness);
     }
 
@@ -58,7 +60,7 @@ public final class Checker {
 
     private Report report() {
         history.reads().forEach(this::checkRead);
-        new OneLoad(writes.values(), timeline).check(values, findings);
+        new OneLoad(writes.values(), timeline, relays).check(values, findings);
         filters.check(findings);
         checkRefusals();
         checkGate();

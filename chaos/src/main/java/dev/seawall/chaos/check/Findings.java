@@ -17,6 +17,8 @@ public final class Findings {
     private final Map<Limit, Long> excused = new EnumMap<>(Limit.class);
     private final Map<Rule, Map<Object, String>> examples = new EnumMap<>(Rule.class);
 
+    private long longestStale;
+
     void checked(Rule rule) {
         checked.merge(rule, 1L, Long::sum);
     }
@@ -36,6 +38,15 @@ public final class Findings {
 
     void excuse(Limit limit) {
         excused.merge(limit, 1L, Long::sum);
+    }
+
+    /** Notes how long after a writer had returned or died its own circumstances still excused a read. */
+    void noteStaleFor(long micros) {
+        longestStale = Math.max(longestStale, micros);
+    }
+
+    long longestStale() {
+        return longestStale;
     }
 
     public long timesChecked(Rule rule) {

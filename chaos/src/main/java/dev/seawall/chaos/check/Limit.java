@@ -4,6 +4,7 @@ package dev.seawall.chaos.check;
 public enum Limit {
     AWAITING_REPLAY("a BOUNDED writer had yet to replay"),
     DIED_BEFORE_REPLAY("a BOUNDED writer died before it could replay"),
+    AWAITING_RELAY("a relay had yet to deliver what a writer could not"),
     FAILOVER("a node had yet to switch and replay after a failover"),
     MARK_LOST("a dead writer's mark had not lasted until its commit"),
     DATA_LOST("Redis had lost a lock's key");

@@ -18,10 +18,10 @@ final class OneLoad {
     private final Timeline timeline;
     private final Map<Integer, Spans> writesByKey = new HashMap<>();
 
-    OneLoad(Collection<Write> writes, Timeline timeline) {
+    OneLoad(Collection<Write> writes, Timeline timeline, Relays relays) {
         this.timeline = timeline;
         for (Write write : writes) {
-            long end = Math.min(write.end(), timeline.deathOf(write.node()));
+            long end = relays.mayRepeatUntil(Math.min(write.end(), timeline.deathOf(write.node())));
             if (write.ended() == null || !timeline.isCalm(write.start(), end)) {
                 // Its mark may have arrived after its end, or have been left behind.
                 end = timeline.calmFrom(end) + Timeline.MARK_TERM;

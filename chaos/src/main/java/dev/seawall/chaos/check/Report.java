@@ -120,6 +120,9 @@ public final class Report {
         for (Limit limit : Limit.values()) {
             out.format("%-56s %,9d%n", limit.title, findings.excused().getOrDefault(limit, 0L));
         }
+        out.format(
+                "%-56s %9s%n",
+                "The latest of them after a cut-off or dead writer, by", millis(findings.longestStale()));
         formatRules(out);
         return out.toString();
     }

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Staleness {
     private final Timeline timeline;
+    private final Relays relays;
     private final List<Switchover> switchovers;
     private final Map<Integer, NavigableMap<Integer, Debt>> debtsByKey = new HashMap<>();
 
@@ -42,9 +43,11 @@ final class Staleness {
             History history,
             Map<Long, Write> writes,
             Timeline timeline,
+            Relays relays,
             List<Switchover> switchovers,
             Findings findings) {
         this.timeline = timeline;
+        this.relays = relays;
         this.switchovers = switchovers;
         Map<Long, Long> firstSeen = history.all(Load.class)
                 .filter(load -> load.inside() != load.origin())
@@ -62,8 +65,9 @@ final class Staleness {
     private Debt ofEnded(Write write, Shelf shelf) {
         Rule rule = shelf.isStrong() ? Rule.STRONG : Rule.BOUNDED_STALENESS;
         if (!write.returned()) {
-            // Nothing is owed for a write that threw, until its journal has been delivered.
-            return new Debt(write, rule, timeline.replayedAfter(write.node(), write.end()) + shelf.window(), null);
+            // Nothing is owed for a write that threw, until its journal or its outbox has been delivered.
+            long delivered = Math.min(timeline.replayedAfter(write.node(), write.end()), relays.deliveredBy(write));
+            return new Debt(write, rule, delivered + shelf.window(), null);
         }
         if (shelf.isStrong()) {
             return new Debt(write, rule, write.end(), null);
@@ -77,17 +81,29 @@ final class Staleness {
             return null;
         }
         long replayed = timeline.replayedAfter(write.node(), write.end());
-        return replayed == NEVER && timeline.deathOf(write.node()) != NEVER
-                ? new Waiver(Limit.DIED_BEFORE_REPLAY, NEVER)
-                : new Waiver(Limit.AWAITING_REPLAY, replayed + shelf.window());
+        return narrowed(
+                write,
+                shelf,
+                replayed == NEVER && timeline.deathOf(write.node()) != NEVER
+                        ? new Waiver(Limit.DIED_BEFORE_REPLAY, NEVER)
+                        : new Waiver(Limit.AWAITING_REPLAY, replayed + shelf.window()));
+    }
+
+    /** An outbox ends a writer's waiver as soon as some relay must have delivered. */
+    private Waiver narrowed(Write write, Shelf shelf, Waiver waiver) {
+        long relayed = relays.deliveredBy(write);
+        return relayed != NEVER && relayed + shelf.window() < waiver.until()
+                ? new Waiver(Limit.AWAITING_RELAY, relayed + shelf.window())
+                : waiver;
     }
 
     private Debt ofDeadWriter(Write write, Shelf shelf, long firstSeen, Findings findings) {
         long committed = Math.min(
                 firstSeen, write.committed() == null ? NEVER : write.committed().end());
         if (!write.begun().style().marks() || committed == NEVER) {
-            // It died before it could call invalidate or clear: a change behind Seawall's back.
-            return new Debt(write, Rule.WRITER_MAY_DIE, NEVER, null);
+            // Unless an outbox has it, it is a change behind Seawall's back.
+            long relayed = relays.deliveredBy(write);
+            return new Debt(write, Rule.WRITER_MAY_DIE, relayed == NEVER ? NEVER : relayed + shelf.window(), null);
         }
         boolean markLasted = committed - write.start() < Timeline.MARK_TERM
                 && timeline.usedRedisThroughout(write.node(), write.start(), committed);
@@ -96,7 +112,7 @@ final class Staleness {
                 write,
                 Rule.WRITER_MAY_DIE,
                 committed + shelf.window(),
-                markLasted ? null : new Waiver(Limit.MARK_LOST, NEVER));
+                markLasted ? null : narrowed(write, shelf, new Waiver(Limit.MARK_LOST, NEVER)));
     }
 
     void check(Read read, Load load, Findings findings) {
@@ -120,6 +136,7 @@ final class Staleness {
     /** Returns the failover that excuses the read, if one does. */
     private @Nullable Switchover judge(Read read, Load load, Findings findings) {
         Limit limit = null;
+        long staleFor = 0;
         Switchover excusing = null;
         for (Debt debt : debtsByKey
                 .getOrDefault(read.key(), Collections.emptyNavigableMap())
@@ -140,6 +157,12 @@ final class Staleness {
                 excusing = switchover;
             } else if (excusable && waiver != null && read.start() <= waiver.until() && !isWritersOwn(debt, read)) {
                 limit = waiver.limit();
+                staleFor = Math.max(
+                        staleFor,
+                        read.start()
+                                - Math.min(
+                                        debt.write().end(),
+                                        timeline.deathOf(debt.write().node())));
             } else {
                 findings.violated(broken, debt, () -> read + " returned " + load + ", which is older than " + debt);
                 return null;
@@ -149,6 +172,7 @@ final class Staleness {
             findings.excuse(Limit.FAILOVER);
         } else if (limit != null) {
             findings.excuse(limit);
+            findings.noteStaleFor(staleFor);
         }
         return excusing;
     }

@@ -92,6 +92,30 @@ final class Timeline {
         return firstSample(node, instant, Sample::delivered);
     }
 
+    /** Returns the first instant by which some node had, since the given one, used Redis without a stall for so long. */
+    long anyUsedRedisFor(long length, long since) {
+        return samplesByNode.values().stream()
+                .mapToLong(samples -> usedRedisFor(length, since, samples))
+                .min()
+                .orElse(NEVER);
+    }
+
+    private static long usedRedisFor(long length, long since, NavigableMap<Long, Sample> samples) {
+        long from = NEVER;
+        long previous = since;
+        for (Sample sample : samples.tailMap(since, true).values()) {
+            if (!sample.usingRedis()) {
+                from = NEVER;
+            } else if (from == NEVER || sample.end() - previous > STALL) {
+                from = sample.end();
+            } else if (sample.start() - from >= length) {
+                return sample.start();
+            }
+            previous = sample.start();
+        }
+        return NEVER;
+    }
+
     /** Returns by when every node had connected to the new primary and replayed, or had died. */
     long switchedAfter(Failover failover) {
         Map<Integer, Long> lastDials = dials.stream()

@@ -28,7 +28,14 @@ final class NodeProcess {
     private final PrintStream orders;
     private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
 
-    NodeProcess(int number, Path directory, RunClock clock, String redisUri, String databaseUrl, long seed) {
+    NodeProcess(
+            int number,
+            Path directory,
+            RunClock clock,
+            String redisUri,
+            String databaseUrl,
+            long seed,
+            boolean outbox) {
         this.number = number;
         this.clock = clock;
         log = directory.resolve(number + ".log");
@@ -46,7 +53,8 @@ final class NodeProcess {
                         Integer.toString(number),
                         Long.toString(clock.originNanos()),
                         redisUri,
-                        Long.toString(seed))
+                        Long.toString(seed),
+                        Boolean.toString(outbox))
                 .redirectError(log.toFile());
         builder.environment().put(Member.DATABASE_URL, databaseUrl);
         try {

@@ -14,8 +14,9 @@ import java.util.stream.Stream;
  * @param duration no fault starts after it, except that each named one gets its turn
  * @param named the faults to deal from, or none for all that apply
  * @param seed decides the faults, their order, victims and lengths; the threads' timing is the machine's
+ * @param outbox whether the nodes have one
  */
-public record Plan(Topology topology, Duration duration, List<Fault> named, long seed) {
+public record Plan(Topology topology, Duration duration, List<Fault> named, long seed, boolean outbox) {
     public Plan {
         for (Fault fault : named) {
             if (!fault.appliesTo(topology)) {

@@ -5,8 +5,10 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import dev.seawall.chaos.history.Event.DataLost;
 import dev.seawall.chaos.history.Event.Episode;
 import dev.seawall.chaos.history.Event.Failover;
+import dev.seawall.chaos.history.Event.Relaying;
 import dev.seawall.chaos.history.Recorder;
 import dev.seawall.chaos.history.RunClock;
+import dev.seawall.chaos.history.Shelf;
 import dev.seawall.chaos.node.Database;
 import dev.seawall.chaos.node.Order;
 import dev.seawall.testkit.RedisServer;
@@ -42,8 +44,11 @@ public final class Schedule {
         try (Deployment redis = plan.topology().start();
                 Recorder recorder = new Recorder(directory, Recorder.SCHEDULE)) {
             RunClock clock = RunClock.start();
-            IntFunction<NodeProcess> launcher = number ->
-                    new NodeProcess(number, directory, clock, redis.uri(), databaseUrl, 31 * plan.seed() + number);
+            IntFunction<NodeProcess> launcher = number -> new NodeProcess(
+                    number, directory, clock, redis.uri(), databaseUrl, 31 * plan.seed() + number, plan.outbox());
+            if (plan.outbox()) {
+                recorder.record(new Relaying(Shelf.OUTBOX_INTERVAL));
+            }
             try (Fleet fleet = new Fleet(clock, recorder, launcher)) {
                 new Schedule(redis, fleet, clock, recorder).follow(plan, progress);
             } finally {

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Carries out one fault. It leaves dead servers and nodes for the {@link Schedule} to bring back. */
@@ -74,6 +75,13 @@ final class Strike {
                     pause(1000, 3000);
                 }));
             case CUT_AND_KILL_NODE -> cut(List.of(node), this::killNodeSoon);
+            case CUT_AND_KILL_WRITER ->
+                cut(List.of(node), () -> {
+                    pause(700, 1500);
+                    // A write to a STRONG cache is refused, so it takes a few to have one stand still.
+                    IntStream.range(0, 4).forEach(write -> node.tell(Order.HOLD_AFTER_COMMIT));
+                    fleet.kill(node);
+                });
             case CUT_ALL -> cut(fleet.nodes(), () -> outage(() -> pause(300, 4000)));
             case CUT_ALL_AND_KILL_NODE -> cut(fleet.nodes(), () -> outage(this::killNodeSoon));
             case BREAK_LINK -> breakLink();

@@ -32,6 +32,11 @@ public sealed interface Event {
             return this == INVALIDATE_TAG || this == SCOPE_TAG;
         }
 
+        /** Returns whether an outbox has the write before its commit. */
+        public boolean isStoredEarly() {
+            return marks() || this == SCOPE_TAG;
+        }
+
         /** Returns whether the keys are marked before the commit. */
         public boolean marks() {
             return this != INVALIDATE && this != CLEAR && this != UNANNOUNCED_ROLLBACK && !isByTag();
@@ -111,6 +116,9 @@ public sealed interface Event {
 
     /** A key filter that a node asked for is in use. */
     record Rebuilt(int node, Shelf shelf, long at) implements Event {}
+
+    /** Every node of the run has an outbox with this interval. */
+    record Relaying(long interval) implements Event {}
 
     /** A node began to connect to a Redis server. */
     record Dialed(int node, int port, long at) implements Event {}

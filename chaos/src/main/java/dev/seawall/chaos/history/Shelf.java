@@ -26,6 +26,8 @@ public enum Shelf {
     /** Each node's {@code maxConcurrentLoads}. */
     public static final int LOAD_CAP = 4;
 
+    public static final long OUTBOX_INTERVAL = 500 * RunClock.MILLISECOND;
+
     private static final int RANGE = 1000;
     private static final List<Shelf> ALL = List.of(values());
 

@@ -3,6 +3,7 @@ package dev.seawall.chaos.node;
 import static java.util.stream.Collectors.toMap;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.seawall.Outbox;
 import dev.seawall.Transaction;
 import dev.seawall.chaos.history.Event;
 import dev.seawall.chaos.history.Event.Committed;
@@ -10,6 +11,7 @@ import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.Event.Version;
 import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.history.Shelf;
+import dev.seawall.jdbc.JdbcOutbox;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -17,6 +19,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +64,7 @@ public final class Database implements AutoCloseable {
                 Statement schema = connection.createStatement();
                 PreparedStatement insert = connection.prepareStatement("insert into rows select unnest(?), 0, 0")) {
             schema.execute("""
-                    drop table if exists rows, versions, present;
+                    drop table if exists rows, versions, present, seawall_outbox;
                     create table rows (key int primary key, version int not null, origin bigint not null);
                     create table versions (like rows);
                     create table present (key int primary key)""");
@@ -161,6 +164,14 @@ public final class Database implements AutoCloseable {
     Transaction ambientTransaction() {
         Change change = open.get();
         return change != null && change.ambient ? change : null;
+    }
+
+    Outbox outbox() {
+        return JdbcOutbox.builder(pool)
+                .connections(() -> ambientTransaction() instanceof Change change ? change.connection : null)
+                .interval(Duration.of(Shelf.OUTBOX_INTERVAL, ChronoUnit.MICROS))
+                .createSchema()
+                .build();
     }
 
     @Override

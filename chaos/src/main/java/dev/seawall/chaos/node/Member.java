@@ -50,31 +50,32 @@ public final class Member implements AutoCloseable {
     private final Semaphore release = new Semaphore(0);
     private volatile boolean working = true;
 
-    private Member(Witness witness, String redisUri, long seed) {
+    private Member(Witness witness, String redisUri, long seed, boolean outbox) {
         this.witness = witness;
         random = new Random(seed);
-        // Loads, the writers, a held write, and two scans.
-        database = new Database(requireNonNull(System.getenv(DATABASE_URL)), Shelf.LOAD_CAP + WRITERS + 3, witness);
+        // Loads, the writers, a held write, two scans, and the outbox.
+        database = new Database(
+                requireNonNull(System.getenv(DATABASE_URL)), Shelf.LOAD_CAP + WRITERS + (outbox ? 6 : 3), witness);
         ClientResources resources = ClientResources.builder()
                 .socketAddressResolver(MappingSocketAddressResolver.create(DnsResolvers.UNRESOLVED, this::dial))
                 .build();
-        seawall = Seawall.builder()
+        Seawall.Builder node = Seawall.builder()
                 .redis(redisUri)
                 .namespace(Shelf.NAMESPACE)
                 .maxConcurrentLoads(Shelf.LOAD_CAP)
                 .clientResources(resources)
-                .transactions(database::ambientTransaction)
-                .build();
+                .transactions(database::ambientTransaction);
+        seawall = (outbox ? node.outbox(database.outbox()) : node).build();
         caches = new Caches(seawall, database);
     }
 
-    /** Takes the history's directory, the node's number, the clock's origin, the Redis URI and a seed. */
+    /** Takes the history's directory, the node's number, the clock's origin, the Redis URI, a seed, and whether to have an outbox. */
     public static void main(String[] args) throws IOException {
         int node = Integer.parseInt(args[1]);
         Witness witness =
                 new Witness(node, new RunClock(Long.parseLong(args[2])), new Recorder(Path.of(args[0]), node));
         int status = 1;
-        try (Member member = new Member(witness, args[3], Long.parseLong(args[4]))) {
+        try (Member member = new Member(witness, args[3], Long.parseLong(args[4]), Boolean.parseBoolean(args[5]))) {
             new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(line -> {
                 String[] words = line.split(" ", -1);
                 boolean answer = member.obey(Order.valueOf(words[0]), Integer.parseInt(words[1]));

@@ -4,6 +4,7 @@ import dev.seawall.OverloadedException;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.SeawallException;
 import dev.seawall.WriteNotConfirmedException;
 import dev.seawall.WriteScope;
 import dev.seawall.chaos.history.Event.Begun;
@@ -18,6 +19,7 @@ import dev.seawall.chaos.node.Database.Change;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -110,7 +112,10 @@ final class Writer {
         } catch (Database.BusyException | OverloadedException e) {
             outcome = Outcome.FAILED;
         } catch (RuntimeException e) {
-            witness.unexpected(e);
+            // A node that is frozen for long enough finds that its outbox has not answered in time.
+            if (!(e instanceof SeawallException && e.getCause() instanceof TimeoutException)) {
+                witness.unexpected(e);
+            }
             outcome = Outcome.FAILED;
         }
         witness.record(new Ended(id, outcome, witness.now()));

@@ -15,6 +15,7 @@ import dev.seawall.chaos.history.Event.Failover;
 import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.Event.Outage;
 import dev.seawall.chaos.history.Event.ReadBack;
+import dev.seawall.chaos.history.Event.Relaying;
 import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.Event.Threw;
 import dev.seawall.chaos.history.Read;
@@ -214,6 +215,31 @@ class CheckerTest {
             assertExcusedOnce(Limit.DIED_BEFORE_REPLAY);
             story.read(2, old, 20_261);
             assertBrokenOnce(Rule.BOUNDED_STALENESS);
+        }
+
+        @Test
+        void withAnOutboxIsExcusedOnlyUntilARelayHasHadItsInterval() {
+            story.add(new Relaying(micros(500)));
+            story.write(1, KEY, 1000, Style.INVALIDATE, RETURNED_UNDELIVERED);
+            story.queued(1, 1005, 2995);
+            story.kill(1, 1500);
+            story.read(2, old, 1010 + 500 + 250 + 250);
+            assertExcusedOnce(Limit.AWAITING_RELAY);
+            story.read(2, old, 2011);
+            assertBrokenOnce(Rule.BOUNDED_STALENESS);
+        }
+
+        @Test
+        void withAnOutboxOwesATagThatItDiedBeforeSendingOnceSomeRelayReachesRedis() {
+            story.add(new Relaying(micros(500)));
+            story.commit(story.begin(1, KEY, 1000, Style.SCOPE_TAG), KEY, 1005);
+            story.kill(1, 1100);
+            story.withoutRedis(2, 1000, 2995);
+            story.withoutRedis(3, 1000, 5000);
+            story.read(2, old, 3000 + 2 * 500 + 250 + 250);
+            assertSound();
+            story.read(2, old, 4501);
+            assertBrokenOnce(Rule.WRITER_MAY_DIE);
         }
 
         @Test

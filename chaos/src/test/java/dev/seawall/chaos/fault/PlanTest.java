@@ -28,7 +28,8 @@ class PlanTest {
     }
 
     static List<Fault> deal(Topology topology, long seed, int count) {
-        Iterator<Fault> faults = new Plan(topology, Duration.ZERO, List.of(), seed).deal(new Random(seed));
+        Iterator<Fault> faults =
+                new Plan(topology, Duration.ZERO, List.of(), seed, /* outbox= */ false).deal(new Random(seed));
         return Stream.generate(faults::next).limit(count).toList();
     }
 }

@@ -1,7 +1,12 @@
 package dev.seawall.drills;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.seawall.Outbox;
+import dev.seawall.jdbc.JdbcOutbox;
+import dev.seawall.jdbc.JdbcTransactions;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -16,7 +21,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The SQL database, and the one table that the demo creates and drops. A change adds a version of a row, with the time
+ * The SQL database, and the tables that the demo creates and drops. A change adds a version of a row, with the time
  * at which the simulated replica receives it.
  */
 final class Database implements AutoCloseable {
@@ -26,6 +31,7 @@ final class Database implements AutoCloseable {
 
     private final HikariDataSource pool;
     private final String table;
+    private final JdbcTransactions transactions;
 
     /** The table's name goes into SQL as it is. */
     Database(String jdbcUrl, String table) {
@@ -39,6 +45,7 @@ final class Database implements AutoCloseable {
         } catch (RuntimeException e) {
             throw new DemoException("Cannot use the database that --jdbc names", e);
         }
+        transactions = new JdbcTransactions(pool);
         try {
             execute("CREATE TABLE " + table
                     + " (id BIGINT, version BIGINT, replicated_at BIGINT NOT NULL, PRIMARY KEY (id, version))");
@@ -46,6 +53,22 @@ final class Database implements AutoCloseable {
             pool.close();
             throw e;
         }
+    }
+
+    JdbcTransactions transactions() {
+        return transactions;
+    }
+
+    /** Returns an outbox for one node, in a second table. */
+    Outbox newOutbox() {
+        return JdbcOutbox.builder(transactions)
+                .table(outboxTable())
+                .createSchema()
+                .build();
+    }
+
+    private String outboxTable() {
+        return table + "_outbox";
     }
 
     /** Leaves the ids from 0 to one below {@code rows}, at version 0. */
@@ -119,8 +142,9 @@ final class Database implements AutoCloseable {
     }
 
     private @Nullable Long run(String sql, Query query) {
-        try (Connection connection = pool.getConnection();
-                PreparedStatement statement = connection.prepareStatement(sql)) {
+        Connection joined = transactions.connection();
+        try (Connection own = joined == null ? pool.getConnection() : null;
+                PreparedStatement statement = requireNonNullElse(joined, own).prepareStatement(sql)) {
             statement.setQueryTimeout(TIMEOUT_SECONDS);
             return query.run(statement);
         } catch (SQLException e) {
@@ -131,7 +155,7 @@ final class Database implements AutoCloseable {
     @Override
     public void close() {
         try (pool) {
-            execute("DROP TABLE " + table);
+            execute("DROP TABLE IF EXISTS " + table + ", " + outboxTable());
         }
     }
 

@@ -15,6 +15,7 @@ interface Drill {
             new MassExpiry(),
             new ReplicaLag(),
             new Outage(),
+            new DeadWriter(),
             new Flood(),
             new LostUpdate(),
             new FlashSale());

@@ -4,5 +4,6 @@ package dev.seawall.drills;
 enum Feature {
     NONE,
     KEY_FILTER,
-    REFRESH_AHEAD
+    REFRESH_AHEAD,
+    OUTBOX
 }

@@ -26,13 +26,13 @@ final class Outage implements Drill {
         run.readAllRows();
 
         run.startMeasuring();
-        run.proxies().cut();
+        run.cutOffAllNodes();
         readFor(Duration.ofMillis(1_500), run);
         for (int id = 0; id < CHANGED_ROWS; id++) {
             run.write(id, id);
         }
         readFor(Duration.ofMillis(1_500), run);
-        run.proxies().restore();
+        run.reconnectAllNodes();
         readFor(Duration.ofSeconds(2), run);
         run.awaitSettled();
         run.readAllRows();

@@ -22,7 +22,7 @@ final class Run implements AutoCloseable {
     private final Cleanup cleanup = new Cleanup();
     private final Meter meter = new Meter();
     private final List<Node> nodes = new ArrayList<>();
-    private final Proxies proxies = cleanup.add(new Proxies());
+    private final List<Proxies> proxiesByNode = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final AtomicLong versions = new AtomicLong();
     private final Settings settings;
@@ -47,7 +47,9 @@ final class Run implements AutoCloseable {
     private ClientResources newResources() {
         ClientResources.Builder builder = ClientResources.builder().reconnectDelay(Delay.constant(RECONNECT_DELAY));
         if (settings.proxied()) {
-            builder.socketAddressResolver(proxies);
+            Proxies own = cleanup.add(new Proxies());
+            proxiesByNode.add(own);
+            builder.socketAddressResolver(own);
         }
         ClientResources resources = builder.build();
         cleanup.add(() -> shutDown(resources));
@@ -62,11 +64,29 @@ final class Run implements AutoCloseable {
         return table;
     }
 
-    Proxies proxies() {
+    void cutOffAllNodes() {
+        proxies().forEach(Proxies::cut);
+    }
+
+    void reconnectAllNodes() {
+        proxies().forEach(Proxies::restore);
+    }
+
+    void cutOffFirstNode() {
+        proxies().get(0).cut();
+    }
+
+    /** Shuts down a node that is cut off and stays so. To the others that is a crash, and its calls go to them. */
+    void loseFirstNode() {
+        proxies().remove(0);
+        threads.execute(nodes.remove(0)::close);
+    }
+
+    private List<Proxies> proxies() {
         if (!settings.proxied()) {
             throw new IllegalStateException("This drill's settings do not ask for proxies");
         }
-        return proxies;
+        return proxiesByNode;
     }
 
     /** What came before only set the scene. */
@@ -169,7 +189,7 @@ final class Run implements AutoCloseable {
     }
 
     private void stopThreads() throws InterruptedException {
-        proxies.restore();
+        proxiesByNode.forEach(Proxies::restore);
         threads.shutdownNow();
         threads.awaitTermination(Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS);
     }

@@ -5,6 +5,8 @@ import dev.seawall.LoadContext;
 import dev.seawall.OverloadedException;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.jdbc.JdbcTransactions;
+import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ final class SeawallNode implements Node {
     private final SeawallCache<Long, Long> versions;
     private final Table table;
     private final boolean filtered;
+    private final @Nullable JdbcTransactions transactions;
 
     SeawallNode(Wiring wiring) {
         Settings settings = wiring.settings();
@@ -28,6 +31,10 @@ final class SeawallNode implements Node {
                 .maxConcurrentLoads(Database.CONNECTIONS / Settings.NODES);
         if (settings.hasRateLimit()) {
             node.maxFleetLoadsPerSecond(settings.queriesPerSecond());
+        }
+        transactions = settings.feature() == Feature.OUTBOX ? table.database().transactions() : null;
+        if (transactions != null) {
+            node.transactions(transactions).outbox(table.database().newOutbox());
         }
         seawall = node.build();
 
@@ -74,7 +81,15 @@ final class SeawallNode implements Node {
 
     @Override
     public void write(long id, Runnable change) {
-        versions.write(id, change::run);
+        if (transactions == null) {
+            versions.write(id, change::run);
+            return;
+        }
+        try {
+            transactions.run(connection -> versions.write(id, change::run));
+        } catch (SQLException e) {
+            throw new DemoException("The database failed on a transaction", e);
+        }
     }
 
     @Override

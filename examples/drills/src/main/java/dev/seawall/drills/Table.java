@@ -21,6 +21,10 @@ final class Table {
         database.reset(settings.rows());
     }
 
+    Database database() {
+        return database;
+    }
+
     @Nullable
     Long readPrimary(long id) {
         return read(id, Long.MAX_VALUE);

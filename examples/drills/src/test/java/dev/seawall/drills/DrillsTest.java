@@ -111,6 +111,16 @@ class DrillsTest {
     }
 
     @Test
+    void onlyTheOutboxOutlivesADeadWriter() {
+        Result baseline = stage.play(new DeadWriter(), CACHE_ASIDE);
+        Result seawall = stage.play(new DeadWriter(), SEAWALL);
+
+        assertThat(baseline.staleReads()).isEqualTo(baseline.reads()).isEqualTo(2_000);
+        assertThat(seawall.queries()).isGreaterThanOrEqualTo(DeadWriter.ROWS);
+        assertThat(seawall.staleReads()).isLessThan(seawall.reads());
+    }
+
+    @Test
     void anOutageSendsEveryNodeToTheDatabaseAndLeavesSeawallWithinItsBound() {
         Result baseline = stage.play(new Outage(), CACHE_ASIDE);
         Result seawall = stage.play(new Outage(), SEAWALL);
