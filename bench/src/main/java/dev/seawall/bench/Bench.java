@@ -3,20 +3,25 @@ package dev.seawall.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.bench.contender.Contender;
 import dev.seawall.bench.measure.Jvm;
 import dev.seawall.bench.measure.Plan;
 import dev.seawall.bench.report.Markdown;
+import dev.seawall.bench.report.Page;
 import dev.seawall.bench.report.Result;
 import dev.seawall.bench.scenario.Scenario;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -29,6 +34,8 @@ import picocli.CommandLine.Spec;
 @Command(name = "bench", sortOptions = false, description = "Measures Seawall beside its peers.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class Bench implements Runnable {
+    private static final Path PAGE = Path.of("docs", "performance.md");
+
     @Spec
     CommandSpec spec;
 
@@ -70,6 +77,13 @@ public final class Bench implements Runnable {
     int soak = 1200;
 
     @Option(
+            names = "--page",
+            paramLabel = "FILE",
+            description = "The page to write. A run with no options writes docs/performance.md.")
+    @Nullable
+    Path page;
+
+    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             description = "Shows this.")
@@ -89,20 +103,47 @@ public final class Bench implements Runnable {
     @Override
     public void run() {
         Plan plan = plan();
+        Set<Scenario> chosen = scenarios.isEmpty() ? Scenario.fullRun() : EnumSet.copyOf(scenarios);
+        Optional<Page> target = pageFor(chosen);
         PrintWriter out = spec.commandLine().getOut();
         Jvm.keepHeap();
-        Map<String, Result> results = new LinkedHashMap<>();
-        for (Scenario scenario : scenarios.isEmpty() ? List.of(Scenario.values()) : scenarios) {
-            long start = System.nanoTime();
+
+        Instant start = Instant.now();
+        Map<Scenario, Result> results = new EnumMap<>(Scenario.class);
+        for (Scenario scenario : chosen) {
+            Instant began = Instant.now();
             Result result = scenario.run(plan);
-            results.put(scenario.title(), result);
-            out.printf(
-                    "%s (%d s)%n%n%s%n",
-                    scenario.title(),
-                    NANOSECONDS.toSeconds(System.nanoTime() - start),
-                    Markdown.figures(result.table()));
+            results.put(scenario, result);
+            long seconds = Duration.between(began, Instant.now()).toSeconds();
+            out.printf("%s (%d s)%n%n%s%n", scenario.title(), seconds, Markdown.result(result));
         }
-        out.println(Markdown.targets(results));
+        Report report = new Report(command(), Duration.between(start, Instant.now()), results);
+        out.println(report.targets());
+        target.ifPresent(report::writeTo);
+        target.ifPresent(written -> out.println("Wrote " + written));
+    }
+
+    /** The page holds whole runs only. By default it is written by the two commands that it names. */
+    private Optional<Page> pageFor(Set<Scenario> chosen) {
+        boolean whole = (chosen.equals(Scenario.fullRun()) || chosen.equals(Set.of(Scenario.SOAK)))
+                && contenders.size() == Contender.values().length;
+        require(page == null || whole, "--page needs a full run or the soak, with every contender");
+        if (!whole
+                || (page == null
+                        && !spec.commandLine().getParseResult().matchedOptions().isEmpty())) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(new Page(page == null ? PAGE : page, Report.sectionOf(chosen)));
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(spec.commandLine(), e.getMessage());
+        }
+    }
+
+    private String command() {
+        return ("./run bench "
+                        + String.join(" ", spec.commandLine().getParseResult().originalArgs()))
+                .strip();
     }
 
     private Plan plan() {

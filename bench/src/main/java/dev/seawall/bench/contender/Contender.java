@@ -9,6 +9,7 @@ public enum Contender {
     SEAWALL("Seawall"),
     CAFFEINE("Caffeine"),
     RAW("Raw Lettuce"),
+    RAW_TUNED("Raw Lettuce, tuned"),
     SPRING("Spring Data Redis"),
     SPRING_TUNED("Spring Data Redis, tuned"),
     JETCACHE("JetCache"),
@@ -33,14 +34,14 @@ public enum Contender {
     }
 
     public static Set<Contender> peers() {
-        return EnumSet.complementOf(EnumSet.of(SEAWALL, CAFFEINE, RAW));
+        return EnumSet.complementOf(EnumSet.of(SEAWALL, CAFFEINE, RAW, RAW_TUNED));
     }
 
     public <V> Node<V> open(Setup<V> setup) {
         return switch (this) {
             case SEAWALL -> new SeawallNode<>(setup);
             case CAFFEINE -> new CaffeineNode<>(setup.source());
-            case RAW -> new LettuceNode<>(setup);
+            case RAW, RAW_TUNED -> new LettuceNode<>(setup, isTuned());
             case SPRING, SPRING_TUNED -> SpringCacheNode.onSpringDataRedis(setup, isTuned());
             case JETCACHE, JETCACHE_TUNED -> new JetCacheNode<>(setup, isTuned());
             case REDISSON, REDISSON_TUNED -> SpringCacheNode.onRedisson(setup, isTuned());

@@ -15,9 +15,11 @@ import com.alicp.jetcache.redis.lettuce.RedisLettuceCacheBuilder;
 import com.alicp.jetcache.support.Fastjson2KeyConvertor;
 import com.alicp.jetcache.support.JavaValueDecoder;
 import com.alicp.jetcache.support.JavaValueEncoder;
+import com.alicp.jetcache.support.JetCacheExecutor;
 import com.alicp.jetcache.template.CacheBuilderTemplate;
 import com.alicp.jetcache.template.NotifyMonitorInstaller;
 import com.alicp.jetcache.template.QuickConfig;
+import dev.seawall.bench.measure.Wait;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.util.LinkedHashMap;
@@ -95,10 +97,21 @@ final class JetCacheNode<V> implements Node<V> {
         }
     }
 
+    /** JetCache broadcasts from a thread of its own, once Redis has answered a store. */
+    @Override
+    public void finishBackgroundWork() {
+        var redis =
+                (RedisCommands<?, ?>) LettuceConnectionManager.defaultManager().commands(client);
+        redis.ping();
+        Wait.until(
+                "JetCache has sent its broadcasts",
+                JetCacheExecutor.defaultExecutor().submit(() -> {})::isDone);
+        redis.ping();
+    }
+
     @Override
     public void close() {
-        // A broadcast that is still on its way would log an error.
-        ((RedisCommands<?, ?>) LettuceConnectionManager.defaultManager().commands(client)).ping();
+        finishBackgroundWork();
         manager.close();
         LettuceConnectionManager.defaultManager().removeAndClose(client);
     }

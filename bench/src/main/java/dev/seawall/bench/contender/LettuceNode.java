@@ -8,16 +8,25 @@ import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisFuture;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.NettyCustomizer;
+import io.netty.channel.Channel;
+import io.netty.handler.flush.FlushConsolidationHandler;
 
 /** The floor over the network: {@code GET}, and {@code SETEX} on a miss, on one shared connection. */
 final class LettuceNode<V> implements Node<V> {
     private final Source<V> source;
+    private final ClientResources resources;
     private final RedisClient client;
     private final RedisAsyncCommands<byte[], byte[]> redis;
 
-    LettuceNode(Setup<V> setup) {
+    /** Tuned, it lets concurrent commands share a flush, as Seawall does. */
+    LettuceNode(Setup<V> setup, boolean tuned) {
         source = setup.source();
-        client = RedisClient.create(setup.redis());
+        resources = tuned
+                ? ClientResources.builder().nettyCustomizer(new MergedFlushes()).build()
+                : ClientResources.create();
+        client = RedisClient.create(resources, setup.redis());
         redis = client.connect(ByteArrayCodec.INSTANCE).async();
     }
 
@@ -51,5 +60,15 @@ final class LettuceNode<V> implements Node<V> {
     @Override
     public void close() {
         client.shutdown();
+        resources.shutdown(0, 2, SECONDS).syncUninterruptibly();
+    }
+
+    private static final class MergedFlushes implements NettyCustomizer {
+        @Override
+        public void afterChannelInitialized(Channel channel) {
+            channel.pipeline()
+                    .addFirst(new FlushConsolidationHandler(
+                            FlushConsolidationHandler.DEFAULT_EXPLICIT_FLUSH_AFTER_FLUSHES, true));
+        }
     }
 }

@@ -19,9 +19,8 @@ final class LocalCachedMapNode<V> implements Node<V> {
         client = RedissonClients.connect(setup.redis(), tuned);
         LocalCachedMapOptions<Long, V> options = LocalCachedMapOptions.<Long, V>name(Setup.CACHE);
         if (tuned) {
-            // With no bound and no TTL, a hit is one lookup in a hash map.
-            options.useObjectAsCacheKey(true)
-                    .syncStrategy(SyncStrategy.valueOf(System.getProperty("ss", "INVALIDATE")));
+            // With no bound and no TTL, a hit is one lookup in a hash map. UPDATE spares other nodes a read.
+            options.useObjectAsCacheKey(true).syncStrategy(SyncStrategy.UPDATE);
         } else {
             options.cacheSize(Setup.LOCAL_ENTRIES)
                     .evictionPolicy(EvictionPolicy.LRU)

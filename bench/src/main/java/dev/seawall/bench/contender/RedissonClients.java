@@ -22,8 +22,7 @@ final class RedissonClients {
             config.setCodec(FAST)
                     .setUseThreadClassLoader(false)
                     .setCheckLockSyncedSlaves(false)
-                    .setNettyThreads(
-                            Integer.getInteger("nt", Runtime.getRuntime().availableProcessors()));
+                    .setNettyThreads(Runtime.getRuntime().availableProcessors());
         }
         return Redisson.create(config);
     }

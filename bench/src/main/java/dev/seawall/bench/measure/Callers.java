@@ -38,6 +38,10 @@ public final class Callers implements AutoCloseable {
         });
     }
 
+    public int count() {
+        return count;
+    }
+
     public Pass runFor(RedisServer redis, Duration time, Operation operation) {
         return run(redis, time, Long.MAX_VALUE, operation);
     }
@@ -76,7 +80,14 @@ public final class Callers implements AutoCloseable {
         Histogram all = new Histogram(2);
         times.forEach(all::add);
         return new Pass(
-                all.getTotalCount(), nanos, all.getValueAtPercentile(99), cpu, compiling, before, RedisInfo.of(redis));
+                all.getTotalCount(),
+                nanos,
+                all.getValueAtPercentile(99),
+                all.getMaxValue(),
+                cpu,
+                compiling,
+                before,
+                RedisInfo.of(redis));
     }
 
     /** Runs a task, which takes about {@code time}, once on every thread. */

@@ -3,6 +3,9 @@ package dev.seawall.bench.measure;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.function.Predicate;
+import javax.management.JMException;
+import javax.management.ObjectName;
 
 /** This process's own counters. */
 public final class Jvm {
@@ -24,9 +27,41 @@ public final class Jvm {
         return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }
 
-    public static long heapAfterGc() {
-        System.gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    /** Finer than {@link #cpuMicros}, and without the compiler and the collector. Threads that end drop out of it. */
+    public static double threadCpuMicros(Predicate<Thread> counted) {
+        var threads = ManagementFactory.getThreadMXBean();
+        return Thread.getAllStackTraces().keySet().stream()
+                        .filter(counted)
+                        .mapToLong(thread -> Math.max(0, threads.getThreadCpuTime(thread.getId())))
+                        .sum()
+                / 1e3;
+    }
+
+    /** Collects, and counts the live objects. The heap's own figure would include gaps that the collector left. */
+    public static double liveMegabytes() {
+        try {
+            Object histogram = ManagementFactory.getPlatformMBeanServer()
+                    .invoke(
+                            new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                            "gcClassHistogram",
+                            new Object[] {null},
+                            new String[] {String[].class.getName()});
+            String text = histogram.toString().strip();
+            return Long.parseLong(text.substring(text.lastIndexOf(' ') + 1)) / 1e6;
+        } catch (JMException e) {
+            throw new IllegalStateException("This JVM gives no class histogram", e);
+        }
+    }
+
+    /** What earlier work left behind can take several collections to go, and would be taken off a difference. */
+    public static double settledMegabytes() {
+        double previous = Double.POSITIVE_INFINITY;
+        double live = liveMegabytes();
+        for (int tries = 0; tries < 10 && previous - live > 0.01; tries++) {
+            previous = live;
+            live = liveMegabytes();
+        }
+        return live;
     }
 
     public static int threads() {

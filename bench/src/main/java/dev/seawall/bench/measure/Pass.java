@@ -9,6 +9,7 @@ public record Pass(
         long operations,
         long nanos,
         long p99Nanos,
+        long longestNanos,
         double jvmMicros,
         long compilerMillis,
         RedisInfo before,

@@ -30,7 +30,12 @@ public record Plan(
         return Math.max(1, (int) (count * scale));
     }
 
-    public Plan withRounds(int count, Duration length) {
-        return new Plan(contenders, count, length, warmUp, forks, scale, soak);
+    public Plan withoutWarmUp() {
+        return new Plan(contenders, rounds, round, Duration.ZERO, forks, scale, soak);
+    }
+
+    /** For work that is too slow, or too uneven, for rounds of the usual length. */
+    public Plan withLongerRounds() {
+        return new Plan(contenders, rounds, round.multipliedBy(2), warmUp, forks, scale, soak);
     }
 }

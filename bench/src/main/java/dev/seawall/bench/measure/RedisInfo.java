@@ -5,9 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.seawall.testkit.RedisServer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What {@code INFO} said at one moment. */
 public final class RedisInfo {
+    private static final Pattern CLIENT_MEMORY = Pattern.compile("tot-mem=(\\d+)");
+
     private final Map<String, String> fields = new HashMap<>();
 
     public RedisInfo(String info) {
@@ -39,5 +43,31 @@ public final class RedisInfo {
 
     public long lookups() {
         return hits() + count("keyspace_misses");
+    }
+
+    /** The memory in use, without the buffers of connections. {@code INFO}'s figure for those lags by up to a second. */
+    public static long dataBytes(RedisServer redis) {
+        long buffers = CLIENT_MEMORY
+                .matcher(String.valueOf(redis.call("CLIENT", "LIST")))
+                .results()
+                .mapToLong(match -> Long.parseLong(match.group(1)))
+                .sum();
+        return of(redis).count("used_memory") - buffers;
+    }
+
+    public long scriptCalls() {
+        return scriptTotal("calls");
+    }
+
+    public long scriptMicros() {
+        return scriptTotal("usec");
+    }
+
+    private long scriptTotal(String name) {
+        return Stream.of("cmdstat_eval", "cmdstat_evalsha")
+                .flatMap(command -> Stream.of(fields.getOrDefault(command, "").split(",")))
+                .filter(pair -> pair.startsWith(name + "="))
+                .mapToLong(pair -> Long.parseLong(pair.substring(name.length() + 1)))
+                .sum();
     }
 }

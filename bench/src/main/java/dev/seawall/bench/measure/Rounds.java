@@ -35,7 +35,7 @@ public final class Rounds {
         }
     }
 
-    public static Table measure(Plan plan, Map<String, Trial> trials) {
+    public static Table measure(Plan plan, Map<String, ? extends Trial> trials) {
         warmUp(plan.warmUp(), trials);
         Table table = new Table();
         List<String> order = new ArrayList<>(trials.keySet());
@@ -47,7 +47,7 @@ public final class Rounds {
     }
 
     /** Every trial runs twice, since they share code, and then for as long as it keeps the compiler busy. */
-    private static void warmUp(Duration limit, Map<String, Trial> trials) {
+    private static void warmUp(Duration limit, Map<String, ? extends Trial> trials) {
         long end = System.nanoTime() + limit.toNanos();
         Map<String, Trial> cold = new LinkedHashMap<>(trials);
         if (!limit.isZero()) {

@@ -10,8 +10,13 @@ import java.util.stream.Stream;
 public final class Markdown {
     private Markdown() {}
 
+    public static String result(Result result) {
+        return figures(result.table())
+                + (result.remark().isEmpty() ? "" : "\n" + result.remark().strip() + "\n");
+    }
+
     /** Shows the spread of the first metric, and the medians of the others. */
-    public static String figures(Table table) {
+    private static String figures(Table table) {
         List<Metric> metrics = table.metrics();
         List<List<String>> lines = new ArrayList<>();
         lines.add(Stream.concat(Stream.of(""), metrics.stream().map(Metric::heading))
@@ -41,7 +46,8 @@ public final class Markdown {
         return lines.size() == 1 ? "" : table(lines, 2);
     }
 
-    private static String table(List<List<String>> lines, int textColumns) {
+    /** The first line is the heading. Columns after the {@code textColumns} are set flush right. */
+    public static String table(List<List<String>> lines, int textColumns) {
         int[] widths = IntStream.range(0, lines.get(0).size())
                 .map(column -> lines.stream()
                         .mapToInt(line -> line.get(column).length())

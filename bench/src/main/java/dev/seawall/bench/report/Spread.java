@@ -1,6 +1,9 @@
 package dev.seawall.bench.report;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
+import java.text.DecimalFormat;
+import java.text.DecimalFormatSymbols;
 import java.util.List;
 import java.util.Locale;
 import org.apache.commons.math3.stat.StatUtils;
@@ -14,9 +17,8 @@ public record Spread(double median, double min, double max) {
 
     /** Three significant digits, and no more than two decimals. */
     public static String format(double value) {
-        BigDecimal rounded = BigDecimal.valueOf(value).round(new java.math.MathContext(3));
-        return new java.text.DecimalFormat("#,##0.##", java.text.DecimalFormatSymbols.getInstance(Locale.ROOT))
-                .format(rounded);
+        BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
+        return new DecimalFormat("#,##0.##", DecimalFormatSymbols.getInstance(Locale.ROOT)).format(rounded);
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.DoubleStream;
 
 /** The samples of one scenario, by row and metric. */
 public final class Table {
@@ -54,9 +55,14 @@ public final class Table {
         return median(Contender.SEAWALL, metric) / medians(metric, others).min().orElse(Double.NaN);
     }
 
-    private java.util.stream.DoubleStream medians(Metric metric, Set<Contender> contenders) {
+    private DoubleStream medians(Metric metric, Set<Contender> contenders) {
         return contenders.stream()
                 .mapToDouble(contender -> median(contender, metric))
                 .filter(median -> !Double.isNaN(median));
+    }
+
+    /** How many times one row's median is another's. */
+    public double ratio(Metric metric, String row, String base) {
+        return median(row, metric) / median(base, metric);
     }
 }

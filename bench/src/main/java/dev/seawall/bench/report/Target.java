@@ -14,7 +14,8 @@ public record Target(String what, double figure, boolean isCeiling, double bound
         return !Double.isNaN(figure);
     }
 
+    /** A negative figure is a disturbed measurement, and proves nothing. */
     public boolean isMet() {
-        return isCeiling ? figure <= bound : figure >= bound;
+        return figure >= 0 && (isCeiling ? figure <= bound : figure >= bound);
     }
 }

@@ -21,7 +21,6 @@ import java.util.Map;
 /** Reads keys that nobody has read before, with a loader that takes no time. */
 final class ColdMiss implements Rounds.Trial {
     private static final int CALLERS = 32;
-    private static final int SAMPLED_KEYS = 50;
 
     private final Plan plan;
     private final Callers callers;
@@ -58,19 +57,8 @@ final class ColdMiss implements Rounds.Trial {
         Pass pass = callers.runFor(redis, plan.round(), (caller, index) -> Keys.read(node, first + index));
         nextKey += pass.operations();
         InvalidRound.unlessEqual("Loads", source.loads() - loads, pass.operations());
-        checkStored(first, pass.operations());
+        node.finishBackgroundWork();
+        Keys.checkStored(contender, redis, first, pass.operations());
         return pass.figures();
-    }
-
-    /** The other node is open only for this, since some caches send every fill to all their nodes. */
-    private void checkStored(long first, long count) {
-        Keys.awaitStores(node);
-        Source<Product> unused = Source.products();
-        try (Node<Product> other = contender.open(new Setup<>(redis.uri(), unused))) {
-            for (int sample = 1; sample <= SAMPLED_KEYS; sample++) {
-                Keys.read(other, first + (count - 1) * sample / SAMPLED_KEYS);
-            }
-        }
-        InvalidRound.unlessEqual("Sampled keys that Redis lacks", unused.loads(), 0);
     }
 }

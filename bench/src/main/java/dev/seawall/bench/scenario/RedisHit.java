@@ -94,7 +94,7 @@ final class RedisHit implements Rounds.Trial {
             long first = stored;
             try (Node<Product> filler = contender.open(new Setup<>(redis.uri(), source))) {
                 fillers.runTimes(redis, wanted - first, (caller, index) -> Keys.read(filler, first + index));
-                Keys.awaitStores(filler);
+                filler.finishBackgroundWork();
             }
             stored = wanted;
         }

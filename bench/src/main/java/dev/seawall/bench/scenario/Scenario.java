@@ -2,7 +2,9 @@ package dev.seawall.bench.scenario;
 
 import dev.seawall.bench.measure.Plan;
 import dev.seawall.bench.report.Result;
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Everything that can be measured, in the order of a full run. */
@@ -10,10 +12,20 @@ public enum Scenario {
     LOCAL_HIT("Local hit, immutable value", LocalHit::immutable),
     LOCAL_ONE_KEY("Local hit, all cores on one key", LocalHit::oneKey),
     LOCAL_MUTABLE("Local hit, mutable bean", LocalHit::mutable),
-    LOCAL_CACHEABLE("Local hit through @Cacheable", LocalHit::cacheable),
+    LOCAL_CACHEABLE("Local hit through `@Cacheable`", LocalHit::cacheable),
     REDIS_HIT("Redis hit, 32 threads", RedisHit::many),
     REDIS_HIT_ALONE("Redis hit, one thread", RedisHit::alone),
-    COLD_MISS("Cold miss, 32 threads", ColdMiss::run);
+    COLD_MISS("Cold miss, 32 threads", ColdMiss::run),
+    STAMPEDE("200 callers on one cold key", Stampede::run),
+    MEMORY("Redis bytes an entry", EntrySize::run),
+    LOCK("Lock and unlock, alone", Locking::alone),
+    LOCK_CONTENDED("Lock and unlock, 16 contenders", Locking::contended),
+    SERVICE("A whole service", Service::run),
+    GROWTH_KEYS("Growth with keys", DataGrowth::keys),
+    GROWTH_VALUES("Growth with value size", DataGrowth::values),
+    GROWTH_NODES("Growth with nodes", NodeGrowth::run),
+    UNIT_COSTS("Heartbeats, pushes and tracking", UnitCosts::run),
+    SOAK("Soak", Soak::run);
 
     private final String title;
 
@@ -23,6 +35,10 @@ public enum Scenario {
     Scenario(String title, Function<Plan, Result> work) {
         this.title = title;
         this.work = work;
+    }
+
+    public static Set<Scenario> fullRun() {
+        return EnumSet.complementOf(EnumSet.of(SOAK));
     }
 
     public String title() {
