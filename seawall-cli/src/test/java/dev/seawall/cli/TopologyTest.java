@@ -132,7 +132,8 @@ class TopologyTest {
 
             assertThat(Run.on(uri, "memory", "--json")
                             .json()
-                            .at("/owners/0/keys")
+                            .findParent("cache")
+                            .get("keys")
                             .asLong())
                     .isEqualTo(20);
             assertThat(Run.on(uri, "inspect", "names", "7").words()).contains("State value.");
