@@ -31,8 +31,6 @@ public final class CacheOptions {
     final List<Consumer<SeawallCache.Builder<Object, Object>>> steps = new ArrayList<>();
     final List<WarmUp<?>> warmUps = new ArrayList<>();
 
-    boolean hasKeyFilter;
-
     @Nullable
     Function<TypeToken<Object>, Codec<Object>> codecs;
 
@@ -56,7 +54,6 @@ public final class CacheOptions {
      * compute it, and each insert needs a {@code @CachePut} or {@code @CacheEvict} of its key.
      */
     public CacheOptions bloomFilter(long expectedKeys, double falsePositiveRate, Supplier<? extends Stream<?>> keys) {
-        hasKeyFilter = true;
         return configure(cache -> cache.keyFilter(KeyFilter.bloom(
                 expectedKeys, falsePositiveRate, () -> keys.get().map(Keys::normalize))));
     }
@@ -64,7 +61,6 @@ public final class CacheOptions {
     /** Like {@link #bloomFilter}, with an {@linkplain KeyFilter#bitmap exact filter} for integer ids. */
     @SuppressWarnings("unchecked") // A filter sees only a key's text.
     public CacheOptions bitmapFilter(long highestId, Supplier<? extends Stream<? extends Number>> ids) {
-        hasKeyFilter = true;
         Supplier<Stream<?>> texts = () -> ids.get().map(Keys::normalize);
         KeyFilter<?> filter = KeyFilter.bitmap(highestId, () -> (Stream<Number>) texts.get());
         return configure(cache -> cache.keyFilter((KeyFilter<Object>) filter));

@@ -131,8 +131,7 @@ public final class SeawallAutoConfiguration {
                             .map(each -> each.codecs)
                             .filter(Objects::nonNull)
                             .findFirst()
-                            .orElse(null),
-                    options.stream().anyMatch(each -> each.hasKeyFilter));
+                            .orElse(null));
         }
 
         @Bean

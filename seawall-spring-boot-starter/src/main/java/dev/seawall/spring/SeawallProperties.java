@@ -63,6 +63,8 @@ public record SeawallProperties(
      * @param waitersTakeFallback Whether the fallback answers while another caller loads the key.
      * @param refuseLoadsInOutage Whether a miss throws, instead of loading, while Redis cannot be used.
      * @param breakOn Exceptions that the loader's breaker counts, besides time-outs.
+     * @param audit True to compare one cached value a second with what its method returns, or another rate, such as 0.1.
+     * @param startInShadow Whether the cache is in shadow mode until somebody sets its mode.
      */
     public record Cache(
             @Nullable Duration ttl,
@@ -86,7 +88,9 @@ public record SeawallProperties(
             @Nullable Duration fallbackAfter,
             @Nullable Boolean waitersTakeFallback,
             @Nullable Boolean refuseLoadsInOutage,
-            @Nullable List<Class<?>> breakOn) {}
+            @Nullable List<Class<?>> breakOn,
+            @Nullable String audit,
+            @Nullable Boolean startInShadow) {}
 
     /**
      * The options of the outbox.

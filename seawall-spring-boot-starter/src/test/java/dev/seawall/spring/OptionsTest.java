@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.Cacheable;
@@ -138,6 +139,21 @@ class OptionsTest {
                         .flatMap(id -> Stream.of(catalog.behindBloom(id, "row"), catalog.behindBitmap(id, "row"))))
                 .containsOnly("row");
         assertThat(node.stats("bloom").hiddenRows()).isZero();
+    }
+
+    @Test
+    void putIfAbsentOfAFilteredKeyStoresOneCallersValue() {
+        await().until(() -> node.stats("bitmap").keyFilterInUse());
+        Cache cache = node.cache("bitmap");
+
+        List<Object> earlier = Callers.crowd(8, caller -> cache.putIfAbsent(700, "of " + caller)).stream()
+                .map(CompletableFuture::join)
+                .map(found -> found == null ? null : found.get())
+                .toList();
+
+        String stored = catalog.behindBitmap(700, "loaded");
+        assertThat(stored).isEqualTo("of " + earlier.indexOf(null));
+        assertThat(earlier).containsOnlyOnce((Object) null).containsOnly(null, stored);
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.seawall.KeyFilter;
 import dev.seawall.testkit.RedisServer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -94,7 +95,8 @@ class TenantTest {
     static class Filtered {
         @Bean
         CacheOptions filter() {
-            return CacheOptions.of("rows").bloomFilter(1000, 1e-6, () -> Stream.of(1, 2));
+            return CacheOptions.of("rows")
+                    .configure(cache -> cache.keyFilter(KeyFilter.bloom(1000, 1e-6, () -> Stream.of("1", "2"))));
         }
     }
 

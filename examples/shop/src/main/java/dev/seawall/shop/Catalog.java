@@ -1,6 +1,7 @@
 package dev.seawall.shop;
 
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Optional;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
@@ -34,10 +35,17 @@ public class Catalog {
         return products.findAll(PageRequest.of(number, PAGE_SIZE, Sort.by("id")));
     }
 
+    @Cacheable("searches")
+    public List<Product> search(String text) {
+        return products.findTop20ByNameContainingIgnoreCaseOrderById(text);
+    }
+
     /** The put also tells the key filter of the new id. */
     @Transactional
     @CachePut(cacheNames = "products", key = "#result.id")
-    @CacheEvict(cacheNames = "pages", allEntries = true)
+    @CacheEvict(
+            cacheNames = {"pages", "searches"},
+            allEntries = true)
     public Product add(String name, BigDecimal price) {
         return products.save(new Product(name, price));
     }
@@ -47,7 +55,9 @@ public class Catalog {
     @Caching(
             evict = {
                 @CacheEvict(cacheNames = "products", key = "#id"),
-                @CacheEvict(cacheNames = "pages", allEntries = true)
+                @CacheEvict(
+                        cacheNames = {"pages", "searches"},
+                        allEntries = true)
             })
     public Product reprice(long id, BigDecimal price) {
         Product product = products.findById(id).orElseThrow();

@@ -12,23 +12,34 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
+import org.springframework.boot.actuate.endpoint.EndpointId;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.web.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Starts the servers that the arguments do not name, and then the shop. */
 public final class LocalShop implements AutoCloseable {
+    private static final String HOST = "http://127.0.0.1:";
+
     private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
     private final Map<String, Object> servers = new LinkedHashMap<>();
     private String redisUrl = "";
+    private String dashboard = "";
 
     public static void main(String[] args) throws Exception {
         LocalShop shop = new LocalShop();
         Runtime.getRuntime().addShutdownHook(new Thread(shop::close));
         String url = shop.start(args);
         System.out.printf(
-                "%nThe shop is at %s. Try:%n  curl %<s/products/1%n  curl -d productId=1 -d units=2 %<s/orders%n  curl %<s/stats%n",
-                url);
+                "%nThe shop is at %s. Try:%n  curl %<s/products/1%n  curl -d productId=1 -d units=2 %<s/orders%n", url);
+        System.out.printf("The dashboard is at %s%n", shop.dashboard());
+        if (!List.of(args).contains("--traffic")) {
+            System.out.println("For traffic to watch there, start the shop with --traffic.");
+        }
+        if (shop.servers.get("spring.data.redis.url") instanceof String own) {
+            System.out.printf("For a Redis outage of 15 seconds:%n  redis-cli -u %s client pause 15000%n", own);
+        }
         if (shop.servers.containsKey("spring.datasource.url")) {
             System.out.printf(
                     "For a second node:%n  java -jar examples/shop/target/shop.jar %s%n",
@@ -56,8 +67,22 @@ public final class LocalShop implements AutoCloseable {
                 .run(args);
         started.push(shop);
         redisUrl = shop.getEnvironment().getProperty("spring.data.redis.url", "");
-        return "http://127.0.0.1:"
-                + ((WebServerApplicationContext) shop).getWebServer().getPort();
+        dashboard = dashboardOf(shop);
+        String url = HOST + ((WebServerApplicationContext) shop).getWebServer().getPort();
+        if (List.of(args).contains("--traffic")) {
+            started.push(new Traffic(url));
+        }
+        return url;
+    }
+
+    String dashboard() {
+        return dashboard;
+    }
+
+    private static String dashboardOf(ConfigurableApplicationContext shop) {
+        return HOST
+                + shop.getEnvironment().getProperty("local.management.port")
+                + shop.getBean(PathMappedEndpoints.class).getPath(EndpointId.of("seawall"));
     }
 
     /** The database's password goes into a file that only this user can read. */

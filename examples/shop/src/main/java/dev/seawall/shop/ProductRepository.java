@@ -7,4 +7,6 @@ import org.springframework.data.jpa.repository.Query;
 interface ProductRepository extends JpaRepository<Product, Long> {
     @Query("select id from shop_product")
     List<Long> allIds();
+
+    List<Product> findTop20ByNameContainingIgnoreCaseOrderById(String text);
 }

@@ -6,6 +6,7 @@ import dev.seawall.RedisUnavailableException;
 import dev.seawall.SeawallLock;
 import dev.seawall.spring.SeawallCacheManager;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.stream.Collectors;
@@ -43,6 +44,12 @@ class ShopController {
     @GetMapping("/products/{id}")
     Product product(@PathVariable long id) {
         return catalog.product(id).orElseThrow();
+    }
+
+    @GetMapping("/search")
+    List<Product> search(@RequestParam String text) {
+        require(text.length() <= 200, "The text must have at most 200 characters.");
+        return catalog.search(text);
     }
 
     @PostMapping("/products")

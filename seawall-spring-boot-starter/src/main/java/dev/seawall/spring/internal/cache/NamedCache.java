@@ -6,12 +6,14 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.seawall.Answer;
 import dev.seawall.AsyncLoader;
 import dev.seawall.CodecException;
+import dev.seawall.HeldLock;
 import dev.seawall.LoadContext;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
 import dev.seawall.WriteScope;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,6 +36,8 @@ import org.springframework.util.function.SingletonSupplier;
  * for {@code Object}. They share their keys, so an eviction reaches them all.
  */
 public final class NamedCache implements Cache {
+    private static final Duration LOCK_WAIT = Duration.ofSeconds(10);
+
     private final String name;
     private final Seawall seawall;
     private final Transactions transactions;
@@ -223,7 +227,6 @@ public final class NamedCache implements Cache {
         }
     }
 
-    /** The key's lease decides between callers on all nodes. */
     @Override
     public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
         Object viewKey = keyOf(key);
@@ -231,6 +234,29 @@ public final class NamedCache implements Cache {
         if (found != null) {
             return found;
         }
+        return getNativeCache().stats().hasKeyFilter() ? writeIfAbsent(key, value) : loadIfAbsent(viewKey, value);
+    }
+
+    /** Only a write tells the filter of a key. A write takes no lease, so a lock decides between callers. */
+    private @Nullable ValueWrapper writeIfAbsent(Object key, @Nullable Object value) {
+        Object viewKey = keyOf(key);
+        if (!seawall.stats().usingRedis()) {
+            put(key, value);
+            return null;
+        }
+        String lock = "putIfAbsent:" + name + ":"
+                + getNativeCache().invalidationOf(viewKey).keyText();
+        try (HeldLock held = seawall.lock(lock).acquire(LOCK_WAIT)) {
+            ValueWrapper found = find(viewKey, views());
+            if (found == null) {
+                put(key, value);
+            }
+            return found;
+        }
+    }
+
+    /** The key's lease decides between callers on all nodes. */
+    private @Nullable ValueWrapper loadIfAbsent(Object viewKey, @Nullable Object value) {
         SeawallCache<Object, Object> view = declared.values().stream()
                 .filter(each -> value != null && each.raw() == value.getClass())
                 .map(View::cache)

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
@@ -42,8 +43,7 @@ public final class CacheSetup {
     /** What the application's {@link dev.seawall.spring.CacheOptions} say of one cache. */
     public record Extras(
             List<Consumer<SeawallCache.Builder<Object, Object>>> steps,
-            @Nullable Function<TypeToken<Object>, Codec<Object>> codecs,
-            boolean hasKeyFilter) {}
+            @Nullable Function<TypeToken<Object>, Codec<Object>> codecs) {}
 
     public CacheSetup(SeawallProperties properties, ConfigurableApplicationContext context) {
         this.properties = properties;
@@ -57,11 +57,6 @@ public final class CacheSetup {
     public Recipe recipeOf(Seawall seawall, String name, Extras extras) {
         Options options = new Options(name);
         Inherited legacy = inherited.obtain().apply(name);
-        Assert.state(
-                !(extras.hasKeyFilter() && legacy.hasPrefix()),
-                () -> "Cache '" + name
-                        + "' has a key filter and a key prefix from a RedisCacheConfiguration. The filter's"
-                        + " keys have no prefix, so it would hide every row. Drop one, or use seawall.namespace as the prefix.");
         Boolean nulls = options.get("cache-null-values", SeawallProperties.Cache::cacheNullValues)
                 .or(new Property<>(Inherited.SOURCE, legacy.cachesNulls()))
                 .or(new Property<>(
@@ -79,7 +74,7 @@ public final class CacheSetup {
                     options.applyFormat(builder, token, extras.codecs());
                     options.applyOthers(builder);
                     extras.steps().forEach(step -> step.accept(builder));
-                    return build(builder);
+                    return checked(build(builder), legacy);
                 },
                 !Boolean.FALSE.equals(nulls),
                 options.get("fallback-after", SeawallProperties.Cache::fallbackAfter)
@@ -87,6 +82,16 @@ public final class CacheSetup {
                         != null,
                 new CallersContext(context),
                 legacy.prefix());
+    }
+
+    /** Asks the built cache, since any step of the application's may have set a filter. */
+    private static SeawallCache<Object, Object> checked(SeawallCache<Object, Object> cache, Inherited legacy) {
+        Assert.state(
+                !(legacy.hasPrefix() && cache.stats().hasKeyFilter()),
+                () -> "Cache '" + cache.name()
+                        + "' has a key filter and a key prefix from a RedisCacheConfiguration. The filter's"
+                        + " keys have no prefix, so it would hide every row. Drop one, or use seawall.namespace as the prefix.");
+        return cache;
     }
 
     /** A cache finds allowed classes through the loader that is current when it is built, which devtools replaces. */
@@ -173,7 +178,12 @@ public final class CacheSetup {
             get("max-load-time", SeawallProperties.Cache::maxLoadTime).applyTo(builder::maxLoadTime);
             get("max-local-bytes", SeawallProperties.Cache::maxLocalBytes)
                     .applyTo(size -> builder.maxLocalBytes(size.toBytes()));
-            get("refresh-ahead", SeawallProperties.Cache::refreshAhead).applyTo(share -> refreshAhead(builder, share));
+            get("refresh-ahead", SeawallProperties.Cache::refreshAhead)
+                    .applyTo(switchOrNumber(
+                            builder::refreshAhead, builder::refreshAhead, "a share of the TTL such as 0.25"));
+            get("audit", SeawallProperties.Cache::audit)
+                    .applyTo(switchOrNumber(builder::audit, builder::audit, "samples a second such as 0.1"));
+            get("start-in-shadow", SeawallProperties.Cache::startInShadow).ifTrue(builder::startInShadow);
             get("expiry-grace", SeawallProperties.Cache::expiryGrace).applyTo(unlessZero(builder::expiryGrace));
             get("max-value-bytes", SeawallProperties.Cache::maxValueBytes)
                     .applyTo(size -> builder.maxValueBytes(Math.toIntExact(size.toBytes())));
@@ -203,14 +213,15 @@ public final class CacheSetup {
         };
     }
 
-    private static void refreshAhead(SeawallCache.Builder<Object, Object> builder, String setting) {
-        if (setting.equalsIgnoreCase("true")) {
-            builder.refreshAhead();
-        } else if (!setting.equalsIgnoreCase("false")) {
-            Assert.isTrue(
-                    setting.matches("\\d*\\.?\\d+"), "Set it to true, false, or a share of the TTL such as 0.25.");
-            builder.refreshAhead(Double.parseDouble(setting));
-        }
+    private static Consumer<String> switchOrNumber(Runnable on, DoubleConsumer number, String meaning) {
+        return setting -> {
+            if (setting.equalsIgnoreCase("true")) {
+                on.run();
+            } else if (!setting.equalsIgnoreCase("false")) {
+                Assert.isTrue(setting.matches("\\d*\\.?\\d+"), "Set it to true, false, or " + meaning + ".");
+                number.accept(Double.parseDouble(setting));
+            }
+        };
     }
 
     /** Refuses a bad default even if no cache is known yet. */

@@ -1,0 +1,37 @@
+package dev.seawall.spring.internal.actuator;
+
+import org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.actuate.health.Health;
+import org.springframework.boot.actuate.health.HealthIndicator;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+
+/** The health indicators, in the types of Boot 3.5. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
+public final class Boot3Health {
+    @Bean
+    @ConditionalOnEnabledHealthIndicator("seawall")
+    @ConditionalOnMissingBean(name = "seawallHealthIndicator")
+    HealthIndicator seawallHealthIndicator(RunningNode node) {
+        return indicatorOf(node);
+    }
+
+    @Bean
+    @ConditionalOnEnabledHealthIndicator("redis")
+    @Conditional(RedisStandIn.class)
+    HealthIndicator redisHealthIndicator(RunningNode node) {
+        RedisStandIn.announce();
+        return indicatorOf(node);
+    }
+
+    private static HealthIndicator indicatorOf(RunningNode node) {
+        return () -> {
+            NodeHealth health = NodeHealth.of(node);
+            return Health.status(health.status()).withDetails(health.details()).build();
+        };
+    }
+}

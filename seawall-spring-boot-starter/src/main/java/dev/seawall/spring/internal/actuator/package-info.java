@@ -1,0 +1,5 @@
+/** Health, meters and observations. */
+@NullMarked
+package dev.seawall.spring.internal.actuator;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,42 @@
+package dev.seawall.spring.internal.dashboard;
+
+import dev.seawall.spring.internal.actuator.RunningNode;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+
+/** The endpoint's beans. Unless Actuator exposes it there are none, and nothing is sampled. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+public final class Dashboard {
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    @ConditionalOnAvailableEndpoint(SeawallEndpoint.class)
+    @EnableConfigurationProperties(EndpointProperties.class)
+    static class Exposed {
+        @Bean
+        Sampler seawallSampler(RunningNode node) {
+            return new Sampler(node);
+        }
+
+        @Bean
+        SeawallEndpoint seawallEndpoint(
+                RunningNode node, Sampler sampler, EndpointProperties properties, Environment environment) {
+            return new SeawallEndpoint(
+                    node,
+                    sampler.history(),
+                    environment.getProperty("spring.application.name", ""),
+                    properties.hotKeys());
+        }
+
+        @Bean
+        @ConditionalOnAvailableEndpoint(endpoint = SeawallEndpoint.class, exposure = EndpointExposure.WEB)
+        Page seawallPage() {
+            return new Page();
+        }
+    }
+}

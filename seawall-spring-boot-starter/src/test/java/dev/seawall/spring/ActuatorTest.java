@@ -1,0 +1,227 @@
+package dev.seawall.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.seawall.Mode;
+import dev.seawall.Seawall;
+import dev.seawall.testkit.RedisServer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.springframework.cache.Cache;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.caffeine.CaffeineCache;
+
+/** Health, meters and endpoints over HTTP, with Spring Data Redis beside Seawall. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class ActuatorTest {
+    final RedisServer redis = RedisServer.start();
+    final WebNode web = WebNode.start(
+            redis.uri(),
+            List.of(Rows.class, Watched.class),
+            "spring.main.web-application-type=servlet",
+            "spring.jackson.property-naming-strategy=SNAKE_CASE",
+            "management.endpoints.web.exposure.include=*",
+            "management.endpoint.health.probes.enabled=true",
+            "management.endpoint.health.group.readiness.include=readinessState,redis,seawall",
+            "management.endpoint.health.group.cache.include=seawall",
+            "management.endpoint.health.group.cache.status.order=down,degraded,up",
+            "seawall.caches.audited.audit=50",
+            "seawall.caches.shadowed.start-in-shadow=true");
+    final Node node = web.node();
+
+    static class Watched {
+        @Cacheable(cacheNames = "audited", key = "#id")
+        public String audited(int id, AtomicReference<String> row) {
+            return row.get();
+        }
+
+        @Cacheable(cacheNames = "shadowed", key = "#id")
+        public String shadowed(int id, String row) {
+            return row;
+        }
+    }
+
+    @AfterAll
+    void stop() {
+        web.close();
+        redis.close();
+    }
+
+    @Test
+    void anOutageIsDegradedAndLeavesTheServiceInRotation() {
+        assertThat(statusesOf("/actuator/health", "seawall", "redis")).containsExactly("UP", "UP", "UP");
+
+        redis.kill();
+        try {
+            await().until(() -> !node.stats().usingRedis());
+            assertThat(statusesOf("/actuator/health", "seawall", "redis"))
+                    .containsExactly("UP", "DEGRADED", "DEGRADED");
+            assertThat(statusesOf("/actuator/health/readiness")).containsExactly("UP");
+            assertThat(statusesOf("/actuator/health/liveness")).containsExactly("UP");
+            assertThat(statusesOf("/actuator/health/seawall")).containsExactly("DEGRADED");
+            assertThat(statusesOf("/actuator/health/cache")).containsExactly("DEGRADED");
+            assertThat(web.json("/actuator/seawall").at("/redis/inUse").asText())
+                    .isEqualTo("false");
+        } finally {
+            redis.restart();
+            await().until(() -> node.stats().usingRedis());
+        }
+        assertThat(statusesOf("/actuator/health", "seawall", "redis")).containsExactly("UP", "UP", "UP");
+    }
+
+    /** Returns the status and then those of the components, of an answer that must be a 200. */
+    List<String> statusesOf(String path, String... components) {
+        assertThat(web.get(path).statusCode()).as(path).isEqualTo(200);
+        JsonNode health = web.json(path);
+        return Stream.concat(Stream.of(health), Stream.of(components).map(health.path("components")::path))
+                .map(each -> each.path("status").asText())
+                .toList();
+    }
+
+    @Test
+    void springsCachesEndpointListsAndClearsACache() {
+        Rows rows = node.bean(Rows.class);
+        rows.read("cleared", () -> "old");
+
+        assertThat(web.json("/actuator/caches/rows").path("target").asText()).isEqualTo("dev.seawall.SeawallCache");
+        assertThat(web.send("DELETE", "management", "/actuator/caches/rows", "*/*")
+                        .statusCode())
+                .isEqualTo(204);
+        assertThat(rows.read("cleared", () -> "new")).isEqualTo("new");
+
+        assertThat(web.get("/actuator/caches/misspelt").statusCode()).isEqualTo(404);
+        assertThat(web.get("/actuator/caches").body()).contains("rows").doesNotContain("misspelt");
+    }
+
+    @Test
+    void aCacheThatIsFirstUsedAfterTheStartHasMetersAndItsLoadsAreObserved() {
+        Cache late = node.cache("late");
+        for (int i = 0; i < 3; i++) {
+            late.get("key", () -> "value");
+        }
+
+        MeterRegistry meters = node.bean(MeterRegistry.class);
+        assertThat(meters.get("cache.gets")
+                        .tags("cache", "late", "result", "hit")
+                        .functionCounter()
+                        .count())
+                .isEqualTo(2);
+        assertThat(meters.get("seawall.load").tag("cache", "late").timer().count())
+                .isEqualTo(1);
+    }
+
+    @Test
+    void prometheusShowsItsCachesBesideThoseThatBootBinds() throws ReflectiveOperationException {
+        Object registrar = node.context().getBean("cacheMetricsRegistrar");
+        registrar
+                .getClass()
+                .getMethod("bindCacheToRegistry", Cache.class, Tag[].class)
+                .invoke(
+                        registrar,
+                        new CaffeineCache(
+                                "other", Caffeine.newBuilder().recordStats().build()),
+                        new Tag[] {Tag.of("cache.manager", "caffeine")});
+
+        assertThat(web.get("/actuator/prometheus").body())
+                .contains(
+                        "cache_gets_total{cache=\"rows\",cache_manager=\"seawall\",name=\"rows\",result=\"hit\"}",
+                        "cache_gets_total{cache=\"other\",cache_manager=\"caffeine\",name=\"other\",result=\"hit\"}",
+                        "cache_size{cache=\"other\"",
+                        "cache_puts_total{cache=\"other\"",
+                        "seawall_gate_limit");
+    }
+
+    @Test
+    void theReportHasKeysAndNoValuesWhateverTheApplicationsJacksonSettings() {
+        node.bean(Seawall.class)
+                .cache("direct", String.class, String.class)
+                .build(key -> "a secret")
+                .get("popular");
+
+        JsonNode report = web.json("/actuator/seawall");
+        assertThat(report.path("caches"))
+                .filteredOn(cache -> cache.path("name").asText().equals("direct"))
+                .singleElement()
+                .satisfies(cache -> {
+                    assertThat(cache.at("/hotKeys/0/key").asText()).isEqualTo("popular");
+                    assertThat(cache.at("/stats/loads").asInt()).isEqualTo(1);
+                });
+        assertThat(report.toString()).doesNotContain("a secret", redis.uri());
+        await().until(() -> !web.json("/actuator/seawall").path("history").isEmpty());
+    }
+
+    @Test
+    void aBrowserGetsThePageAtTheSameAddressAndNobodyCanWrite() {
+        assertIsThePage(web.send("GET", "management", "/actuator/seawall", WebNode.BROWSER));
+        for (String method : List.of("POST", "DELETE")) {
+            assertThat(web.send(method, "management", "/actuator/seawall", "*/*")
+                            .statusCode())
+                    .isEqualTo(405);
+        }
+    }
+
+    static void assertIsThePage(HttpResponse<String> page) {
+        assertThat(page.headers().firstValue("Content-Type")).hasValue("text/html;charset=UTF-8");
+        assertThat(page.body()).startsWith("<!doctype html>").contains(" · ").doesNotContain("{{");
+    }
+
+    @Test
+    void aPropertyTurnsTheAuditorOn() {
+        AtomicReference<String> row = new AtomicReference<>("old");
+        node.bean(Watched.class).audited(1, row);
+        row.set("changed behind the cache's back");
+
+        await().until(() -> {
+            node.bean(Watched.class).audited(1, row);
+            return node.stats("audited").auditMismatches() > 0;
+        });
+        assertThat(web.json("/actuator/seawall").path("findings").findValuesAsText("title"))
+                .contains("Cached values differed from the database");
+    }
+
+    @Test
+    void aPropertyStartsACacheInShadow() {
+        node.bean(Watched.class).shadowed(1, "old");
+
+        assertThat(node.bean(Watched.class).shadowed(1, "new")).isEqualTo("new");
+        assertThat(node.stats("shadowed").mode()).isEqualTo(Mode.SHADOW);
+    }
+
+    @Test
+    void onWebFluxTheEndpointMovesWithActuatorsPortAndPath() {
+        try (RedisServer own = RedisServer.start();
+                WebNode flux = WebNode.start(
+                        own.uri(),
+                        List.of(Rows.class),
+                        "spring.main.web-application-type=reactive",
+                        "management.server.port=0",
+                        "management.server.address=127.0.0.1",
+                        "management.endpoints.web.base-path=/ops",
+                        "management.endpoints.web.path-mapping.seawall=cache",
+                        "management.endpoints.web.exposure.include=health,seawall",
+                        "management.endpoint.seawall.hot-keys=0")) {
+            flux.node().bean(Rows.class).read("private-key", () -> "value");
+
+            assertIsThePage(flux.send("GET", "management", "/ops/cache", WebNode.BROWSER));
+            assertThat(flux.json("/ops/cache").at("/caches/0/name").asText()).isEqualTo("rows");
+            assertThat(flux.get("/ops/cache").body()).doesNotContain("private-key");
+            assertThat(flux.send("GET", "server", "/ops/cache", "*/*").statusCode())
+                    .isEqualTo(404);
+
+            own.kill();
+            await().until(() -> !flux.node().stats().usingRedis());
+            assertThat(flux.get("/ops/health").statusCode()).isEqualTo(200);
+            assertThat(flux.json("/ops/health").findValuesAsText("status")).containsOnly("UP", "DEGRADED");
+        }
+    }
+}

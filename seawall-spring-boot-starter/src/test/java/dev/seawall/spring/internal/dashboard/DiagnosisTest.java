@@ -1,0 +1,134 @@
+package dev.seawall.spring.internal.dashboard;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import dev.seawall.Mode;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.testkit.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** The figures of a real node, on a clock that the test sets. */
+class DiagnosisTest {
+    @AutoClose
+    Seawall seawall;
+
+    @AutoClose
+    final RedisServer redis = RedisServer.start();
+
+    final History history = new History();
+    SeawallCache<Integer, String> rows;
+    int second;
+
+    void start(UnaryOperator<Seawall.Builder> settings) {
+        seawall = settings.apply(Seawall.builder().redis(redis.uri()).redisTimeout(Duration.ofSeconds(5)))
+                .build();
+        history.add(now());
+        rows = seawall.cache("rows", Integer.class, String.class)
+                .maxStaleness(Duration.ofMinutes(1))
+                .build(id -> "row");
+    }
+
+    void start() {
+        start(defaults -> defaults);
+    }
+
+    Sample now() {
+        return new Sample(SECONDS.toMillis(second), SECONDS.toNanos(second), seawall.stats(), seawall.cacheStats());
+    }
+
+    History.View after(int seconds) {
+        for (int i = 0; i < seconds; i++) {
+            second++;
+            history.add(now());
+        }
+        return history.asOf(now());
+    }
+
+    List<Finding> findingsAfter(int seconds) {
+        History.View view = after(seconds);
+        return Diagnosis.of(view.recent(), view.whole());
+    }
+
+    @Test
+    void theDatabaseIsProtectedWhileTheCacheAnswers() {
+        start();
+        IntStream.range(0, 2000).forEach(read -> rows.get(read % 20));
+
+        assertThat(findingsAfter(2))
+                .containsExactly(new Finding(
+                        Finding.Level.GOOD,
+                        "The database is protected",
+                        "Each second, 1,000 reads cost the database 10 loads."));
+    }
+
+    @Test
+    void itIsNotWhileMostReadsMissAndIsAgainFiveSecondsLater() {
+        start();
+        IntStream.range(0, 50).forEach(rows::get);
+
+        assertThat(findingsAfter(5)).extracting(Finding::title).containsExactly("Most reads reach the database");
+        assertThat(findingsAfter(1)).extracting(Finding::level).containsExactly(Finding.Level.GOOD);
+    }
+
+    @Test
+    void shedReadsAreNotCountedAsAnsweredByTheDatabase() {
+        start(builder -> builder.maxLoadsPerSecond(0.01));
+        IntStream.range(0, 10).forEach(id -> catchThrowable(() -> rows.get(id)));
+
+        assertThat(findingsAfter(1).get(0).title()).isEqualTo("Reads are being shed to protect the database");
+        assertThat(after(0).recent().rates())
+                .extracting(Rates::database, Rates::shed, Rates::reads)
+                .containsExactly(1.0, 9.0, 10.0);
+    }
+
+    @Test
+    void anOpenBreakerComesBeforeWhatFollowsFromIt() {
+        start();
+        IntStream.range(0, 25)
+                .forEach(id -> catchThrowable(() -> rows.get(id, same -> {
+                    throw new TimeoutException();
+                })));
+
+        assertThat(findingsAfter(1))
+                .extracting(Finding::title)
+                .startsWith("The database is not answering")
+                .contains("Loads are failing");
+    }
+
+    @Test
+    void bypassTakesTheVerdictAndShadowIsOnlyNoted() {
+        start();
+        seawall.setFleetMode(Mode.SHADOW);
+        await().until(() -> rows.stats().mode() == Mode.SHADOW);
+        assertThat(findingsAfter(1))
+                .extracting(Finding::title)
+                .containsExactly("The database is protected", "Shadow mode is on");
+
+        seawall.setFleetMode(Mode.BYPASS);
+        await().until(() -> rows.stats().mode() == Mode.BYPASS);
+        assertThat(findingsAfter(1)).extracting(Finding::title).containsExactly("The kill switch is on");
+    }
+
+    @Test
+    void theHistoryKeepsFiveMinutesAndKnowsWhenAnOutageBegan() {
+        start();
+        after(99);
+        redis.kill();
+        await().until(() -> !seawall.stats().usingRedis());
+
+        History.View view = after(901);
+        assertThat(view.redisChangedAt()).isEqualTo(100_000);
+        assertThat(view.seconds()).hasSize(301).noneMatch(Report.Second::usingRedis);
+        assertThat(view.whole().start().time()).isBetween(640_000L, 700_000L);
+    }
+}
