@@ -400,6 +400,7 @@ public final class SeawallCache<K, V> {
         private long maxLocalBytes = 32 << 20;
         private @Nullable Source<K, V> bulk;
 
+        private UnaryOperator<K> unwrap = UnaryOperator.identity();
         private Predicate<? super K> validKeys = key -> true;
         private @Nullable FilterSettings<K> keyFilter;
         private @Nullable Function<? super K, ? extends Collection<String>> tags;
@@ -505,6 +506,15 @@ public final class SeawallCache<K, V> {
          */
         public Builder<K, V> mergeMisses() {
             mergeMisses = true;
+            return this;
+        }
+
+        /**
+         * Is for a framework that wraps the application's keys, as with a tenant. The functions of {@link #validKeys},
+         * {@link #tags}, {@link #ttlPerEntry} and {@link #fallback} then get the inner key. Loaders and a key filter do not.
+         */
+        public Builder<K, V> unwrapKeys(UnaryOperator<K> inner) {
+            unwrap = Checks.given("unwrapKeys", inner);
             return this;
         }
 
@@ -728,6 +738,8 @@ public final class SeawallCache<K, V> {
         private CacheSettings<K, V> settings() {
             boolean strong = consistency == Consistency.STRONG;
             List<Class<? extends Throwable>> counted = List.copyOf(breakOn);
+            Predicate<? super K> isValid = validKeys;
+            UnaryOperator<K> inner = unwrap;
             return new CacheSettings<>(
                     name,
                     expiry(),
@@ -737,8 +749,8 @@ public final class SeawallCache<K, V> {
                     maxLoadTime,
                     maxLocalBytes,
                     shareValues,
-                    validKeys,
-                    tags,
+                    key -> isValid.test(inner.apply(key)),
+                    tags == null ? null : inner.andThen(tags),
                     refreshContext,
                     failure -> counted.stream().anyMatch(type -> type.isInstance(failure)),
                     degradation(),
@@ -754,12 +766,24 @@ public final class SeawallCache<K, V> {
                     "refreshAhead and ttlJitter add up to the whole TTL, so a new value would be due at once. Lower one.");
             Duration absent =
                     absentTtl != null ? absentTtl : Collections.min(List.of(Duration.ofSeconds(30), ttl.dividedBy(2)));
-            return new Expiry<>(ttl, absent, ttlJitter, ttlOf, refreshShare, expiryGrace);
+            BiFunction<? super K, ? super V, @Nullable Duration> given = ttlOf;
+            UnaryOperator<K> inner = unwrap;
+            return new Expiry<>(
+                    ttl,
+                    absent,
+                    ttlJitter,
+                    given == null ? null : (key, value) -> given.apply(inner.apply(key), value),
+                    refreshShare,
+                    expiryGrace);
         }
 
         private Degradation<K, V> degradation() {
-            Degradation<K, V> degradation =
-                    new Degradation<>(fallback, serveStaleFor, fallbackAfter, waitersTakeFallback, refuseLoadsInOutage);
+            Degradation<K, V> degradation = new Degradation<>(
+                    fallback == null ? null : unwrap.andThen(fallback),
+                    serveStaleFor,
+                    fallbackAfter,
+                    waitersTakeFallback,
+                    refuseLoadsInOutage);
             Checks.that(
                     fallbackAfter == null || degradation.isOn(),
                     "fallbackAfter has nothing to answer with. Set fallback or serveStaleFor too.");

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.KeyFilter;
+import dev.seawall.Seawall;
 import dev.seawall.testkit.RedisServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -60,6 +62,11 @@ class TenantTest {
     }
 
     static class Plans {
+        @Cacheable(cacheNames = "audited", key = KEY)
+        public String audited(int id) {
+            return tenant.get();
+        }
+
         @Cacheable(cacheNames = "refreshed", key = KEY)
         public String refreshed(int id) {
             return tenant.get();
@@ -100,6 +107,17 @@ class TenantTest {
         }
     }
 
+    static class KeyFunctions {
+        @Bean
+        CacheOptions functions() {
+            return CacheOptions.of("rows")
+                    .fallback(key -> "fallback for " + key)
+                    .configure(cache -> cache.tags(key -> List.of("row-" + key))
+                            .validKeys(String.class::isInstance)
+                            .ttlPerEntry((key, value) -> key.equals("3") ? Duration.ZERO : null));
+        }
+    }
+
     Plans start(Class<?>... more) {
         node = Node.lean(
                 redis.uri(),
@@ -107,6 +125,7 @@ class TenantTest {
                         .toList(),
                 "seawall.caches.slow.fallback-after=1m",
                 "seawall.caches.slow.serve-stale-for=1m",
+                "seawall.caches.audited.audit=50",
                 "seawall.caches.refreshed.ttl=20s",
                 "seawall.caches.refreshed.ttl-jitter=0",
                 "seawall.caches.refreshed.refresh-ahead=0.995");
@@ -167,6 +186,34 @@ class TenantTest {
         rows.change(1, () -> {});
         tenant.set("acme");
         assertThat(rows.read(1, Callers::notCalled)).isEqualTo("acme");
+    }
+
+    @Test
+    void functionsOfTheKeyGetItWithoutThePrefix() {
+        start(Prefixes.class, KeyFunctions.class);
+        Rows rows = node.bean(Rows.class);
+
+        assertThat(rows.read(1, () -> {
+                    throw new IllegalStateException();
+                }))
+                .isEqualTo("fallback for 1");
+
+        rows.read(2, () -> "old");
+        node.bean(Seawall.class).invalidateTag("row-2");
+        assertThat(rows.read(2, () -> "new")).isEqualTo("new");
+
+        rows.read(3, () -> "not cached");
+        assertThat(rows.read(3, () -> "loaded again")).isEqualTo("loaded again");
+    }
+
+    @Test
+    void aTaskDecoratorCarriesTheTenantToTheAuditor() {
+        Plans plans = start(Carrier.class);
+
+        await().pollInSameThread()
+                .until(() ->
+                        plans.audited(1).equals("acme") && node.stats("audited").auditMatches() > 0);
+        assertThat(node.stats("audited").auditMismatches()).isZero();
     }
 
     @Test

@@ -64,6 +64,10 @@ public final class Keys {
         return prefix == null ? normalize(key) : new Prefixed(prefix, normalize(key));
     }
 
+    public static Object withoutPrefix(Object key) {
+        return key instanceof Prefixed prefixed ? prefixed.key() : key;
+    }
+
     public static Object normalize(Object key) {
         if (key instanceof String) {
             return key;

@@ -8,6 +8,7 @@ import dev.seawall.SeawallCache;
 import dev.seawall.TypeToken;
 import dev.seawall.spring.SeawallProperties;
 import dev.seawall.spring.internal.cache.CallersContext;
+import dev.seawall.spring.internal.cache.Keys;
 import dev.seawall.spring.internal.cache.Recipe;
 import java.time.Duration;
 import java.util.List;
@@ -69,6 +70,7 @@ public final class CacheSetup {
                     @SuppressWarnings("unchecked")
                     TypeToken<Object> token = (TypeToken<Object>) TypeToken.of(type.type());
                     SeawallCache.Builder<Object, Object> builder = seawall.cache(name, Object.class, token);
+                    builder.unwrapKeys(Keys::withoutPrefix);
                     builder.refreshContext(new CompositeTaskDecorator(decorators)::decorate);
                     options.applyTtl(builder, legacy);
                     options.applyFormat(builder, token, extras.codecs());

@@ -2,12 +2,14 @@ package dev.seawall.spring.internal.dashboard;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.Mode;
+import dev.seawall.OverloadedException;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.SeawallException;
 import dev.seawall.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
@@ -83,7 +85,9 @@ class DiagnosisTest {
     @Test
     void shedReadsAreNotCountedAsAnsweredByTheDatabase() {
         start(builder -> builder.maxLoadsPerSecond(0.01));
-        IntStream.range(0, 10).forEach(id -> catchThrowable(() -> rows.get(id)));
+        rows.get(0);
+        IntStream.range(1, 10)
+                .forEach(id -> assertThatThrownBy(() -> rows.get(id)).isInstanceOf(OverloadedException.class));
 
         assertThat(findingsAfter(1).get(0).title()).isEqualTo("Reads are being shed to protect the database");
         assertThat(after(0).recent().rates())
@@ -95,9 +99,10 @@ class DiagnosisTest {
     void anOpenBreakerComesBeforeWhatFollowsFromIt() {
         start();
         IntStream.range(0, 25)
-                .forEach(id -> catchThrowable(() -> rows.get(id, same -> {
-                    throw new TimeoutException();
-                })));
+                .forEach(id -> assertThatThrownBy(() -> rows.get(id, same -> {
+                            throw new TimeoutException();
+                        }))
+                        .isInstanceOf(SeawallException.class));
 
         assertThat(findingsAfter(1))
                 .extracting(Finding::title)
