@@ -277,6 +277,9 @@ class ConfigurationTest {
                 "tags",
                 "ttlPerEntry",
                 "refreshContext",
+                "compareWith",
+                "unwrapKeys",
+                "outbox",
                 "fallback",
                 "transactions",
                 "clientResources");
