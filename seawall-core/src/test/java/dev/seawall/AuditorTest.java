@@ -100,8 +100,8 @@ class AuditorTest {
         slowWriter.clear();
         table.put(1, "committed");
         cutOffWriter.invalidateAsync(1L).join();
-        readUntil(ofCutOff, 1, stats -> stats.loads() == 3);
-        readUntil(ofSlow, 1, stats -> stats.loads() == 3);
+        readUntil(ofCutOff, 1, stats -> stats.loads() >= 3);
+        readUntil(ofSlow, 1, stats -> stats.loads() >= 3);
         pass(PAST_GRACE);
         link.restore();
         open.close();
@@ -135,7 +135,7 @@ class AuditorTest {
         cache.get(1L);
         table.put(1, "new");
 
-        readUntil(cache, 1, stats -> stats.loads() == 3);
+        readUntil(cache, 1, stats -> stats.loads() >= 3);
         pass(PAST_GRACE);
         assertThat(verdicts(cache.stats())).isZero();
 
@@ -205,6 +205,7 @@ class AuditorTest {
                 .build(table);
         cache.get(1L, table);
         expired.get(1L);
+        rare.warmUp(Stream.of(1L));
         readUntil(rare, 1, stats -> stats.auditMatches() == 1);
         Hold refresh = table.holdNextLoad();
         pass(ofMillis(5));
@@ -217,6 +218,7 @@ class AuditorTest {
             read(expired, 1);
             pass(ofMillis(10));
         }
+        refresh.awaitReached();
         assertThat(List.of(
                         cache.stats().loads(),
                         rare.stats().loads(),

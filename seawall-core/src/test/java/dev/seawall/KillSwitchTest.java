@@ -2,7 +2,6 @@ package dev.seawall;
 
 import static dev.seawall.Fleet.awaitOutage;
 import static dev.seawall.Fleet.keyOf;
-import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
 import static dev.seawall.Mode.BYPASS;
 import static dev.seawall.Mode.NORMAL;
@@ -17,9 +16,10 @@ import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.testkit.FaultProxy;
-import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -28,6 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class KillSwitchTest {
     private static final String HASH = "seawall::generations";
+    private static final String MEMBERS = "seawall::members";
 
     @RegisterExtension
     final Logs log = new Logs();
@@ -70,17 +71,23 @@ class KillSwitchTest {
     }
 
     @Test
-    void aReadThatBeginsWAfterTheChangeIsBypassedAlsoWithoutPushes() {
-        Duration window = ofMillis(400);
+    void aNodeFollowsWithinWAlsoWithoutPushes() {
+
         fleet.redis().call("ACL", "SETUSER", "default", "-client");
         SeawallCache<Long, String> cache =
-                rows(fleet.node()).maxStaleness(window).build(table);
+                rows(fleet.node()).maxStaleness(ofMillis(200)).build(table);
+        String member = fieldsOf(MEMBERS).stream()
+                .filter(field -> field.startsWith("n:"))
+                .findAny()
+                .orElseThrow();
         Seawall operator = fleet.node();
         assertThat(fleet.info("tracking_clients")).isZero();
 
         for (Mode mode : List.of(BYPASS, NORMAL, SHADOW)) {
             operator.setFleetMode(mode);
-            pass(window);
+            // W is four heartbeats. Counting those keeps a busy machine out of the test.
+            Set<Object> beats = new HashSet<>();
+            await().until(() -> beats.add(fleet.redis().call("HGET", MEMBERS, member)) && beats.size() == 5);
             assertThat(cache.stats().mode()).isEqualTo(mode);
         }
     }
@@ -166,7 +173,7 @@ class KillSwitchTest {
                 .build(table)
                 .get(1L);
         gone.close();
-        fieldsOfHash().stream()
+        fieldsOf(HASH).stream()
                 .filter(field -> field.startsWith("w:"))
                 .forEach(window -> fleet.redis().call("HDEL", HASH, window));
         fleet.redis().call("HSET", HASH, "w:bounded:1000000000:of an earlier release", "1", "m:garbage", "?");
@@ -200,7 +207,7 @@ class KillSwitchTest {
         assertThatThrownBy(keeper::cacheModes).isInstanceOf(RedisUnavailableException.class);
         fleet.redis().restart();
 
-        await().until(() -> fieldsOfHash().containsAll(List.of("m:rows", "m:other")));
+        await().until(() -> fieldsOf(HASH).containsAll(List.of("m:rows", "m:other")));
         assertThat(fleet.node().cacheModes()).containsExactly(entry("other", SHADOW), entry("rows", BYPASS));
         assertThat(log.with("'rows' is in mode")).hasSize(1);
     }
@@ -217,7 +224,8 @@ class KillSwitchTest {
         // The node reads the hash without its mode, and the change lands while that answer travels.
         fleet.redis().call("HDEL", HASH, "m:");
         long trackedUntilThatRead = fleet.info("tracking_total_keys");
-        await().until(() -> fleet.info("tracking_total_keys") > trackedUntilThatRead);
+        await().until(() -> fleet.info("tracking_total_keys") > trackedUntilThatRead
+                || fieldsOf(HASH).contains("m:"));
         fleet.redis().call("HSET", HASH, "m:", later);
 
         awaitMode(NORMAL, cache);
@@ -302,8 +310,8 @@ class KillSwitchTest {
         return new String(fleet.redis().callForBytes("GET", keyOf(id)), UTF_8);
     }
 
-    private List<String> fieldsOfHash() {
-        return ((List<?>) fleet.redis().call("HKEYS", HASH))
+    private List<String> fieldsOf(String hash) {
+        return ((List<?>) fleet.redis().call("HKEYS", hash))
                 .stream().map(String::valueOf).toList();
     }
 

@@ -35,10 +35,11 @@ class ShadowTest {
         cache.get(1L);
         node.setCacheMode("rows", Mode.SHADOW);
         table.put(1, "new");
+        assertThat(cache.stats().consistency()).isNaN();
 
         assertThat(cache.get(1L)).isEqualTo("new");
         assertThat(cache.getAll(List.of(2L, 3L))).containsExactly(entry(2L, "two"));
-        assertThat(cache.stats().consistency()).isNaN();
+
         assertThat(cache.getAll(List.of(2L, 3L))).containsExactly(entry(2L, "two"));
         assertThat(cache.get(2L)).isEqualTo("two");
 
@@ -57,9 +58,10 @@ class ShadowTest {
         SeawallCache<Long, String> cache = rows(fleet.node()).startInShadow().build(table);
         cache.get(1L);
 
-        table.put(1, "committed, and about to be invalidated");
-        cache.get(1L);
-        cache.invalidate(1L);
+        cache.get(1L, id -> {
+            fleet.run(() -> cache.write(id, () -> table.put(id, "new"))).join();
+            return table.row(id);
+        });
         cache.write(1L, () -> table.put(1, "old"));
         cache.get(1L);
 

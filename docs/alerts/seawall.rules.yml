@@ -1,0 +1,102 @@
+# Prometheus alerts for Seawall. They take one job to be one namespace. ../metrics.md says what to do about each.
+groups:
+  - name: seawall
+    rules:
+      - alert: SeawallRedisNotInUse
+        expr: count by (job) (seawall_redis_in_use == 0)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} node(s) of {{ $labels.job }} cannot use Redis, and read from the database."
+
+      - alert: SeawallHeartbeatsLate
+        expr: count by (job) (seawall_heartbeat_age_seconds > 1 and seawall_redis_in_use == 1)
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "Redis answers {{ $value }} node(s) of {{ $labels.job }} too slowly for local copies to be used."
+
+      - alert: SeawallLoadsShed
+        expr: |
+          sum by (job, cache) (rate(seawall_shed_loads_total[5m]))
+            / sum by (job, cache) (rate(seawall_reads_total[5m])) > 0.01
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The gate sheds {{ $value | humanizePercentage }} of the reads of cache {{ $labels.cache }}."
+
+      - alert: SeawallBreakerOpen
+        expr: count by (job, cache) (seawall_breaker_open == 1)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Loads of cache {{ $labels.cache }} keep failing on {{ $value }} node(s)."
+
+      - alert: SeawallDegradedAnswers
+        expr: |
+          sum by (job, cache) (rate(seawall_degraded_answers_total{origin="fallback"}[5m]))
+            / sum by (job, cache) (rate(seawall_reads_total[5m])) > 0.01
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Cache {{ $labels.cache }} answers {{ $value | humanizePercentage }} of its reads with the fallback."
+
+      # Against the cache's own past, since a good hit rate for one cache is a bad one for another.
+      - alert: SeawallMissesSurged
+        expr: |
+          sum by (job, cache) (rate(seawall_reads_total{tier="miss"}[5m]))
+            / sum by (job, cache) (rate(seawall_reads_total[5m]))
+          > 0.25 + sum by (job, cache) (rate(seawall_reads_total{tier="miss"}[30m] offset 1h))
+            / sum by (job, cache) (rate(seawall_reads_total[30m] offset 1h))
+          and sum by (job, cache) (rate(seawall_reads_total[5m])) > 1
+          unless sum by (job, cache) (seawall_mode{mode!="normal"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Cache {{ $labels.cache }} misses {{ $value | humanizePercentage }} of its reads, far more than an hour ago."
+
+      - alert: SeawallJournalBacklog
+        expr: sum by (job) (seawall_journal_backlog > 0)
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} invalidations of {{ $labels.job }} wait for Redis."
+
+      - alert: SeawallOutboxBehind
+        expr: max by (job) (seawall_outbox_age_seconds) > 30
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "An invalidation has been in the outbox of {{ $labels.job }} for {{ $value | humanizeDuration }}."
+
+      - alert: SeawallStaleEntriesFound
+        expr: sum by (job, cache) (increase(seawall_audits_total{result="mismatch"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Cache {{ $labels.cache }} held values that no write explains. The log names the keys."
+
+      - alert: SeawallFilterHidRows
+        expr: sum by (job, cache) (increase(seawall_filter_hidden_rows_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The key filter of cache {{ $labels.cache }} hid rows whose insert no write announced."
+
+      - alert: SeawallFilterNotInUse
+        expr: count by (job, cache) (seawall_filter_in_use == 0 and on (job, instance) seawall_redis_in_use == 1)
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The key filter of cache {{ $labels.cache }} is not being built."
+
+      - alert: SeawallLocksLost
+        expr: sum by (job) (increase(seawall_lock_lost_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.job }} lost locks while it held them."
+
+      - alert: SeawallKillSwitchLeftOn
+        expr: count by (job, cache, mode) (seawall_mode{mode!="normal"} == 1)
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: "Cache {{ $labels.cache }} has been in {{ $labels.mode }} for an hour."
