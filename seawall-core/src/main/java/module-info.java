@@ -6,6 +6,8 @@ module dev.seawall {
     requires concurrency.limits.core;
     requires dev.failsafe.core;
     requires io.netty.common;
+    requires io.netty.handler;
+    requires io.netty.transport;
     requires java.net.http;
     requires java.sql;
     requires jdk.unsupported;

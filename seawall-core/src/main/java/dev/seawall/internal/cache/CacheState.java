@@ -40,6 +40,8 @@ public final class CacheState<K, V> {
     private final Lineage untagged;
     private final LocalCopies<V> local;
     private final Map<Counter, LongAdder> counters;
+    private final LongAdder localHits;
+    private final Coldness coldness;
     private final AtomicInteger openWrites;
     private final AtomicBoolean warnedOfUncacheable = new AtomicBoolean();
 
@@ -56,6 +58,8 @@ public final class CacheState<K, V> {
         tags = backend.tags();
         this.keys = keys;
         counters = family.counters;
+        localHits = requireNonNull(counters.get(Counter.LOCAL_HITS));
+        coldness = new Coldness(settings.degradation().servesStale());
         openWrites = family.openWrites;
         shape = 31 * keys.shape() + values.shape();
         lifetimes = settings.lifetimes();
@@ -65,7 +69,8 @@ public final class CacheState<K, V> {
                 settings.maxLocalBytes(),
                 settings.maxStaleness(),
                 backend.clock(),
-                backend.threads().sweeper());
+ backend.redis().news(),
+ backend.threads().sweeper());
     }
 
     /** Returns what stands for the key in this process, or throws {@link IllegalArgumentException}. */
@@ -149,6 +154,14 @@ public final class CacheState<K, V> {
     /** Counts the unfinished writes on this node that name the cache. While there is none, a hit asks no thread-local. */
     public AtomicInteger openWrites() {
         return openWrites;
+    }
+
+    public Coldness coldness() {
+        return coldness;
+    }
+
+    public void countLocalHit() {
+        localHits.increment();
     }
 
     public void count(Counter counter) {

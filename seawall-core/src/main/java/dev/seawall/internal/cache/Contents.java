@@ -76,16 +76,10 @@ public final class Contents<V> {
     }
 
     private Content<V> contentOf(V value, byte[] plain) {
-        return isShareable(value)
-                ? Content.shared(value, plain.length)
-                : Content.copied(() -> copy(plain), plain.length);
-    }
-
-    private V copy(byte[] plain) {
-        try {
-            return format.decode(plain);
-        } catch (UndecodableValueException e) {
-            throw new CodecException("The codec cannot read back what it wrote. " + e.getMessage());
+        if (isShareable(value)) {
+            return Content.shared(value, plain.length);
         }
+        Copier<V> copier = new Copier<>(format, plain);
+        return Content.copied(copier, plain.length, copier.mayKeepObjects());
     }
 }

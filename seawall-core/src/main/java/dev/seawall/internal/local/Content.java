@@ -29,12 +29,17 @@ public final class Content<V> {
         return new Content<>(value, null, (long) OBJECT_BLOAT * encodedLength);
     }
 
-    public static <V> Content<V> copied(Supplier<V> copier, int encodedLength) {
-        return new Content<>(null, copier, encodedLength);
+    public static <V> Content<V> copied(Supplier<V> copier, int encodedLength, boolean keepsObjects) {
+        return new Content<>(null, copier, (keepsObjects ? 1L + OBJECT_BLOAT : 1L) * encodedLength);
     }
 
     public @Nullable V value() {
         return copier == null ? shared : copier.get();
+    }
+
+    @Nullable
+    V shared() {
+        return shared;
     }
 
     boolean isAbsent() {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A value with the evidence of how fresh it is. This class is the one freshness rule. */
 public final class Copy<V> {
+    private final @Nullable V shared;
     private final Content<V> content;
     private final Lineage lineage;
     private final long dueAt;
@@ -22,6 +23,11 @@ public final class Copy<V> {
     int localWrites;
     int keyBytes;
 
+    // From its last check. Each is true by itself, so racing checks may mix theirs.
+    private volatile long soundAtNews;
+    private volatile long wasCurrentAt;
+    private volatile long recheckAt = Clock.NEVER;
+
     /** That Redis held a value at some instant, under some generation, and will report its next change. */
     public record Sighting(
             long at, int generation, @Nullable Watch watch) {}
@@ -31,6 +37,7 @@ public final class Copy<V> {
         this.lineage = lineage;
         this.knownAt = knownAt;
         // Flat, so that a hit follows fewer pointers.
+        shared = content.shared();
         dueAt = life.dueAt();
         deadline = life.deadline();
         expiresAt = life.expiresAt();
@@ -55,7 +62,7 @@ public final class Copy<V> {
     }
 
     public @Nullable V value() {
-        return content.value();
+        return shared != null ? shared : content.value();
     }
 
     public Lineage lineage() {
@@ -73,6 +80,18 @@ public final class Copy<V> {
     /** Returns whether it answers a read that began at {@code start}, and takes what was current after {@code oldest}. */
     public boolean answers(long start, long oldest) {
         return start < expiresAt && currentAt() > oldest;
+    }
+
+    /** Returns true only if it is not revoked and {@link #answers}, judging by its last check alone. */
+    boolean stillAnswers(long start, long oldest, long news) {
+        return start < recheckAt && wasCurrentAt > oldest && soundAtNews == news;
+    }
+
+    /** Notes that it was found unrevoked after the node's news had reached this count. */
+    void noteSound(long news, long until) {
+        soundAtNews = news;
+        wasCurrentAt = currentAt();
+        recheckAt = Math.min(until, expiresAt);
     }
 
     /** Returns the instant from which it is out of date. */

@@ -1,7 +1,10 @@
 package dev.seawall.internal.local;
 
+import dev.seawall.internal.runtime.News;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
 import dev.seawall.internal.protocol.Lineage;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
@@ -20,25 +23,44 @@ public final class LocalCopies<V> {
     /** "No such row" has a room of its own, so that random keys cannot push real values out. */
     private static final int ABSENT_SHARE = 8;
 
+    private static final long RECHECK_NANOS = Duration.ofMillis(50).toNanos();
+
     private final Cache<Object, Copy<V>> values;
+    private final Policy<Object, Copy<V>> quietValues;
     private final Cache<Object, Copy<V>> absences;
     private final Map<Object, Flight<V>> flights = new ConcurrentHashMap<>();
     private final Clock clock;
+    private final News news;
     private final Executor sweeper;
     private final long window;
 
-    public LocalCopies(long maxBytes, Duration window, Clock clock, Executor sweeper) {
+    public LocalCopies(long maxBytes, Duration window, Clock clock, News news, Executor sweeper) {
         this.clock = clock;
+        this.news = news;
         this.sweeper = sweeper;
         this.window = window.toNanos();
-        absences = room(maxBytes / ABSENT_SHARE, sweeper);
-        values = room(maxBytes - maxBytes / ABSENT_SHARE, sweeper);
+        absences = room(maxBytes / ABSENT_SHARE);
+        values = room(maxBytes - maxBytes / ABSENT_SHARE);
+        quietValues = values.policy();
     }
 
     /** Returns a copy that answers a read which begins now. This takes no lock and allocates nothing. */
     public @Nullable Copy<V> fresh(Object identity, long now, long oldest) {
         Copy<V> copy = find(identity);
-        return copy != null && !copy.isRevoked() && copy.answers(now, oldest) ? copy : null;
+        return copy != null && (copy.stillAnswers(now, oldest, news.count()) || check(identity, copy, now, oldest))
+                ? copy
+                : null;
+    }
+
+    /** Applies the whole rule, and tells the eviction policy of the hit. A hot key needs neither every time. */
+    private boolean check(Object identity, Copy<V> copy, long now, long oldest) {
+        long newsBefore = news.count();
+        if (copy.isRevoked() || !copy.answers(now, oldest)) {
+            return false;
+        }
+        copy.noteSound(newsBefore, now + RECHECK_NANOS);
+        var unused = (copy.isAbsent() ? absences : values).getIfPresent(identity);
+        return true;
     }
 
     /** Returns the last known value, unless it is known to be replaced or has been stale for too long. */
@@ -113,16 +135,17 @@ public final class LocalCopies<V> {
     }
 
     private @Nullable Copy<V> find(Object identity) {
-        Copy<V> copy = values.getIfPresent(identity);
-        return copy != null ? copy : absences.getIfPresent(identity);
+        Copy<V> copy = quietValues.getIfPresentQuietly(identity);
+        return copy != null ? copy : absences.policy().getIfPresentQuietly(identity);
     }
 
-    private static <V> Cache<Object, Copy<V>> room(long maxBytes, Executor sweeper) {
+    /** Its housekeeping runs in place, which costs far less than waking a thread for it. */
+    private static <V> Cache<Object, Copy<V>> room(long maxBytes) {
         return Caffeine.newBuilder()
                 .maximumWeight(maxBytes)
                 .<Object, Copy<V>>weigher(
                         (identity, copy) -> (int) Math.min(Integer.MAX_VALUE, OVERHEAD_BYTES + copy.weight()))
-                .executor(sweeper)
+                .executor(Runnable::run)
                 .build();
     }
 }

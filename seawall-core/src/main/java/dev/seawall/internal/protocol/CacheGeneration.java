@@ -63,6 +63,7 @@ public final class CacheGeneration {
     /** Applies a clear made on this node to all that was read before it. */
     public void noteLocalClear() {
         localClears.incrementAndGet();
+        all.news().add();
     }
 
     /** Forgets the generation, and ignores the reads of it that are under way. */
@@ -75,6 +76,7 @@ public final class CacheGeneration {
         lastKnownFilters = generation.filters();
         if (read > doubtedAtRead) {
             current = generation;
+            all.news().add();
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.seawall.internal.protocol;
 
+import dev.seawall.internal.runtime.News;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -174,6 +176,10 @@ public final class Generations {
 
     void doubtAll() {
         caches.forEach(CacheGeneration::doubt);
+    }
+
+    News news() {
+        return redis.news();
     }
 
     long readsBegun() {

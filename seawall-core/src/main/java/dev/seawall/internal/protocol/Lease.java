@@ -25,7 +25,7 @@ public final class Lease implements Leases.Decision {
 
     private static final Script RENEW = Scripts.onEntry("renew.lua");
     private static final Script RELEASE = Scripts.onEntry("release.lua");
-    private static final Script FILL = Scripts.onEntry("fill.lua");
+    private static final Script FILL = Scripts.onEntry("fill_leased.lua", "fill.lua");
 
     private final Redis redis;
     private final Clock clock;
@@ -121,17 +121,17 @@ public final class Lease implements Leases.Decision {
             return refuse(Refusal.UNAVAILABLE);
         }
         onEnd.accept(this);
+        long provisionalUntil = unproven ? quietSince + viewAge.toMillis() + 3 : 0;
+        long ttlMillis = Math.max(1, ttl.toMillis());
         CompletableFuture<Reply> filled = redis.ask(FILL.on(
                 claim.key(),
                 token,
                 Scripts.bytes(generation().id()),
                 Scripts.bytes(claim.shape()),
                 payload,
-                Math.max(1, ttl.toMillis()),
-                stale.toMillis(),
+                ttlMillis, ttlMillis + stale.toMillis(),
                 lifetimes.tombstone().toMillis(),
-                unproven ? quietSince + viewAge.toMillis() + 3 : 0,
-                oldView));
+                oldView ? provisionalUntil : "current"));
         // A script that writes leaves its key untracked, so a read follows it down the pipeline.
         CompletableFuture<Reply> readBack = redis.ask(Command.get(claim.key()));
         return filled.thenCombine(readBack, (fill, read) -> outcome(fill, read, payload))

@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Takes leases, and keeps alive those that this node holds. */
 public final class Leases {
-    private static final Script ACQUIRE = Scripts.onEntry("acquire.lua");
+    private static final Script ACQUIRE = Scripts.onEntry("acquire_empty.lua", "acquire.lua");
     private static final Script UNTRACK = Scripts.plain("untrack.lua");
     private static final Duration RENEWAL = Duration.ofMillis(500);
 
@@ -31,7 +31,8 @@ public final class Leases {
     public enum Denial implements Decision {
         MARKED,
         FILLED,
-        LEASED
+        LEASED,
+        UNANSWERED
     }
 
     /**
@@ -64,7 +65,10 @@ public final class Leases {
                                         .plus(claim.lifetimes().tombstone())
                                 : Lease.KEPT)
                         .toMillis());
-        return redis.ask(acquire).thenApply(reply -> {
+        return redis.ask(acquire).handle((reply, failure) -> {
+            if (failure != null) {
+                return Denial.UNANSWERED;
+            }
             if (!reply.text(0).equals("granted")) {
                 return Denial.valueOf(reply.text(0).toUpperCase(Locale.ROOT));
             }

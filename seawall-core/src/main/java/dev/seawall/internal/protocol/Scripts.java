@@ -19,6 +19,11 @@ final class Scripts {
         return Script.of(Scripts.class, "clock.lua", "entry.lua", file);
     }
 
+    /** The shortcut settles the common case, and returns before the prelude has made its functions. */
+    static Script onEntry(String shortcut, String file) {
+        return Script.of(Scripts.class, "clock.lua", shortcut, "entry.lua", file);
+    }
+
     static Script onHash(String file) {
         return Script.of(Scripts.class, "clock.lua", "hash.lua", file);
     }

@@ -57,6 +57,7 @@ public final class Tag {
     /** Applies a write made on this node to all that was read under the tag. */
     public void noteLocalWrite() {
         localWrites.incrementAndGet();
+        all.redis.news().add();
     }
 
     public String name() {
@@ -145,6 +146,7 @@ public final class Tag {
             long clearedAt = Long.parseLong(parts.group(3));
             long knownSince = Long.parseLong(parts.group(2));
             current = new Generation(id, clearedAt, knownSince, reply.sentAt(), reply.watch(), Filters.NONE);
+            all.redis.news().add();
         }
         return true;
     }

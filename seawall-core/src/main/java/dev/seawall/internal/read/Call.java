@@ -35,7 +35,7 @@ final class Call implements Executor {
 
     private final boolean inWriteScope;
     private final Executor steps;
-    private final @Nullable BlockingQueue<Runnable> ownSteps;
+    private final @Nullable Steps ownSteps;
 
     // Only a blocking caller's thread touches these.
     private final List<CompletableFuture<?>> waits = new ArrayList<>();
@@ -47,7 +47,7 @@ final class Call implements Executor {
             @Nullable Transaction transaction,
             boolean inWriteScope,
             Executor steps,
-            @Nullable BlockingQueue<Runnable> ownSteps) {
+            @Nullable Steps ownSteps) {
         this.startedAt = startedAt;
         this.outer = outer;
         this.transaction = transaction;
@@ -58,9 +58,8 @@ final class Call implements Executor {
 
     static Call blocking(
             long startedAt, @Nullable Load outer, @Nullable Transaction transaction, boolean inWriteScope) {
-        // It holds at most one step per key of the call.
-        BlockingQueue<Runnable> queue = new LinkedBlockingQueue<>();
-        return new Call(startedAt, outer, transaction, inWriteScope, queue::add, queue);
+        Steps steps = new Steps();
+        return new Call(startedAt, outer, transaction, inWriteScope, steps, steps);
     }
 
     /** Its loads run on other threads, outside the caller's transaction or write scope. */
@@ -150,8 +149,8 @@ final class Call implements Executor {
 
     /** Runs this blocking call's steps until the result is there. Each of its waits has a deadline. */
     <T> T drive(CompletableFuture<T> result) {
-        BlockingQueue<Runnable> queue = requireNonNull(ownSteps);
-        Futures.detach(result.whenComplete((value, failure) -> queue.add(() -> {})));
+        Steps queue = requireNonNull(ownSteps);
+        Futures.detach(result.whenComplete((value, failure) -> queue.execute(() -> {})));
         while (!result.isDone()) {
             if (interrupted) {
                 waits.forEach(wait -> wait.completeExceptionally(new InterruptedException()));

@@ -37,6 +37,7 @@ final class Prober<K, V> {
 
     private final CacheState<K, V> cache;
     private final Backend backend;
+    
     private final Call call;
     private final Request<K> request;
     private final String key;
@@ -57,14 +58,21 @@ final class Prober<K, V> {
         REFRESH
     }
 
-    /** A null reply stands for a key of another Redis type. */
-    private record Sight(@Nullable Reply reply, Generation generation) {}
+    /**
+     * What Redis held.
+     *
+     * @param reply null for a key of another Redis type
+     * @param decision the answer to a request for the lease, if one has been made
+     */
+    private record Sight(@Nullable Reply reply, Generation generation, Leases.@Nullable Decision decision) {
+        boolean isEmpty() {
+            return reply != null && reply.isEmpty();
+        }
+    }
 
     /** {@code onBackup} learns of the expired value that Redis holds, or that it holds none. */
     Prober(
-            CacheState<K, V> cache,
-            Backend backend,
-            Call call,
+            CacheState<K, V> cache, Backend backend, Call call,
             Request<K> request,
             Consumer<Optional<Copy<V>>> onBackup) {
         this.cache = cache;
@@ -78,14 +86,30 @@ final class Prober<K, V> {
 
     /** Completes on the call's executor. */
     CompletableFuture<Probe<V>> probe(Want want) {
+        if (want == Want.LEASE && cache.coldness().isCold() && !backend.journal().withholds(key, lineage)) {
+            return claimUnread();
+        }
         return probe(want, 0, false);
+    }
+
+    private CompletableFuture<Probe<V>> claimUnread() {
+        CompletableFuture<@Nullable Sight> claimed = lineage.since(oldest())
+                .thenCompose(generation -> claim(new Sight(null, generation, null), Want.LEASE))
+                .exceptionally(failure -> null);
+        return call.resume(claimed).thenCompose(seen -> seen != null && seen.decision() instanceof Lease lease
+                ? completedFuture(new Probe.Missing<>(lease, null, false))
+                : probe(Want.LEASE, 0, false));
+    }
+
+    private long oldest() {
+        return call.oldest(backend.clock().now(), cache.settings().maxStaleness());
     }
 
     private CompletableFuture<Probe<V>> probe(Want want, int races, boolean knownLeased) {
         if (backend.journal().withholds(key, lineage)) {
             return completedFuture(new Probe.Outage<>());
         }
-        long oldest = call.oldest(backend.clock().now(), cache.settings().maxStaleness());
+        long oldest = oldest();
         if (lineage.hasTags()) {
             // So that tags travel with the entry, and not after it.
             Futures.detach(lineage.since(oldest));
@@ -95,7 +119,9 @@ final class Prober<K, V> {
                 .exceptionallyCompose(
                         failure -> Failures.isWrongType(failure) ? completedFuture(null) : failedFuture(failure))
                 // After the entry: if its shard has just been trusted again, the generation must be from since.
-                .thenCompose(reply -> lineage.since(oldest).thenApply(found -> new Sight(reply, found)))
+                .thenCompose(reply -> lineage.since(oldest).thenApply(found -> new Sight(reply, found, null)))
+                // An empty key leaves nothing to decode, so the caller is not woken only to ask for its lease.
+                .thenCompose(seen -> seen.isEmpty() && mayClaim(want, races) ? claim(seen, want) : completedFuture(seen))
                 .exceptionally(failure -> null);
         return call.resume(sight)
                 .thenCompose(seen ->
@@ -103,13 +129,24 @@ final class Prober<K, V> {
     }
 
     private CompletableFuture<Probe<V>> judge(Sight seen, Want want, int races, boolean knownLeased) {
+        cache.coldness().note(seen.isEmpty());
         Probe<V> verdict = read(seen, want, knownLeased);
         if (verdict != null) {
             return completedFuture(verdict);
         }
-        if (want == Want.NOTHING || races == MAX_RACES) {
+        if (!mayClaim(want, races)) {
             return completedFuture(Probe.Missing.unleased(null));
         }
+        return seen.decision() != null
+                ? follow(seen, want, races)
+                : call.resume(claim(seen, want)).thenCompose(claimed -> follow(claimed, want, races));
+    }
+
+    private static boolean mayClaim(Want want, int races) {
+        return want != Want.NOTHING && races < MAX_RACES;
+    }
+
+    private CompletableFuture<Sight> claim(Sight seen, Want want) {
         Leases.Claim claim = new Leases.Claim(
                 key,
                 seen.generation(),
@@ -117,24 +154,25 @@ final class Prober<K, V> {
                 spentDeadline,
                 want == Want.SILENT_LEASE,
                 cache.lifetimes());
-        return call.resume(backend.leases().acquire(claim).exceptionally(failure -> null))
-                .thenCompose(decision -> {
-                    if (decision instanceof Lease lease) {
-                        return completedFuture(new Probe.Missing<>(lease, null, spentDeadline != 0));
-                    }
-                    if (decision != null) {
-                        return probe(want, races + 1, decision == Leases.Denial.LEASED);
-                    }
-                    // A Redis that answers, and is only out of memory, is not an outage.
-                    return completedFuture(
-                            backend.redis().trusts(key) ? Probe.Missing.unleased(null) : new Probe.Outage<>());
-                });
+        return backend.leases().acquire(claim).thenApply(decision -> new Sight(seen.reply(), seen.generation(), decision));
+    }
+
+    private CompletableFuture<Probe<V>> follow(Sight claimed, Want want, int races) {
+        Leases.Decision decision = claimed.decision();
+        if (decision instanceof Lease lease) {
+            return completedFuture(new Probe.Missing<>(lease, null, spentDeadline != 0));
+        }
+        if (decision != Leases.Denial.UNANSWERED) {
+            return probe(want, races + 1, decision == Leases.Denial.LEASED);
+        }
+        // A Redis that answers, and is only out of memory, is not an outage.
+        return completedFuture(backend.redis().trusts(key) ? Probe.Missing.unleased(null) : new Probe.Outage<>());
     }
 
     /** Returns null if the key is free to be leased. */
     private @Nullable Probe<V> read(Sight seen, Want want, boolean knownLeased) {
         Reply reply = seen.reply();
-        if (reply != null && reply.isEmpty()) {
+        if (seen.isEmpty()) {
             onBackup.accept(Optional.empty());
             return null;
         }

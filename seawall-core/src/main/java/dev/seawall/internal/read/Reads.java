@@ -92,7 +92,7 @@ public final class Reads<K, V> {
         if (copy == null || writes.isWriting(cache, identity, copy.lineage())) {
             return null;
         }
-        cache.count(Counter.LOCAL_HITS);
+        cache.countLocalHit();
         if (hitsHaveWork) {
             afterHit(key, identity, copy, now, loader, asSource);
         }

@@ -33,8 +33,7 @@ final class Connector {
 
     Connector(RedisSettings settings, Timer timer) {
         this.settings = settings;
-        ClientResources usersOwn = settings.resources();
-        this.resources = usersOwn != null ? usersOwn : ClientResources.create();
+        this.resources = Resources.on(settings.resources());
         this.resp3 = client(ProtocolVersion.RESP3);
         this.resp2 = client(ProtocolVersion.RESP2);
         timer.every(Connection.TICK, () -> {
@@ -118,8 +117,6 @@ final class Connector {
                 .join();
         resp3.shutdown(0, 2, SECONDS);
         resp2.shutdown(0, 2, SECONDS);
-        if (settings.resources() == null) {
-            resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
-        }
+        resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
     }
 }

@@ -1,5 +1,7 @@
 package dev.seawall.internal.redis;
 
+import dev.seawall.internal.runtime.News;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -18,15 +20,15 @@ final class Handshake {
     private final Health health;
     private final Clock clock;
     private final Timer timer;
-    private final Executor sweeper;
+    private final News news;
     private final Map<Endpoint, Census> censuses = new ConcurrentHashMap<>();
 
-    Handshake(Connector connector, Health health, Clock clock, Timer timer, Executor sweeper) {
+    Handshake(Connector connector, Health health, Clock clock, Timer timer, News news) {
         this.connector = connector;
         this.health = health;
         this.clock = clock;
         this.timer = timer;
-        this.sweeper = sweeper;
+        this.news = news;
     }
 
     CompletableFuture<Link> open(Endpoint server) {
@@ -84,7 +86,7 @@ final class Handshake {
             health.lacks("HELLO 3", "client tracking needs RESP3", cost);
             return completedFuture(Optional.empty());
         }
-        Tracker tracker = new Tracker(sweeper);
+        Tracker tracker = new Tracker(news);
         connection.listen(tracker);
         // Not NOLOOP: it also hides the evictions that this connection's own commands set off.
         return connection

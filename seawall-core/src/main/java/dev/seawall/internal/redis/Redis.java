@@ -1,5 +1,7 @@
 package dev.seawall.internal.redis;
 
+import dev.seawall.internal.runtime.News;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -22,6 +24,7 @@ public final class Redis {
     private static final int MAX_REDIRECTS = 12;
     private static final Duration LAYOUT_WAIT = Duration.ofMillis(50);
 
+    private final News news = new News();
     private final Health health;
     private final Timer timer;
     private final Connector connector;
@@ -31,7 +34,7 @@ public final class Redis {
         health = new Health(clock);
         timer = threads.timer();
         connector = new Connector(settings, timer);
-        Handshake handshake = new Handshake(connector, health, clock, timer, threads.sweeper());
+        Handshake handshake = new Handshake(connector, health, clock, timer, news);
         topology = new Topology(settings.address(), connector, handshake, health, clock, timer);
     }
 
@@ -126,6 +129,10 @@ public final class Redis {
     /** Returns the links to the primaries that own slots. */
     public List<Link> links() {
         return topology.routes().owners();
+    }
+
+    public News news() {
+        return news;
     }
 
     public int slotOf(String key) {

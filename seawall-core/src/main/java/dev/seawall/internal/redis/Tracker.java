@@ -1,5 +1,7 @@
 package dev.seawall.internal.redis;
 
+import dev.seawall.internal.runtime.News;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -21,14 +23,18 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class Tracker implements PushListener {
     /** Weak, so that a watch lasts exactly as long as a copy or a waiter needs it. */
-    private final Cache<String, Watch> watches;
+    private final Cache<String, Watch> watches =
+            Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
 
     private final AtomicInteger session = new AtomicInteger();
+    final News news;
     private volatile long confirmedAt = Clock.NEVER;
 
-    Tracker(Executor sweeper) {
-        watches = Caffeine.newBuilder().weakValues().executor(sweeper).build();
+    Tracker(News news) {
+        this.news = news;
     }
+
+    
 
     Watch arm(String key) {
         Watch watch = watches.getIfPresent(key);
@@ -59,6 +65,7 @@ final class Tracker implements PushListener {
     /** Breaks every watch, in constant time. */
     void breakAll() {
         session.incrementAndGet();
+        news.add();
     }
 
     void confirm(long heartbeatSentAt) {

@@ -60,6 +60,7 @@ public final class Watch {
             waiters = change;
             holder = null;
         }
+        tracker.news.add();
         if (action != null) {
             action.run();
         }

@@ -1,5 +1,7 @@
 package dev.seawall.internal.type;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,14 @@ public record Property(Field field) {
     public void set(Object owner, @Nullable Object value) {
         try {
             field.set(owner, value);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(this + " has not been opened", e);
+        }
+    }
+
+    public MethodHandle setter() {
+        try {
+            return MethodHandles.lookup().unreflectSetter(field);
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(this + " has not been opened", e);
         }

@@ -32,7 +32,11 @@ final class Immutability {
     }
 
     boolean holdsFor(@Nullable Object value) {
-        return always || new Inspection().isImmutable(value, 0);
+        return always || holdsForPart(value);
+    }
+
+    boolean holdsForPart(@Nullable Object part) {
+        return new Inspection().isImmutable(part, 0);
     }
 
     private static boolean isScalar(Class<?> type) {

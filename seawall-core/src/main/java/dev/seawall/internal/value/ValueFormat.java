@@ -1,5 +1,8 @@
 package dev.seawall.internal.value;
 
+import java.util.Optional;
+import java.util.function.Supplier;
+
 import dev.seawall.Codec;
 import dev.seawall.CodecException;
 import dev.seawall.internal.type.DeclaredType;
@@ -18,6 +21,7 @@ public final class ValueFormat<V> {
     private final int shape;
     private final Compression compression;
     private final Immutability immutability;
+    private final Stencils stencils;
 
     private ValueFormat(DeclaredType type, Codec<V> codec, ValueSettings settings) {
         String format = codec.format();
@@ -31,6 +35,7 @@ public final class ValueFormat<V> {
         shape = TypeGraph.of(type, settings.allowedClasses()).fingerprint(format);
         compression = new Compression(settings.compressAbove(), maxBytes);
         immutability = new Immutability(type, maxBytes);
+        stencils = new Stencils(immutability);
     }
 
     /**
@@ -98,6 +103,13 @@ public final class ValueFormat<V> {
             throw new UndecodableValueException("it is not a " + valueClass.getTypeName());
         }
         return value;
+    }
+
+    /** Returns the quickest way to get what {@link #decode} gives for these bytes, again and again. It throws as that does. */
+    @SuppressWarnings("unchecked") // A stencil copies the value that it was made from.
+    public Supplier<V> copierOf(byte[] plain) {
+        Optional<Supplier<Object>> stencil = codec instanceof BinaryCodec ? stencils.of(decode(plain)) : Optional.empty();
+        return stencil.map(copies -> (Supplier<V>) copies).orElse(() -> decode(plain));
     }
 
     /** Returns what is stored in Redis for these plain bytes, which is never empty. */

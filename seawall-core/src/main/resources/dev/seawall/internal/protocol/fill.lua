@@ -1,7 +1,9 @@
 -- A value is stored only under the lease that was taken before it was loaded.
 local token, generation, shape, payload = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-local ttlMillis, staleMillis, tombstoneMillis = tonumber(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[7])
-local provisionalUntil, oldView = tonumber(ARGV[8]), ARGV[9] == 'true'
+local ttlMillis, keepMillis, tombstoneMillis = tonumber(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[7])
+local staleMillis = keepMillis - ttlMillis
+-- 'current', or for a load from an old view the end of its provisional life, which is 0 if the view is proven.
+local oldView, provisionalUntil = ARGV[8] ~= 'current', tonumber(ARGV[8]) or 0
 local OTHER_SHAPES = 3
 
 local entry = read()
@@ -9,7 +11,7 @@ if not leasedTo(entry, token) then
   return 0
 end
 
-local values, keepMillis = {}, ttlMillis + staleMillis
+local values = {}
 for i = #entry.values, 1, -1 do
   local value = entry.values[i]
   if value.shape ~= shape and value.deadline + staleMillis > now and #values < OTHER_SHAPES then

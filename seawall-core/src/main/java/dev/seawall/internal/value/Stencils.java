@@ -1,0 +1,128 @@
+package dev.seawall.internal.value;
+
+import java.util.Date;
+import java.util.IdentityHashMap;
+import java.util.stream.Stream;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.seawall.internal.type.Classes;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.seawall.internal.type.Property;
+import java.util.Set;
+import java.util.function.Supplier;
+
+
+/**
+ * Makes stencils: functions that return what decoding a value's bytes would, in a fraction of the time, because all
+ * copies share the immutable parts. It covers trees of plain classes and the common JDK types. Thread-safe.
+ */
+final class Stencils {
+    private static final Map<Class<?>, Supplier<Collection<@Nullable Object>>> COLLECTIONS =
+            Map.of(ArrayList.class, ArrayList::new, HashSet.class, HashSet::new, LinkedHashSet.class, LinkedHashSet::new);
+    private static final Map<Class<?>, Supplier<Map<@Nullable Object, @Nullable Object>>> MAPS =
+            Map.of(HashMap.class, HashMap::new, LinkedHashMap.class, LinkedHashMap::new);
+
+    private final Immutability immutability;
+    private final Map<Class<?>, Mould> moulds = new ConcurrentHashMap<>();
+
+    /** A part that is not one of these stands for itself. It is a class, since a failing test for an interface is slow. */
+    private record Stencil(Supplier<Object> copies) {}
+
+    Stencils(Immutability immutability) {
+        this.immutability = immutability;
+    }
+
+    /** Takes a value that the default codec has just decoded, and that nobody else will see. */
+    Optional<Supplier<Object>> of(Object value) {
+        Tracing tracing = new Tracing();
+        Object root = tracing.trace(value);
+        return tracing.complete && root instanceof Stencil stencil ? Optional.of(stencil.copies()) : Optional.empty();
+    }
+
+    private static @Nullable Object copy(@Nullable Object part) {
+        return part instanceof Stencil stencil ? stencil.copies().get() : part;
+    }
+
+    private static Supplier<Object> ofCollection(Supplier<Collection<@Nullable Object>> empty, @Nullable Object[] elements) {
+        return () -> {
+            Collection<@Nullable Object> collection = empty.get();
+            for (Object element : elements) {
+                collection.add(copy(element));
+            }
+            return collection;
+        };
+    }
+
+    private static Supplier<Object> ofMap(
+            Supplier<Map<@Nullable Object, @Nullable Object>> empty, @Nullable Object[] keys, @Nullable Object[] values) {
+        return () -> {
+            Map<@Nullable Object, @Nullable Object> map = empty.get();
+            for (int i = 0; i < keys.length; i++) {
+                map.put(copy(keys[i]), copy(values[i]));
+            }
+            return map;
+        };
+    }
+
+    private static Supplier<Object> ofObject(Mould mould, @Nullable Object[] parts) {
+        return () -> {
+            @Nullable Object[] copies = new Object[parts.length];
+            for (int i = 0; i < parts.length; i++) {
+                copies[i] = copy(parts[i]);
+            }
+            return mould.cast(copies);
+        };
+    }
+
+    private final class Tracing {
+        private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        private boolean complete = true;
+
+        @Nullable
+        Object trace(@Nullable Object part) {
+            if (part == null || !complete || immutability.holdsForPart(part)) {
+                return part;
+            }
+            // A part that is reached twice must stay one object, which only decoding sees to.
+            Supplier<Object> copies = seen.add(part) ? copiesOf(part, part.getClass()) : null;
+            complete &= copies != null;
+            return copies == null ? null : new Stencil(copies);
+        }
+
+        private @Nullable Supplier<Object> copiesOf(Object part, Class<?> type) {
+            Supplier<Collection<@Nullable Object>> collection = COLLECTIONS.get(type);
+            if (collection != null) {
+                return ofCollection(collection, traceAll((Collection<?>) part));
+            }
+            Supplier<Map<@Nullable Object, @Nullable Object>> map = MAPS.get(type);
+            if (map != null) {
+                return ofMap(map, traceAll(((Map<?, ?>) part).keySet()), traceAll(((Map<?, ?>) part).values()));
+            }
+            if (part instanceof byte[] bytes) {
+                return bytes::clone;
+            }
+            // A record's constructor may have put anything into it.
+            if (Classes.isJdk(type) || type.isArray() || type.isRecord()) {
+                return part instanceof Date date ? date::clone : null;
+            }
+            Mould mould = moulds.computeIfAbsent(type, Mould::new);
+            return ofObject(mould, traceAll(mould.partsOf(part)));
+        }
+
+        private @Nullable Object[] traceAll(Collection<?> parts) {
+            return parts.stream().map(this::trace).toArray();
+        }
+    }
+}
