@@ -153,6 +153,8 @@ class AccessTest {
         rules.add(rule);
         admitOnlyShop(fleet.redis(), rules);
         SeawallCache<Long, String> cache = rows(fleet.node(patient(shop("")))).build(id -> "row");
+        // Only the lease of a key that exists needs PTTL.
+        fleet.redis().call("SET", "shop:rows:" + TwoNodes.IDS.get(0), "garbage");
 
         assertThat(cache.getAll(TwoNodes.IDS)).hasSameSizeAs(TwoNodes.IDS);
 

@@ -69,8 +69,8 @@ public final class CacheState<K, V> {
                 settings.maxLocalBytes(),
                 settings.maxStaleness(),
                 backend.clock(),
- backend.redis().news(),
- backend.threads().sweeper());
+                backend.redis().news(),
+                backend.threads().sweeper());
     }
 
     /** Returns what stands for the key in this process, or throws {@link IllegalArgumentException}. */

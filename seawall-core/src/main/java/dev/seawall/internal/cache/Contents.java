@@ -1,6 +1,5 @@
 package dev.seawall.internal.cache;
 
-import dev.seawall.CodecException;
 import dev.seawall.internal.local.Content;
 import dev.seawall.internal.value.UndecodableValueException;
 import dev.seawall.internal.value.ValueFormat;

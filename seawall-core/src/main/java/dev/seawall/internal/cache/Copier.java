@@ -1,10 +1,10 @@
 package dev.seawall.internal.cache;
 
 import dev.seawall.CodecException;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 import dev.seawall.internal.value.UndecodableValueException;
 import dev.seawall.internal.value.ValueFormat;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each caller its own instance of a mutable value. */
 final class Copier<V> implements Supplier<V> {

@@ -1,13 +1,12 @@
 package dev.seawall.internal.local;
 
-import dev.seawall.internal.runtime.News;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import dev.seawall.internal.protocol.Lineage;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.News;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

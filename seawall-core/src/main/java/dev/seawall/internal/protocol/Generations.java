@@ -1,7 +1,5 @@
 package dev.seawall.internal.protocol;
 
-import dev.seawall.internal.runtime.News;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -14,6 +12,7 @@ import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.News;
 import dev.seawall.internal.runtime.Timer;
 import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;

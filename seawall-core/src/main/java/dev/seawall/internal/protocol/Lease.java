@@ -129,7 +129,8 @@ public final class Lease implements Leases.Decision {
                 Scripts.bytes(generation().id()),
                 Scripts.bytes(claim.shape()),
                 payload,
-                ttlMillis, ttlMillis + stale.toMillis(),
+                ttlMillis,
+                ttlMillis + stale.toMillis(),
                 lifetimes.tombstone().toMillis(),
                 oldView ? provisionalUntil : "current"));
         // A script that writes leaves its key untracked, so a read follows it down the pipeline.

@@ -1,6 +1,5 @@
 package dev.seawall.internal.read;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
@@ -70,22 +69,21 @@ final class Fills<K, V> {
     CompletableFuture<Share<V>> settle(Miss<K> miss, Loads.Loaded<V> loaded, @Nullable Watch watch, double spread) {
         Lease lease = miss.lease();
         if (loaded.load().isDeclined()) {
-            return released(lease, Share.withWaiters(new Flight.Unshareable<>()));
+            return giveUp(miss).thenApply(released -> Share.withWaiters(new Flight.Unshareable<>()));
         }
         Parcel<K, V> parcel = parcel(miss.request(), loaded, spread);
         V value = parcel.value();
         Contents.Encoded<V> encoded = encode(value);
         if (encoded == null) {
-            return released(
-                    lease,
-                    value != null && cache.contents().isShareable(value)
-                            ? Share.withWaiters(unstored(parcel, Content.shared(value, 0), null))
-                            : Share.withWaiters(new Flight.Unshareable<>()));
+            Flight.Outcome<V> outcome = value != null && cache.contents().isShareable(value)
+                    ? unstored(parcel, Content.shared(value, 0), null)
+                    : new Flight.Unshareable<>();
+            return giveUp(miss).thenApply(released -> Share.withWaiters(outcome));
         }
         Content<V> content = encoded.content();
         if (lease == null || !isWorthStoring(parcel)) {
-            miss.request().lineage().spare();
-            return released(lease, new Share<>(unstored(parcel, content, watch), parcel.isCacheable()));
+            Share<V> share = new Share<>(unstored(parcel, content, watch), parcel.isCacheable());
+            return giveUp(miss).thenApply(released -> share);
         }
         // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
         Life life = expiry.lifeOf(miss.request().key(), value, 0);
@@ -123,7 +121,7 @@ final class Fills<K, V> {
         return call.resume(giveUp(miss)).thenCompose(released -> failedFuture(failure));
     }
 
-    /** Ends a lease whose load came to nothing. */
+    /** Ends a lease whose load is not stored. */
     private CompletableFuture<Void> giveUp(Miss<K> miss) {
         miss.request().lineage().spare();
         return miss.lease() == null ? Futures.done() : miss.lease().release();
@@ -153,7 +151,7 @@ final class Fills<K, V> {
         Duration stale =
                 parcel.value() == null ? Duration.ZERO : cache.lifetimes().stale();
         CompletableFuture<Lease.Result> result = overtaken
-                ? released(lease, Lease.Refusal.OVERTAKEN)
+                ? lease.release().thenApply(released -> Lease.Refusal.OVERTAKEN)
                 : lease.fill(
                         encoded.payload(), parcel.ttl(), stale, parcel.load().viewAt());
         return result.whenComplete((outcome, failure) -> {
@@ -188,9 +186,5 @@ final class Fills<K, V> {
             cache.noteUncacheable(e);
             return null;
         }
-    }
-
-    private static <T> CompletableFuture<T> released(@Nullable Lease lease, T result) {
-        return lease == null ? completedFuture(result) : lease.release().thenApply(done -> result);
     }
 }

@@ -37,7 +37,7 @@ final class Prober<K, V> {
 
     private final CacheState<K, V> cache;
     private final Backend backend;
-    
+
     private final Call call;
     private final Request<K> request;
     private final String key;
@@ -72,7 +72,9 @@ final class Prober<K, V> {
 
     /** {@code onBackup} learns of the expired value that Redis holds, or that it holds none. */
     Prober(
-            CacheState<K, V> cache, Backend backend, Call call,
+            CacheState<K, V> cache,
+            Backend backend,
+            Call call,
             Request<K> request,
             Consumer<Optional<Copy<V>>> onBackup) {
         this.cache = cache;
@@ -86,7 +88,9 @@ final class Prober<K, V> {
 
     /** Completes on the call's executor. */
     CompletableFuture<Probe<V>> probe(Want want) {
-        if (want == Want.LEASE && cache.coldness().isCold() && !backend.journal().withholds(key, lineage)) {
+        if (want == Want.LEASE
+                && cache.coldness().isCold()
+                && !backend.journal().withholds(key, lineage)) {
             return claimUnread();
         }
         return probe(want, 0, false);
@@ -96,9 +100,10 @@ final class Prober<K, V> {
         CompletableFuture<@Nullable Sight> claimed = lineage.since(oldest())
                 .thenCompose(generation -> claim(new Sight(null, generation, null), Want.LEASE))
                 .exceptionally(failure -> null);
-        return call.resume(claimed).thenCompose(seen -> seen != null && seen.decision() instanceof Lease lease
-                ? completedFuture(new Probe.Missing<>(lease, null, false))
-                : probe(Want.LEASE, 0, false));
+        return call.resume(claimed)
+                .thenCompose(seen -> seen != null && seen.decision() instanceof Lease lease
+                        ? completedFuture(new Probe.Missing<>(lease, null, false))
+                        : probe(Want.LEASE, 0, false));
     }
 
     private long oldest() {
@@ -121,7 +126,8 @@ final class Prober<K, V> {
                 // After the entry: if its shard has just been trusted again, the generation must be from since.
                 .thenCompose(reply -> lineage.since(oldest).thenApply(found -> new Sight(reply, found, null)))
                 // An empty key leaves nothing to decode, so the caller is not woken only to ask for its lease.
-                .thenCompose(seen -> seen.isEmpty() && mayClaim(want, races) ? claim(seen, want) : completedFuture(seen))
+                .thenCompose(
+                        seen -> seen.isEmpty() && mayClaim(want, races) ? claim(seen, want) : completedFuture(seen))
                 .exceptionally(failure -> null);
         return call.resume(sight)
                 .thenCompose(seen ->
@@ -154,7 +160,9 @@ final class Prober<K, V> {
                 spentDeadline,
                 want == Want.SILENT_LEASE,
                 cache.lifetimes());
-        return backend.leases().acquire(claim).thenApply(decision -> new Sight(seen.reply(), seen.generation(), decision));
+        return backend.leases()
+                .acquire(claim)
+                .thenApply(decision -> new Sight(seen.reply(), seen.generation(), decision));
     }
 
     private CompletableFuture<Probe<V>> follow(Sight claimed, Want want, int races) {

@@ -1,9 +1,9 @@
 package dev.seawall.internal.read;
 
-import java.util.concurrent.locks.LockSupport;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.Queue;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The steps that wait for one blocking caller: at most one per key of its call. Unlike a blocking queue it has no lock,

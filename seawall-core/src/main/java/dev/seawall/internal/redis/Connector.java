@@ -23,6 +23,11 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Opens connections with Lettuce's reconnects, buffering and replay turned off, and times them out. */
 final class Connector {
+    /** What Lettuce reports in place of a refusal, such as a wrong password, that came before it was listening. */
+    private static final String CAUSE_LOST = "RedisHandshakeHandler not registered";
+
+    private static final int RETRIES_FOR_A_CAUSE = 4;
+
     private final RedisSettings settings;
     private final ClientResources resources;
     private final RedisClient resp3;
@@ -88,8 +93,19 @@ final class Connector {
                         .ofSentinel(sentinel, timeout, logIn, settings.sentinelUser(), settings.sentinelPassword()));
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private CompletableFuture<Connection> connect(RedisClient client, Endpoint endpoint, RedisURI uri) {
+        CompletableFuture<Connection> connection = attempt(client, endpoint, uri);
+        for (int retry = 0; retry < RETRIES_FOR_A_CAUSE; retry++) {
+            connection = connection.exceptionallyCompose(
+                    failure -> Failures.describe(failure).equals(CAUSE_LOST)
+                            ? attempt(client, endpoint, uri)
+                            : CompletableFuture.failedFuture(failure));
+        }
+        return connection;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private CompletableFuture<Connection> attempt(RedisClient client, Endpoint endpoint, RedisURI uri) {
         if (closed) {
             return CompletableFuture.failedFuture(new RedisUnavailableException("the node is closed"));
         }

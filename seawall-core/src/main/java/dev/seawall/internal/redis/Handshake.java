@@ -1,18 +1,16 @@
 package dev.seawall.internal.redis;
 
-import dev.seawall.internal.runtime.News;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.News;
 import dev.seawall.internal.runtime.Timer;
 import io.lettuce.core.protocol.CommandType;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 
 /** Turns a new connection into a link, making do without whatever the server refuses. */
 final class Handshake {

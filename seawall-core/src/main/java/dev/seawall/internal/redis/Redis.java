@@ -1,12 +1,11 @@
 package dev.seawall.internal.redis;
 
-import dev.seawall.internal.runtime.News;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.News;
 import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.runtime.Timer;
 import io.lettuce.core.cluster.SlotHash;

@@ -1,17 +1,15 @@
 package dev.seawall.internal.redis;
 
-import dev.seawall.internal.runtime.News;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.News;
 import io.lettuce.core.api.push.PushListener;
 import io.lettuce.core.api.push.PushMessage;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -33,8 +31,6 @@ final class Tracker implements PushListener {
     Tracker(News news) {
         this.news = news;
     }
-
-    
 
     Watch arm(String key) {
         Watch watch = watches.getIfPresent(key);

@@ -20,7 +20,9 @@ final class Mould {
 
     Mould(Class<?> type) {
         instantiator = ObjectLayout.instantiatorOf(type);
-        fields = Classes.open(type).stream().filter(field -> !field.isTransient()).toList();
+        fields = Classes.open(type).stream()
+                .filter(field -> !field.isTransient())
+                .toList();
         filler = fillerOf(0, fields.size());
     }
 

@@ -1,36 +1,29 @@
 package dev.seawall.internal.value;
 
-import java.util.Date;
-import java.util.IdentityHashMap;
-import java.util.stream.Stream;
-
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.seawall.internal.type.Classes;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.seawall.internal.type.Property;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes stencils: functions that return what decoding a value's bytes would, in a fraction of the time, because all
  * copies share the immutable parts. It covers trees of plain classes and the common JDK types. Thread-safe.
  */
 final class Stencils {
-    private static final Map<Class<?>, Supplier<Collection<@Nullable Object>>> COLLECTIONS =
-            Map.of(ArrayList.class, ArrayList::new, HashSet.class, HashSet::new, LinkedHashSet.class, LinkedHashSet::new);
+    private static final Map<Class<?>, Supplier<Collection<@Nullable Object>>> COLLECTIONS = Map.of(
+            ArrayList.class, ArrayList::new, HashSet.class, HashSet::new, LinkedHashSet.class, LinkedHashSet::new);
     private static final Map<Class<?>, Supplier<Map<@Nullable Object, @Nullable Object>>> MAPS =
             Map.of(HashMap.class, HashMap::new, LinkedHashMap.class, LinkedHashMap::new);
 
@@ -55,7 +48,8 @@ final class Stencils {
         return part instanceof Stencil stencil ? stencil.copies().get() : part;
     }
 
-    private static Supplier<Object> ofCollection(Supplier<Collection<@Nullable Object>> empty, @Nullable Object[] elements) {
+    private static Supplier<Object> ofCollection(
+            Supplier<Collection<@Nullable Object>> empty, @Nullable Object[] elements) {
         return () -> {
             Collection<@Nullable Object> collection = empty.get();
             for (Object element : elements) {
@@ -66,7 +60,9 @@ final class Stencils {
     }
 
     private static Supplier<Object> ofMap(
-            Supplier<Map<@Nullable Object, @Nullable Object>> empty, @Nullable Object[] keys, @Nullable Object[] values) {
+            Supplier<Map<@Nullable Object, @Nullable Object>> empty,
+            @Nullable Object[] keys,
+            @Nullable Object[] values) {
         return () -> {
             Map<@Nullable Object, @Nullable Object> map = empty.get();
             for (int i = 0; i < keys.length; i++) {

@@ -1,14 +1,13 @@
 package dev.seawall.internal.value;
 
-import java.util.Optional;
-import java.util.function.Supplier;
-
 import dev.seawall.Codec;
 import dev.seawall.CodecException;
 import dev.seawall.internal.type.DeclaredType;
 import dev.seawall.internal.type.TypeGraph;
 import java.io.IOException;
 import java.lang.reflect.Type;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that one cache does with its values: encoding, limits, compression and the fingerprint. Thread-safe. */
@@ -108,7 +107,8 @@ public final class ValueFormat<V> {
     /** Returns the quickest way to get what {@link #decode} gives for these bytes, again and again. It throws as that does. */
     @SuppressWarnings("unchecked") // A stencil copies the value that it was made from.
     public Supplier<V> copierOf(byte[] plain) {
-        Optional<Supplier<Object>> stencil = codec instanceof BinaryCodec ? stencils.of(decode(plain)) : Optional.empty();
+        Optional<Supplier<Object>> stencil =
+                codec instanceof BinaryCodec ? stencils.of(decode(plain)) : Optional.empty();
         return stencil.map(copies -> (Supplier<V>) copies).orElse(() -> decode(plain));
     }
 

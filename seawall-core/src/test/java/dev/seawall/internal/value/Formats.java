@@ -37,6 +37,8 @@ final class Formats {
     }
 
     static <V> V roundTrip(ValueFormat<V> format, V value) {
-        return load(format, store(format, value));
+        // Through the copier, so that every round trip tests stencils too.
+        byte[] stored = store(format, value);
+        return format.copierOf(format.unpack(stored, 0, stored.length)).get();
     }
 }
