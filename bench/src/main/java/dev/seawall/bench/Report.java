@@ -12,6 +12,7 @@ import dev.seawall.bench.report.Markdown;
 import dev.seawall.bench.report.Metric;
 import dev.seawall.bench.report.Page;
 import dev.seawall.bench.report.Result;
+import dev.seawall.bench.report.Spread;
 import dev.seawall.bench.report.Table;
 import dev.seawall.bench.scenario.Scenario;
 import java.time.Duration;
@@ -100,12 +101,19 @@ record Report(String command, Duration time, Map<Scenario, Result> results) {
         List<Bar> bars = Stream.of(Contender.values())
                 .flatMap(contender -> table
                         .cell(contender.label(), metric)
-                        .map(value -> new Bar(contender.label(), roleOf(contender), value))
+                        .map(value -> new Bar(contender.label(), roleOf(contender), value, loadsOf(contender, table)))
                         .stream())
                 .sorted(moreIsBetter ? rising.reversed() : rising)
                 .toList();
         String unit = metric.heading() + (moreIsBetter ? "; more is better" : "; less is better");
         return new Panel(scenario.title().replace("`", ""), unit, bars);
+    }
+
+    /** A quick answer to a cold key is worth little if every caller loaded it. */
+    private static String loadsOf(Contender contender, Table table) {
+        return table.cell(contender.label(), Metric.LOADS)
+                .map(loads -> ", " + Spread.format(loads.median()) + (loads.median() == 1 ? " load" : " loads"))
+                .orElse("");
     }
 
     private static Role roleOf(Contender contender) {
@@ -118,7 +126,8 @@ record Report(String command, Duration time, Map<Scenario, Result> results) {
     private static Panel withBetterSettings(Panel panel) {
         Map<String, Bar> best = new LinkedHashMap<>();
         for (Bar bar : panel.bars()) {
-            best.computeIfAbsent(bar.label().replace(", tuned", ""), peer -> new Bar(peer, bar.role(), bar.value()));
+            best.computeIfAbsent(
+                    bar.label().replace(", tuned", ""), peer -> new Bar(peer, bar.role(), bar.value(), bar.note()));
         }
         return new Panel(panel.title(), panel.unit(), List.copyOf(best.values()));
     }

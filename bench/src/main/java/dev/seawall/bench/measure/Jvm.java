@@ -3,6 +3,7 @@ package dev.seawall.bench.measure;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.function.Predicate;
 import javax.management.JMException;
 import javax.management.ObjectName;
@@ -53,15 +54,15 @@ public final class Jvm {
         }
     }
 
-    /** What earlier work left behind can take several collections to go, and would be taken off a difference. */
-    public static double settledMegabytes() {
-        double previous = Double.POSITIVE_INFINITY;
-        double live = liveMegabytes();
-        for (int tries = 0; tries < 10 && previous - live > 0.01; tries++) {
-            previous = live;
-            live = liveMegabytes();
+    /**
+     * Closed clients leave threads that end after a second, and objects that take a finalizer to go. Both would be taken
+     * off a difference that is measured next.
+     */
+    public static void shedEarlierWork(Duration patience) {
+        for (int pass = 0; pass < 2; pass++) {
+            System.gc();
+            Wait.sleep(patience);
         }
-        return live;
     }
 
     public static int threads() {

@@ -9,7 +9,7 @@ public final class BarChart {
     private static final int MARGIN = 16;
     private static final int PANEL_WIDTH = 440;
     private static final int LABEL_WIDTH = 165;
-    private static final int LONGEST_BAR = 195;
+    private static final int LONGEST_BAR = 175;
     private static final int HEADING_HEIGHT = 44;
     private static final int ROW_HEIGHT = 22;
 
@@ -25,7 +25,8 @@ public final class BarChart {
         }
     }
 
-    public record Bar(String label, Role role, Spread value) {}
+    /** The {@code note} follows the figure. */
+    public record Bar(String label, Role role, Spread value, String note) {}
 
     public record Panel(String title, String unit, List<Bar> bars) {}
 
@@ -78,7 +79,7 @@ public final class BarChart {
             add(
                     "<path d='M%.1f %dH%.1f' stroke='#1f2328'/>",
                     axis + value.min() * scale, middle, axis + value.max() * scale);
-            text(axis + value.max() * scale + 6, middle + 4, weight, Spread.format(value.median()));
+            text(axis + value.max() * scale + 6, middle + 4, weight, Spread.format(value.median()) + bar.note());
             middle += ROW_HEIGHT;
         }
     }

@@ -41,9 +41,18 @@ public final class Markdown {
                         title,
                         target.what(),
                         (target.isCeiling() ? "≤ " : "≥ ") + Spread.format(target.bound()),
-                        Spread.format(target.figure()),
+                        figureOf(target),
                         target.isMet() ? "yes" : "**no**"))));
         return lines.size() == 1 ? "" : table(lines, 2);
+    }
+
+    /** Rounding must not make a miss look like the bound itself. */
+    private static String figureOf(Target target) {
+        String figure = Spread.format(target.figure());
+        if (target.isMet() || !figure.equals(Spread.format(target.bound()))) {
+            return figure;
+        }
+        return (target.isCeiling() ? "just over " : "just under ") + figure;
     }
 
     /** The first line is the heading. Columns after the {@code textColumns} are set flush right. */

@@ -53,7 +53,7 @@ final class DataGrowth<V> implements Rounds.Trial {
         reader = resources.add(Contender.SEAWALL.open(new Setup<>(redis.uri(), size.source())));
         reader.get(Keys.at(-1));
 
-        double heapBefore = Jvm.settledMegabytes();
+        double heapBefore = Jvm.liveMegabytes();
         writer = resources.add(Contender.SEAWALL.open(new Setup<>(redis.uri(), size.source())));
         long empty = RedisInfo.dataBytes(redis);
         callers.runTimes(redis, size.keys(), (caller, index) -> writer.get(Keys.at(index)));
@@ -113,6 +113,7 @@ final class DataGrowth<V> implements Rounds.Trial {
     }
 
     private static Table measure(Plan plan, List<Size<?>> sizes) {
+        Jvm.shedEarlierWork(plan.round().multipliedBy(2));
         try (Callers callers = new Callers(CALLERS);
                 Resources resources = new Resources()) {
             Map<String, Rounds.Trial> trials = new LinkedHashMap<>();

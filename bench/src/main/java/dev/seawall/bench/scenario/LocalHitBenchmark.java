@@ -75,6 +75,8 @@ public class LocalHitBenchmark {
         keys = LongStream.range(0, keyCount).map(Keys::at).boxed().toArray(Long[]::new);
         Arrays.stream(keys).forEach(node::get);
         Arrays.stream(keys).forEach(node::get);
+        // In a running service, copies do not lie scattered among the garbage of their misses.
+        System.gc();
         loads = source.loads();
         lookups = redisLookups();
         start = System.nanoTime();

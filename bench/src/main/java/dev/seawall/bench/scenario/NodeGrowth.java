@@ -46,7 +46,7 @@ final class NodeGrowth implements Rounds.Trial {
         writer = resources.add(Contender.SEAWALL.open(setup));
         Keys.read(writer, -1);
 
-        double heapBefore = Jvm.settledMegabytes();
+        double heapBefore = Jvm.liveMegabytes();
         int threadsBefore = Jvm.threads();
         nodes = resources.add(count, () -> Contender.SEAWALL.open(setup));
         nodes.forEach(node -> Keys.read(node, -1));
@@ -55,6 +55,7 @@ final class NodeGrowth implements Rounds.Trial {
     }
 
     static Result run(Plan plan) {
+        Jvm.shedEarlierWork(plan.round().multipliedBy(2));
         int most = Math.max(2, plan.scaled(MOST_NODES));
         try (Callers caller = new Callers(1);
                 Resources resources = new Resources()) {

@@ -42,6 +42,9 @@ final class UnitCosts {
     private static final int KEYS = 500;
     private static final int MOST_ROUNDS = 3;
 
+    /** A node also tracks a few keys of the protocol, which can change at any time. */
+    private static final int OTHER_TRACKED_KEYS = 5;
+
     private final Plan plan;
     private final RedisServer redis;
     private final Setup<Product> setup;
@@ -113,14 +116,15 @@ final class UnitCosts {
         callers.runTimes(redis, nodes.size(), (caller, node) -> readAll.accept((int) node));
         RedisInfo all = RedisInfo.of(redis);
         long further = all.count("tracking_total_items") - one.count("tracking_total_items");
-        InvalidRound.unlessAtLeast("Tracked keys of further nodes", further, (long) keys * (nodes.size() - 1));
+        InvalidRound.unlessAtLeast(
+                "Tracked keys of further nodes", further, (long) (keys - OTHER_TRACKED_KEYS) * (nodes.size() - 1));
         add(TRACKING, (double) (RedisInfo.dataBytes(redis) - bytes) / further);
 
         double nodeCpu = nodeCpuMicros();
         double withPushes = delete(first, keys);
         nodeCpu = nodeCpuMicros() - nodeCpu;
         long pushes = all.count("tracking_total_items") - RedisInfo.of(redis).count("tracking_total_items");
-        InvalidRound.unlessAtLeast("Pushes", pushes, (long) keys * nodes.size());
+        InvalidRound.unlessAtLeast("Pushes", pushes, (long) (keys - OTHER_TRACKED_KEYS) * nodes.size());
         add(PUSH, (withPushes - delete(first, keys)) / pushes);
         add(PUSH_ON_NODE, nodeCpu / pushes);
     }
