@@ -1,0 +1,106 @@
+package dev.seawall.cdc;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.seawall.cdc.internal.StartingOffset;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * The binlog of one server, read by file and offset. GTIDs could carry a position across a failover, but that can lose
+ * commits that the caches have seen, so it has to clear them anyway.
+ */
+abstract sealed class Binlog implements DatabaseLog permits MariaDbLog, MySqlLog {
+    private static final Duration USUAL_SILENCE = Duration.ofMillis(500);
+
+    final Sql sql;
+    final String database;
+    private boolean readerSeen;
+
+    Binlog(Sql sql, String database) {
+        this.sql = sql;
+        this.database = database;
+    }
+
+    /** Returns a point between transactions at the log's end. */
+    abstract Point end() throws SQLException;
+
+    /** Each reader has a server id of its own, so a former one is in nobody's way. */
+    @Override
+    public void claim() {}
+
+    @Override
+    public boolean describesRows() {
+        return false;
+    }
+
+    @Override
+    public boolean reaches(Point point) throws SQLException {
+        return sql.all("SHOW BINARY LOGS").stream()
+                .anyMatch(file ->
+                        file.text("log_name").equals(point.file()) && file.number("file_size") >= point.offset());
+    }
+
+    @Override
+    public Point startAfresh() throws SQLException {
+        return end();
+    }
+
+    @Override
+    public Point mark(Point read) throws SQLException {
+        return end();
+    }
+
+    /** The reader's own offset can lie inside a transaction. */
+    @Override
+    public Point resumePoint(Point mark, Point read) {
+        return mark;
+    }
+
+    /** Debezium does not report a connection that the server has closed. A user sees its own sessions. */
+    @Override
+    public boolean hasReader(Duration silence) throws SQLException {
+        if (readerSeen && silence.compareTo(USUAL_SILENCE) < 0) {
+            return true;
+        }
+        boolean present = sql.all("SHOW PROCESSLIST").stream()
+                .anyMatch(session -> session.text("command").equals("Binlog Dump"));
+        readerSeen |= present;
+        return present || !readerSeen;
+    }
+
+    @Override
+    public Map<String, String> connectorSettings(Point start) {
+        String offset = JsonNodeFactory.instance
+                .objectNode()
+                .put("file", start.file())
+                .put("pos", start.offset())
+                .toString();
+        int serverId = ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE);
+        return Map.ofEntries(
+                Map.entry(StartingOffset.SETTING, offset),
+                Map.entry("database.server.id", Integer.toString(serverId)),
+                Map.entry("gtid.ignore.on.recovery", "true"),
+                // The tables' definitions are read at each start. The fingerprints say that they held at the offset.
+                Map.entry("snapshot.mode", "recovery"),
+                Map.entry("snapshot.locking.mode", "none"),
+                Map.entry("schema.history.internal", "io.debezium.relational.history.MemorySchemaHistory"),
+                Map.entry("schema.history.internal.store.only.captured.tables.ddl", "true"),
+                Map.entry("schema.history.internal.skip.unparseable.ddl", "true"),
+                Map.entry("include.schema.changes", "true"),
+                Map.entry("bigint.unsigned.handling.mode", "precise"),
+                Map.entry("enable.time.adjuster", "false"),
+                // The client would reconnect in the middle of a transaction. The interval still sets the heartbeat.
+                Map.entry("connect.keep.alive", "false"),
+                Map.entry("connect.keep.alive.interval.ms", "250"));
+    }
+
+    @Override
+    public Optional<Point> pointOf(Map<String, ?> offset) {
+        return offset.get("file") instanceof String file && offset.get("pos") instanceof Number position
+                ? Optional.of(new Point(file, position.longValue()))
+                : Optional.empty();
+    }
+}

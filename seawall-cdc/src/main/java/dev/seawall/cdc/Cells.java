@@ -1,0 +1,80 @@
+package dev.seawall.cdc;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The values that the log has of a row. A column that it lacks is absent, and SQL's NULL is null. */
+final class Cells {
+    static final Cells NONE = new Cells();
+
+    private final Map<String, @Nullable Object> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    /** Adds a value in the form of Debezium's field type, which may have no name. */
+    void put(String column, @Nullable Object value, @Nullable String fieldType) {
+        if (value == null) {
+            values.put(column, null);
+        } else if (!Values.isPlaceholder(value)) {
+            values.put(column, Values.decode(value, fieldType));
+        }
+    }
+
+    Set<String> columns() {
+        return values.keySet();
+    }
+
+    Cells only(Collection<String> columns) {
+        Cells kept = new Cells();
+        columns.stream().filter(values::containsKey).forEach(column -> kept.values.put(column, values.get(column)));
+        return kept;
+    }
+
+    /** PostgreSQL leaves a large value out of the new row if it did not change. */
+    Cells completedFrom(Cells old) {
+        Cells completed = new Cells();
+        completed.values.putAll(old.values);
+        completed.values.putAll(values);
+        return completed;
+    }
+
+    boolean agrees(Cells other, List<String> columns) {
+        return columns.stream()
+                .allMatch(column ->
+                        values.containsKey(column) && Objects.deepEquals(values.get(column), other.values.get(column)));
+    }
+
+    Row limitedTo(List<String> named) {
+        return new Row() {
+            @Override
+            public <T> @Nullable T get(String column, Class<T> type) {
+                if (named.stream().noneMatch(column::equalsIgnoreCase)) {
+                    throw new Unreadable("The rule reads the column " + column + ", and names only " + named + ".");
+                }
+                if (!values.containsKey(column)) {
+                    throw new Unreadable("The log has no value of the column " + column + ". Check that it exists"
+                            + " and, on PostgreSQL, that the table has REPLICA IDENTITY FULL.");
+                }
+                Object value = values.get(column);
+                try {
+                    return value == null ? null : Values.convert(value, type);
+                } catch (RuntimeException withTheValueInItsMessage) {
+                    throw new Unreadable(
+                            "A value of the column " + column + " cannot be read as " + type.getSimpleName() + ".");
+                }
+            }
+        };
+    }
+
+    /** Its message holds no value, so it can be logged. */
+    static final class Unreadable extends IllegalArgumentException {
+        private static final long serialVersionUID = 1L;
+
+        Unreadable(String message) {
+            super(message);
+        }
+    }
+}

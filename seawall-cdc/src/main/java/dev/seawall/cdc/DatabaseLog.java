@@ -1,0 +1,59 @@
+package dev.seawall.cdc;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.connect.data.Struct;
+
+/** What differs between PostgreSQL's WAL and a binlog. */
+interface DatabaseLog {
+    static DatabaseLog of(Database database, String name, Sql sql) throws SQLException {
+        return switch (database.vendor()) {
+            case POSTGRESQL -> new PostgresLog(sql, database.name(), "seawall_" + name);
+            case MARIADB -> new MariaDbLog(sql, database.name());
+            case MYSQL -> new MySqlLog(sql, database.name());
+        };
+    }
+
+    /** Something that the database is asked about until it is so. */
+    @FunctionalInterface
+    interface Condition {
+        boolean holds() throws SQLException;
+    }
+
+    Survey survey(List<TableMapping> mappings) throws SQLException;
+
+    /** Takes the log from a former holder of the lock that is still connected. */
+    void claim() throws SQLException;
+
+    /** Whether the log describes its own rows, so that it can be read across a change of a table's definition. */
+    boolean describesRows();
+
+    /** Whether every change after the point can still be read. */
+    boolean reaches(Point point) throws SQLException;
+
+    /** Returns a point from which every later change will be kept. */
+    Point startAfresh() throws SQLException;
+
+    /** Returns a point between transactions at the log's end, and sees to it that the reader gets there. */
+    Point mark(Point read) throws SQLException;
+
+    /** Returns where to resume, once the reader has passed a mark. */
+    Point resumePoint(Point mark, Point read);
+
+    /** False if the server knows that the reader, which has been silent for so long, has gone. */
+    boolean hasReader(Duration silence) throws SQLException;
+
+    /** Holds once other sessions see the commits of these events, which the log can show first. */
+    Condition visible(List<Struct> sources) throws SQLException;
+
+    /** Holds once other sessions see every commit that is in the log now. */
+    Condition settled() throws SQLException;
+
+    Map<String, String> connectorSettings(Point start);
+
+    /** Returns how far a heartbeat's offset says that the log has been read, if it does. */
+    Optional<Point> pointOf(Map<String, ?> offset);
+}

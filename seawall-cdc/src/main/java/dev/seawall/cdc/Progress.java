@@ -1,0 +1,25 @@
+package dev.seawall.cdc;
+
+import dev.seawall.cdc.ChangeCapture.State;
+import java.time.Duration;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** What the capturing thread tells of itself. */
+final class Progress {
+    final Translator translator = new Translator();
+    final LongAdder resets = new LongAdder();
+    final LongAdder advances = new LongAdder();
+    volatile State state = State.STANDBY;
+    /** When the newest mark was made that has been passed. */
+    volatile long caughtUpAt = System.nanoTime();
+
+    volatile @Nullable String problem;
+
+    ChangeCapture.Stats stats() {
+        State now = state;
+        boolean resting = now == State.STANDBY || now == State.CLOSED;
+        Duration behind = resting ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - caughtUpAt);
+        return new ChangeCapture.Stats(now, behind, translator.changes(), translator.failures(), resets.sum(), problem);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.seawall.cdc;
+
+import dev.seawall.Invalidation;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+
+/** What the changes of one table mean for one cache. */
+sealed interface Rule {
+    String cache();
+
+    List<String> columns();
+
+    /** Text that differs between rules, as far as can be told without their code. */
+    String describe();
+
+    void apply(Change change, Collection<Invalidation> found);
+
+    /** Names something for the old row and for the new one. */
+    record PerRow(String kind, String cache, List<String> columns, Function<Row, List<Invalidation>> function)
+            implements Rule {
+        @Override
+        public String describe() {
+            return kind + " " + cache + " " + columns;
+        }
+
+        @Override
+        public void apply(Change change, Collection<Invalidation> found) {
+            for (Cells cells : change.rows()) {
+                found.addAll(function.apply(cells.limitedTo(columns)));
+            }
+        }
+    }
+
+    /** Clears a cache when a parent's row changes in a way that a foreign key passes on, which no binlog shows. */
+    record Cascade(String cache, List<String> columns, boolean onDelete, boolean onUpdate) implements Rule {
+        @Override
+        public String describe() {
+            return toString();
+        }
+
+        @Override
+        public void apply(Change change, Collection<Invalidation> found) {
+            boolean passedOn = switch (change.kind()) {
+                case DELETE -> onDelete;
+                case REKEY -> onUpdate;
+                case UPDATE ->
+                    onUpdate && !change.rows().get(0).agrees(change.rows().get(1), columns);
+                case INSERT, TRUNCATE -> false;
+            };
+            if (passedOn) {
+                found.add(Invalidation.ofCache(cache));
+            }
+        }
+    }
+}
