@@ -78,12 +78,13 @@ final class Diagnosis {
                 "Reads are being shed to protect the database",
                 figure(rates.shed()) + " reads a second get an error, a stale value or a fallback, in %s. "
                         + pressure());
+        // Many methods throw for a row that does not exist, so a few failures are no trouble.
         addFor(
                 recent.cachesWith(CacheStats::loadFailures),
-                WARNING,
+                rates.failures() > rates.loads() / 2 ? WARNING : NOTICE,
                 "Loads are failing",
                 figure(rates.failures()) + " loads a second throw, in %s.");
-        if (node.queuedLoads() > 0) {
+        if (node.queuedLoads() > 0 && recent.start().node().queuedLoads() > 0) {
             add(
                     WARNING,
                     "Loads are waiting at the gate",

@@ -41,6 +41,7 @@ const NO_FIGURE = '–';
 
 const readsOf = rates => PLACES.reduce((sum, place) => sum + rates[place.id], 0);
 const cachedShareOf = rates => (rates.memory + rates.redis + rates.filter) / readsOf(rates);
+const mostLoadsFail = rates => rates.failures > rates.loads / 2;
 
 function showCaches(caches) {
   const search = byId('search');
@@ -80,7 +81,7 @@ function badgesOf({ stats: { mode, breakerOpen }, rates }) {
   return [
     breakerOpen && { text: 'Breaker open', level: 'critical' },
     rates.shed > 0 && { text: 'Shedding', level: 'critical' },
-    rates.failures > 0 && { text: 'Loads failing', level: 'warning' },
+    mostLoadsFail(rates) && { text: 'Loads failing', level: 'warning' },
     MODES[mode],
   ].filter(Boolean);
 }

@@ -40,7 +40,7 @@ function showTiles({ time, rates, redis, gate }) {
     figure: rate(rates.loads),
     unit: 'loads/s',
     note: rates.loads > 0 ? `A load takes ${duration(rates.loadMillis)}` : 'No loads just now',
-    level: rates.failures > 0 && 'warning',
+    level: mostLoadsFail(rates) && 'warning',
   });
   showTile('redis', redis.inUse
     ? {

@@ -13,6 +13,9 @@ import dev.seawall.SeawallException;
 import dev.seawall.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -108,6 +111,31 @@ class DiagnosisTest {
                 .extracting(Finding::title)
                 .startsWith("The database is not answering")
                 .contains("Loads are failing");
+    }
+
+    @Test
+    void aFewFailedLoadsLeaveTheVerdictAsItIs() {
+        start();
+        IntStream.range(0, 3).forEach(rows::get);
+        assertThatThrownBy(() -> rows.get(3, absent -> Optional.<String>empty().orElseThrow()))
+                .isInstanceOf(NoSuchElementException.class);
+
+        assertThat(findingsAfter(1))
+                .extracting(Finding::title)
+                .containsExactly("The database is protected", "Loads are failing");
+    }
+
+    @Test
+    void aQueueAtTheGateCountsOnlyIfItLasts() {
+        start(builder -> builder.maxConcurrentLoads(1));
+        CompletableFuture<String> row = new CompletableFuture<>();
+        List<CompletableFuture<String>> reads = List.of(rows.getAsync(1, id -> row), rows.getAsync(2, id -> row));
+        await().until(() -> seawall.stats().queuedLoads() == 1);
+
+        assertThat(findingsAfter(5)).extracting(Finding::level).containsExactly(Finding.Level.GOOD);
+        assertThat(findingsAfter(1)).extracting(Finding::title).containsExactly("Loads are waiting at the gate");
+        row.complete("row");
+        assertThat(reads).map(CompletableFuture::join).containsOnly("row");
     }
 
     @Test
