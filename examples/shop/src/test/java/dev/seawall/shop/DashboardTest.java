@@ -88,7 +88,8 @@ class DashboardTest {
         browser.emulate(360, 740, "dark");
         assertThat(background()).isNotEqualTo(light);
         assertThat(browser.evaluate("document.documentElement.scrollWidth")).isEqualTo(360L);
-        eventually(() -> assertThat(browser.evaluate("document.getElementById('gate').getBoundingClientRect().bottom < innerHeight"))
+        eventually(() -> assertThat(browser.evaluate(
+                        "document.getElementById('gate').getBoundingClientRect().bottom < innerHeight"))
                 .as("the verdict, Redis and the gate are on the first screen")
                 .isEqualTo(true));
         browser.screenshot("phone-outage");
