@@ -60,6 +60,7 @@ class ShortRunTest {
         assertThat(report.writes()).isGreaterThan(20);
         assertThat(report.findings().timesChecked(Rule.LOCKS)).isGreaterThan(20);
         assertThat(report.findings().timesChecked(Rule.ATOMIC_VALUES)).isGreaterThan(20);
+        assertThat(report.findings().timesChecked(Rule.AUDITOR)).isPositive();
         return report;
     }
 }

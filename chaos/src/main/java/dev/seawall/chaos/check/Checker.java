@@ -60,7 +60,9 @@ public final class Checker {
 
     private Report report() {
         history.reads().forEach(this::checkRead);
-        new OneLoad(writes.values(), timeline, relays).check(values, findings);
+        OneLoad oneLoad = new OneLoad(writes.values(), timeline, relays);
+        new Audits(history, staleness).check(oneLoad, findings);
+        oneLoad.check(values, findings);
         filters.check(findings);
         checkRefusals();
         checkGate();

@@ -20,7 +20,11 @@ public final class Findings {
     private long longestStale;
 
     void checked(Rule rule) {
-        checked.merge(rule, 1L, Long::sum);
+        checked(rule, 1);
+    }
+
+    void checked(Rule rule, long times) {
+        checked.merge(rule, times, Long::sum);
     }
 
     /** Keeps one example for each cause, since one lost write makes thousands of stale reads. */

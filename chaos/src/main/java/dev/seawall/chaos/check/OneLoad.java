@@ -35,6 +35,10 @@ final class OneLoad {
         }
     }
 
+    void noteEviction(int key, long start, long end) {
+        writesOf(key).add(start, end);
+    }
+
     void check(Values values, Findings findings) {
         Map<Integer, Value> lastByKey = new HashMap<>();
         values.rows().stream()

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.summingLong;
 import static java.util.stream.Collectors.toList;
 
 import dev.seawall.chaos.history.Event.Added;
+import dev.seawall.chaos.history.Event.Audited;
 import dev.seawall.chaos.history.Event.Begun;
 import dev.seawall.chaos.history.Event.Ended;
 import dev.seawall.chaos.history.Event.Episode;
@@ -41,6 +42,7 @@ public final class Report {
     private final Map<Shelf, Long> rejections;
     private final long rebuilds;
     private final long hiddenRows;
+    private final long mismatches;
 
     Report(History history, Findings findings, HitRate hitRate, List<Switchover> switchovers) {
         this.findings = findings;
@@ -55,6 +57,7 @@ public final class Report {
         styles = history.all(Begun.class).collect(groupingBy(Begun::style, counting()));
         rejections = history.all(Rejected.class).collect(groupingBy(Rejected::shelf, summingLong(Rejected::reads)));
         rebuilds = history.all(Rebuilt.class).count();
+        mismatches = history.all(Audited.class).mapToLong(Audited::mismatches).sum();
         hiddenRows = history.all(FoundHidden.class).count();
     }
 
@@ -107,6 +110,9 @@ public final class Report {
         out.format(
                 "Filters rejected %,d BOUNDED and %,d STRONG reads; %,d rebuilds on request; %,d rows found by samples%n",
                 rejections(Shelf.BOUNDED_FILTERED), rejections(Shelf.STRONG_FILTERED), rebuilds, hiddenRows);
+        out.format(
+                "Audits  %,d verdicts, of which %,d were mismatches%n",
+                findings.timesChecked(Rule.AUDITOR), mismatches);
         out.format("Locks   %,d holds%n", holds);
         out.format(
                 "Changes %,d of atomic values and counters, of which %,d were refused and %,d ended as unknown%n",

@@ -12,6 +12,7 @@ public enum Rule {
     TTL("8, nothing past its TTL"),
     LOCKS("9, locks"),
     ATOMIC_VALUES("10, atomic values"),
+    AUDITOR("the auditor"),
     /** A value that no load of the key made, an exception that the API does not name, or a node that never recovers. */
     SOUNDNESS("soundness");
 

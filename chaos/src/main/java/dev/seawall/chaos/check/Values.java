@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The values that loads made: where each came from, and when it was first asked for and first served. */
+/** The values that loads made for callers: where each came from, and when it was first asked for and first served. */
 final class Values {
     private final Map<Long, Value> byId = new HashMap<>();
     private final Map<Integer, NavigableMap<Long, Value>> newestAbsenceByKey = new HashMap<>();
@@ -45,16 +45,19 @@ final class Values {
 
     Values(History history, Map<Long, Write> writes) {
         Set<Version> versions = history.all(Version.class).collect(toSet());
-        history.all(Load.class).sorted(comparingLong(Load::end)).forEach(load -> {
-            boolean committed =
-                    load.version() == 0 || versions.contains(new Version(load.key(), load.version(), load.origin()));
-            Value value = new Value(load, committed);
-            if (!Shelf.isAbsent(load.key(), load.version())) {
-                byId.put(load.id(), value);
-            } else if (committed && !Shelf.of(load.key()).isFiltered()) {
-                noteAbsence(value);
-            }
-        });
+        history.all(Load.class)
+                .filter(load -> load.inside() != Event.AUDIT)
+                .sorted(comparingLong(Load::end))
+                .forEach(load -> {
+                    boolean committed = load.version() == 0
+                            || versions.contains(new Version(load.key(), load.version(), load.origin()));
+                    Value value = new Value(load, committed);
+                    if (!Shelf.isAbsent(load.key(), load.version())) {
+                        byId.put(load.id(), value);
+                    } else if (committed && !Shelf.of(load.key()).isFiltered()) {
+                        noteAbsence(value);
+                    }
+                });
         noteFilteredAbsences(versions, writes);
         history.reads().forEach(read -> {
             Value value = byId.get(read.load());

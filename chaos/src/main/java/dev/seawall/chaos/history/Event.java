@@ -10,6 +10,9 @@ public sealed interface Event {
     /** The id of no write. It also stands for the origin of a row's first version. */
     long NO_WRITE = 0;
 
+    /** What an auditor's load is inside of, in place of a write. */
+    long AUDIT = -1;
+
     /** How a change is made and announced. */
     enum Style {
         WRITE,
@@ -58,7 +61,7 @@ public sealed interface Event {
      *
      * @param call the same for all keys of a bulk load, or {@link #PUT}
      * @param origin the write that made the version that it saw
-     * @param inside the write whose scope or transaction it ran in
+     * @param inside the write whose scope or transaction it ran in, or {@link #AUDIT}
      */
     record Load(int node, long id, long call, int key, int version, long origin, long inside, long start, long end)
             implements Event {
@@ -113,6 +116,9 @@ public sealed interface Event {
 
     /** A cache's {@code hiddenRows} rose at some instant of the span. */
     record FoundHidden(int node, Shelf shelf, long start, long end) implements Event {}
+
+    /** A cache's auditor reached so many verdicts on a node within the span. */
+    record Audited(int node, Shelf shelf, long matches, long mismatches, long start, long end) implements Event {}
 
     /** A key filter that a node asked for is in use. */
     record Rebuilt(int node, Shelf shelf, long at) implements Event {}

@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 /** A node's caches, and the keys that its callers pick. */
 final class Caches {
     private static final int HOT_KEYS = 4;
+    private static final double AUDITS_PER_SECOND = 4;
     private static final List<Shelf> SHELVES = List.of(Shelf.values());
 
     /** Never written, and not read by the workload: what becomes of them shows whether a fault cleared the caches. */
@@ -36,6 +37,10 @@ final class Caches {
                     .maxStaleness(Duration.of(shelf.window(), ChronoUnit.MICROS))
                     .ttl(Duration.of(shelf.ttl(), ChronoUnit.MICROS))
                     .ttlJitter(0)
+                    .audit(AUDITS_PER_SECOND)
+                    .compareWith((cached, loaded) ->
+                            cached.version() == loaded.version() && cached.origin() == loaded.origin())
+                    .refreshContext(database::asAudit)
                     .bulkLoader(database::load);
             if (shelf.isFiltered()) {
                 builder.keyFilter(filterOf(shelf, database));

@@ -46,6 +46,9 @@ public final class Database implements AutoCloseable {
     @SuppressWarnings("ThreadLocalUsage") // There is one instance in a JVM.
     private final ThreadLocal<@Nullable Change> open = new ThreadLocal<>();
 
+    @SuppressWarnings("ThreadLocalUsage")
+    private final ThreadLocal<Long> outsideWrites = ThreadLocal.withInitial(() -> Event.NO_WRITE);
+
     /** A row was locked for too long, as by a writer that is frozen. */
     static final class BusyException extends RuntimeException {
         private static final long serialVersionUID = 1L;
@@ -87,6 +90,18 @@ public final class Database implements AutoCloseable {
         extraMillis = millis;
     }
 
+    /** Marks the loads of a background reload. No cache here refreshes, so it is the auditor's. */
+    Runnable asAudit(Runnable reload) {
+        return () -> {
+            outsideWrites.set(Event.AUDIT);
+            try {
+                reload.run();
+            } finally {
+                outsideWrites.remove();
+            }
+        };
+    }
+
     /** The loader. It runs in the calling thread's change, if there is one. */
     Map<Integer, Row> load(Set<Integer> keys) throws SQLException {
         long start = witness.now();
@@ -104,7 +119,7 @@ public final class Database implements AutoCloseable {
         RunClock.sleep(extraMillis + (random.nextInt(30) == 0 ? random.nextInt(20, 150) : 5));
 
         long call = witness.nextId();
-        long inside = change == null ? Event.NO_WRITE : change.write;
+        long inside = change == null ? outsideWrites.get() : change.write;
         long end = witness.now();
         for (Row row : rows) {
             witness.record(new Load(

@@ -39,6 +39,7 @@ public final class Member implements AutoCloseable {
     private static final int READ_PAUSE_MILLIS = 15;
     private static final int WRITE_PAUSE_MILLIS = 90;
     private static final int SAMPLE_PAUSE_MILLIS = 10;
+    private static final int AUDIT_PAUSE_MILLIS = 100;
 
     private final Witness witness;
     private final Random random;
@@ -130,6 +131,7 @@ public final class Member implements AutoCloseable {
     private void startWork() {
         repeat(() -> witness.sample(seawall), () -> SAMPLE_PAUSE_MILLIS);
         for (Shelf shelf : Shelf.values()) {
+            repeat(new AuditWatch(shelf, caches, witness)::look, () -> AUDIT_PAUSE_MILLIS);
             if (shelf.isFiltered()) {
                 FilterWatch watch = new FilterWatch(shelf, caches, witness, new Random(random.nextLong()));
                 repeat(watch::look, () -> SAMPLE_PAUSE_MILLIS);

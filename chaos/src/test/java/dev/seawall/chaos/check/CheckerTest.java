@@ -9,6 +9,8 @@ import static dev.seawall.chaos.history.Event.Outcome.UNCONFIRMED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.seawall.chaos.history.Event;
+import dev.seawall.chaos.history.Event.Audited;
 import dev.seawall.chaos.history.Event.Dialed;
 import dev.seawall.chaos.history.Event.Episode;
 import dev.seawall.chaos.history.Event.Failover;
@@ -240,6 +242,16 @@ class CheckerTest {
             assertSound();
             story.read(2, old, 4501);
             assertBrokenOnce(Rule.WRITER_MAY_DIE);
+        }
+
+        @Test
+        void explainsAnAuditorsMismatchOnlyWhileItIsExcused() {
+            writeUndelivered();
+            story.load(2, KEY, 1, Event.NO_WRITE, Event.AUDIT, 1100, 1105);
+            story.add(new Audited(2, Shelf.of(KEY), 5, 1, micros(2500), micros(2600)));
+            assertSound();
+            story.add(new Audited(2, Shelf.of(KEY), 0, 1, micros(5000), micros(5100)));
+            assertBrokenOnce(Rule.AUDITOR);
         }
 
         @Test
