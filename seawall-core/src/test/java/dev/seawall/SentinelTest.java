@@ -28,7 +28,7 @@ class SentinelTest {
     final Fleet fleet = new Fleet();
 
     @Test
-    void aWriteThatACrashLostIsReplayedAndTheCacheStaysWarm() {
+    void aWriteAndADeliveryThatACrashLostAreReplayedAndTheCacheStaysWarm() {
         RedisSentinel sentinel = deploy(null);
         RedisServer heir = sentinel.replicas().get(0);
         awaitSeasoned(heir);
@@ -37,13 +37,15 @@ class SentinelTest {
         byte[] old = heir.callForBytes("GET", keyOf(1));
 
         nodes.write(1, "new");
+        nodes.table.put(3, "delivered");
+        nodes.writerNode.deliver(List.of(nodes.writer.invalidationOf(3L))).join();
         assertThat(heir.callForBytes("GET", keyOf(1))).isNotNull().isEqualTo(old);
         sentinel.killPrimary();
         awaitOutage(nodes.writerNode, nodes.readerNode);
         assertThat(nodes.reader.get(1L)).isEqualTo("new");
         nodes.awaitInUse();
 
-        nodes.assertCurrentAfterLoading(1);
+        nodes.assertCurrentAfterLoading(2);
         nodes.assertContractHolds();
     }
 

@@ -15,6 +15,8 @@ import dev.seawall.SeawallCache;
 import dev.seawall.SeawallException;
 import dev.seawall.WriteScope;
 import dev.seawall.testkit.FaultProxy;
+import dev.seawall.testkit.RedisCluster;
+import dev.seawall.testkit.RedisServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -151,6 +153,25 @@ class OutboxTest extends OutboxFixture {
         assertThat(relay.stats().outboxAge()).isZero();
         assertThat(redis.call("EXISTS", namespace + ":products:0", namespace + ":products:1599"))
                 .isEqualTo(2L);
+    }
+
+    @Test
+    void aShardThatIsDownDoesNotHoldUpTheRowsOfTheOthers() throws SQLException {
+        RedisCluster cluster = own(RedisCluster.start(2, 0, "--cluster-require-full-coverage", "no"));
+        RedisServer alive = cluster.ownerOf(cluster.slotOf(namespace + "::generations"));
+        List<String> keys = IntStream.range(0, 1200).mapToObj(Integer::toString).toList();
+        List<String> stuck = keys.stream()
+                .filter(key -> cluster.ownerOf(cluster.slotOf(namespace + ":products:" + key)) != alive)
+                .toList();
+        Seawall relay = shop(cluster.uri(), outbox -> outbox).seawall;
+        cluster.primaries().stream().filter(primary -> primary != alive).forEach(RedisServer::kill);
+
+        OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
+        table.insert(table.rowsFor(
+                keys.stream().map(key -> Invalidation.ofKey("products", key)).toList(), Duration.ZERO));
+
+        await().until(() -> rows().size() == stuck.size() && relay.stats().outboxBacklog() == stuck.size());
+        assertThat(rows()).containsExactlyInAnyOrderElementsOf(stuck).hasSizeGreaterThan(OutboxTable.PAGE);
     }
 
     @Test
