@@ -20,14 +20,19 @@ import org.slf4j.LoggerFactory;
 final class Relay {
     private static final Logger log = LoggerFactory.getLogger(Relay.class);
 
-    /** Counting a long backlog is slow, so it gets at most this share of the time. */
-    private static final int COUNTING_SHARE = 20;
+    /** Counting a long backlog is slow, and so is reading far into it. Each gets about one part in so many of the time. */
+    private static final int SLOW_WORK_SHARE = 20;
+
+    private static final Duration LONGEST_REST = Duration.ofSeconds(5);
 
     private final OutboxTable table;
     private final Seawall node;
     private final Chore chore;
 
     private volatile Count count = new Count(Backlog.NONE, System.nanoTime(), 0);
+
+    private int lookedBackTo;
+    private long lookBackAt = System.nanoTime();
 
     private record Count(Backlog backlog, long at, long took) {}
 
@@ -51,8 +56,20 @@ final class Relay {
         return then.rows() == 0 ? then : new Backlog(then.rows(), then.age().plusNanos(System.nanoTime() - last.at()));
     }
 
+    /** Takes the newest rows. If a whole page of them is stuck, as when a shard is down, it also looks further back. */
     private void pass() throws SQLException {
-        int stuck = 0;
+        int stuck = drainFrom(0);
+        long start = System.nanoTime();
+        if (stuck > 0 && start - lookBackAt >= 0) {
+            lookedBackTo = drainFrom(Math.max(stuck, lookedBackTo));
+            long end = System.nanoTime();
+            lookBackAt = end + Math.min(SLOW_WORK_SHARE * (end - start), LONGEST_REST.toNanos());
+        }
+    }
+
+    /** Returns how many rows lie before the end of the first page of which none was delivered, or 0 if there is none. */
+    private int drainFrom(int skipped) throws SQLException {
+        int stuck = skipped;
         while (!chore.isStopping()) {
             List<Row> page = table.due(stuck);
             List<Long> delivered = deliver(page);
@@ -61,13 +78,14 @@ final class Relay {
             boolean last = page.size() < OutboxTable.PAGE;
             if (last && stuck == 0) {
                 count = new Count(Backlog.NONE, System.nanoTime(), 0);
-                return;
+                return 0;
             }
             recount();
             if (last || delivered.isEmpty()) {
-                return;
+                return last ? 0 : stuck;
             }
         }
+        return 0;
     }
 
     /** Returns the ids of the rows that are done with. */
@@ -100,7 +118,7 @@ final class Relay {
 
     private void recount() throws SQLException {
         long start = System.nanoTime();
-        if (start - count.at() >= COUNTING_SHARE * count.took()) {
+        if (start - count.at() >= SLOW_WORK_SHARE * count.took()) {
             Backlog backlog = table.backlog();
             long end = System.nanoTime();
             count = new Count(backlog, end, end - start);

@@ -55,8 +55,10 @@ class OutboxFigures {
     }
 
     private static void measureWrites(RedisServer redis, DataSource pool) throws SQLException {
-        try (Shop shop = new Shop(pool, Shop.node(redis.uri(), "with"), outbox -> outbox.createSchema()
-                        .interval(Duration.ofSeconds(1)));
+        try (Shop shop = new Shop(
+                        pool,
+                        Shop.node(redis.uri(), "with"),
+                        outbox -> outbox.createSchema().interval(Duration.ofSeconds(1)));
                 Seawall plain = Shop.node(redis.uri(), "without")
                         .transactions(shop.transactions)
                         .build()) {
@@ -113,7 +115,8 @@ class OutboxFigures {
                 long start = System.nanoTime();
                 await().atMost(Duration.ofMinutes(1))
                         .until(() -> relay.seawall.stats().outboxBacklog() == 0);
-                System.out.printf("  drained at %,.0f rows a second%n", BACKLOG * 1e9 / (double) (System.nanoTime() - start));
+                System.out.printf(
+                        "  drained at %,.0f rows a second%n", BACKLOG * 1e9 / (double) (System.nanoTime() - start));
                 assertThat(table.due(0)).isEmpty();
             }
         }

@@ -1,6 +1,7 @@
 package dev.seawall.jdbc;
 
 import static java.time.Duration.ofMillis;
+import static java.util.Collections.nCopies;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -21,8 +22,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -157,21 +160,28 @@ class OutboxTest extends OutboxFixture {
 
     @Test
     void aShardThatIsDownDoesNotHoldUpTheRowsOfTheOthers() throws SQLException {
-        RedisCluster cluster = own(RedisCluster.start(2, 0, "--cluster-require-full-coverage", "no"));
+        RedisCluster cluster = own(RedisCluster.start(3, 0, "--cluster-require-full-coverage", "no"));
         RedisServer alive = cluster.ownerOf(cluster.slotOf(namespace + "::generations"));
-        List<String> keys = IntStream.range(0, 1200).mapToObj(Integer::toString).toList();
-        List<String> stuck = keys.stream()
-                .filter(key -> cluster.ownerOf(cluster.slotOf(namespace + ":products:" + key)) != alive)
-                .toList();
+        Map<RedisServer, String> keyOn = new HashMap<>();
+        for (int id = 0; keyOn.size() < 3; id++) {
+            keyOn.put(cluster.ownerOf(cluster.slotOf(namespace + ":products:" + id)), Integer.toString(id));
+        }
+        RedisServer dead = keyOn.keySet().stream()
+                .filter(primary -> primary != alive)
+                .findFirst()
+                .orElseThrow();
         Seawall relay = shop(cluster.uri(), outbox -> outbox).seawall;
-        cluster.primaries().stream().filter(primary -> primary != alive).forEach(RedisServer::kill);
+        dead.kill();
 
+        // More than a page of stuck rows, with one that can be delivered among them and one behind them.
         OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
-        table.insert(table.rowsFor(
-                keys.stream().map(key -> Invalidation.ofKey("products", key)).toList(), Duration.ZERO));
+        List<Invalidation> deliverable = List.of(Invalidation.ofKey("products", keyOn.get(alive)));
+        table.insert(table.rowsFor(nCopies(600, Invalidation.ofKey("products", keyOn.get(dead))), Duration.ZERO));
+        table.insert(table.rowsFor(deliverable, Duration.ofHours(-1)));
+        table.insert(table.rowsFor(deliverable, Duration.ZERO));
 
-        await().until(() -> rows().size() == stuck.size() && relay.stats().outboxBacklog() == stuck.size());
-        assertThat(rows()).containsExactlyInAnyOrderElementsOf(stuck).hasSizeGreaterThan(OutboxTable.PAGE);
+        await().until(() -> rows().size() == 600 && relay.stats().outboxBacklog() == 600);
+        assertThat(rows()).containsOnly(keyOn.get(dead));
     }
 
     @Test
