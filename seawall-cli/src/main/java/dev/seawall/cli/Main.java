@@ -65,6 +65,8 @@ public final class Main {
     }
 
     public static void main(String[] arguments) {
+        // Otherwise JDK 24 and later warn of it at every run.
+        System.setProperty("io.netty.noUnsafe", "true");
         PrintWriter out = new PrintWriter(System.out, true, UTF_8);
         PrintWriter err = new PrintWriter(System.err, true, UTF_8);
         System.exit(new Main(new Environment(System.getenv(), System.in, out, err), arguments).run());
@@ -119,7 +121,8 @@ public final class Main {
         } else if (failure instanceof IllegalArgumentException) {
             return fail(Exit.BAD_INPUT, message);
         } else if (failure instanceof SeawallException) {
-            return fail(Exit.NO_REDIS, message);
+            boolean hungUp = message.contains("Connection reset");
+            return fail(Exit.NO_REDIS, message + (hungUp ? ". A server that expects TLS does this to redis://." : ""));
         }
         Page page = new Page(environment.err());
         Stream.of(failure.getStackTrace()).forEach(frame -> page.line("  at " + frame));
