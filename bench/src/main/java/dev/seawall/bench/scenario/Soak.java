@@ -27,7 +27,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Soak {
     private static final int NODES = 4;
     private static final int SAMPLES = 10;
-    private static final Duration PAUSE = Duration.ofMillis(2);
+    private static final Duration PAUSE = Duration.ofMillis(5);
     private static final int HOT_KEYS = 1_000;
     private static final double FLAT = 1.05;
 
@@ -52,9 +52,13 @@ final class Soak {
             Table table = soak.watch(plan.soak(), resources.add(new Callers(NODES)));
             String first = table.rows().get(0);
             String last = table.rows().get(table.rows().size() - 1);
+            double lowestHeap = table.rows().stream()
+                    .mapToDouble(row -> table.median(row, Metric.HEAP))
+                    .min()
+                    .orElseThrow();
             return new Result(
                     table,
-                    Target.atMost(FLAT, "Last heap ÷ the first", table.ratio(Metric.HEAP, last, first)),
+                    Target.atMost(FLAT, "Last heap ÷ the lowest", table.median(last, Metric.HEAP) / lowestHeap),
                     Target.atMost(FLAT, "Last thread count ÷ the first", table.ratio(Metric.THREADS, last, first)));
         }
     }
