@@ -63,7 +63,7 @@ final class Relay {
         if (stuck > 0 && start - lookBackAt >= 0) {
             lookedBackTo = drainFrom(Math.max(stuck, lookedBackTo));
             long end = System.nanoTime();
-            lookBackAt = end + Math.min(SLOW_WORK_SHARE * (end - start), LONGEST_REST.toNanos());
+            lookBackAt = end + restAfter(end - start);
         }
     }
 
@@ -116,9 +116,13 @@ final class Relay {
         }
     }
 
+    private static long restAfter(long slowWorkNanos) {
+        return Math.min(SLOW_WORK_SHARE * slowWorkNanos, LONGEST_REST.toNanos());
+    }
+
     private void recount() throws SQLException {
         long start = System.nanoTime();
-        if (start - count.at() >= SLOW_WORK_SHARE * count.took()) {
+        if (start - count.at() >= restAfter(count.took())) {
             Backlog backlog = table.backlog();
             long end = System.nanoTime();
             count = new Count(backlog, end, end - start);

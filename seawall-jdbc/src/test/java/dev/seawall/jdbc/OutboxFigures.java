@@ -22,8 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** Prints the manual's figures. Its name keeps it out of the test suite. */
 class OutboxFigures {
-    private static final int WRITES = 3000;
-    private static final int BACKLOG = 200_000;
+    private static final int WRITES = 1000;
+    private static final int BACKLOG = 100_000;
 
     private interface Write {
         void run() throws SQLException;

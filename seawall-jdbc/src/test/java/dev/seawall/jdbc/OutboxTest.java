@@ -177,8 +177,9 @@ class OutboxTest extends OutboxFixture {
         OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
         List<Invalidation> deliverable = List.of(Invalidation.ofKey("products", keyOn.get(alive)));
         table.insert(table.rowsFor(nCopies(600, Invalidation.ofKey("products", keyOn.get(dead))), Duration.ZERO));
-        table.insert(table.rowsFor(deliverable, Duration.ofHours(-1)));
         table.insert(table.rowsFor(deliverable, Duration.ZERO));
+        await().until(() -> rows().size() == 600);
+        table.insert(table.rowsFor(deliverable, Duration.ofHours(-1)));
 
         await().until(() -> rows().size() == 600 && relay.stats().outboxBacklog() == 600);
         assertThat(rows()).containsOnly(keyOn.get(dead));
