@@ -17,6 +17,7 @@ interface Drill {
             new Outage(),
             new DeadWriter(),
             new Flood(),
+            new LostLock(),
             new LostUpdate(),
             new FlashSale());
 

@@ -1,6 +1,8 @@
 package dev.seawall.drills;
 
+import io.lettuce.core.SetArgs;
 import io.lettuce.core.cluster.api.sync.RedisClusterCommands;
+import java.time.Duration;
 
 /** The baseline: read, decide, write. It is right as long as there is one caller. */
 record PlainShop(RedisClusterCommands<String, String> redis, String namespace) implements Shop {
@@ -27,5 +29,17 @@ record PlainShop(RedisClusterCommands<String, String> redis, String namespace) i
         }
         redis.decr(namespace + ":stock");
         return true;
+    }
+
+    @Override
+    public void alone(Duration lease, Runnable work) {
+        String lock = namespace + ":lock";
+        Waits.until(
+                "the lock", () -> redis.set(lock, "held", SetArgs.Builder.nx().px(lease)) != null);
+        try {
+            work.run();
+        } finally {
+            redis.del(lock);
+        }
     }
 }

@@ -1,6 +1,8 @@
 package dev.seawall.drills;
 
-/** A price and a stock that live in Redis, and that all nodes change. */
+import java.time.Duration;
+
+/** A price, a stock and a lock that live in Redis, and that all nodes share. */
 interface Shop {
     void open(long price, long stock);
 
@@ -10,4 +12,7 @@ interface Shop {
 
     /** Returns whether there was an item left to sell. */
     boolean sellOne();
+
+    /** Runs work under the lock. */
+    void alone(Duration lease, Runnable work);
 }

@@ -146,6 +146,11 @@ class DrillsTest {
     }
 
     @Test
+    void seawallKeepsALockThatOutlastsItsLease() {
+        assertThat(stage.play(new LostLock(), SEAWALL).total()).isEqualTo(new Result.Total(3, 3));
+    }
+
+    @Test
     void seawallLosesNoUpdate() {
         assertThat(stage.play(new LostUpdate(), CACHE_ASIDE).total().actual()).isBetween(20L, 8_010L);
         assertThat(stage.play(new LostUpdate(), SEAWALL).total()).isEqualTo(new Result.Total(8_010, 8_010));
