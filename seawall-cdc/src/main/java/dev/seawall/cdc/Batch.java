@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
@@ -22,8 +23,10 @@ final class Batch {
     private boolean altersTable;
 
     Batch(List<ChangeEvent<SourceRecord, SourceRecord>> events, Survey survey, Translator translator) {
-        Map<String, List<Survey.Table>> tables =
-                survey.tables().stream().collect(Collectors.groupingBy(Survey.Table::id));
+        // A TRUNCATE in a binlog names its table as it was typed.
+        Map<String, List<Survey.Table>> tables = survey.tables().stream()
+                .collect(Collectors.groupingBy(
+                        Survey.Table::id, () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER), Collectors.toList()));
         for (ChangeEvent<SourceRecord, SourceRecord> event : events) {
             SourceRecord record = event.value();
             if (!(record.value() instanceof Struct value)) {
@@ -66,16 +69,17 @@ final class Batch {
     }
 
     private static Change change(SourceRecord record, Struct value, Survey.Table table) {
+        String connector = value.getStruct("source").getString("connector");
         Change change = Change.of(
                 value.getString("op"),
-                cells(value.getStruct("before")),
-                cells(value.getStruct("after")),
+                cells(value.getStruct("before"), connector),
+                cells(value.getStruct("after"), connector),
                 table.identity());
         boolean rekeys = record.headers().lastWithName("__debezium.newkey") != null;
         return rekeys ? new Change(Change.Kind.REKEY, change.rows()) : change;
     }
 
-    private static @Nullable Cells cells(@Nullable Struct row) {
+    private static @Nullable Cells cells(@Nullable Struct row, String connector) {
         if (row == null) {
             return null;
         }
@@ -85,7 +89,8 @@ final class Batch {
             cells.put(
                     field.name(),
                     row.getWithoutDefault(field.name()),
-                    field.schema().name());
+                    field.schema().name(),
+                    connector);
         }
         return cells;
     }

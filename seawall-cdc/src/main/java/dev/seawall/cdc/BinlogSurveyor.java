@@ -21,10 +21,10 @@ final class BinlogSurveyor {
     private static final String VARIABLES = """
             SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'server_id', 'server_uuid', 'hostname', 'port',
               'log_bin', 'binlog_format', 'binlog_row_image', 'binlog_row_value_options', 'log_bin_compress',
-              'gtid_mode', 'read_only', 'log_slave_updates')""";
+              'gtid_mode', 'read_only', 'log_slave_updates', 'wsrep_on', 'binlog_legacy_event_pos')""";
     private static final String TABLE = """
-            SELECT table_schema AS db, table_name AS name, table_type AS type FROM information_schema.tables
-            WHERE table_schema = ? AND table_name = ?""";
+            SELECT table_schema AS db, table_name AS name, table_type AS type, create_time AS created
+            FROM information_schema.tables WHERE table_schema = ? AND table_name = ?""";
     private static final String COLUMNS =
             "SELECT column_name AS name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?";
     private static final String NAME = "`(?:[^`]|``)+`";
@@ -53,8 +53,8 @@ final class BinlogSurveyor {
         int at = account.lastIndexOf('@');
         user = quoted(account.substring(0, at)) + "@" + quoted(account.substring(at + 1));
         sql.all(VARIABLES).forEach(line -> variables.put(line.text("variable_name"), line.text("value")));
-        // Fixes the form of SHOW CREATE TABLE.
-        sql.all("SET sql_mode = '', sql_quote_show_create = ON");
+        // Fixes the form of definitions.
+        sql.all("SET sql_mode = '', sql_quote_show_create = ON, time_zone = '+00:00'");
     }
 
     Survey survey(List<TableMapping> mappings) throws SQLException {
@@ -77,7 +77,7 @@ final class BinlogSurveyor {
         return new Survey(origin, tables, List.copyOf(problems), List.copyOf(warnings));
     }
 
-    private void checkSettings() {
+    private void checkSettings() throws SQLException {
         if (!variable("log_bin").equals("ON")) {
             problems.add(new Problem("The binlog is off. Restart the server with these lines under [mysqld] in its"
                     + " option file: log_bin, server_id=1"));
@@ -86,15 +86,24 @@ final class BinlogSurveyor {
         require("binlog_row_image", "FULL");
         if (mariaDb) {
             require("log_bin_compress", "OFF");
+            if (variables.containsKey("binlog_legacy_event_pos")) {
+                require("binlog_legacy_event_pos", "ON");
+            }
         } else {
             require("binlog_row_value_options", "");
             requireGtids();
         }
-        if (!variable("read_only").equals("OFF")
-                && variable("log_slave_updates").equals("OFF")) {
-            problems.add(new Problem(
-                    "The server is read-only, and does not log what it replicates. Give the primary's URL."));
+        if (variable("log_slave_updates").equals("OFF") && takesChangesFromOthers()) {
+            problems.add(new Problem("The server is read-only, a replica or in a cluster, and does not log what it"
+                    + " replicates. Give the primary's URL, or restart it with log_slave_updates."));
         }
+    }
+
+    private boolean takesChangesFromOthers() throws SQLException {
+        return !variable("read_only").equals("OFF")
+                || variable("wsrep_on").equals("ON")
+                || sql.all("SHOW GLOBAL STATUS LIKE 'Slaves_running'").stream()
+                        .anyMatch(running -> running.number("value") > 0);
     }
 
     private void require(String name, String value) {
@@ -178,7 +187,9 @@ final class BinlogSurveyor {
     private Optional<String> definition(Line table) throws SQLException {
         try {
             Line shown = sql.one("SHOW CREATE TABLE " + quoted(table.text("db")) + "." + quoted(table.text("name")));
-            return Optional.of(COUNTER.matcher(shown.text("create table")).replaceFirst(""));
+            // Debezium passes over a CREATE OR REPLACE, and only the time tells the new table from the old.
+            return Optional.of(
+                    COUNTER.matcher(shown.text("create table")).replaceFirst("") + "\n" + table.text("created"));
         } catch (SQLException e) {
             if (e.getErrorCode() != TABLE_ACCESS_DENIED) {
                 throw e;

@@ -1,5 +1,6 @@
 package dev.seawall.cdc;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -12,14 +13,20 @@ import org.jspecify.annotations.Nullable;
 final class Cells {
     static final Cells NONE = new Cells();
 
+    private static final int MOST_READINGS = 256;
+
     private final Map<String, @Nullable Object> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     /** Adds a value in the form of Debezium's field type, which may have no name. */
-    void put(String column, @Nullable Object value, @Nullable String fieldType) {
+    void put(String column, @Nullable Object value, @Nullable String fieldType, String connector) {
         if (value == null) {
             values.put(column, null);
         } else if (!Values.isPlaceholder(value)) {
-            values.put(column, Values.decode(value, fieldType));
+            values.put(
+                    column,
+                    value instanceof String text
+                            ? Ambiguous.orPlain(text, connector)
+                            : Values.decode(value, fieldType));
         }
     }
 
@@ -47,7 +54,26 @@ final class Cells {
                         values.containsKey(column) && Objects.deepEquals(values.get(column), other.values.get(column)));
     }
 
-    Row limitedTo(List<String> named) {
+    /** Returns each row that these cells may stand for, which is nearly always one. */
+    List<Row> readings(List<String> named) {
+        for (String column : named) {
+            if (values.get(column) instanceof Ambiguous ambiguous) {
+                List<Row> rows = new ArrayList<>();
+                for (String reading : ambiguous.readings()) {
+                    Cells decided = only(named);
+                    decided.values.put(column, reading);
+                    rows.addAll(decided.readings(named));
+                    if (rows.size() > MOST_READINGS) {
+                        throw new Unreadable("The log's values of " + named + " can stand for too many keys.");
+                    }
+                }
+                return rows;
+            }
+        }
+        return List.of(limitedTo(named));
+    }
+
+    private Row limitedTo(List<String> named) {
         return new Row() {
             @Override
             public <T> @Nullable T get(String column, Class<T> type) {

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -18,7 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One of Debezium's messages, as Kafka Connect's JSON converter writes it with or without its schema. */
 final class JsonEvent {
-    private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build();
     private static final JsonNode NOTHING = MissingNode.getInstance();
 
     private final String topic;
@@ -84,14 +90,15 @@ final class JsonEvent {
         Cells keyCells = cells(key);
         Set<String> keyColumns = keyCells == null ? Set.of() : keyCells.columns();
         if (before == null
-                || (isOfPostgres() && hasOnly(keyColumns, value.payload().path("before")))) {
+                || (connector().equals("postgresql")
+                        && hasOnly(keyColumns, value.payload().path("before")))) {
             identity = keyColumns;
         }
         return Change.of(op, before, cells(value.field("after")), identity);
     }
 
-    private boolean isOfPostgres() {
-        return value.payload().path("source").path("connector").asText().equals("postgresql");
+    private String connector() {
+        return value.payload().path("source").path("connector").asText();
     }
 
     /** Short of REPLICA IDENTITY FULL, Debezium fills the old row's other columns with nulls and zeros. */
@@ -108,7 +115,7 @@ final class JsonEvent {
         return topic.toLowerCase(Locale.ROOT).endsWith("." + mapping.toString().toLowerCase(Locale.ROOT));
     }
 
-    private static @Nullable Cells cells(Part row) {
+    private @Nullable Cells cells(Part row) {
         if (!row.payload().isObject()) {
             return null;
         }
@@ -119,7 +126,8 @@ final class JsonEvent {
                 cells.put(
                         column.getKey(),
                         valueOf(cell),
-                        cell.schema().path("name").textValue());
+                        cell.schema().path("name").textValue(),
+                        connector());
             } catch (IllegalArgumentException | DateTimeException undecodable) {
                 // The column stays absent, which matters only to a rule that reads it.
             }

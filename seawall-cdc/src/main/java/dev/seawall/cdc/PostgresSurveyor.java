@@ -36,11 +36,14 @@ final class PostgresSurveyor {
     private static final String COLUMNS = """
             SELECT attnum, attname, atttypid, atttypmod, attgenerated FROM pg_attribute
             WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
-    // The file changes when a partition is truncated or a table rewritten, of which the log says nothing.
+    // The file changes when a partition is truncated or a table rewritten, of which the log says nothing. The versions
+    // of the row type and of the link to the parent show a rename or a detachment, even if that has been undone.
     private static final String TABLE_AND_PARTITIONS = """
             WITH RECURSIVE tree (oid) AS (
               SELECT ?::oid UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = tree.oid)
             SELECT format('%I.%I', nspname, relname) AS quoted, relfilenode, relpersistence, relreplident,
+              (SELECT xmin FROM pg_type WHERE oid = c.reltype) AS named,
+              (SELECT min(xmin::text) FROM pg_inherits WHERE inhrelid = c.oid) AS attached,
               (SELECT string_agg(attname, E'\\n' ORDER BY attnum) FROM pg_index
                 JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey[0:indnkeyatts - 1])
                 WHERE indrelid = c.oid AND indimmediate

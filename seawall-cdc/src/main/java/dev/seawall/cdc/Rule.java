@@ -27,7 +27,7 @@ sealed interface Rule {
         @Override
         public void apply(Change change, Collection<Invalidation> found) {
             for (Cells cells : change.rows()) {
-                found.addAll(function.apply(cells.limitedTo(columns)));
+                cells.readings(columns).forEach(row -> found.addAll(function.apply(row)));
             }
         }
     }

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -87,10 +88,11 @@ final class Values {
     }
 
     static <T> T convert(Object value, Class<T> type) {
+        Object unpadded = type != String.class && value instanceof String text ? text.stripTrailing() : value;
         if (type.isEnum()) {
-            return constant((String) value, type);
+            return constant((String) unpadded, type);
         }
-        return type.cast(requireNonNull(READERS.get(type)).apply(value));
+        return type.cast(requireNonNull(READERS.get(type)).apply(unpadded));
     }
 
     private static LocalDateTime sinceEpoch(Number count, ChronoUnit unit) {
@@ -99,7 +101,11 @@ final class Values {
 
     private static String text(Object value) {
         if (value instanceof byte[] bytes) {
-            return new String(bytes, UTF_8);
+            try {
+                return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            } catch (CharacterCodingException e) {
+                throw new IllegalArgumentException("Not text", e);
+            }
         }
         return value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
     }

@@ -81,7 +81,7 @@ abstract class CaptureContract {
         db = new Db(startServer());
         db.run(
                 "CREATE TABLE products (id int PRIMARY KEY, sku varchar(9000) DEFAULT 'default', name varchar(99))",
-                "CREATE TABLE prices (tenant varchar(20), id bigint, cents int, PRIMARY KEY (tenant, id))",
+                "CREATE TABLE prices (tenant char(20), id bigint, cents int, PRIMARY KEY (tenant, id))",
                 "CREATE TABLE members (id bigint PRIMARY KEY, name varchar(99))",
                 "CREATE TABLE owners (id bigint PRIMARY KEY, name varchar(99))",
                 "CREATE TABLE orders (id bigint PRIMARY KEY, member bigint,"
@@ -117,6 +117,7 @@ abstract class CaptureContract {
         }
         soon().until(() -> capture.stats().state() == State.CAPTURING);
         drain();
+        capturing.typedRows.clear();
     }
 
     @AfterAll

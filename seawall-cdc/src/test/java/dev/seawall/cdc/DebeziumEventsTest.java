@@ -237,6 +237,32 @@ class DebeziumEventsTest {
         }
     }
 
+    @Test
+    void aDecimalThatIsWrittenAsANumberKeepsItsScale() {
+        BigDecimal amount = new BigDecimal("12.50");
+        SeawallCache<BigDecimal, String> amounts = filled(BigDecimal.class, List.of(amount, BigDecimal.TEN));
+
+        events(TableMapping.of("typed").key(amounts, "amount", BigDecimal.class))
+                .apply("shop.typed", null, """
+                        {"source": {"table": "typed"}, "op": "c", "after": {"amount": 12.50}}""");
+
+        assertThat(amounts.getIfPresent(amount)).isNull();
+        assertThat(amounts.getIfPresent(BigDecimal.TEN)).isNotNull();
+    }
+
+    @Test
+    void aUuidWhoseZerosMariaDbsConnectorMovedIsInvalidated() {
+        UUID token = UUID.fromString("3f2504e0-4f89-41d3-9a0c-0305e82c3300");
+        SeawallCache<UUID, String> tokens = filled(UUID.class, List.of(token, TOKEN));
+
+        events(TableMapping.of("typed").key(tokens, "token", UUID.class)).apply("shop.typed", null, """
+                {"source": {"connector": "mariadb", "table": "typed"}, "op": "c",
+                 "after": {"token": "003f2504-e04f-8941-d39a-0c0305e82c33"}}""");
+
+        assertThat(tokens.getIfPresent(token)).isNull();
+        assertThat(tokens.getIfPresent(TOKEN)).isNotNull();
+    }
+
     private static List<String> evictedSkus(List<ConsumerRecord<String, String>> records) {
         List<String> skus = List.of("a", "b", "c");
         SeawallCache<String, String> bySku = filled(String.class, skus);

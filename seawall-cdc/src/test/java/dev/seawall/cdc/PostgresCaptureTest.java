@@ -247,6 +247,39 @@ class PostgresCaptureTest extends CaptureContract {
         soon().until(() -> standby.stats().state() == State.CLOSED);
     }
 
+    @Test
+    void aTableThatWasChangedUnderAnotherNameIsCleared() {
+        settle();
+        long id = cachedProduct();
+
+        db.run(
+                "BEGIN",
+                "ALTER TABLE products RENAME TO aside",
+                "UPDATE aside SET name = 'new' WHERE id = " + id,
+                "ALTER TABLE aside RENAME TO products",
+                "COMMIT");
+        settle();
+
+        assertThat(other.byId.get(id)).isEqualTo("new");
+    }
+
+    @Test
+    void aPartitionThatWasChangedWhileDetachedIsCleared() {
+        db.run("INSERT INTO events VALUES (15, 'old')");
+        settle();
+        cache(other.events, 15L, "old");
+
+        db.run(
+                "BEGIN",
+                "ALTER TABLE events DETACH PARTITION events_high",
+                "UPDATE events_high SET name = 'new' WHERE id = 15",
+                "ALTER TABLE events ATTACH PARTITION events_high FOR VALUES FROM (10) TO (20)",
+                "COMMIT");
+        settle();
+
+        assertThat(other.events.get(15L)).isEqualTo("new");
+    }
+
     private void awaitIdleSlot() {
         soon().until(() -> db.text("SELECT 1 FROM pg_replication_slots WHERE active") == null);
     }

@@ -92,15 +92,26 @@ class SettingsTest {
     @Test
     void aNumberThatDoesNotFitOrAColumnThatIsNotNamedIsNotRead() {
         Cells cells = new Cells();
-        cells.put("id", 1L << 40, null);
-        cells.put("other", 1, null);
-        cells.put("large", "__debezium_unavailable_value", null);
-        Row row = cells.limitedTo(List.of("ID", "large"));
+        cells.put("id", 1L << 40, null, "postgresql");
+        cells.put("other", 1, null, "postgresql");
+        cells.put("large", "__debezium_unavailable_value", null, "postgresql");
+        Row row = cells.readings(List.of("ID", "large")).get(0);
 
         assertThat(row.get("Id", String.class)).isEqualTo("1099511627776");
         assertRefused(() -> row.get("id", Integer.class), "id cannot be read as Integer");
         assertRefused(() -> row.get("other", Integer.class), "names only [ID, large]");
         assertRefused(() -> row.get("large", String.class), "no value of the column large");
+    }
+
+    @Test
+    void paddingIsNoPartOfANumberAndBytesThatAreNoTextAreNotReadAsText() {
+        Cells cells = new Cells();
+        cells.put("code", "42   ", null, "postgresql");
+        cells.put("packed", new byte[] {0x3f, (byte) 0xe0, 0x4f}, null, "postgresql");
+        Row row = cells.readings(List.of("code", "packed")).get(0);
+
+        assertRefused(() -> row.get("packed", String.class), "packed cannot be read as String");
+        assertThat(row.get("code", Long.class)).isEqualTo(42);
     }
 
     private static void assertRefused(Runnable call, String cause) {
