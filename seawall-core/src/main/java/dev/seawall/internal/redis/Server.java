@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One data server or Sentinel, to which any command can be sent. It lies in the core's package to use its connections. */
+/** One data server or Sentinel, to which the command line can send any command. */
 public final class Server {
     private final Connection connection;
     private final BitSet slots;

@@ -7,18 +7,14 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The servers behind a URI, found as a node finds them. It connects to those that the URI names, and to those that
- * their Sentinels or their Cluster name: the servers that a node uses, now or after a failover.
+ * The servers behind a URI, found for the command line as a node finds them. It connects to those that the URI names, and
+ * to those that their Sentinels or their Cluster name: the servers that a node uses, now or after a failover.
  */
 public final class Deployment implements AutoCloseable {
-    private static final String CAUSE_LOST = "RedisHandshakeHandler not registered";
-    private static final int ATTEMPTS = 5;
-
     private final RedisAddress address;
     private final Threads threads = new Threads();
     private final Connector connector;
@@ -31,7 +27,7 @@ public final class Deployment implements AutoCloseable {
         CLUSTER
     }
 
-    /** A server, or what kept this program from it. */
+    /** A server, or why it cannot be reached. */
     public record Member(String address, @Nullable Server server, String problem) {
         public Server orThrow() {
             if (server == null) {
@@ -74,9 +70,8 @@ public final class Deployment implements AutoCloseable {
             kind = Kind.CLUSTER;
             discovery = new ClusterDiscovery(address, connector);
         }
-        Layout layout = Futures.join(withCause(
-                        () -> Futures.done().thenComposeAsync(start -> discovery.discover(List.of()), threads.timer()),
-                        ATTEMPTS)
+        Layout layout = Futures.join(Futures.done()
+                .thenComposeAsync(start -> discovery.discover(List.of()), threads.timer())
                 .exceptionally(failure -> {
                     throw new RedisUnavailableException(Health.problem(discovery.name(), failure));
                 }));
@@ -108,7 +103,7 @@ public final class Deployment implements AutoCloseable {
     /** Connects to the Sentinels that the URI lists. */
     public List<Member> sentinels() {
         return all(address.seeds().stream()
-                .map(seed -> member("Sentinel at " + seed, seed, () -> connector.toSentinel(seed), new BitSet())));
+                .map(seed -> member("Sentinel at " + seed, seed, connector.toSentinel(seed), new BitSet())));
     }
 
     public String primaryName() {
@@ -121,24 +116,14 @@ public final class Deployment implements AutoCloseable {
     }
 
     private CompletableFuture<Member> join(Endpoint server, BitSet slots) {
-        return member(Health.nameOf(server), server, () -> connector.toServer(server), slots);
+        return member(Health.nameOf(server), server, connector.toServer(server), slots);
     }
 
     private static CompletableFuture<Member> member(
-            String name, Endpoint endpoint, Supplier<CompletableFuture<Connection>> connect, BitSet slots) {
-        return withCause(connect, ATTEMPTS)
-                .handle((connection, failure) -> failure == null
-                        ? new Member(endpoint.toString(), new Server(connection, slots), "")
-                        : new Member(endpoint.toString(), null, Health.problem(name, failure)));
-    }
-
-    /** When a server refuses a handshake very fast, Lettuce can lose the refusal. A node's next attempt gets it. */
-    private static <T> CompletableFuture<T> withCause(Supplier<CompletableFuture<T>> attempt, int attempts) {
-        return attempt.get()
-                .exceptionallyCompose(
-                        failure -> attempts > 1 && Failures.describe(failure).equals(CAUSE_LOST)
-                                ? withCause(attempt, attempts - 1)
-                                : CompletableFuture.failedFuture(failure));
+            String name, Endpoint endpoint, CompletableFuture<Connection> connecting, BitSet slots) {
+        return connecting.handle((connection, failure) -> failure == null
+                ? new Member(endpoint.toString(), new Server(connection, slots), "")
+                : new Member(endpoint.toString(), null, Health.problem(name, failure)));
     }
 
     private static List<Member> all(Stream<CompletableFuture<Member>> attempts) {
