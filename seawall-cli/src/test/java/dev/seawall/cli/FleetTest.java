@@ -16,6 +16,7 @@ import dev.seawall.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -121,9 +122,23 @@ class FleetTest {
     @Test
     void keysOfTheSpringStarterAndRecordsAreFound() {
         assertInvalidates(
-                cache(Object.class), List.of("a,b (c)", "", List.of("a b", "7")), List.of("a,b (c)", "", "[a b,7]"));
+                cache(Object.class),
+                List.of("a,b (c)", "", "SimpleKey [acme, 7]", List.of("a b", "7"), 7L),
+                List.of("a,b (c)", "", "SimpleKey [acme, 7]", "[a b,7]", "Long=7"));
         assertInvalidates(
                 node.cache(name + "-skus", Sku.class, String.class), List.of(new Sku("a b", 7)), List.of("a b,7"));
+    }
+
+    @Test
+    void aWholeRedisKeyIsFound() {
+        assertInvalidates(cache(String.class), List.of("a b"), List.of(redisKey("a%20b")));
+    }
+
+    @Test
+    void aUuidInCapitalsIsFound() {
+        String typed = "550E8400-E29B-41D4-A716-446655440000";
+
+        assertInvalidates(cache(UUID.class), List.of(UUID.fromString(typed)), List.of(typed));
     }
 
     @Test

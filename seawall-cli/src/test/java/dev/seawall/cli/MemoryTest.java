@@ -40,6 +40,7 @@ class MemoryTest {
         assertThat(names.get("keyBytes").asLong()).isEqualTo(50L * "shop:user%3Anames:10".length());
         assertThat(names.get("valueBytes").asLong()).isEqualTo(sumOverNames("STRLEN"));
         assertThat(names.get("memoryBytes").asLong()).isEqualTo(sumOverNames("MEMORY", "USAGE"));
+        assertThat(names.at("/biggest/0/key").asText()).isEqualTo("shop:user%3Anames:10");
         assertThat(run.json().findValuesAsText("kind")).contains("counters", "bookkeeping");
         assertThat(run.json().get("advice")).isEmpty();
         assertThat(run.out()).doesNotContain("secret");

@@ -35,6 +35,10 @@ record ExposureCheck(Facts server) {
             return ok(CHECK, "It listens on loopback only.");
         }
         String listens = "It listens on " + (bind.isBlank() ? "every address" : "'" + bind + "'");
+        boolean onlyTls = server.is("port", "0");
+        if (onlyTls && server.is("tls-auth-clients", "yes")) {
+            return behindLogin(listens, "a client certificate.");
+        }
         if (passwordless == null) {
             return unknown(
                     CHECK,
@@ -51,6 +55,12 @@ record ExposureCheck(Facts server) {
                             listens + " with no password. Whoever reaches it can read and change what is cached.",
                             PASSWORD + " Bind it to a private address.");
         }
+        return behindLogin(
+                listens,
+                "a password." + (onlyTls ? "" : " It takes connections without TLS, so keep its network private."));
+    }
+
+    private Finding behindLogin(String listens, String login) {
         List<String> powers =
                 POWERS.stream().filter(power -> server.is(power, "yes")).toList();
         if (!powers.isEmpty()) {
@@ -59,11 +69,6 @@ record ExposureCheck(Facts server) {
                     listens + ", and lets a remote administrator write files or run code on its host.",
                     "Set " + String.join(" and ", powers) + " to no or local.");
         }
-        return ok(
-                CHECK,
-                listens + ", and asks for a password."
-                        + (server.is("port", "0")
-                                ? ""
-                                : " It takes connections without TLS, so keep its network private."));
+        return ok(CHECK, listens + ", and asks for " + login);
     }
 }

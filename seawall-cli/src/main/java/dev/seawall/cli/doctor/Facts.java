@@ -40,6 +40,7 @@ record Facts(
             "min-replicas-to-write",
             "port",
             "protected-mode",
+            "tls-auth-clients",
             "tracking-table-max-keys");
 
     static Facts of(Server server, boolean primary, boolean clustered, String scratchPrefix, boolean loggedIn) {

@@ -24,7 +24,7 @@ public final class Inspector {
 
     public Inspection inspect(String key) {
         Mode mode = session.requireCache(cache).orStricter(session.board().fleet());
-        List<Inspection.Key> readings = KeyTexts.of(key).stream()
+        List<Inspection.Key> readings = KeyTexts.of(session.keyspace().prefixOf(cache), key).stream()
                 .map(text -> describe(text, Futures.join(Stored.read(session, cache, text))))
                 .toList();
         List<Inspection.Key> inRedis = readings.stream()

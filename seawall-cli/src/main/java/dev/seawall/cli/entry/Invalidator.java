@@ -19,11 +19,12 @@ public final class Invalidator {
 
     public Invalidated keys(String cache, List<String> keys) throws InterruptedException {
         session.requireCache(cache);
+        String prefix = session.keyspace().prefixOf(cache);
         List<String> distinct = keys.stream().distinct().toList();
         long found = 0;
         for (int first = 0; first < distinct.size(); first += BATCH) {
             List<List<String>> batch = distinct.subList(first, Math.min(distinct.size(), first + BATCH)).stream()
-                    .map(KeyTexts::of)
+                    .map(key -> KeyTexts.of(prefix, key))
                     .toList();
             List<CompletableFuture<Boolean>> held =
                     batch.stream().map(texts -> holdsValue(cache, texts)).toList();

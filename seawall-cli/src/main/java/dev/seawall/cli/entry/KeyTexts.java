@@ -3,6 +3,7 @@ package dev.seawall.cli.entry;
 import dev.seawall.Invalidation;
 import dev.seawall.internal.key.KeyFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -20,16 +21,21 @@ final class KeyTexts {
     /** Padding, of which a spreadsheet's is often no-break spaces. */
     private static final Pattern PADDING = Pattern.compile("^\\h++|(?<!\\h)\\h++$");
 
+    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
     private KeyTexts() {}
 
-    /** The likeliest comes first. */
-    static List<String> of(String key) {
+    /** The likeliest comes first. {@code prefix} is what the cache's keys start with in Redis. */
+    static List<String> of(String prefix, String key) {
         String trimmed = trim(key);
-        return Stream.of(key, trimmed, unquote(trimmed))
+        String bare = unquote(trimmed);
+        Stream<String> ofWholeKey =
+                bare.startsWith(prefix) ? asStored(bare.substring(prefix.length())) : Stream.empty();
+        Stream<String> ofOwnPart = Stream.of(key, trimmed, bare, asJavaPrints(bare))
                 .distinct()
-                .flatMap(form -> Stream.concat(Stream.of(OF_STRINGS.text(form), OF_OBJECTS.text(form)), asStored(form)))
-                .distinct()
-                .toList();
+                .flatMap(
+                        form -> Stream.concat(Stream.of(OF_STRINGS.text(form), OF_OBJECTS.text(form)), asStored(form)));
+        return Stream.concat(ofWholeKey, ofOwnPart).distinct().toList();
     }
 
     static String trim(String key) {
@@ -41,6 +47,11 @@ final class KeyTexts {
         return key.length() > 1 && key.startsWith("\"") && key.endsWith("\"")
                 ? key.substring(1, key.length() - 1).replace("\"\"", "\"")
                 : key;
+    }
+
+    /** Some databases print a UUID in capitals. */
+    private static String asJavaPrints(String key) {
+        return UUID.matcher(key).matches() ? key.toLowerCase(Locale.ROOT) : key;
     }
 
     private static Stream<String> asStored(String text) {

@@ -5,7 +5,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * One key, as measured.
  *
- * @param name the key without the namespace
  * @param valueBytes the length of a string, or 0 for a hash
  * @param memoryBytes what {@code MEMORY USAGE} reports, or the key and value alone where that is refused
  * @param encoding null where {@code OBJECT} is refused

@@ -104,7 +104,7 @@ public final class Sample {
                 return Optional.empty();
             }
             return Optional.of(new Measure(
-                    new String(key, UTF_8).substring(prefix.length()),
+                    new String(key, UTF_8),
                     key.length,
                     valueBytes,
                     optional("MEMORY USAGE", memory.join()).number().orElse(key.length + valueBytes),
@@ -116,7 +116,7 @@ public final class Sample {
     }
 
     private void add(Measure key) {
-        Owner owner = Owner.of(key.name());
+        Owner owner = Owner.of(key.name().substring(prefix.length()));
         tallies.computeIfAbsent(
                         tallies.size() < MAX_OWNERS || tallies.containsKey(owner) ? owner : Owner.OTHER, Tally::new)
                 .add(key, elapsedMillis());

@@ -31,6 +31,14 @@ class JudgementTest {
         assertThat(new ExposureCheck(server).finding().level()).isEqualTo(level);
     }
 
+    @ParameterizedTest
+    @CsvSource({"0, yes, OK", "0, optional, FAIL", "6379, yes, FAIL"})
+    void aClientCertificateDoesForAPasswordIfEveryClientNeedsOne(String plainPort, String asked, Finding.Level level) {
+        Facts server = facts(Map.of(), Map.of("bind", "10.0.0.5", "port", plainPort, "tls-auth-clients", asked), true);
+
+        assertThat(new ExposureCheck(server).finding().level()).isEqualTo(level);
+    }
+
     @Test
     void remoteDebugCommandsAreARiskEvenWithAPassword() {
         Facts server = facts(Map.of(), Map.of("bind", "10.0.0.5", "enable-debug-command", "yes"), false);

@@ -41,9 +41,9 @@ class KeyFileTest {
 
     @Test
     void paddingAndQuotesMayOrMayNotBelongToTheKey() {
-        assertThat(KeyTexts.of("42")).containsExactly("42");
-        assertThat(KeyTexts.of(" 42\u00A0")).containsExactly("%2042%u00A0", "42");
-        assertThat(KeyTexts.of("\"a\"\"b\"")).containsExactly("\"a\"\"b\"", "a\"b");
+        assertThat(KeyTexts.of("shop:products:", "42")).containsExactly("42");
+        assertThat(KeyTexts.of("shop:products:", " 42\u00A0")).containsExactly("%2042%u00A0", "42");
+        assertThat(KeyTexts.of("shop:products:", "\"a\"\"b\"")).containsExactly("\"a\"\"b\"", "a\"b");
     }
 
     private static List<String> read(byte[] bytes) throws IOException {
