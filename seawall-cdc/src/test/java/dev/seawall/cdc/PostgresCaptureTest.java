@@ -249,8 +249,10 @@ class PostgresCaptureTest extends CaptureContract {
 
     @Test
     void aTableThatWasChangedUnderAnotherNameIsCleared() {
-        settle();
         long id = cachedProduct();
+        settle();
+        // A reader that has met the table before would know it under any name.
+        capture.close();
 
         db.run(
                 "BEGIN",
@@ -258,6 +260,7 @@ class PostgresCaptureTest extends CaptureContract {
                 "UPDATE aside SET name = 'new' WHERE id = " + id,
                 "ALTER TABLE aside RENAME TO products",
                 "COMMIT");
+        capture = builder().start();
         settle();
 
         assertThat(other.byId.get(id)).isEqualTo("new");
