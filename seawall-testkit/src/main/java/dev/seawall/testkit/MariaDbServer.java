@@ -1,11 +1,8 @@
 package dev.seawall.testkit;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -15,43 +12,16 @@ import java.util.stream.Stream;
  * {@code SEAWALL_MARIADB_SERVER}. Otherwise it is {@code mariadbd} on the {@code PATH}, or in {@code /usr/sbin}.
  */
 public final class MariaDbServer implements AutoCloseable {
-    private static final String USER = "seawall";
+    private static final String SMALL_LOG = "--innodb-log-file-size=8M";
 
-    private final String password = UUID.randomUUID().toString();
-    private final ServerProcess process;
-    private final int port;
+    private final Mysqld running;
 
     private MariaDbServer(Path server, ServerProcess process, List<String> extraArgs) throws IOException {
-        this.process = process;
-        Path directory = process.directory();
-        List<String> common = new ArrayList<>(List.of(
-                "--no-defaults",
-                "--datadir=" + directory.resolve("data"),
-                "--innodb-log-file-size=8M",
-                "--innodb-flush-log-at-trx-commit=0"));
-        if (Files.getAttribute(directory, "unix:uid").equals(0)) {
-            common.add("--user=root");
-        }
-
-        List<String> install = new ArrayList<>(List.of(installerOf(server).toString()));
-        install.addAll(common);
-        install.addAll(List.of("--skip-test-db", "--skip-name-resolve"));
-        Programs.run(directory, install);
-
-        Path setUp = Files.writeString(directory.resolve("set-up.sql"), """
-                CREATE DATABASE IF NOT EXISTS seawall CHARACTER SET utf8mb4;
-                GRANT ALL ON *.* TO '%s'@'%s' IDENTIFIED BY '%s' WITH GRANT OPTION;
-                """.formatted(USER, Loopback.HOST, password));
-        port = Loopback.onFreePort(candidate -> {
-            List<String> mariadbd = new ArrayList<>(List.of(server.toString()));
-            mariadbd.addAll(common);
-            mariadbd.addAll(List.of("--port=" + candidate, "--bind-address=" + Loopback.HOST, "--skip-name-resolve"));
-            // Relative to the data directory, since a socket's path must be short.
-            mariadbd.addAll(List.of("--socket=socket", "--init-file=" + setUp));
-            mariadbd.addAll(extraArgs);
-            process.start(mariadbd, () -> process.log().contains("ready for connections"));
-            return candidate;
-        });
+        running = Mysqld.start(
+                process,
+                new Mysqld.Program(installerOf(server), List.of(SMALL_LOG, "--skip-test-db", "--skip-name-resolve")),
+                new Mysqld.Program(server, List.of(SMALL_LOG)),
+                extraArgs);
     }
 
     /**
@@ -67,28 +37,28 @@ public final class MariaDbServer implements AutoCloseable {
 
     /** Returns a JDBC URL that carries the user and the password. */
     public String jdbcUrl() {
-        return "jdbc:mariadb://" + Loopback.HOST + ":" + port + "/seawall?user=" + USER + "&password=" + password;
+        return running.jdbcUrl("mariadb");
     }
 
     /** Returns the port. */
     public int port() {
-        return port;
+        return running.port();
     }
 
     /** Returns the name of a user with every privilege. */
     public String user() {
-        return USER;
+        return Mysqld.USER;
     }
 
     /** Returns that user's password, which is random. */
     public String password() {
-        return password;
+        return running.password();
     }
 
     /** Ends the server and removes its data. */
     @Override
     public void close() {
-        process.close();
+        running.process().close();
     }
 
     private static Path mariadbd() {
