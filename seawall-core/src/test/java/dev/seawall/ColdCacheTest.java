@@ -101,6 +101,32 @@ class ColdCacheTest {
                 .isEqualTo("one");
     }
 
+    @Test
+    void aValueInItsGraceIsServedWhileItIsReloaded() {
+        rows(fleet.node()).ttl(ofMillis(50)).expiryGrace(ofMinutes(1)).build(table).get(1L);
+        Fleet.pass(ofMillis(60));
+        SeawallCache<Long, String> cache = chill(rows(fleet.node()).expiryGrace(ofMinutes(1)).build(table));
+        table.put(1, "reloaded");
+
+        assertThat(cache.get(1L)).isEqualTo("one");
+
+        await().until(() -> cache.get(1L).equals("reloaded"));
+    }
+
+    @Test
+    void aFullRedisStillGivesItsValues() {
+        rows(fleet.node()).build(table).get(1L);
+        SeawallCache<Long, String> cache = chill(rows(fleet.node()).build(table));
+        table.put(2, "two");
+        fleet.redis().call("CONFIG", "SET", "maxmemory-policy", "noeviction");
+        fleet.redis().call("CONFIG", "SET", "maxmemory", "1");
+
+        assertThat(cache.get(2L)).isEqualTo("two");
+        assertThat(cache.get(1L)).isEqualTo("one");
+
+        assertThat(cache.stats().redisHits()).isOne();
+    }
+
     private static SeawallCache<Long, String> chill(SeawallCache<Long, String> cache) {
         LongStream.range(100, 140).forEach(cache::get);
         return cache;

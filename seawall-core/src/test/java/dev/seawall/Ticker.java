@@ -4,9 +4,10 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
-/** Real time, which a test can move ahead. */
+/** Real time, which a test can move ahead or stop. */
 final class Ticker implements LongSupplier {
     private final AtomicLong ahead = new AtomicLong();
+    private volatile LongSupplier time = System::nanoTime;
 
     Seawall.Builder drive(Seawall.Builder builder) {
         builder.ticker = this;
@@ -17,8 +18,17 @@ final class Ticker implements LongSupplier {
         ahead.addAndGet(time.toNanos());
     }
 
+    void stop() {
+        long now = System.nanoTime();
+        time = () -> now;
+    }
+
+    void resume() {
+        time = System::nanoTime;
+    }
+
     @Override
     public long getAsLong() {
-        return System.nanoTime() + ahead.get();
+        return time.getAsLong() + ahead.get();
     }
 }

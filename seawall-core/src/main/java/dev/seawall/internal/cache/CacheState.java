@@ -59,10 +59,10 @@ public final class CacheState<K, V> {
         this.keys = keys;
         counters = family.counters;
         localHits = requireNonNull(counters.get(Counter.LOCAL_HITS));
-        coldness = new Coldness(settings.degradation().servesStale());
         openWrites = family.openWrites;
         shape = 31 * keys.shape() + values.shape();
         lifetimes = settings.lifetimes();
+        coldness = new Coldness(!lifetimes.stale().isZero());
         contents = new Contents<>(values, settings.shareValues());
         untagged = new Lineage(family.generation, List.of());
         local = new LocalCopies<>(

@@ -12,9 +12,9 @@ public final class Coldness {
     /** A race only loses a count. */
     private int emptyInARow;
 
-    /** A cache that serves stale values has to read, to learn of them. */
-    Coldness(boolean servesStale) {
-        mayGoUnread = !servesStale;
+    /** Redis grants the lease over an expired value, so a cache that may serve one has to read first. */
+    Coldness(boolean servesExpired) {
+        mayGoUnread = !servesExpired;
     }
 
     public boolean isCold() {

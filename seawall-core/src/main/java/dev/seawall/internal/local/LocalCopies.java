@@ -43,7 +43,10 @@ public final class LocalCopies<V> {
         quietValues = values.policy();
     }
 
-    /** Returns a copy that answers a read which begins now. This takes no lock and allocates nothing. */
+    /**
+     * Returns a copy that answers a read which begins now. This allocates nothing. It does Caffeine's housekeeping if
+     * that is due and no other thread is at it, and otherwise takes no lock.
+     */
     public @Nullable Copy<V> fresh(Object identity, long now, long oldest) {
         Copy<V> copy = find(identity);
         return copy != null && (copy.stillAnswers(now, oldest, news.count()) || check(identity, copy, now, oldest))

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +25,14 @@ class StencilTest {
     }
 
     static final class Nothing {}
+
+    static final class Link {
+        Link next;
+
+        Link(Link next) {
+            this.next = next;
+        }
+    }
 
     record Note(List<String> words) {}
 
@@ -97,6 +106,21 @@ class StencilTest {
 
         assertThat(ofSorted.get().labels).isInstanceOf(TreeSet.class).containsExactly("x");
         assertThat(ofNoted.get().note.words()).containsExactly("x");
+    }
+
+    @Test
+    void theDeepestValueIsCopiedOnASmallStack() throws Exception {
+        ValueFormat<Link> links = Formats.of(Link.class);
+        Link chain = null;
+        for (int depth = 0; depth < ValueFormat.MAX_DEPTH; depth++) {
+            chain = new Link(chain);
+        }
+        byte[] plain = links.encode(chain);
+        FutureTask<Link> copy = new FutureTask<>(() -> links.copierOf(plain).get());
+
+        new Thread(null, copy, "small stack", 384 << 10).start();
+
+        assertThat(links.encode(copy.get())).isEqualTo(plain);
     }
 
     private Supplier<Order> copiesOf(Order order) {
