@@ -103,9 +103,14 @@ class ColdCacheTest {
 
     @Test
     void aValueInItsGraceIsServedWhileItIsReloaded() {
-        rows(fleet.node()).ttl(ofMillis(50)).expiryGrace(ofMinutes(1)).build(table).get(1L);
+        rows(fleet.node())
+                .ttl(ofMillis(50))
+                .expiryGrace(ofMinutes(1))
+                .build(table)
+                .get(1L);
         Fleet.pass(ofMillis(60));
-        SeawallCache<Long, String> cache = chill(rows(fleet.node()).expiryGrace(ofMinutes(1)).build(table));
+        SeawallCache<Long, String> cache =
+                chill(rows(fleet.node()).expiryGrace(ofMinutes(1)).build(table));
         table.put(1, "reloaded");
 
         assertThat(cache.get(1L)).isEqualTo("one");

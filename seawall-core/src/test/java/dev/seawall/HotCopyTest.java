@@ -27,10 +27,8 @@ class HotCopyTest {
     void aWriteOnItsOwnNodeEndsItAtOnce(String write) {
         FaultProxy link = fleet.link();
         Seawall node = fleet.node(link);
-        SeawallCache<Long, String> cache = rows(node)
-                .maxStaleness(ofMinutes(5))
-                .tags(id -> List.of("all"))
-                .build(table);
+        SeawallCache<Long, String> cache =
+                rows(node).maxStaleness(ofMinutes(5)).tags(id -> List.of("all")).build(table);
         link.refuse();
         awaitOutage(node);
         cache.get(1L);

@@ -27,6 +27,9 @@ final class Stencils {
     private static final Map<Class<?>, Supplier<Map<@Nullable Object, @Nullable Object>>> MAPS =
             Map.of(HashMap.class, HashMap::new, LinkedHashMap.class, LinkedHashMap::new);
 
+    /** Tracing takes several times the stack that decoding does, so a deeper value is left to that. */
+    private static final int MAX_DEPTH = 32;
+
     private final Immutability immutability;
     private final Map<Class<?>, Mould> moulds = new ConcurrentHashMap<>();
 
@@ -85,6 +88,7 @@ final class Stencils {
     private final class Tracing {
         private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         private boolean complete = true;
+        private int depth;
 
         @Nullable
         Object trace(@Nullable Object part) {
@@ -92,7 +96,7 @@ final class Stencils {
                 return part;
             }
             // A part that is reached twice must stay one object, which only decoding sees to.
-            Supplier<Object> copies = seen.add(part) ? copiesOf(part, part.getClass()) : null;
+            Supplier<Object> copies = seen.add(part) && depth < MAX_DEPTH ? copiesOf(part, part.getClass()) : null;
             complete &= copies != null;
             return copies == null ? null : new Stencil(copies);
         }
@@ -118,7 +122,10 @@ final class Stencils {
         }
 
         private @Nullable Object[] traceAll(Collection<?> parts) {
-            return parts.stream().map(this::trace).toArray();
+            depth++;
+            @Nullable Object[] traced = parts.stream().map(this::trace).toArray();
+            depth--;
+            return traced;
         }
     }
 }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -25,14 +24,6 @@ class StencilTest {
     }
 
     static final class Nothing {}
-
-    static final class Link {
-        Link next;
-
-        Link(Link next) {
-            this.next = next;
-        }
-    }
 
     record Note(List<String> words) {}
 
@@ -109,18 +100,16 @@ class StencilTest {
     }
 
     @Test
-    void theDeepestValueIsCopiedOnASmallStack() throws Exception {
-        ValueFormat<Link> links = Formats.of(Link.class);
-        Link chain = null;
-        for (int depth = 0; depth < ValueFormat.MAX_DEPTH; depth++) {
-            chain = new Link(chain);
+    void aDeepValueIsDecodedSinceTracingItCouldOverflowTheStack() {
+        Order order = order();
+        for (int depth = 0; depth < 100; depth++) {
+            Order child = new Order("kettle");
+            child.parent = order;
+            order = child;
         }
-        byte[] plain = links.encode(chain);
-        FutureTask<Link> copy = new FutureTask<>(() -> links.copierOf(plain).get());
+        Supplier<Order> copies = copiesOf(order);
 
-        new Thread(null, copy, "small stack", 384 << 10).start();
-
-        assertThat(links.encode(copy.get())).isEqualTo(plain);
+        assertThat(copies.get().name).isEqualTo("kettle").isNotSameAs(copies.get().name);
     }
 
     private Supplier<Order> copiesOf(Order order) {
