@@ -22,8 +22,8 @@ public interface Outbox {
      */
     CompletableFuture<Receipt> announce(List<Invalidation> invalidations);
 
-    /** Stores the invalidations of a committed change that Redis did not confirm. */
-    CompletableFuture<Void> keep(List<Invalidation> invalidations);
+    /** Takes, on the caller's thread, the invalidations of a committed change. They are stored if settled as unconfirmed. */
+    Receipt keep(List<Invalidation> invalidations);
 
     /** Returns, without blocking, how many invalidations of the whole namespace were overdue at the last look. */
     long backlog();
@@ -34,7 +34,7 @@ public interface Outbox {
     /** Called as the node closes, after its last write, and also if it fails to start. */
     void close();
 
-    /** Stands for invalidations that were stored together. */
+    /** Stands for invalidations that were handed over together. */
     @FunctionalInterface
     interface Receipt {
         /**

@@ -1,7 +1,6 @@
 package dev.seawall.jdbc;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.Invalidation;
 import dev.seawall.Outbox;
@@ -57,16 +56,11 @@ final class Announcements {
         renewing.stop();
     }
 
-    /**
-     * Completes when the rows are stored.
-     *
-     * @param patience after which the caller goes ahead with the rows still on their way, or null to wait for them
-     */
-    CompletableFuture<Outbox.Receipt> announce(List<Invalidation> invalidations, @Nullable Duration patience) {
-        Announcement announcement = new Announcement(invalidations);
+    /** Completes when the rows are stored, or the patience is over. */
+    CompletableFuture<Outbox.Receipt> announce(List<Invalidation> invalidations, Patience patience) {
+        Announcement announcement = new Announcement(invalidations, patience);
         open.add(announcement);
-        CompletableFuture<Void> stored = announcement.replaceRows().copy();
-        return (patience == null ? stored : stored.completeOnTimeout(null, patience.toNanos(), NANOSECONDS))
+        return patience.with(announcement.replaceRows())
                 .whenComplete((done, failure) -> {
                     if (failure != null) {
                         open.remove(announcement);
@@ -77,11 +71,13 @@ final class Announcements {
 
     private final class Announcement implements Outbox.Receipt {
         private final List<Invalidation> invalidations;
+        private final Patience patience;
         private final long begunAt = System.nanoTime();
         private Stored current = new Stored(List.of(), begunAt - term.toNanos());
         private boolean replacing = true;
 
-        Announcement(List<Invalidation> invalidations) {
+        Announcement(List<Invalidation> invalidations, Patience patience) {
+            this.patience = patience;
             this.invalidations = invalidations;
         }
 
@@ -121,12 +117,15 @@ final class Announcements {
                 open.remove(this);
                 last = current;
             }
-            if (confirmed || !committed) {
+            // Not committed can also mean that the outcome is unknown, and these rows are not part of it.
+            if (confirmed) {
                 clerk.discard(last.rows());
                 return completedFuture(null);
             }
             // After a pause or a failed renewal, a relay may have taken the rows before the commit.
-            return last.isOlderThan(term) ? store.apply(table.rowsFor(invalidations, beat)) : completedFuture(null);
+            return last.isOlderThan(term)
+                    ? patience.with(store.apply(table.rowsFor(invalidations, beat)))
+                    : completedFuture(null);
         }
     }
 }

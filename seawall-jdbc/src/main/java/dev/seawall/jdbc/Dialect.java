@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -21,6 +22,8 @@ enum Dialect {
     H2("CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS BIGINT)");
 
     static final String DEFAULT_TABLE = "seawall_outbox";
+
+    private static final int TIMEOUT_SECONDS = 10;
 
     /** Milliseconds since 1970 on the database's clock, whatever the session's time zone. */
     final String now;
@@ -39,6 +42,13 @@ enum Dialect {
                 throw new SeawallException(
                         "The outbox runs on PostgreSQL, MySQL, MariaDB and H2, and this database is " + product + ".");
         };
+    }
+
+    /** H2 would keep the deadline for all that the application does with the connection. Its waits for locks have their own. */
+    void setDeadline(Statement statement) throws SQLException {
+        if (this != H2) {
+            statement.setQueryTimeout(TIMEOUT_SECONDS);
+        }
     }
 
     /** Returns a statement that takes so many ids. */

@@ -37,13 +37,10 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>An instance serves one node, which starts and closes it. A write that cannot be stored is refused with a
- * {@link SeawallException}.
+ * {@link SeawallException}, and its transaction must roll back.
  */
 public final class JdbcOutbox implements Outbox {
     private static final Duration LONGEST_BETWEEN_DELETES = Duration.ofMillis(50);
-
-    /** Callers who hold the pool's connections must not wait long for one more. */
-    private static final Duration PATIENCE_WITH_A_CONNECTION = Duration.ofMillis(500);
 
     private final DataSource dataSource;
     private final Supplier<@Nullable Connection> held;
@@ -110,7 +107,7 @@ public final class JdbcOutbox implements Outbox {
         Parts own = parts();
         Connection connection = held.get();
         try {
-            if (connection == null || connection.getAutoCommit()) {
+            if (connection == null || connection.getAutoCommit() || connection.isReadOnly()) {
                 return await(announce(invalidations));
             }
             List<NewRow> rows = own.table().rowsFor(invalidations, beat);
@@ -123,18 +120,25 @@ public final class JdbcOutbox implements Outbox {
                 return completedFuture(null);
             };
         } catch (SQLException e) {
-            throw own.clerk().failureToStore(e);
+            SeawallException refusal = own.clerk().failureToStore(e);
+            if (transactions != null) {
+                transactions.forbidCommit(refusal);
+            }
+            throw refusal;
         }
     }
 
     @Override
     public CompletableFuture<Receipt> announce(List<Invalidation> invalidations) {
-        return parts().announcements().announce(invalidations, held.get() == null ? null : PATIENCE_WITH_A_CONNECTION);
+        return parts().announcements().announce(invalidations, patience());
     }
 
     @Override
-    public CompletableFuture<Void> keep(List<Invalidation> invalidations) {
-        return store(parts().table().rowsFor(invalidations, beat));
+    public Receipt keep(List<Invalidation> invalidations) {
+        Patience patience = patience();
+        return (committed, confirmed) -> confirmed || invalidations.isEmpty()
+                ? completedFuture(null)
+                : patience.with(store(parts().table().rowsFor(invalidations, beat)));
     }
 
     @Override
@@ -170,6 +174,10 @@ public final class JdbcOutbox implements Outbox {
         } catch (SQLException e) {
             return failedFuture(own.clerk().failureToStore(e));
         }
+    }
+
+    private Patience patience() {
+        return held.get() == null ? Patience.FULL : Patience.BRIEF;
     }
 
     private OutboxTable.Backlog lastBacklog() {

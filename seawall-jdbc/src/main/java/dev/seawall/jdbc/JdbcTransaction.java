@@ -24,6 +24,7 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
     private final List<Completion> callbacks = new ArrayList<>();
 
     private @Nullable Integer isolation;
+    private @Nullable RuntimeException refusal;
     private boolean partlyRolledBack;
     private boolean committed;
 
@@ -52,7 +53,17 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
         return watched;
     }
 
+    /** After a failed statement, the database may have rolled everything back, and would not say so at the commit. */
+    void forbidCommit(RuntimeException cause) {
+        if (refusal == null) {
+            refusal = cause;
+        }
+    }
+
     void commit() throws SQLException {
+        if (refusal != null) {
+            throw new SQLException("The transaction is rolled back. " + refusal.getMessage(), refusal);
+        }
         pooled.commit();
         committed = true;
     }
@@ -120,9 +131,14 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
 
     /** Notices a return to a savepoint, after which what the transaction has loaded may never be committed. */
     private @Nullable Object forward(Method method, Object @Nullable [] arguments) throws Throwable {
-        partlyRolledBack |= method.getName().equals("rollback");
+        boolean rollback = method.getName().equals("rollback");
+        partlyRolledBack |= rollback;
         try {
-            return method.invoke(pooled, arguments);
+            Object result = method.invoke(pooled, arguments);
+            if (rollback) {
+                refusal = null;
+            }
+            return result;
         } catch (InvocationTargetException e) {
             throw e.getTargetException();
         }

@@ -83,6 +83,13 @@ public final class JdbcTransactions implements Transactions {
         return consulted;
     }
 
+    void forbidCommit(RuntimeException refusal) {
+        JdbcTransaction transaction = open.get();
+        if (transaction != null) {
+            transaction.forbidCommit(refusal);
+        }
+    }
+
     DataSource dataSource() {
         return dataSource;
     }

@@ -26,7 +26,6 @@ final class OutboxTable {
     static final int PAGE = 500;
 
     private static final int FORMAT = 1;
-    private static final int TIMEOUT_SECONDS = 10;
     private static final String COLUMNS = "id, format, namespace, kind, name, key_text, stored_at, due_at";
 
     private final DataSource dataSource;
@@ -96,9 +95,9 @@ final class OutboxTable {
         }
     }
 
-    private static @Nullable SQLException attempt(Connection connection, List<String> statements) {
+    private @Nullable SQLException attempt(Connection connection, List<String> statements) {
         try (Statement statement = connection.createStatement()) {
-            statement.setQueryTimeout(TIMEOUT_SECONDS);
+            dialect.setDeadline(statement);
             for (String sql : statements) {
                 statement.execute(sql);
             }
@@ -131,7 +130,7 @@ final class OutboxTable {
                     + String.join(", ", nCopies(page.size(), values));
             try (PreparedStatement insert = connection.prepareStatement(sql)) {
                 if (own) {
-                    insert.setQueryTimeout(TIMEOUT_SECONDS);
+                    dialect.setDeadline(insert);
                 }
                 int parameter = 0;
                 for (NewRow row : page) {
@@ -152,9 +151,9 @@ final class OutboxTable {
         // In one order on every node, so that two deletes do not deadlock.
         for (List<Long> page : pagesOf(rowIds.stream().sorted().toList())) {
             String sql = dialect.delete(name, page.size());
-            alone(dataSource, connection -> {
+            readCommitted(connection -> {
                 try (PreparedStatement delete = connection.prepareStatement(sql)) {
-                    delete.setQueryTimeout(TIMEOUT_SECONDS);
+                    dialect.setDeadline(delete);
                     for (int i = 0; i < page.size(); i++) {
                         delete.setLong(i + 1, page.get(i));
                     }
@@ -202,23 +201,32 @@ final class OutboxTable {
     }
 
     private <T> T query(String sql, Reader<T> reader) throws SQLException {
-        return alone(dataSource, connection -> {
-            // A row that is seen before its commit would be delivered too early, and then be gone.
-            boolean dirty = dialect != Dialect.POSTGRESQL
-                    && connection.getTransactionIsolation() == Connection.TRANSACTION_READ_UNCOMMITTED;
-            if (dirty) {
-                connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-            }
+        return readCommitted(connection -> {
             try (PreparedStatement select = connection.prepareStatement(sql)) {
-                select.setQueryTimeout(TIMEOUT_SECONDS);
+                dialect.setDeadline(select);
                 select.setString(1, namespace);
                 try (ResultSet rows = select.executeQuery()) {
                     return reader.read(rows);
                 }
+            }
+        });
+    }
+
+    /**
+     * Overrides two levels that a pool may have. A row that is read before its commit would be delivered too early, and a
+     * serializable reader makes PostgreSQL fail the transactions that insert rows.
+     */
+    private <T> T readCommitted(Sql<T> statement) throws SQLException {
+        return alone(dataSource, connection -> {
+            int level = connection.getTransactionIsolation();
+            if (level != Connection.TRANSACTION_READ_UNCOMMITTED && level != Connection.TRANSACTION_SERIALIZABLE) {
+                return statement.run(connection);
+            }
+            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            try {
+                return statement.run(connection);
             } finally {
-                if (dirty) {
-                    connection.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
-                }
+                connection.setTransactionIsolation(level);
             }
         });
     }

@@ -14,6 +14,7 @@ import dev.seawall.testkit.MariaDbServer;
 import dev.seawall.testkit.PostgresServer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -39,6 +40,60 @@ class OutboxOnEachDatabaseTest {
         @Override
         void stopDatabase() {
             server.close();
+        }
+
+        @Test
+        void theRelaysStatementsDoNotFailASerializableTransaction() throws SQLException {
+            HikariDataSource strict = own(Shop.pool(url, 2));
+            strict.setTransactionIsolation("TRANSACTION_SERIALIZABLE");
+            OutboxTable table = OutboxTable.open(strict, "seawall_outbox", namespace, false);
+            List<OutboxTable.NewRow> rows = table.rowsFor(List.of(Invalidation.ofTag("sale")), Duration.ZERO);
+
+            new JdbcTransactions(strict).run(connection -> {
+                // One conflict, which PostgreSQL allows. A serializable reader of the outbox would be the second.
+                Shop.query(connection, "SELECT name FROM product WHERE id = 2");
+                Shop.update(strict, "UPDATE product SET name = 'new' WHERE id = 2");
+                table.insert(connection, rows);
+                table.delete(List.of(rows.get(0).id()));
+                assertThat(table.due(0)).isEmpty();
+            });
+
+            assertThat(table.due(0)).hasSize(1);
+            assertThat(Shop.query(strict, "SHOW transaction_isolation")).containsExactly("serializable");
+        }
+
+        @Test
+        void aTransactionThatSwallowsARefusalDoesNotPassForCommitted() throws SQLException {
+            Shop shop = shop(redis.uri(), outbox -> outbox.table("lost").createSchema());
+            SeawallCache<Long, String> products = shop.cache("products").build();
+            Shop.update(pool, "DROP TABLE lost");
+
+            assertThatThrownBy(() -> shop.transactions.run(connection -> {
+                        shop.rename(1, "new");
+                        assertThatThrownBy(() -> products.invalidate(1L)).isInstanceOf(SeawallException.class);
+                    }))
+                    .isInstanceOf(SQLException.class)
+                    .hasMessageContaining("could not store a write in lost");
+            shop.transactions.run(connection -> {
+                shop.rename(2, "new");
+                Savepoint before = connection.setSavepoint();
+                assertThatThrownBy(() -> products.invalidate(3L)).isInstanceOf(SeawallException.class);
+                connection.rollback(before);
+            });
+
+            assertThat(List.of(shop.load(1), shop.load(2))).containsExactly("old", "new");
+        }
+
+        @Test
+        void aConnectionThatIsReadOnlyIsNotAskedToTakeRows() throws SQLException {
+            Shop writer = cutOffShop();
+
+            writer.transactions.run(connection -> {
+                connection.setReadOnly(true);
+                writer.cache("products").build().invalidate(1L);
+            });
+
+            assertThat(rows()).contains("1");
         }
     }
 

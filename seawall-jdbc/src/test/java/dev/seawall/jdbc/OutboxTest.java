@@ -21,12 +21,14 @@ import dev.seawall.testkit.RedisServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -105,7 +107,7 @@ class OutboxTest extends OutboxFixture {
         // Never started, so it renews nothing, like a node that is paused.
         Announcements announcements = new Announcements(table, clerk, clerk::insert, ofMillis(10));
         Outbox.Receipt receipt = announcements
-                .announce(List.of(Invalidation.ofKey("products", "1")), null)
+                .announce(List.of(Invalidation.ofKey("products", "1")), Patience.FULL)
                 .join();
         try (Shop relay = shop()) {
             await().until(() -> rows().isEmpty() && relay.seawall.stats().outboxBacklog() == 0);
@@ -228,6 +230,66 @@ class OutboxTest extends OutboxFixture {
         }
 
         assertThat(rows()).contains("1");
+    }
+
+    @Test
+    void aCallerThatHoldsThePoolsOnlyConnectionAfterItsCommitDoesNotWaitOutItsRows() throws SQLException {
+        HikariDataSource small = own(Shop.pool(url, 1));
+        Map<Thread, Connection> held = new ConcurrentHashMap<>();
+        Seawall writer = own(Shop.node(deadLink().uri(), namespace)
+                .outbox(JdbcOutbox.builder(small)
+                        .connections(() -> held.get(Thread.currentThread()))
+                        .build())
+                .build());
+        SeawallCache<Long, String> products =
+                writer.cache("products", Long.class, String.class).build();
+
+        // As in a callback that Spring runs after the commit.
+        try (Connection connection = small.getConnection()) {
+            connection.setAutoCommit(false);
+            held.put(Thread.currentThread(), connection);
+            products.invalidate(1L);
+            products.invalidate(2L);
+            held.clear();
+        }
+
+        await().untilAsserted(() -> assertThat(rows()).containsExactlyInAnyOrder("1", "2"));
+    }
+
+    @Test
+    void aTransactionOnAnotherDatabaseKeepsItsRowsThoughItIsNotKnownToHaveCommitted() {
+        JdbcTransactions elsewhere = new JdbcTransactions(own(Shop.pool("jdbc:h2:mem:elsewhere", 1)));
+        FaultProxy link = deadLink();
+        Seawall writer = own(Shop.node(link.uri(), namespace)
+                .transactions(elsewhere)
+                .outbox(JdbcOutbox.builder(pool).interval(Shop.NEVER).build())
+                .build());
+        SeawallCache<Long, String> products =
+                writer.cache("products", Long.class, String.class).build();
+
+        assertThatThrownBy(() -> elsewhere.run(connection -> {
+                    products.invalidate(1L);
+                    connection.commit();
+                    throw new SQLException("The reply to the commit was lost");
+                }))
+                .hasMessageContaining("was lost");
+        link.restore();
+        writer.close();
+
+        assertThat(rows()).containsExactly("1");
+    }
+
+    @Test
+    void theOutboxLeavesNoTimeOutOnThePoolsConnections() throws SQLException {
+        HikariDataSource single = own(Shop.pool(url, 1));
+        OutboxTable table = OutboxTable.open(single, "seawall_outbox", namespace, false);
+        table.insert(table.rowsFor(List.of(Invalidation.ofTag("sale")), Duration.ZERO));
+        table.delete(List.of(table.due(0).get(0).id()));
+
+        try (Connection connection = single.getConnection();
+                Statement applications = connection.createStatement()) {
+            assertThat(applications.getQueryTimeout()).isZero();
+        }
     }
 
     @Test

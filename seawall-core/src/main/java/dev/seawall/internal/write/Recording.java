@@ -22,7 +22,6 @@ final class Recording {
     private final Supplier<@Nullable Transaction> transaction;
 
     private final List<CompletableFuture<Outbox.Receipt>> receipts = new ArrayList<>();
-    private final List<Invalidation> committed = new ArrayList<>();
 
     /** A scope stores each once. The write as a whole cannot, since a savepoint may have taken an earlier scope's rows. */
     private final Map<Invalidation, Scope> storedBy = new HashMap<>();
@@ -54,8 +53,9 @@ final class Recording {
     /** Notes what a committed change has made stale. It is stored only if Redis does not confirm it. */
     void afterCommit(Supplier<List<Invalidation>> stale) {
         if (outbox != null) {
+            Outbox.Receipt receipt = keep(outbox, stale.get());
             synchronized (this) {
-                committed.addAll(stale.get());
+                receipts.add(CompletableFuture.completedFuture(receipt));
             }
         }
     }
@@ -66,10 +66,8 @@ final class Recording {
             return Futures.done();
         }
         List<CompletableFuture<Outbox.Receipt>> unsettled;
-        List<Invalidation> owed;
         synchronized (this) {
             unsettled = List.copyOf(receipts);
-            owed = confirmed ? List.of() : List.copyOf(committed);
         }
         List<CompletableFuture<Void>> steps = new ArrayList<>();
         // One that was never stored has refused its caller already.
@@ -77,15 +75,21 @@ final class Recording {
                 .thenCompose(over -> receipt.isCompletedExceptionally()
                         ? Futures.done()
                         : receipt.join().settle(mayHaveCommitted, confirmed))));
-        if (!owed.isEmpty()) {
-            steps.add(Futures.attempt(() -> outbox.keep(owed)));
-        }
         return Futures.all(steps).exceptionally(failure -> {
             log.warn(
                     "Neither Redis nor the outbox confirmed a write. It waits in this node's memory. {}",
                     Futures.causeOf(failure).getMessage());
             return null;
         });
+    }
+
+    /** The change is committed, so a failure must not keep its write from telling Redis. */
+    private static Outbox.Receipt keep(Outbox outbox, List<Invalidation> stale) {
+        try {
+            return outbox.keep(stale);
+        } catch (RuntimeException failure) {
+            return (committed, confirmed) -> confirmed ? Futures.done() : CompletableFuture.failedFuture(failure);
+        }
     }
 
     private synchronized List<Invalidation> unstored(List<Invalidation> stale, @Nullable Scope from) {

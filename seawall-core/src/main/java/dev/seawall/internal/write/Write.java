@@ -100,8 +100,10 @@ final class Write {
     }
 
     /** Adds keys whose change is committed already. */
-    synchronized void add(CacheState<?, ?> cache, Collection<Address> keys) {
-        changeOf(cache).add(keys);
+    void add(CacheState<?, ?> cache, Collection<Address> keys) {
+        synchronized (this) {
+            changeOf(cache).add(keys);
+        }
         recording.afterCommit(() -> invalidationsOf(cache, keys));
     }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.SeawallException;
 import dev.seawall.spring.Node;
 import dev.seawall.spring.SeawallAutoConfiguration;
 import dev.seawall.spring.SeawallOutboxAutoConfiguration;
@@ -136,6 +138,27 @@ class OutboxTest {
                 .hasMessage("Out of stock");
 
         assertThat(rows()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aTransactionThatSwallowsARefusalDoesNotPassForCommitted(Writer writer) {
+        SeawallCache<Long, String> refused = writer.node()
+                .bean(Seawall.class)
+                .cache("refused", Long.class, String.class)
+                .build();
+        jdbc.execute("alter table seawall_outbox add constraint picky check (name <> 'refused')");
+        try {
+            assertThatThrownBy(() -> writer.products()
+                            .rename(
+                                    1,
+                                    "lost",
+                                    () -> assertThatThrownBy(() -> refused.invalidate(1L))
+                                            .isInstanceOf(SeawallException.class)))
+                    .hasMessageContaining("picky");
+        } finally {
+            jdbc.execute("alter table seawall_outbox drop constraint picky");
+        }
     }
 
     @Test

@@ -39,7 +39,14 @@ public final class SpringOutbox implements Outbox {
 
     @Override
     public Receipt record(List<Invalidation> invalidations) {
-        return table.record(invalidations);
+        try {
+            return table.record(invalidations);
+        } catch (RuntimeException refusal) {
+            if (TransactionSynchronizationManager.isSynchronizationActive()) {
+                TransactionSynchronizationManager.registerSynchronization(new Veto(refusal));
+            }
+            throw refusal;
+        }
     }
 
     @Override
@@ -56,7 +63,7 @@ public final class SpringOutbox implements Outbox {
     }
 
     @Override
-    public CompletableFuture<Void> keep(List<Invalidation> invalidations) {
+    public Receipt keep(List<Invalidation> invalidations) {
         return table.keep(invalidations);
     }
 
@@ -73,6 +80,35 @@ public final class SpringOutbox implements Outbox {
     @Override
     public void close() {
         table.close();
+    }
+
+    /**
+     * Fails a commit even if an error handler swallowed the refusal. After a failed statement, the database may have rolled
+     * everything back, and would not say so.
+     */
+    private static final class Veto implements TransactionSynchronization {
+        private @Nullable RuntimeException refusal;
+
+        Veto(RuntimeException refusal) {
+            this.refusal = refusal;
+        }
+
+        @Override
+        public int getOrder() {
+            return HIGHEST_PRECEDENCE;
+        }
+
+        @Override
+        public void savepointRollback(Object savepoint) {
+            refusal = null;
+        }
+
+        @Override
+        public void beforeCommit(boolean readOnly) {
+            if (refusal != null) {
+                throw refusal;
+            }
+        }
     }
 
     /** Invalidations that wait for their method's transaction. Advice that retries can give it several. */
@@ -118,7 +154,9 @@ public final class SpringOutbox implements Outbox {
                 return receipt.settle(/* committed= */ true, confirmed);
             }
             // The transaction never began, or its manager did not report it.
-            return offered || confirmed || !committed ? completedFuture(null) : table.keep(invalidations);
+            return offered || !committed
+                    ? completedFuture(null)
+                    : table.keep(invalidations).settle(committed, confirmed);
         }
     }
 }
