@@ -4,6 +4,7 @@ import java.time.Duration;
 
 /**
  * One cache's counts on this node since it was built. Each key that is read is a local hit, a Redis hit, a miss or a rejection.
+ * A later release may add components, so read them by name, and do not construct or deconstruct this record.
  *
  * @param localHits reads answered from this process
  * @param redisHits reads answered from Redis without a wait for a load

@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state of one node at this moment.
+ * The state of one node at this moment. Like {@link CacheStats}, it may gain components.
  *
  * @param usingRedis whether every Redis primary is reached and trusted
  * @param liveNodes how many nodes shared the namespace when Redis was last heard from

@@ -31,6 +31,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -89,6 +90,28 @@ class MetricsTest {
         assertThat(value("seawall.reads", "tier", "filter")).isPositive().isEqualTo((double)
                 cache.stats().rejections());
         assertThat(registry.scrape()).doesNotContain("9876540");
+    }
+
+    @Test
+    void aCopyThatLandsJustAfterALocalMissIsNoHitInRedis() {
+        Seawall node = fleet.node();
+        AtomicReference<Runnable> afterLocalMiss = new AtomicReference<>();
+        SeawallCache<Long, String> cache = rows(node)
+                .maxStaleness(ofSeconds(30))
+                .validKeys(id -> {
+                    afterLocalMiss.getAndSet(() -> {}).run();
+                    return true;
+                })
+                .build(table);
+        fleet.redis().kill();
+        Fleet.awaitOutage(node);
+        afterLocalMiss.set(() -> fleet.run(() -> cache.get(1L)).join());
+
+        assertThat(cache.get(1L)).isEqualTo("one");
+
+        assertThat(cache.stats())
+                .extracting(CacheStats::localHits, CacheStats::redisHits, CacheStats::misses)
+                .containsExactly(1L, 0L, 1L);
     }
 
     @Test

@@ -66,6 +66,9 @@ final class Lookup<K, V> {
     private boolean missed;
     private boolean loadsItself;
 
+    /** Another flight may leave a local copy just after this caller's local miss, so a hit need not be Redis's. */
+    private Counter hitTier = Counter.REDIS_HITS;
+
     Lookup(ReadPath<K, V> path, Call call, Batch<K, V> batch, Request<K> request) {
         this.path = path;
         this.call = call;
@@ -82,7 +85,7 @@ final class Lookup<K, V> {
     CompletableFuture<Answer<V>> run() {
         return Futures.attempt(() -> request.loadsAlone() ? loadAlone(null) : attend(false))
                 .whenComplete((answer, failure) -> {
-                    cache.count(missed || failure != null ? Counter.MISSES : Counter.REDIS_HITS);
+                    cache.count(missed || failure != null ? Counter.MISSES : hitTier);
                     if (missed && !loadsItself && failure == null) {
                         cache.count(Counter.COALESCED_WAITS);
                     }
@@ -131,6 +134,7 @@ final class Lookup<K, V> {
         long oldest = call.oldest(call.startedAt, window());
         if (outcome instanceof Flight.Shared<V> shared
                 && (anything || (!nothing && shared.copy().answers(call.startedAt, oldest)))) {
+            hitTier = shared.copy().isFromRedis() ? Counter.REDIS_HITS : Counter.LOCAL_HITS;
             return completedFuture(new Answer<>(shared.copy().value(), shared.origin()));
         }
         if (outcome instanceof Flight.Failed<V> failed
@@ -151,6 +155,7 @@ final class Lookup<K, V> {
                     if (landed == null) {
                         return pursue(flight, prober);
                     }
+                    hitTier = Counter.LOCAL_HITS;
                     local.land(flight, new Flight.Shared<>(landed, landed.originAt(now)));
                     return completedFuture(new Answer<>(landed.value(), landed.originAt(now)));
                 })
