@@ -5,21 +5,29 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.seawall.CacheStats;
 import dev.seawall.Mode;
 import dev.seawall.Seawall;
 import dev.seawall.testkit.RedisServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.caffeine.CaffeineCache;
+import org.springframework.context.annotation.Bean;
 
 /** Health, meters and endpoints over HTTP, with Spring Data Redis beside Seawall. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -40,6 +48,17 @@ class ActuatorTest {
     final Node node = web.node();
 
     static class Watched {
+        private static volatile Consumer<Object> onCheck = key -> {};
+
+        @Bean
+        static CacheOptions claims() {
+            return CacheOptions.of("claims")
+                    .configure(cache -> cache.audit(1000).validKeys(key -> {
+                        onCheck.accept(key);
+                        return true;
+                    }));
+        }
+
         @Cacheable(cacheNames = "audited", key = "#id")
         public String audited(int id, AtomicReference<String> row) {
             return row.get();
@@ -195,6 +214,40 @@ class ActuatorTest {
 
         assertThat(node.bean(Watched.class).shadowed(1, "new")).isEqualTo("new");
         assertThat(node.stats("shadowed").mode()).isEqualTo(Mode.SHADOW);
+    }
+
+    @Test
+    void shadowDoesNotTakeTheValueOfAPutIfAbsentForTheDatabases() {
+        Cache cache = node.bean(CacheManager.class).getCache("shadowed");
+        cache.putIfAbsent("claim", "mine");
+        long matches = node.stats("shadowed").auditMatches();
+
+        assertThat(cache.putIfAbsent("claim", "mine")).isNull();
+
+        assertThat(node.stats("shadowed").auditMatches()).isEqualTo(matches);
+    }
+
+    @Test
+    void theAuditorDoesNotTakeTheLoserOfAPutIfAbsentForTheDatabase() {
+        Cache cache = node.bean(CacheManager.class).getCache("claims");
+        AtomicInteger keys = new AtomicInteger();
+        Map<Object, Integer> checks = new ConcurrentHashMap<>();
+        // A key is checked once when it is looked for, and again when it is to be loaded.
+        Watched.onCheck = key -> {
+            if (checks.merge(key, 1, Integer::sum) == 2) {
+                cache.put(key, "theirs");
+            }
+        };
+
+        await().pollInterval(Duration.ofMillis(1)).until(() -> {
+            assertThat(cache.putIfAbsent("key" + keys.incrementAndGet(), "mine"))
+                    .extracting(Cache.ValueWrapper::get)
+                    .isEqualTo("theirs");
+            CacheStats stats = node.stats("claims");
+            return stats.auditsUndecided() + stats.auditMismatches() > 0;
+        });
+
+        assertThat(node.stats("claims").auditMismatches()).isZero();
     }
 
     @Test

@@ -5,9 +5,11 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
 import dev.seawall.AsyncLoader;
+import dev.seawall.CacheStats;
 import dev.seawall.CodecException;
 import dev.seawall.HeldLock;
 import dev.seawall.LoadContext;
+import dev.seawall.Mode;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.Transaction;
@@ -234,7 +236,12 @@ public final class NamedCache implements Cache {
         if (found != null) {
             return found;
         }
-        return getNativeCache().stats().hasKeyFilter() ? writeIfAbsent(key, value) : loadIfAbsent(viewKey, value);
+        CacheStats stats = getNativeCache().stats();
+        if (stats.hasKeyFilter()) {
+            return writeIfAbsent(key, value);
+        }
+        // With the kill switch thrown every key is absent, and shadow would take this value for the database's.
+        return stats.mode() == Mode.NORMAL ? loadIfAbsent(viewKey, value) : null;
     }
 
     /** Only a write tells the filter of a key. A write takes no lease, so a lock decides between callers. */
@@ -262,12 +269,16 @@ public final class NamedCache implements Cache {
                 .map(View::cache)
                 .findFirst()
                 .orElseGet(this::getNativeCache);
-        AtomicBoolean absent = new AtomicBoolean();
+        AtomicBoolean offered = new AtomicBoolean();
         Object present = view.get(viewKey, same -> {
-            absent.set(true);
-            return admitted(value, seawall.currentLoad());
+            LoadContext load = seawall.currentLoad();
+            // The auditor may call a loser's loader too. It evicts only after a second load, which is declined here.
+            if (offered.getAndSet(true)) {
+                load.doNotCache();
+            }
+            return admitted(value, load);
         });
-        return absent.get() ? null : new SimpleValueWrapper(present);
+        return offered.get() && present == value ? null : new SimpleValueWrapper(present);
     }
 
     @Override
