@@ -5,7 +5,7 @@
 
   <groupId>dev.seawall</groupId>
   <artifactId>seawall-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>Seawall</name>
@@ -38,7 +38,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The date of every file in a jar, so that a build can be repeated byte for byte. -->
-    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2027-01-02T00:00:00Z</project.build.outputTimestamp>
     <!-- A module that is not published sets this. -->
     <maven.deploy.skip>false</maven.deploy.skip>
 
