@@ -53,6 +53,10 @@ class DoctorTest {
             Run run = Run.on(redis.uri(), "doctor", "--json").ended(1);
 
             assertThat(run.concerns()).containsExactly("fail writes", "warn eviction");
+            // Locks go on working when memory is full.
+            assertThat(run.json().at("/findings/1").toString())
+                    .contains("atomic values and counters cannot change")
+                    .doesNotContain("no lock");
         }
     }
 

@@ -58,7 +58,7 @@ record DataChecks(Facts server, Needs needs) {
         if (policy.equals("noeviction") && server.number("used_memory").orElse(0) >= NEARLY_FULL * limit.getAsLong()) {
             return warn(
                     "eviction",
-                    "Memory is over 90% full, under noeviction. When it is full, nothing new is cached and no lock is granted.",
+                    "Memory is over 90% full, under noeviction. When it is full, nothing new is cached, and atomic values and counters cannot change.",
                     "Raise maxmemory" + (needs.locks() ? "." : ", or set " + wanted + "."));
         }
         return ok("eviction", "maxmemory is " + Words.bytes(limit.getAsLong()) + ", with " + policy + ".");
