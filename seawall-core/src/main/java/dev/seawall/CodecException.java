@@ -2,7 +2,10 @@ package dev.seawall;
 
 import org.jspecify.annotations.Nullable;
 
-/** A value could not be encoded. The message names the class at fault and the fix, and never shows the value. */
+/**
+ * A value could not be encoded, or a stored {@link AtomicValue} does not fit its class. The message names the class at fault
+ * and the fix, and never shows the value.
+ */
 public final class CodecException extends SeawallException {
     private static final long serialVersionUID = 1L;
 

@@ -44,8 +44,7 @@ public final class CacheOptions {
         return new CacheOptions(cacheName);
     }
 
-    /** Returns the cache's name. */
-    public String cacheName() {
+    String cacheName() {
         return cacheName;
     }
 
