@@ -54,7 +54,7 @@ public final class Bench implements Runnable {
     @Option(
             names = "--warm-up",
             paramLabel = "SECONDS",
-            description = "The longest that a scenario warms up. Default: ${DEFAULT-VALUE}.")
+            description = "The longest that a scenario warms up after its first turns. Default: ${DEFAULT-VALUE}.")
     int warmUp = 25;
 
     @Option(

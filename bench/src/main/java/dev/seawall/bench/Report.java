@@ -27,8 +27,6 @@ import java.util.stream.Stream;
 
 /** Lays out the results of one run for the performance page. */
 record Report(String command, Duration time, Map<Scenario, Result> results) {
-    private static final List<Scenario> HEADLINE =
-            List.of(Scenario.LOCAL_HIT, Scenario.REDIS_HIT, Scenario.SERVICE, Scenario.MEMORY);
     private static final List<Scenario> LOCAL =
             List.of(Scenario.LOCAL_HIT, Scenario.LOCAL_ONE_KEY, Scenario.LOCAL_MUTABLE, Scenario.LOCAL_CACHEABLE);
     private static final List<Scenario> NETWORK = List.of(
@@ -70,10 +68,7 @@ record Report(String command, Duration time, Map<Scenario, Result> results) {
                     "headline",
                     "Seawall beside each peer at its better setting",
                     BarChart.svg(
-                            HEADLINE.stream()
-                                    .map(this::panel)
-                                    .map(Report::withBetterSettings)
-                                    .toList(),
+                            headline(),
                             "Seawall on its defaults, and each peer at the better of two settings. Pale bars are floors. "
                                     + Machine.hardware() + ".")));
             blocks.add("### Targets\n");
@@ -92,10 +87,29 @@ record Report(String command, Duration time, Map<Scenario, Result> results) {
         page.replaceSection(String.join("\n", blocks));
     }
 
-    /** The best bar comes first. */
+    private List<Panel> headline() {
+        return Stream.of(
+                        panel(Scenario.LOCAL_HIT),
+                        panel(Scenario.MEMORY),
+                        panel(Scenario.REDIS_HIT),
+                        panel(Scenario.COLD_MISS),
+                        panel(Scenario.SERVICE),
+                        panel("Old data in that service", tableOf(Scenario.SERVICE), Metric.STALE))
+                .map(Report::withBetterSettings)
+                .toList();
+    }
+
+    private Table tableOf(Scenario scenario) {
+        return requireNonNull(results.get(scenario)).table();
+    }
+
     private Panel panel(Scenario scenario) {
-        Table table = requireNonNull(results.get(scenario)).table();
-        Metric metric = table.metrics().get(0);
+        Table table = tableOf(scenario);
+        return panel(scenario.title().replace("`", ""), table, table.metrics().get(0));
+    }
+
+    /** The best bar comes first. */
+    private static Panel panel(String title, Table table, Metric metric) {
         boolean moreIsBetter = metric == Metric.RATE;
         Comparator<Bar> rising = Comparator.comparingDouble(bar -> bar.value().median());
         List<Bar> bars = Stream.of(Contender.values())
@@ -106,7 +120,7 @@ record Report(String command, Duration time, Map<Scenario, Result> results) {
                 .sorted(moreIsBetter ? rising.reversed() : rising)
                 .toList();
         String unit = metric.heading() + (moreIsBetter ? "; more is better" : "; less is better");
-        return new Panel(scenario.title().replace("`", ""), unit, bars);
+        return new Panel(title, unit, bars);
     }
 
     /** A quick answer to a cold key is worth little if every caller loaded it. */

@@ -2,6 +2,7 @@ package dev.seawall.bench.contender;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.redisson.spring.cache.CacheConfig;
 import org.redisson.spring.cache.RedissonSpringCacheManager;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
+import org.springframework.data.redis.cache.BatchStrategies;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheWriter;
@@ -42,9 +44,20 @@ final class SpringCacheNode<V> implements Node<V> {
             defaults = defaults.serializeValuesWith(SerializationPair.fromSerializer(new FastSerializer()));
         }
         RedisCacheWriter writer = setup.guarded()
-                ? RedisCacheWriter.lockingRedisCacheWriter(connections)
+                ? lockingWriter(connections, tuned)
                 : RedisCacheWriter.nonLockingRedisCacheWriter(connections);
         return new SpringCacheNode<>(setup, new RedisCacheManager(writer, defaults), connections::destroy);
+    }
+
+    /** Tuned, a waiter asks for the lock every millisecond, and not every 50. */
+    private static RedisCacheWriter lockingWriter(LettuceConnectionFactory connections, boolean tuned) {
+        return tuned
+                ? RedisCacheWriter.lockingRedisCacheWriter(
+                        connections,
+                        Duration.ofMillis(1),
+                        RedisCacheWriter.TtlFunction.persistent(),
+                        BatchStrategies.keys())
+                : RedisCacheWriter.lockingRedisCacheWriter(connections);
     }
 
     /** Tuned, it has no TTL: that makes the cache a plain hash, which is read without a script. */

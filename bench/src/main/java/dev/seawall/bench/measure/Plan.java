@@ -9,7 +9,7 @@ import java.util.Set;
  * How much to measure.
  *
  * @param round how long one contender runs before the next has its turn
- * @param warmUp the longest that a scenario warms up
+ * @param warmUp the longest that a scenario warms up after its first turns
  * @param forks how many JVMs JMH starts for Seawall and for Caffeine; with 0, all run in this one
  * @param scale the factor on every number of keys and nodes
  */

@@ -48,11 +48,12 @@ public final class Rounds {
 
     /** Every trial runs twice, since they share code, and then for as long as it keeps the compiler busy. */
     private static void warmUp(Duration limit, Map<String, ? extends Trial> trials) {
+        if (limit.isZero()) {
+            return;
+        }
+        trials.forEach(Rounds::validRound);
         long end = System.nanoTime() + limit.toNanos();
         Map<String, Trial> cold = new LinkedHashMap<>(trials);
-        if (!limit.isZero()) {
-            cold.forEach(Rounds::validRound);
-        }
         while (!cold.isEmpty() && System.nanoTime() - end < 0) {
             cold.entrySet().removeIf(trial -> hasSettled(validRound(trial.getKey(), trial.getValue())));
         }
