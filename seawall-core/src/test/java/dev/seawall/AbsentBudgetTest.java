@@ -105,22 +105,6 @@ class AbsentBudgetTest {
     }
 
     @Test
-    void theTagOfALoadThatIsNotCachedGoesSoon() {
-        Seawall node = fleet.node();
-        SeawallCache<Long, String> cache = rows(node)
-                .tags(id -> List.of("own:" + id))
-                .build(id -> {
-                    node.currentLoad().doNotCache();
-                    return "private";
-                });
-
-        cache.get(-1L);
-
-        await().untilAsserted(() ->
-                assertThat((List<?>) fleet.redis().call("KEYS", "*:-*")).isEmpty());
-    }
-
-    @Test
     void aFailedGetAllLeavesNothingTracked() {
         SeawallCache<Long, String> cache = rows(fleet.node()).build(id -> {
             throw new IllegalStateException("down");

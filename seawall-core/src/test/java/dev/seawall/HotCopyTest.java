@@ -7,6 +7,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.seawall.testkit.FaultProxy;
 import java.time.Duration;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A copy that was hit a moment ago is not checked anew. Redis is down here, so that no push can end it instead. */
+/** A copy that was hit a moment ago is not checked anew. Redis is down or time stands, so that nothing else can end it. */
 class HotCopyTest {
     @RegisterExtension
     final Fleet fleet = new Fleet();
@@ -48,6 +49,32 @@ class HotCopyTest {
         assertThat(cache.stats().localHits()).isEqualTo(100);
         link.restore();
         awaitRedis(node);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tag", "flush"})
+    void aPushThatDoesNotNameItsKeyEndsItAtOnce(String change) {
+        Seawall writer = fleet.node();
+        Ticker ticker = new Ticker();
+        SeawallCache<Long, String> cache = rows(fleet.node(ticker.drive(fleet.builder())))
+                .maxStaleness(ofMinutes(5))
+                .tags(id -> id == 1 ? List.of("first") : List.of())
+                .build(table);
+        cache.get(1L);
+        ticker.stop();
+        await().until(() -> cache.get(1L) != null && cache.stats().localHits() > 2);
+        table.put(1, "new");
+
+        if (change.equals("tag")) {
+            writer.invalidateTag("first");
+        } else {
+            fleet.redis().call("FLUSHALL");
+        }
+        // The push comes before the reply to this.
+        cache.getIfPresent(2L);
+
+        assertThat(cache.get(1L)).isEqualTo("new");
+        ticker.resume();
     }
 
     @ParameterizedTest
