@@ -30,6 +30,11 @@ final class Stencils {
     /** Tracing takes several times the stack that decoding does, so a deeper value is left to that. */
     private static final int MAX_DEPTH = 32;
 
+    /** A mutable part takes about 80 bytes of heap, and a copy is weighed by its encoding. So few bytes allow few parts. */
+    private static final int BYTES_PER_PART = 10;
+
+    private static final int FREE_PARTS = 8;
+
     private final Immutability immutability;
     private final Map<Class<?>, Mould> moulds = new ConcurrentHashMap<>();
 
@@ -41,8 +46,8 @@ final class Stencils {
     }
 
     /** Takes a value that the default codec has just decoded, and that nobody else will see. */
-    Optional<Supplier<Object>> of(Object value) {
-        Tracing tracing = new Tracing();
+    Optional<Supplier<Object>> of(Object value, int encodedLength) {
+        Tracing tracing = new Tracing(FREE_PARTS + encodedLength / BYTES_PER_PART);
         Object root = tracing.trace(value);
         return tracing.complete && root instanceof Stencil stencil ? Optional.of(stencil.copies()) : Optional.empty();
     }
@@ -87,8 +92,13 @@ final class Stencils {
 
     private final class Tracing {
         private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        private final int maxParts;
         private boolean complete = true;
         private int depth;
+
+        Tracing(int maxParts) {
+            this.maxParts = maxParts;
+        }
 
         @Nullable
         Object trace(@Nullable Object part) {
@@ -96,7 +106,9 @@ final class Stencils {
                 return part;
             }
             // A part that is reached twice must stay one object, which only decoding sees to.
-            Supplier<Object> copies = seen.add(part) && depth < MAX_DEPTH ? copiesOf(part, part.getClass()) : null;
+            Supplier<Object> copies = seen.add(part) && seen.size() <= maxParts && depth < MAX_DEPTH
+                    ? copiesOf(part, part.getClass())
+                    : null;
             complete &= copies != null;
             return copies == null ? null : new Stencil(copies);
         }

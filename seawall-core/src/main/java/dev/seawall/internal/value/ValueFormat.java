@@ -108,7 +108,7 @@ public final class ValueFormat<V> {
     @SuppressWarnings("unchecked") // A stencil copies the value that it was made from.
     public Supplier<V> copierOf(byte[] plain) {
         Optional<Supplier<Object>> stencil =
-                codec instanceof BinaryCodec ? stencils.of(decode(plain)) : Optional.empty();
+                codec instanceof BinaryCodec ? stencils.of(decode(plain), plain.length) : Optional.empty();
         return stencil.map(copies -> (Supplier<V>) copies).orElse(() -> decode(plain));
     }
 

@@ -101,15 +101,29 @@ class StencilTest {
 
     @Test
     void aDeepValueIsDecodedSinceTracingItCouldOverflowTheStack() {
+        // Long, so that the value is not refused for its many small parts.
+        String name = "kettle".repeat(50);
         Order order = order();
         for (int depth = 0; depth < 100; depth++) {
-            Order child = new Order("kettle");
+            Order child = new Order(name);
             child.parent = order;
             order = child;
         }
         Supplier<Order> copies = copiesOf(order);
 
-        assertThat(copies.get().name).isEqualTo("kettle").isNotSameAs(copies.get().name);
+        assertThat(copies.get().name).isEqualTo(name).isNotSameAs(copies.get().name);
+    }
+
+    @Test
+    void aValueOfManyTinyPartsIsDecodedSinceItsStencilWouldOutweighItsEstimate() {
+        Order order = order();
+        for (int line = 0; line < 500; line++) {
+            order.lines.add(new Line());
+        }
+        Supplier<Order> copies = copiesOf(order);
+
+        assertThat(copies.get().lines).hasSize(502);
+        assertThat(copies.get().name).isNotSameAs(copies.get().name);
     }
 
     private Supplier<Order> copiesOf(Order order) {
