@@ -42,7 +42,13 @@ public final class Leases {
      * @param silent whether others should go ahead as if there were no lease
      */
     public record Claim(
-            String key, Generation generation, int shape, long spentDeadline, boolean silent, Lifetimes lifetimes) {}
+            String key,
+            Lineage lineage,
+            Generation generation,
+            int shape,
+            long spentDeadline,
+            boolean silent,
+            Lifetimes lifetimes) {}
 
     public Leases(Redis redis, Clock clock, Tokens tokens, Timer timer) {
         this.redis = redis;

@@ -107,6 +107,13 @@ public final class Lineage {
         }
     }
 
+    /** Keeps new tags from going while a load needs them. For the timer, several times a second. */
+    void hold() {
+        for (Tag tag : tags) {
+            tag.hold();
+        }
+    }
+
     CacheGeneration cache() {
         return cache;
     }

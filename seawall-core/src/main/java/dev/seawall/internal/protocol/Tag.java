@@ -29,7 +29,7 @@ public final class Tag {
     /** A tag that no entry comes to depend on must not stay for long. */
     private static final Duration FIRST_LIFE = Duration.ofMinutes(1);
 
-    /** For one whose key turned out not to be cached. Another key's load that is under way may still come to keep it. */
+    /** For one whose key turned out not to be cached. A load that is under way holds it for longer. */
     private static final Duration SPARE_LIFE = Duration.ofSeconds(1);
 
     private final Tags all;
@@ -41,7 +41,11 @@ public final class Tag {
     private volatile @Nullable Generation current;
     private volatile long keptUntil = Clock.NEVER;
     private volatile boolean unused;
+    private volatile boolean isNew;
     private int doubts;
+
+    /** Only the timer touches this. */
+    private CompletableFuture<?> holding = Futures.done();
 
     Tag(Tags all, String name, String key) {
         this.all = all;
@@ -86,6 +90,7 @@ public final class Tag {
     void keepFor(Duration life) {
         long now = all.clock.now();
         unused = false;
+        isNew = false;
         if (keptUntil < now + life.toNanos()) {
             Futures.detach(all.redis
                     .tell(SCRIPT.on(key, "keep", "", life.toMillis()))
@@ -98,6 +103,13 @@ public final class Tag {
         if (unused) {
             unused = false;
             Futures.detach(all.redis.tell(SCRIPT.on(key, "spare", "", SPARE_LIFE.toMillis())));
+        }
+    }
+
+    /** Puts off the end of a new tag, which any node may have spared. A fill under a lost tag would be wasted. */
+    void hold() {
+        if (isNew && holding.isDone()) {
+            holding = all.redis.tell(SCRIPT.on(key, "hold", "", SPARE_LIFE.toMillis()));
         }
     }
 
@@ -137,7 +149,8 @@ public final class Tag {
             return false;
         }
         int id = (int) HexFormat.fromHexDigitsToLong(parts.group(1));
-        unused = parts.group(4) != null;
+        isNew = parts.group(4) != null;
+        unused = isNew;
         Generation before = current;
         if (before == null || before.id() != id) {
             keptUntil = Clock.NEVER;

@@ -159,6 +159,7 @@ final class Fills<K, V> {
                 lineage.keepFor(parcel.ttl().plus(stale));
             } else {
                 cache.count(Counter.REFUSED_FILLS);
+                lineage.spare();
             }
         });
     }

@@ -264,6 +264,8 @@ final class Lookup<K, V> {
                 .thenApply(loaded -> {
                     if (lease != null && call.transaction != null) {
                         path.fills().storeAfterCommit(call.transaction, request, loaded, lease);
+                    } else {
+                        request.lineage().spare();
                     }
                     return new Answer<>(loaded.value(), loaded.load().origin());
                 })

@@ -53,6 +53,9 @@ final class Preloads<K, V> {
             Call call, Batch<K, V> batch, Request<K> request, Probe<V> probe, double spread) {
         Lease lease = probe instanceof Probe.Missing<V> missing ? missing.lease() : null;
         if (lease == null || lease.isSilent()) {
+            if (probe instanceof Probe.Missing<V>) {
+                request.lineage().spare();
+            }
             return completedFuture(probe instanceof Probe.Outage<V> ? Result.OUTAGE : Result.LEFT);
         }
         if (probe instanceof Probe.Missing<V> missing && missing.replacesValue() && isTooEarlyForReplica(lease)) {

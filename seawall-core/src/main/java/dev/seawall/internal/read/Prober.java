@@ -155,6 +155,7 @@ final class Prober<K, V> {
     private CompletableFuture<Sight> claim(Sight seen, Want want) {
         Leases.Claim claim = new Leases.Claim(
                 key,
+                lineage,
                 seen.generation(),
                 cache.shapeWith(lineage),
                 spentDeadline,

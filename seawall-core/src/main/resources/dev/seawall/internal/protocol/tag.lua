@@ -25,7 +25,7 @@ elseif action == 'create' and not known then
 elseif action == 'keep' and known and (isNew or left < keepMillis) then
   -- Twice what is needed, because every change is pushed to every reader.
   save(generation, 2 * keepMillis)
-elseif action == 'spare' and isNew and left > keepMillis then
+elseif isNew and (action == 'spare' and left > keepMillis or action == 'hold' and left < keepMillis) then
   redis.call('PEXPIRE', KEYS[1], keepMillis)
 end
 return left
