@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** Gives each trial a short turn again and again, so that a slow minute of the machine hits all alike. */
 public final class Rounds {
@@ -40,7 +41,7 @@ public final class Rounds {
         Table table = new Table();
         List<String> order = new ArrayList<>(trials.keySet());
         for (int round = 0; round < plan.rounds(); round++) {
-            order.forEach(row -> table.add(row, validRound(row, requireNonNull(trials.get(row)))));
+            order.forEach(row -> table.add(row, validRound(row, requireNonNull(trials.get(row)), table::noteRepeat)));
             Collections.reverse(order);
         }
         return table;
@@ -51,11 +52,11 @@ public final class Rounds {
         if (limit.isZero()) {
             return;
         }
-        trials.forEach(Rounds::validRound);
+        trials.forEach(Rounds::untimedRound);
         long end = System.nanoTime() + limit.toNanos();
         Map<String, Trial> cold = new LinkedHashMap<>(trials);
         while (!cold.isEmpty() && System.nanoTime() - end < 0) {
-            cold.entrySet().removeIf(trial -> hasSettled(validRound(trial.getKey(), trial.getValue())));
+            cold.entrySet().removeIf(trial -> hasSettled(untimedRound(trial.getKey(), trial.getValue())));
         }
     }
 
@@ -63,8 +64,12 @@ public final class Rounds {
         return figures.getOrDefault(Metric.COMPILING, 0.0) < SETTLED_COMPILING_PERCENT;
     }
 
+    private static Map<Metric, Double> untimedRound(String row, Trial trial) {
+        return validRound(row, trial, repeated -> {});
+    }
+
     /** A stall of the machine can look like an outage of Redis, and turn hits into loads. A real fault repeats. */
-    private static Map<Metric, Double> validRound(String row, Trial trial) {
+    private static Map<Metric, Double> validRound(String row, Trial trial, Consumer<String> onRepeat) {
         for (int attempt = 1; ; attempt++) {
             try {
                 return trial.round();
@@ -73,6 +78,7 @@ public final class Rounds {
                     throw new InvalidRound(row + ": " + e.getMessage());
                 }
                 System.err.println("Repeating a round of " + row + ". " + e.getMessage());
+                onRepeat.accept(row);
             }
         }
     }

@@ -11,7 +11,9 @@ public final class Markdown {
     private Markdown() {}
 
     public static String result(Result result) {
+        List<String> repeats = result.table().repeats();
         return figures(result.table())
+                + (repeats.isEmpty() ? "" : "\nRounds that were repeated: " + String.join("; ", repeats) + ".\n")
                 + (result.remark().isEmpty() ? "" : "\n" + result.remark().strip() + "\n");
     }
 

@@ -13,11 +13,21 @@ import java.util.stream.DoubleStream;
 /** The samples of one scenario, by row and metric. */
 public final class Table {
     private final Map<String, Map<Metric, List<Double>>> rows = new LinkedHashMap<>();
+    private final List<String> repeats = new ArrayList<>();
 
     public void add(String row, Map<Metric, Double> sample) {
         Map<Metric, List<Double>> cells = rows.computeIfAbsent(row, any -> new EnumMap<>(Metric.class));
         sample.forEach((metric, value) ->
                 cells.computeIfAbsent(metric, any -> new ArrayList<>()).add(value));
+    }
+
+    /** Notes a round that failed its check, and left no sample. */
+    public void noteRepeat(String row) {
+        repeats.add(row);
+    }
+
+    List<String> repeats() {
+        return List.copyOf(repeats);
     }
 
     public List<String> rows() {
