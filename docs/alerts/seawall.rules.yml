@@ -18,7 +18,7 @@ groups:
 
       - alert: SeawallLoadsShed
         expr: |
-          sum by (job, cache) (rate(seawall_shed_loads_total[5m]))
+          sum by (job, cache) (rate(seawall_shed_reads_total[5m]))
             / sum by (job, cache) (rate(seawall_reads_total[5m])) > 0.01
         for: 2m
         labels: {severity: critical}

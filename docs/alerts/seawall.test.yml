@@ -60,8 +60,8 @@ tests:
     input_series:
       - {series: 'seawall_reads_total{job="sick", cache="rows", tier="miss"}', values: "0+1000x20"}
       - {series: 'seawall_reads_total{job="well", cache="rows", tier="miss"}', values: "0+1000x20"}
-      - {series: 'seawall_shed_loads_total{job="sick", cache="rows"}', values: "0+50x20"}
-      - {series: 'seawall_shed_loads_total{job="well", cache="rows"}', values: "0+9x20"}
+      - {series: 'seawall_shed_reads_total{job="sick", cache="rows"}', values: "0+50x20"}
+      - {series: 'seawall_shed_reads_total{job="well", cache="rows"}', values: "0+9x20"}
       - {series: 'seawall_degraded_answers_total{job="sick", cache="rows", origin="fallback"}', values: "0+20x20"}
       - {series: 'seawall_degraded_answers_total{job="well", cache="rows", origin="fallback"}', values: "0+9x20"}
       - {series: 'seawall_degraded_answers_total{job="well", cache="rows", origin="stale"}', values: "0+500x20"}

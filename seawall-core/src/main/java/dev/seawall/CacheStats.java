@@ -14,7 +14,8 @@ import java.time.Duration;
  * @param loads calls of a loader
  * @param refreshes keys that this node reloaded in the background
  * @param loadFailures calls of a loader that threw
- * @param shedLoads loads that the gate refused
+ * @param shedLoads loads that the gate refused, also in the background
+ * @param shedReads misses whose load was shed; one load can be that of many keys and callers
  * @param refusedFills loaded values that Redis was not given or did not take, mostly because of a write
  * @param undecodableEntries how often an entry in Redis could not be decoded
  * @param uncacheableValues loaded values that were too large, too deep or not fully loaded
@@ -44,6 +45,7 @@ public record CacheStats(
         long refreshes,
         long loadFailures,
         long shedLoads,
+        long shedReads,
         long refusedFills,
         long undecodableEntries,
         long uncacheableValues,

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param lockAcquisitions requests for locks that were granted, since this node started
  * @param locksNotAcquired requests that ended without the lock
  * @param lockWaitTime how long both kinds took, in all
- * @param lostLocks granted requests whose lock was lost while it was held
+ * @param lostLocks locks that were lost while they were held
  */
 public record NodeStats(
         boolean usingRedis,

@@ -12,8 +12,9 @@ import io.micrometer.observation.ObservationRegistry;
 import java.util.function.Function;
 
 /**
- * Publishes a node and all its caches to Micrometer, also the caches that are built later. Meters read counters that are kept
- * anyway, so a read costs the same with them. No key is ever a tag. This is the only class that needs {@code micrometer-core}.
+ * Publishes a node and all its caches to Micrometer, also the caches that are built later, until the node closes. Meters read
+ * counters that are kept anyway, so a read costs the same with them. No key is ever a tag. This is the only class that needs
+ * {@code micrometer-core}.
  *
  * <pre>{@code
  * new SeawallMetrics(seawall).bindTo(meterRegistry);
@@ -56,6 +57,7 @@ public final class SeawallMetrics implements MeterBinder {
     @Override
     public void bindTo(MeterRegistry registry) {
         new NodeMeters(node, tags).bindTo(registry);
-        node.forEveryCache(cache -> new CacheMeters(cache, tags, tagsOfCache.apply(cache.name())).bindTo(registry));
+        node.forEveryCache(
+                cache -> new CacheMeters(node, cache, tags, tagsOfCache.apply(cache.name())).bindTo(registry));
     }
 }

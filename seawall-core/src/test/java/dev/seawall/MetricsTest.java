@@ -33,6 +33,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -134,6 +135,74 @@ class MetricsTest {
     }
 
     @Test
+    void aHotKeyIsShownAsItWasReadThoughItsCallerReusesIt() {
+        Seawall node = fleet.node();
+        SeawallCache<byte[], String> cache =
+                node.cache("rows", byte[].class, String.class).build(id -> "row");
+        byte[] buffer = {1};
+        cache.get(buffer);
+        buffer[0] = 2;
+        cache.get(buffer);
+        byte[] kept = {2};
+        cache.get(kept);
+        cache.get(kept);
+
+        buffer[0] = 3;
+
+        assertThat(node.hotKeys("rows", 5)).containsExactly(entry("02", 0.75), entry("01", 0.25));
+        assertThat(cache.hotKeys(5)).containsExactly(entry(kept, 0.75));
+    }
+
+    @Test
+    void everyReadThatAShedLoadFailsIsCounted() {
+        Seawall node = bound(fleet.node(fleet.builder().maxLoadsPerSecond(0.01)));
+        SeawallCache<Long, String> cache =
+                rows(node).fallback(id -> "fallback").waitersTakeFallback().build(table);
+        Hold load = table.holdNextLoad();
+        CompletableFuture<String> leader = cache.getAsync(1L);
+        load.awaitReached();
+        assertThat(cache.get(1L)).isEqualTo("fallback");
+        load.release();
+        leader.join();
+        assertThat(value("seawall.shed.reads")).isZero();
+
+        cache.getAll(List.of(2L, 3L, 4L), ids -> Map.of());
+        node.setFleetMode(Mode.BYPASS);
+        cache.getAll(List.of(1L, 2L), ids -> Map.of());
+
+        assertThat(value("seawall.shed.reads")).isEqualTo(5);
+        assertThat(value("seawall.shed.loads")).isEqualTo(2);
+    }
+
+    @Test
+    void aStaleAnswerFromRedisIsCountedForEveryKindOfRead() {
+        Function<Seawall, SeawallCache<Long, String>> graceful =
+                node -> rows(node).ttl(ofMillis(100)).expiryGrace(ofMinutes(1)).build(table);
+        graceful.apply(fleet.node()).getAll(List.of(1L, 2L));
+        SeawallCache<Long, String> cache = graceful.apply(bound(fleet.node()));
+        pass(ofMillis(150));
+
+        assertThat(cache.lookupIfPresent(1L).origin()).isEqualTo(Answer.Origin.STALE);
+        assertThat(cache.lookupAll(List.of(2L)).get(2L).origin()).isEqualTo(Answer.Origin.STALE);
+
+        assertThat(value("seawall.degraded.answers", "origin", "stale")).isEqualTo(2);
+    }
+
+    @Test
+    void aClosedNodeLeavesItsMetersToItsSuccessor() {
+        Seawall first = bound(fleet.node());
+        rows(first).build(table).get(1L);
+
+        first.close();
+        assertThat(registry.getMeters()).isEmpty();
+
+        rows(bound(fleet.node())).build(table).get(1L);
+        bound(first);
+        assertThat(value("seawall.redis.in.use")).isOne();
+        assertThat(value("seawall.reads", "tier", "redis")).isOne();
+    }
+
+    @Test
     void anOutageAndTheKillSwitchShow() {
         FaultProxy link = fleet.link();
         Seawall node = bound(fleet.node(link));
@@ -207,6 +276,20 @@ class MetricsTest {
         assertThat(value("seawall.lock.not.acquired")).isEqualTo(2);
         assertThat(node.stats().lockWaitTime()).isGreaterThanOrEqualTo(ofMillis(50));
         await().until(() -> value("seawall.lock.lost") == 1);
+    }
+
+    @Test
+    void aLostLockCountsOnceHoweverOftenItWasEntered() {
+        Seawall node = bound(fleet.node());
+        SeawallLock lock = node.lock("stock");
+        List<HeldLock> entries =
+                Stream.generate(() -> lock.acquire(ofSeconds(5))).limit(3).toList();
+
+        fleet.redis().call("DEL", "seawall::lock:stock");
+        await().until(() -> !entries.get(0).isHeld());
+        entries.forEach(held -> assertThatThrownBy(held::close).isInstanceOf(HeldLock.LostException.class));
+
+        assertThat(value("seawall.lock.lost")).isOne();
     }
 
     @Test

@@ -17,6 +17,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -64,6 +65,15 @@ class ActuatorConditionsTest {
                     .isTrue();
             assertThat(meters.get("seawall.redis.in.use").gauge().value()).isEqualTo(1);
         });
+    }
+
+    @Test
+    void theHistoryIsKeptBeforeAnybodyLooksAlsoWithLazyBeans() {
+        unused.withPropertyValues(EXPOSED)
+                .withInitializer(context ->
+                        context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
+                .run(context -> assertThat(context.getBeanFactory().containsSingleton("seawallSampler"))
+                        .isTrue());
     }
 
     @Test

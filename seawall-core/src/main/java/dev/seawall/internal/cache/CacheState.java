@@ -88,6 +88,10 @@ public final class CacheState<K, V> {
         return keys.text(key);
     }
 
+    public String textOfIdentity(Object identity) {
+        return keys.textOfIdentity(identity);
+    }
+
     /** Calls the application's function for the key's tags. */
     public Lineage lineageOf(K key) {
         if (settings.tags() == null) {

@@ -61,6 +61,12 @@ public final class KeyFormat<K> {
         return classes.isOwnIdentity(key.getClass()) ? key : new Text(text(key));
     }
 
+    /** Returns the text that a key had when it was given this identity. */
+    @SuppressWarnings("unchecked")
+    public String textOfIdentity(Object identity) {
+        return identity instanceof Text written ? written.text() : text((K) identity);
+    }
+
     private void check(K key) {
         if (key == null) {
             throw new IllegalArgumentException("The key is null. Check for null before calling the cache.");

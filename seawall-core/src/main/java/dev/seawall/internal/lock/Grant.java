@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** What one call was given: an entry into the hold of each lock that it asked for. */
@@ -43,6 +44,11 @@ public final class Grant {
 
     public void onLoss(Runnable listener) {
         notices.add(listener);
+    }
+
+    /** Counts each of its locks that is lost, unless an earlier entry into the same hold does. */
+    public void countLosses(LongAdder losses) {
+        holds.forEach(hold -> hold.countLoss(losses));
     }
 
     /** From now on the acquiring thread cannot enter through this grant, and may end without harm to it. */

@@ -3,6 +3,7 @@ package dev.seawall.internal.lock;
 import dev.seawall.HeldLock;
 import dev.seawall.internal.runtime.Futures;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's possession of one lock, with its fencing token. The owning thread may enter it more than once. */
@@ -15,6 +16,7 @@ final class Hold {
     private @Nullable Thread owner;
     private int entries = 1;
     private int ownersEntries = 1;
+    private boolean counted;
 
     Hold(Line line, Turn turn, @Nullable Thread owner) {
         this.line = line;
@@ -37,6 +39,14 @@ final class Hold {
 
     CompletableFuture<Void> lost() {
         return lost;
+    }
+
+    /** Only once, or a long hold would keep a listener for every entry that it has ever had. */
+    synchronized void countLoss(LongAdder losses) {
+        if (!counted) {
+            counted = true;
+            Futures.detach(lost.thenRun(losses::increment));
+        }
     }
 
     synchronized boolean reenter(Thread thread) {

@@ -6,6 +6,7 @@ import dev.seawall.Mode;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.node.NamedCache;
+import dev.seawall.internal.node.Node;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,12 +20,14 @@ import java.util.function.ToDoubleFunction;
 
 /** One cache's meters. Each reads a counter that is kept anyway, when it is asked. */
 public final class CacheMeters implements MeterBinder {
+    private final Node node;
     private final NamedCache cache;
     private final Tags own;
     private final Tags standard;
 
     /** The extra tags go only on the meters that other cache libraries register too. */
-    public CacheMeters(NamedCache cache, Iterable<Tag> tags, Iterable<Tag> extraOnStandard) {
+    public CacheMeters(Node node, NamedCache cache, Iterable<Tag> tags, Iterable<Tag> extraOnStandard) {
+        this.node = node;
         this.cache = cache;
         own = Tags.concat(tags, "cache", cache.name());
         standard = Tags.concat(extraOnStandard, own);
@@ -32,119 +35,110 @@ public final class CacheMeters implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        bindStandard(registry);
+        Binding binding = new Binding(node, registry);
+        bindStandard(binding);
 
         String reads = "Keys read, by what answered";
-        counter(registry, "seawall.reads", reads, Counter.LOCAL_HITS, "tier", "local");
-        counter(registry, "seawall.reads", reads, Counter.REDIS_HITS, "tier", "redis");
-        counter(registry, "seawall.reads", reads, Counter.REJECTIONS, "tier", "filter");
-        counter(registry, "seawall.reads", reads, Counter.MISSES, "tier", "miss");
+        counter(binding, "seawall.reads", reads, Counter.LOCAL_HITS, "tier", "local");
+        counter(binding, "seawall.reads", reads, Counter.REDIS_HITS, "tier", "redis");
+        counter(binding, "seawall.reads", reads, Counter.REJECTIONS, "tier", "filter");
+        counter(binding, "seawall.reads", reads, Counter.MISSES, "tier", "miss");
         counter(
-                registry,
+                binding,
                 "seawall.coalesced.waits",
                 "Misses that another caller's load answered",
                 Counter.COALESCED_WAITS);
-        counter(registry, "seawall.shed.loads", "Loads that the gate refused", Counter.SHED_LOADS);
-        counter(registry, "seawall.refreshes", "Keys reloaded in the background", Counter.REFRESHES);
+        counter(binding, "seawall.shed.loads", "Loads that the gate refused", Counter.SHED_LOADS);
+        counter(binding, "seawall.shed.reads", "Misses whose load was shed", Counter.SHED_READS);
+        counter(binding, "seawall.refreshes", "Keys reloaded in the background", Counter.REFRESHES);
         counter(
-                registry,
+                binding,
                 "seawall.refused.fills",
                 "Loaded values kept out of Redis, mostly by a write",
                 Counter.REFUSED_FILLS);
-        counter(registry, "seawall.writes", "Writes, invalidations and clears", Counter.WRITES);
+        counter(binding, "seawall.writes", "Writes, invalidations and clears", Counter.WRITES);
         counter(
-                registry,
+                binding,
                 "seawall.undecodable.entries",
                 "Entries in Redis that could not be decoded",
                 Counter.UNDECODABLE_ENTRIES);
         counter(
-                registry,
+                binding,
                 "seawall.uncacheable.values",
                 "Loaded values that could not be stored",
                 Counter.UNCACHEABLE_VALUES);
         counter(
-                registry,
+                binding,
                 "seawall.filter.hidden.rows",
                 "Rows that the key filter wrongly rejected",
                 Counter.HIDDEN_ROWS);
 
         String degraded = "Answers that the guarantees do not cover";
-        counter(registry, "seawall.degraded.answers", degraded, Counter.STALE_ANSWERS, "origin", "stale");
-        counter(registry, "seawall.degraded.answers", degraded, Counter.FALLBACK_ANSWERS, "origin", "fallback");
+        counter(binding, "seawall.degraded.answers", degraded, Counter.STALE_ANSWERS, "origin", "stale");
+        counter(binding, "seawall.degraded.answers", degraded, Counter.FALLBACK_ANSWERS, "origin", "fallback");
 
         String audits = "Comparisons with the loader, by the auditor and in shadow";
-        counter(registry, "seawall.audits", audits, Counter.AUDIT_MATCHES, "result", "match");
-        counter(registry, "seawall.audits", audits, Counter.AUDIT_MISMATCHES, "result", "mismatch");
-        counter(registry, "seawall.audits", audits, Counter.AUDITS_UNDECIDED, "result", "undecided");
+        counter(binding, "seawall.audits", audits, Counter.AUDIT_MATCHES, "result", "match");
+        counter(binding, "seawall.audits", audits, Counter.AUDIT_MISMATCHES, "result", "mismatch");
+        counter(binding, "seawall.audits", audits, Counter.AUDITS_UNDECIDED, "result", "undecided");
 
-        gauge("seawall.local.size", "Estimated heap of the local copies", NamedCache::localBytes)
-                .baseUnit(BaseUnits.BYTES)
-                .register(registry);
-        gauge("seawall.breaker.open", "1 while the loader's breaker is open", it -> it.isBreakerOpen() ? 1 : 0)
-                .register(registry);
-        gauge(
-                        "seawall.filter.in.use",
-                        "1 while the key filter is built and trusted",
-                        ofFilter(it -> it.isInUse() ? 1 : 0))
-                .register(registry);
-        gauge(
-                        "seawall.filter.fill",
-                        "Keys in the key filter, as a share of what it is sized for",
-                        ofFilter(Filter::fill))
-                .register(registry);
+        binding.add(gauge("seawall.local.size", "Estimated heap of the local copies", NamedCache::localBytes)
+                .baseUnit(BaseUnits.BYTES)::register);
+        binding.add(
+                gauge("seawall.breaker.open", "1 while the loader's breaker is open", it -> it.isBreakerOpen() ? 1 : 0)
+                        ::register);
+        binding.add(gauge(
+                "seawall.filter.in.use",
+                "1 while the key filter is built and trusted",
+                ofFilter(it -> it.isInUse() ? 1 : 0))::register);
+        binding.add(gauge(
+                "seawall.filter.fill",
+                "Keys in the key filter, as a share of what it is sized for",
+                ofFilter(Filter::fill))::register);
         for (Mode mode : Mode.values()) {
-            gauge("seawall.mode", "1 for the mode that the cache runs in", it -> it.mode() == mode ? 1 : 0)
-                    .tag("mode", mode.name().toLowerCase(Locale.ROOT))
-                    .register(registry);
+            binding.add(gauge("seawall.mode", "1 for the mode that the cache runs in", it -> it.mode() == mode ? 1 : 0)
+                    .tag("mode", mode.name().toLowerCase(Locale.ROOT))::register);
         }
     }
 
     /** With the types and tags that Micrometer gives a Caffeine cache, so that both can be in one registry. */
-    private void bindStandard(MeterRegistry registry) {
+    private void bindStandard(Binding binding) {
         String gets = "The number of times cache lookup methods have returned a cached (hit) or uncached (miss) value";
         standard(
-                registry,
+                binding,
                 "cache.gets",
                 gets,
                 it -> it.sum(Counter.LOCAL_HITS) + it.sum(Counter.REDIS_HITS),
                 "result",
                 "hit");
-        standard(registry, "cache.gets", gets, it -> it.sum(Counter.MISSES), "result", "miss");
+        standard(binding, "cache.gets", gets, it -> it.sum(Counter.MISSES), "result", "miss");
         standard(
-                registry,
+                binding,
                 "cache.puts",
                 "The number of loads that returned a result to cache",
                 it -> it.sum(Counter.LOAD_SUCCESSES));
         String loads = "The number of times cache lookup methods have loaded a new value, or failed to";
-        standard(registry, "cache.load", loads, it -> it.sum(Counter.LOAD_SUCCESSES), "result", "success");
-        standard(registry, "cache.load", loads, it -> it.sum(Counter.LOAD_FAILURES), "result", "failure");
-        TimeGauge.builder("cache.load.duration", cache, NANOSECONDS, it -> it.sum(Counter.LOAD_NANOS))
+        standard(binding, "cache.load", loads, it -> it.sum(Counter.LOAD_SUCCESSES), "result", "success");
+        standard(binding, "cache.load", loads, it -> it.sum(Counter.LOAD_FAILURES), "result", "failure");
+        binding.add(TimeGauge.builder("cache.load.duration", cache, NANOSECONDS, it -> it.sum(Counter.LOAD_NANOS))
                 .description("The time the cache has spent loading new values")
-                .tags(standard)
-                .register(registry);
-        Gauge.builder("cache.size", cache, NamedCache::localEntries)
+                .tags(standard)::register);
+        binding.add(Gauge.builder("cache.size", cache, NamedCache::localEntries)
                 .description("The number of entries in this cache. This may be an approximation")
-                .tags(standard)
-                .register(registry);
+                .tags(standard)::register);
     }
 
     private void standard(
-            MeterRegistry registry,
-            String name,
-            String description,
-            ToDoubleFunction<NamedCache> count,
-            String... tags) {
-        FunctionCounter.builder(name, cache, count)
+            Binding binding, String name, String description, ToDoubleFunction<NamedCache> count, String... tags) {
+        binding.add(FunctionCounter.builder(name, cache, count)
                 .description(description)
-                .tags(standard.and(tags))
-                .register(registry);
+                .tags(standard.and(tags))::register);
     }
 
-    private void counter(MeterRegistry registry, String name, String description, Counter counter, String... tags) {
-        FunctionCounter.builder(name, cache, it -> it.sum(counter))
+    private void counter(Binding binding, String name, String description, Counter counter, String... tags) {
+        binding.add(FunctionCounter.builder(name, cache, it -> it.sum(counter))
                 .description(description)
-                .tags(own.and(tags))
-                .register(registry);
+                .tags(own.and(tags))::register);
     }
 
     private Gauge.Builder<NamedCache> gauge(String name, String description, ToDoubleFunction<NamedCache> value) {

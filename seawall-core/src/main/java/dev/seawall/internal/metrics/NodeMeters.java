@@ -28,69 +28,66 @@ public final class NodeMeters implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
+        Binding binding = new Binding(node, registry);
         gauge(
-                registry,
+                binding,
                 "seawall.redis.in.use",
                 "1 while every Redis primary is reached and trusted",
                 it -> it.usingRedis() ? 1 : 0);
         age(
-                registry,
+                binding,
                 "seawall.heartbeat.age",
                 "Time since every primary had last answered a heartbeat",
                 NodeStats::heartbeatAge);
         gauge(
-                registry,
+                binding,
                 "seawall.live.nodes",
                 "Nodes in the namespace, when Redis was last heard from",
                 NodeStats::liveNodes);
-        gauge(registry, "seawall.gate.limit", "Loads that may run at once", NodeStats::loadLimit);
-        gauge(registry, "seawall.gate.running", "Loads that hold a permit", NodeStats::runningLoads);
-        gauge(registry, "seawall.gate.queued", "Loads that wait for a permit", NodeStats::queuedLoads);
-        gauge(registry, "seawall.open.writes", "Writes that have begun and not ended", NodeStats::openWrites);
+        gauge(binding, "seawall.gate.limit", "Loads that may run at once", NodeStats::loadLimit);
+        gauge(binding, "seawall.gate.running", "Loads that hold a permit", NodeStats::runningLoads);
+        gauge(binding, "seawall.gate.queued", "Loads that wait for a permit", NodeStats::queuedLoads);
+        gauge(binding, "seawall.open.writes", "Writes that have begun and not ended", NodeStats::openWrites);
         gauge(
-                registry,
+                binding,
                 "seawall.journal.backlog",
                 "Invalidations that wait for Redis",
                 NodeStats::undeliveredInvalidations);
-        gauge(registry, "seawall.outbox.backlog", "Overdue invalidations in the outbox", NodeStats::outboxBacklog);
+        gauge(binding, "seawall.outbox.backlog", "Overdue invalidations in the outbox", NodeStats::outboxBacklog);
         age(
-                registry,
+                binding,
                 "seawall.outbox.age",
                 "Age of the oldest overdue invalidation in the outbox",
                 NodeStats::outboxAge);
-        gauge(registry, "seawall.lock.active", "Locks that are held or waited for", NodeStats::activeLocks);
+        gauge(binding, "seawall.lock.active", "Locks that are held or waited for", NodeStats::activeLocks);
 
         LockTally locks = node.lockTally();
-        FunctionTimer.builder(
+        binding.add(FunctionTimer.builder(
                         "seawall.lock.wait",
                         locks,
                         it -> it.acquired() + it.notAcquired(),
                         LockTally::waitNanos,
                         NANOSECONDS)
                 .description("Waits for a lock, however they ended")
-                .tags(tags)
-                .register(registry);
-        FunctionCounter.builder("seawall.lock.not.acquired", locks, LockTally::notAcquired)
+                .tags(tags)::register);
+        binding.add(FunctionCounter.builder("seawall.lock.not.acquired", locks, LockTally::notAcquired)
                 .description("Waits that ended without the lock")
-                .tags(tags)
-                .register(registry);
-        FunctionCounter.builder("seawall.lock.lost", locks, LockTally::lost)
+                .tags(tags)::register);
+        binding.add(FunctionCounter.builder("seawall.lock.lost", locks, LockTally::lost)
                 .description("Locks that were lost while they were held")
-                .tags(tags)
-                .register(registry);
+                .tags(tags)::register);
     }
 
-    private void gauge(MeterRegistry registry, String name, String description, ToDoubleFunction<NodeStats> value) {
-        Gauge.builder(name, node, it -> value.applyAsDouble(it.stats()))
+    private void gauge(Binding binding, String name, String description, ToDoubleFunction<NodeStats> value) {
+        binding.add(Gauge.builder(name, node, it -> value.applyAsDouble(it.stats()))
                 .description(description)
-                .tags(tags)
-                .register(registry);
+                .tags(tags)::register);
     }
 
-    private void age(MeterRegistry registry, String name, String description, Function<NodeStats, Duration> age) {
-        TimeGauge.builder(name, node, NANOSECONDS, it -> age.apply(it.stats()).toNanos())
+    private void age(Binding binding, String name, String description, Function<NodeStats, Duration> age) {
+        binding.add(TimeGauge.builder(
+                        name, node, NANOSECONDS, it -> age.apply(it.stats()).toNanos())
                 .description(description)
-                .tags(tags)
-                .register(registry);
+                .tags(tags)::register);
     }
 }

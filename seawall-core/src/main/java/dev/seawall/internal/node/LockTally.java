@@ -29,7 +29,7 @@ public final class LockTally {
             notAcquired.increment();
         } else {
             acquired.increment();
-            grant.onLoss(lost::increment);
+            grant.countLosses(lost);
         }
     }
 

@@ -94,11 +94,11 @@ public final class NamedCache {
         return Collections.unmodifiableMap(top);
     }
 
-    private static <K> Map<String, Double> sampleOf(CacheParts<K, ?> member) {
+    private static Map<String, Double> sampleOf(CacheParts<?, ?> member) {
         Map<String, Double> byText = new HashMap<>();
         member.reads()
-                .hotKeys(Integer.MAX_VALUE)
-                .forEach((key, share) -> byText.put(member.state().textOf(key), share));
+                .hotIdentities()
+                .forEach((identity, share) -> byText.put(member.state().textOfIdentity(identity), share));
         return byText;
     }
 
@@ -114,6 +114,7 @@ public final class NamedCache {
                 sum(Counter.REFRESHES),
                 sum(Counter.LOAD_FAILURES),
                 sum(Counter.SHED_LOADS),
+                sum(Counter.SHED_READS),
                 sum(Counter.REFUSED_FILLS),
                 sum(Counter.UNDECODABLE_ENTRIES),
                 sum(Counter.UNCACHEABLE_VALUES),

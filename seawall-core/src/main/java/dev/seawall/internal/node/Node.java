@@ -82,6 +82,7 @@ public final class Node {
     private final List<Consumer<NamedCache>> cacheListeners = new ArrayList<>();
 
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
     private Node(NodeSettings settings) {
         this.settings = settings;
@@ -182,6 +183,11 @@ public final class Node {
             earlier = caches().values();
         }
         earlier.forEach(listener);
+    }
+
+    /** Runs an action at the end of {@link #close}, or now if that is over. */
+    public void onClose(Runnable action) {
+        Futures.detach(ended.thenRun(action));
     }
 
     public void observeLoads(LoadObserver observer) {
@@ -308,6 +314,7 @@ public final class Node {
         backend.redis().close();
         backend.threads().close();
         caches.values().forEach(cache -> cache.family.forgetAll());
+        ended.complete(null);
     }
 
     /** Returns when the future has ended in any way, or the time is up. An interrupt is kept for later. */

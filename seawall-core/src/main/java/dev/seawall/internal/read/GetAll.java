@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.Answer;
-import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayDeque;
@@ -84,8 +83,7 @@ final class GetAll<K, V> {
             CompletableFuture<?> before = turns.remove();
             CompletableFuture<Answer<V>> found = lookups.peek(call, request).thenCompose(probe -> {
                 if (probe instanceof Probe.Hit<V> hit) {
-                    path.cache().count(Counter.REDIS_HITS);
-                    return completedFuture(call.passOn(hit.answer()));
+                    return completedFuture(lookups.take(call, hit));
                 }
                 // After one failure the call has failed, and loads no more.
                 return before.thenComposeAsync(turn -> lookUpInTime(call, request), call)

@@ -22,33 +22,58 @@ final class HotKeys<K> {
     private static final int HORIZON = 64 * SLOTS;
     private static final int LONGEST_KEY = 1000;
 
-    private final AtomicReferenceArray<@Nullable K> sample = new AtomicReferenceArray<>(SLOTS);
+    /** Each slot holds a key that is its own identity, or else a {@link Read}. */
+    private final AtomicReferenceArray<@Nullable Object> sample = new AtomicReferenceArray<>(SLOTS);
 
     /** Stops at the size of the horizon, so that hits on other cores do not keep writing it. A race only loses a count. */
     private int seen;
 
-    void sample(K key) {
+    /** A key that its caller may go on to change, and what it was at the read. */
+    private record Read<K>(K key, Object identity) {}
+
+    private record Hot<K>(List<Read<K>> reads, double share) {}
+
+    @SuppressWarnings("ReferenceEquality")
+    void sample(K key, Object identity) {
         int count = seen;
         if (count < HORIZON) {
             seen = count + 1;
         }
         int slot = count < SLOTS ? count : ThreadLocalRandom.current().nextInt(count);
         if (slot < SLOTS && !(key instanceof String text && text.length() > LONGEST_KEY)) {
-            sample.setRelease(slot, key);
+            sample.setRelease(slot, key == identity ? key : new Read<>(key, identity));
         }
     }
 
-    /** Returns the most read keys with their shares of the reads, the largest first. */
-    Map<K, Double> top(int limit, Function<K, Object> identity) {
-        List<K> keys = IntStream.range(0, SLOTS)
+    /** Returns the most read keys with their shares of the reads, the largest first. One that has changed since is left out. */
+    Map<K, Double> top(int limit, Function<K, Object> identityOf) {
+        Map<K, Double> top = new LinkedHashMap<>();
+        for (Hot<K> hot : all()) {
+            if (top.size() < limit) {
+                hot.reads().stream()
+                        .filter(read -> identityOf.apply(read.key()).equals(read.identity()))
+                        .findFirst()
+                        .ifPresent(read -> top.put(read.key(), hot.share()));
+            }
+        }
+        return Collections.unmodifiableMap(top);
+    }
+
+    /** Returns the share of each identity, and touches no key. */
+    Map<Object, Double> byIdentity() {
+        return all().stream().collect(Collectors.toMap(hot -> hot.reads().get(0).identity(), Hot::share));
+    }
+
+    @SuppressWarnings("unchecked")
+    private List<Hot<K>> all() {
+        List<Read<K>> reads = IntStream.range(0, SLOTS)
                 .mapToObj(sample::get)
                 .filter(Objects::nonNull)
+                .map(kept -> kept instanceof Read<?> read ? (Read<K>) read : new Read<>((K) kept, kept))
                 .toList();
-        Map<K, Double> top = new LinkedHashMap<>();
-        keys.stream().collect(Collectors.groupingBy(identity)).values().stream()
-                .sorted(Comparator.comparingInt(List<K>::size).reversed())
-                .limit(limit)
-                .forEach(same -> top.put(same.get(0), (double) same.size() / keys.size()));
-        return Collections.unmodifiableMap(top);
+        return reads.stream().collect(Collectors.groupingBy(Read::identity)).values().stream()
+                .map(same -> new Hot<>(same, (double) same.size() / reads.size()))
+                .sorted(Comparator.comparingDouble(Hot<K>::share).reversed())
+                .toList();
     }
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.seawall.Answer;
 import dev.seawall.OverloadedException;
 import dev.seawall.RedisUnavailableException;
+import dev.seawall.SeawallException;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.local.Copy;
@@ -281,8 +282,9 @@ final class Lookup<K, V> {
         return cache.settings().maxStaleness();
     }
 
-    private OverloadedException notWaiting() {
-        return new OverloadedException("Another caller is loading this key of cache '" + cache.name() + "'.");
+    /** The fallback answers in its place. It is no {@link OverloadedException}, which would count as a shed read. */
+    private SeawallException notWaiting() {
+        return new SeawallException("Another caller is loading this key of cache '" + cache.name() + "'.");
     }
 
     private RedisUnavailableException refusal() {

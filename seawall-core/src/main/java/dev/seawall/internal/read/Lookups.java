@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
 import dev.seawall.Mode;
+import dev.seawall.OverloadedException;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
@@ -70,14 +71,11 @@ final class Lookups<K, V> {
     CompletableFuture<Answer<V>> lookUp(Call call, Batch<K, V> batch, Request<K> request) {
         Mode mode = cache.mode();
         if (mode != Mode.NORMAL) {
-            return backups.behind(detours.lookUp(mode, call, batch, request), call, request.key(), request.address())
-                    .thenApply(call::passOn);
+            return backedUp(detours.lookUp(mode, call, batch, request), call, request);
         }
         return isExcluded(call, request).thenCompose(excluded -> {
             if (!excluded) {
-                CompletableFuture<Answer<V>> lookup = new Lookup<>(path, call, batch, request).run();
-                return backups.behind(lookup, call, request.key(), request.address())
-                        .thenApply(call::passOn);
+                return backedUp(new Lookup<>(path, call, batch, request).run(), call, request);
             }
             Filter rejecting = requireNonNull(filter);
             // A row that only the caller can see yet proves nothing against the filter.
@@ -88,6 +86,24 @@ final class Lookups<K, V> {
             batch.stop();
             return completedFuture(noSuchRow);
         });
+    }
+
+    private CompletableFuture<Answer<V>> backedUp(CompletableFuture<Answer<V>> lookup, Call call, Request<K> request) {
+        CompletableFuture<Answer<V>> counted = lookup.whenComplete((answer, failure) -> {
+            if (failure != null && Futures.causeOf(failure) instanceof OverloadedException) {
+                cache.count(Counter.SHED_READS);
+            }
+        });
+        return backups.behind(counted, call, request.key(), request.address()).thenApply(call::passOn);
+    }
+
+    /** Counts what a {@link #peek} found, and hands it to the caller. */
+    Answer<V> take(Call call, Probe.Hit<V> hit) {
+        cache.count(Counter.REDIS_HITS);
+        if (hit.answer().origin() == Answer.Origin.STALE) {
+            cache.count(Counter.STALE_ANSWERS);
+        }
+        return call.passOn(hit.answer());
     }
 
     /** Returns the backup for a key whose turn has come only after {@code fallbackAfter}, if it has one. */

@@ -86,7 +86,7 @@ public final class Reads<K, V> {
      */
     public <L> @Nullable Copy<V> hit(K key, L loader, Function<L, @Nullable Source<K, V>> asSource) {
         Object identity = cache.identityOf(key);
-        hotKeys.sample(key);
+        hotKeys.sample(key, identity);
         long now = clock.now();
         Copy<V> copy = local.fresh(identity, now, Call.oldest(now, window, running.current()));
         if (copy == null || writes.isWriting(cache, identity, copy.lineage())) {
@@ -164,6 +164,10 @@ public final class Reads<K, V> {
         return hotKeys.top(limit, cache::identityOf);
     }
 
+    public Map<Object, Double> hotIdentities() {
+        return hotKeys.byIdentity();
+    }
+
     private GetAll<K, V> plan(Iterable<? extends K> keys, Source<K, V> source) {
         GetAll<K, V> call = new GetAll<>(path, lookups, path.observed(source, Priority.CALLER));
         for (K each : keys) {
@@ -183,8 +187,7 @@ public final class Reads<K, V> {
     private CompletableFuture<@Nullable Answer<V>> present(Call call, Request<K> request) {
         return lookups.peek(call, request).thenApply(probe -> {
             if (probe instanceof Probe.Hit<V> hit) {
-                cache.count(Counter.REDIS_HITS);
-                return call.passOn(hit.answer());
+                return lookups.take(call, hit);
             }
             cache.count(Counter.MISSES);
             if (probe instanceof Probe.Missing<V>) {

@@ -7,6 +7,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
 /** The endpoint's beans. Unless Actuator exposes it there are none, and nothing is sampled. */
@@ -18,7 +19,9 @@ public final class Dashboard {
     @ConditionalOnAvailableEndpoint(SeawallEndpoint.class)
     @EnableConfigurationProperties(EndpointProperties.class)
     static class Exposed {
+        /** Also where beans are lazy, or the history would begin with the first look at it. */
         @Bean
+        @Lazy(false)
         Sampler seawallSampler(RunningNode node) {
             return new Sampler(node);
         }

@@ -28,11 +28,8 @@ record Period(Sample start, Sample end) {
     private Rates ratesOf(Collection<String> caches) {
         double seconds = Math.max((end.nanos() - start.nanos()) / 1e9, SHORTEST_SECONDS);
         long misses = rise(caches, CacheStats::misses);
-        // Shed loads include refreshes, which no read waits for.
-        long shed = caches.stream()
-                .map(List::of)
-                .mapToLong(one -> Math.min(rise(one, CacheStats::misses), rise(one, CacheStats::shedLoads)))
-                .sum();
+        // A sample can fall between the two counts of one read.
+        long shed = Math.min(misses, rise(caches, CacheStats::shedReads));
         long loads = rise(caches, CacheStats::loads);
         return new Rates(
                 rounded(rise(caches, CacheStats::localHits) / seconds),

@@ -24,6 +24,7 @@ const COUNTS = {
   refreshes: 'Background refreshes',
   loadFailures: 'Failed loads',
   shedLoads: 'Shed loads',
+  shedReads: 'Shed reads',
   staleAnswers: 'Stale answers',
   fallbackAnswers: 'Fallback answers',
   writes: 'Writes',

@@ -13,6 +13,7 @@ import dev.seawall.SeawallException;
 import dev.seawall.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -89,13 +90,25 @@ class DiagnosisTest {
     void shedReadsAreNotCountedAsAnsweredByTheDatabase() {
         start(builder -> builder.maxLoadsPerSecond(0.01));
         rows.get(0);
-        IntStream.range(1, 10)
+        IntStream.range(1, 7)
                 .forEach(id -> assertThatThrownBy(() -> rows.get(id)).isInstanceOf(OverloadedException.class));
+        assertThatThrownBy(() -> rows.getAll(List.of(7, 8, 9), ids -> Map.of()))
+                .isInstanceOf(OverloadedException.class);
 
         assertThat(findingsAfter(1).get(0).title()).isEqualTo("Reads are being shed to protect the database");
         assertThat(after(0).recent().rates())
                 .extracting(Rates::database, Rates::shed, Rates::reads)
                 .containsExactly(1.0, 9.0, 10.0);
+    }
+
+    @Test
+    void aShedLoadThatNoReadWaitsForIsNoShedRead() {
+        start(builder -> builder.maxLoadsPerSecond(0.01));
+        rows.get(0);
+        rows.pin(1);
+        await().until(() -> rows.stats().shedLoads() > 0);
+
+        assertThat(findingsAfter(1)).extracting(Finding::level).containsExactly(Finding.Level.GOOD);
     }
 
     @Test
