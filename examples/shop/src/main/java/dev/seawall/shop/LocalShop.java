@@ -2,6 +2,7 @@ package dev.seawall.shop;
 
 import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,13 +39,25 @@ public final class LocalShop implements AutoCloseable {
             System.out.println("For traffic to watch there, start the shop with --traffic.");
         }
         if (shop.servers.get("spring.data.redis.url") instanceof String own) {
-            System.out.printf("For a Redis outage of 15 seconds:%n  redis-cli -u %s client pause 15000%n", own);
+            System.out.printf("For a Redis outage of 15 seconds:%n  %s -u %s client pause 15000%n", redisCli(), own);
         }
         if (shop.servers.containsKey("spring.datasource.url")) {
             System.out.printf(
                     "For a second node:%n  java -jar examples/shop/target/shop.jar %s%n",
                     String.join(" ", shop.argumentsOfAnotherNode()));
         }
+    }
+
+    /** In full, since {@code ./run} may have installed it where the user's shell does not look. */
+    private static String redisCli() {
+        return Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                .map(directory -> Path.of(directory, "redis-cli").toAbsolutePath())
+                .filter(Files::isExecutable)
+                .map(path -> path.toString().matches("[\\w./-]+")
+                        ? path.toString()
+                        : "'" + path.toString().replace("'", "'\\''") + "'")
+                .findFirst()
+                .orElse("redis-cli");
     }
 
     /** Returns the shop's URL. */
