@@ -72,7 +72,6 @@ class KillSwitchTest {
 
     @Test
     void aNodeFollowsWithinWAlsoWithoutPushes() {
-
         fleet.redis().call("ACL", "SETUSER", "default", "-client");
         SeawallCache<Long, String> cache =
                 rows(fleet.node()).maxStaleness(ofMillis(200)).build(table);
@@ -176,12 +175,12 @@ class KillSwitchTest {
         fieldsOf(HASH).stream()
                 .filter(field -> field.startsWith("w:"))
                 .forEach(window -> fleet.redis().call("HDEL", HASH, window));
-        fleet.redis().call("HSET", HASH, "w:bounded:1000000000:of an earlier release", "1", "m:garbage", "?");
+        fleet.redis().call("HSET", HASH, "m:garbage", "?");
         Seawall operator = fleet.node();
 
         operator.setCacheMode(odd, BYPASS);
 
-        assertThat(operator.cacheModes()).containsExactly(entry(odd, BYPASS), entry("of an earlier release", NORMAL));
+        assertThat(operator.cacheModes()).containsExactly(entry(odd, BYPASS));
         assertThatThrownBy(() -> operator.setCacheMode("rowz", BYPASS))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContainingAll("'rowz'", odd);
@@ -210,6 +209,39 @@ class KillSwitchTest {
         await().until(() -> fieldsOf(HASH).containsAll(List.of("m:rows", "m:other")));
         assertThat(fleet.node().cacheModes()).containsExactly(entry("other", SHADOW), entry("rows", BYPASS));
         assertThat(log.with("'rows' is in mode")).hasSize(1);
+    }
+
+    @Test
+    void aReadThatBringsTheNewsOfASwitchIsAnsweredByNeitherRedisNorTheFilter() {
+        Ticker ticker = new Ticker();
+        FaultProxy link = fleet.link();
+        Seawall node =
+                fleet.node(ticker.drive(Seawall.builder().redis(link.uri()).redisTimeout(ofMinutes(1))));
+        SeawallCache<Long, String> plain = rows(node).build(table);
+        SeawallCache<Long, String> filtered = node.cache("filtered", Long.class, String.class)
+                .keyFilter(KeyFilter.bloom(100, 1e-6, () -> Stream.of(2L)))
+                .build(table);
+        await().until(() -> filtered.stats().keyFilterInUse());
+        plain.getAll(List.of(1L, 2L));
+        table.put(1, "new");
+
+        link.cut();
+        fleet.node().setFleetMode(BYPASS);
+        ticker.advance(ofSeconds(2));
+        List<CompletableFuture<String>> reads =
+                List.of(plain.getAsync(1L), plain.getIfPresentAsync(2L), filtered.getAsync(1L));
+        assertThat(plain.stats().mode()).isEqualTo(NORMAL);
+        link.restore();
+
+        assertThat(reads).map(CompletableFuture::join).containsExactly("new", null, "new");
+    }
+
+    @Test
+    void aChangeThatItsOwnNodeCannotFollowIsNotReportedAsDone() {
+        Seawall node = fleet.node();
+        fleet.redis().call("ACL", "SETUSER", "default", "-hgetall");
+
+        assertThatThrownBy(() -> node.setFleetMode(BYPASS)).isInstanceOf(RedisUnavailableException.class);
     }
 
     @Test

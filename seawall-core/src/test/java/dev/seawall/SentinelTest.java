@@ -28,14 +28,24 @@ class SentinelTest {
     final Fleet fleet = new Fleet();
 
     @Test
-    void aWriteAndADeliveryThatACrashLostAreReplayedAndTheCacheStaysWarm() {
+    void aWriteADeliveryAndModesThatACrashLostAreReplayedAndTheCacheStaysWarm() {
         RedisSentinel sentinel = deploy(null);
         RedisServer heir = sentinel.replicas().get(0);
         awaitSeasoned(heir);
         TwoNodes nodes = new TwoNodes(fleet, sentinel.uri()).warm();
+        nodes.readerNode
+                .cache("bypassed", Long.class, String.class)
+                .build(id -> "old")
+                .get(1L);
+        SeawallCache<Long, String> mended =
+                nodes.readerNode.cache("mended", Long.class, String.class).build();
+        mended.get(1L, id -> "wrong");
+        nodes.writerNode.setCacheMode("mended", Mode.BYPASS);
         stopReplication(sentinel.primary(), heir);
         byte[] old = heir.callForBytes("GET", keyOf(1));
 
+        nodes.writerNode.setCacheMode("bypassed", Mode.BYPASS);
+        nodes.writerNode.setCacheMode("mended", Mode.NORMAL);
         nodes.write(1, "new");
         nodes.table.put(3, "delivered");
         nodes.writerNode.deliver(List.of(nodes.writer.invalidationOf(3L))).join();
@@ -46,6 +56,11 @@ class SentinelTest {
         nodes.awaitInUse();
 
         nodes.assertCurrentAfterLoading(2);
+        assertThat(fleet.node(TwoNodes.patient(Seawall.builder().redis(sentinel.uri())))
+                        .cacheModes())
+                .containsEntry("bypassed", Mode.BYPASS)
+                .containsEntry("mended", Mode.NORMAL);
+        assertThat(mended.get(1L, id -> "right")).isEqualTo("right");
         nodes.assertContractHolds();
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -97,6 +98,22 @@ class ShadowTest {
 
         assertThat(cache.stats().auditMatches()).isZero();
         assertThat(fleet.redis().call("EXISTS", keyOf(2))).isEqualTo(0L);
+    }
+
+    @Test
+    void aFillThatFailsIsLoggedWithoutWhatTheApplicationsExceptionSays() {
+        SeawallCache<Long, String> cache = rows(fleet.node())
+                .ttlPerEntry((id, value) -> Duration.ofSeconds(Long.parseLong(value)))
+                .startInShadow()
+                .build(id -> "a secret");
+
+        assertThat(cache.get(1L)).isEqualTo("a secret");
+
+        assertThat(log.with("this read would have failed"))
+                .singleElement()
+                .asString()
+                .contains("NumberFormatException");
+        assertThat(log.with("a secret")).isEmpty();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.seawall.spring;
 
+import dev.seawall.Mode;
 import dev.seawall.Seawall;
 import dev.seawall.Transactions;
 import dev.seawall.spring.internal.advice.CacheAdviceWiring;
@@ -149,9 +150,13 @@ public final class SeawallAutoConfiguration {
                     .run(options.stream().map(CacheOptions::cacheName).toList());
         }
 
+        /** A bypassed cache would keep none of what it loads. */
         @Bean
-        ApplicationRunner seawallWarmUp(ObjectProvider<CacheOptions> options) {
-            return arguments -> options.orderedStream().forEach(each -> each.warmUps.forEach(WarmUp::run));
+        ApplicationRunner seawallWarmUp(SeawallCacheManager manager, ObjectProvider<CacheOptions> options) {
+            return arguments -> options.orderedStream()
+                    .flatMap(each -> each.warmUps.stream())
+                    .filter(warmUp -> manager.stats(warmUp.cacheName()).mode() != Mode.BYPASS)
+                    .forEach(WarmUp::run);
         }
     }
 

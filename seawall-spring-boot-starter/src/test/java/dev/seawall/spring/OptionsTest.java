@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.seawall.Mode;
+import dev.seawall.Seawall;
 import dev.seawall.SeawallLock;
 import dev.seawall.testkit.RedisServer;
 import java.nio.charset.StandardCharsets;
@@ -16,6 +18,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.springframework.boot.ApplicationRunner;
+import org.springframework.boot.DefaultApplicationArguments;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CacheEvict;
@@ -154,6 +158,22 @@ class OptionsTest {
         String stored = catalog.behindBitmap(700, "loaded");
         assertThat(stored).isEqualTo("of " + earlier.indexOf(null));
         assertThat(earlier).containsOnlyOnce((Object) null).containsOnly(null, stored);
+    }
+
+    @Test
+    void aBypassedCacheIsNotWarmedUp() throws Exception {
+        Seawall seawall = node.bean(Seawall.class);
+        long loads = node.stats("warm").loads();
+        ApplicationRunner warmUp = node.context().getBean("seawallWarmUp", ApplicationRunner.class);
+
+        seawall.setCacheMode("warm", Mode.BYPASS);
+        try {
+            warmUp.run(new DefaultApplicationArguments());
+            assertThat(node.stats("warm").loads()).isEqualTo(loads);
+        } finally {
+            seawall.setCacheMode("warm", Mode.NORMAL);
+            warmUp.run(new DefaultApplicationArguments());
+        }
     }
 
     @Test

@@ -75,7 +75,7 @@ public final class Modes {
 
     /** Asks Redis. */
     public CompletableFuture<Board> read() {
-        return ask(Command.getFields(key)).thenApply(this::boardOf);
+        return confirmed(redis.ask(Command.getFields(key))).thenApply(this::boardOf);
     }
 
     /** Completes once Redis has the change, and this node runs by it. */
@@ -96,17 +96,31 @@ public final class Modes {
         });
     }
 
-    /** Takes in a read of the hash, and returns whether that has every setting that this node holds. */
+    /**
+     * Takes in a read of the hash, and returns whether that has every setting that this node holds. A thrown switch takes
+     * effect here, before the generations of the same read can vouch for an entry.
+     */
     boolean learn(Map<String, String> fields) {
         Map<String, ModeSetting> stored = settingsIn(fields);
         stored.forEach((name, setting) -> held.merge(name, setting, ModeSetting::later));
+        Map<String, ModeSetting> thrown = new HashMap<>(inForce);
+        held.forEach((name, setting) -> {
+            if (setting.mode().compareTo(modeIn(thrown, name, Mode.NORMAL)) > 0) {
+                thrown.put(name, setting);
+            }
+        });
+        enforce(thrown);
         return stored.equals(held);
     }
 
     /** Puts what was learnt in force. It follows the generations of the same read, which leaving a mode has replaced. */
     void enforce() {
-        if (!inForce.equals(held)) {
-            inForce = Map.copyOf(held);
+        enforce(held);
+    }
+
+    private void enforce(Map<String, ModeSetting> settings) {
+        if (!inForce.equals(settings)) {
+            inForce = Map.copyOf(settings);
             onChange.run();
         }
     }
@@ -127,8 +141,8 @@ public final class Modes {
 
     private CompletableFuture<Void> change(String name, Mode mode, Mode ifUnset) {
         ModeSetting known = held.get(name);
-        return ask(command(name, "change", mode, known == null ? 0 : known.version(), ifUnset))
-                .thenCompose(changed -> Futures.settled(generations.catchUp()));
+        return confirmed(redis.ask(command(name, "change", mode, known == null ? 0 : known.version(), ifUnset))
+                .thenCompose(changed -> generations.catchUp()));
     }
 
     private Command command(String name, String kind, Mode mode, long version, Mode ifUnset) {
@@ -143,8 +157,8 @@ public final class Modes {
                 ModeSetting.nameOf(ifUnset));
     }
 
-    private CompletableFuture<Reply> ask(Command command) {
-        return redis.ask(command).exceptionallyCompose(thrown -> {
+    private static <T> CompletableFuture<T> confirmed(CompletableFuture<T> answer) {
+        return answer.exceptionallyCompose(thrown -> {
             Throwable failure = Futures.causeOf(thrown);
             return failedFuture(
                     failure instanceof RedisUnavailableException
@@ -158,12 +172,8 @@ public final class Modes {
         Map<String, String> fields = reply.fields();
         SortedMap<String, Mode> caches = new TreeMap<>();
         fields.forEach((field, until) -> {
-            Window window = Window.parse(field);
             if (field.startsWith(NAME)) {
-                caches.putIfAbsent(field.substring(NAME.length()), Mode.NORMAL);
-            } else if (window != null && window.isOfReads()) {
-                // Nodes of earlier releases record no names.
-                caches.putIfAbsent(window.cache(), Mode.NORMAL);
+                caches.put(field.substring(NAME.length()), Mode.NORMAL);
             }
         });
         Map<String, ModeSetting> settings = settingsIn(fields);

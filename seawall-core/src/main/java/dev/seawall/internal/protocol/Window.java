@@ -36,11 +36,6 @@ public record Window(String cache, Duration length, boolean strong) {
                 : null;
     }
 
-    /** Returns whether it names a cache, and not tags or another declaration. */
-    boolean isOfReads() {
-        return !cache.equals(TAGS) && !cache.startsWith("\t");
-    }
-
     String field() {
         return "w:" + (strong ? "strong" : "bounded") + ":" + length.toNanos() + ":" + cache;
     }

@@ -3,6 +3,7 @@ package dev.seawall.internal.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.seawall.Answer;
+import dev.seawall.CodecException;
 import dev.seawall.Mode;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
@@ -37,12 +38,14 @@ final class Detours<K, V> {
     }
 
     CompletableFuture<Answer<V>> lookUp(Mode mode, Call call, Batch<K, V> batch, Request<K> request) {
-        cache.count(Counter.MISSES);
         // A load that may see uncommitted rows is neither a measure for the cache nor a value for it.
         boolean shadows = mode == Mode.SHADOW && !request.loadsAlone() && !call.isPrivate();
         return Futures.attempt(() -> shadows ? shadow(call, batch, request.alone()) : load(batch, request))
                 .thenApply(loaded -> new Answer<>(loaded.value(), loaded.load().origin()))
-                .whenComplete((answer, failure) -> batch.stop());
+                .whenComplete((answer, failure) -> {
+                    cache.count(Counter.MISSES);
+                    batch.stop();
+                });
     }
 
     private CompletableFuture<Loads.Loaded<V>> shadow(Call call, Batch<K, V> batch, Request<K> request) {
@@ -97,13 +100,20 @@ final class Detours<K, V> {
                     if (failure != null) {
                         cache.count(Counter.UNCACHEABLE_VALUES);
                         log.atLevel(warnedOfFill.getAndSet(true) ? Level.DEBUG : Level.WARN)
-                                .setCause(Futures.causeOf(failure))
                                 .log(
-                                        "Cache '{}' could not store a value. Outside shadow mode, this read would have failed.",
-                                        cache.name());
+                                        "Cache '{}' could not store a value. Outside shadow mode, this read would have failed: {}",
+                                        cache.name(),
+                                        withoutValue(Futures.causeOf(failure)));
                     }
                     return null;
                 });
+    }
+
+    /** The message of an application's exception may quote the value. */
+    private static String withoutValue(Throwable failure) {
+        return failure instanceof CodecException
+                ? failure.toString()
+                : failure.getClass().getName();
     }
 
     private CompletableFuture<Loads.Loaded<V>> load(Batch<K, V> batch, Request<K> request) {

@@ -77,6 +77,10 @@ final class Lookups<K, V> {
             if (!excluded) {
                 return backedUp(new Lookup<>(path, call, batch, request).run(), call, request);
             }
+            // The filter's read of the generation may have brought the news of the kill switch.
+            if (cache.mode() != Mode.NORMAL) {
+                return lookUp(call, batch, request);
+            }
             Filter rejecting = requireNonNull(filter);
             // A row that only the caller can see yet proves nothing against the filter.
             if (!call.isPrivate() && rejecting.samples(request.address())) {

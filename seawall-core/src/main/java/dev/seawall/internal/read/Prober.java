@@ -4,10 +4,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
+import dev.seawall.Mode;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.cache.Expiry;
+import dev.seawall.internal.gate.Priority;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.local.Life;
 import dev.seawall.internal.protocol.Backend;
@@ -137,6 +139,9 @@ final class Prober<K, V> {
     private CompletableFuture<Probe<V>> judge(Sight seen, Want want, int races, boolean knownLeased) {
         cache.coldness().note(seen.isEmpty());
         Probe<V> verdict = read(seen, want, knownLeased);
+        if (verdict instanceof Probe.Hit<V> && isSwitchedOff(want)) {
+            return completedFuture(Probe.Missing.unleased(null));
+        }
         if (verdict != null) {
             return completedFuture(verdict);
         }
@@ -146,6 +151,11 @@ final class Prober<K, V> {
         return seen.decision() != null
                 ? follow(seen, want, races)
                 : call.resume(claim(seen, want)).thenCompose(claimed -> follow(claimed, want, races));
+    }
+
+    /** After a pause or an outage, the generation that this read asked for brings the news of the kill switch. */
+    private boolean isSwitchedOff(Want want) {
+        return cache.mode() != Mode.NORMAL && call.priority == Priority.CALLER && want != Want.REFRESH;
     }
 
     private static boolean mayClaim(Want want, int races) {
