@@ -27,6 +27,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
@@ -42,6 +44,9 @@ abstract class CaptureContract {
     static final String SECRET = "a-row-value";
     static final String TYPED_VALUES = "7, 18446744073709551615, 12.50, '3f2504e0-4f89-41d3-9a0c-0305e82c3301', %s,"
             + " true, 'green', '2024-02-29', '2024-02-29 23:59:58.123456', %s";
+
+    /** One try to deliver a product's two keys makes four. */
+    private static final int REFUSALS_OF_SEVERAL_TRIES = 24;
 
     private final Logs logs = new Logs();
     private final AtomicLong ids = new AtomicLong(100_000);
@@ -325,6 +330,26 @@ abstract class CaptureContract {
     @Test
     void thePositionDoesNotPassAChangeThatRedisHasNotConfirmed() {
         long id = cachedProduct();
+        long earlier = refusedCommands();
+
+        // An outage would stop the position too. Here the lock and the position work, and only entries are refused.
+        redis.call("ACL", "SETUSER", "default", "resetkeys", "~seawall::*");
+        try {
+            rename(id);
+            long renamedAt = System.nanoTime();
+            soon().until(() -> hasPassed(renamedAt) || refusedCommands() - earlier >= REFUSALS_OF_SEVERAL_TRIES);
+            assertThat(hasPassed(renamedAt)).as("the position has passed it").isFalse();
+        } finally {
+            redis.call("ACL", "SETUSER", "default", "allkeys");
+        }
+        settle();
+
+        assertThat(other.byId.get(id)).isEqualTo("new");
+    }
+
+    @Test
+    void aChangeThatIsReadAsRedisGoesAwayIsDeliveredWhenItIsBack() {
+        long id = cachedProduct();
         capturing.onProduct = any -> {
             capturing.onProduct = later -> {};
             link.refuse();
@@ -477,11 +502,19 @@ abstract class CaptureContract {
     void settle() {
         drain();
         long since = System.nanoTime();
-        soon().until(() -> {
-            long elapsed = System.nanoTime() - since;
-            ChangeCapture.Stats stats = capture.stats();
-            return stats.state() == State.CAPTURING && stats.behind().toNanos() < elapsed;
-        });
+        soon().until(() -> hasPassed(since));
+    }
+
+    private boolean hasPassed(long instant) {
+        long elapsed = System.nanoTime() - instant;
+        ChangeCapture.Stats stats = capture.stats();
+        return stats.state() == State.CAPTURING && stats.behind().toNanos() < elapsed;
+    }
+
+    private long refusedCommands() {
+        Matcher count = Pattern.compile("errorstat_NOPERM:count=(\\d+)")
+                .matcher(String.valueOf(redis.call("INFO", "errorstats")));
+        return count.find() ? Long.parseLong(count.group(1)) : 0;
     }
 
     static ConditionFactory soon() {
