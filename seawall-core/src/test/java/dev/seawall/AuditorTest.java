@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -161,10 +162,10 @@ class AuditorTest {
 
         readUntil(cache, 1, stats -> stats.loads() > 1);
         await().until(() -> verdicts(cache.stats()) > 0);
-        assertThat(cache.stats().auditMatches()).isEqualTo(verdicts(cache.stats()));
+        assertEveryVerdictIs(CacheStats::auditMatches, cache);
 
         readUntil(restless, 1, stats -> verdicts(stats) >= 2);
-        assertThat(restless.stats().auditsUndecided()).isEqualTo(verdicts(restless.stats()));
+        assertEveryVerdictIs(CacheStats::auditsUndecided, restless);
     }
 
     @Test
@@ -188,7 +189,7 @@ class AuditorTest {
             return verdicts(cache.stats()) >= 10;
         });
 
-        assertThat(cache.stats().auditMatches()).isEqualTo(verdicts(cache.stats()));
+        assertEveryVerdictIs(CacheStats::auditMatches, cache);
     }
 
     @Test
@@ -262,12 +263,32 @@ class AuditorTest {
         assertThatThrownBy(() -> rows(node).audit(Double.NaN)).hasMessageStartingWith("audit is NaN");
     }
 
+    @Test
+    void aComparisonThatThrowsIsUndecidedAndItsMessageIsNotLogged() {
+        SeawallCache<Long, String> cache = audited(fleet.node())
+                .compareWith((cached, loaded) -> {
+                    throw new AssertionError(cached);
+                })
+                .build(table);
+
+        readUntil(cache, 1, stats -> stats.auditsUndecided() >= 2);
+
+        assertThat(log.with("secret")).isEmpty();
+        assertThat(log.at("WARN Values of cache")).singleElement().asString().contains("compareWith");
+    }
+
     private static SeawallCache.Builder<Long, String> audited(Seawall node) {
         return rows(node).audit(1000);
     }
 
     private static long verdicts(CacheStats stats) {
         return stats.auditMatches() + stats.auditMismatches() + stats.auditsUndecided();
+    }
+
+    /** From one snapshot, since an audit may still be running. */
+    private static void assertEveryVerdictIs(ToLongFunction<CacheStats> kind, SeawallCache<?, ?> cache) {
+        CacheStats stats = cache.stats();
+        assertThat(kind.applyAsLong(stats)).isEqualTo(verdicts(stats));
     }
 
     /** Reads often enough for a sample to be all but certain. */

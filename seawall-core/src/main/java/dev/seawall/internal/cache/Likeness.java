@@ -5,6 +5,7 @@ import dev.seawall.internal.type.Property;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.Collection;
+import java.util.Currency;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -34,15 +35,25 @@ final class Likeness {
     private final IdentityHashMap<Object, Integer> path = new IdentityHashMap<>();
 
     private final Map<Class<?>, Optional<List<Property>>> properties = new HashMap<>();
+    private final boolean ignoresIdentities;
     private int objects;
 
     private record BackReference(int depth) {}
 
-    private Likeness() {}
+    private Likeness(boolean ignoresIdentities) {
+        this.ignoresIdentities = ignoresIdentities;
+    }
 
-    /** Throws if either is too large or too deep to tell. */
+    /** Throws if either is too large or too deep to tell, or if they differ only in objects that cannot be compared. */
     static boolean holds(Object one, Object other) {
-        return new Likeness().treeOf(one).equals(new Likeness().treeOf(other));
+        if (new Likeness(false).treeOf(one).equals(new Likeness(false).treeOf(other))) {
+            return true;
+        }
+        if (new Likeness(true).treeOf(one).equals(new Likeness(true).treeOf(other))) {
+            throw new IllegalStateException(
+                    "A value holds an object that is closed and has no equals. Set compareWith.");
+        }
+        return false;
     }
 
     private Object treeOf(@Nullable Object value) {
@@ -93,7 +104,18 @@ final class Likeness {
         return properties
                 .computeIfAbsent(type, Likeness::propertiesOf)
                 .<Object>map(fields -> List.of(type, listOf(fields.stream().map(field -> field.get(value)))))
-                .orElse(value);
+                .orElseGet(() -> ignoresIdentities && lacksEquals(type) ? type : value);
+    }
+
+    /** There is one instance of each currency and of each class, so these need none. */
+    private static boolean lacksEquals(Class<?> type) {
+        try {
+            return type != Currency.class
+                    && type != Class.class
+                    && type.getMethod("equals", Object.class).getDeclaringClass() == Object.class;
+        } catch (NoSuchMethodException e) {
+            throw new LinkageError("Every class has equals", e);
+        }
     }
 
     /** Empty for a class that only its own {@code equals} can compare, such as an enum or one of the JDK's. */

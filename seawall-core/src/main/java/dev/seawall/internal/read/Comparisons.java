@@ -90,11 +90,11 @@ final class Comparisons<K, V> {
             boolean same =
                     own != null ? own.test(cached, loaded) : cache.contents().holdSameData(cached, loaded);
             return same ? Finding.SAME : Finding.DIFFERENT;
-        } catch (RuntimeException | StackOverflowError failure) {
+        } catch (Exception | StackOverflowError | AssertionError failure) {
             // Only the class: a message may quote a value.
             log.atLevel(warnedOfFailure.getAndSet(true) ? Level.DEBUG : Level.WARN)
                     .log(
-                            "Values of cache '{}' could not be compared: {}",
+                            "Values of cache '{}' could not be compared: {}. Set or correct compareWith.",
                             cache.name(),
                             failure.getClass().getName());
             return Finding.UNKNOWN;

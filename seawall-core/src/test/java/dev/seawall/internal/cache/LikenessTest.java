@@ -7,6 +7,7 @@ import dev.seawall.internal.value.ValueFormat;
 import dev.seawall.internal.value.ValueSettings;
 import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Currency;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -77,6 +79,18 @@ class LikenessTest {
         assertThat(Likeness.holds(List.of(1, 2), List.of(2, 1))).isFalse();
         assertThat(Likeness.holds(Map.of(1, 2, 3, 4), Map.of(1, 4, 3, 2))).isFalse();
         assertThat(Likeness.holds(Thread.State.NEW, Thread.State.BLOCKED)).isFalse();
+    }
+
+    @Test
+    void closedObjectsWithNoEqualsProveNoDifference() {
+        Pattern one = Pattern.compile("same");
+        Pattern other = Pattern.compile("same");
+
+        assertThatThrownBy(() -> Likeness.holds(List.of(one, 1), List.of(other, 1)))
+                .hasMessageContaining("compareWith");
+        assertThat(Likeness.holds(List.of(one, 1), List.of(other, 2))).isFalse();
+        assertThat(Likeness.holds(Currency.getInstance("EUR"), Currency.getInstance("USD")))
+                .isFalse();
     }
 
     @Test
