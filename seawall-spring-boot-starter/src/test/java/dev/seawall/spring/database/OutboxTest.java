@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.SeawallException;
+import dev.seawall.WriteScope;
 import dev.seawall.spring.Node;
 import dev.seawall.spring.SeawallAutoConfiguration;
 import dev.seawall.spring.SeawallOutboxAutoConfiguration;
@@ -16,6 +17,7 @@ import dev.seawall.testkit.RedisServer;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
@@ -25,10 +27,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.cache.annotation.CachePut;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Both writers are cut off from Redis, so their rows stay until a third node relays them. */
@@ -64,6 +71,29 @@ class OutboxTest {
         }
     }
 
+    /** Methods that a refusal cannot stop. */
+    static class Late {
+        private final Table table;
+
+        Late(Table table) {
+            this.table = table;
+        }
+
+        @CachePut(cacheNames = "late", key = "#result")
+        @Transactional
+        public String save(String name) {
+            table.rename(1, name);
+            return name;
+        }
+
+        @CacheEvict(cacheNames = "late", key = "#name")
+        @Transactional
+        public CompletableFuture<String> saveAndSaySoLater(String name) {
+            table.rename(1, name);
+            return CompletableFuture.completedFuture(name);
+        }
+    }
+
     @BeforeAll
     static void start() {
         postgres = PostgresServer.start();
@@ -84,7 +114,7 @@ class OutboxTest {
     static Node node(String redisUri, List<Class<?>> setup, String... more) {
         return Node.start(
                 redisUri,
-                Stream.<Class<?>>concat(setup.stream(), Stream.of(Products.class))
+                Stream.<Class<?>>concat(setup.stream(), Stream.of(Products.class, Late.class))
                         .toList(),
                 Stream.concat(
                                 Stream.of(
@@ -159,6 +189,65 @@ class OutboxTest {
         } finally {
             jdbc.execute("alter table seawall_outbox drop constraint picky");
         }
+    }
+
+    @Test
+    void onlyASavepointFromBeforeARefusalUndoesIt() {
+        SeawallCache<Long, String> refused = overJdbc.bean(Seawall.class)
+                .cache("vetoed", Long.class, String.class)
+                .build();
+        JdbcTemplate own = new JdbcTemplate(overJdbc.bean(DataSource.class));
+        Runnable swallow = () -> {
+            // Unseen by Spring, so that the transaction survives the failure, as it does on MariaDB.
+            own.execute("savepoint unseen");
+            assertThatThrownBy(() -> refused.invalidate(1L)).isInstanceOf(SeawallException.class);
+            own.execute("rollback to savepoint unseen");
+            TransactionStatus status = TransactionAspectSupport.currentTransactionStatus();
+            status.rollbackToSavepoint(status.createSavepoint());
+        };
+        Runnable undo = () -> {
+            TransactionStatus status = TransactionAspectSupport.currentTransactionStatus();
+            Object before = status.createSavepoint();
+            assertThatThrownBy(() -> refused.invalidate(1L)).isInstanceOf(SeawallException.class);
+            status.rollbackToSavepoint(before);
+        };
+        jdbc.execute("alter table seawall_outbox add constraint picky check (name <> 'vetoed')");
+        try {
+            assertThatThrownBy(() -> overJdbc.bean(Products.class).rename(1, "lost", swallow))
+                    .hasMessageContaining("picky");
+            overJdbc.bean(Products.class).rename(1, "kept", undo);
+            assertThat(jdbc.queryForObject("select name from product", String.class))
+                    .isEqualTo("kept");
+        } finally {
+            jdbc.execute("alter table seawall_outbox drop constraint picky");
+        }
+    }
+
+    @Test
+    void aMethodThatHasCommittedIsNotRefusedAndItsRowsGetASecondChance() {
+        Late late = overJpa.bean(Late.class);
+        // Rows that are stored ahead of their change are held back for longer.
+        jdbc.execute("alter table seawall_outbox add constraint picky check (due_at - stored_at < 1000)");
+        try {
+            assertThat(late.save("one")).isEqualTo("one");
+            assertThat(late.saveAndSaySoLater("two").join()).isEqualTo("two");
+        } finally {
+            jdbc.execute("alter table seawall_outbox drop constraint picky");
+        }
+
+        assertThat(rows()).contains("KEY late one", "KEY late two");
+    }
+
+    @Test
+    void aMethodInsideALongerWriteStoresOnlyItsOwnRows() {
+        WriteScope batch = overJpa.bean(Seawall.class).beginWrite();
+        try (batch) {
+            for (int i = 0; i < 4; i++) {
+                overJpa.bean(Products.class).rename(1, "name " + i, () -> {});
+            }
+        }
+
+        assertThat(rows()).hasSize(4);
     }
 
     @Test

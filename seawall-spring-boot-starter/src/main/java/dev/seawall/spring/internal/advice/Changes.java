@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -60,8 +61,7 @@ final class Changes {
         Changes changes = new Changes(call, call.transactions().beginWrite(nodeOf(call), call.invocation), false);
         Object result;
         try {
-            call.transactions().announce(call.invocation, changes::announce);
-            result = method.get();
+            result = call.transactions().announceAndRun(call.invocation, changes::announce, method);
             changes.settle(valueOf.apply(result), result);
         } catch (RuntimeException | Error failure) {
             try {
@@ -88,11 +88,20 @@ final class Changes {
 
     /** Begins a write that waits for nothing. It must be ended with {@link #end}. */
     static Changes begin(Call call, boolean inReactiveTransaction) {
+        return begin(call, inReactiveTransaction, Runnable::run);
+    }
+
+    /** Like {@link #begin}, for a method that runs at once. */
+    static Changes beginAlongside(Call call) {
+        return begin(call, false, call.transactions()::announceLate);
+    }
+
+    private static Changes begin(Call call, boolean inReactiveTransaction, Consumer<Runnable> announcing) {
         // A Mono may hold a value that was ready long before its subscriber came.
         Changes changes = new Changes(call, nodeOf(call).beginAsyncWrite().readsFromSnapshot(call.age()), true);
         changes.evictOnly = inReactiveTransaction || call.transactions().currentView() != null;
         try {
-            changes.announce();
+            announcing.accept(changes::announce);
         } catch (RuntimeException | Error failure) {
             var unused = changes.write.closeAsync();
             throw failure;
@@ -222,6 +231,10 @@ final class Changes {
 
     /** Applies the annotations to what the method gave. One that fails does not stop the others. */
     void settle(@Nullable Object value, @Nullable Object result) {
+        call.transactions().announceLate(() -> apply(value, result));
+    }
+
+    private void apply(@Nullable Object value, @Nullable Object result) {
         Steps.forEach(call.writes, operation -> {
             if (operation.getOperation() instanceof CachePutOperation) {
                 if (operation.applies(value) && operation.keeps(value) && !evictIfInDoubt(operation)) {

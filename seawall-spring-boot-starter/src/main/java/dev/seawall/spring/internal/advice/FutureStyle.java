@@ -29,7 +29,7 @@ final class FutureStyle implements Result.Style {
     /** The method runs at once, on its caller's thread and in its transaction, while the marks are on their way. */
     private static CompletableFuture<@Nullable Object> write(
             Call call, Supplier<CompletableFuture<@Nullable Object>> method) {
-        Changes changes = Changes.begin(call, false);
+        Changes changes = Changes.beginAlongside(call);
         CompletableFuture<@Nullable Object> outcome;
         try {
             if (changes.isRefused()) {

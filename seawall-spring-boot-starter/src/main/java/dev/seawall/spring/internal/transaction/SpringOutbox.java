@@ -6,7 +6,10 @@ import dev.seawall.Invalidation;
 import dev.seawall.Outbox;
 import dev.seawall.Seawall;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -52,14 +55,17 @@ public final class SpringOutbox implements Outbox {
     @Override
     public CompletableFuture<Receipt> announce(List<Invalidation> invalidations) {
         SpringTransactions.Strand strand = transactions.strand();
-        if (strand.aboutToBegin == null) {
+        if (strand.aboutToBegin != null) {
+            Deferred deferred = new Deferred(invalidations);
+            strand.deferred.add(new Waiting(strand.aboutToBegin, deferred));
+            return completedFuture(deferred);
+        }
+        if (!strand.tooLateToRefuse) {
             return table.announce(invalidations);
         }
-        Deferred deferred = new Deferred(strand.aboutToBegin, invalidations);
-        strand.deferred.add(deferred);
-        // A write that is ended on another thread cannot take its entry off this one's list.
-        strand.deferred.removeIf(earlier -> earlier.settled);
-        return completedFuture(deferred);
+        // A caller who got the refusal would repeat a change that is committed.
+        Receipt secondChance = table.keep(invalidations);
+        return table.announce(invalidations).exceptionally(refusal -> secondChance);
     }
 
     @Override
@@ -87,6 +93,9 @@ public final class SpringOutbox implements Outbox {
      * everything back, and would not say so.
      */
     private static final class Veto implements TransactionSynchronization {
+        /** A return to one of these does not undo the refusal. */
+        private final Set<Object> laterSavepoints = Collections.newSetFromMap(new IdentityHashMap<>());
+
         private @Nullable RuntimeException refusal;
 
         Veto(RuntimeException refusal) {
@@ -99,8 +108,15 @@ public final class SpringOutbox implements Outbox {
         }
 
         @Override
+        public void savepoint(Object savepoint) {
+            laterSavepoints.add(savepoint);
+        }
+
+        @Override
         public void savepointRollback(Object savepoint) {
-            refusal = null;
+            if (!laterSavepoints.contains(savepoint)) {
+                refusal = null;
+            }
         }
 
         @Override
@@ -111,24 +127,27 @@ public final class SpringOutbox implements Outbox {
         }
     }
 
+    /** A call that is running. Its rows may belong to an enclosing write, which must not keep its arguments. */
+    record Waiting(MethodInvocation call, Deferred rows) {
+        /** Takes a transaction that has just begun, if it is the method's. */
+        void offer(SpringTransaction transaction, Boundary.Frame frame) {
+            if (frame.isOf(call)) {
+                rows.storeIn(transaction);
+            }
+        }
+    }
+
     /** Invalidations that wait for their method's transaction. Advice that retries can give it several. */
     final class Deferred implements Receipt {
-        private final MethodInvocation call;
         private final List<Invalidation> invalidations;
         private volatile boolean offered;
         private volatile @Nullable Receipt committedWith;
-        private volatile boolean settled;
 
-        private Deferred(MethodInvocation call, List<Invalidation> invalidations) {
-            this.call = call;
+        private Deferred(List<Invalidation> invalidations) {
             this.invalidations = invalidations;
         }
 
-        /** Takes a transaction that has just begun, if it is the method's. */
-        void offer(SpringTransaction transaction, Boundary.Frame frame) {
-            if (settled || !frame.isOf(call)) {
-                return;
-            }
+        private void storeIn(SpringTransaction transaction) {
             offered = true;
             TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
                 @Override
@@ -147,8 +166,6 @@ public final class SpringOutbox implements Outbox {
 
         @Override
         public CompletableFuture<Void> settle(boolean committed, boolean confirmed) {
-            settled = true;
-            transactions.strand().deferred.remove(this);
             Receipt receipt = committedWith;
             if (receipt != null) {
                 return receipt.settle(/* committed= */ true, confirmed);

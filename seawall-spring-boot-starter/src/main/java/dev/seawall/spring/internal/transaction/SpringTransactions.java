@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -48,8 +49,11 @@ public final class SpringTransactions implements Transactions {
         @Nullable
         MethodInvocation aboutToBegin;
 
-        /** What such calls will store in that transaction. */
-        final List<SpringOutbox.Deferred> deferred = new ArrayList<>();
+        /** What such calls will store in that transaction, while they run. */
+        final List<SpringOutbox.Waiting> deferred = new ArrayList<>();
+
+        /** Whether the keys that are being named come too late to stop their method. */
+        boolean tooLateToRefuse;
 
         int doubts;
         boolean hidden;
@@ -118,15 +122,32 @@ public final class SpringTransactions implements Transactions {
                         || attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
     }
 
-    /** Runs the step that names an annotated method's keys before the method runs. */
-    public void announce(MethodInvocation invocation, Runnable step) {
+    /** Runs the step that names an annotated method's keys, and then the method. */
+    public @Nullable Object announceAndRun(
+            MethodInvocation invocation, Runnable step, Supplier<@Nullable Object> method) {
         Strand strand = strand();
+        int ofOuterCalls = strand.deferred.size();
         MethodInvocation outer = strand.aboutToBegin;
-        strand.aboutToBegin = willBeginToWrite(invocation, strand) ? invocation : null;
+        try {
+            strand.aboutToBegin = willBeginToWrite(invocation, strand) ? invocation : null;
+            step.run();
+            strand.aboutToBegin = outer;
+            return method.get();
+        } finally {
+            strand.aboutToBegin = outer;
+            strand.deferred.subList(ofOuterCalls, strand.deferred.size()).clear();
+        }
+    }
+
+    /** Runs a step that names the keys of a method which has run, or which does not wait for them. */
+    public void announceLate(Runnable step) {
+        Strand strand = strand();
+        boolean outer = strand.tooLateToRefuse;
+        strand.tooLateToRefuse = true;
         try {
             step.run();
         } finally {
-            strand.aboutToBegin = outer;
+            strand.tooLateToRefuse = outer;
         }
     }
 
