@@ -85,6 +85,9 @@ public final class JdbcOutbox implements Outbox {
 
     @Override
     public void start(Seawall node, String namespace) {
+        if (parts.get() != null) {
+            throw refuseAnotherNode();
+        }
         if (transactions != null && !transactions.isHookOf(node)) {
             throw new IllegalArgumentException(
                     "The outbox joins transactions that its node does not follow. Pass the same"
@@ -94,12 +97,16 @@ public final class JdbcOutbox implements Outbox {
         Clerk clerk = new Clerk(table);
         Parts own = new Parts(table, clerk, new Announcements(table, clerk, this::store, beat), new Relay(table, node));
         if (!parts.compareAndSet(null, own)) {
-            refusedNodes.incrementAndGet();
-            throw new IllegalStateException("This outbox belongs to another node. Build one for each.");
+            throw refuseAnotherNode();
         }
         clerk.start(Collections.min(List.of(LONGEST_BETWEEN_DELETES, beat.dividedBy(4))));
         own.announcements().start();
         own.relay().start(beat);
+    }
+
+    private IllegalStateException refuseAnotherNode() {
+        refusedNodes.incrementAndGet();
+        return new IllegalStateException("This outbox belongs to another node. Build one for each.");
     }
 
     @Override
@@ -138,7 +145,7 @@ public final class JdbcOutbox implements Outbox {
         Patience patience = patience();
         return (committed, confirmed) -> confirmed || invalidations.isEmpty()
                 ? completedFuture(null)
-                : patience.with(store(parts().table().rowsFor(invalidations, beat)));
+                : patience.with(store(parts().table().rowsFor(Bulk.shorten(invalidations), beat)));
     }
 
     @Override

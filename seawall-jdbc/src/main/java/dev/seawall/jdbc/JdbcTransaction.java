@@ -6,9 +6,13 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,9 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
     private final boolean wasAutoCommit;
     private final long began = System.nanoTime();
     private final List<Completion> callbacks = new ArrayList<>();
+
+    /** A return to one of these does not undo the refusal. */
+    private final Set<Object> savepointsAfterRefusal = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private @Nullable Integer isolation;
     private @Nullable RuntimeException refusal;
@@ -135,8 +142,11 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
         partlyRolledBack |= rollback;
         try {
             Object result = method.invoke(pooled, arguments);
-            if (rollback) {
+            if (refusal != null && result instanceof Savepoint) {
+                savepointsAfterRefusal.add(result);
+            } else if (rollback && (arguments == null || !savepointsAfterRefusal.contains(arguments[0]))) {
                 refusal = null;
+                savepointsAfterRefusal.clear();
             }
             return result;
         } catch (InvocationTargetException e) {

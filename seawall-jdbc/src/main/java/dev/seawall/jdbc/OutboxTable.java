@@ -28,7 +28,7 @@ final class OutboxTable {
     private static final int FORMAT = 1;
     private static final String COLUMNS = "id, format, namespace, kind, name, key_text, stored_at, due_at";
 
-    private final DataSource dataSource;
+    private final OwnConnections connections;
     private final Dialect dialect;
     private final String name;
     private final String namespace;
@@ -47,24 +47,22 @@ final class OutboxTable {
         static final Backlog NONE = new Backlog(0, Duration.ZERO);
     }
 
-    private interface Sql<T> {
-        T run(Connection connection) throws SQLException;
-    }
-
-    private OutboxTable(DataSource dataSource, Dialect dialect, String name, String namespace) {
-        this.dataSource = dataSource;
+    private OutboxTable(OwnConnections connections, Dialect dialect, String name, String namespace) {
+        this.connections = connections;
         this.dialect = dialect;
         this.name = name;
         this.namespace = namespace;
         due = " FROM %s WHERE namespace = ? AND due_at <= %s AND format = %s".formatted(name, dialect.now, FORMAT);
     }
 
-    /** Throws {@link SeawallException} unless the table is there, or may be created. */
+    /** Throws {@link SeawallException} unless the table is there or may be created, and can be changed. */
     static OutboxTable open(DataSource dataSource, String name, String namespace, boolean create) {
+        OwnConnections connections = new OwnConnections(dataSource);
         try {
-            return alone(dataSource, connection -> {
-                OutboxTable table = new OutboxTable(dataSource, Dialect.of(connection), name, namespace);
+            return connections.alone(connection -> {
+                OutboxTable table = new OutboxTable(connections, Dialect.of(connection), name, namespace);
                 table.ensureExists(connection, create);
+                table.ensureWritable(connection);
                 return table;
             });
         } catch (SQLException e) {
@@ -95,6 +93,19 @@ final class OutboxTable {
         }
     }
 
+    /** A relay that cannot delete would deliver the newest rows for ever, and never reach the others. */
+    private void ensureWritable(Connection connection) {
+        String nothing = " FROM " + name + " WHERE 1 = 0";
+        String insert = "INSERT INTO " + name + " (" + COLUMNS + ") SELECT " + COLUMNS + nothing;
+        SQLException refused = attempt(connection, List.of(insert, "DELETE" + nothing));
+        if (refused != null) {
+            throw new SeawallException(
+                    "The outbox cannot change the table " + name + ". Grant INSERT and DELETE on it, and connect to the"
+                            + " primary. " + refused.getMessage(),
+                    refused);
+        }
+    }
+
     private @Nullable SQLException attempt(Connection connection, List<String> statements) {
         try (Statement statement = connection.createStatement()) {
             dialect.setDeadline(statement);
@@ -119,7 +130,7 @@ final class OutboxTable {
     }
 
     void insert(List<NewRow> rows) throws SQLException {
-        alone(dataSource, connection -> insert(connection, rows, true));
+        connections.alone(connection -> insert(connection, rows, true));
     }
 
     private int insert(Connection connection, List<NewRow> rows, boolean own) throws SQLException {
@@ -151,7 +162,7 @@ final class OutboxTable {
         // In one order on every node, so that two deletes do not deadlock.
         for (List<Long> page : pagesOf(rowIds.stream().sorted().toList())) {
             String sql = dialect.delete(name, page.size());
-            readCommitted(connection -> {
+            connections.readCommitted(connection -> {
                 try (PreparedStatement delete = connection.prepareStatement(sql)) {
                     dialect.setDeadline(delete);
                     for (int i = 0; i < page.size(); i++) {
@@ -201,7 +212,7 @@ final class OutboxTable {
     }
 
     private <T> T query(String sql, Reader<T> reader) throws SQLException {
-        return readCommitted(connection -> {
+        return connections.readCommitted(connection -> {
             try (PreparedStatement select = connection.prepareStatement(sql)) {
                 dialect.setDeadline(select);
                 select.setString(1, namespace);
@@ -210,40 +221,6 @@ final class OutboxTable {
                 }
             }
         });
-    }
-
-    /**
-     * Overrides two levels that a pool may have. A row that is read before its commit would be delivered too early, and a
-     * serializable reader makes PostgreSQL fail the transactions that insert rows.
-     */
-    private <T> T readCommitted(Sql<T> statement) throws SQLException {
-        return alone(dataSource, connection -> {
-            int level = connection.getTransactionIsolation();
-            if (level != Connection.TRANSACTION_READ_UNCOMMITTED && level != Connection.TRANSACTION_SERIALIZABLE) {
-                return statement.run(connection);
-            }
-            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-            try {
-                return statement.run(connection);
-            } finally {
-                connection.setTransactionIsolation(level);
-            }
-        });
-    }
-
-    /** Runs statements on a connection from the pool, each in a transaction of its own. */
-    private static <T> T alone(DataSource dataSource, Sql<T> statements) throws SQLException {
-        try (Connection connection = dataSource.getConnection()) {
-            if (connection.getAutoCommit()) {
-                return statements.run(connection);
-            }
-            connection.setAutoCommit(true);
-            try {
-                return statements.run(connection);
-            } finally {
-                connection.setAutoCommit(false);
-            }
-        }
     }
 
     private static <T> List<List<T>> pagesOf(List<T> items) {

@@ -73,7 +73,7 @@ final class Relay {
         while (!chore.isStopping()) {
             List<Row> page = table.due(stuck);
             List<Long> delivered = deliver(page);
-            table.delete(delivered);
+            delete(delivered);
             stuck += page.size() - delivered.size();
             boolean last = page.size() < OutboxTable.PAGE;
             if (last && stuck == 0) {
@@ -86,6 +86,20 @@ final class Relay {
             }
         }
         return 0;
+    }
+
+    /** Rows that cannot be deleted hide the older ones, so they count as a backlog. */
+    private void delete(List<Long> delivered) throws SQLException {
+        try {
+            table.delete(delivered);
+        } catch (SQLException refused) {
+            try {
+                recount();
+            } catch (SQLException unreadable) {
+                refused.addSuppressed(unreadable);
+            }
+            throw refused;
+        }
     }
 
     /** Returns the ids of the rows that are done with. */

@@ -4,12 +4,14 @@ import static java.util.concurrent.CompletableFuture.runAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.seawall.Invalidation;
 import dev.seawall.KeyFilter;
 import dev.seawall.SeawallCache;
 import dev.seawall.SeawallException;
+import dev.seawall.testkit.FaultProxy;
 import dev.seawall.testkit.MariaDbServer;
 import dev.seawall.testkit.PostgresServer;
 import java.sql.Connection;
@@ -40,6 +42,11 @@ class OutboxOnEachDatabaseTest {
         @Override
         void stopDatabase() {
             server.close();
+        }
+
+        @Test
+        void aSilentConnectionIsGivenUp() throws SQLException {
+            assertThatASilentConnectionIsGivenUp(server.port());
         }
 
         @Test
@@ -110,6 +117,11 @@ class OutboxOnEachDatabaseTest {
         @Override
         void stopDatabase() {
             server.close();
+        }
+
+        @Test
+        void aSilentConnectionIsGivenUp() throws SQLException {
+            assertThatASilentConnectionIsGivenUp(server.port());
         }
     }
 
@@ -203,6 +215,25 @@ class OutboxOnEachDatabaseTest {
             });
 
             awaitNew(reads, 1);
+        }
+
+        void assertThatASilentConnectionIsGivenUp(int port) throws SQLException {
+            FaultProxy link = FaultProxy.to(port);
+            HikariDataSource proxied = own(Shop.pool(url.replace(":" + port + "/", ":" + link.port() + "/"), 1));
+            own(link);
+            Connection driver = new OwnConnections(proxied).alone(connection -> connection.unwrap(Connection.class));
+            assertThat(driver.getNetworkTimeout()).as("afterwards").isZero();
+
+            assertTimeoutPreemptively(
+                    Duration.ofSeconds(10),
+                    () -> assertThatThrownBy(
+                                    () -> new OwnConnections(proxied, Duration.ofMillis(200)).alone(connection -> {
+                                        link.blackholeExisting();
+                                        return Shop.query(connection, "SELECT 1");
+                                    }))
+                            .isInstanceOf(SQLException.class));
+
+            assertThat(Shop.query(proxied, "SELECT 1")).containsExactly("1");
         }
 
         private static void commitElsewhere(Shop writer, SeawallCache<Long, String> products, long id) {

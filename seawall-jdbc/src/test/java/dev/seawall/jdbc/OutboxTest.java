@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** What does not depend on the database, on H2. */
@@ -97,6 +98,65 @@ class OutboxTest extends OutboxFixture {
 
         awaitNew(reads, 1);
         await().until(() -> rows().isEmpty());
+    }
+
+    @Test
+    void aLongWriteOfManyKeysIsRenewedAsOneRowWhichCoversThem() {
+        Shop writer = cutOffShop();
+        SeawallCache<Long, String> products = writer.cache("products").build();
+        SeawallCache<Long, String> others = writer.cache("others").build();
+
+        try (WriteScope write = writer.seawall.beginWrite()) {
+            write.add(others, 7L);
+            write.addAll(products, ids(Bulk.MOST_KEYS)).add(products, -1L);
+            await().until(() -> kinds("products").contains("CACHE"));
+        }
+
+        assertThat(kinds("others")).containsOnly("KEY");
+        assertThat(kinds("products")).contains("CACHE");
+    }
+
+    @Test
+    void aRowThatStandsInForKeysGoesWithTheLastOfTheirWrites() {
+        OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
+        Clerk clerk = new Clerk(table);
+        own((AutoCloseable) clerk::stop);
+        clerk.start(ofMillis(10));
+        Announcements announcements = new Announcements(table, clerk, clerk::insert, ofMillis(100));
+        own((AutoCloseable) announcements::stop);
+        List<Invalidation> half = nCopies(Bulk.MOST_KEYS / 2 + 1, Invalidation.ofKey("products", "1"));
+        Outbox.Receipt first = announcements.announce(half, Patience.FULL).join();
+        Outbox.Receipt second = announcements.announce(half, Patience.FULL).join();
+        announcements.start();
+        await().until(() -> kinds("products").equals(List.of("CACHE")));
+        announcements.stop();
+        await().until(() -> kinds("products").equals(List.of("CACHE")));
+
+        first.settle(true, true).join();
+        // The cleaner takes rows in order.
+        announcements
+                .announce(List.of(Invalidation.ofTag("fence")), Patience.FULL)
+                .join()
+                .settle(true, true)
+                .join();
+        await().until(() -> kinds("fence").isEmpty());
+        assertThat(kinds("products")).containsExactly("CACHE");
+
+        second.settle(true, true).join();
+        await().until(() -> rows().isEmpty());
+    }
+
+    @Test
+    void tooManyKeysAtOnceOutsideATransactionAreStoredAsAClear() {
+        Shop writer = shop(deadLink().uri(), outbox -> outbox.interval(Shop.NEVER));
+
+        writer.cache("after").build().invalidateAll(ids(Bulk.MOST_KEYS + 1));
+        try (WriteScope write = writer.seawall.beginWrite()) {
+            write.addAll(writer.cache("ahead").build(), ids(Bulk.MOST_KEYS + 1));
+        }
+
+        assertThat(kinds("after")).containsExactly("CACHE");
+        assertThat(kinds("ahead")).containsExactly("CACHE");
     }
 
     @Test
@@ -217,6 +277,42 @@ class OutboxTest extends OutboxFixture {
     }
 
     @Test
+    void aSavepointThatIsSetAfterARefusalDoesNotUndoIt() throws SQLException {
+        Shop shop = shop(redis.uri(), outbox -> outbox.table("gone").createSchema());
+        SeawallCache<Long, String> products = shop.cache("products").build();
+        Shop.update(pool, "DROP TABLE gone");
+
+        assertThatThrownBy(() -> shop.transactions.run(connection -> {
+                    shop.rename(1, "new");
+                    assertThatThrownBy(() -> products.invalidate(1L)).isInstanceOf(SeawallException.class);
+                    connection.rollback(connection.setSavepoint());
+                }))
+                .hasMessageContaining("could not store a write in gone");
+
+        assertThat(shop.load(1)).isEqualTo("old");
+    }
+
+    @Test
+    void aNodeThatMayNotChangeTheTableDoesNotStartAndOneThatLosesTheRightReportsABacklog() throws SQLException {
+        Shop.update(pool, "CREATE USER clerk PASSWORD 'clerk'");
+        HikariDataSource limited = own(Shop.pool("jdbc:h2:mem:outbox;USER=clerk;PASSWORD=clerk", 2));
+        for (String lacking : List.of("INSERT", "DELETE")) {
+            Shop.update(pool, "GRANT SELECT, INSERT, DELETE ON seawall_outbox TO clerk");
+            Shop.update(pool, "REVOKE " + lacking + " ON seawall_outbox FROM clerk");
+            assertThatThrownBy(() -> OutboxTable.open(limited, "seawall_outbox", namespace, false))
+                    .hasMessageContaining("Grant INSERT and DELETE");
+        }
+
+        Shop.update(pool, "GRANT DELETE ON seawall_outbox TO clerk");
+        Shop relay = own(new Shop(limited, Shop.node(redis.uri(), namespace), outbox -> outbox));
+        Shop.update(pool, "REVOKE DELETE ON seawall_outbox FROM clerk");
+        OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
+        table.insert(table.rowsFor(List.of(Invalidation.ofTag("sale")), Duration.ZERO));
+
+        await().until(() -> relay.seawall.stats().outboxBacklog() == 1);
+    }
+
+    @Test
     void aCallerThatHoldsThePoolsOnlyConnectionIsNotRefused() throws SQLException {
         HikariDataSource small = own(Shop.pool(url, 1));
         Shop writer = own(new Shop(small, Shop.node(deadLink().uri(), namespace), outbox -> outbox));
@@ -305,14 +401,25 @@ class OutboxTest extends OutboxFixture {
 
     @Test
     void anOutboxServesOneNode() {
+        JdbcTransactions transactions = new JdbcTransactions(pool);
         Seawall.Builder builder = Shop.node(redis.uri(), namespace)
-                .outbox(JdbcOutbox.builder(pool).build());
+                .transactions(transactions)
+                .outbox(JdbcOutbox.builder(transactions).build());
         SeawallCache<Long, String> products =
                 own(builder.build()).cache("products", Long.class, String.class).build();
 
         assertThatThrownBy(builder::build).hasMessageContaining("belongs to another node");
+        assertThatThrownBy(builder.transactions(() -> null)::build).hasMessageContaining("belongs to another node");
 
         products.write(1L, () -> assertThat(rows()).containsExactly("1"));
+    }
+
+    private static List<Long> ids(int count) {
+        return LongStream.range(0, count).boxed().toList();
+    }
+
+    private List<String> kinds(String name) {
+        return Shop.query(pool, "SELECT kind FROM seawall_outbox WHERE namespace = ? AND name = ?", namespace, name);
     }
 
     private List<String> rowsSeenBy(Connection connection) throws SQLException {
