@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.seawall.Invalidation;
 import dev.seawall.KeyFilter;
+import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.SeawallException;
 import dev.seawall.testkit.FaultProxy;
@@ -101,6 +102,20 @@ class OutboxOnEachDatabaseTest {
             });
 
             assertThat(rows()).contains("1");
+        }
+
+        @Test
+        void aConnectionThatIsReadOnlyOutsideATransactionIsNotAskedEither() throws SQLException {
+            Connection held =
+                    own(own(Shop.pool(url + "&readOnlyMode=always", 1)).getConnection());
+            held.setReadOnly(true);
+            Seawall writer = own(Shop.node(redis.uri(), namespace)
+                    .outbox(JdbcOutbox.builder(pool).connections(() -> held).build())
+                    .build());
+
+            writer.cache("products", Long.class, String.class)
+                    .build()
+                    .write(1L, () -> await().until(() -> rows().contains("1")));
         }
     }
 

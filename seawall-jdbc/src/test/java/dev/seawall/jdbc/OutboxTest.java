@@ -346,10 +346,28 @@ class OutboxTest extends OutboxFixture {
             held.put(Thread.currentThread(), connection);
             products.invalidate(1L);
             products.invalidate(2L);
+            products.write(3L, () -> {});
             held.clear();
         }
 
-        await().untilAsserted(() -> assertThat(rows()).containsExactlyInAnyOrder("1", "2"));
+        await().untilAsserted(() -> assertThat(rows()).containsExactlyInAnyOrder("1", "2", "3"));
+    }
+
+    @Test
+    void aCommittedChangeReachesRedisThoughTheOutboxFails() {
+        Seawall writer = own(Shop.node(redis.uri(), namespace)
+                .outbox(JdbcOutbox.builder(pool)
+                        .connections(() -> {
+                            throw new IllegalStateException("The session is closed");
+                        })
+                        .build())
+                .build());
+        SeawallCache<Long, String> reads = warmProducts(shop());
+
+        writer.cache("products", Long.class, String.class).build().invalidate(1L);
+
+        await().until(() -> reads.getIfPresent(1L) == null);
+        assertThat(writer.stats().openWrites()).isZero();
     }
 
     @Test
