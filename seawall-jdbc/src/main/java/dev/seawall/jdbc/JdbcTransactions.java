@@ -42,13 +42,14 @@ public final class JdbcTransactions implements Transactions {
 
     /**
      * Runs work in a transaction, which commits unless the work throws. The work must not commit or close the connection. A
-     * call inside another joins that one's transaction. Writes to caches end when the connection is back in its pool.
+     * call inside another joins that one's transaction; if it throws, that one commits only after a return to an earlier
+     * savepoint. Writes to caches end when the connection is back in its pool.
      */
     public <T extends @Nullable Object> T call(Work<T> work) throws SQLException {
         requireNonNull(work, "The work is null");
         JdbcTransaction outer = open.get();
         if (outer != null) {
-            return work.call(outer.connection());
+            return join(outer, work);
         }
         try (JdbcTransaction transaction = JdbcTransaction.begin(dataSource)) {
             open.set(transaction);
@@ -59,6 +60,15 @@ public final class JdbcTransactions implements Transactions {
             } finally {
                 open.remove();
             }
+        }
+    }
+
+    private static <T extends @Nullable Object> T join(JdbcTransaction outer, Work<T> work) throws SQLException {
+        try {
+            return work.call(outer.connection());
+        } catch (Throwable failure) {
+            outer.forbidCommit(new IllegalStateException("A call that joined it failed.", failure));
+            throw failure;
         }
     }
 

@@ -293,6 +293,29 @@ class OutboxTest extends OutboxFixture {
     }
 
     @Test
+    void halfOfANestedCallIsNotCommittedThoughItsFailureIsCaught() throws SQLException {
+        Shop shop = shop();
+        JdbcTransactions.Action half = connection -> {
+            shop.rename(1, "half");
+            throw new IllegalStateException("the second half");
+        };
+
+        assertThatThrownBy(() -> shop.transactions.run(connection ->
+                        assertThatThrownBy(() -> shop.transactions.run(half)).hasMessage("the second half")))
+                .isInstanceOf(SQLException.class)
+                .hasRootCauseMessage("the second half");
+        shop.transactions.run(connection -> {
+            shop.rename(2, "new");
+            Savepoint before = connection.setSavepoint();
+            assertThatThrownBy(() -> shop.transactions.run(half)).hasMessage("the second half");
+            connection.rollback(before);
+        });
+
+        assertThat(shop.load(1)).isEqualTo("old");
+        assertThat(shop.load(2)).isEqualTo("new");
+    }
+
+    @Test
     void aNodeThatMayNotChangeTheTableDoesNotStartAndOneThatLosesTheRightReportsABacklog() throws SQLException {
         Shop.update(pool, "CREATE USER clerk PASSWORD 'clerk'");
         HikariDataSource limited = own(Shop.pool("jdbc:h2:mem:outbox;USER=clerk;PASSWORD=clerk", 2));
