@@ -305,8 +305,11 @@ public final class Node {
         if (journal.undelivered() > 0) {
             log.error(
                     "Closing with invalidations that Redis never got, by cache: {}. Those entries may be stale until"
-                            + " their TTL. Clear the caches once Redis is back.",
-                    journal.undeliveredByCache());
+                            + " their TTL. {}",
+                    journal.undeliveredByCache(),
+                    settings.outbox() == null
+                            ? "Clear the caches once Redis is back."
+                            : "Another node's relay will deliver those that the outbox has stored.");
         }
         if (settings.outbox() != null) {
             settings.outbox().close();

@@ -14,6 +14,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +32,7 @@ public final class OpenWrites {
     private final Backend backend;
     private final Transactions transactions;
     private final @Nullable Outbox outbox;
+    private final AtomicBoolean outboxFailing = new AtomicBoolean();
     private final Set<Write> open = ConcurrentHashMap.newKeySet();
     private final AtomicInteger openTagWrites = new AtomicInteger();
     private final Map<Transaction, Write> byTransaction = new ConcurrentHashMap<>();
@@ -120,7 +122,9 @@ public final class OpenWrites {
             return known;
         }
         Recording recording = new Recording(
-                outbox, () -> transaction.equals(transaction()) && !transaction.isReadOnly() ? transaction : null);
+                outbox,
+                outboxFailing,
+                () -> transaction.equals(transaction()) && !transaction.isReadOnly() ? transaction : null);
         Write write = new Write(backend, openTagWrites, recording, ended -> {
             open.remove(ended);
             byTransaction.remove(transaction, ended);
@@ -151,7 +155,7 @@ public final class OpenWrites {
 
     Write begin() {
         backend.threads().ensureOpen();
-        Write write = new Write(backend, openTagWrites, new Recording(outbox, () -> null), open::remove);
+        Write write = new Write(backend, openTagWrites, new Recording(outbox, outboxFailing, () -> null), open::remove);
         open.add(write);
         return write;
     }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,13 +22,17 @@ final class Recording {
     private final @Nullable Outbox outbox;
     private final Supplier<@Nullable Transaction> transaction;
 
+    /** Shared by the node's writes, so that a spell of failures is logged once. */
+    private final AtomicBoolean failing;
+
     private final List<CompletableFuture<Outbox.Receipt>> receipts = new ArrayList<>();
 
     /** A scope stores each once. The write as a whole cannot, since a savepoint may have taken an earlier scope's rows. */
     private final Map<Invalidation, Scope> storedBy = new HashMap<>();
 
     /** The supplier returns the write's transaction, if the calling thread can store rows in it now. */
-    Recording(@Nullable Outbox outbox, Supplier<@Nullable Transaction> transaction) {
+    Recording(@Nullable Outbox outbox, AtomicBoolean failing, Supplier<@Nullable Transaction> transaction) {
+        this.failing = failing;
         this.outbox = outbox;
         this.transaction = transaction;
     }
@@ -75,10 +80,14 @@ final class Recording {
                 .thenCompose(over -> receipt.isCompletedExceptionally()
                         ? Futures.done()
                         : receipt.join().settle(mayHaveCommitted, confirmed))));
-        return Futures.all(steps).exceptionally(failure -> {
-            log.warn(
-                    "Neither Redis nor the outbox confirmed a write. It waits in this node's memory. {}",
-                    Futures.causeOf(failure).getMessage());
+        return Futures.all(steps).handle((settled, failure) -> {
+            if (failure == null) {
+                failing.set(false);
+            } else if (!failing.getAndSet(true)) {
+                log.warn(
+                        "Neither Redis nor the outbox confirms writes. They wait in this node's memory. {}",
+                        Futures.causeOf(failure).getMessage());
+            }
             return null;
         });
     }
