@@ -33,6 +33,10 @@ public final class SeawallNode<V> implements Node<V> {
         return seawall;
     }
 
+    public long localCopies() {
+        return cache.stats().localEntries();
+    }
+
     @Override
     public V get(Long key) {
         return requireNonNull(cache.get(key));

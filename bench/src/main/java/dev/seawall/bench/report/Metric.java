@@ -14,6 +14,7 @@ public enum Metric {
     ENTRY_BYTES("Redis bytes an entry"),
     TRACKING_BYTES("Tracking bytes a key"),
     HEAP("Heap, MB"),
+    LOCAL_COPIES("Local copies"),
     NODE_HEAP("Heap a node, MB"),
     THREADS("Threads"),
     NODE_THREADS("Threads a node"),

@@ -34,6 +34,9 @@ final class Soak {
     /** More than a node's local tier and its journal hold, so that both are full before the first sample. */
     private static final int FILL = 70_000;
 
+    /** Enough to fill a local tier again after its entries have expired. */
+    private static final int TOP_UP = 45_000;
+
     private final RedisServer redis;
     private final Setup<Product> setup;
     private final List<SeawallNode<Product>> nodes;
@@ -49,7 +52,7 @@ final class Soak {
         try (Resources resources = new Resources()) {
             Soak soak = new Soak(resources);
             soak.fill(plan.scaled(FILL));
-            Table table = soak.watch(plan.soak(), resources.add(new Callers(NODES)));
+            Table table = soak.watch(plan.soak(), plan.scaled(TOP_UP), resources.add(new Callers(NODES)));
             String first = table.rows().get(0);
             String last = table.rows().get(table.rows().size() - 1);
             double lowestHeap = table.rows().stream()
@@ -75,7 +78,17 @@ final class Soak {
         }
     }
 
-    private Table watch(Duration length, Callers callers) {
+    /** The heap follows the number of local copies, so samples compare only if every tier is full. */
+    private void topUp(int keys) {
+        long first = newKeys.getAndAdd(keys);
+        try (Callers fillers = new Callers(32)) {
+            for (Node<Product> node : nodes) {
+                fillers.runTimes(redis, keys, (caller, index) -> Keys.read(node, first + index));
+            }
+        }
+    }
+
+    private Table watch(Duration length, int topUp, Callers callers) {
         Table table = new Table();
         Duration stretch = length.dividedBy(SAMPLES);
         for (int sample = 1; sample <= SAMPLES; sample++) {
@@ -83,6 +96,7 @@ final class Soak {
                 Keys.read(visitor, 0);
             }
             Pass pass = callers.runFor(redis, stretch, (caller, any) -> step(nodes.get(caller)));
+            topUp(topUp);
             table.add(
                     "After " + Spread.format(stretch.toMillis() * sample / 1e3) + " s",
                     Map.of(
@@ -90,6 +104,8 @@ final class Soak {
                             pass.rate(),
                             Metric.HEAP,
                             Jvm.liveMegabytes(),
+                            Metric.LOCAL_COPIES,
+                            nodes.stream().mapToDouble(SeawallNode::localCopies).sum(),
                             Metric.THREADS,
                             (double) Jvm.threads(),
                             Metric.CORES,
