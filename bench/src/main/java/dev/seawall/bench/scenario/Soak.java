@@ -97,6 +97,9 @@ final class Soak {
             }
             Pass pass = callers.runFor(redis, stretch, (caller, any) -> step(nodes.get(caller)));
             topUp(topUp);
+            // What a node holds weakly goes in two steps: a collection, and the node's next reads.
+            System.gc();
+            callers.runFor(redis, stretch.dividedBy(50), (caller, any) -> step(nodes.get(caller)));
             table.add(
                     "After " + Spread.format(stretch.toMillis() * sample / 1e3) + " s",
                     Map.of(
