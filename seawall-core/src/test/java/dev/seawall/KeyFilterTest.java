@@ -4,6 +4,7 @@ import static dev.seawall.Fleet.awaitRedis;
 import static dev.seawall.Fleet.keyOf;
 import static dev.seawall.Fleet.pass;
 import static dev.seawall.Fleet.rows;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -245,6 +246,21 @@ class KeyFilterTest {
         assertThat(cache.get(2L)).isEqualTo("row");
         await().until(() -> scans.get() == 2);
         assertThat(ready(other).getAll(ids)).hasSize(2);
+    }
+
+    @Test
+    void theNodeThatReplacesAFilterHasOneInUseThroughout() {
+        FaultProxy link = fleet.link();
+        SeawallCache<Long, String> cache = ready(cache(fleet.node(link), bloom(1000)));
+        link.delay(ofMillis(10));
+
+        CompletableFuture<Void> rebuilt = cache.rebuildKeyFilter();
+
+        await().pollInterval(ofMillis(1)).until(() -> {
+            assertThat(cache.stats().keyFilterInUse()).isTrue();
+            return rebuilt.isDone();
+        });
+        assertThat(rebuilt).isCompleted();
     }
 
     @Test

@@ -107,7 +107,7 @@ final class Build<K> {
             return inUse;
         } finally {
             if (!inUse) {
-                retire(geometry);
+                Futures.join(store.retire(geometry));
             }
         }
     }
@@ -124,13 +124,9 @@ final class Build<K> {
     private boolean replace(CompletableFuture<FilterStore.Swap> swapping) {
         FilterStore.Swap swap = Futures.join(swapping);
         if (swap.replaced() != null) {
-            retire(swap.replaced());
+            Futures.join(store.retireReplaced(swap.replaced()));
         }
         return swap.done();
-    }
-
-    private void retire(Geometry geometry) {
-        Futures.join(store.retire(geometry));
     }
 
     /**

@@ -83,7 +83,8 @@ public final class FilterStore {
             }
             Filters known = cache.lastKnownFilters();
             return Futures.allTrue(List.of(
-                    addEach(known, keyTexts, journal::deliver), journal.deliver(dropping("keep", known.all()))));
+                    addEach(known, keyTexts, journal::deliver),
+                    journal.deliver(dropping("keep", known.all(), cache::doubt))));
         });
     }
 
@@ -106,9 +107,18 @@ public final class FilterStore {
 
     /** Takes a filter out of use, through the journal so that no failover brings it back, and lets its pages go. */
     public CompletableFuture<Boolean> retire(Geometry geometry) {
+        return retire(geometry, cache::doubt);
+    }
+
+    /** Retires one that has a successor. Nothing is wrong with it, so this node need not stop using it sooner than others. */
+    public CompletableFuture<Boolean> retireReplaced(Geometry geometry) {
+        return retire(geometry, () -> {});
+    }
+
+    private CompletableFuture<Boolean> retire(Geometry geometry, Runnable locally) {
         List<Integer> pages = IntStream.range(0, geometry.pages()).boxed().toList();
         return backend.journal()
-                .deliver(dropping("drop", List.of(geometry)))
+                .deliver(dropping("drop", List.of(geometry), locally))
                 .thenCompose(dropped -> Futures.inWindows(
                         pages,
                         page -> backend.redis()
@@ -187,7 +197,7 @@ public final class FilterStore {
                 () -> onAdd.accept(geometry, cell));
     }
 
-    private Notice dropping(String action, List<Geometry> named) {
+    private Notice dropping(String action, List<Geometry> named, Runnable locally) {
         List<String> arguments = new ArrayList<>(List.of(action, cache.name()));
         named.forEach(geometry -> arguments.add(geometry.build().name()));
         String key = backend.generations().key();
@@ -197,7 +207,7 @@ public final class FilterStore {
                 Notice.targetOf(arguments.toString()),
                 cache,
                 () -> FILTERS.on(key, arguments.toArray()),
-                cache::doubt);
+                locally);
     }
 
     private String keyOf(Geometry geometry, int page) {
