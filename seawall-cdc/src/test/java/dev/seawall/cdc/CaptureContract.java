@@ -305,7 +305,10 @@ abstract class CaptureContract {
     @Test
     void changesWaitInTheLogWhileRedisIsAway() {
         long changed = cachedProduct();
-        long untouched = cachedProduct();
+        // Not an inserted row: a node that reconnects repeats the invalidations since its last heartbeat.
+        long untouched = ids.incrementAndGet();
+        soon().until(() ->
+                other.byId.get(untouched, id -> "old") != null && other.byId.getIfPresent(untouched) != null);
         settle();
         long before = capture.stats().changes();
 
