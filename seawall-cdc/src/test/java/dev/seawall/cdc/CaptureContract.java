@@ -305,11 +305,9 @@ abstract class CaptureContract {
     @Test
     void changesWaitInTheLogWhileRedisIsAway() {
         long changed = cachedProduct();
-        // Not an inserted row: a node that reconnects repeats the invalidations since its last heartbeat.
-        long untouched = ids.incrementAndGet();
-        soon().until(() ->
-                other.byId.get(untouched, id -> "old") != null && other.byId.getIfPresent(untouched) != null);
+        long untouched = cachedProduct();
         settle();
+        awaitHeartbeat();
         long before = capture.stats().changes();
 
         link.refuse();
@@ -506,6 +504,15 @@ abstract class CaptureContract {
         drain();
         long since = System.nanoTime();
         soon().until(() -> hasPassed(since));
+    }
+
+    /** A node that reconnects repeats what it delivered after its last heartbeat, which may be an earlier insert or clear. */
+    private void awaitHeartbeat() {
+        long since = System.nanoTime();
+        soon().until(() -> {
+            long elapsed = System.nanoTime() - since;
+            return capturing.seawall.stats().heartbeatAge().toNanos() < elapsed;
+        });
     }
 
     private boolean hasPassed(long instant) {
