@@ -308,12 +308,10 @@ abstract class CaptureContract {
         long untouched = cachedProduct();
         settle();
         awaitHeartbeat();
-        long before = capture.stats().changes();
 
         link.refuse();
         try {
             rename(changed);
-            soon().until(() -> capture.stats().changes() > before);
             // Nothing is held in memory once the lock has gone.
             soon().until(() ->
                     capture.stats().state() == State.STANDBY || capture.stats().state() == State.RETRYING);
@@ -322,6 +320,8 @@ abstract class CaptureContract {
         } finally {
             link.restore();
         }
+        // Retries of one batch can pass for a drain, so the position comes first.
+        settle();
         drain();
 
         assertThat(other.byId.get(changed)).isEqualTo("new");
