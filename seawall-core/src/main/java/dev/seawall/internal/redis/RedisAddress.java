@@ -2,9 +2,9 @@ package dev.seawall.internal.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.StaticCredentialsProvider;
 import io.lettuce.core.cluster.RedisClusterURIUtil;
 import java.net.URI;
 import java.net.URLDecoder;
@@ -67,7 +67,7 @@ public final class RedisAddress {
         String user = colon > 0 ? decode(login.substring(0, colon)) : null;
         String password = decode(login.substring(colon + 1));
         if (!password.isEmpty()) {
-            uri.setCredentialsProvider(RedisCredentialsProvider.from(() -> RedisCredentials.just(user, password)));
+            uri.setCredentialsProvider(credentials(user, password));
         } else if (user != null) {
             throw malformed();
         }
@@ -79,6 +79,14 @@ public final class RedisAddress {
                         .map(seed -> new Endpoint(seed.getHost().replaceAll("[\\[\\]]", ""), seed.getPort()))
                         .distinct()
                         .toList());
+    }
+
+    /**
+     * With any other provider Lettuce logs in from the common pool, which the application may keep busy, and from there
+     * a refusal can be reported as a closed connection.
+     */
+    private static RedisCredentialsProvider credentials(@Nullable String user, String password) {
+        return new StaticCredentialsProvider(user, password.toCharArray());
     }
 
     private static String decode(String text) {
@@ -124,7 +132,7 @@ public final class RedisAddress {
             Endpoint sentinel, Duration timeout, boolean logIn, @Nullable String user, @Nullable String password) {
         RedisURI.Builder builder = at(sentinel, timeout);
         if (password != null) {
-            builder.withAuthentication(RedisCredentialsProvider.from(() -> RedisCredentials.just(user, password)));
+            builder.withAuthentication(credentials(user, password));
         } else if (logIn) {
             builder.withAuthentication(uri);
         }

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.seawall.Seawall;
 import io.lettuce.core.RedisCredentials;
+import io.lettuce.core.RedisCredentialsProvider.ImmediateRedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslVerifyMode;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -80,6 +82,23 @@ class RedisAddressTest {
                 .withMessageContaining(cause)
                 .withMessageNotContaining("s3cret")
                 .withNoCause();
+    }
+
+    /** Lettuce logs in on the connection's own thread only with this kind of provider. */
+    @Test
+    void everyLoginStaysOffTheCommonPool() {
+        RedisAddress address = RedisAddress.parse("redis-sentinel://u:p@a#name");
+        Endpoint server = address.seeds().get(0);
+        Duration timeout = Duration.ofSeconds(1);
+
+        assertThat(List.of(
+                        address.ofServer(server, timeout),
+                        address.ofSentinel(server, timeout, false, null, null),
+                        address.ofSentinel(server, timeout, true, null, null),
+                        address.ofSentinel(server, timeout, false, null, "its own"),
+                        RedisAddress.parse("redis://a").ofServer(server, timeout)))
+                .extracting(RedisURI::getCredentialsProvider)
+                .hasOnlyElementsOfType(ImmediateRedisCredentialsProvider.class);
     }
 
     @Test
