@@ -3,6 +3,7 @@ package dev.seawall.spring.database;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.springframework.transaction.support.TransactionSynchronizationManager.registerSynchronization;
 
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
@@ -36,6 +37,7 @@ import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Both writers are cut off from Redis, so their rows stay until a third node relays them. */
@@ -177,18 +179,31 @@ class OutboxTest {
                 .bean(Seawall.class)
                 .cache("refused", Long.class, String.class)
                 .build();
+        Runnable swallow =
+                () -> assertThatThrownBy(() -> refused.invalidate(1L)).isInstanceOf(SeawallException.class);
+        Runnable beforeCommit = () -> registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void beforeCommit(boolean readOnly) {
+                swallow.run();
+            }
+        });
+        Runnable beforeCompletion = () -> registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void beforeCompletion() {
+                swallow.run();
+            }
+        });
         jdbc.execute("alter table seawall_outbox add constraint picky check (name <> 'refused')");
         try {
-            assertThatThrownBy(() -> writer.products()
-                            .rename(
-                                    1,
-                                    "lost",
-                                    () -> assertThatThrownBy(() -> refused.invalidate(1L))
-                                            .isInstanceOf(SeawallException.class)))
-                    .hasMessageContaining("picky");
+            for (Runnable inTheMethod : List.of(swallow, beforeCommit, beforeCompletion)) {
+                assertThatThrownBy(() -> writer.products().rename(1, "lost", inTheMethod))
+                        .hasMessageContaining("picky");
+            }
         } finally {
             jdbc.execute("alter table seawall_outbox drop constraint picky");
         }
+        assertThat(jdbc.queryForObject("select name from product", String.class))
+                .isEqualTo("old");
     }
 
     @Test

@@ -6,10 +6,7 @@ import dev.seawall.Invalidation;
 import dev.seawall.Outbox;
 import dev.seawall.Seawall;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +42,7 @@ public final class SpringOutbox implements Outbox {
         try {
             return table.record(invalidations);
         } catch (RuntimeException refusal) {
-            if (TransactionSynchronizationManager.isSynchronizationActive()) {
-                TransactionSynchronizationManager.registerSynchronization(new Veto(refusal));
-            }
+            Veto.cast(refusal);
             throw refusal;
         }
     }
@@ -86,45 +81,6 @@ public final class SpringOutbox implements Outbox {
     @Override
     public void close() {
         table.close();
-    }
-
-    /**
-     * Fails a commit even if an error handler swallowed the refusal. After a failed statement, the database may have rolled
-     * everything back, and would not say so.
-     */
-    private static final class Veto implements TransactionSynchronization {
-        /** A return to one of these does not undo the refusal. */
-        private final Set<Object> laterSavepoints = Collections.newSetFromMap(new IdentityHashMap<>());
-
-        private @Nullable RuntimeException refusal;
-
-        Veto(RuntimeException refusal) {
-            this.refusal = refusal;
-        }
-
-        @Override
-        public int getOrder() {
-            return HIGHEST_PRECEDENCE;
-        }
-
-        @Override
-        public void savepoint(Object savepoint) {
-            laterSavepoints.add(savepoint);
-        }
-
-        @Override
-        public void savepointRollback(Object savepoint) {
-            if (!laterSavepoints.contains(savepoint)) {
-                refusal = null;
-            }
-        }
-
-        @Override
-        public void beforeCommit(boolean readOnly) {
-            if (refusal != null) {
-                throw refusal;
-            }
-        }
     }
 
     /** A call that is running. Its rows may belong to an enclosing write, which must not keep its arguments. */

@@ -234,6 +234,13 @@ public final class SpringTransactions implements Transactions {
             }
 
             @Override
+            public void beforeCommit(TransactionExecution transaction) {
+                if (transaction.isNewTransaction()) {
+                    Veto.enforceAll();
+                }
+            }
+
+            @Override
             public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
                 if (!transaction.isReadOnly()) {
                     strand().doubts++;

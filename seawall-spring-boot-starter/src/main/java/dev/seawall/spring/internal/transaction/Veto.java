@@ -1,0 +1,69 @@
+package dev.seawall.spring.internal.transaction;
+
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * Fails a commit even if the application swallowed the outbox's refusal. After a failed statement, the database may have
+ * rolled everything back, and would not say so.
+ */
+final class Veto implements TransactionSynchronization {
+    /** A return to one of these does not undo the refusal. */
+    private final Set<Object> laterSavepoints = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    private @Nullable RuntimeException refusal;
+
+    private Veto(RuntimeException refusal) {
+        this.refusal = refusal;
+    }
+
+    /** Forbids the commit of the calling thread's transaction, if it has one. */
+    static void cast(RuntimeException refusal) {
+        if (TransactionSynchronizationManager.isSynchronizationActive()) {
+            TransactionSynchronizationManager.registerSynchronization(new Veto(refusal));
+        }
+    }
+
+    /** For the last moment before a commit: Spring does not call a veto that one of the commit's own callbacks cast. */
+    static void enforceAll() {
+        if (TransactionSynchronizationManager.isSynchronizationActive()) {
+            for (TransactionSynchronization callback : TransactionSynchronizationManager.getSynchronizations()) {
+                if (callback instanceof Veto veto) {
+                    veto.enforce();
+                }
+            }
+        }
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public void savepoint(Object savepoint) {
+        laterSavepoints.add(savepoint);
+    }
+
+    @Override
+    public void savepointRollback(Object savepoint) {
+        if (!laterSavepoints.contains(savepoint)) {
+            refusal = null;
+        }
+    }
+
+    @Override
+    public void beforeCommit(boolean readOnly) {
+        enforce();
+    }
+
+    private void enforce() {
+        if (refusal != null) {
+            throw refusal;
+        }
+    }
+}
