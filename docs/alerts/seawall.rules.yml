@@ -25,8 +25,12 @@ groups:
         annotations:
           summary: "The gate sheds {{ $value | humanizePercentage }} of the reads of cache {{ $labels.cache }}."
 
+      # Only a load closes a breaker, so that of an idle cache says nothing of the database.
       - alert: SeawallBreakerOpen
-        expr: count by (job, cache) (seawall_breaker_open == 1)
+        expr: |
+          count by (job, cache) (
+            seawall_breaker_open == 1 and on (job, instance, cache) rate(seawall_reads_total{tier="miss"}[5m]) > 0
+          )
         for: 1m
         labels: {severity: critical}
         annotations:
