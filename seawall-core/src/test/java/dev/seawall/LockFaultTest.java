@@ -295,6 +295,33 @@ class LockFaultTest {
     }
 
     @Test
+    void aTryBehindAWaiterIsNotToldOfAnOutageThatIsOver() {
+        Ticker ticker = new Ticker();
+        FaultProxy link = fleet.own(FaultProxy.to(fleet.redis()));
+        Seawall node =
+                fleet.node(ticker.drive(Seawall.builder().redis(link.uri()).redisTimeout(WAIT)));
+        SeawallLock lock = warm(node.lock("stock"));
+        link.cut();
+        link.reset();
+        awaitOutage(node);
+        // The reconnect falls due, and the waiter's second attempt never does.
+        ticker.stop();
+        ticker.advance(ofSeconds(1));
+        CompletableFuture<HeldLock> waiter = lock.acquireAsync(WAIT);
+        assertThatThrownBy(lock::tryAcquire).isInstanceOf(RedisUnavailableException.class);
+
+        link.restore();
+        awaitRedis(node);
+
+        try {
+            assertThat(lock.tryAcquire()).isEmpty();
+        } finally {
+            ticker.resume();
+        }
+        waiter.join().close();
+    }
+
+    @Test
     void aPrimaryWhoseReplicaHasLeftGrantsNothingUntilAFailoverWouldBeKnown() {
         RedisServer primary = fleet.own(RedisServer.start("--repl-diskless-sync-delay", "0"));
         RedisServer replica = fleet.own(RedisServer.start("--replicaof", "127.0.0.1", "" + primary.port()));

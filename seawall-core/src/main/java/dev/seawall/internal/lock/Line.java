@@ -88,6 +88,10 @@ final class Line {
         } else {
             waiters.add(waiter);
             firstDeadline = Math.min(firstDeadline, waiter.deadline());
+            if (outage != null && waiter.deadline() < askAt) {
+                // It would leave before the next attempt, and be told of an outage that may be over.
+                askAt = Clock.NEVER;
+            }
             advance();
         }
     }
