@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import dev.seawall.testkit.RedisServer;
 import java.net.URI;
 import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -86,7 +88,10 @@ class RollingDeployTest {
     private static void assertSeesWrites(Rows reader, Rows writer) {
         UUID id = UUID.randomUUID();
         reader.read(id, () -> "old");
-        await().until(() -> reader.read(id, () -> "not cached").equals("old"));
+        // Spring Data Redis 4 stores in the background. A second value would overwrite the first, or outlive the write.
+        await().ignoreException(NoSuchElementException.class)
+                .until(() ->
+                        reader.read(id, Optional.<String>empty()::orElseThrow).equals("old"));
 
         writer.change(id, () -> {});
         await().atMost(ofSeconds(5)).until(() -> reader.read(id, () -> "new").equals("new"));
