@@ -20,7 +20,8 @@ record Mysqld(ServerProcess process, int port, String password) {
         List<String> common = new ArrayList<>(List.of(
                 "--no-defaults", "--datadir=" + directory.resolve("data"), "--innodb-flush-log-at-trx-commit=0"));
         // A server that starts deletes the temporary tables in this folder, which crashes any other that is using one.
-        common.add("--tmpdir=" + Files.createDirectory(directory.resolve("tmp")));
+        // Relative, since MariaDB's installer splits a path at its spaces.
+        common.add("--tmpdir=.");
         if (Files.getAttribute(directory, "unix:uid").equals(0)) {
             common.add("--user=root");
         }

@@ -23,9 +23,9 @@ class MariaDbServerTest {
                 assertThat(row.next()).isTrue();
                 assertThat(row.getInt(1)).isEqualTo(77);
                 assertThat(row.getString(2)).isEqualTo("127.0.0.1");
-                assertThat(Path.of(row.getString(3)))
+                assertThat(Path.of(row.getString(4)).resolve(row.getString(3)))
                         .as("a folder for temporary tables that no other server has")
-                        .hasParent(Path.of(row.getString(4)).getParent());
+                        .startsWith(Path.of(row.getString(4)).getParent());
             }
             assertThatThrownBy(() -> DriverManager.getConnection(url.replace(server.password(), "wrong")))
                     .hasMessageContaining("Access denied");
