@@ -82,8 +82,8 @@ public final class RedisAddress {
     }
 
     /**
-     * With any other provider Lettuce logs in from the common pool, which the application may keep busy, and from there
-     * a refusal can be reported as a closed connection.
+     * Unless the provider answers at once, Lettuce logs in from the common pool. The application may keep that busy,
+     * and from there a refusal can be reported as a closed connection.
      */
     private static RedisCredentialsProvider credentials(@Nullable String user, String password) {
         return new StaticCredentialsProvider(user, password.toCharArray());
