@@ -8,6 +8,7 @@ import static org.springframework.transaction.support.TransactionSynchronization
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.SeawallException;
+import dev.seawall.Transactions;
 import dev.seawall.WriteScope;
 import dev.seawall.spring.Node;
 import dev.seawall.spring.SeawallAutoConfiguration;
@@ -17,6 +18,7 @@ import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -32,6 +34,7 @@ import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.TransactionStatus;
@@ -39,6 +42,7 @@ import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Both writers are cut off from Redis, so their rows stay until a third node relays them. */
 class OutboxTest {
@@ -204,6 +208,37 @@ class OutboxTest {
         }
         assertThat(jdbc.queryForObject("select name from product", String.class))
                 .isEqualTo("old");
+    }
+
+    @Test
+    void aRefusalThatComesTooLateToStopTheCommitIsReportedAndCountsAsARollback() {
+        SeawallCache<Long, String> names = overJdbc.bean(Seawall.class)
+                .cache("too-late", Long.class, String.class)
+                .build();
+        DataSource pool = overJdbc.bean(DataSource.class);
+        // No bean, so Seawall does not hear of the moment before its commit.
+        TransactionTemplate transaction = new TransactionTemplate(new DataSourceTransactionManager(pool));
+        List<Boolean> outcomes = new ArrayList<>();
+        jdbc.execute("alter table seawall_outbox add constraint picky check (name <> 'too-late')");
+        try {
+            assertThatThrownBy(() -> transaction.executeWithoutResult(status -> {
+                        new JdbcTemplate(pool).update("update product set name = 'lost'");
+                        overJdbc.bean(Transactions.class).current().afterCompletion(outcomes::add);
+                        registerSynchronization(new TransactionSynchronization() {
+                            @Override
+                            public void beforeCommit(boolean readOnly) {
+                                assertThatThrownBy(() -> names.invalidate(1L)).isInstanceOf(SeawallException.class);
+                            }
+                        });
+                    }))
+                    .isInstanceOf(SeawallException.class)
+                    .hasMessageContaining("may have rolled");
+        } finally {
+            jdbc.execute("alter table seawall_outbox drop constraint picky");
+        }
+        assertThat(jdbc.queryForObject("select name from product", String.class))
+                .isEqualTo("old");
+        assertThat(outcomes).containsExactly(false);
     }
 
     @Test

@@ -157,7 +157,7 @@ final class SpringTransaction implements Transaction, TransactionSynchronization
 
     @Override
     public void afterCommit() {
-        end(true);
+        end(!Veto.stands());
     }
 
     @Override

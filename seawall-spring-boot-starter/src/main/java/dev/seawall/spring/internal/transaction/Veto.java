@@ -1,8 +1,10 @@
 package dev.seawall.spring.internal.transaction;
 
+import dev.seawall.SeawallException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -30,13 +32,20 @@ final class Veto implements TransactionSynchronization {
 
     /** For the last moment before a commit: Spring does not call a veto that one of the commit's own callbacks cast. */
     static void enforceAll() {
-        if (TransactionSynchronizationManager.isSynchronizationActive()) {
-            for (TransactionSynchronization callback : TransactionSynchronizationManager.getSynchronizations()) {
-                if (callback instanceof Veto veto) {
-                    veto.enforce();
-                }
-            }
-        }
+        all().forEach(Veto::enforce);
+    }
+
+    /** Returns whether the calling thread's transaction has a refusal that no savepoint has undone. */
+    static boolean stands() {
+        return all().anyMatch(veto -> veto.refusal != null);
+    }
+
+    private static Stream<Veto> all() {
+        return TransactionSynchronizationManager.isSynchronizationActive()
+                ? TransactionSynchronizationManager.getSynchronizations().stream()
+                        .filter(Veto.class::isInstance)
+                        .map(Veto.class::cast)
+                : Stream.empty();
     }
 
     @Override
@@ -59,6 +68,16 @@ final class Veto implements TransactionSynchronization {
     @Override
     public void beforeCommit(boolean readOnly) {
         enforce();
+    }
+
+    /** Reached if the refusal came in JPA's last flush, or in a commit callback under a manager that is no bean. */
+    @Override
+    public void afterCommit() {
+        if (refusal != null) {
+            throw new SeawallException(
+                    "The outbox refused a write during the commit, so the database may have rolled the transaction back.",
+                    refusal);
+        }
     }
 
     private void enforce() {
