@@ -29,9 +29,9 @@ groups:
       - alert: SeawallBreakerOpen
         expr: |
           count by (job, cache) (
-            seawall_breaker_open == 1 and on (job, instance, cache) rate(seawall_reads_total{tier="miss"}[5m]) > 0
+            seawall_breaker_open == 1 and on (job, instance, cache) rate(seawall_reads_total{tier="miss"}[2m]) > 0
           )
-        for: 1m
+        for: 3m
         labels: {severity: critical}
         annotations:
           summary: "Loads of cache {{ $labels.cache }} keep failing on {{ $value }} node(s)."

@@ -67,8 +67,8 @@ tests:
       - {series: 'seawall_degraded_answers_total{job="well", cache="rows", origin="stale"}', values: "0+500x20"}
       - {series: 'seawall_breaker_open{job="sick", cache="rows"}', values: "1x20"}
       - {series: 'seawall_breaker_open{job="well", cache="rows"}', values: "0x9 1 0x10"}
-      - {series: 'seawall_breaker_open{job="well", cache="idle"}', values: "1x20"}
-      - {series: 'seawall_reads_total{job="well", cache="idle", tier="miss"}', values: "500x20"}
+      - {series: 'seawall_breaker_open{job="well", cache="idle"}', values: "0x6 1x13"}
+      - {series: 'seawall_reads_total{job="well", cache="idle", tier="miss"}', values: "0x6 10x13"}
       - {series: 'seawall_audits_total{job="sick", cache="rows", result="mismatch"}', values: "0x8 1x12"}
       - {series: 'seawall_audits_total{job="well", cache="rows", result="mismatch"}', values: "0x20"}
       - {series: 'seawall_audits_total{job="well", cache="rows", result="undecided"}', values: "0+5x20"}

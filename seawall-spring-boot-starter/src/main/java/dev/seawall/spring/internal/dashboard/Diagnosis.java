@@ -65,8 +65,12 @@ final class Diagnosis {
     }
 
     private void examineLoads() {
+        // Only a load closes a breaker, so that of an idle cache says nothing of the database.
+        List<String> missing = recent.cachesWith(CacheStats::misses);
         addFor(
-                cachesThat(CacheStats::breakerOpen),
+                cachesThat(CacheStats::breakerOpen).stream()
+                        .filter(missing::contains)
+                        .toList(),
                 CRITICAL,
                 "The database is not answering",
                 "The breaker is open for %s, so misses are shed until a probe succeeds.");

@@ -124,6 +124,12 @@ class DiagnosisTest {
                 .extracting(Finding::title)
                 .startsWith("The database is not answering")
                 .contains("Loads are failing");
+
+        assertThat(findingsAfter(60))
+                .as("once nobody misses")
+                .extracting(Finding::level)
+                .containsExactly(Finding.Level.GOOD);
+        assertThat(rows.stats().breakerOpen()).isTrue();
     }
 
     @Test
