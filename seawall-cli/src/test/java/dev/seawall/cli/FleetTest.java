@@ -66,7 +66,9 @@ class FleetTest {
         assertThat(value.get("storedBytes").asLong()).isEqualTo(redis.call("STRLEN", redisKey("1")));
         assertThat(value.at("/values/0/ttlMillis").asLong()).isBetween(500_000L, 600_000L);
         assertThat(run("inspect", name, "1").words())
-                .contains("State value.", "expires in 9 min", "Age at most")
+                .contains("State value.", "Age at most")
+                // Jitter takes up to a minute off, and some time has passed.
+                .containsPattern("expires in [89] min")
                 .doesNotContain("secret");
         assertThat(stateOf("2")).isEqualTo("absent");
         assertThat(stateOf("3")).isEqualTo("not_cached");
