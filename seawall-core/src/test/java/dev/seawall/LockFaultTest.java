@@ -297,7 +297,7 @@ class LockFaultTest {
     @Test
     void aTryBehindAWaiterIsNotToldOfAnOutageThatIsOver() {
         Ticker ticker = new Ticker();
-        FaultProxy link = fleet.own(FaultProxy.to(fleet.redis()));
+        FaultProxy link = fleet.link();
         Seawall node =
                 fleet.node(ticker.drive(Seawall.builder().redis(link.uri()).redisTimeout(WAIT)));
         SeawallLock lock = warm(node.lock("stock"));

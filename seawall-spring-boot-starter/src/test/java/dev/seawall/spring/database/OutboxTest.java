@@ -197,15 +197,12 @@ class OutboxTest {
                 swallow.run();
             }
         });
-        jdbc.execute("alter table seawall_outbox add constraint picky check (name <> 'refused')");
-        try {
+        whileTheOutboxTakesOnly("name <> 'refused'", () -> {
             for (Runnable inTheMethod : List.of(swallow, beforeCommit, beforeCompletion)) {
                 assertThatThrownBy(() -> writer.products().rename(1, "lost", inTheMethod))
                         .hasMessageContaining("picky");
             }
-        } finally {
-            jdbc.execute("alter table seawall_outbox drop constraint picky");
-        }
+        });
         assertThat(jdbc.queryForObject("select name from product", String.class))
                 .isEqualTo("old");
     }
@@ -219,8 +216,7 @@ class OutboxTest {
         // No bean, so Seawall does not hear of the moment before its commit.
         TransactionTemplate transaction = new TransactionTemplate(new DataSourceTransactionManager(pool));
         List<Boolean> outcomes = new ArrayList<>();
-        jdbc.execute("alter table seawall_outbox add constraint picky check (name <> 'too-late')");
-        try {
+        whileTheOutboxTakesOnly("name <> 'too-late'", () -> {
             assertThatThrownBy(() -> transaction.executeWithoutResult(status -> {
                         new JdbcTemplate(pool).update("update product set name = 'lost'");
                         overJdbc.bean(Transactions.class).current().afterCompletion(outcomes::add);
@@ -233,9 +229,7 @@ class OutboxTest {
                     }))
                     .isInstanceOf(SeawallException.class)
                     .hasMessageContaining("may have rolled");
-        } finally {
-            jdbc.execute("alter table seawall_outbox drop constraint picky");
-        }
+        });
         assertThat(jdbc.queryForObject("select name from product", String.class))
                 .isEqualTo("old");
         assertThat(outcomes).containsExactly(false);
@@ -261,29 +255,23 @@ class OutboxTest {
             assertThatThrownBy(() -> refused.invalidate(1L)).isInstanceOf(SeawallException.class);
             status.rollbackToSavepoint(before);
         };
-        jdbc.execute("alter table seawall_outbox add constraint picky check (name <> 'vetoed')");
-        try {
+        whileTheOutboxTakesOnly("name <> 'vetoed'", () -> {
             assertThatThrownBy(() -> overJdbc.bean(Products.class).rename(1, "lost", swallow))
                     .hasMessageContaining("picky");
             overJdbc.bean(Products.class).rename(1, "kept", undo);
             assertThat(jdbc.queryForObject("select name from product", String.class))
                     .isEqualTo("kept");
-        } finally {
-            jdbc.execute("alter table seawall_outbox drop constraint picky");
-        }
+        });
     }
 
     @Test
     void aMethodThatHasCommittedIsNotRefusedAndItsRowsGetASecondChance() {
         Late late = overJpa.bean(Late.class);
         // Rows that are stored ahead of their change are held back for longer.
-        jdbc.execute("alter table seawall_outbox add constraint picky check (due_at - stored_at < 1000)");
-        try {
+        whileTheOutboxTakesOnly("due_at - stored_at < 1000", () -> {
             assertThat(late.save("one")).isEqualTo("one");
             assertThat(late.saveAndSaySoLater("two").join()).isEqualTo("two");
-        } finally {
-            jdbc.execute("alter table seawall_outbox drop constraint picky");
-        }
+        });
 
         assertThat(rows()).contains("KEY late one", "KEY late two");
     }
@@ -363,5 +351,15 @@ class OutboxTest {
 
     private static List<String> rows() {
         return jdbc.queryForList("select concat_ws(' ', kind, name, key_text) from seawall_outbox", String.class);
+    }
+
+    /** The table refuses other rows, with an error that says "picky". */
+    private static void whileTheOutboxTakesOnly(String condition, Runnable steps) {
+        jdbc.execute("alter table seawall_outbox add constraint picky check (" + condition + ")");
+        try {
+            steps.run();
+        } finally {
+            jdbc.execute("alter table seawall_outbox drop constraint picky");
+        }
     }
 }
