@@ -1,6 +1,6 @@
 package dev.seawall;
 
-import dev.seawall.internal.value.JsonCodec;
+import dev.seawall.internal.codec.value.JsonCodec;
 import java.io.IOException;
 import java.lang.reflect.Type;
 

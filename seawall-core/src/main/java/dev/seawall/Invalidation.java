@@ -1,6 +1,6 @@
 package dev.seawall;
 
-import dev.seawall.internal.protocol.Keyspace;
+import dev.seawall.internal.redis.Keyspace;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package dev.seawall;
 
-import dev.seawall.internal.key.KeyClasses;
-import dev.seawall.internal.key.KeyDigest;
+import dev.seawall.internal.codec.key.KeyClasses;
+import dev.seawall.internal.codec.key.KeyDigest;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.seawall;
 
-import dev.seawall.internal.protocol.EntryVersion;
+import dev.seawall.internal.entry.EntryVersion;
 import org.jspecify.annotations.Nullable;
 
 /**

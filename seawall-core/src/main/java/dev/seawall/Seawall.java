@@ -2,12 +2,12 @@ package dev.seawall;
 
 import dev.seawall.internal.atomic.AtomicSettings;
 import dev.seawall.internal.gate.GateSettings;
+import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.node.NamedCache;
 import dev.seawall.internal.node.Node;
 import dev.seawall.internal.node.NodeSettings;
-import dev.seawall.internal.protocol.Journal;
-import dev.seawall.internal.protocol.Keyspace;
-import dev.seawall.internal.protocol.Modes;
+import dev.seawall.internal.recovery.Journal;
+import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.RedisAddress;
 import dev.seawall.internal.redis.RedisSettings;
 import dev.seawall.internal.runtime.Futures;

@@ -1,6 +1,6 @@
 package dev.seawall;
 
-import dev.seawall.internal.type.DeclaredType;
+import dev.seawall.internal.codec.type.DeclaredType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.seawall.internal.protocol.Journal;
+import dev.seawall.internal.recovery.Journal;
 import dev.seawall.testkit.RedisSentinel;
 import dev.seawall.testkit.RedisServer;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import static dev.seawall.cli.output.CommandException.badInput;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.seawall.cli.session.Session;
-import dev.seawall.internal.protocol.Keyspace;
+import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.RedisAddress;
 import dev.seawall.internal.redis.RedisSettings;
 import io.lettuce.core.SslOptions;

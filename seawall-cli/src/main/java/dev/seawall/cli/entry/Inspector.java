@@ -2,7 +2,7 @@ package dev.seawall.cli.entry;
 
 import dev.seawall.Mode;
 import dev.seawall.cli.session.Session;
-import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;
 import java.util.Collections;

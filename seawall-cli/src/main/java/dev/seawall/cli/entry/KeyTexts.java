@@ -1,7 +1,7 @@
 package dev.seawall.cli.entry;
 
 import dev.seawall.Invalidation;
-import dev.seawall.internal.key.KeyFormat;
+import dev.seawall.internal.codec.key.KeyFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;

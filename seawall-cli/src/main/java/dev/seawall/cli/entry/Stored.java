@@ -1,7 +1,7 @@
 package dev.seawall.cli.entry;
 
 import dev.seawall.cli.session.Session;
-import dev.seawall.internal.protocol.Entry;
+import dev.seawall.internal.entry.Entry;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package dev.seawall.cli.mode;
 
 import dev.seawall.Mode;
 import dev.seawall.cli.session.Session;
-import dev.seawall.internal.protocol.Modes;
+import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.runtime.Futures;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

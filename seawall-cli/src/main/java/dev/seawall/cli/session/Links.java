@@ -3,7 +3,7 @@ package dev.seawall.cli.session;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.seawall.RedisUnavailableException;
-import dev.seawall.internal.protocol.Keyspace;
+import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.RedisSettings;

@@ -2,11 +2,11 @@ package dev.seawall.internal.atomic;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.seawall.internal.codec.value.DurableFormat;
 import dev.seawall.internal.lock.LockName;
 import dev.seawall.internal.lock.Locks;
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.Keyspace;
-import dev.seawall.internal.value.DurableFormat;
+import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.redis.Keyspace;
 import java.lang.reflect.Type;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

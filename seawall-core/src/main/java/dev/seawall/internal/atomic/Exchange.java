@@ -3,7 +3,7 @@ package dev.seawall.internal.atomic;
 import dev.seawall.AtomicValue.OutcomeUnknownException;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.SeawallException;
-import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.NotSentException;

@@ -3,6 +3,8 @@ package dev.seawall.internal.atomic;
 import static java.util.Objects.requireNonNull;
 
 import dev.seawall.CodecException;
+import dev.seawall.internal.codec.value.DurableFormat;
+import dev.seawall.internal.codec.value.UndecodableValueException;
 import dev.seawall.internal.lock.Grant;
 import dev.seawall.internal.lock.LockName;
 import dev.seawall.internal.lock.LockSettings;
@@ -10,8 +12,6 @@ import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.runtime.Futures;
-import dev.seawall.internal.value.DurableFormat;
-import dev.seawall.internal.value.UndecodableValueException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;

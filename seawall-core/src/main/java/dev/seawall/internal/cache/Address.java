@@ -2,7 +2,7 @@ package dev.seawall.internal.cache;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.seawall.internal.key.KeyFormat;
+import dev.seawall.internal.codec.key.KeyFormat;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package dev.seawall.internal.cache;
 
 import dev.seawall.Mode;
-import dev.seawall.internal.key.KeyFormat;
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.CacheGeneration;
-import dev.seawall.internal.protocol.FilterStore;
-import dev.seawall.internal.protocol.Keyspace;
-import dev.seawall.internal.protocol.Window;
+import dev.seawall.internal.codec.key.KeyFormat;
+import dev.seawall.internal.filter.FilterStore;
+import dev.seawall.internal.generation.CacheGeneration;
+import dev.seawall.internal.generation.Window;
+import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.InvalidationCounter;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.seawall.internal.cache;
 
 import dev.seawall.UncacheableValue;
-import dev.seawall.internal.protocol.Lifetimes;
+import dev.seawall.internal.entry.Lifetimes;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;

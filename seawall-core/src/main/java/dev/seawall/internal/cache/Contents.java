@@ -1,8 +1,8 @@
 package dev.seawall.internal.cache;
 
+import dev.seawall.internal.codec.value.UndecodableValueException;
+import dev.seawall.internal.codec.value.ValueFormat;
 import dev.seawall.internal.local.Content;
-import dev.seawall.internal.value.UndecodableValueException;
-import dev.seawall.internal.value.ValueFormat;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

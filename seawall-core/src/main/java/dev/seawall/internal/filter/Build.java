@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.internal.cache.CacheState;
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.FilterStore;
-import dev.seawall.internal.protocol.Generation;
-import dev.seawall.internal.protocol.Geometry;
-import dev.seawall.internal.protocol.Membership;
+import dev.seawall.internal.generation.Generation;
+import dev.seawall.internal.generation.Geometry;
+import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

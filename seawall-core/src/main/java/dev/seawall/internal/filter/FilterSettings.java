@@ -1,6 +1,6 @@
 package dev.seawall.internal.filter;
 
-import dev.seawall.internal.protocol.Geometry;
+import dev.seawall.internal.generation.Geometry;
 import java.time.Duration;
 import java.util.function.Supplier;
 import java.util.stream.Stream;

@@ -5,11 +5,10 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.SeawallException;
 import dev.seawall.internal.cache.CacheState;
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.FilterStore;
-import dev.seawall.internal.protocol.Generation;
-import dev.seawall.internal.protocol.Geometry;
-import dev.seawall.internal.protocol.Membership;
+import dev.seawall.internal.generation.Generation;
+import dev.seawall.internal.generation.Geometry;
+import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Clock;

@@ -1,7 +1,7 @@
 package dev.seawall.internal.local;
 
 import dev.seawall.Answer;
-import dev.seawall.internal.protocol.EntryGenerations;
+import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import org.jspecify.annotations.Nullable;

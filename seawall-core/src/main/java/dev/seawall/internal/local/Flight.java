@@ -1,7 +1,7 @@
 package dev.seawall.internal.local;
 
 import dev.seawall.Answer;
-import dev.seawall.internal.protocol.EntryGenerations;
+import dev.seawall.internal.generation.EntryGenerations;
 import java.util.concurrent.CompletableFuture;
 
 /**

@@ -3,7 +3,7 @@ package dev.seawall.internal.local;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
-import dev.seawall.internal.protocol.EntryGenerations;
+import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.InvalidationCounter;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.seawall.OverloadedException;
 import dev.seawall.SeawallLock;
 import dev.seawall.Transactions;
-import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.List;

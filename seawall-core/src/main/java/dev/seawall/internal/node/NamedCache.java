@@ -7,7 +7,7 @@ import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.gate.Lane;
-import dev.seawall.internal.protocol.Modes;
+import dev.seawall.internal.generation.Modes;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;

@@ -2,9 +2,9 @@ package dev.seawall.internal.node;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.Journal;
-import dev.seawall.internal.protocol.Membership;
+import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.recovery.Journal;
+import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.write.OpenWrites;

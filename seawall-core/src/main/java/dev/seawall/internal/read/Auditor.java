@@ -9,7 +9,7 @@ import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.gate.Priority;
 import dev.seawall.internal.local.Copy;
-import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.write.OpenWrites;
 import java.util.List;

@@ -10,10 +10,11 @@ import dev.seawall.Answer;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.entry.Marks;
+import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.local.Copy;
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.Membership;
-import dev.seawall.internal.protocol.Notice;
+import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.Set;
@@ -159,7 +160,7 @@ final class Comparisons<K, V> {
     }
 
     private CompletableFuture<Void> evict(Address key) {
-        Notice eviction = Notice.ofEntry(
+        Notice eviction = Marks.end(
                 key.redisKey(),
                 cache.generation(),
                 backend.tokens().next(),

@@ -11,7 +11,7 @@ import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.cache.Degradation;
 import dev.seawall.internal.local.Copy;
-import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

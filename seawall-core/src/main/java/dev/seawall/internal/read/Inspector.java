@@ -4,14 +4,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.codec.value.UndecodableValueException;
+import dev.seawall.internal.entry.Entry;
+import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.local.Copy;
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.Entry;
-import dev.seawall.internal.protocol.Generation;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.runtime.Futures;
-import dev.seawall.internal.value.UndecodableValueException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

@@ -9,7 +9,7 @@ import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.gate.Permit;
 import dev.seawall.internal.gate.Priority;
-import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.List;

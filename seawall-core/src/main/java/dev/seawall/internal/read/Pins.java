@@ -2,7 +2,7 @@ package dev.seawall.internal.read;
 
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.local.Copy;
-import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.recovery.Backend;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -3,8 +3,8 @@ package dev.seawall.internal.read;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.Mode;
+import dev.seawall.internal.entry.Lease;
 import dev.seawall.internal.gate.Priority;
-import dev.seawall.internal.protocol.Lease;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package dev.seawall.internal.read;
 
 import dev.seawall.Answer;
+import dev.seawall.internal.entry.Lease;
 import dev.seawall.internal.local.Copy;
-import dev.seawall.internal.protocol.Lease;
 import dev.seawall.internal.redis.Watch;
 import org.jspecify.annotations.Nullable;
 

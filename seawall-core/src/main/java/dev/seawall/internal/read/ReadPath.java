@@ -2,7 +2,7 @@ package dev.seawall.internal.read;
 
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.gate.Priority;
-import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.recovery.Backend;
 
 /** The parts that all reads of one cache share. */
 record ReadPath<K, V>(

@@ -7,7 +7,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.OverloadedException;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
-import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.write.OpenWrites;
 import java.time.Duration;
 import java.util.List;

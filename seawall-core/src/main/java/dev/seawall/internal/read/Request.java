@@ -1,9 +1,9 @@
 package dev.seawall.internal.read;
 
 import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.local.Flight;
 import dev.seawall.internal.local.LocalCopies;
-import dev.seawall.internal.protocol.EntryGenerations;
 import org.jspecify.annotations.Nullable;
 
 /**

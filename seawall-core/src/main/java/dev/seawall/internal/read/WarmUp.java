@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.OverloadedException;
 import dev.seawall.RedisUnavailableException;
-import dev.seawall.internal.protocol.Backend;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -20,6 +20,20 @@ public final class Script {
 
     /** Joins the {@code .lua} resources that lie beside a class. */
     public static Script of(Class<?> owner, String... files) {
+        return new Script(read(owner, files));
+    }
+
+    /** Like {@link #of}, for a script that needs Redis's time in {@code now}. */
+    public static Script timed(Class<?> owner, String... files) {
+        return new Script(read(Script.class, "clock.lua") + read(owner, files));
+    }
+
+    /** Like {@link #timed}, for a script on a hash that names its format. */
+    public static Script onHash(Class<?> owner, String file) {
+        return new Script(read(Script.class, "clock.lua", "hash.lua") + read(owner, file));
+    }
+
+    private static String read(Class<?> owner, String... files) {
         StringBuilder source = new StringBuilder();
         for (String file : files) {
             try (InputStream in = Objects.requireNonNull(owner.getResourceAsStream(file), file)) {
@@ -28,7 +42,7 @@ public final class Script {
                 throw new UncheckedIOException(e);
             }
         }
-        return new Script(source.toString());
+        return source.toString();
     }
 
     /** Arguments are byte arrays, strings and integers. */

@@ -6,14 +6,15 @@ import static java.util.stream.Collectors.toSet;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
-import dev.seawall.internal.key.KeyFormat;
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.EntryGenerations;
-import dev.seawall.internal.protocol.EntryVersion;
-import dev.seawall.internal.protocol.Generation;
-import dev.seawall.internal.protocol.Notice;
-import dev.seawall.internal.protocol.ReaderWindows;
-import dev.seawall.internal.protocol.Reservation;
+import dev.seawall.internal.codec.key.KeyFormat;
+import dev.seawall.internal.entry.EntryVersion;
+import dev.seawall.internal.entry.Marks;
+import dev.seawall.internal.entry.Reservation;
+import dev.seawall.internal.generation.EntryGenerations;
+import dev.seawall.internal.generation.Generation;
+import dev.seawall.internal.generation.Notice;
+import dev.seawall.internal.generation.ReaderWindows;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -153,7 +154,7 @@ final class CacheChange extends Change {
         cleared |= cache.generation().keyShapes().haveRivals();
         List<Notice> notices = new ArrayList<>();
         for (Address key : keys.values()) {
-            Notice end = Notice.ofEntry(
+            Notice end = Marks.end(
                     key.redisKey(), cache.generation(), token, cache.lifetimes().tombstone());
             Put put = puts.get(key.entry());
             notices.add(put == null ? end : put.addTo(end));

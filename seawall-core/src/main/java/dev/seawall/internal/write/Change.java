@@ -1,8 +1,8 @@
 package dev.seawall.internal.write;
 
 import dev.seawall.RedisUnavailableException;
-import dev.seawall.internal.protocol.Notice;
-import dev.seawall.internal.protocol.ReaderWindows;
+import dev.seawall.internal.generation.Notice;
+import dev.seawall.internal.generation.ReaderWindows;
 import dev.seawall.internal.redis.Failures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

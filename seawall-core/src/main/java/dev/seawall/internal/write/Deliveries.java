@@ -9,13 +9,13 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.Invalidation;
 import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.cache.CacheSettings;
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.CacheGeneration;
-import dev.seawall.internal.protocol.FilterStore;
-import dev.seawall.internal.protocol.Keyspace;
-import dev.seawall.internal.protocol.Notice;
-import dev.seawall.internal.protocol.Tag;
+import dev.seawall.internal.entry.Marks;
+import dev.seawall.internal.filter.FilterStore;
+import dev.seawall.internal.generation.CacheGeneration;
+import dev.seawall.internal.generation.Tag;
+import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.runtime.Futures;
@@ -97,7 +97,7 @@ public final class Deliveries {
     private CompletableFuture<Boolean> bury(CacheGeneration cache, List<String> keys) {
         Duration tombstone = Collections.max(List.of(CacheSettings.SHORTEST_TOMBSTONE, cache.declaredTombstone()));
         long noMark = backend.tokens().next();
-        return Futures.inWindows(keys, key -> backend.journal().offer(Notice.ofEntry(key, cache, noMark, tombstone)));
+        return Futures.inWindows(keys, key -> backend.journal().offer(Marks.end(key, cache, noMark, tombstone)));
     }
 
     /** A key's text does not lead to its local copy. Redis's push does, and comes before the reply to any later command. */

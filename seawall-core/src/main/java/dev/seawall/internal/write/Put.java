@@ -2,11 +2,11 @@ package dev.seawall.internal.write;
 
 import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
-import dev.seawall.internal.protocol.EntryGenerations;
-import dev.seawall.internal.protocol.EntryVersion;
-import dev.seawall.internal.protocol.Generation;
-import dev.seawall.internal.protocol.Notice;
-import dev.seawall.internal.protocol.Reservation;
+import dev.seawall.internal.entry.EntryVersion;
+import dev.seawall.internal.entry.Reservation;
+import dev.seawall.internal.generation.EntryGenerations;
+import dev.seawall.internal.generation.Generation;
+import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.redis.Command;
 import java.util.LinkedHashMap;
 import java.util.List;

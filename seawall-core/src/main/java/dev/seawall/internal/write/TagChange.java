@@ -1,10 +1,10 @@
 package dev.seawall.internal.write;
 
-import dev.seawall.internal.protocol.Backend;
-import dev.seawall.internal.protocol.EntryGenerations;
-import dev.seawall.internal.protocol.Notice;
-import dev.seawall.internal.protocol.ReaderWindows;
-import dev.seawall.internal.protocol.Tag;
+import dev.seawall.internal.generation.EntryGenerations;
+import dev.seawall.internal.generation.Notice;
+import dev.seawall.internal.generation.ReaderWindows;
+import dev.seawall.internal.generation.Tag;
+import dev.seawall.internal.recovery.Backend;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,0 +1,130 @@
+package dev.seawall.internal.codec.value;
+
+import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
+import dev.seawall.internal.codec.type.DeclaredType;
+import dev.seawall.internal.codec.value.DeepEquals.Difference;
+import dev.seawall.internal.codec.value.Encoder.Strategy;
+import java.util.List;
+
+/**
+ * The default codec. Kryo writes the numbers, strings and other scalars. The walk over objects follows the declared
+ * types instead of a {@code Kryo} instance, which would let the bytes choose the class of each part, set fields through
+ * {@code Unsafe} without a type check, and need a pool. A part that is more than its fields is left to JDK serialization.
+ *
+ * <p>Bytes that may not reproduce their value are read back and compared with it. If they do not, two slower strategies
+ * get their turn, and then the value is not cached.
+ */
+final class BinaryCodec<V> implements BoundedCodec<V> {
+    static final String FORMAT = "seawall-binary/1";
+
+    private final Schema schema;
+    private final Slot root;
+    private final TypeCheck typeCheck;
+
+    /** Set once this node's own loader has broken the declared type arguments, as a {@code Map<String, String>} row may. */
+    private volatile boolean acceptsIllTyped;
+
+    BinaryCodec(DeclaredType type, ValueSettings settings, TypeCheck typeCheck) {
+        this.typeCheck = typeCheck;
+        schema = Schema.forCache(type, settings);
+        root = schema.root();
+    }
+
+    /** Throws {@link UncacheableValueException} if a part that the type declares can never be written. */
+    void checkType() {
+        schema.check();
+    }
+
+    @Override
+    public String format() {
+        return FORMAT;
+    }
+
+    @Override
+    public byte[] encode(V value, int maxBytes) {
+        try {
+            return encode(value, Strategy.COMPACT, maxBytes);
+        } catch (UncacheableValueException first) {
+            // Some classes lose more through their own hooks than by their fields: Jackson's nodes turn longs into
+            // ints.
+            Class<?> hooks = first.lossyHooks();
+            List<Strategy> others = hooks == null
+                    ? List.of(Strategy.SERIALIZED)
+                    : List.of(new Strategy(false, SerialHooks.originOf(hooks)), Strategy.SERIALIZED);
+            for (Strategy strategy : others) {
+                try {
+                    return encode(value, strategy, maxBytes);
+                } catch (UncacheableValueException also) {
+                    // The first failure is the one that names the cause.
+                }
+            }
+            throw first;
+        }
+    }
+
+    private byte[] encode(Object value, Strategy strategy, int maxBytes) {
+        Encoder encoder = new Encoder(schema, strategy, maxBytes);
+        try {
+            encoder.write(root, value);
+            byte[] bytes = encoder.toBytes();
+            if (bytes.length > maxBytes) {
+                throw UncacheableValueException.tooLarge(maxBytes);
+            }
+            if (encoder.needsProof()) {
+                prove(value, bytes, strategy);
+                encoder.noteProven();
+            }
+            return bytes;
+        } catch (KryoBufferOverflowException e) {
+            throw UncacheableValueException.tooLarge(maxBytes);
+        } catch (StackOverflowError e) {
+            throw UncacheableValueException.tooDeep();
+        }
+    }
+
+    private void prove(Object value, byte[] bytes, Strategy strategy) {
+        DeepEquals comparison = DeepEquals.forBinary();
+        Difference difference;
+        boolean wellTyped;
+        try {
+            Decoder decoder = Decoder.ofForeign(schema, bytes);
+            Object copy = decoder.readAll(root);
+            wellTyped = !decoder.mayBeIllTyped() || typeCheck.holdsFor(copy);
+            difference = comparison.compare(value, copy);
+        } catch (RuntimeException | StackOverflowError e) {
+            String cause = e instanceof UndecodableValueException
+                    ? e.getMessage()
+                    : e.getClass().getName() + ".";
+            throw new UncacheableValueException("The value cannot be read back from its own bytes. " + cause
+                    + " If it has a cycle, base hashCode on an id. Otherwise copy its data into a record.");
+        }
+        // Without its hooks, a class cannot be trusted to have restored what the comparison passed over.
+        if (difference != null || (strategy.ignoresHooksOf() != null && comparison.isDoubtful())) {
+            throw UncacheableValueException.differs(
+                    difference,
+                    "Store a transient field, recompute it in readObject,"
+                            + " or copy the data that is needed into a record.",
+                    null);
+        }
+        if (!wellTyped) {
+            acceptsIllTyped = true;
+        }
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // Every part was checked against its declared type.
+    public V decode(byte[] bytes) {
+        Decoder decoder = Decoder.ofForeign(schema, bytes);
+        Object value = decoder.readAll(root);
+        if (decoder.mayBeIllTyped() && !acceptsIllTyped && !typeCheck.holdsFor(value)) {
+            throw new UndecodableValueException("a part of it is not of its declared type");
+        }
+        return (V) value;
+    }
+
+    /** Decodes bytes that this codec has written or decoded before, and which therefore need no checks. */
+    @SuppressWarnings("unchecked")
+    V decodeAgain(byte[] bytes) {
+        return (V) Decoder.ofKnown(schema, bytes).readAll(root);
+    }
+}

@@ -1,0 +1,193 @@
+package dev.seawall.internal.codec.value;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Properties;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.Spliterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A collection or a map: its order if it has one, a count, then its elements, or its keys and values in turn.
+ *
+ * @param slots the slot of the elements, or those of the keys and the values
+ */
+record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSlot) implements Layout {
+    /** The JDK's own orders, by position. Any other is written as a value, after the next number. */
+    private static final List<Optional<Comparator<?>>> ORDERS = List.of(
+            Optional.empty(),
+            Optional.of(Comparator.<String>naturalOrder()),
+            Optional.of(Collections.reverseOrder()),
+            Optional.of(String.CASE_INSENSITIVE_ORDER));
+
+    @Override
+    public boolean reproduces(Encoder encoder, Object value) {
+        return encoder.isDurable() || !CollectionClasses.hasHiddenState(value);
+    }
+
+    @Override
+    public boolean isMutable() {
+        return container.isMutable();
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public void write(Encoder encoder, Object value) {
+        if (container.hasOrder()) {
+            writeOrder(encoder, comparatorOf(value));
+        }
+        Object[] parts = snapshot(encoder, value);
+        if (container == Container.LIST_OF) {
+            // Only a list that refuses nulls is its own copy.
+            encoder.output().writeBoolean(Arrays.asList(parts).contains(null) || List.copyOf((List<?>) value) != value);
+        }
+        encoder.output().writeVarInt(parts.length, true);
+        for (int i = 0; i < parts.length; i++) {
+            encoder.write(slots.get(i % slots.size()), parts[i]);
+        }
+    }
+
+    /** Copies, so that the count is right even if a concurrent collection changes meanwhile. */
+    private static Object[] snapshot(Encoder encoder, Object value) {
+        if (value instanceof Collection<?> collection) {
+            encoder.reserve(collection.size());
+            return collection.toArray();
+        }
+        if (value instanceof Properties && CollectionClasses.hasHiddenState(value)) {
+            throw UncacheableValueException.unencodable(Properties.class, "its defaults cannot be read");
+        }
+        Map<?, ?> map = (Map<?, ?>) value;
+        encoder.reserve(2L * map.size());
+        List<Object> parts = new ArrayList<>(2 * map.size());
+        map.forEach((key, each) -> {
+            parts.add(key);
+            parts.add(each);
+        });
+        return parts.toArray();
+    }
+
+    @Override
+    public Object read(Decoder decoder) {
+        // The common lists need no order and no repair.
+        return switch (container) {
+            case ARRAY_LIST -> readList(decoder);
+            case FIXED_SIZE_LIST -> readFixedSizeList(decoder);
+            case IMMUTABLE_LIST, SHORT_LIST -> container.seal(readList(decoder));
+            case LIST_OF ->
+                (decoder.input().readBoolean() ? Container.IMMUTABLE_LIST : container).seal(readList(decoder));
+            default -> readAndFill(decoder);
+        };
+    }
+
+    private List<@Nullable Object> readList(Decoder decoder) {
+        Slot element = slots.get(0);
+        int count = decoder.readCount();
+        List<@Nullable Object> list = new ArrayList<>(count);
+        if (isMutable()) {
+            decoder.registerMutable(list);
+        }
+        for (int i = 0; i < count; i++) {
+            list.add(decoder.read(element));
+        }
+        return list;
+    }
+
+    private List<@Nullable Object> readFixedSizeList(Decoder decoder) {
+        List<@Nullable Object> list = Arrays.asList(new Object[decoder.readCount()]);
+        decoder.registerMutable(list);
+        list.replaceAll(none -> decoder.read(slots.get(0)));
+        return list;
+    }
+
+    private @Nullable Object[] readParts(Decoder decoder) {
+        Slot even = slots.get(0);
+        Slot odd = slots.get(slots.size() - 1);
+        @Nullable Object[] parts = new Object[decoder.readCount()];
+        for (int i = 0; i < parts.length; i++) {
+            parts[i] = decoder.read(i % 2 == 0 ? even : odd);
+        }
+        return parts;
+    }
+
+    private Object readAndFill(Decoder decoder) {
+        decoder.allocate(HeapBudget.TABLE);
+        int number = decoder.lastMutable();
+        Object target = container.create(slots.get(0).type().raw(), container.hasOrder() ? readOrder(decoder) : null);
+        if (isMutable()) {
+            decoder.registerMutable(number, target);
+        }
+        int references = decoder.references();
+        @Nullable Object[] parts = readParts(decoder);
+        fill(target, parts);
+        Object sealed = container.seal(target);
+        if (decoder.references() != references && container.isKeyed()) {
+            // An element may have been hashed while an object that it refers to was half built.
+            decoder.repairLater(() -> {
+                fill(target, parts);
+                checkFindable(sealed, parts);
+            });
+        }
+        return sealed;
+    }
+
+    @SuppressWarnings("unchecked") // The slots have checked the elements.
+    private static void fill(Object target, @Nullable Object[] parts) {
+        if (target instanceof Collection<?> collection) {
+            collection.clear();
+            ((Collection<Object>) collection).addAll(Arrays.asList(parts));
+            return;
+        }
+        Map<Object, Object> map = (Map<Object, Object>) target;
+        map.clear();
+        for (int i = 0; i < parts.length; i += 2) {
+            map.put(parts[i], parts[i + 1]);
+        }
+    }
+
+    /** An immutable copy cannot be filled again, so it has to be right already. */
+    private void checkFindable(Object sealed, @Nullable Object[] parts) {
+        Object keys = sealed instanceof Map<?, ?> map ? map.keySet() : sealed;
+        for (int i = 0; keys instanceof Set<?> set && i < parts.length; i += slots.size()) {
+            if (!set.contains(parts[i])) {
+                throw new UndecodableValueException("a set or a map in a cycle has lost an element");
+            }
+        }
+    }
+
+    private static @Nullable Comparator<?> comparatorOf(Object value) {
+        if (value instanceof SortedSet || value instanceof SortedMap || value instanceof PriorityQueue) {
+            return Elements.comparatorOf(value);
+        }
+        // A view gives the order behind it away only through its spliterator.
+        Spliterator<?> keys = (value instanceof Map<?, ?> map ? map.keySet() : (Set<?>) value).spliterator();
+        boolean ignoresCase = keys.hasCharacteristics(Spliterator.SORTED)
+                && String.CASE_INSENSITIVE_ORDER.equals(keys.getComparator());
+        return ignoresCase ? String.CASE_INSENSITIVE_ORDER : null;
+    }
+
+    private void writeOrder(Encoder encoder, @Nullable Comparator<?> order) {
+        int known = ORDERS.indexOf(Optional.ofNullable(order));
+        encoder.output().writeByte(known < 0 ? ORDERS.size() : known);
+        if (known < 0) {
+            encoder.write(comparatorSlot, order);
+        }
+    }
+
+    @SuppressWarnings("unchecked") // A wrong order fails when the elements are added.
+    private @Nullable Comparator<Object> readOrder(Decoder decoder) {
+        int known = decoder.input().readByte();
+        return (Comparator<Object>)
+                (known == ORDERS.size()
+                        ? decoder.read(comparatorSlot)
+                        : ORDERS.get(known).orElse(null));
+    }
+}

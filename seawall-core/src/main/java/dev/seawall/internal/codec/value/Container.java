@@ -1,0 +1,316 @@
+package dev.seawall.internal.codec.value;
+
+import dev.seawall.internal.codec.type.DeclaredType;
+import java.util.AbstractMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Hashtable;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Properties;
+import java.util.Queue;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.Stack;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.Vector;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.DelayQueue;
+import java.util.concurrent.PriorityBlockingQueue;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The JDK classes that hold other values, as they are restored. A position is a tag: add at the end. */
+enum Container {
+    OPTIONAL(Optional.class),
+    IMMUTABLE_ENTRY(AbstractMap.SimpleImmutableEntry.class),
+    ENTRY(AbstractMap.SimpleEntry.class),
+    IMMUTABLE_LIST(List.class),
+    IMMUTABLE_SET(Set.class),
+    IMMUTABLE_MAP(Map.class),
+    UNMODIFIABLE_LIST(List.class),
+    UNMODIFIABLE_SORTED_SET(NavigableSet.class),
+    UNMODIFIABLE_SET(Set.class),
+    UNMODIFIABLE_SORTED_MAP(NavigableMap.class),
+    UNMODIFIABLE_MAP(Map.class),
+    ARRAY_LIST(ArrayList.class),
+    LINKED_LIST(LinkedList.class),
+    VECTOR(Vector.class),
+    STACK(Stack.class),
+    COPY_ON_WRITE_LIST(CopyOnWriteArrayList.class),
+    ARRAY_DEQUE(ArrayDeque.class),
+    PRIORITY_QUEUE(PriorityQueue.class),
+    CONCURRENT_QUEUE(ConcurrentLinkedQueue.class),
+    CONCURRENT_DEQUE(ConcurrentLinkedDeque.class),
+    HASH_SET(HashSet.class),
+    LINKED_HASH_SET(LinkedHashSet.class),
+    TREE_SET(TreeSet.class),
+    SKIP_LIST_SET(ConcurrentSkipListSet.class),
+    ENUM_SET(EnumSet.class),
+    HASH_MAP(HashMap.class),
+    LINKED_HASH_MAP(LinkedHashMap.class),
+    TREE_MAP(TreeMap.class),
+    SKIP_LIST_MAP(ConcurrentSkipListMap.class),
+    CONCURRENT_HASH_MAP(ConcurrentHashMap.class),
+    ENUM_MAP(EnumMap.class),
+    IDENTITY_MAP(IdentityHashMap.class),
+    HASHTABLE(Hashtable.class),
+    PROPERTIES(Properties.class),
+    /** From {@code Arrays.asList}. */
+    FIXED_SIZE_LIST(List.class),
+    /** From {@code Collections.emptyList} or {@code singletonList}, which unlike {@code List.of} can be sorted. */
+    SHORT_LIST(List.class),
+    /** From {@code List.of} or {@code Stream.toList}. A flag tells which, since only one may be asked for null. */
+    LIST_OF(List.class),
+    SET_OF(Set.class),
+    MAP_OF(Map.class);
+
+    private static final List<Container> ALL = List.of(values());
+    private static final List<Class<?>> BEHAVIOURS = List.of(
+            Optional.class,
+            Map.Entry.class,
+            List.class,
+            SortedSet.class,
+            Set.class,
+            Queue.class,
+            Collection.class,
+            SortedMap.class,
+            ConcurrentMap.class,
+            Map.class);
+
+    private final Class<?> restored;
+
+    Container(Class<?> restored) {
+        this.restored = restored;
+    }
+
+    int tag() {
+        return Tags.FIRST_CONTAINER + ALL.indexOf(this);
+    }
+
+    static Optional<Container> withTag(int tag) {
+        int index = tag - Tags.FIRST_CONTAINER;
+        return index >= 0 && index < ALL.size() ? Optional.of(ALL.get(index)) : Optional.empty();
+    }
+
+    /** Returns the container that behaves in every way as the class does, if one does and it suits the slot. */
+    static Optional<Container> exactly(Class<?> actual, DeclaredType declared) {
+        Stream<Container> found = switch (actual.getName().replaceFirst("^java\\.util\\.", "")) {
+            case "Arrays$ArrayList" -> Stream.of(FIXED_SIZE_LIST);
+            case "Collections$EmptyList", "Collections$SingletonList" -> Stream.of(SHORT_LIST);
+            case "Collections$EmptySet", "Collections$SingletonSet" -> Stream.of(IMMUTABLE_SET);
+            case "Collections$EmptyMap", "Collections$SingletonMap" -> Stream.of(IMMUTABLE_MAP);
+            case "ImmutableCollections$List12", "ImmutableCollections$ListN" -> Stream.of(LIST_OF);
+            case "ImmutableCollections$Set12", "ImmutableCollections$SetN" -> Stream.of(SET_OF);
+            case "ImmutableCollections$Map1", "ImmutableCollections$MapN" -> Stream.of(MAP_OF);
+            default -> same(actual);
+        };
+        return found.filter(container -> container.fits(declared)).findFirst();
+    }
+
+    private static Stream<Container> same(Class<?> actual) {
+        return ALL.stream()
+                .filter(container -> container.restored == actual
+                        || (container == ENUM_SET && EnumSet.class.isAssignableFrom(actual)));
+    }
+
+    /** Returns the first container that has the class's interfaces and suits the slot. This is for views. */
+    static Optional<Container> nearest(Class<?> actual, DeclaredType declared) {
+        Stream<Container> alike = BEHAVIOURS.stream()
+                .filter(behaviour -> behaviour.isAssignableFrom(actual))
+                .limit(1)
+                .flatMap(behaviour -> standIns(behaviour, actual));
+        return Stream.concat(same(actual), alike)
+                .filter(container -> container.fits(declared))
+                .findFirst();
+    }
+
+    private static Stream<Container> standIns(Class<?> behaviour, Class<?> actual) {
+        List<Container> choices = switch (behaviour.getSimpleName()) {
+            case "Optional" -> List.of(OPTIONAL);
+            case "Entry" -> List.of(IMMUTABLE_ENTRY);
+            case "List", "Collection" -> List.of(IMMUTABLE_LIST, UNMODIFIABLE_LIST, ARRAY_LIST);
+            case "SortedSet" -> List.of(UNMODIFIABLE_SORTED_SET, TREE_SET);
+            case "Set" -> List.of(IMMUTABLE_SET, UNMODIFIABLE_SET, LINKED_HASH_SET);
+            // A heap does not iterate in the order in which it is polled.
+            case "Queue" ->
+                actual == PriorityBlockingQueue.class || actual == DelayQueue.class ? List.of() : List.of(LINKED_LIST);
+            case "SortedMap" -> List.of(UNMODIFIABLE_SORTED_MAP, TREE_MAP, SKIP_LIST_MAP);
+            case "ConcurrentMap" -> List.of(CONCURRENT_HASH_MAP);
+            default -> List.of(IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP);
+        };
+        boolean readOnly = isImmutable(actual) || actual.getName().startsWith("java.util.Collections$Unmodifiable");
+        return choices.stream().filter(choice -> switch (choice) {
+            case IMMUTABLE_LIST, IMMUTABLE_SET, IMMUTABLE_MAP -> isImmutable(actual);
+            case UNMODIFIABLE_LIST,
+                    UNMODIFIABLE_SORTED_SET,
+                    UNMODIFIABLE_SET,
+                    UNMODIFIABLE_SORTED_MAP,
+                    UNMODIFIABLE_MAP -> readOnly;
+            default -> true;
+        });
+    }
+
+    /** Whether nobody can change a collection of this class. An unmodifiable view changes with what it wraps. */
+    static boolean isImmutable(Class<?> type) {
+        String name = type.getName();
+        return name.startsWith("java.util.ImmutableCollections$")
+                || name.startsWith("java.util.Collections$Empty")
+                || name.startsWith("java.util.Collections$Singleton");
+    }
+
+    boolean fits(DeclaredType declared) {
+        if (!declared.raw().isAssignableFrom(restored)) {
+            return false;
+        }
+        return switch (this) {
+            case ENUM_SET, ENUM_MAP -> argument(declared, 0).raw().isEnum();
+            case PROPERTIES -> declared.arguments().stream().allMatch(argument -> argument.raw() == Object.class);
+            default -> true;
+        };
+    }
+
+    Layout layout(DeclaredType declared, Schema schema) {
+        Slot first = schema.slot(argument(declared, 0));
+        if (this == OPTIONAL) {
+            return new OptionalLayout(first);
+        }
+        if (family() == Map.Entry.class) {
+            return new EntryLayout(this == ENTRY, first, schema.slot(argument(declared, 1)));
+        }
+        List<Slot> slots = family() == Map.class ? List.of(first, schema.slot(argument(declared, 1))) : List.of(first);
+        return new CollectionLayout(this, slots, schema.slot(DeclaredType.of(Comparator.class)));
+    }
+
+    private Class<?> family() {
+        return Stream.of(Iterable.class, Map.class, Map.Entry.class, Optional.class)
+                .filter(family -> family.isAssignableFrom(restored))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private DeclaredType argument(DeclaredType declared, int index) {
+        return declared.narrow(restored).argument(family(), index);
+    }
+
+    /** Whether the caller gets the very collection that was filled, and can change it. */
+    boolean isMutable() {
+        return !restored.isInterface() || this == FIXED_SIZE_LIST;
+    }
+
+    /** Whether an order is stored. An unmodifiable view may hide a set or a map that ignores case. */
+    boolean hasOrder() {
+        return this == PRIORITY_QUEUE
+                || this == UNMODIFIABLE_SET
+                || this == UNMODIFIABLE_MAP
+                || SortedSet.class.isAssignableFrom(restored)
+                || SortedMap.class.isAssignableFrom(restored);
+    }
+
+    /** Whether the place of an element depends on its state. */
+    boolean isKeyed() {
+        return hasOrder() || Set.class.isAssignableFrom(restored) || Map.class.isAssignableFrom(restored);
+    }
+
+    /** Returns an empty collection or map, to be filled and then {@linkplain #seal sealed}. */
+    @SuppressWarnings({"unchecked", "rawtypes", "JdkObsolete"}) // Restores what the application chose.
+    Object create(Class<?> element, @Nullable Comparator<Object> order) {
+        return switch (this) {
+            case IMMUTABLE_LIST, UNMODIFIABLE_LIST, ARRAY_LIST, FIXED_SIZE_LIST, SHORT_LIST, LIST_OF ->
+                new ArrayList<>();
+            case LINKED_LIST -> new LinkedList<>();
+            case VECTOR -> new Vector<>();
+            case STACK -> new Stack<>();
+            case COPY_ON_WRITE_LIST -> new CopyOnWriteArrayList<>();
+            case ARRAY_DEQUE -> new ArrayDeque<>();
+            case PRIORITY_QUEUE -> new PriorityQueue<>(order);
+            case CONCURRENT_QUEUE -> new ConcurrentLinkedQueue<>();
+            case CONCURRENT_DEQUE -> new ConcurrentLinkedDeque<>();
+            case HASH_SET -> new HashSet<>();
+            case IMMUTABLE_SET, UNMODIFIABLE_SET, LINKED_HASH_SET, SET_OF ->
+                order == null ? new LinkedHashSet<>() : new TreeSet<>(order);
+            case UNMODIFIABLE_SORTED_SET, TREE_SET -> new TreeSet<>(order);
+            case SKIP_LIST_SET -> new ConcurrentSkipListSet<>(order);
+            case ENUM_SET -> EnumSet.noneOf((Class) element);
+            case HASH_MAP -> new HashMap<>();
+            case IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP, MAP_OF ->
+                order == null ? new LinkedHashMap<>() : new TreeMap<>(order);
+            case UNMODIFIABLE_SORTED_MAP, TREE_MAP -> new TreeMap<>(order);
+            case SKIP_LIST_MAP -> new ConcurrentSkipListMap<>(order);
+            case CONCURRENT_HASH_MAP -> new ConcurrentHashMap<>();
+            case ENUM_MAP -> new EnumMap(element);
+            case IDENTITY_MAP -> new IdentityHashMap<>();
+            case HASHTABLE -> new Hashtable<>();
+            case PROPERTIES -> new Properties();
+            case OPTIONAL, IMMUTABLE_ENTRY, ENTRY -> throw new IllegalStateException(this + " is not a collection");
+        };
+    }
+
+    /** Returns the filled collection or map as the caller gets it. */
+    Object seal(Object filled) {
+        return switch (this) {
+            // Unlike List.copyOf, this takes nulls.
+            case IMMUTABLE_LIST -> ((List<?>) filled).stream().toList();
+            case FIXED_SIZE_LIST -> Arrays.asList(((List<?>) filled).toArray());
+            case LIST_OF -> List.copyOf((List<?>) filled);
+            case SET_OF -> Set.copyOf((Set<?>) filled);
+            case MAP_OF -> Map.copyOf((Map<?, ?>) filled);
+            case SHORT_LIST -> shortListOf((List<?>) filled);
+            case IMMUTABLE_SET -> seal((Set<?>) filled);
+            case IMMUTABLE_MAP -> seal((Map<?, ?>) filled);
+            case UNMODIFIABLE_LIST -> Collections.unmodifiableList((List<?>) filled);
+            case UNMODIFIABLE_SORTED_SET -> Collections.unmodifiableNavigableSet((NavigableSet<?>) filled);
+            case UNMODIFIABLE_SET -> Collections.unmodifiableSet((Set<?>) filled);
+            case UNMODIFIABLE_SORTED_MAP -> Collections.unmodifiableNavigableMap((NavigableMap<?, ?>) filled);
+            case UNMODIFIABLE_MAP -> Collections.unmodifiableMap((Map<?, ?>) filled);
+            default -> filled;
+        };
+    }
+
+    private static List<?> shortListOf(List<?> list) {
+        return list.isEmpty() ? Collections.emptyList() : Collections.singletonList(list.get(0));
+    }
+
+    // The original may have been Collections.emptySet() or singleton(), which accept null where Set.of() throws.
+    private static Set<?> seal(Set<?> set) {
+        return switch (set.size()) {
+            case 0 -> Collections.emptySet();
+            case 1 -> Collections.singleton(set.iterator().next());
+            default -> Set.copyOf(set);
+        };
+    }
+
+    private static Map<?, ?> seal(Map<?, ?> map) {
+        return switch (map.size()) {
+            case 0 -> Collections.emptyMap();
+            case 1 ->
+                Collections.singletonMap(
+                        map.keySet().iterator().next(), map.values().iterator().next());
+            default -> Map.copyOf(map);
+        };
+    }
+}

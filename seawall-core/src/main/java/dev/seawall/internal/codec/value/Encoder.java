@@ -1,0 +1,208 @@
+package dev.seawall.internal.codec.value;
+
+import com.esotericsoftware.kryo.io.Output;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The state of writing one value. */
+final class Encoder {
+    private static final int INITIAL_CAPACITY = 256;
+
+    /**
+     * Which parts are left to their own serialization.
+     *
+     * @param serializesAll every part that is {@link Serializable}, and not only those that need it
+     * @param ignoresHooksOf but not this class and its subclasses, which are written by their fields
+     */
+    record Strategy(boolean serializesAll, @Nullable Class<?> ignoresHooksOf) {
+        static final Strategy COMPACT = new Strategy(false, null);
+        static final Strategy SERIALIZED = new Strategy(true, null);
+    }
+
+    private final Schema schema;
+    private final Strategy strategy;
+    private final Output output;
+    private final int maxBytes;
+    private final List<AllowList.Name> names = new ArrayList<>();
+    private final Set<Binding> unproven = new HashSet<>();
+    private @Nullable IdentityHashMap<Object, Integer> objects;
+    private @Nullable IdentityHashMap<Object, Integer> mutables;
+    private @Nullable StreamWriter stream;
+    private ViewLayout.@Nullable Unwrapper unwrapper;
+    private boolean wroteReference;
+    private int depth;
+    private long elements;
+
+    Encoder(Schema schema, Strategy strategy, int maxBytes) {
+        this.schema = schema;
+        this.strategy = strategy;
+        this.maxBytes = maxBytes;
+        output = newOutput();
+    }
+
+    /** Kryo may reserve a few bytes more than it writes. ValueFormat applies the exact limit. */
+    private Output newOutput() {
+        return new Output(INITIAL_CAPACITY, maxBytes + INITIAL_CAPACITY);
+    }
+
+    Output output() {
+        return output;
+    }
+
+    Strategy strategy() {
+        return strategy;
+    }
+
+    boolean isDurable() {
+        return schema.isDurable();
+    }
+
+    StreamWriter stream() {
+        try {
+            stream = stream != null ? stream : new StreamWriter(this, schema, newOutput());
+            return stream;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    ViewLayout.Unwrapper unwrapper() {
+        try {
+            unwrapper = unwrapper != null ? unwrapper : new ViewLayout.Unwrapper();
+            return unwrapper;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    byte[] toBytes() {
+        return stream == null ? output.toBytes() : Envelope.wrap(stream.finish(), output.toBytes());
+    }
+
+    /** Whether only reading the bytes back can show that they reproduce the value. */
+    boolean needsProof() {
+        return wroteReference || !unproven.isEmpty();
+    }
+
+    void noteProven() {
+        unproven.forEach(Binding::noteProven);
+    }
+
+    /** Whether the object lies in the compact bytes, and can be referred to there. */
+    boolean hasWritten(Object object) {
+        return (objects != null && objects.containsKey(object)) || (mutables != null && mutables.containsKey(object));
+    }
+
+    void write(Slot slot, @Nullable Object value) {
+        if (slot.isString() && (value == null || value instanceof String)) {
+            output.writeString((String) value);
+            return;
+        }
+        if (value == null) {
+            output.writeVarInt(Tags.NULL, true);
+            return;
+        }
+        try {
+            Binding usual = slot.bindingFor(value.getClass());
+            if (usual == null) {
+                write(slot, HibernateObjects.of(value.getClass()).loaded(value));
+            } else {
+                write(slot, choose(slot, usual, value), value);
+            }
+        } catch (UncacheableValueException e) {
+            throw e.at(value, null);
+        }
+    }
+
+    private Binding choose(Slot slot, Binding usual, Object value) {
+        if (stream != null && stream.hasWritten(value)) {
+            return slot.serialized(value.getClass());
+        }
+        if (strategy.ignoresHooksOf() != null && strategy.ignoresHooksOf().isInstance(value)) {
+            return slot.byFields(value.getClass());
+        }
+        boolean serialized = strategy.serializesAll() && value instanceof Serializable && !slot.isPrimitive();
+        return serialized || !usual.layout().reproduces(this, value) ? slot.serialized(value.getClass()) : usual;
+    }
+
+    private void write(Slot slot, Binding binding, Object value) {
+        String constant = binding.mayBeConstant() ? Constants.nameOf(value) : null;
+        if (constant != null) {
+            output.writeVarInt(Tags.CONSTANT, true);
+            output.writeString(constant);
+        }
+        if (writeReference(binding.layout(), value)) {
+            return;
+        }
+        if (!binding.isProven()) {
+            unproven.add(binding);
+        }
+        if (!slot.isPrimitive()) {
+            output.writeVarInt(binding.tag(), true);
+        }
+        if (binding.name() != null) {
+            writeName(binding.name());
+        }
+        if (++depth > ValueFormat.MAX_DEPTH) {
+            throw UncacheableValueException.tooDeep();
+        }
+        binding.layout().write(this, value);
+        depth--;
+    }
+
+    /** Writes a value with its length, and with no reference to what lies outside it, so that a reader can skip it. */
+    void writeApart(Slot slot, @Nullable Object value) {
+        Encoder apart = new Encoder(schema, strategy, maxBytes);
+        apart.depth = depth;
+        apart.write(slot, value);
+        output.writeVarInt(apart.output.position(), true);
+        output.writeBytes(apart.output.getBuffer(), 0, apart.output.position());
+    }
+
+    /** Called before a container's elements are copied. Each will take a byte, so too many can be refused early. */
+    void reserve(long count) {
+        elements += count;
+        if (elements > maxBytes) {
+            throw UncacheableValueException.tooLarge(maxBytes);
+        }
+    }
+
+    private boolean writeReference(Layout layout, Object value) {
+        if (layout instanceof ObjectLayout) {
+            objects = objects != null ? objects : new IdentityHashMap<>();
+            return writeReference(Tags.REFERENCE, objects.putIfAbsent(value, objects.size()));
+        }
+        if (layout.isMutable() && !schema.isDurable()) {
+            mutables = mutables != null ? mutables : new IdentityHashMap<>(4);
+            return writeReference(Tags.SHARED, mutables.putIfAbsent(value, mutables.size()));
+        }
+        return false;
+    }
+
+    private boolean writeReference(int tag, @Nullable Integer number) {
+        if (number == null) {
+            return false;
+        }
+        output.writeVarInt(tag, true);
+        output.writeVarInt(number, true);
+        wroteReference = true;
+        return true;
+    }
+
+    private void writeName(AllowList.Name name) {
+        int number = names.indexOf(name) + 1;
+        output.writeVarInt(number, true);
+        if (number == 0) {
+            names.add(name);
+            output.writeString(name.className());
+            output.writeInt(name.shape());
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.seawall.internal.codec.value;
+
+import dev.seawall.internal.codec.type.Classes;
+import dev.seawall.internal.codec.type.Property;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Looks behind Hibernate's proxies and collections without loading them, and without depending on Hibernate. */
+public final class HibernateObjects {
+    private static final String COLLECTION = "org.hibernate.collection.spi.PersistentCollection";
+    private static final Set<String> STAND_INS = Set.of("org.hibernate.proxy.HibernateProxy", COLLECTION);
+    private static final Set<String> ENHANCED = Set.of("org.hibernate.engine.spi.PersistentAttributeInterceptable");
+
+    /** Holds only the JDK's objects for the JDK's classes, which must not keep this class's loader alive. */
+    private static final ClassValue<Optional<HibernateObjects>> OF_STAND_INS = Classes.memoized(
+            type -> implementsAny(type, STAND_INS) ? Optional.of(new HibernateObjects(type)) : Optional.empty());
+
+    private final Method isInitialized;
+    private final Method isPropertyInitialized;
+    private final Method unproxy;
+    private final @Nullable Method getRole;
+
+    /** Binds to the Hibernate that made a stand-in or enhanced a class. */
+    HibernateObjects(Class<?> type) {
+        try {
+            Class<?> hibernate = Class.forName("org.hibernate.Hibernate", true, type.getClassLoader());
+            isInitialized = hibernate.getMethod("isInitialized", Object.class);
+            isPropertyInitialized = hibernate.getMethod("isPropertyInitialized", Object.class, String.class);
+            unproxy = hibernate.getMethod("unproxy", Object.class);
+            getRole = implementsAny(type, Set.of(COLLECTION)) ? type.getMethod("getRole") : null;
+        } catch (ReflectiveOperationException e) {
+            throw failed(e);
+        }
+    }
+
+    public static boolean isStandIn(Class<?> type) {
+        return OF_STAND_INS.get(type).isPresent();
+    }
+
+    static HibernateObjects of(Class<?> standIn) {
+        return OF_STAND_INS.get(standIn).orElseThrow();
+    }
+
+    static boolean isUnloaded(Object object) {
+        HibernateObjects hibernate = OF_STAND_INS.get(object.getClass()).orElse(null);
+        return hibernate != null && !(Boolean) call(hibernate.isInitialized, object);
+    }
+
+    /** Returns any other object as it is, and for a stand-in what it stands for, or null if that is not loaded. */
+    public static @Nullable Object ifLoaded(Object object) {
+        HibernateObjects hibernate = OF_STAND_INS.get(object.getClass()).orElse(null);
+        if (hibernate == null) {
+            return object;
+        }
+        return (Boolean) call(hibernate.isInitialized, object) ? hibernate.loaded(object) : null;
+    }
+
+    /** Returns any other object as it is, and for a proxy its entity, which this loads as any call of the proxy would. */
+    public static Object unproxied(Object object) {
+        HibernateObjects hibernate = OF_STAND_INS.get(object.getClass()).orElse(null);
+        return hibernate == null || hibernate.getRole != null ? object : call(hibernate.unproxy, object);
+    }
+
+    /** Returns the id of a proxy's entity, or that of a collection's owner, without loading either. */
+    public static Object identifierOf(Object standIn) {
+        return of(standIn.getClass()).getRole != null
+                ? get(standIn, "getKey")
+                : get(get(standIn, "getHibernateLazyInitializer"), "getInternalIdentifier");
+    }
+
+    private static Object get(Object target, String getter) {
+        try {
+            return invoke(target.getClass().getMethod(getter), target);
+        } catch (NoSuchMethodException e) {
+            throw failed(e);
+        }
+    }
+
+    /** Whether bytecode enhancement may leave fields of this class unloaded, with their initial values. */
+    static boolean isEnhanced(Class<?> type) {
+        return implementsAny(type, ENHANCED);
+    }
+
+    /** Returns the entity behind a proxy, or a JDK collection with the elements of a persistent one. */
+    Object loaded(Object standIn) {
+        if (!(Boolean) call(isInitialized, standIn)) {
+            throw unloaded(
+                    getRole == null
+                            ? "a " + standIn.getClass().getSuperclass().getName()
+                            : "the collection " + invoke(getRole, standIn));
+        }
+        if (standIn instanceof SortedSet<?> set) {
+            return new TreeSet<>(set);
+        }
+        if (standIn instanceof SortedMap<?, ?> map) {
+            return new TreeMap<>(map);
+        }
+        if (standIn instanceof Collection<?> collection) {
+            return collection instanceof Set ? new LinkedHashSet<>(collection) : new ArrayList<>(collection);
+        }
+        return standIn instanceof Map<?, ?> map ? new LinkedHashMap<>(map) : call(unproxy, standIn);
+    }
+
+    void checkAttributesLoaded(Object entity, List<Property> attributes) {
+        if (!(Boolean) call(isInitialized, entity)) {
+            throw unloaded("a " + entity.getClass().getName());
+        }
+        for (Property attribute : attributes) {
+            if (!(Boolean) call(isPropertyInitialized, entity, attribute.name())) {
+                throw unloaded(attribute.toString());
+            }
+        }
+    }
+
+    private static UncacheableValueException unloaded(String what) {
+        return new UncacheableValueException("The value refers to " + what + ", which Hibernate has not loaded."
+                + " Fetch the association in the loader, or cache a record with the fields that are needed.");
+    }
+
+    private static Object call(Method utility, Object... arguments) {
+        return invoke(utility, null, arguments);
+    }
+
+    private static Object invoke(Method method, @Nullable Object target, Object... arguments) {
+        try {
+            return method.invoke(target, arguments);
+        } catch (ReflectiveOperationException e) {
+            throw failed(e);
+        }
+    }
+
+    private static UncacheableValueException failed(ReflectiveOperationException cause) {
+        return new UncacheableValueException("A call to Hibernate failed with "
+                + cause.getClass().getName() + ". Cache a record instead of the entity.");
+    }
+
+    private static boolean implementsAny(Class<?> type, Set<String> names) {
+        return Classes.supertypes(type).map(Class::getName).anyMatch(names::contains);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.seawall.internal.codec.value;
+
+import dev.seawall.internal.codec.type.Classes;
+import dev.seawall.internal.codec.type.DeclaredType;
+import dev.seawall.internal.codec.type.Property;
+import java.lang.reflect.Constructor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A record: its components in order. It is restored by its canonical constructor, whose checks therefore hold. */
+final class RecordLayout implements Layout {
+    private final List<Property> components;
+    private final Slot[] slots;
+    private final Constructor<?> constructor;
+
+    RecordLayout(DeclaredType type, Schema schema) {
+        components = Classes.open(type.raw());
+        slots = components.stream().map(type::typeOf).map(schema::slot).toArray(Slot[]::new);
+        constructor = Classes.canonicalConstructor(type.raw());
+    }
+
+    @Override
+    public void write(Encoder encoder, Object value) {
+        for (int i = 0; i < slots.length; i++) {
+            encoder.write(slots[i], components.get(i).get(value));
+        }
+    }
+
+    @Override
+    public Object read(Decoder decoder) {
+        @Nullable Object[] arguments = new Object[slots.length];
+        for (int i = 0; i < arguments.length; i++) {
+            arguments[i] = decoder.read(slots[i]);
+        }
+        try {
+            return constructor.newInstance(arguments);
+        } catch (ReflectiveOperationException e) {
+            throw new UndecodableValueException("the constructor of " + constructor.getName() + " refused it");
+        }
+    }
+
+    @Override
+    public List<Slot> slots() {
+        return List.of(slots);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.seawall.internal.codec.value;
+
+import dev.seawall.UncacheableValue;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A value cannot be stored so that it comes back the same. Its caller should get it all the same. */
+public final class UncacheableValueException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final String reason;
+    private final @Nullable String option;
+
+    private transient @Nullable Object part;
+    private @Nullable String field;
+    private @Nullable Class<?> lossyHooks;
+    private String path = "the value";
+
+    UncacheableValueException(String reason) {
+        this(reason, null);
+    }
+
+    UncacheableValueException(String reason, @Nullable String option) {
+        super(option == null ? reason : reason + " The option is " + option + ".", null, false, false);
+        this.reason = reason;
+        this.option = option;
+    }
+
+    static UncacheableValueException tooLarge(int maxBytes) {
+        return new UncacheableValueException(
+                "The value takes more than " + maxBytes + " bytes. Cache a smaller value, or raise the limit.",
+                "maxValueBytes");
+    }
+
+    static UncacheableValueException tooDeep() {
+        return new UncacheableValueException("The value is nested more than " + ValueFormat.MAX_DEPTH
+                + " levels deep, or has a cycle that the codec cannot write. Cache a flatter form of it.");
+    }
+
+    static UncacheableValueException unencodable(Class<?> type, String why) {
+        return new UncacheableValueException(
+                type.getTypeName() + " cannot be encoded: " + why + ". Copy the data that is needed into a record.");
+    }
+
+    static UncacheableValueException differs(
+            DeepEquals.@Nullable Difference difference, String fix, @Nullable String option) {
+        UncacheableValueException refusal =
+                new UncacheableValueException("It would not come back the same. " + fix, option);
+        if (difference != null) {
+            refusal.part = difference.part();
+            refusal.field = difference.field();
+            refusal.lossyHooks = difference.hooks();
+        }
+        return refusal;
+    }
+
+    /** Finds one among a failure's causes, since other people's code may have wrapped it. */
+    static Optional<UncacheableValueException> behind(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(ValueFormat.MAX_DEPTH)
+                .filter(UncacheableValueException.class::isInstance)
+                .map(UncacheableValueException.class::cast)
+                .findFirst();
+    }
+
+    /** Names the object at fault, and its field if it is only that. The innermost one counts. */
+    UncacheableValueException at(Object object, @Nullable String name) {
+        if (part == null) {
+            part = object;
+            field = name;
+        }
+        return this;
+    }
+
+    /** Works out the path from the whole value, and lets go of the part. */
+    UncacheableValueException within(Object value) {
+        path = FieldPaths.from(value, part) + (field == null ? "" : "." + field);
+        part = null;
+        return this;
+    }
+
+    /** Returns the class whose serialization gave another value back, if that is the cause. */
+    @Nullable
+    Class<?> lossyHooks() {
+        return lossyHooks;
+    }
+
+    public UncacheableValue report() {
+        return new UncacheableValue(path, reason, option);
+    }
+}

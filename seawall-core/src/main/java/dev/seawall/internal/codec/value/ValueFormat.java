@@ -1,0 +1,169 @@
+package dev.seawall.internal.codec.value;
+
+import dev.seawall.Codec;
+import dev.seawall.CodecException;
+import dev.seawall.internal.codec.type.DeclaredType;
+import dev.seawall.internal.codec.type.TypeGraph;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** All that one cache does with its values: encoding, limits, compression and the fingerprint. Thread-safe. */
+public final class ValueFormat<V> {
+    static final int MAX_DEPTH = 500;
+
+    private final Codec<V> codec;
+    private final DeclaredType type;
+    private final Class<?> valueClass;
+    private final TypeCheck typeCheck;
+    private final int maxBytes;
+    private final int shape;
+    private final Compression compression;
+    private final Immutability immutability;
+    private final DeepCopier deepCopier;
+
+    private ValueFormat(DeclaredType type, @Nullable Codec<V> given, ValueSettings settings) {
+        this.type = type;
+        typeCheck = new TypeCheck(type);
+        codec = given == null ? new BinaryCodec<>(type, settings, typeCheck) : given;
+        String format = codec.format();
+        if (format == null || format.isBlank()) {
+            throw new IllegalArgumentException(codec.getClass().getName()
+                    + ".format() returns no name. Return the format and its version, such as \"product/1\".");
+        }
+        valueClass = type.boxed();
+        maxBytes = settings.maxBytes();
+        shape = Fingerprints.of(TypeGraph.of(type, settings.allowedClasses()), format);
+        compression = new Compression(settings.compressAbove(), maxBytes);
+        immutability = new Immutability(type, maxBytes);
+        deepCopier = new DeepCopier(immutability);
+    }
+
+    /** Returns the format for a type, with the default binary codec if {@code codec} is null. */
+    public static <V> ValueFormat<V> of(Type type, @Nullable Codec<V> codec, ValueSettings settings) {
+        return new ValueFormat<>(DeclaredType.of(type), codec, settings);
+    }
+
+    /** Throws {@link IllegalArgumentException} if the type declares a part that can never be stored. */
+    public void checkType() {
+        try {
+            if (codec instanceof BinaryCodec<V> binary) {
+                binary.checkType();
+            }
+        } catch (UncacheableValueException e) {
+            throw new IllegalArgumentException("Values of type " + type + " cannot be cached. " + e.getMessage(), e);
+        }
+    }
+
+    /** Throws {@link CodecException} unless a value that a caller gives to the cache has its type arguments too. */
+    public void checkTypeOf(V value) {
+        if (!type.arguments().isEmpty() && !typeCheck.holdsFor(value)) {
+            throw new CodecException("The value is not a " + type + ". Look for an unchecked cast.");
+        }
+    }
+
+    /** Returns a fingerprint of the codec and of the declared and listed types, which is the same on every JVM. */
+    public int shape() {
+        return shape;
+    }
+
+    /** Whether nothing in the value can change, so that callers may share it. */
+    public boolean shareable(V value) {
+        return immutability.holdsFor(value);
+    }
+
+    /** Returns the plain bytes of a value, or throws {@link UncacheableValueException}. */
+    public byte[] encode(V value) {
+        try {
+            return bytesOf(value);
+        } catch (UncacheableValueException e) {
+            throw e.within(value);
+        }
+    }
+
+    private byte[] bytesOf(V value) {
+        byte[] plain;
+        try {
+            plain = codec instanceof BoundedCodec<V> bounded ? bounded.encode(value, maxBytes) : codec.encode(value);
+        } catch (StackOverflowError e) {
+            throw UncacheableValueException.tooDeep();
+        } catch (Exception | LinkageError e) {
+            // Only the class: a message may quote the value.
+            throw UncacheableValueException.behind(e)
+                    .orElseGet(() -> new UncacheableValueException(
+                            "The codec " + codec.format() + " failed with "
+                                    + e.getClass().getName()
+                                    + ". Copy the data that is needed into a record, or use another codec.",
+                            "codec"));
+        }
+        if (plain == null) {
+            throw new UncacheableValueException(
+                    "The codec " + codec.format() + " returned null. Return the value's bytes.");
+        }
+        if (plain.length > maxBytes) {
+            throw UncacheableValueException.tooLarge(maxBytes);
+        }
+        return plain;
+    }
+
+    /** Returns a new value from plain bytes, or throws {@link UndecodableValueException}. */
+    public V decode(byte[] plain) {
+        try {
+            return decode(plain, false);
+        } catch (OutOfMemoryError e) {
+            // A library's readObject may allocate whatever length the bytes claim.
+            if (!Envelope.isOne(plain)) {
+                throw e;
+            }
+            throw new UndecodableValueException("it does not fit in the heap");
+        }
+    }
+
+    private V decode(byte[] plain, boolean again) {
+        V value;
+        try {
+            value = again && codec instanceof BinaryCodec<V> binary ? binary.decodeAgain(plain) : codec.decode(plain);
+        } catch (UndecodableValueException e) {
+            throw e;
+        } catch (Exception | LinkageError | StackOverflowError | AssertionError | InternalError e) {
+            // Decoding runs the application's constructors and hashCode methods on data that may be anything.
+            throw new UndecodableValueException("the codec " + codec.format() + " failed with "
+                    + e.getClass().getName());
+        }
+        if (!valueClass.isInstance(value)) {
+            throw new UndecodableValueException("it is not a " + valueClass.getTypeName());
+        }
+        return value;
+    }
+
+    /**
+     * Returns the quickest way to get a new value again and again, from bytes that this format has written or read. It throws
+     * as {@link #decode} does.
+     */
+    @SuppressWarnings("unchecked") // A template copies the value that it was made from.
+    public Supplier<V> copierOf(byte[] plain, boolean mayKeepObjects) {
+        Optional<Supplier<Object>> template = mayKeepObjects && codec instanceof BinaryCodec && !Envelope.isOne(plain)
+                ? deepCopier.of(decode(plain, true), plain.length)
+                : Optional.empty();
+        return template.map(copies -> (Supplier<V>) copies).orElse(() -> decode(plain, true));
+    }
+
+    /** Returns whether a reader would get the same data from either, once it had been stored. Throws if that cannot be told. */
+    public boolean holdSameData(V one, V other) {
+        byte[] first = encode(one);
+        byte[] second = encode(other);
+        return Arrays.equals(first, second) || DeepEquals.holdSameData(decode(first, true), decode(second, true));
+    }
+
+    /** Returns what is stored in Redis for these plain bytes, which is never empty. */
+    public byte[] pack(byte[] plain) {
+        return compression.pack(plain);
+    }
+
+    /** Returns the plain bytes of a stored value, or throws {@link UndecodableValueException}. */
+    public byte[] unpack(byte[] stored, int offset, int length) {
+        return compression.unpack(stored, offset, length);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.seawall.internal.entry;
+
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Redis holds under one key, as a reader with one generation and one shape sees it.
+ *
+ * <p>Format 1, with big-endian numbers and times in milliseconds on Redis's clock:
+ *
+ * <pre>
+ * flags   1 byte: 0xE0 names the format, and the low bits say which parts follow
+ * QUIET   time 6: the key has seen no write since. With WRITTEN, a write ended then
+ * LEASE   token 8, end 6, generation 4
+ * MARKS   count 2, then for each open write: token 8, end 6
+ * MORE    count 1, then for each value of another shape: generation 4, shape 4, deadline 6, length 4, payload
+ * value   generation 4, shape 4, deadline 6, and the payload up to the end. No payload means "no such row"
+ * </pre>
+ *
+ * <p>A deadline is odd if its value is provisional.
+ *
+ * @param leaseEnd when the lease of this generation lapses, or 0 if there is none
+ * @param markEnd when the last mark lapses, or 0 if there is none
+ */
+public record Entry(@Nullable Value value, long leaseToken, long leaseEnd, long markEnd) {
+    /** No lease or mark ends further ahead than this. One that does is garbage. */
+    public static final Duration FURTHEST = Duration.ofMinutes(10);
+
+    private static final int FORMAT = 0xE0;
+    private static final int QUIET = 1;
+    private static final int LEASE = 4;
+    private static final int MARKS = 8;
+    private static final int MORE = 16;
+
+    /** A value, or "no such row" if the payload is empty. */
+    public record Value(long deadline, ByteBuffer payload) {
+        public boolean isProvisional() {
+            return deadline % 2 == 1;
+        }
+    }
+
+    /** Returns null if the bytes are not an entry. */
+    public static @Nullable Entry parse(byte[] bytes, int generation, int shape) {
+        try {
+            return parse(ByteBuffer.wrap(bytes), generation, shape);
+        } catch (BufferUnderflowException | IndexOutOfBoundsException truncated) {
+            return null;
+        }
+    }
+
+    private static @Nullable Entry parse(ByteBuffer in, int generation, int shape) {
+        int flags = Byte.toUnsignedInt(in.get());
+        if (flags < FORMAT) {
+            return null;
+        }
+        if ((flags & QUIET) != 0) {
+            time(in);
+        }
+        long leaseToken = 0;
+        long leaseEnd = 0;
+        if ((flags & LEASE) != 0) {
+            leaseToken = in.getLong();
+            long end = time(in);
+            leaseEnd = in.getInt() == generation ? end : 0;
+        }
+        long markEnd = 0;
+        for (int marks = (flags & MARKS) != 0 ? in.getChar() : 0; marks > 0; marks--) {
+            in.getLong();
+            markEnd = Math.max(markEnd, time(in));
+        }
+        Value match = null;
+        for (int more = (flags & MORE) != 0 ? Byte.toUnsignedInt(in.get()) : 0; in.hasRemaining(); more--) {
+            int storedGeneration = in.getInt();
+            int storedShape = in.getInt();
+            long deadline = time(in);
+            int length = more > 0 ? in.getInt() : in.remaining();
+            ByteBuffer payload = in.slice(in.position(), length);
+            in.position(in.position() + length);
+            if (storedGeneration == generation && storedShape == shape) {
+                match = new Value(deadline, payload);
+            }
+        }
+        return new Entry(match, leaseToken, leaseEnd, markEnd);
+    }
+
+    private static long time(ByteBuffer in) {
+        return (long) in.getChar() << Integer.SIZE | Integer.toUnsignedLong(in.getInt());
+    }
+}

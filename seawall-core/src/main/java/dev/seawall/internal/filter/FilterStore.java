@@ -1,0 +1,223 @@
+package dev.seawall.internal.filter;
+
+import dev.seawall.internal.generation.CacheGeneration;
+import dev.seawall.internal.generation.Filters;
+import dev.seawall.internal.generation.Generation;
+import dev.seawall.internal.generation.Geometry;
+import dev.seawall.internal.generation.Notice;
+import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.recovery.Journal;
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cache's key filter in Redis. Every cache has one of these, because another node may have built a filter for it.
+ *
+ * <p>A filter hides no announced row, because each commit is either before its scan or followed by an add to its pages. A
+ * writer adds, after its commit, to the filters of a view that is at most {@link #NOTICE} old, and a build scans only when
+ * its geometry has been in Redis for longer than that. A writer that cannot get such a view has the filters that it does
+ * not know dropped.
+ */
+public final class FilterStore {
+    public static final Duration NOTICE = Duration.ofSeconds(1);
+
+    /** Readers of a filter that has just been replaced may still fetch its pages. */
+    private static final Duration DISCARD_AFTER = Duration.ofSeconds(5);
+
+    private static final Script CREATE = Script.of(FilterStore.class, "page_create.lua");
+    private static final Script ADD = Script.of(FilterStore.class, "page_add.lua");
+    private static final Script COMPLETE = Script.of(FilterStore.class, "page_complete.lua");
+    private static final Script DISCARD = Script.of(FilterStore.class, "page_discard.lua");
+    private static final Script TOUCH = Script.of(FilterStore.class, "page_touch.lua");
+    private static final Script TURN = Script.timed(FilterStore.class, "filter_turn.lua");
+    private static final Script FILTERS = Script.onHash(FilterStore.class, "filters.lua");
+
+    private final Backend backend;
+    private final CacheGeneration cache;
+    private final String prefix;
+
+    private volatile BiConsumer<Geometry, Geometry.Cell> onAdd = (geometry, cell) -> {};
+
+    /** What a node may want of the turn to build. */
+    public enum Turn {
+        TAKE,
+        /** Take it even during the rest that follows a build. */
+        INSIST,
+        RENEW,
+        REST
+    }
+
+    public FilterStore(Backend backend, CacheGeneration cache, String prefix) {
+        this.backend = backend;
+        this.cache = cache;
+        this.prefix = prefix;
+    }
+
+    /** Adds keys before their commit, in case the writer dies after it. Completes with whether Redis could be told. */
+    public CompletableFuture<Boolean> addEarly(List<String> keyTexts) {
+        return Futures.orElse(recentFilters(), null).thenCompose(recent -> {
+            Filters filters = recent != null ? recent : cache.lastKnownFilters();
+            boolean reached = recent != null
+                    || backend.redis().reaches(backend.generations().key());
+            return addEach(
+                            filters,
+                            keyTexts,
+                            add -> backend.redis()
+                                    .tell(add.command().get())
+                                    .handle((reply, failure) -> failure == null))
+                    .thenApply(added -> added && reached);
+        });
+    }
+
+    /** Adds keys after their commit, through the journal. Completes with whether Redis acknowledged all of it. */
+    public CompletableFuture<Boolean> add(List<String> keyTexts) {
+        Journal journal = backend.journal();
+        return Futures.orElse(recentFilters(), null).thenCompose(recent -> {
+            if (recent != null) {
+                return addEach(recent, keyTexts, journal::deliver);
+            }
+            Filters known = cache.lastKnownFilters();
+            return Futures.allTrue(List.of(
+                    addEach(known, keyTexts, journal::deliver),
+                    journal.deliver(dropping("keep", known.all(), cache::doubt))));
+        });
+    }
+
+    /**
+     * Like {@link #add}, for a sender that will try again itself: without a recent view it fails, and drops no filter.
+     *
+     * @param alongside is started once there is such a view, and counts towards the result
+     */
+    public CompletableFuture<Boolean> offer(List<String> keyTexts, Supplier<CompletableFuture<Boolean>> alongside) {
+        CompletableFuture<Boolean> offered = recentFilters()
+                .thenCompose(recent ->
+                        Futures.allTrue(List.of(alongside.get(), addEach(recent, keyTexts, backend.journal()::offer))));
+        return Futures.orElse(offered, false);
+    }
+
+    /** Sets who hears of this node's own adds, as Redis acknowledges them. */
+    public void onAdd(BiConsumer<Geometry, Geometry.Cell> listener) {
+        onAdd = listener;
+    }
+
+    /** Takes a filter out of use, through the journal so that no failover brings it back, and lets its pages go. */
+    public CompletableFuture<Boolean> retire(Geometry geometry) {
+        return retire(geometry, cache::doubt);
+    }
+
+    /** Retires one that has a successor. Nothing is wrong with it, so this node need not stop using it sooner than others. */
+    public CompletableFuture<Boolean> retireReplaced(Geometry geometry) {
+        return retire(geometry, () -> {});
+    }
+
+    private CompletableFuture<Boolean> retire(Geometry geometry, Runnable locally) {
+        List<Integer> pages = IntStream.range(0, geometry.pages()).boxed().toList();
+        return backend.journal()
+                .deliver(dropping("drop", List.of(geometry), locally))
+                .thenCompose(dropped -> Futures.inWindows(
+                        pages,
+                        page -> backend.redis()
+                                .tell(DISCARD.on(keyOf(geometry, page), DISCARD_AFTER.toMillis()))
+                                .handle((reply, failure) -> failure == null)));
+    }
+
+    /** Marks a page as recently used, and completes with whether it is there. */
+    public CompletableFuture<Boolean> touch(Geometry geometry, int page) {
+        return backend.redis().ask(TOUCH.on(keyOf(geometry, page))).thenApply(reply -> reply.integer(0) == 1);
+    }
+
+    public CompletableFuture<Reply> read(Geometry geometry, int page) {
+        return backend.redis().ask(Command.get(keyOf(geometry, page)));
+    }
+
+    /** Completes with Redis's time, or with 0 if the turn is not this token's. */
+    public CompletableFuture<Long> turn(String token, Turn want, Duration term) {
+        return backend.redis()
+                .ask(TURN.on(prefix + "builder", token, want.name().toLowerCase(Locale.ROOT), term.toMillis()))
+                .thenApply(reply -> reply.integer(0));
+    }
+
+    public CompletableFuture<Reply> create(Geometry geometry, int page) {
+        return backend.redis()
+                .ask(CREATE.on(
+                        keyOf(geometry, page),
+                        geometry.header(false),
+                        geometry.build().maxAgeMillis()));
+    }
+
+    public CompletableFuture<Reply> complete(Geometry geometry, int page, byte[] scanned) {
+        return backend.redis().ask(COMPLETE.on(keyOf(geometry, page), geometry.header(false), scanned));
+    }
+
+    /** Whether Redis took a geometry, and the one that it replaced. */
+    public record Swap(boolean done, @Nullable Geometry replaced) {}
+
+    /** Tells writers to add to a new build. */
+    public CompletableFuture<Swap> begin(Geometry geometry) {
+        return swap("begin", geometry);
+    }
+
+    /** Puts a build in use, unless it has been dropped or replaced meanwhile. */
+    public CompletableFuture<Swap> finish(Geometry geometry) {
+        return swap("finish", geometry);
+    }
+
+    private CompletableFuture<Swap> swap(String action, Geometry geometry) {
+        return backend.redis()
+                .ask(FILTERS.on(backend.generations().key(), action, cache.name(), geometry.text()))
+                .thenApply(reply ->
+                        reply.integer(0) == 1 ? new Swap(true, Geometry.parse(reply.text(1))) : new Swap(false, null));
+    }
+
+    private CompletableFuture<Filters> recentFilters() {
+        return cache.since(backend.clock().now() - NOTICE.toNanos()).thenApply(Generation::filters);
+    }
+
+    private CompletableFuture<Boolean> addEach(
+            Filters filters, List<String> keyTexts, Function<Notice, CompletableFuture<Boolean>> send) {
+        return Futures.allTrue(filters.all().stream()
+                .map(geometry -> Futures.inWindows(keyTexts, text -> send.apply(addTo(geometry, text))))
+                .toList());
+    }
+
+    private Notice addTo(Geometry geometry, String keyText) {
+        Geometry.Cell cell = geometry.cellOf(keyText);
+        String key = keyOf(geometry, cell.page());
+        return new Notice(
+                Notice.Kind.FILTER,
+                key,
+                key + ":" + keyText,
+                cache,
+                () -> ADD.on(key, cell.positions()),
+                () -> onAdd.accept(geometry, cell));
+    }
+
+    private Notice dropping(String action, List<Geometry> named, Runnable locally) {
+        List<String> arguments = new ArrayList<>(List.of(action, cache.name()));
+        named.forEach(geometry -> arguments.add(geometry.build().name()));
+        String key = backend.generations().key();
+        return new Notice(
+                Notice.Kind.FILTER,
+                key,
+                Notice.targetOf(arguments.toString()),
+                cache,
+                () -> FILTERS.on(key, arguments.toArray()),
+                locally);
+    }
+
+    private String keyOf(Geometry geometry, int page) {
+        return prefix + geometry.build().name() + ":" + page;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.seawall.internal.generation;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.seawall.RedisUnavailableException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What this node knows of one cache's generation, and of the windows that other nodes read it under. */
+public final class CacheGeneration {
+    private final Generations all;
+    private final String cache;
+    private final List<Window> windows;
+    private final KeyShapes keyShapes;
+    private final AtomicInteger localClears = new AtomicInteger();
+
+    private volatile @Nullable Generation current;
+    private volatile Filters lastKnownFilters = Filters.NONE;
+    private long doubtedAtRead;
+
+    CacheGeneration(Generations all, String cache, List<Window> windows) {
+        this.all = all;
+        this.cache = cache;
+        this.windows = windows;
+        keyShapes = new KeyShapes(all, this);
+    }
+
+    public KeyShapes keyShapes() {
+        return keyShapes;
+    }
+
+    /** Returns the last one seen, however long ago, or null if that is in doubt. */
+    public @Nullable Generation current() {
+        return current;
+    }
+
+    /** Returns a generation that was current after the instant, from Redis if need be. */
+    public CompletableFuture<Generation> since(long instant) {
+        return since(instant, Generations.MAX_READS);
+    }
+
+    private CompletableFuture<Generation> since(long instant, int reads) {
+        Generation known = current;
+        if (known != null && known.currentAt() > instant) {
+            return completedFuture(known);
+        }
+        return reads == 0
+                ? failedFuture(new RedisUnavailableException("The generation of cache '" + cache + "' keeps changing"))
+                : all.read().thenCompose(done -> since(instant, reads - 1));
+    }
+
+    public ReaderWindows readers() {
+        return new ReaderWindows(all, cache, windows.subList(0, 1));
+    }
+
+    /** Returns the longest life that some node has asked for the cache's tombstones, or zero. */
+    public Duration declaredTombstone() {
+        return all.windowsOf(Window.tombstonesOf(cache))
+                .map(Window::length)
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
+    /** Applies a clear made on this node to all that was read before it. */
+    public void noteLocalClear() {
+        localClears.incrementAndGet();
+        all.invalidations().add();
+    }
+
+    /** Forgets the generation, and ignores the reads of it that are under way. */
+    public synchronized void doubt() {
+        doubtedAtRead = all.readsBegun();
+        current = null;
+    }
+
+    synchronized void learn(long read, Generation generation) {
+        lastKnownFilters = generation.filters();
+        if (read > doubtedAtRead) {
+            current = generation;
+            all.invalidations().add();
+        }
+    }
+
+    int localClears() {
+        return localClears.get();
+    }
+
+    public Filters lastKnownFilters() {
+        return lastKnownFilters;
+    }
+
+    public String name() {
+        return cache;
+    }
+
+    /** The cache's own, and then those of its tags, its tombstones, its start in shadow and its keys, if it declares any. */
+    List<Window> windows() {
+        return Stream.concat(windows.stream(), keyShapes.windows()).toList();
+    }
+
+    public String field() {
+        return fieldOf(cache);
+    }
+
+    static String fieldOf(String cache) {
+        return "c:" + cache;
+    }
+}

@@ -1,0 +1,175 @@
+package dev.seawall.internal.generation;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What this node knows of one tag's generation. It lives as long as a copy, a read or the journal refers to it. */
+public final class Tag {
+    private static final Script SCRIPT = Script.timed(Tag.class, "tag.lua");
+    private static final Pattern TEXT = Pattern.compile("1:(\\p{XDigit}{16}):(\\d{1,15}):(\\d{1,15})(:new)?");
+
+    /** A tag that no entry comes to depend on must not stay for long. */
+    private static final Duration FIRST_LIFE = Duration.ofMinutes(1);
+
+    /** For one whose key turned out not to be cached. A load that is under way holds it for longer. */
+    private static final Duration SPARE_LIFE = Duration.ofSeconds(1);
+
+    private final Tags all;
+    private final String name;
+    private final String key;
+    private final AtomicInteger localWrites = new AtomicInteger();
+    private final AtomicReference<@Nullable CompletableFuture<Void>> reading = new AtomicReference<>();
+
+    private volatile @Nullable Generation current;
+    private volatile long keptUntil = Clock.NEVER;
+    private volatile boolean unused;
+    private volatile boolean isNew;
+    private int doubts;
+
+    /** Only the timer touches this. */
+    private CompletableFuture<?> holding = Futures.done();
+
+    Tag(Tags all, String name, String key) {
+        this.all = all;
+        this.name = name;
+        this.key = key;
+    }
+
+    public Notice notice() {
+        Supplier<Command> command = () -> SCRIPT.on(key, "invalidate", all.tokens.nextText(), FIRST_LIFE.toMillis());
+        return new Notice(Notice.Kind.KEY, key, key, null, command, this::doubt);
+    }
+
+    /** Applies a write made on this node to all that was read under the tag. */
+    public void noteLocalWrite() {
+        localWrites.incrementAndGet();
+        all.redis.invalidations().add();
+    }
+
+    public String name() {
+        return name;
+    }
+
+    String key() {
+        return key;
+    }
+
+    int localWrites() {
+        return localWrites.get();
+    }
+
+    @Nullable
+    Generation current() {
+        return current;
+    }
+
+    /** Returns a generation that was current after the instant, from Redis if need be. */
+    CompletableFuture<Generation> since(long instant) {
+        return since(instant, Generations.MAX_READS);
+    }
+
+    /** Makes the tag outlive an entry that depends on it. If this fails, the entry only ends early. */
+    void keepFor(Duration life) {
+        long now = all.clock.now();
+        unused = false;
+        isNew = false;
+        if (keptUntil < now + life.toNanos()) {
+            Futures.detach(all.redis
+                    .tell(SCRIPT.on(key, "keep", "", life.toMillis()))
+                    .thenAccept(reply -> keptUntil = now + MILLISECONDS.toNanos(reply.integer(0))));
+        }
+    }
+
+    /** Lets a tag go soon if no entry has come to depend on it, so that the tags of random keys do not pile up. */
+    void spare() {
+        if (unused) {
+            unused = false;
+            Futures.detach(all.redis.tell(SCRIPT.on(key, "spare", "", SPARE_LIFE.toMillis())));
+        }
+    }
+
+    /** Puts off the end of a new tag, which any node may have spared. A fill under a lost tag would be wasted. */
+    void hold() {
+        if (isNew && holding.isDone()) {
+            holding = all.redis.tell(SCRIPT.on(key, "hold", "", SPARE_LIFE.toMillis()));
+        }
+    }
+
+    private CompletableFuture<Generation> since(long instant, int reads) {
+        Generation known = current;
+        // Just read, it will do even if it has changed again.
+        if (known != null && known.currentAt() > instant && (reads < Generations.MAX_READS || !known.hasChanged())) {
+            return completedFuture(known);
+        }
+        return reads == 0
+                ? failedFuture(new RedisUnavailableException("The generation of a tag keeps changing"))
+                : Futures.shared(reading, () -> fetch(true)).thenCompose(done -> since(instant, reads - 1));
+    }
+
+    private CompletableFuture<Void> fetch(boolean mayCreate) {
+        int doubtsBefore = doubts();
+        return all.redis
+                .ask(Command.get(key))
+                .thenApply(reply -> learn(reply, doubtsBefore))
+                .exceptionallyCompose(
+                        failure -> Failures.isWrongType(failure) ? completedFuture(false) : failedFuture(failure))
+                .thenCompose(found -> found || !mayCreate ? Futures.done() : create());
+    }
+
+    private CompletableFuture<Void> create() {
+        // Already now, since the read that follows may fail.
+        unused = true;
+        return all.redis
+                .ask(SCRIPT.on(key, "create", all.tokens.nextText(), FIRST_LIFE.toMillis()))
+                .thenCompose(created -> fetch(false));
+    }
+
+    private synchronized boolean learn(Reply reply, int doubtsBefore) {
+        Matcher parts = TEXT.matcher(reply.isEmpty() ? "" : reply.text(0));
+        if (!parts.matches()) {
+            current = null;
+            return false;
+        }
+        int id = (int) HexFormat.fromHexDigitsToLong(parts.group(1));
+        isNew = parts.group(4) != null;
+        unused = isNew;
+        Generation before = current;
+        if (before == null || before.id() != id) {
+            keptUntil = Clock.NEVER;
+        }
+        if (doubts == doubtsBefore) {
+            long clearedAt = Long.parseLong(parts.group(3));
+            long knownSince = Long.parseLong(parts.group(2));
+            current = new Generation(id, clearedAt, knownSince, reply.sentAt(), reply.watch(), Filters.NONE);
+            all.redis.invalidations().add();
+        }
+        return true;
+    }
+
+    private synchronized int doubts() {
+        return doubts;
+    }
+
+    private synchronized void doubt() {
+        doubts++;
+        current = null;
+    }
+}

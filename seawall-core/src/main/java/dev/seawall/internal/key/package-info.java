@@ -1,5 +1,0 @@
-/** Turns a key into the text that names it in Redis, and into its identity in process. */
-@NullMarked
-package dev.seawall.internal.key;
-
-import org.jspecify.annotations.NullMarked;

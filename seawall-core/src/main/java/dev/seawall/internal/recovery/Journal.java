@@ -1,0 +1,207 @@
+package dev.seawall.internal.recovery;
+
+import dev.seawall.internal.generation.CacheGeneration;
+import dev.seawall.internal.generation.EntryGenerations;
+import dev.seawall.internal.generation.Generations;
+import dev.seawall.internal.generation.Notice;
+import dev.seawall.internal.redis.Link;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Bugs;
+import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sees each of this node's invalidations through to Redis: those that did not arrive, and those that a failover lost.
+ * When it runs out of room it clears, so that a write is never forgotten.
+ */
+public final class Journal {
+    private static final Logger log = LoggerFactory.getLogger(Journal.class);
+
+    private static final Duration DRAIN_PAUSE = Duration.ofMillis(100);
+
+    /** Stands for the slot of a write that may be on a shard which does not own it, as during a migration. */
+    private static final int REDIRECTED = -1;
+
+    private final Redis redis;
+    private final Generations generations;
+    private final Limits limits;
+    private final RecentWrites recent;
+
+    private final Map<String, Pending> undelivered = new ConcurrentHashMap<>();
+
+    /** How many invalidations are kept. */
+    public record Limits(int undelivered, int recent) {
+        public static final Limits DEFAULT = new Limits(100_000, 65_536);
+    }
+
+    /** Compared by identity, so that a delivery does not tick off a later write of the same target. */
+    private static final class Pending {
+        final Notice notice;
+
+        Pending(Notice notice) {
+            this.notice = notice;
+        }
+    }
+
+    public Journal(Redis redis, Generations generations, Limits limits) {
+        this.redis = redis;
+        this.generations = generations;
+        this.limits = limits;
+        recent = new RecentWrites(limits.recent());
+    }
+
+    /** Completes with whether Redis acknowledged it. If not, it is queued. */
+    public CompletableFuture<Boolean> deliver(Notice notice) {
+        return send(notice).thenApply(acknowledged -> {
+            if (!acknowledged) {
+                queue(notice);
+            }
+            return acknowledged;
+        });
+    }
+
+    /** Like {@link #deliver}, for a sender that will try again itself: nothing is queued. */
+    public CompletableFuture<Boolean> offer(Notice notice) {
+        return send(notice);
+    }
+
+    /** Completes with whether Redis acknowledged them all. */
+    public CompletableFuture<Boolean> deliverAll(List<Notice> notices) {
+        return Futures.inWindows(notices, this::deliver);
+    }
+
+    /** Returns whether Redis may still hold a value for the key that a write on this node replaced. */
+    public boolean withholds(String key, EntryGenerations entryGenerations) {
+        return !undelivered.isEmpty()
+                && (undelivered.containsKey(key)
+                        || undelivered.containsKey(
+                                Notice.targetOf(entryGenerations.cache().field()))
+                        || entryGenerations.tagKeys().anyMatch(undelivered::containsKey)
+                        || undelivered.containsKey(generations.newEpoch().target()));
+    }
+
+    public int undelivered() {
+        return undelivered.size();
+    }
+
+    /** Counts as users do, without what a write sends to key filters. */
+    public Map<String, Long> undeliveredByCache() {
+        return undelivered.values().stream()
+                .filter(pending -> pending.notice.kind() != Notice.Kind.FILTER)
+                .map(pending -> pending.notice.cache())
+                .collect(Collectors.groupingBy(cache -> cache == null ? "(all)" : cache.name(), Collectors.counting()));
+    }
+
+    /** Tries until nothing is queued, or the timer stops: a link may be a moment away from reopening. */
+    public CompletableFuture<Void> drain(Timer timer) {
+        return flush(pending -> true)
+                .thenCompose(complete -> complete
+                        ? Futures.done()
+                        : timer.delay(DRAIN_PAUSE.toNanos()).thenCompose(waited -> drain(timer)));
+    }
+
+    /** Gives up replaying what Redis has acknowledged, as a node does when it leaves its fleet. */
+    public synchronized void forgetAcknowledged() {
+        recent.clear();
+    }
+
+    /** Sends what is queued for one shard. */
+    CompletableFuture<Boolean> flush(Link shard) {
+        return flush(pending -> shard.owns(redis.slotOf(pending.notice.key())));
+    }
+
+    synchronized long watermark() {
+        return recent.watermark();
+    }
+
+    /** Queues what a shard acknowledged after the last watermark that it still has. */
+    synchronized void rewind(Link shard, long watermark) {
+        IntPredicate taken = slot -> slot == REDIRECTED || shard.owns(slot);
+        if (recent.hasAllAfter(watermark, taken)) {
+            recent.after(watermark, taken).forEach(this::queue);
+        } else {
+            log.warn(
+                    "Redis at {} may have lost more writes than the journal keeps. Every cache will be cleared.",
+                    shard);
+            queue(generations.newEpoch());
+        }
+    }
+
+    private CompletableFuture<Boolean> flush(Predicate<Pending> wanted) {
+        List<Pending> due = undelivered.values().stream()
+                // A clear lives on one shard, and stands for entries on all of them.
+                .filter(pending -> pending.notice.isClear() || wanted.test(pending))
+                .toList();
+        return Futures.inWindows(
+                due,
+                pending -> send(pending.notice).thenApply(acknowledged -> {
+                    if (acknowledged) {
+                        undelivered.remove(pending.notice.target(), pending);
+                    }
+                    return acknowledged;
+                }));
+    }
+
+    /** Asks the slot's owner first, to tell what it took itself from what a redirect may have left on any shard. */
+    private CompletableFuture<Boolean> send(Notice notice) {
+        int slot = redis.slotOf(notice.key());
+        for (Link link : redis.links()) {
+            if (link.owns(slot)) {
+                return link.send(notice.command().get())
+                        .thenApply(reply -> acknowledge(notice, link, slot))
+                        .exceptionallyCompose(failure -> {
+                            Bugs.report(failure);
+                            return sendAnywhere(notice);
+                        });
+            }
+        }
+        return sendAnywhere(notice);
+    }
+
+    private CompletableFuture<Boolean> sendAnywhere(Notice notice) {
+        return redis.tell(notice.command().get())
+                .handle((reply, failure) -> failure == null && acknowledge(notice, reply.link(), REDIRECTED));
+    }
+
+    private synchronized boolean acknowledge(Notice notice, Link link, int slot) {
+        // The link's successor may have replayed already, and its next watermark would cover this one unseen.
+        if (!link.isOpen()) {
+            return false;
+        }
+        recent.add(notice, slot);
+        notice.onAcknowledged().run();
+        return true;
+    }
+
+    private synchronized void queue(Notice notice) {
+        CacheGeneration cache = notice.cache();
+        if (!notice.isClear()) {
+            Notice clear = cache == null ? generations.newEpoch() : generations.clearOf(cache);
+            if (undelivered.containsKey(clear.target())) {
+                // Put anew: the clear may be on its way, and too early for this write.
+                undelivered.put(clear.target(), new Pending(clear));
+                return;
+            }
+            if (undelivered.size() >= limits.undelivered() && !undelivered.containsKey(notice.target())) {
+                log.warn(
+                        "More than {} invalidations are waiting for Redis. {} will be cleared instead.",
+                        limits.undelivered(),
+                        cache == null ? "Every cache" : "Cache '" + cache.name() + "'");
+                undelivered.put(clear.target(), new Pending(clear));
+                undelivered.values().removeIf(other -> other.notice.cache() == cache && !other.notice.isClear());
+                return;
+            }
+        }
+        undelivered.put(notice.target(), new Pending(notice));
+    }
+}

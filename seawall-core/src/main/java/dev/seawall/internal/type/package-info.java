@@ -1,5 +1,0 @@
-/** Reflection that keys and values share: generic types, and the state of a class. */
-@NullMarked
-package dev.seawall.internal.type;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Turns a value into bytes and back, without trusting the bytes. */
-@NullMarked
-package dev.seawall.internal.value;
-
-import org.jspecify.annotations.NullMarked;
