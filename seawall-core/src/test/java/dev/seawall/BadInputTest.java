@@ -1,12 +1,15 @@
 package dev.seawall;
 
-import static dev.seawall.Fleet.rows;
+import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.seawall.support.Fleet;
+import dev.seawall.support.Logs;
+import dev.seawall.support.Table;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
