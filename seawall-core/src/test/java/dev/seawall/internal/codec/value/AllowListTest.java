@@ -12,7 +12,7 @@ import dev.seawall.CodecException;
 import dev.seawall.TypeToken;
 import dev.seawall.internal.codec.type.DeclaredType;
 import dev.seawall.internal.codec.type.TypeGraph;
-import dev.seawall.internal.codec.value.Samples.Line;
+import dev.seawall.internal.value.Samples.Line;
 import java.io.InputStream;
 import java.lang.reflect.Type;
 import java.util.List;

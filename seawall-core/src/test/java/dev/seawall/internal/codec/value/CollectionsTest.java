@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.seawall.TypeToken;
-import dev.seawall.internal.codec.value.Samples.Line;
-import dev.seawall.internal.codec.value.Samples.Status;
 import dev.seawall.internal.entry.Entry;
+import dev.seawall.internal.value.Samples;
+import dev.seawall.internal.value.Samples.Line;
+import dev.seawall.internal.value.Samples.Status;
 import java.lang.reflect.Modifier;
 import java.time.Month;
 import java.util.AbstractList;

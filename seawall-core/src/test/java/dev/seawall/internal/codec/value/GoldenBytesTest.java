@@ -2,11 +2,13 @@ package dev.seawall.internal.codec.value;
 
 import static dev.seawall.internal.codec.value.Formats.load;
 import static dev.seawall.internal.codec.value.Formats.store;
+import static dev.seawall.internal.value.SerializedPartsTest.page;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.seawall.TypeToken;
-import dev.seawall.internal.codec.value.Samples.Order;
-import dev.seawall.internal.codec.value.Samples.Person;
+import dev.seawall.internal.value.Samples;
+import dev.seawall.internal.value.Samples.Order;
+import dev.seawall.internal.value.Samples.Person;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -100,7 +102,7 @@ class GoldenBytesTest {
 
     @Test
     void aSerializedPart() {
-        assertStoredAs(anything, SerializedPartsTest.page(), """
+        assertStoredAs(anything, page(), """
                 0037c31fe81c00000076aced0005737200336465762e73656177616c6c2e696e7465726e616c2e76616c75652e536572
                 69616c697a65645061727473546573742450616765141ef6b0787200136a6176612e7574696c2e41727261794c697374
                 a0c570137870000000017704000000017372000078707878000000000000005f3b0200a86465762e73656177616c6c2e

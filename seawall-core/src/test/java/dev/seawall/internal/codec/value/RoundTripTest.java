@@ -5,10 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.seawall.TypeToken;
-import dev.seawall.internal.codec.value.Samples.Line;
-import dev.seawall.internal.codec.value.Samples.Order;
-import dev.seawall.internal.codec.value.Samples.Person;
-import dev.seawall.internal.codec.value.Samples.Status;
+import dev.seawall.internal.value.Samples;
+import dev.seawall.internal.value.Samples.Line;
+import dev.seawall.internal.value.Samples.Order;
+import dev.seawall.internal.value.Samples.Person;
+import dev.seawall.internal.value.Samples.Status;
 import java.math.BigDecimal;
 import java.time.DayOfWeek;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package dev.seawall.internal.codec.value;
 import static dev.seawall.internal.codec.value.Formats.load;
 import static dev.seawall.internal.codec.value.Formats.roundTrip;
 import static dev.seawall.internal.codec.value.Formats.store;
+import static dev.seawall.internal.value.SerializedPartsTest.page;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,7 +15,8 @@ import dev.seawall.Codec;
 import dev.seawall.TypeToken;
 import dev.seawall.UncacheableValue;
 import dev.seawall.internal.codec.type.DeclaredType;
-import dev.seawall.internal.codec.value.Samples.Line;
+import dev.seawall.internal.value.Samples.Line;
+import dev.seawall.internal.value.SerializedPartsTest.Page;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
@@ -54,19 +56,6 @@ class SerializedPartsTest {
 
     private static <V> ValueFormat<V> json(TypeToken<V> type) {
         return ValueFormat.of(type.type(), Codec.json(type), ValueSettings.defaults());
-    }
-
-    public static final class Page<E> extends ArrayList<E> {
-        private static final long serialVersionUID = 1L;
-
-        long total;
-    }
-
-    static Page<Line> page() {
-        Page<Line> page = new Page<>();
-        page.add(new Line("a", 1));
-        page.total = 95;
-        return page;
     }
 
     @Test

@@ -4,11 +4,12 @@ import static dev.seawall.internal.codec.value.Formats.roundTrip;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.seawall.TypeToken;
-import dev.seawall.internal.codec.value.Samples.Card;
-import dev.seawall.internal.codec.value.Samples.Line;
-import dev.seawall.internal.codec.value.Samples.Order;
-import dev.seawall.internal.codec.value.Samples.Person;
-import dev.seawall.internal.codec.value.Samples.Status;
+import dev.seawall.internal.value.Samples;
+import dev.seawall.internal.value.Samples.Card;
+import dev.seawall.internal.value.Samples.Line;
+import dev.seawall.internal.value.Samples.Order;
+import dev.seawall.internal.value.Samples.Person;
+import dev.seawall.internal.value.Samples.Status;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;

@@ -1,11 +1,12 @@
 package dev.seawall.internal.codec.value;
 
+import static dev.seawall.internal.value.SerializedPartsTest.page;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.esotericsoftware.kryo.io.Output;
-import dev.seawall.internal.codec.value.Samples.Line;
+import dev.seawall.internal.value.Samples.Line;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -89,7 +90,7 @@ class SmallHeapTest {
         List<Line> lines = new ArrayList<>(List.of(line));
         ValueFormat<Report> format = Formats.of(Report.class);
         byte[] plain = format.encode(new Report(
-                SerializedPartsTest.page(),
+                page(),
                 Collections.synchronizedMap(new HashMap<>(Map.of("x", List.of(line), "y", Arrays.asList(line, null)))),
                 Collections.synchronizedSet(new HashSet<>(lines)),
                 new AtomicReference<>(line),

@@ -1,4 +1,4 @@
-package dev.seawall.internal.codec.value;
+package dev.seawall.internal.value;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -56,10 +56,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Values that several tests share. The golden bytes depend on them. */
+/** Values that several tests share. Their class names are in the golden bytes, so they must stay in this package. */
 @SuppressWarnings({"JavaUtilDate", "JdkObsolete", "UnnecessaryStringBuilder", "IdentityHashMapUsage"})
-final class Samples {
-    enum Status {
+public final class Samples {
+    public enum Status {
         OPEN,
         PAID {
             @Override
@@ -69,15 +69,15 @@ final class Samples {
         }
     }
 
-    sealed interface Payment {}
+    public sealed interface Payment {}
 
-    record Card(String last4) implements Payment {}
+    public record Card(String last4) implements Payment {}
 
-    record Transfer(String iban, int days) implements Payment {}
+    public record Transfer(String iban, int days) implements Payment {}
 
-    record Line(String sku, int quantity) {}
+    public record Line(String sku, int quantity) {}
 
-    record Order(
+    public record Order(
             long id,
             Instant placed,
             BigDecimal total,
@@ -87,12 +87,12 @@ final class Samples {
             List<Line> lines) {}
 
     /** Equal by its name, as an entity is by its id. */
-    static final class Person {
-        final String name;
-        final Set<Person> friends = new HashSet<>();
-        Person boss;
+    public static final class Person {
+        public final String name;
+        public final Set<Person> friends = new HashSet<>();
+        public Person boss;
 
-        Person(String name) {
+        public Person(String name) {
             this.name = name;
         }
 
@@ -109,7 +109,7 @@ final class Samples {
 
     private Samples() {}
 
-    static Order order() {
+    public static Order order() {
         return new Order(
                 42,
                 Instant.parse("2024-05-01T10:15:30.123456789Z"),
@@ -120,7 +120,7 @@ final class Samples {
                 List.of(new Line("A-1", 3), new Line("B-2", -1)));
     }
 
-    static Person friends() {
+    public static Person friends() {
         Person ann = new Person("ann");
         Person bob = new Person("bob");
         ann.friends.add(bob);
@@ -129,8 +129,8 @@ final class Samples {
         return ann;
     }
 
-    /** One of each class in {@link Scalar#ALL}, in that order. */
-    static List<Object> scalars() {
+    /** One of each class in {@code Scalar.ALL}, in that order. */
+    public static List<Object> scalars() {
         LocalDateTime repeatedHour = LocalDateTime.of(2024, 10, 27, 2, 30);
         return List.of(
                 "a\ud800é中😀",
@@ -184,8 +184,8 @@ final class Samples {
                 new double[] {7});
     }
 
-    /** One of each {@link Container} that needs no declared element type, in that order. */
-    static List<Object> containers() {
+    /** One of each {@code Container} that needs no declared element type, in that order. */
+    public static List<Object> containers() {
         List<String> list = List.of("a");
         Map<String, Integer> map = Map.of("a", 1);
         Stack<String> stack = new Stack<>();
