@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.internal.cache.Audit;
 import dev.seawall.internal.cache.CacheSettings;
-import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Degradation;
 import dev.seawall.internal.cache.Expiry;
 import dev.seawall.internal.codec.key.KeyFormat;
@@ -21,6 +20,7 @@ import dev.seawall.internal.node.Node;
 import dev.seawall.internal.read.Reads;
 import dev.seawall.internal.read.Source;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.write.WriteTarget;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -60,7 +60,7 @@ import org.jspecify.annotations.Nullable;
 public final class SeawallCache<K, V> {
     private final Node node;
     private final NamedCache named;
-    private final CacheState<K, V> state;
+    private final WriteTarget<K, V> target;
     private final Reads<K, V> reads;
     private final @Nullable Source<K, V> single;
     private final @Nullable Source<K, V> bulk;
@@ -71,23 +71,23 @@ public final class SeawallCache<K, V> {
         this.single = single;
         this.bulk = bulk;
         named = parts.named();
-        state = parts.state();
+        target = parts.target();
         reads = parts.reads();
     }
 
     /** Returns the cache's name. */
     public String name() {
-        return state.name();
+        return target.settings().name();
     }
 
     /** Returns how soon other nodes see a write. */
     public Consistency consistency() {
-        return state.settings().strong() ? Consistency.STRONG : Consistency.BOUNDED;
+        return target.settings().strong() ? Consistency.STRONG : Consistency.BOUNDED;
     }
 
     /** Returns whether a blocking read may run its loader on another thread, as with {@link Builder#fallbackAfter}. */
     public boolean loadsElsewhere() {
-        return state.settings().degradation().fallbackAfter() != null;
+        return target.settings().degradation().fallbackAfter() != null;
     }
 
     /** Returns the key's value, or null if there is no such row. */
@@ -134,7 +134,7 @@ public final class SeawallCache<K, V> {
     /** Lets this node read entries that hold the classes of a value, as if its own loader had returned that. */
     public void allowTypesOf(V value) {
         try {
-            var unused = state.contents().encode(Checks.given("The value", value));
+            var unused = target.contents().encode(Checks.given("The value", value));
         } catch (UncacheableValueException neverStored) {
             // No node has left such a value to be read.
         }
@@ -146,12 +146,12 @@ public final class SeawallCache<K, V> {
      * is longer. A loader needs none.
      */
     public KeyVersion version(K key) {
-        return new KeyVersion(Futures.join(node.writes().version(state, key)));
+        return new KeyVersion(Futures.join(node.writes().version(target, key)));
     }
 
     /** The asynchronous form of {@link #version}. */
     public CompletableFuture<KeyVersion> versionAsync(K key) {
-        return Futures.forUser(node.writes().version(state, key).thenApply(KeyVersion::new), node.workers());
+        return Futures.forUser(node.writes().version(target, key).thenApply(KeyVersion::new), node.workers());
     }
 
     /**
@@ -214,7 +214,7 @@ public final class SeawallCache<K, V> {
      */
     public CompletableFuture<Map<K, V>> getAllAsyncWith(Iterable<? extends K> keys, AsyncBulkLoader<K, V> loader) {
         requireNonNull(loader, "The loader is null");
-        return rowsOf(reads.lookUpAllAsync(keys, Source.ofAsyncBulk(loader, state::identityOf)));
+        return rowsOf(reads.lookUpAllAsync(keys, Source.ofAsyncBulk(loader, target.keys()::identityOf)));
     }
 
     /** The asynchronous form of {@link #lookupAll}. */
@@ -231,7 +231,7 @@ public final class SeawallCache<K, V> {
      */
     public <E extends Exception> void write(K key, Action<E> action) throws E {
         requireNonNull(action, "The action is null");
-        node.writes().<K, Boolean, E>write(state, key, () -> {
+        node.writes().<K, Boolean, E>write(target, key, () -> {
             action.run();
             return true;
         });
@@ -246,12 +246,12 @@ public final class SeawallCache<K, V> {
      *     Turn it into a stage, and use {@link #writeAsync}.
      */
     public <T extends @Nullable Object, E extends Exception> T write(K key, Work<T, E> work) throws E {
-        return node.writes().write(state, key, requireNonNull(work, "The work is null"));
+        return node.writes().write(target, key, requireNonNull(work, "The work is null"));
     }
 
     /** The form of {@link #write(Object, Work)} that never blocks. The work is started on a thread of Seawall's. */
     public <T> CompletableFuture<T> writeAsync(K key, Supplier<? extends CompletionStage<T>> work) {
-        return node.writes().writeAsync(state, key, requireNonNull(work, "The work is null"));
+        return node.writes().writeAsync(target, key, requireNonNull(work, "The work is null"));
     }
 
     /**
@@ -267,7 +267,7 @@ public final class SeawallCache<K, V> {
 
     /** Does what {@link #invalidate} does for many keys, in one pipeline. */
     public void invalidateAll(Collection<? extends K> keys) {
-        Futures.join(node.writes().invalidate(state, keys));
+        Futures.join(node.writes().invalidate(target, keys));
     }
 
     /** The asynchronous form of {@link #invalidate}. */
@@ -277,12 +277,12 @@ public final class SeawallCache<K, V> {
 
     /** The asynchronous form of {@link #invalidateAll}. */
     public CompletableFuture<Void> invalidateAllAsync(Collection<? extends K> keys) {
-        return Futures.forUser(node.writes().invalidate(state, keys), node.workers());
+        return Futures.forUser(node.writes().invalidate(target, keys), node.workers());
     }
 
     /** Names a key for {@link Seawall#deliver}, on this node or another. It evicts nothing itself. */
     public Invalidation invalidationOf(K key) {
-        return Invalidation.ofKey(name(), state.textOf(key));
+        return Invalidation.ofKey(name(), target.keys().textOf(key));
     }
 
     /**
@@ -292,12 +292,12 @@ public final class SeawallCache<K, V> {
      * @throws RedisUnavailableException instead, inside a transaction or a write that has yet to commit
      */
     public void clear() {
-        Futures.join(node.writes().clear(state));
+        Futures.join(node.writes().clear(target));
     }
 
     /** The asynchronous form of {@link #clear}. */
     public CompletableFuture<Void> clearAsync() {
-        return Futures.forUser(node.writes().clear(state), node.workers());
+        return Futures.forUser(node.writes().clear(target), node.workers());
     }
 
     /** Like {@link #warmUp(Stream, LongConsumer)}, with progress only in the log. */
@@ -362,11 +362,11 @@ public final class SeawallCache<K, V> {
         return "SeawallCache[" + name() + "]";
     }
 
-    CacheState<K, V> stateOn(Node expected) {
+    WriteTarget<K, V> targetOn(Node expected) {
         Checks.that(
                 node == expected,
                 "Cache '" + name() + "' belongs to another Seawall instance. Begin the write on that one.");
-        return state;
+        return target;
     }
 
     private CompletableFuture<Answer<V>> lookupAsync(K key, Source<K, V> source) {
@@ -391,7 +391,7 @@ public final class SeawallCache<K, V> {
     }
 
     private Source<K, V> sourceOf(BulkLoader<K, V> loader) {
-        return Source.ofBulk(requireNonNull(loader, "The loader is null"), state::identityOf);
+        return Source.ofBulk(requireNonNull(loader, "The loader is null"), target.keys()::identityOf);
     }
 
     private static <K, V> Map<K, V> rows(Map<K, Answer<V>> answers) {
@@ -839,7 +839,8 @@ public final class SeawallCache<K, V> {
                     refreshContext,
                     failure -> counted.stream().anyMatch(type -> type.isInstance(failure)),
                     degradation(),
-                    new Audit<>(auditsPerSecond, same, startInShadow));
+                    new Audit<>(auditsPerSecond, same, startInShadow),
+                    CacheSettings.lifetimesOf(serveStaleFor, expiryGrace, replicaLag, maxLoadTime));
         }
 
         private Expiry<K, V> expiry() {

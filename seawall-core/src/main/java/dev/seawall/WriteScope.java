@@ -41,13 +41,13 @@ public final class WriteScope implements AutoCloseable {
 
     /** Does what {@link #add} does for many keys, in one pipeline. */
     public <K> WriteScope addAll(SeawallCache<K, ?> cache, Collection<? extends K> keys) {
-        scope.add(cache.stateOn(node), keys);
+        scope.add(cache.targetOn(node), keys);
         return this;
     }
 
     /** Does what {@link #add} does, for a key that will get a {@link #put}. Call it before the value is read or computed. */
     public <K> WriteScope reserve(SeawallCache<K, ?> cache, K key) {
-        scope.reserve(cache.stateOn(node), key);
+        scope.reserve(cache.targetOn(node), key);
         return this;
     }
 
@@ -57,7 +57,7 @@ public final class WriteScope implements AutoCloseable {
      * unless they are part of a transaction or of another write.
      */
     public <K> WriteScope reserve(SeawallCache<K, ?> cache, K key, KeyVersion version) {
-        scope.reserve(cache.stateOn(node), key, Checks.given("The version", version).entry);
+        scope.reserve(cache.targetOn(node), key, Checks.given("The version", version).entry);
         return this;
     }
 
@@ -72,7 +72,7 @@ public final class WriteScope implements AutoCloseable {
      * @throws CodecException if an unchecked cast has let in a value of another type than the cache's
      */
     public <K, V> WriteScope put(SeawallCache<K, V> cache, K key, @Nullable V value) {
-        scope.put(cache.stateOn(node), key, value, null);
+        scope.put(cache.targetOn(node), key, value, null);
         return this;
     }
 
@@ -83,7 +83,7 @@ public final class WriteScope implements AutoCloseable {
      * @param isSaved is asked if the value has changed by then: true stores it as it is, and false only evicts
      */
     public <K, V> WriteScope put(SeawallCache<K, V> cache, K key, @Nullable V value, BooleanSupplier isSaved) {
-        scope.put(cache.stateOn(node), key, value, Checks.given("isSaved", isSaved));
+        scope.put(cache.targetOn(node), key, value, Checks.given("isSaved", isSaved));
         return this;
     }
 
@@ -96,7 +96,7 @@ public final class WriteScope implements AutoCloseable {
 
     /** Clears a cache when the write ends. Unlike a key, it is not marked, so a crash before then loses the clear. */
     public WriteScope clear(SeawallCache<?, ?> cache) {
-        scope.clear(cache.stateOn(node));
+        scope.clear(cache.targetOn(node));
         return this;
     }
 

@@ -2,23 +2,20 @@ package dev.seawall.internal.cache;
 
 import dev.seawall.Mode;
 import dev.seawall.internal.codec.key.KeyFormat;
-import dev.seawall.internal.filter.FilterStore;
 import dev.seawall.internal.generation.CacheGeneration;
+import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Window;
-import dev.seawall.internal.recovery.Backend;
-import dev.seawall.internal.redis.Keyspace;
+import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.InvalidationCounter;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -31,13 +28,12 @@ import org.slf4j.event.Level;
 public final class CacheGroup {
     private static final Logger log = LoggerFactory.getLogger(CacheGroup.class);
 
-    final CacheGeneration generation;
-    final FilterStore filterStore;
-    final Map<Counter, LongAdder> counters = new EnumMap<>(Counter.class);
-    final AtomicInteger openWrites = new AtomicInteger();
-    final List<CacheState<?, ?>> members = new CopyOnWriteArrayList<>();
-
     private static final int STRIPES = 256;
+
+    private final CacheGeneration generation;
+    private final Counters counters = new Counters();
+    private final AtomicInteger openWrites = new AtomicInteger();
+    private final List<Member> members = new CopyOnWriteArrayList<>();
 
     /** Counts this node's writes by a hash of their key, once a variant has been read: no write can list the variants. */
     private final AtomicReference<AtomicInteger @Nullable []> writesByStripe = new AtomicReference<>();
@@ -47,25 +43,24 @@ public final class CacheGroup {
     private final List<Consumer<Mode>> modeListeners = new ArrayList<>();
     private volatile Mode mode = Mode.NORMAL;
 
-    public CacheGroup(CacheSettings<?, ?> first, Keyspace keyspace, Backend backend) {
-        Stream.of(Counter.values()).forEach(counter -> counters.put(counter, new LongAdder()));
+    private record Member(CacheSettings<?, ?> settings, CacheKeys<?> keys, LocalCopies<?> local) {}
+
+    public CacheGroup(
+            CacheSettings<?, ?> first, Generations generations, Journal journal, InvalidationCounter invalidations) {
         name = first.name();
-        invalidations = backend.redis().invalidations();
+        this.invalidations = invalidations;
         Duration tombstone = first.lifetimes().tombstone();
-        generation = backend.generations()
-                .register(
-                        new Window(first.name(), first.maxStaleness(), first.strong()),
-                        first.tags() != null,
-                        tombstone.equals(CacheSettings.SHORTEST_TOMBSTONE) ? null : tombstone,
-                        first.audit().startsInShadow());
-        filterStore = new FilterStore(backend, generation, keyspace.filterPrefixOf(first.name()));
+        generation = generations.register(
+                new Window(first.name(), first.maxStaleness(), first.strong()),
+                first.tags() != null,
+                tombstone.equals(CacheSettings.SHORTEST_TOMBSTONE) ? null : tombstone,
+                first.audit().startsInShadow());
         generation.keyShapes().onNewRival(() -> {
             log.warn(
                     "Another node has another version of a key class of cache '{}'. Until that has been gone for five"
                             + " minutes, each write clears the cache.",
                     name);
-            Futures.detach(
-                    backend.journal().deliverAll(List.of(backend.generations().clearOf(generation))));
+            Futures.detach(journal.deliverAll(List.of(generations.clearOf(generation))));
         });
     }
 
@@ -73,25 +68,30 @@ public final class CacheGroup {
         return generation;
     }
 
-    public FilterStore filterStore() {
-        return filterStore;
+    public Counters counters() {
+        return counters;
+    }
+
+    /** Counts the unfinished writes on this node that name the cache. While there is none, a hit asks no thread-local. */
+    public AtomicInteger openWrites() {
+        return openWrites;
     }
 
     /** Adds a member, or throws {@link IllegalArgumentException}. The caller lets one in at a time. */
-    public void admit(CacheState<?, ?> cache) {
-        for (CacheState<?, ?> member : members) {
-            if (member.hasShapeOf(cache) || !member.hasKeysOf(cache)) {
+    public void admit(CacheSettings<?, ?> cache, CacheKeys<?> keys, LocalCopies<?> local) {
+        for (Member member : members) {
+            if (member.keys().shape() == keys.shape() || member.keys().keyShape() != keys.keyShape()) {
                 throw new IllegalArgumentException("This Seawall instance has a cache named '" + cache.name()
                         + "' already. Build each cache once and share it, or choose another name. Only a cache with the"
                         + " same key type and another value type can share a name.");
             }
-            if (!termsOfWrites(member.settings()).equals(termsOfWrites(cache.settings()))) {
+            if (!termsOfWrites(member.settings()).equals(termsOfWrites(cache))) {
                 throw new IllegalArgumentException(
                         "The caches named '" + cache.name()
                                 + "' differ in consistency, maxStaleness, replicaLag, startInShadow or having tags. Set these alike.");
             }
         }
-        members.add(cache);
+        members.add(new Member(cache, keys, local));
     }
 
     /** Applies a write of one key made on this node. */

@@ -28,12 +28,14 @@ public record CacheSettings<K, V>(
         UnaryOperator<Runnable> refreshContext,
         Predicate<Throwable> breakOn,
         Degradation<K, V> degradation,
-        Audit<V> audit) {
+        Audit<V> audit,
+        Lifetimes lifetimes) {
     public static final Duration SHORTEST_TOMBSTONE = Duration.ofSeconds(5);
 
-    Lifetimes lifetimes() {
+    public static Lifetimes lifetimesOf(
+            Duration serveStaleFor, Duration grace, Duration replicaLag, Duration maxLoadTime) {
         return new Lifetimes(
-                Collections.max(List.of(degradation.serveStaleFor(), expiry.grace())),
+                Collections.max(List.of(serveStaleFor, grace)),
                 Collections.max(List.of(SHORTEST_TOMBSTONE, replicaLag.multipliedBy(2))),
                 maxLoadTime);
     }

@@ -1,18 +1,26 @@
 package dev.seawall.internal.cache;
 
+import dev.seawall.internal.codec.value.UncacheableValueException;
 import dev.seawall.internal.codec.value.UndecodableValueException;
 import dev.seawall.internal.codec.value.ValueFormat;
 import dev.seawall.internal.local.Content;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Turns one cache's values into payloads for Redis and content for local copies, and back. */
 public final class Contents<V> {
+    private static final Logger log = LoggerFactory.getLogger(Contents.class);
     private static final byte[] NO_SUCH_ROW = {};
 
     private final ValueFormat<V> format;
-    private final boolean shareAll;
+    private final CacheSettings<?, V> settings;
+    private final Counters counters;
+    private final AtomicBoolean warnedOfUncacheable = new AtomicBoolean();
 
     /** A loaded value in both its forms. */
     public static final class Encoded<V> {
@@ -37,13 +45,34 @@ public final class Contents<V> {
     /** A stored value, with an instance for the caller who read it. */
     public record Decoded<V>(Content<V> content, @Nullable V value) {}
 
-    Contents(ValueFormat<V> format, boolean shareAll) {
+    public Contents(CacheSettings<?, V> settings, ValueFormat<V> format, Counters counters) {
+        this.settings = settings;
         this.format = format;
-        this.shareAll = shareAll;
+        this.counters = counters;
     }
 
     public boolean isShareable(V value) {
-        return shareAll || format.shareable(value);
+        return settings.shareValues() || format.shareable(value);
+    }
+
+    /** Returns null for a value that cannot be cached. It counts that, and tells the listener or else warns of the first. */
+    public @Nullable Encoded<V> encodeIfCacheable(@Nullable V value) {
+        try {
+            return encode(value);
+        } catch (UncacheableValueException reason) {
+            counters.count(Counter.UNCACHEABLE_VALUES);
+            if (settings.onUncacheable() != null) {
+                settings.onUncacheable().accept(reason.report());
+            } else {
+                log.atLevel(warnedOfUncacheable.getAndSet(true) ? Level.DEBUG : Level.WARN)
+                        .log(
+                                "A value of cache '{}' is returned and not cached, because of {}. {}",
+                                settings.name(),
+                                reason.report().path(),
+                                reason.getMessage());
+            }
+            return null;
+        }
     }
 
     /** Throws what {@link ValueFormat#encode} throws. */

@@ -13,7 +13,7 @@ public final class MissStreak {
     private int emptyInARow;
 
     /** Redis grants the lease over an expired value, so a cache that may serve one has to read first. */
-    MissStreak(boolean servesExpired) {
+    public MissStreak(boolean servesExpired) {
         mayGoUnread = !servesExpired;
     }
 

@@ -3,7 +3,6 @@ package dev.seawall.internal.filter;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.generation.Geometry;
 import dev.seawall.internal.recovery.Backend;
@@ -32,7 +31,7 @@ final class Build<K> {
     /** Pages in flight. More would hold up the readers that share the connection. */
     private static final int PIPELINE = 32;
 
-    private final CacheState<K, ?> cache;
+    private final FilteredCache<K> cache;
     private final FilterSettings<K> settings;
     private final FilterStore store;
     private final Backend backend;
@@ -55,12 +54,12 @@ final class Build<K> {
         }
     }
 
-    Build(CacheState<K, ?> cache, FilterSettings<K> settings, Backend backend, Membership membership) {
+    Build(FilteredCache<K> cache, FilterSettings<K> settings, Backend backend, Membership membership) {
         this.cache = cache;
         this.settings = settings;
         this.backend = backend;
         this.membership = membership;
-        store = cache.filterStore();
+        store = cache.store();
         progressedAt = new AtomicLong(backend.clock().now());
     }
 
@@ -71,7 +70,7 @@ final class Build<K> {
                 new Geometry.Build(
                         backend.tokens().next(),
                         view.id(),
-                        cache.keyShape(),
+                        cache.keys().keyShape(),
                         redisMillis,
                         settings.maxAge().toMillis()),
                 last);
@@ -151,7 +150,7 @@ final class Build<K> {
         progressedAt.set(began);
         try (Stream<? extends K> source = requireNonNull(settings.source().get(), "The key source returned null")) {
             source.sequential().forEach(key -> {
-                String text = cache.textOf(key);
+                String text = cache.keys().textOf(key);
                 Geometry.Cell cell = geometry.cellOf(text);
                 cell.setIn(pages[cell.page()]);
                 count(geometry, cell, text);

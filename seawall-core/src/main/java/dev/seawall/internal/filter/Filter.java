@@ -1,7 +1,6 @@
 package dev.seawall.internal.filter;
 
 import dev.seawall.internal.cache.Address;
-import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.generation.Geometry;
@@ -21,7 +20,7 @@ public final class Filter {
 
     private static final Duration DISTRUST_PAUSE = Duration.ofSeconds(15);
 
-    private final CacheState<?, ?> cache;
+    private final FilteredCache<?> cache;
     private final Rebuilds<?> rebuilds;
     private final Pages pages;
     private final Sampler sampler;
@@ -32,7 +31,7 @@ public final class Filter {
     private long distrustedAt = Clock.NEVER;
     private int distrusts;
 
-    public <K> Filter(CacheState<K, ?> cache, FilterSettings<K> settings, Backend backend, Membership membership) {
+    public <K> Filter(FilteredCache<K> cache, FilterSettings<K> settings, Backend backend, Membership membership) {
         this.cache = cache;
         rebuilds = new Rebuilds<>(cache, settings, backend, membership);
         pages = rebuilds.pages();
@@ -77,8 +76,8 @@ public final class Filter {
     }
 
     private CompletableFuture<Void> distrust(Geometry geometry, Address key) {
-        cache.count(Counter.HIDDEN_ROWS);
-        FilterStore store = cache.filterStore();
+        cache.counters().count(Counter.HIDDEN_ROWS);
+        FilterStore store = cache.store();
         CompletableFuture<Boolean> adding = store.add(List.of(key.text()));
         if (!mayDistrust()) {
             return Futures.quietly(adding);

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.generation.CacheGeneration;
 import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.generation.Geometry;
@@ -79,10 +78,10 @@ final class Pages {
         }
     }
 
-    Pages(CacheState<?, ?> cache, Backend backend, Flaws flaws) {
-        store = cache.filterStore();
+    Pages(FilteredCache<?> cache, Backend backend, Flaws flaws) {
+        store = cache.store();
         generation = cache.generation();
-        keyShape = cache.keyShape();
+        keyShape = cache.keys().keyShape();
         this.backend = backend;
         this.flaws = flaws;
         pages = Caffeine.newBuilder()

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.SeawallException;
-import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.generation.Geometry;
 import dev.seawall.internal.recovery.Backend;
@@ -47,7 +46,7 @@ final class Rebuilds<K> implements Pages.Flaws {
     private static final double TICKS_PER_ROTATION = 8;
     private static final int MAX_TOUCHES_PER_TICK = 100;
 
-    private final CacheState<K, ?> cache;
+    private final FilteredCache<K> cache;
     private final FilterSettings<K> settings;
     private final FilterStore store;
     private final Backend backend;
@@ -68,12 +67,12 @@ final class Rebuilds<K> implements Pages.Flaws {
     private int nextTouched = ThreadLocalRandom.current().nextInt(Geometry.MAX_PAGES);
     private double touchesOwed;
 
-    Rebuilds(CacheState<K, ?> cache, FilterSettings<K> settings, Backend backend, Membership membership) {
+    Rebuilds(FilteredCache<K> cache, FilterSettings<K> settings, Backend backend, Membership membership) {
         this.cache = cache;
         this.settings = settings;
         this.backend = backend;
         this.membership = membership;
-        store = cache.filterStore();
+        store = cache.store();
         token = backend.tokens().nextText();
         pages = new Pages(cache, backend, this);
         store.onAdd(pages::noteAdd);

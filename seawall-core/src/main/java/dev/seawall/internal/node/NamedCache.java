@@ -6,6 +6,7 @@ import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.filter.Filter;
+import dev.seawall.internal.filter.FilterStore;
 import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.generation.Modes;
 import java.time.Duration;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The caches of one name on one node, as an operator sees them. Nothing here asks Redis. */
 public final class NamedCache {
     final CacheGroup group;
+    final FilterStore filterStore;
     final Lane lane;
 
     private final String name;
@@ -27,7 +29,8 @@ public final class NamedCache {
     private final List<CacheParts<?, ?>> members = new CopyOnWriteArrayList<>();
     private volatile @Nullable Filter filter;
 
-    NamedCache(CacheSettings<?, ?> first, CacheGroup group, Lane lane) {
+    NamedCache(CacheSettings<?, ?> first, CacheGroup group, FilterStore filterStore, Lane lane) {
+        this.filterStore = filterStore;
         this.group = group;
         this.lane = lane;
         name = first.name();
@@ -52,7 +55,7 @@ public final class NamedCache {
     }
 
     public long sum(Counter counter) {
-        return members.get(0).state().sum(counter);
+        return group.counters().sum(counter);
     }
 
     public Mode mode() {
@@ -100,7 +103,7 @@ public final class NamedCache {
         Map<String, Double> byText = new HashMap<>();
         member.reads()
                 .hotIdentities()
-                .forEach((identity, share) -> byText.put(member.state().textOfIdentity(identity), share));
+                .forEach((identity, share) -> byText.put(member.state().keys().textOfIdentity(identity), share));
         return byText;
     }
 

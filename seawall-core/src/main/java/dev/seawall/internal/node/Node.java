@@ -6,19 +6,25 @@ import dev.seawall.Outbox;
 import dev.seawall.SeawallException;
 import dev.seawall.internal.atomic.Atomics;
 import dev.seawall.internal.cache.CacheGroup;
+import dev.seawall.internal.cache.CacheKeys;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.Contents;
+import dev.seawall.internal.cache.MissStreak;
 import dev.seawall.internal.codec.key.KeyFormat;
 import dev.seawall.internal.codec.value.ValueFormat;
 import dev.seawall.internal.entry.Leases;
 import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.filter.FilterSettings;
+import dev.seawall.internal.filter.FilterStore;
+import dev.seawall.internal.filter.FilteredCache;
 import dev.seawall.internal.gate.Gate;
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.generation.Tags;
+import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.lock.Locks;
 import dev.seawall.internal.read.LoadObserver;
 import dev.seawall.internal.read.Reads;
@@ -36,6 +42,7 @@ import dev.seawall.internal.runtime.Tokens;
 import dev.seawall.internal.write.Deliveries;
 import dev.seawall.internal.write.OpenWrites;
 import dev.seawall.internal.write.Scope;
+import dev.seawall.internal.write.WriteTarget;
 import dev.seawall.internal.write.Writes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -93,12 +100,13 @@ public final class Node {
         Marks marks = new Marks(redis, clock, settings.markTerm());
         Tags tags = new Tags(redis, settings.keyspace(), clock, tokens, threads.sweeper());
         backend = new Backend(clock, threads, tokens, redis, generations, tags, leases, marks, journal);
-        openWrites = new OpenWrites(backend, settings.transactions(), settings.outbox());
+        WriteWiring writePath = WriteWiring.of(backend, settings);
+        openWrites = writePath.open();
         membership = new Membership(backend, settings.keyspace(), settings.replayWait(), openWrites::oldest);
         gate = new Gate(settings.gate(), timer.asScheduler(), clock::now, membership::liveNodes);
         threads.sizeLoadersFor(gate.ceiling());
-        writes = new Writes(openWrites, threads.workers());
-        deliveries = new Deliveries(backend, settings.keyspace(), this::familyOf);
+        writes = writePath.writes();
+        deliveries = new Deliveries(backend, settings.keyspace(), this::targetOf);
         locks = new Locks(backend, settings.transactions());
         atomics = new Atomics(backend, settings.keyspace(), locks);
         lockTally = new LockTally(clock);
@@ -141,21 +149,41 @@ public final class Node {
         List<Consumer<NamedCache>> toTell = List.of();
         synchronized (caches) {
             NamedCache known = caches.get(cache.name());
-            NamedCache named = known != null
-                    ? known
-                    : new NamedCache(
-                            cache,
-                            new CacheGroup(cache, settings.keyspace(), backend),
-                            gate.lane(cache.name(), cache.breakOn()));
-            CacheState<K, V> state = new CacheState<>(cache, settings.keyspace(), keys, values, backend, named.group);
-            named.group.admit(state);
+            NamedCache named = known != null ? known : newName(cache);
+            CacheKeys<K> names =
+                    new CacheKeys<>(cache, keys, values.shape(), settings.keyspace(), backend.tags(), named.group);
+            Contents<V> contents = new Contents<>(cache, values, named.group.counters());
+            LocalCopies<V> local = new LocalCopies<>(
+                    cache.maxLocalBytes(),
+                    cache.maxStaleness(),
+                    backend.clock(),
+                    backend.redis().invalidations(),
+                    backend.threads().sweeper());
+            CacheState<K, V> state = new CacheState<>(
+                    cache,
+                    names,
+                    contents,
+                    local,
+                    named.group,
+                    new MissStreak(!cache.lifetimes().stale().isZero()));
+            named.group.admit(cache, names, local);
             membership.keepUpWith(cache.maxStaleness());
             if (keyFilter != null && named.filter() == null) {
-                named.setFilter(new Filter(state, keyFilter, backend, membership));
+                named.setFilter(new Filter(
+                        new FilteredCache<>(
+                                cache.name(),
+                                names,
+                                named.group.generation(),
+                                named.filterStore,
+                                named.group.counters()),
+                        keyFilter,
+                        backend,
+                        membership));
             }
             Reads<K, V> reads =
                     new Reads<>(state, backend, membership, named.lane, openWrites, runningLoads, named::filter);
-            parts = new CacheParts<>(named, state, reads);
+            parts = new CacheParts<>(
+                    named, state, reads, new WriteTarget<>(cache, names, contents, named.group, named.filterStore));
             named.add(parts);
             if (known == null) {
                 caches.put(cache.name(), named);
@@ -166,6 +194,14 @@ public final class Node {
         }
         toTell.forEach(listener -> listener.accept(parts.named()));
         return parts;
+    }
+
+    private NamedCache newName(CacheSettings<?, ?> first) {
+        CacheGroup group = new CacheGroup(
+                first, backend.generations(), backend.journal(), backend.redis().invalidations());
+        FilterStore filterStore =
+                new FilterStore(backend, group.generation(), settings.keyspace().filterPrefixOf(first.name()));
+        return new NamedCache(first, group, filterStore, gate.lane(first.name(), first.breakOn()));
     }
 
     /** Returns the caches that have been built, by name. */
@@ -224,9 +260,11 @@ public final class Node {
         return deliveries;
     }
 
-    private @Nullable CacheGroup familyOf(String cache) {
+    private Deliveries.@Nullable Target targetOf(String cache) {
         NamedCache named = caches.get(cache);
-        return named == null ? null : named.group;
+        return named == null
+                ? null
+                : new Deliveries.Target(named.group.generation(), named.filterStore, named.group::forgetAll);
     }
 
     public Locks locks() {

@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.failsafe.RateLimiter;
 import dev.seawall.Answer;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheState;
@@ -15,6 +14,7 @@ import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.recovery.Membership;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.Set;
@@ -54,8 +54,10 @@ final class Comparisons<K, V> {
     private final Inspector<K, V> inspector;
     private final Set<Object> onTrial = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean warnedOfFailure = new AtomicBoolean();
-    private final RateLimiter<Object> warnings =
-            RateLimiter.burstyBuilder(WARNINGS_A_MINUTE, Duration.ofMinutes(1)).build();
+
+    // Guarded by this object's lock.
+    private long minuteBegan = Clock.NEVER;
+    private int warnings;
 
     /** When a fill was first seen, if it differed from a load whose view was older than that. */
     private final Cache<Sighting.Stamp, Long> firstSeen;
@@ -167,7 +169,7 @@ final class Comparisons<K, V> {
                 cache.lifetimes().tombstone());
         return backend.journal().deliver(eviction).thenAccept(acknowledged -> {
             cache.group().forget(key.identity());
-            log.atLevel(warnings.tryAcquirePermit() ? Level.WARN : Level.DEBUG)
+            log.atLevel(mayWarn() ? Level.WARN : Level.DEBUG)
                     .log(
                             "Cache '{}' held a value for key {} that differs from the database, and no write explains it."
                                     + " It is evicted. Look for code that changes this row outside write().",
@@ -175,5 +177,14 @@ final class Comparisons<K, V> {
                             key.text());
             cache.count(Counter.AUDIT_MISMATCHES);
         });
+    }
+
+    private synchronized boolean mayWarn() {
+        long now = backend.clock().now();
+        if (now - minuteBegan > Duration.ofMinutes(1).toNanos()) {
+            minuteBegan = now;
+            warnings = 0;
+        }
+        return ++warnings <= WARNINGS_A_MINUTE;
     }
 }

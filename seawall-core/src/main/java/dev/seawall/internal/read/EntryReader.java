@@ -166,7 +166,7 @@ final class EntryReader<K, V> {
                 key,
                 generations,
                 seen.generation(),
-                cache.shapeWith(generations),
+                cache.keys().shapeWith(generations),
                 spentDeadline,
                 want == Want.SILENT_LEASE,
                 cache.lifetimes());
@@ -196,7 +196,8 @@ final class EntryReader<K, V> {
         }
         Entry entry = reply == null
                 ? null
-                : Entry.parse(reply.bytes(0), seen.generation().id(), cache.shapeWith(generations));
+                : Entry.parse(
+                        reply.bytes(0), seen.generation().id(), cache.keys().shapeWith(generations));
         if (reply == null || entry == null) {
             garbage("It is not in Seawall's format.");
             return null;

@@ -8,7 +8,6 @@ import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.cache.Expiry;
-import dev.seawall.internal.codec.value.UncacheableValueException;
 import dev.seawall.internal.entry.Lease;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.local.Content;
@@ -74,7 +73,7 @@ final class Fills<K, V> {
         }
         Parcel<K, V> parcel = parcel(miss.request(), loaded, spread);
         V value = parcel.value();
-        Contents.Encoded<V> encoded = encode(value);
+        Contents.Encoded<V> encoded = cache.contents().encodeIfCacheable(value);
         if (encoded == null) {
             Flight.Outcome<V> outcome = value != null && cache.contents().isShareable(value)
                     ? unstored(parcel, Content.shared(value, 0), null)
@@ -109,7 +108,8 @@ final class Fills<K, V> {
     void storeAfterCommit(Transaction transaction, Request<K> request, LoadExecutor.Loaded<V> loaded, Lease lease) {
         Parcel<K, V> parcel = parcel(request, loaded, expiry.jitter());
         // Encoded now, before the transaction can change the object.
-        Contents.Encoded<V> encoded = isWorthStoring(parcel) ? encode(parcel.value()) : null;
+        Contents.Encoded<V> encoded =
+                isWorthStoring(parcel) ? cache.contents().encodeIfCacheable(parcel.value()) : null;
         // Not waited for: a transaction may have loaded many keys, and this node's next read follows on the same link.
         transaction.afterCompletion(committed -> Futures.detach(
                 committed && encoded != null && !transaction.wasPartlyRolledBack()
@@ -182,14 +182,5 @@ final class Fills<K, V> {
                         parcel.load().snapshotAt(),
                         watch),
                 parcel.load().origin());
-    }
-
-    private Contents.@Nullable Encoded<V> encode(@Nullable V value) {
-        try {
-            return cache.contents().encode(value);
-        } catch (UncacheableValueException e) {
-            cache.noteUncacheable(e);
-            return null;
-        }
     }
 }

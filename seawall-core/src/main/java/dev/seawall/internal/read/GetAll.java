@@ -41,7 +41,7 @@ final class GetAll<K, V> {
 
     /** Adds a key. Of the two functions, the second is asked if the first has no copy. */
     void add(K key, Function<K, @Nullable Copy<V>> hit, Function<K, Request<K>> miss) {
-        answers.put(key, byIdentity.computeIfAbsent(path.cache().identityOf(key), first -> {
+        answers.put(key, byIdentity.computeIfAbsent(path.cache().keys().identityOf(key), first -> {
             Copy<V> copy = hit.apply(key);
             if (copy != null) {
                 return completedFuture(new Answer<>(

@@ -80,7 +80,7 @@ final class Inspector<K, V> {
 
     /** A provisional value, and one that is served past its TTL, are known to be doubtful. */
     private @Nullable Stored current(Request<K> request, Reply reply, Generation generation) {
-        Entry entry = Entry.parse(reply.bytes(0), generation.id(), cache.shapeWith(request.generations()));
+        Entry entry = Entry.parse(reply.bytes(0), generation.id(), cache.keys().shapeWith(request.generations()));
         Entry.Value value = entry == null ? null : entry.value();
         long now = backend.clock().now();
         return value == null || value.isProvisional() || reply.link().toLocal(value.deadline()) <= now

@@ -137,7 +137,7 @@ final class LoadExecutor<K, V> {
             Throwable failure = thrown == null ? null : Futures.causeOf(thrown);
             // A nested load may outlive the loader that began it, and is still running in this slot.
             Futures.detach(load.end().thenRun(() -> slot.release(failure)));
-            cache.add(Counter.LOAD_NANOS, backend.clock().now() - load.beganAt());
+            cache.group().counters().add(Counter.LOAD_NANOS, backend.clock().now() - load.beganAt());
             cache.count(failure == null ? Counter.LOAD_SUCCESSES : Counter.LOAD_FAILURES);
             if (failure != null) {
                 throw new CompletionException(Futures.unchecked(failure));
@@ -158,7 +158,7 @@ final class LoadExecutor<K, V> {
 
     /** Otherwise one key's row would be stored under another key. */
     K unchanged(Request<K> request) {
-        if (!cache.identityOf(request.key()).equals(request.identity())) {
+        if (!cache.keys().identityOf(request.key()).equals(request.identity())) {
             throw new IllegalArgumentException("A key of cache '" + cache.name()
                     + "' was changed while it was being read. Pass a copy, or use an immutable key.");
         }

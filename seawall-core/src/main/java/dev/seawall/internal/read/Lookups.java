@@ -45,14 +45,14 @@ final class Lookups<K, V> {
     /** Checks a key, before any I/O and on the caller's thread. */
     Request<K> request(K key, @Nullable Runnable refresh) {
         path.backend().threads().ensureOpen();
-        Address address = cache.addressOf(key);
+        Address address = cache.keys().addressOf(key);
         if (!cache.settings().validKeys().test(key)) {
             throw new IllegalArgumentException("The key " + address.text() + " is impossible in cache '" + cache.name()
                     + "': validKeys refused it.");
         }
-        EntryGenerations generations = cache.generationsOf(key);
+        EntryGenerations generations = cache.keys().generationsOf(key);
         return new Request<>(
-                key, address, generations, writes.isWriting(cache, address.identity(), generations), refresh);
+                key, address, generations, writes.isWriting(cache.group(), address.identity(), generations), refresh);
     }
 
     Request<K> requestToLoad(K key, @Nullable Runnable refresh) {

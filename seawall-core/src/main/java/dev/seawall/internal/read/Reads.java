@@ -86,14 +86,14 @@ public final class Reads<K, V> {
      * hit need not wrap it; {@code asSource} may return null if the read does not load.
      */
     public <L> @Nullable Copy<V> hit(K key, L loader, Function<L, @Nullable Source<K, V>> asSource) {
-        Object identity = cache.identityOf(key);
+        Object identity = cache.keys().identityOf(key);
         hotKeys.sample(key, identity);
         long now = clock.now();
         Copy<V> copy = local.fresh(identity, now, Call.oldest(now, window, running.current()));
-        if (copy == null || writes.isWriting(cache, identity, copy.generations())) {
+        if (copy == null || writes.isWriting(cache.group(), identity, copy.generations())) {
             return null;
         }
-        cache.countLocalHit();
+        cache.count(Counter.LOCAL_HITS);
         if (hitsHaveWork) {
             afterHit(key, identity, copy, now, loader, asSource);
         }
@@ -163,11 +163,11 @@ public final class Reads<K, V> {
     }
 
     public void unpin(K key) {
-        pins.remove(cache.identityOf(key));
+        pins.remove(cache.keys().identityOf(key));
     }
 
     public Map<K, Double> hotKeys(int limit) {
-        return hotKeys.top(limit, cache::identityOf);
+        return hotKeys.top(limit, cache.keys()::identityOf);
     }
 
     public Map<Object, Double> hotIdentities() {

@@ -75,7 +75,7 @@ final class Refresher<K, V> {
         if (!source.isCachesOwn() && isInWrite()) {
             return () -> {};
         }
-        Object identity = cache.identityOf(key);
+        Object identity = cache.keys().identityOf(key);
         AtomicReference<Preloads.Result> result = new AtomicReference<>(Preloads.Result.UNSTORED);
         Runnable reload =
                 cache.settings().refreshContext().apply(() -> result.set(reload(key, identity, source, keepLocally)));

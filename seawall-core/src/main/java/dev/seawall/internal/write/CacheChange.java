@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 
 import dev.seawall.internal.cache.Address;
-import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.codec.key.KeyFormat;
 import dev.seawall.internal.entry.EntryVersion;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of one cache that a write names, and whether it clears the cache. Its write's lock guards it. */
 final class CacheChange extends Change {
-    private final CacheState<?, ?> cache;
+    private final WriteTarget<?, ?> cache;
     private final Backend backend;
     private final long token;
     private final Map<Object, Address> keys = new LinkedHashMap<>();
@@ -37,11 +36,11 @@ final class CacheChange extends Change {
     private CompletableFuture<Boolean> renewal = completedFuture(true);
     private volatile boolean ending;
 
-    CacheChange(CacheState<?, ?> cache, Backend backend, long token) {
+    CacheChange(WriteTarget<?, ?> cache, Backend backend, long token) {
         this.cache = cache;
         this.backend = backend;
         this.token = token;
-        cache.openWrites().incrementAndGet();
+        cache.group().openWrites().incrementAndGet();
     }
 
     /** Adds keys that are about to change. The future fails if the cache is STRONG and Redis did not take the marks. */
@@ -169,8 +168,8 @@ final class CacheChange extends Change {
             if (cleared) {
                 cache.group().forgetAll();
             }
-            cache.openWrites().decrementAndGet();
-            cache.count(Counter.WRITES);
+            cache.group().openWrites().decrementAndGet();
+            cache.group().counters().count(Counter.WRITES);
         });
     }
 

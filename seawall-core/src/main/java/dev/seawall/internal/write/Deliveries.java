@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.groupingBy;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.Invalidation;
-import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.filter.FilterStore;
@@ -37,13 +36,13 @@ public final class Deliveries {
 
     private final Backend backend;
     private final Keyspace keyspace;
-    private final Function<String, @Nullable CacheGroup> defined;
+    private final Function<String, @Nullable Target> defined;
     private final Cache<String, Target> foreign;
 
     /** A cache, which this node may not define. */
-    private record Target(CacheGeneration generation, FilterStore filter, Runnable forgetAll) {}
+    public record Target(CacheGeneration generation, FilterStore filter, Runnable forgetAll) {}
 
-    public Deliveries(Backend backend, Keyspace keyspace, Function<String, @Nullable CacheGroup> defined) {
+    public Deliveries(Backend backend, Keyspace keyspace, Function<String, @Nullable Target> defined) {
         this.backend = backend;
         this.keyspace = keyspace;
         this.defined = defined;
@@ -130,9 +129,9 @@ public final class Deliveries {
     }
 
     private Target targetOf(String cache) {
-        CacheGroup group = defined.apply(cache);
-        if (group != null) {
-            return new Target(group.generation(), group.filterStore(), group::forgetAll);
+        Target own = defined.apply(cache);
+        if (own != null) {
+            return own;
         }
         return foreign.get(cache, name -> {
             CacheGeneration generation = backend.generations().follow(name);

@@ -3,7 +3,7 @@ package dev.seawall.internal.write;
 import dev.seawall.Outbox;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
-import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.runtime.Futures;
@@ -67,7 +67,7 @@ public final class OpenWrites {
     }
 
     /** Returns whether the calling thread has itself announced a change of the key that has not ended. */
-    public boolean isWriting(CacheState<?, ?> cache, Object identity, EntryGenerations generations) {
+    public boolean isWriting(CacheGroup cache, Object identity, EntryGenerations generations) {
         if (cache.openWrites().get() == 0 && (!generations.hasTags() || openTagWrites.get() == 0)) {
             return false;
         }

@@ -1,6 +1,5 @@
 package dev.seawall.internal.write;
 
-import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.entry.EntryVersion;
 import dev.seawall.internal.entry.Reservation;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a write wants to leave under one key: a value for each of the cache's types. Its write's lock guards it. */
 final class Put {
-    private final CacheState<?, ?> cache;
+    private final WriteTarget<?, ?> cache;
     private final EntryGenerations generations;
     private final Condition condition;
     private final Map<Integer, Reservation.Value> values = new LinkedHashMap<>();
@@ -30,7 +29,7 @@ final class Put {
         Command commandFor(List<Reservation.Value> values, long datesFrom);
     }
 
-    private Put(CacheState<?, ?> cache, EntryGenerations generations, Condition condition) {
+    private Put(WriteTarget<?, ?> cache, EntryGenerations generations, Condition condition) {
         this.cache = cache;
         this.generations = generations;
         this.condition = condition;
@@ -38,7 +37,7 @@ final class Put {
 
     /** The generation is from the time of the reservation, so that a later clear makes the value a miss. */
     static Put reserved(
-            CacheState<?, ?> cache,
+            WriteTarget<?, ?> cache,
             EntryGenerations generations,
             CompletableFuture<@Nullable Reservation> reservation,
             CompletableFuture<@Nullable Generation> generation) {
@@ -49,7 +48,8 @@ final class Put {
         });
     }
 
-    static Put ifUnchanged(CacheState<?, ?> cache, EntryGenerations generations, EntryVersion version, long markToken) {
+    static Put ifUnchanged(
+            WriteTarget<?, ?> cache, EntryGenerations generations, EntryVersion version, long markToken) {
         return new Put(cache, generations, (values, datesFrom) -> version.put(markToken, values, datesFrom));
     }
 
@@ -89,7 +89,7 @@ final class Put {
         }
         Command put = condition.commandFor(List.copyOf(values.values()), datesFrom);
         if (put == null) {
-            cache.count(Counter.REFUSED_FILLS);
+            cache.group().counters().count(Counter.REFUSED_FILLS);
             return end;
         }
         values.values().forEach(value -> generations.keepFor(value.ttl().plus(value.stale())));

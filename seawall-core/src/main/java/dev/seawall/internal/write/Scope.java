@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.seawall.Transaction;
 import dev.seawall.internal.cache.Address;
-import dev.seawall.internal.cache.CacheState;
-import dev.seawall.internal.codec.value.UncacheableValueException;
+import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.entry.EntryVersion;
 import dev.seawall.internal.entry.Reservation;
 import dev.seawall.internal.generation.EntryGenerations;
@@ -58,28 +57,28 @@ public final class Scope {
         begunAt = open.now();
     }
 
-    public <K> void add(CacheState<K, ?> cache, Collection<? extends K> keys) {
+    public <K> void add(WriteTarget<K, ?> cache, Collection<? extends K> keys) {
         await(write().mark(cache, Writes.addresses(cache, keys), this));
     }
 
-    public <K> void reserve(CacheState<K, ?> cache, K key) {
-        Address address = cache.addressOf(key);
-        await(write().reserve(cache, address, cache.generationsOf(key), null, this));
+    public <K> void reserve(WriteTarget<K, ?> cache, K key) {
+        Address address = cache.keys().addressOf(key);
+        await(write().reserve(cache, address, cache.keys().generationsOf(key), null, this));
         reserved.put(address.redisKey(), kind == Kind.ASYNC ? begunAt : open.now());
     }
 
     /** A null version is one that could not be read, which proves nothing. */
-    public <K> void reserve(CacheState<K, ?> cache, K key, @Nullable EntryVersion version) {
-        Address address = cache.addressOf(key);
+    public <K> void reserve(WriteTarget<K, ?> cache, K key, @Nullable EntryVersion version) {
+        Address address = cache.keys().addressOf(key);
         if (version == null) {
             await(write().mark(cache, List.of(address), this));
         } else if (!version.key().equals(address.redisKey())) {
             throw new IllegalArgumentException("The version is of another key or cache. Take one for each key.");
         } else if (isOwner()) {
             // Marks would make the equal puts of a hot key refuse one another.
-            write().add(cache, address, cache.generationsOf(key), version);
+            write().add(cache, address, cache.keys().generationsOf(key), version);
         } else {
-            await(write().reserve(cache, address, cache.generationsOf(key), version, this));
+            await(write().reserve(cache, address, cache.keys().generationsOf(key), version, this));
         }
         // The version answers for all since it was read, and the value may be a replica's.
         long lag = cache.settings().replicaLag().toNanos();
@@ -87,9 +86,9 @@ public final class Scope {
     }
 
     /** Without {@code isSaved} the value is taken as it is now, whatever becomes of it. */
-    public <K, V> void put(CacheState<K, V> cache, K key, @Nullable V value, @Nullable BooleanSupplier isSaved) {
-        Address address = cache.addressOf(key);
-        EntryGenerations generations = cache.generationsOf(key);
+    public <K, V> void put(WriteTarget<K, V> cache, K key, @Nullable V value, @Nullable BooleanSupplier isSaved) {
+        Address address = cache.keys().addressOf(key);
+        EntryGenerations generations = cache.keys().generationsOf(key);
         if (!reserved.containsKey(address.redisKey())) {
             await(write().reserve(cache, address, generations, null, this));
         }
@@ -131,27 +130,19 @@ public final class Scope {
     }
 
     private static <K, V> Reservation.@Nullable Value encode(
-            CacheState<K, V> cache, K key, Address address, @Nullable V value, EntryGenerations generations) {
+            WriteTarget<K, V> cache, K key, Address address, @Nullable V value, EntryGenerations generations) {
         cache.contents().checkTypeOf(value);
         Duration ttl = cache.settings()
                 .expiry()
                 .nextTtl(key, value, cache.settings().expiry().jitter());
         Duration stale = value == null ? Duration.ZERO : cache.lifetimes().stale();
-        try {
-            return ttl.isZero()
-                    ? null
-                    : new Reservation.Value(
-                            cache.shapeWith(generations),
-                            cache.contents().encode(value).payloadFor(address),
-                            ttl,
-                            stale);
-        } catch (UncacheableValueException e) {
-            cache.noteUncacheable(e);
-            return null;
-        }
+        Contents.Encoded<V> encoded = ttl.isZero() ? null : cache.contents().encodeIfCacheable(value);
+        return encoded == null
+                ? null
+                : new Reservation.Value(cache.keys().shapeWith(generations), encoded.payloadFor(address), ttl, stale);
     }
 
-    public void clear(CacheState<?, ?> cache) {
+    public void clear(WriteTarget<?, ?> cache) {
         await(write().clear(cache, false, this));
     }
 

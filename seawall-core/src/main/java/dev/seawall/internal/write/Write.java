@@ -6,7 +6,6 @@ import dev.seawall.Invalidation;
 import dev.seawall.WriteNotConfirmedException;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheGroup;
-import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.entry.EntryVersion;
 import dev.seawall.internal.entry.Reservation;
 import dev.seawall.internal.generation.EntryGenerations;
@@ -65,11 +64,11 @@ final class Write {
     }
 
     /** Adds keys that are about to change. The future fails if the cache is STRONG and Redis did not take the marks. */
-    CompletableFuture<Void> mark(CacheState<?, ?> cache, Collection<Address> keys) {
+    CompletableFuture<Void> mark(WriteTarget<?, ?> cache, Collection<Address> keys) {
         return mark(cache, keys, null);
     }
 
-    CompletableFuture<Void> mark(CacheState<?, ?> cache, Collection<Address> keys, @Nullable Scope from) {
+    CompletableFuture<Void> mark(WriteTarget<?, ?> cache, Collection<Address> keys, @Nullable Scope from) {
         CompletableFuture<Void> marks;
         synchronized (this) {
             marks = changeOf(cache).mark(keys);
@@ -79,7 +78,7 @@ final class Write {
 
     /** Like {@link #mark}, for a key that the write may leave a value under. */
     CompletableFuture<Void> reserve(
-            CacheState<?, ?> cache,
+            WriteTarget<?, ?> cache,
             Address key,
             EntryGenerations generations,
             @Nullable EntryVersion version,
@@ -93,12 +92,12 @@ final class Write {
     }
 
     synchronized void put(
-            CacheState<?, ?> cache, Address key, Scope from, Reservation.@Nullable Value value, long datesFrom) {
+            WriteTarget<?, ?> cache, Address key, Scope from, Reservation.@Nullable Value value, long datesFrom) {
         changeOf(cache).put(key, from, value, datesFrom);
     }
 
     synchronized void replace(
-            CacheState<?, ?> cache, Address key, Reservation.Value old, Reservation.@Nullable Value value) {
+            WriteTarget<?, ?> cache, Address key, Reservation.Value old, Reservation.@Nullable Value value) {
         changeOf(cache).replace(key, old, value);
     }
 
@@ -127,15 +126,15 @@ final class Write {
     }
 
     /** Adds keys whose change is committed already. */
-    void add(CacheState<?, ?> cache, Collection<Address> keys) {
+    void add(WriteTarget<?, ?> cache, Collection<Address> keys) {
         synchronized (this) {
             changeOf(cache).add(keys);
         }
         recording.afterCommit(() -> invalidationsOf(cache, keys));
     }
 
-    /** Like {@link #add(CacheState, Collection)}, for a key that may get a value while it keeps its version. */
-    void add(CacheState<?, ?> cache, Address key, EntryGenerations generations, EntryVersion version) {
+    /** Like {@link #add(WriteTarget, Collection)}, for a key that may get a value while it keeps its version. */
+    void add(WriteTarget<?, ?> cache, Address key, EntryGenerations generations, EntryVersion version) {
         synchronized (this) {
             changeOf(cache).add(key, generations, version);
         }
@@ -143,7 +142,7 @@ final class Write {
     }
 
     /** The future completes when the outbox, if there is one, has what it needs. */
-    CompletableFuture<Void> clear(CacheState<?, ?> cache, boolean committed, @Nullable Scope from) {
+    CompletableFuture<Void> clear(WriteTarget<?, ?> cache, boolean committed, @Nullable Scope from) {
         synchronized (this) {
             changeOf(cache).clear(committed);
         }
@@ -170,7 +169,7 @@ final class Write {
         return Futures.done();
     }
 
-    private static List<Invalidation> invalidationsOf(CacheState<?, ?> cache, Collection<Address> keys) {
+    private static List<Invalidation> invalidationsOf(WriteTarget<?, ?> cache, Collection<Address> keys) {
         if (cache.generation().keyShapes().haveRivals()) {
             return List.of(Invalidation.ofCache(cache.name()));
         }
@@ -179,8 +178,8 @@ final class Write {
                 .toList();
     }
 
-    synchronized boolean covers(CacheState<?, ?> cache, Object identity, EntryGenerations generations) {
-        CacheChange change = caches.get(cache.group());
+    synchronized boolean covers(CacheGroup cache, Object identity, EntryGenerations generations) {
+        CacheChange change = caches.get(cache);
         return (change != null && change.covers(identity)) || (tags != null && tags.covers(generations));
     }
 
@@ -290,7 +289,7 @@ final class Write {
                 Futures.causeOf(cause)));
     }
 
-    private CacheChange changeOf(CacheState<?, ?> cache) {
+    private CacheChange changeOf(WriteTarget<?, ?> cache) {
         ensureOpen();
         return caches.computeIfAbsent(cache.group(), first -> new CacheChange(cache, backend, token));
     }

@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.SeawallCache;
 import dev.seawall.internal.cache.Address;
-import dev.seawall.internal.cache.CacheState;
 import dev.seawall.internal.entry.EntryVersion;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.runtime.Futures;
@@ -29,8 +28,8 @@ public final class Writes {
     }
 
     public <K, T extends @Nullable Object, E extends Exception> T write(
-            CacheState<K, ?> cache, K key, SeawallCache.Work<T, E> work) throws E {
-        List<Address> keys = List.of(cache.addressOf(key));
+            WriteTarget<K, ?> cache, K key, SeawallCache.Work<T, E> work) throws E {
+        List<Address> keys = List.of(cache.keys().addressOf(key));
         Scope scope = open.enter();
         try {
             Futures.join(scope.write().mark(cache, keys));
@@ -62,8 +61,8 @@ public final class Writes {
     }
 
     public <K, T> CompletableFuture<T> writeAsync(
-            CacheState<K, ?> cache, K key, Supplier<? extends CompletionStage<T>> work) {
-        List<Address> keys = List.of(cache.addressOf(key));
+            WriteTarget<K, ?> cache, K key, Supplier<? extends CompletionStage<T>> work) {
+        List<Address> keys = List.of(cache.keys().addressOf(key));
         Write write = open.begin();
         CompletableFuture<T> result = write.mark(cache, keys)
                 .exceptionallyCompose(refused -> write.release(false).thenCompose(ended -> failedFuture(refused)))
@@ -71,12 +70,12 @@ public final class Writes {
         return Futures.forUser(result, workers);
     }
 
-    public <K> CompletableFuture<@Nullable EntryVersion> version(CacheState<K, ?> cache, K key) {
+    public <K> CompletableFuture<@Nullable EntryVersion> version(WriteTarget<K, ?> cache, K key) {
         open.backend().threads().ensureOpen();
         return EntryVersion.read(
                 open.backend(),
-                cache.addressOf(key).redisKey(),
-                cache.generationsOf(key),
+                cache.keys().addressOf(key).redisKey(),
+                cache.keys().generationsOf(key),
                 cache.settings().maxStaleness(),
                 cache.lifetimes());
     }
@@ -85,7 +84,7 @@ public final class Writes {
         return !open.backend().threads().isClosing();
     }
 
-    public <K> CompletableFuture<Void> invalidate(CacheState<K, ?> cache, Collection<? extends K> keys) {
+    public <K> CompletableFuture<Void> invalidate(WriteTarget<K, ?> cache, Collection<? extends K> keys) {
         List<Address> addresses = addresses(cache, keys);
         Write ambient = open.ambient();
         if (ambient != null) {
@@ -96,7 +95,7 @@ public final class Writes {
         return write.release(true);
     }
 
-    public CompletableFuture<Void> clear(CacheState<?, ?> cache) {
+    public CompletableFuture<Void> clear(WriteTarget<?, ?> cache) {
         return unmarked((write, committed) -> write.clear(cache, committed, null));
     }
 
@@ -113,12 +112,12 @@ public final class Writes {
         });
     }
 
-    static <K> List<Address> addresses(CacheState<K, ?> cache, Collection<? extends K> keys) {
-        return keys.stream().map(cache::addressOf).toList();
+    static <K> List<Address> addresses(WriteTarget<K, ?> cache, Collection<? extends K> keys) {
+        return keys.stream().map(cache.keys()::addressOf).toList();
     }
 
     /** Asynchronous work can commit after the ambient write has ended, so it needs a write of its own. */
-    private Write outliving(CacheState<?, ?> cache, List<Address> keys) {
+    private Write outliving(WriteTarget<?, ?> cache, List<Address> keys) {
         Write write = open.begin();
         Futures.detach(write.mark(cache, keys));
         return write;
