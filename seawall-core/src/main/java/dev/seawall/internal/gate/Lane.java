@@ -55,6 +55,19 @@ public final class Lane {
         return gate.nested(this);
     }
 
+    /** Like {@link #enter(Priority)}, for the key with this identity. A bulk load passes a list of identities. */
+    public CompletableFuture<Permit> enter(Priority priority, Object key) {
+        return enter(priority);
+    }
+
+    public CompletableFuture<Permit> enterWithConnection(Object key) {
+        return enterWithConnection();
+    }
+
+    public Permit nested(Object key) {
+        return nested();
+    }
+
     public boolean isBreakerOpen() {
         return gate.isBreakerOpen(this);
     }
