@@ -35,6 +35,7 @@ record Report(String command, Duration time, Map<Scenario, Result> results) {
             Scenario.COLD_MISS,
             Scenario.STAMPEDE,
             Scenario.SERVICE,
+            Scenario.SERVICE_FEW_WRITES,
             Scenario.MEMORY,
             Scenario.LOCK,
             Scenario.LOCK_CONTENDED);
@@ -94,7 +95,9 @@ record Report(String command, Duration time, Map<Scenario, Result> results) {
                         panel(Scenario.REDIS_HIT),
                         panel(Scenario.COLD_MISS),
                         panel(Scenario.SERVICE),
-                        panel("Old data in that service", tableOf(Scenario.SERVICE), Metric.STALE))
+                        panel("Old data in that service", tableOf(Scenario.SERVICE), Metric.STALE),
+                        panel(Scenario.SERVICE_FEW_WRITES),
+                        panel("Old data in that service", tableOf(Scenario.SERVICE_FEW_WRITES), Metric.STALE))
                 .map(Report::withBetterSettings)
                 .toList();
     }
@@ -110,7 +113,7 @@ record Report(String command, Duration time, Map<Scenario, Result> results) {
 
     /** The best bar comes first. */
     private static Panel panel(String title, Table table, Metric metric) {
-        boolean moreIsBetter = metric == Metric.RATE;
+        boolean moreIsBetter = metric.moreIsBetter();
         Comparator<Bar> rising = Comparator.comparingDouble(bar -> bar.value().median());
         List<Bar> bars = Stream.of(Contender.values())
                 .flatMap(contender -> table

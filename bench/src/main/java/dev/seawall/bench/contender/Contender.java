@@ -9,7 +9,6 @@ public enum Contender {
     SEAWALL("Seawall"),
     CAFFEINE("Caffeine"),
     RAW("Raw Lettuce"),
-    RAW_TUNED("Raw Lettuce, tuned"),
     SPRING("Spring Data Redis"),
     SPRING_TUNED("Spring Data Redis, tuned"),
     JETCACHE("JetCache"),
@@ -34,14 +33,14 @@ public enum Contender {
     }
 
     public static Set<Contender> peers() {
-        return EnumSet.complementOf(EnumSet.of(SEAWALL, CAFFEINE, RAW, RAW_TUNED));
+        return EnumSet.complementOf(EnumSet.of(SEAWALL, CAFFEINE, RAW));
     }
 
     public <V> Node<V> open(Setup<V> setup) {
         return switch (this) {
             case SEAWALL -> new SeawallNode<>(setup);
             case CAFFEINE -> new CaffeineNode<>(setup.source());
-            case RAW, RAW_TUNED -> new LettuceNode<>(setup, isTuned());
+            case RAW -> new LettuceNode<>(setup);
             case SPRING, SPRING_TUNED -> SpringCacheNode.onSpringDataRedis(setup, isTuned());
             case JETCACHE, JETCACHE_TUNED -> new JetCacheNode<>(setup, isTuned());
             case REDISSON, REDISSON_TUNED -> SpringCacheNode.onRedisson(setup, isTuned());

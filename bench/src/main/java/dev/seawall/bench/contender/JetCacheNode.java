@@ -1,5 +1,7 @@
 package dev.seawall.bench.contender;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.alicp.jetcache.Cache;
 import com.alicp.jetcache.CacheBuilder;
 import com.alicp.jetcache.CacheUtil;
@@ -22,12 +24,15 @@ import com.alicp.jetcache.template.QuickConfig;
 import dev.seawall.bench.measure.Wait;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.resource.ClientResources;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** JetCache with both levels, and with its broadcast that evicts other nodes' copies. */
 final class JetCacheNode<V> implements Node<V> {
+    private final ClientResources resources;
     private final RedisClient client;
     private final SimpleCacheManager manager = new SimpleCacheManager();
     private final Cache<Long, V> cache;
@@ -37,7 +42,8 @@ final class JetCacheNode<V> implements Node<V> {
     @SuppressWarnings("unchecked") // JetCache takes its builders as generic varargs.
     JetCacheNode(Setup<V> setup, boolean tuned) {
         this.tuned = tuned;
-        client = RedisClient.create(setup.redis());
+        resources = MergedFlushes.resources(tuned);
+        client = RedisClient.create(resources, setup.redis());
         loader = setup.source()::load;
 
         CacheBuilder remote = remoteTier(client, tuned);
@@ -103,9 +109,7 @@ final class JetCacheNode<V> implements Node<V> {
         var redis =
                 (RedisCommands<?, ?>) LettuceConnectionManager.defaultManager().commands(client);
         redis.ping();
-        Wait.until(
-                "JetCache has sent its broadcasts",
-                JetCacheExecutor.defaultExecutor().submit(() -> {})::isDone);
+        Wait.on(CompletableFuture.runAsync(() -> {}, JetCacheExecutor.defaultExecutor()));
         redis.ping();
     }
 
@@ -114,5 +118,6 @@ final class JetCacheNode<V> implements Node<V> {
         finishBackgroundWork();
         manager.close();
         LettuceConnectionManager.defaultManager().removeAndClose(client);
+        Wait.on(resources.shutdown(0, 2, SECONDS));
     }
 }

@@ -9,9 +9,6 @@ import io.lettuce.core.RedisFuture;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.resource.ClientResources;
-import io.lettuce.core.resource.NettyCustomizer;
-import io.netty.channel.Channel;
-import io.netty.handler.flush.FlushConsolidationHandler;
 
 /** The floor over the network: {@code GET}, and {@code SETEX} on a miss, on one shared connection. */
 final class LettuceNode<V> implements Node<V> {
@@ -20,12 +17,9 @@ final class LettuceNode<V> implements Node<V> {
     private final RedisClient client;
     private final RedisAsyncCommands<byte[], byte[]> redis;
 
-    /** Tuned, it lets concurrent commands share a flush, as Seawall does. */
-    LettuceNode(Setup<V> setup, boolean tuned) {
+    LettuceNode(Setup<V> setup) {
         source = setup.source();
-        resources = tuned
-                ? ClientResources.builder().nettyCustomizer(new MergedFlushes()).build()
-                : ClientResources.create();
+        resources = MergedFlushes.resources(true);
         client = RedisClient.create(resources, setup.redis());
         redis = client.connect(ByteArrayCodec.INSTANCE).async();
     }
@@ -61,14 +55,5 @@ final class LettuceNode<V> implements Node<V> {
     public void close() {
         client.shutdown();
         resources.shutdown(0, 2, SECONDS).syncUninterruptibly();
-    }
-
-    private static final class MergedFlushes implements NettyCustomizer {
-        @Override
-        public void afterChannelInitialized(Channel channel) {
-            channel.pipeline()
-                    .addFirst(new FlushConsolidationHandler(
-                            FlushConsolidationHandler.DEFAULT_EXPLICIT_FLUSH_AFTER_FLUSHES, true));
-        }
     }
 }

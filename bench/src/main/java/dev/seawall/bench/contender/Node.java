@@ -2,14 +2,17 @@ package dev.seawall.bench.contender;
 
 /** One instance of an application, with its own connections and one read-through cache. */
 public interface Node<V> extends AutoCloseable {
+    /** A key that no scenario reads. */
+    Long UNUSED_KEY = Long.MIN_VALUE;
+
     V get(Long key);
 
     /** Changes a row, and evicts it in the way that this cache is meant to be used. */
     void write(Long key, Runnable change);
 
-    /** A cache may answer before Redis has the value. It waits for an eviction, which queues behind those stores. */
+    /** Returns once Redis has the stores and evictions that callers did not wait for. An eviction queues behind them. */
     default void finishBackgroundWork() {
-        write(-1L, () -> {});
+        write(UNUSED_KEY, () -> {});
     }
 
     /** Forgets what this process holds, and leaves Redis as it is. */

@@ -1,9 +1,11 @@
 package dev.seawall.bench.contender;
 
+import io.netty.channel.Channel;
 import java.util.stream.Collectors;
 import org.apache.fory.logging.LoggerFactory;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
+import org.redisson.client.DefaultNettyHook;
 import org.redisson.client.codec.Codec;
 import org.redisson.client.codec.LongCodec;
 import org.redisson.codec.CompositeCodec;
@@ -20,6 +22,7 @@ final class RedissonClients {
         config.useSingleServer().setAddress(redis);
         if (tuned) {
             config.setCodec(FAST)
+                    .setNettyHook(new FlushHook())
                     .setUseThreadClassLoader(false)
                     .setCheckLockSyncedSlaves(false)
                     .setNettyThreads(Runtime.getRuntime().availableProcessors());
@@ -32,5 +35,12 @@ final class RedissonClients {
         Codec values =
                 new ForyCodec(FastCodec.VALUES.stream().map(Class::getName).collect(Collectors.toSet()));
         return new CompositeCodec(LongCodec.INSTANCE, values, values);
+    }
+
+    private static final class FlushHook extends DefaultNettyHook {
+        @Override
+        public void afterChannelInitialization(Channel channel) {
+            MergedFlushes.addTo(channel);
+        }
     }
 }

@@ -47,6 +47,12 @@ public final class SeawallNode<V> implements Node<V> {
         cache.write(key, change::run);
     }
 
+    /** A write may return before its end is in Redis. An invalidation is confirmed, and queues behind fills and ends. */
+    @Override
+    public void finishBackgroundWork() {
+        cache.invalidate(UNUSED_KEY);
+    }
+
     /** Seawall has no call for this, so a new node takes over. */
     @Override
     public void emptyLocalTier() {

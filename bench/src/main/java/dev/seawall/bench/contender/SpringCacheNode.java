@@ -1,7 +1,10 @@
 package dev.seawall.bench.contender;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.seawall.bench.measure.Wait;
+import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,6 +18,7 @@ import org.springframework.data.redis.cache.BatchStrategies;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheWriter;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
 import org.springframework.data.redis.serializer.RedisSerializer;
@@ -34,8 +38,10 @@ final class SpringCacheNode<V> implements Node<V> {
     }
 
     static <V> Node<V> onSpringDataRedis(Setup<V> setup, boolean tuned) {
-        var connections =
-                new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(setup.redis()));
+        ClientResources resources = MergedFlushes.resources(tuned);
+        var connections = new LettuceConnectionFactory(
+                LettuceConnectionFactory.createRedisConfiguration(setup.redis()),
+                LettuceClientConfiguration.builder().clientResources(resources).build());
         connections.start();
         RedisCacheConfiguration defaults = RedisCacheConfiguration.defaultCacheConfig()
                 .prefixCacheNameWith(Setup.NAMESPACE + ":")
@@ -46,7 +52,10 @@ final class SpringCacheNode<V> implements Node<V> {
         RedisCacheWriter writer = setup.guarded()
                 ? lockingWriter(connections, tuned)
                 : RedisCacheWriter.nonLockingRedisCacheWriter(connections);
-        return new SpringCacheNode<>(setup, new RedisCacheManager(writer, defaults), connections::destroy);
+        return new SpringCacheNode<>(setup, new RedisCacheManager(writer, defaults), () -> {
+            connections.destroy();
+            Wait.on(resources.shutdown(0, 2, SECONDS));
+        });
     }
 
     /** Tuned, a waiter asks for the lock every millisecond, and not every 50. */

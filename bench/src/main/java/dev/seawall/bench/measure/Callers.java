@@ -21,6 +21,12 @@ public final class Callers implements AutoCloseable {
     private static final Duration NO_LIMIT = Duration.ofMinutes(10);
     private static final long GRACE_SECONDS = 60;
 
+    /** How long Redis is watched for commands that come after a drain. */
+    private static final Duration AFTER_DRAIN = Duration.ofMillis(10);
+
+    /** Room for heartbeats in that time, and for the watching itself. */
+    private static final int IDLE_BYTES = 8_192;
+
     public interface Operation {
         /** Each {@code sequence} number, from 0 up, goes to exactly one {@code caller}. */
         void run(int caller, long sequence);
@@ -50,8 +56,30 @@ public final class Callers implements AutoCloseable {
         return run(redis, NO_LIMIT, operations, operation);
     }
 
+    /** The clock runs on through the {@code drain}, so that a cache gains nothing by putting work off. */
+    public Pass runFor(RedisServer redis, Duration time, Operation operation, Runnable drain) {
+        return checkDrained(redis, run(redis, time, Long.MAX_VALUE, operation, drain));
+    }
+
+    /** The clock runs on through the {@code drain}. */
+    public Pass runTimes(RedisServer redis, long operations, Operation operation, Runnable drain) {
+        return checkDrained(redis, run(redis, NO_LIMIT, operations, operation, drain));
+    }
+
+    private static Pass checkDrained(RedisServer redis, Pass pass) {
+        Wait.sleep(AFTER_DRAIN);
+        long timed = pass.after().inputBytes() - pass.before().inputBytes();
+        long late = RedisInfo.of(redis).inputBytes() - pass.after().inputBytes();
+        InvalidRound.unlessAtMost("Bytes sent after the clock stopped", late, IDLE_BYTES + timed / 100);
+        return pass;
+    }
+
     /** Runs until the time is up or the operations are done. */
     public Pass run(RedisServer redis, Duration time, long operations, Operation operation) {
+        return run(redis, time, operations, operation, () -> {});
+    }
+
+    private Pass run(RedisServer redis, Duration time, long operations, Operation operation, Runnable drain) {
         AtomicLong sequence = new AtomicLong();
         RedisInfo before = RedisInfo.of(redis);
         double cpu = Jvm.cpuMicros();
@@ -74,9 +102,11 @@ public final class Callers implements AutoCloseable {
             return own;
         });
 
+        drain.run();
         long nanos = System.nanoTime() - start;
         cpu = Jvm.cpuMicros() - cpu;
         compiling = Jvm.compilerMillis() - compiling;
+        RedisInfo after = RedisInfo.of(redis);
         Histogram all = new Histogram(2);
         times.forEach(all::add);
         return new Pass(
@@ -87,7 +117,7 @@ public final class Callers implements AutoCloseable {
                 cpu,
                 compiling,
                 before,
-                RedisInfo.of(redis));
+                after);
     }
 
     /** Runs a task, which takes about {@code time}, once on every thread. */

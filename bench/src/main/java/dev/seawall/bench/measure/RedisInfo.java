@@ -41,6 +41,10 @@ public final class RedisInfo {
         return count("keyspace_hits");
     }
 
+    public long inputBytes() {
+        return count("total_net_input_bytes");
+    }
+
     public long lookups() {
         return hits() + count("keyspace_misses");
     }

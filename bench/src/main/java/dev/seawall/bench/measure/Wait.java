@@ -1,10 +1,16 @@
 package dev.seawall.bench.measure;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** Waits of the harness itself. None is inside a timed operation. */
+/** Waits of the harness itself, each with a limit. */
 public final class Wait {
     private static final Duration LIMIT = Duration.ofSeconds(30);
 
@@ -17,6 +23,17 @@ public final class Wait {
                 throw new IllegalStateException("Waited " + LIMIT.toSeconds() + " s in vain until " + condition);
             }
             sleep(Duration.ofMillis(1));
+        }
+    }
+
+    public static <T extends @Nullable Object> T on(Future<T> future) {
+        try {
+            return future.get(LIMIT.toSeconds(), SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw new IllegalStateException("A call failed, or gave no answer", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Interrupted", e);
         }
     }
 

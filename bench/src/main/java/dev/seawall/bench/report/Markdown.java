@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Tables that read well both rendered and in a terminal. */
 public final class Markdown {
@@ -37,24 +38,37 @@ public final class Markdown {
 
     public static String targets(Map<String, Result> results) {
         List<List<String>> lines = new ArrayList<>();
-        lines.add(List.of("Work", "Seawall's figure", "Target", "Measured", "Met"));
+        lines.add(List.of("Work", "Seawall's figure", "Target", "Measured", "Met", "Lead"));
         results.forEach((title, result) -> result.targets()
                 .forEach(target -> lines.add(List.of(
                         title,
                         target.what(),
                         (target.isCeiling() ? "≤ " : "≥ ") + Spread.format(target.bound()),
                         figureOf(target),
-                        target.isMet() ? "yes" : "**no**"))));
+                        target.isMet() ? "yes" : "**no**",
+                        leadOf(target.ratio())))));
         return lines.size() == 1 ? "" : table(lines, 2);
     }
 
     /** Rounding must not make a miss look like the bound itself. */
     private static String figureOf(Target target) {
-        String figure = Spread.format(target.figure());
-        if (target.isMet() || !figure.equals(Spread.format(target.bound()))) {
+        String median = Spread.format(target.figure());
+        String figure = target.ratio() == null ? median : target.ratio().value().toString();
+        if (target.isWithinBound() || !median.equals(Spread.format(target.bound()))) {
             return figure;
         }
         return (target.isCeiling() ? "just over " : "just under ") + figure;
+    }
+
+    private static String leadOf(@Nullable Ratio ratio) {
+        if (ratio == null) {
+            return "";
+        }
+        return switch (ratio.standing()) {
+            case AHEAD -> "ahead";
+            case TIE -> "ranges overlap";
+            case BEHIND -> "behind";
+        };
     }
 
     /** The first line is the heading. Columns after the {@code textColumns} are set flush right. */

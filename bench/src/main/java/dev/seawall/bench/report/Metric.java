@@ -35,6 +35,10 @@ public enum Metric {
         this.heading = heading;
     }
 
+    public boolean moreIsBetter() {
+        return this == RATE;
+    }
+
     public String heading() {
         return heading;
     }

@@ -17,6 +17,12 @@ public record Spread(double median, double min, double max) {
 
     /** Three significant digits, and no more than two decimals. */
     public static String format(double value) {
+        if (Double.isNaN(value)) {
+            return "?";
+        }
+        if (Double.isInfinite(value)) {
+            return "∞";
+        }
         BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
         return new DecimalFormat("#,##0.##", DecimalFormatSymbols.getInstance(Locale.ROOT)).format(rounded);
     }

@@ -2,13 +2,15 @@ package dev.seawall.bench.report;
 
 import dev.seawall.bench.contender.Contender;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.DoubleStream;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.ToDoubleFunction;
 
 /** The samples of one scenario, by row and metric. */
 public final class Table {
@@ -55,20 +57,32 @@ public final class Table {
         return median(contender.label(), metric);
     }
 
-    /** Seawall's median over the highest median of the others. */
-    public double overHighest(Metric metric, Set<Contender> others) {
-        return median(Contender.SEAWALL, metric) / medians(metric, others).max().orElse(Double.NaN);
+    /** The one with the best median, of those that were measured. */
+    public Optional<Contender> best(Metric metric, Set<Contender> among) {
+        return among.stream()
+                .filter(contender -> cell(contender.label(), metric).isPresent())
+                .min(Comparator.comparingDouble(
+                        contender -> (metric.moreIsBetter() ? -1 : 1) * median(contender, metric)));
     }
 
-    /** Seawall's median over the lowest median of the others. */
-    public double overLowest(Metric metric, Set<Contender> others) {
-        return median(Contender.SEAWALL, metric) / medians(metric, others).min().orElse(Double.NaN);
-    }
-
-    private DoubleStream medians(Metric metric, Set<Contender> contenders) {
-        return contenders.stream()
-                .mapToDouble(contender -> median(contender, metric))
-                .filter(median -> !Double.isNaN(median));
+    /** Seawall's figure over the best of the others. */
+    public Ratio overBest(Metric metric, Set<Contender> others) {
+        Optional<Spread> seawall = cell(Contender.SEAWALL.label(), metric);
+        List<Spread> cells = others.stream()
+                .flatMap(other -> cell(other.label(), metric).stream())
+                .toList();
+        if (seawall.isEmpty() || cells.isEmpty()) {
+            return Ratio.UNMEASURED;
+        }
+        DoubleBinaryOperator better = metric.moreIsBetter() ? Math::max : Math::min;
+        ToDoubleFunction<ToDoubleFunction<Spread>> best =
+                part -> cells.stream().mapToDouble(part).reduce(better).orElseThrow();
+        return new Ratio(
+                new Spread(
+                        seawall.get().median() / best.applyAsDouble(Spread::median),
+                        seawall.get().min() / best.applyAsDouble(Spread::max),
+                        seawall.get().max() / best.applyAsDouble(Spread::min)),
+                metric.moreIsBetter());
     }
 
     /** How many times one row's median is another's. */

@@ -17,6 +17,7 @@ import dev.seawall.bench.report.Table;
 import dev.seawall.bench.report.Target;
 import dev.seawall.testkit.RedisServer;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Reads keys that nobody has read before, with a loader that takes no time. */
 final class ColdMiss implements Rounds.Trial {
@@ -28,7 +29,7 @@ final class ColdMiss implements Rounds.Trial {
     private final Source<Product> source = Source.products();
     private final Node<Product> node;
     private final Contender contender;
-    private long nextKey;
+    private final AtomicLong nextKey = new AtomicLong();
 
     private ColdMiss(Plan plan, Contender contender, Callers callers, Resources resources) {
         this.plan = plan;
@@ -46,18 +47,20 @@ final class ColdMiss implements Rounds.Trial {
                     (contender, resources) -> new ColdMiss(plan, contender, callers, resources));
             return new Result(
                     table,
-                    Target.atLeast(1, "Rate ÷ the best peer's", table.overHighest(Metric.RATE, Contender.peers())));
+                    Target.atLeast(1.4, "Rate ÷ the best peer's", table.overBest(Metric.RATE, Contender.peers())));
         }
     }
 
     @Override
     public Map<Metric, Double> round() {
-        long first = nextKey;
+        long first = nextKey.get();
         long loads = source.loads();
-        Pass pass = callers.runFor(redis, plan.round(), (caller, index) -> Keys.read(node, first + index));
-        nextKey += pass.operations();
+        Pass pass = callers.runFor(
+                redis,
+                plan.round(),
+                (caller, index) -> Keys.read(node, nextKey.getAndIncrement()),
+                node::finishBackgroundWork);
         InvalidRound.unlessEqual("Loads", source.loads() - loads, pass.operations());
-        node.finishBackgroundWork();
         Keys.checkStored(contender, redis, first, pass.operations());
         return pass.figures();
     }

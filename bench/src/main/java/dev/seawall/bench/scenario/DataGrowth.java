@@ -134,7 +134,6 @@ final class DataGrowth<V> implements Rounds.Trial {
         reader.emptyLocalTier();
         Pass writes = overBatch(key -> writer.write(key, () -> {}), 0);
         Pass misses = overBatch(writer::get, size.batch());
-        writer.finishBackgroundWork();
         Pass hits = overBatch(reader::get, 0);
         InvalidRound.unlessAtLeast("Hits in Redis", hits.redisHits(), size.batch());
         return Map.of(
@@ -149,7 +148,10 @@ final class DataGrowth<V> implements Rounds.Trial {
     private Pass overBatch(Consumer<Long> operation, int expectedLoads) {
         long loads = size.source().loads();
         Pass pass = callers.runTimes(
-                redis, size.batch(), (caller, index) -> operation.accept(Keys.at(index * size.keys() / size.batch())));
+                redis,
+                size.batch(),
+                (caller, index) -> operation.accept(Keys.at(index * size.keys() / size.batch())),
+                writer::finishBackgroundWork);
         InvalidRound.unlessEqual("Loads", size.source().loads() - loads, expectedLoads);
         return pass;
     }

@@ -44,20 +44,20 @@ final class LocalHit {
     static Result mutable(Plan plan) {
         Table table = measure(plan, Contender.withLocalTier(), LocalHitBenchmark.Kind.MUTABLE, KEYS, 1);
         return new Result(
-                table, Target.atMost(1, "Time ÷ the best peer's", table.overLowest(Metric.NANOS, Contender.peers())));
+                table, Target.atMost(1, "Time ÷ the best peer's", table.overBest(Metric.NANOS, Contender.peers())));
     }
 
     static Result cacheable(Plan plan) {
         Table table =
                 measure(plan, Set.of(Contender.SEAWALL, Contender.CAFFEINE), LocalHitBenchmark.Kind.CACHEABLE, KEYS, 1);
         return new Result(
-                table, Target.atMost(1.2, "Time ÷ Spring's Caffeine cache's", table.overLowest(Metric.NANOS, FLOOR)));
+                table, Target.atMost(1.2, "Time ÷ Spring's Caffeine cache's", table.overBest(Metric.NANOS, FLOOR)));
     }
 
     private static Result besideCaffeine(Table table) {
         return new Result(
                 table,
-                Target.atMost(1.1, "Time ÷ Caffeine's", table.overLowest(Metric.NANOS, FLOOR)),
+                Target.atMost(1.1, "Time ÷ Caffeine's", table.overBest(Metric.NANOS, FLOOR)),
                 Target.atMost(NO_ALLOCATION, "Bytes allocated", table.median(Contender.SEAWALL, Metric.ALLOCATED)));
     }
 

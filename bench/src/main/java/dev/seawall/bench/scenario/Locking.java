@@ -50,8 +50,7 @@ final class Locking implements Rounds.Trial {
                     (contender, resources) -> new Locking(plan, contender, nodes, callers, resources));
             return new Result(
                     table,
-                    Target.atLeast(
-                            target, "Rate ÷ Redisson's best", table.overHighest(Metric.RATE, Contender.peers())));
+                    Target.atLeast(target, "Rate ÷ Redisson's best", table.overBest(Metric.RATE, Contender.peers())));
         }
     }
 

@@ -98,7 +98,11 @@ final class NodeGrowth implements Rounds.Trial {
         InvalidRound.unlessEqual("Loads", source.loads() - loads, 0);
         InvalidRound.unlessAtLeast("Hits in Redis", hits.redisHits(), hits.operations());
 
-        Pass writes = caller.runTimes(redis, keys, (any, index) -> writer.write(Keys.at(first + index), () -> {}));
+        Pass writes = caller.runTimes(
+                redis,
+                keys,
+                (any, index) -> writer.write(Keys.at(first + index), () -> {}),
+                writer::finishBackgroundWork);
         return Map.of(
                 Metric.HIT_TIME,
                 hits.microsEach(),

@@ -50,14 +50,13 @@ final class RedisHit implements Rounds.Trial {
     static Result many(Plan plan) {
         Table table = measure(plan, CALLERS);
         return new Result(
-                table,
-                Target.atLeast(1.5, "Rate ÷ the best peer's", table.overHighest(Metric.RATE, Contender.peers())));
+                table, Target.atLeast(1.5, "Rate ÷ the best peer's", table.overBest(Metric.RATE, Contender.peers())));
     }
 
     static Result alone(Plan plan) {
         Table table = measure(plan, 1);
         return new Result(
-                table, Target.atLeast(1, "Rate ÷ the best peer's", table.overHighest(Metric.RATE, Contender.peers())));
+                table, Target.atLeast(1, "Rate ÷ the best peer's", table.overBest(Metric.RATE, Contender.peers())));
     }
 
     private static Table measure(Plan plan, int threads) {

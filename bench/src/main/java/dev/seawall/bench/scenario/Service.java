@@ -21,7 +21,6 @@ import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
 import java.time.Duration;
 import java.util.BitSet;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,15 +40,19 @@ final class Service implements Rounds.Trial {
     private static final int ROWS = 10_000;
     private static final int REQUESTS = 1_000_000;
     private static final double ZIPF_EXPONENT = 0.99;
-    private static final double WRITE_SHARE = 0.05;
     private static final Duration ROUND_TRIP = Duration.ofNanos(500_000);
     private static final long SEED = 1;
+
+    private static final int STALE_PER_MILLION = 1_000;
+
+    /** A share of writes, who is measured with it, and the targets against the fastest peer. */
+    private record Mix(double writeShare, Set<Contender> contenders, double leastRate, double mostQueries) {}
 
     private record Request(int row, boolean isWrite) {}
 
     /** What all contenders share. */
     private record Stage(
-            Plan plan, Callers callers, DataSource pool, int rows, List<Request> requests, Duration hold) {}
+            Plan plan, Mix mix, Callers callers, DataSource pool, int rows, List<Request> requests, Duration hold) {}
 
     private final Stage stage;
     private final RedisServer redis;
@@ -73,7 +76,19 @@ final class Service implements Rounds.Trial {
         link.hold(stage.hold());
     }
 
-    static Result run(Plan plan) {
+    static Result manyWrites(Plan plan) {
+        return run(plan, new Mix(0.05, Contender.withRedis(), 1.2, 0.7));
+    }
+
+    /** Without a local tier, the round trip holds a cache to 64,000 reads a second. One such peer stands for all. */
+    static Result fewWrites(Plan plan) {
+        Set<Contender> contenders = Contender.withLocalTier();
+        contenders.remove(Contender.CAFFEINE);
+        contenders.add(Contender.SPRING_TUNED);
+        return run(plan, new Mix(0.002, contenders, 1.5, 1));
+    }
+
+    private static Result run(Plan plan, Mix mix) {
         try (Resources resources = new Resources()) {
             PostgresServer postgres = resources.add(PostgresServer.start());
             HikariDataSource pool = resources.add(new HikariDataSource());
@@ -85,33 +100,37 @@ final class Service implements Rounds.Trial {
             int rows = plan.scaled(ROWS);
             Stage stage = new Stage(
                     plan.withLongerRounds(),
+                    mix,
                     resources.add(new Callers(CALLERS)),
                     pool,
                     rows,
-                    requests(rows, plan.scaled(REQUESTS)),
+                    requests(rows, plan.scaled(REQUESTS), mix.writeShare()),
                     hold);
 
             Map<String, Service> services = new LinkedHashMap<>();
-            plan.among(Contender.withRedis())
+            plan.among(mix.contenders())
                     .forEach(contender -> services.put(contender.label(), new Service(stage, contender, resources)));
             Table table = Rounds.measure(stage.plan(), services);
             // These are too rare for a median, so they are a total that includes the warm-up.
             services.forEach((row, service) ->
                     table.add(row, Map.of(Metric.LONG_STALE, (double) service.staleReads.longStaleSoFar())));
-            return judge(table)
+            return judge(table, mix)
                     .withRemark("A `PING` through the idle link took "
                             + Spread.format(probe.roundTrip().toNanos() / 1e6) + " ms.");
         }
     }
 
-    private static Result judge(Table table) {
-        Set<Contender> spring = EnumSet.of(Contender.SPRING, Contender.SPRING_TUNED);
-        Set<Contender> others = Contender.peers();
-        others.removeAll(spring);
+    private static Result judge(Table table, Mix mix) {
+        Set<Contender> fastest =
+                table.best(Metric.RATE, Contender.peers()).map(Set::of).orElse(Set.of());
         return new Result(
                 table,
-                Target.atLeast(3, "Rate ÷ Spring's best", table.overHighest(Metric.RATE, spring)),
-                Target.atLeast(1, "Rate ÷ the best other peer's", table.overHighest(Metric.RATE, others)));
+                Target.atLeast(
+                        mix.leastRate(), "Rate ÷ the best peer's", table.overBest(Metric.RATE, Contender.peers())),
+                Target.atMost(mix.mostQueries(), "Queries ÷ that peer's", table.overBest(Metric.QUERIES, fastest)),
+                Target.atMost(
+                        STALE_PER_MILLION, "Stale reads a million", table.median(Contender.SEAWALL, Metric.STALE)),
+                Target.atMost(0, "Reads stale by over 1 s", table.median(Contender.SEAWALL, Metric.LONG_STALE)));
     }
 
     /** Loopback, the proxy and a late timer make up part of the round trip. */
@@ -125,10 +144,10 @@ final class Service implements Rounds.Trial {
         return hold;
     }
 
-    private static List<Request> requests(int rows, int count) {
+    private static List<Request> requests(int rows, int count, double writeShare) {
         Well19937c random = new Well19937c(SEED);
         ZipfDistribution ranks = new ZipfDistribution(random, rows, ZIPF_EXPONENT);
-        return Stream.generate(() -> new Request(ranks.sample() - 1, random.nextDouble() < WRITE_SHARE))
+        return Stream.generate(() -> new Request(ranks.sample() - 1, random.nextDouble() < writeShare))
                 .limit(count)
                 .toList();
     }
@@ -141,7 +160,7 @@ final class Service implements Rounds.Trial {
         stage.callers().runTimes(redis, stage.rows(), (caller, row) -> {
             SplittableRandom random = new SplittableRandom(SEED + row);
             BitSet readers = new BitSet();
-            while (random.nextDouble() >= WRITE_SHARE) {
+            while (random.nextDouble() >= stage.mix().writeShare()) {
                 readers.set(random.nextInt(NODES));
             }
             readers.stream().forEach(node -> Keys.read(nodes.get(node), row));
@@ -151,6 +170,10 @@ final class Service implements Rounds.Trial {
 
     @Override
     public Map<Metric, Double> round() {
+        // A round that failed its check has left its counts.
+        writes.reset();
+        staleReads.takeStale();
+
         long first = served;
         long loads = source.loads();
         double proxyCpu = link.cpuMicros();
@@ -160,12 +183,12 @@ final class Service implements Rounds.Trial {
                         stage.plan().round(),
                         (caller, index) -> serve(
                                 nodes.get(caller % NODES), stage.requests().get((int)
-                                        ((first + index) % stage.requests().size()))));
+                                        ((first + index) % stage.requests().size()))),
+                        () -> nodes.forEach(Node::finishBackgroundWork));
         proxyCpu = link.cpuMicros() - proxyCpu;
         served += pass.operations();
-        nodes.forEach(Node::finishBackgroundWork);
 
-        double reads = pass.operations() - writes.sumThenReset();
+        double reads = pass.operations() - writes.sum();
         Map<Metric, Double> figures = pass.figures();
         figures.put(Metric.QUERIES, 1e3 * (source.loads() - loads) / reads);
         figures.put(Metric.STALE, 1e6 * staleReads.takeStale() / reads);

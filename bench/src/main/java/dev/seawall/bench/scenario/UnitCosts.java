@@ -111,6 +111,7 @@ final class UnitCosts {
         IntConsumer readAll =
                 node -> IntStream.range(first, first + keys).forEach(index -> Keys.read(nodes.get(node), index));
         readAll.accept(0);
+        nodes.get(0).finishBackgroundWork();
         RedisInfo one = RedisInfo.of(redis);
         long bytes = RedisInfo.dataBytes(redis);
         callers.runTimes(redis, nodes.size(), (caller, node) -> readAll.accept((int) node));
@@ -177,7 +178,7 @@ final class UnitCosts {
     }
 
     private static long traffic(RedisInfo info) {
-        return info.count("total_net_input_bytes") + info.count("total_net_output_bytes");
+        return info.inputBytes() + info.count("total_net_output_bytes");
     }
 
     private static double nodeCpuMicros() {
