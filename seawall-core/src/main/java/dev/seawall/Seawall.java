@@ -10,6 +10,7 @@ import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.RedisAddress;
 import dev.seawall.internal.redis.RedisSettings;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.SslOptions;
@@ -21,7 +22,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -282,7 +283,7 @@ public final class Seawall implements AutoCloseable {
         private double fleetLoadsPerSecond;
 
         // For tests.
-        LongSupplier ticker = System::nanoTime;
+        Supplier<Clock> clocks = Clock::new;
         Duration markTerm = Duration.ofSeconds(10);
         Journal.Limits journalLimits = Journal.Limits.DEFAULT;
 
@@ -433,7 +434,7 @@ public final class Seawall implements AutoCloseable {
                     replayWait,
                     transactions,
                     outbox,
-                    ticker,
+                    clocks.get(),
                     markTerm,
                     journalLimits)));
             if (outbox != null) {

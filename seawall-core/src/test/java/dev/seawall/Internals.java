@@ -1,16 +1,28 @@
 package dev.seawall;
 
 import dev.seawall.internal.recovery.Journal;
+import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /** Lets tests in other packages reach what the API keeps to its own. */
 public final class Internals {
     private Internals() {}
 
-    public static Seawall.Builder withTicker(Seawall.Builder builder, LongSupplier ticker) {
-        builder.ticker = ticker;
+    public static Seawall.Builder withClocks(Seawall.Builder builder, Supplier<Clock> clocks) {
+        builder.clocks = clocks;
         return builder;
+    }
+
+    /** Replaces the time that a node reads. Its timer stays on the system's. */
+    public static Seawall.Builder withTicker(Seawall.Builder builder, LongSupplier ticker) {
+        return withClocks(builder, () -> new Clock(ticker.getAsLong()) {
+            @Override
+            protected long nanoTime() {
+                return ticker.getAsLong();
+            }
+        });
     }
 
     public static Seawall.Builder withMarkTerm(Seawall.Builder builder, Duration term) {

@@ -113,6 +113,26 @@ public final class Fleet implements AfterEachCallback {
         await().until(() -> Stream.of(nodes).noneMatch(node -> node.stats().usingRedis()));
     }
 
+    /** Waits until Redis has answered a heartbeat that is sent from now on, and so all that the node sent before it. */
+    public static void awaitHeartbeat(Seawall node) {
+        awaitHeartbeatSince(System.nanoTime(), node);
+    }
+
+    static void awaitHeartbeatSince(long start, Seawall node) {
+        await().until(() ->
+                System.nanoTime() - start >= node.stats().heartbeatAge().toNanos());
+    }
+
+    /** Sleeps until something has aged in Redis: an entry, a lease, a mark or a member. No {@link Ticker} can do that. */
+    public static void letRedisClockRun(Duration time) {
+        pass(time);
+    }
+
+    /** Sleeps to set the pace of traffic, or the length of a fault that it runs through. No assertion may depend on it. */
+    public static void pace(Duration time) {
+        pass(time);
+    }
+
     /** Lets real time pass, where the contract itself speaks of time. */
     public static void pass(Duration time) {
         try {

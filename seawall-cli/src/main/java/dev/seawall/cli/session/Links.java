@@ -27,8 +27,8 @@ final class Links implements AutoCloseable {
 
     private static final int ROUND_TRIPS = 10;
 
-    final Clock clock = new Clock(System::nanoTime);
-    final Threads threads = new Threads();
+    final Clock clock = new Clock();
+    final Threads threads = new Threads(clock);
     final Redis redis;
 
     private final CompletableFuture<Void> ready = new CompletableFuture<>();

@@ -89,8 +89,8 @@ public final class Node {
 
     private Node(NodeSettings settings) {
         this.settings = settings;
-        Clock clock = new Clock(settings.ticker());
-        Threads threads = new Threads();
+        Clock clock = settings.clock();
+        Threads threads = new Threads(clock);
         Timer timer = threads.timer();
         Tokens tokens = new Tokens();
         Redis redis = new Redis(settings.redis(), settings.keyspace().probePrefix(), clock, threads);

@@ -6,8 +6,8 @@ import dev.seawall.internal.gate.GateSettings;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.RedisSettings;
+import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the builder of a node settled on. */
@@ -18,6 +18,6 @@ public record NodeSettings(
         Duration replayWait,
         Transactions transactions,
         @Nullable Outbox outbox,
-        LongSupplier ticker,
+        Clock clock,
         Duration markTerm,
         Journal.Limits journal) {}

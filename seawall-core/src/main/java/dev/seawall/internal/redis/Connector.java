@@ -55,7 +55,7 @@ final class Connector {
                 : new ProvidedCredentials(settings.credentials(), clock, threads);
         resources = Resources.on(settings.resources());
         resume();
-        threads.timer().every(Connection.TICK, () -> {
+        threads.timer().everyInRealTime(Connection.TICK, () -> {
             open.forEach(Connection::checkProgress);
             open.removeIf(connection -> connection.released().isDone());
         });

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Deployment implements AutoCloseable {
     private final RedisAddress address;
-    private final Threads threads = new Threads();
+    private final Clock clock = new Clock();
+    private final Threads threads = new Threads(clock);
     private final Connector connector;
     private Kind kind = Kind.STANDALONE;
     private List<Member> primaries = List.of();
@@ -40,7 +41,7 @@ public final class Deployment implements AutoCloseable {
 
     private Deployment(RedisSettings settings) {
         address = settings.address();
-        connector = new Connector(settings, new Clock(System::nanoTime), threads);
+        connector = new Connector(settings, clock, threads);
     }
 
     /** Throws a {@link RedisUnavailableException} if nobody tells where the primaries are. */

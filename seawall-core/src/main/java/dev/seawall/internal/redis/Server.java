@@ -106,10 +106,7 @@ public final class Server {
     /** Examines it as a node does. Returns nothing if it is too busy to say. */
     public Optional<Capabilities> capabilities(String keyPrefix) {
         return Futures.join(Futures.orElse(
-                new ServerProbe(connection, keyPrefix, new Clock(System::nanoTime))
-                        .run()
-                        .thenApply(Optional::of),
-                Optional.empty()));
+                new ServerProbe(connection, keyPrefix, new Clock()).run().thenApply(Optional::of), Optional.empty()));
     }
 
     public boolean speaksResp3() {

@@ -1,27 +1,43 @@
 package dev.seawall.internal.runtime;
 
-import java.util.function.LongSupplier;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 
-/** Nanoseconds since the node started. They never wrap, so instants compare with {@code <} and {@code >}. */
-public final class Clock {
+/**
+ * Nanoseconds since the node started. They never wrap, so instants compare with {@code <} and {@code >}.
+ *
+ * <p>Tests move time with a subclass. Production loads none, so the JIT compiler turns {@link #now} into a direct read.
+ */
+public class Clock {
     /** Earlier than every instant. */
     public static final long NEVER = Long.MIN_VALUE / 2;
 
-    private final LongSupplier ticker;
     private volatile long origin;
 
-    public Clock(LongSupplier ticker) {
-        this.ticker = ticker;
-        this.origin = ticker.getAsLong();
+    public Clock() {
+        this(System.nanoTime());
     }
 
-    public long now() {
-        return ticker.getAsLong() - origin;
+    protected Clock(long origin) {
+        this.origin = origin;
     }
 
-    /** Adds time that the ticker missed, as between a checkpoint and its restore. One thread at a time may call this. */
-    public void advance(long nanos) {
+    public final long now() {
+        return nanoTime() - origin;
+    }
+
+    /** Adds time that the system's clock missed, as between a checkpoint and its restore. One thread at a time may call this. */
+    public final void advance(long nanos) {
         long before = origin;
         origin = before - Math.max(0, nanos);
+    }
+
+    protected long nanoTime() {
+        return System.nanoTime();
+    }
+
+    /** Returns one thread, on which tasks come due by this clock. */
+    protected ScheduledThreadPoolExecutor newScheduler(ThreadFactory factory) {
+        return new ScheduledThreadPoolExecutor(1, factory);
     }
 }

@@ -30,7 +30,7 @@ public final class Threads {
     private static final int LOGINS = 4;
 
     private final AtomicInteger count = new AtomicInteger();
-    private final Timer timer = new Timer(named("timer"));
+    private final Timer timer;
     private final ForkJoinPool workers =
             pool("worker", Math.max(4, Runtime.getRuntime().availableProcessors()));
     private final ForkJoinPool sweeper = pool("sweeper", 1);
@@ -51,6 +51,10 @@ public final class Threads {
             new ThreadPoolExecutor(0, LOGINS, 30, SECONDS, new SynchronousQueue<>(), named("login"));
 
     private volatile boolean closing;
+
+    public Threads(Clock clock) {
+        timer = new Timer(clock, named("timer"));
+    }
 
     static final class ClosedException extends IllegalStateException {
         private static final long serialVersionUID = 1L;

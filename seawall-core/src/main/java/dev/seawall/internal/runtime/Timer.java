@@ -12,6 +12,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,8 +26,8 @@ public final class Timer implements Executor {
     private final ScheduledThreadPoolExecutor thread;
     private final Set<CompletableFuture<Void>> delays = ConcurrentHashMap.newKeySet();
 
-    Timer(ThreadFactory factory) {
-        thread = new ScheduledThreadPoolExecutor(1, factory);
+    Timer(Clock clock, ThreadFactory factory) {
+        thread = clock.newScheduler(factory);
         thread.setRemoveOnCancelPolicy(true);
     }
 
@@ -42,6 +43,18 @@ public final class Timer implements Executor {
     /** Repeats a task. A pause of the JVM is followed by one run, not by a burst. */
     public void every(Duration period, Runnable task) {
         var unused = thread.scheduleWithFixedDelay(logged(task), period.toNanos(), period.toNanos(), NANOSECONDS);
+    }
+
+    /** Repeats a task that waits for the network, which an injected clock cannot speed up. */
+    public void everyInRealTime(Duration period, Runnable task) {
+        AtomicLong ranAt = new AtomicLong(System.nanoTime());
+        every(period, () -> {
+            long now = System.nanoTime();
+            if (now - ranAt.get() >= period.toNanos()) {
+                ranAt.set(now);
+                task.run();
+            }
+        });
     }
 
     /** Returns a future that completes after the delay, or fails if the node closes. Ending it early frees its slot. */
