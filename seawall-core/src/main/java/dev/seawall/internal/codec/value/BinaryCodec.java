@@ -4,6 +4,7 @@ import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
 import dev.seawall.internal.codec.type.DeclaredType;
 import dev.seawall.internal.codec.value.DeepEquals.Difference;
 import dev.seawall.internal.codec.value.Encoder.Strategy;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -70,7 +71,7 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
             if (bytes.length > maxBytes) {
                 throw UncacheableValueException.tooLarge(maxBytes);
             }
-            if (encoder.needsProof()) {
+            if (encoder.needsProof() || (encoder.doubtsConstructors() && !encodesAlikeOnceRead(bytes, maxBytes))) {
                 prove(value, bytes, strategy);
                 encoder.noteProven();
             }
@@ -80,6 +81,18 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
         } catch (StackOverflowError e) {
             throw UncacheableValueException.tooDeep();
         }
+    }
+
+    /** Shows that no record's constructor changes this value, in less time than a comparison of objects takes. */
+    private boolean encodesAlikeOnceRead(byte[] bytes, int maxBytes) {
+        Encoder again = new Encoder(schema, Strategy.COMPACT, maxBytes);
+        again.doubtConstructors();
+        try {
+            again.write(root, Decoder.ofForeign(schema, bytes).readAll(root));
+        } catch (RuntimeException explainedByTheComparison) {
+            return false;
+        }
+        return !again.needsProof() && Arrays.equals(bytes, again.toBytes());
     }
 
     private void prove(Object value, byte[] bytes, Strategy strategy) {

@@ -3,6 +3,7 @@ package dev.seawall.internal.codec.value;
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.Property;
 import java.io.Serializable;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How the instances of one class are written in one slot. */
@@ -11,6 +12,7 @@ final class Binding {
     private final Layout layout;
     private final AllowList.@Nullable Name name;
     private final boolean mayBeConstant;
+    private final boolean isImmutable;
 
     /** Whether one instance that comes back the same shows that all do. */
     private final boolean isUniform;
@@ -23,6 +25,10 @@ final class Binding {
         this.name = name;
         boolean byFields = layout instanceof ObjectLayout || layout instanceof RecordLayout;
         mayBeConstant = !durable && Constants.mayExistOf(actual);
+        isImmutable = Immutability.isScalar(actual)
+                || Container.isImmutable(actual)
+                || actual == Optional.class
+                || layout instanceof RecordLayout;
         isUniform = byFields
                 ? !SerialHooks.any(actual)
                         && Classes.properties(actual).stream().noneMatch(Property::isTransient)
@@ -49,6 +55,11 @@ final class Binding {
 
     boolean mayBeConstant() {
         return mayBeConstant;
+    }
+
+    /** Whether an instance cannot change, unless what it holds does. */
+    boolean isImmutable() {
+        return isImmutable;
     }
 
     boolean isProven() {

@@ -57,6 +57,14 @@ final class CollectionClasses {
         return IS_ONLY_ITS_ELEMENTS.get(type);
     }
 
+    /** Whether it is a library's collection that may be more than its elements. What Kotlin's buildList returns is not. */
+    static boolean hasOwnState(Class<?> type) {
+        return Elements.isCollectionOrMap(type)
+                && !Classes.isJdk(type)
+                && !isOnlyItsElements(type)
+                && !type.getPackageName().equals("kotlin.collections.builders");
+    }
+
     private static boolean showsOnlyElements(Class<?> type) {
         if (Classes.isJdk(type)) {
             return false;

@@ -31,7 +31,19 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
 
     @Override
     public boolean reproduces(Encoder encoder, Object value) {
-        return encoder.isDurable() || !CollectionClasses.hasHiddenState(value);
+        if (!encoder.isDurable()) {
+            return !CollectionClasses.hasHiddenState(value);
+        }
+        // An atomic value has no serialized parts to fall back on.
+        Object holder = ViewLayout.kindOf(value.getClass()) < 0
+                ? value
+                : encoder.unwrapper().unwrap(value);
+        if (holder != null && CollectionClasses.hasOwnState(holder.getClass())) {
+            throw new UncacheableValueException(holder.getClass().getTypeName()
+                    + " may have state of its own, and only its elements would be stored."
+                    + " Copy them into an ArrayList, a LinkedHashSet or a LinkedHashMap.");
+        }
+        return true;
     }
 
     @Override

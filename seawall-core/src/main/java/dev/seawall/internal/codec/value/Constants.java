@@ -44,7 +44,7 @@ final class Constants {
     /** Returns the constant of that name if it still holds what the copy does, and otherwise the copy. */
     static Object resolve(String name, Object copy) {
         Object constant = BY_NAME.get(copy.getClass()).get(name);
-        return constant != null && DeepEquals.showNoDifference(constant, copy) ? constant : copy;
+        return constant != null && DeepEquals.forData().compare(constant, copy) == null ? constant : copy;
     }
 
     private static Stream<Field> fieldsOf(Class<?> type) {

@@ -119,13 +119,14 @@ final class DeepEquals {
         return new DeepEquals(true, false);
     }
 
-    static boolean showNoDifference(Object one, Object other) {
-        return new DeepEquals(false, true).compare(one, other) == null;
+    /** Returns a comparison of the data alone, to which an {@code ArrayList} is the same as a {@code List.of}. */
+    static DeepEquals forData() {
+        return new DeepEquals(false, true);
     }
 
     /** Throws if they differ only in what cannot be compared, or are too large to tell. */
     static boolean holdSameData(Object one, Object other) {
-        DeepEquals comparison = new DeepEquals(false, true);
+        DeepEquals comparison = forData();
         boolean same = comparison.compare(one, other) == null;
         if (same && comparison.doubtful) {
             throw new IllegalStateException("A value holds an object that cannot be compared. Set compareWith.");

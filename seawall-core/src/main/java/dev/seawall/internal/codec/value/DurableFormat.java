@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
 import dev.seawall.CodecException;
+import dev.seawall.UncacheableValue;
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
 import java.lang.reflect.Type;
@@ -56,26 +57,30 @@ public final class DurableFormat<V> {
                         .collect(joining(",", raw.getSimpleName() + "<", ">"));
     }
 
-    /** Throws {@link CodecException} if the value cannot be written, or could not be read again. */
+    /** Throws {@link CodecException} if the value cannot be written, or would not come back the same. */
     public byte[] encode(V value) {
         Encoder encoder = new Encoder(schema, Encoder.Strategy.COMPACT, MAX_BYTES);
         try {
             encoder.output().writeString(signature);
             encoder.write(schema.root(), value);
+            byte[] bytes = encoder.output().toBytes();
+            DeepEquals.Difference difference =
+                    DeepEquals.forData().compare(value, decode(bytes).value());
+            if (difference != null) {
+                throw UncacheableValueException.differs(
+                        difference, "Make its constructor keep a value that it has made before.", null);
+            }
+            return bytes;
         } catch (UncacheableValueException e) {
+            UncacheableValue why = e.within(value).report();
             throw new CodecException(
-                    "The " + type + " cannot be an atomic value. " + e.report().reason());
+                    "The " + type + " cannot be an atomic value, because of " + why.path() + ". " + why.reason());
         } catch (KryoBufferOverflowException | StackOverflowError e) {
             throw new CodecException(
                     "The " + type + " is larger than 8 MiB, or nested too deeply. Store less in one atomic value.", e);
-        }
-        byte[] bytes = encoder.output().toBytes();
-        try {
-            var unused = decode(bytes);
         } catch (UndecodableValueException e) {
             throw new CodecException("The " + type + " could not be read again. " + e.getMessage());
         }
-        return bytes;
     }
 
     /** Returns a new value, or throws {@link UndecodableValueException}. */

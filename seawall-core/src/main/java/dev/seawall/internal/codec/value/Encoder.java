@@ -37,6 +37,8 @@ final class Encoder {
     private @Nullable StreamWriter stream;
     private ViewLayout.@Nullable Unwrapper unwrapper;
     private boolean wroteReference;
+    private boolean doubtsConstructors;
+    private int mutableParts;
     private int depth;
     private long elements;
 
@@ -91,6 +93,20 @@ final class Encoder {
         return wroteReference || !unproven.isEmpty();
     }
 
+    /** Notes a record whose constructor may change what it is given. */
+    void doubtConstructors() {
+        doubtsConstructors = true;
+    }
+
+    boolean doubtsConstructors() {
+        return doubtsConstructors;
+    }
+
+    /** Returns how many of the parts that were written so far could change. */
+    int mutableParts() {
+        return mutableParts;
+    }
+
     void noteProven() {
         unproven.forEach(Binding::noteProven);
     }
@@ -137,6 +153,9 @@ final class Encoder {
         if (constant != null) {
             output.writeVarInt(Tags.CONSTANT, true);
             output.writeString(constant);
+        }
+        if (!binding.isImmutable()) {
+            mutableParts++;
         }
         if (writeReference(binding.layout(), value)) {
             return;

@@ -21,9 +21,33 @@ final class RecordLayout implements Layout {
 
     @Override
     public void write(Encoder encoder, Object value) {
+        int mutableBefore = encoder.mutableParts();
+        @Nullable Object[] values = new Object[slots.length];
         for (int i = 0; i < slots.length; i++) {
-            encoder.write(slots[i], components.get(i).get(value));
+            values[i] = components.get(i).get(value);
+            encoder.write(slots[i], values[i]);
         }
+        // A constructor may change a mutable argument in place, so it never gets one of the caller's.
+        if (!encoder.doubtsConstructors() && (encoder.mutableParts() != mutableBefore || !constructorKeeps(values))) {
+            encoder.doubtConstructors();
+        }
+    }
+
+    /** A reader runs the constructor a second time, which one that escapes a text or scales a number does not survive. */
+    private boolean constructorKeeps(@Nullable Object[] values) {
+        Object rebuilt;
+        try {
+            rebuilt = constructor.newInstance(values);
+        } catch (ReflectiveOperationException refused) {
+            return false;
+        }
+        for (int i = 0; i < values.length; i++) {
+            Object kept = components.get(i).get(rebuilt);
+            if (kept != values[i] && !(slots[i].isScalar() && kept != null && kept.equals(values[i]))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @Override

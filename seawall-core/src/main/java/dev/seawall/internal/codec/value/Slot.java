@@ -2,6 +2,7 @@ package dev.seawall.internal.codec.value;
 
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
+import dev.seawall.internal.codec.type.Immutables;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,7 @@ final class Slot {
     private final Class<?> boxed;
     private final List<Class<?>> members;
     private final int primitiveTag;
+    private final boolean isScalar;
 
     // Only what is admitted is remembered, so these are bounded by the application's classes.
     private final Map<Class<?>, Binding> byClass = new ConcurrentHashMap<>();
@@ -39,6 +41,7 @@ final class Slot {
                 .distinct()
                 .toList();
         byTag = new Layout[Tags.FIRST_MEMBER + members.size()];
+        isScalar = Immutables.isScalarOrEnum(boxed);
         primitiveTag = type.raw().isPrimitive() ? Scalar.tagOf(boxed) : -1;
     }
 
@@ -58,6 +61,11 @@ final class Slot {
     /** A string has no tag: Kryo's own encoding covers null. */
     boolean isString() {
         return boxed == String.class;
+    }
+
+    /** Whether {@code equals} is an exact comparison of what it holds. */
+    boolean isScalar() {
+        return isScalar;
     }
 
     boolean isPrimitive() {

@@ -1,15 +1,20 @@
 package dev.seawall.internal.codec.value;
 
+import static dev.seawall.internal.value.SerializedPartsTest.page;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.seawall.CodecException;
 import dev.seawall.TypeToken;
+import dev.seawall.internal.codec.value.SerializedPartsTest.Escaped;
+import dev.seawall.internal.value.Samples.Line;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +117,56 @@ class DurableFormatTest {
         DurableFormat<List<Long>> format = new DurableFormat<>(new TypeToken<List<Long>>() {}.type());
         assertThat(format.encode(Arrays.asList(1L))).isEqualTo(format.encode(new ArrayList<>(List.of(1L))));
         assertThat(format.encode(Collections.singletonList(1L))).isEqualTo(format.encode(List.of(1L)));
+    }
+
+    @Test
+    void aListWithStateOfItsOwnIsRefusedAndNotFlattened() {
+        DurableFormat<List<Line>> format = new DurableFormat<>(new TypeToken<List<Line>>() {}.type());
+
+        assertThatThrownBy(() -> format.encode(page()))
+                .isInstanceOf(CodecException.class)
+                .hasMessageContainingAll("Page", "state of its own", "ArrayList");
+    }
+
+    @Test
+    void aMapThatIsMoreThanItsEntriesIsRefused() {
+        DurableFormat<Map<String, Long>> format = new DurableFormat<>(new TypeToken<Map<String, Long>>() {}.type());
+        Map<String, Long> withDefault = new HashMap<>() {
+            @Override
+            public Long get(Object key) {
+                return getOrDefault(key, 0L);
+            }
+        };
+
+        assertThatThrownBy(() -> format.encode(withDefault)).hasMessageContaining("state of its own");
+        assertThatThrownBy(() -> format.encode(Collections.unmodifiableMap(withDefault)))
+                .hasMessageContaining("state of its own");
+    }
+
+    @Test
+    void aLibrarysListThatIsOnlyItsElementsIsStoredAsAnArrayList() {
+        DurableFormat<List<Long>> format = new DurableFormat<>(new TypeToken<List<Long>>() {}.type());
+        List<Long> ones = new AbstractList<>() {
+            @Override
+            public Long get(int index) {
+                return 1L;
+            }
+
+            @Override
+            public int size() {
+                return 2;
+            }
+        };
+
+        assertThat(format.encode(ones)).isEqualTo(format.encode(new ArrayList<>(ones)));
+    }
+
+    @Test
+    void aRecordWhoseConstructorChangesItAgainIsRefused() {
+        assertThat(reread(new Escaped("ab"), Escaped.class).value().html()).isEqualTo("ab");
+        assertThatThrownBy(() -> encode(new Escaped("a&b")))
+                .isInstanceOf(CodecException.class)
+                .hasMessageContaining("Escaped.html");
     }
 
     @Test

@@ -205,6 +205,48 @@ class SerializedPartsTest {
     }
 
     @Test
+    void aRecordIsCheckedWithEveryValueAndNotOnlyTheFirst() {
+        ValueFormat<List<Escaped>> format = Formats.of(new TypeToken<List<Escaped>>() {});
+        assertThat(roundTrip(format, List.of(new Escaped("ab")))).containsExactly(new Escaped("ab"));
+
+        assertThat(refusalOf(format, List.of(new Escaped("ab"), new Escaped("a&b")))
+                        .path())
+                .endsWith("[].html");
+    }
+
+    record EscapedInPlace(List<String> lines) {
+        EscapedInPlace {
+            lines.replaceAll(line -> line.replace("&", "&amp;"));
+        }
+    }
+
+    @Test
+    void aConstructorThatChangesItsArgumentIsCaughtAndNeverRunsOnTheCallersValue() {
+        ValueFormat<EscapedInPlace> format = Formats.of(EscapedInPlace.class);
+        EscapedInPlace harmless = new EscapedInPlace(new ArrayList<>(List.of("ab")));
+        assertThat(roundTrip(format, harmless)).isEqualTo(harmless);
+
+        EscapedInPlace escaped = new EscapedInPlace(new ArrayList<>(List.of("a&b")));
+        assertThat(refusalOf(format, escaped).path()).contains("EscapedInPlace.lines");
+        assertThat(escaped.lines()).containsExactly("a&amp;b");
+    }
+
+    record Stock(int count) {
+        Stock {
+            if (count < 0) {
+                throw new IllegalArgumentException();
+            }
+            count = count == 1 ? -1 : count;
+        }
+    }
+
+    @Test
+    void aRecordThatItsOwnConstructorWouldRefuseIsNotStored() {
+        assertThat(copy(new Stock(5))).isEqualTo(new Stock(5));
+        assertThat(refusalOf(anything, new Stock(1)).reason()).contains("refused it");
+    }
+
+    @Test
     void aClassWhoseOwnSerializationLosesDataIsStoredByItsFields() {
         ObjectNode node = JsonNodeFactory.instance.objectNode().put("id", 5L).put("price", new BigDecimal("1.5"));
         node.putArray("tags").addNull().add(true).add(new byte[] {1});
