@@ -33,6 +33,8 @@ import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
 import org.springframework.cache.interceptor.CacheableOperation;
+import org.springframework.cache.interceptor.SimpleKeyGenerator;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodClassKey;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.SingletonSupplier;
@@ -145,8 +147,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
         if (plan == null) {
             // Not under the map's lock: this may create the beans of key generators and resolvers.
             List<Declaration> declarations = operationsOf(method, targetClass).stream()
-                    .map(operation ->
-                            new Declaration(operation, getCacheOperationMetadata(operation, method, targetClass)))
+                    .map(operation -> new Declaration(operation, method, targetClass))
                     .toList();
             plan = Plan.of(method, targetClass, declarations);
             plans.put(key, plan);
@@ -164,13 +165,21 @@ public final class SeawallInterceptor extends CacheInterceptor {
         final CacheOperation operation;
         private final CacheOperationMetadata metadata;
 
-        private Declaration(CacheOperation operation, CacheOperationMetadata metadata) {
+        /** Whether Spring's default generator makes the key from all the arguments. */
+        private final boolean hasDefaultKey;
+
+        private Declaration(CacheOperation operation, Method method, Class<?> targetClass) {
             this.operation = operation;
-            this.metadata = metadata;
+            metadata = getCacheOperationMetadata(operation, method, targetClass);
+            hasDefaultKey = !hasText(operation.getKey())
+                    && !hasText(operation.getKeyGenerator())
+                    && getKeyGenerator().getClass() == SimpleKeyGenerator.class
+                    && !KotlinDetector.isSuspendingFunction(method);
         }
 
         Operation bind(Object[] arguments, Object target) {
-            return new Operation(this, arguments, target);
+            // Advice further out may reuse its array, and keyArguments must keep matching the key.
+            return new Operation(this, hasDefaultKey && arguments.length > 1 ? arguments.clone() : arguments, target);
         }
     }
 
@@ -209,6 +218,13 @@ public final class SeawallInterceptor extends CacheInterceptor {
         String prefixOf(Cache cache) {
             Supplier<String> prefix = prefixes.isEmpty() ? null : prefixes.get(cache);
             return prefix == null ? null : prefix.get();
+        }
+
+        /** Returns the arguments in this operation's {@code SimpleKey}, or null if only the key itself can tell. */
+        @Nullable
+        Object @Nullable [] keyArguments() {
+            // A single argument is the key, and may be a SimpleKey of other arguments.
+            return declaration.hasDefaultKey && getArgs().length != 1 ? getArgs() : null;
         }
 
         Collection<? extends Cache> caches() {

@@ -16,9 +16,10 @@ record Target(Operation operation, Cache cache, Object key) {
 
     /** Returns the key as one of Seawall's caches takes it, or throws {@link IllegalArgumentException}. */
     Object viewKey() {
-        return Keys.under(
+        return Keys.toViewKey(
                 operation.prefixOf(cache),
                 key,
+                operation.keyArguments(),
                 ((NamedCache) cache).definition().keyText());
     }
 }

@@ -20,8 +20,8 @@ import org.springframework.util.ReflectionUtils;
  */
 record KeyDetails(List<Object> details) {
     /**
-     * @param fields those that the key's text is made of
-     * @param printsMore whether its {@code toString} may show more than these, or than its elements
+     * @param fields those that are part of the key and can hold details
+     * @param printsMore whether its {@code toString} may show more than the key's fields or elements
      */
     private record Shape(List<Field> fields, boolean printsMore) {}
 
@@ -36,15 +36,16 @@ record KeyDetails(List<Object> details) {
                     .filter(Field::trySetAccessible)
                     .toList();
             Class<?> printer = ClassUtils.getMethod(type, "toString").getDeclaringClass();
-            return new Shape(counted, counted.size() < all.size() && !isJdk(printer));
+            return new Shape(
+                    counted.stream()
+                            .filter(field -> !isPlainType(field.getType()))
+                            .toList(),
+                    counted.size() < all.size() && !belongsToPlatform(printer));
         }
     };
 
-    /** Takes a key that counts by its text or its fields, and so has no cycle. Returns null if there is no more to it. */
+    /** Returns null if the key has none. The key must have no cycle, which holds if it needs no variant for other reasons. */
     static @Nullable KeyDetails of(Object key) {
-        if (isPlain(key)) {
-            return null;
-        }
         List<Object> details = new ArrayList<>();
         collect(key, details);
         return details.isEmpty() ? null : new KeyDetails(details);
@@ -56,6 +57,12 @@ record KeyDetails(List<Object> details) {
                 || part instanceof Integer
                 || part instanceof Enum
                 || (part.getClass().isArray() && !(part instanceof Object[]));
+    }
+
+    private static boolean isPlainType(Class<?> type) {
+        return type.isPrimitive()
+                || type.isEnum()
+                || (Modifier.isFinal(type.getModifiers()) && Scalars.isScalarType(type));
     }
 
     private static void collect(@Nullable Object part, List<Object> details) {
@@ -76,7 +83,7 @@ record KeyDetails(List<Object> details) {
             if (!(part instanceof Collection)) {
                 return;
             }
-        } else if (Keys.isItsText(part)) {
+        } else if (Scalars.isScalar(part)) {
             return;
         } else {
             shape.fields().forEach(field -> collect(ReflectionUtils.getField(field, part), details));
@@ -96,12 +103,11 @@ record KeyDetails(List<Object> details) {
     /** A field with a dollar sign belongs to a compiler or to a proxy, and may lead to an ORM's session. */
     private static boolean isOwn(Field field) {
         return !Modifier.isStatic(field.getModifiers())
-                && !isJdk(field.getDeclaringClass())
+                && !belongsToPlatform(field.getDeclaringClass())
                 && !field.getName().contains("$");
     }
 
-    private static boolean isJdk(Class<?> type) {
-        ClassLoader loader = type.getClassLoader();
-        return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
+    private static boolean belongsToPlatform(Class<?> type) {
+        return ClassUtils.isCacheSafe(type, ClassLoader.getPlatformClassLoader());
     }
 }

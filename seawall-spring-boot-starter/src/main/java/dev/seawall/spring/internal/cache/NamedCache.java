@@ -111,7 +111,8 @@ public final class NamedCache implements Cache {
 
     /** Returns the key as the views take it. */
     public Object keyOf(Object key) {
-        return Keys.under(definition().prefix().get(), key, definition().keyText());
+        return Keys.toViewKey(
+                definition().prefix().get(), key, null, definition().keyText());
     }
 
     public boolean accepts(@Nullable Object value) {

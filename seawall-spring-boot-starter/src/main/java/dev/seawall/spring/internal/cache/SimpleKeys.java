@@ -1,30 +1,60 @@
 package dev.seawall.spring.internal.cache;
 
-import static java.util.Objects.requireNonNull;
-
-import java.lang.reflect.Field;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.SimpleKey;
-import org.springframework.util.ReflectionUtils;
 
 /**
- * The one place that names a private field of Spring's. A {@link SimpleKey} has no accessor for its arguments, and its
- * {@code toString} prints ("a, b", "c") as it does ("a", "b, c"). A method's own arguments are no substitute: applications and
- * their key generators make such keys too, and must reach the same entries.
+ * Gets the arguments out of a {@link SimpleKey}. It has no accessor, and its {@code toString} prints ("a, b", "c") as it does
+ * ("a", "b, c"). But it is serializable, and the first array in its serial form holds the arguments.
  */
 final class SimpleKeys {
-    private static final Field PARAMS = requireNonNull(
-            ReflectionUtils.findField(SimpleKey.class, "params", Object[].class),
-            "This version of Spring keeps the arguments of a SimpleKey elsewhere. Upgrade Seawall.");
-
-    static {
-        ReflectionUtils.makeAccessible(PARAMS);
-    }
-
     private SimpleKeys() {}
 
     /** Returns the key's own array, which must not be changed. */
     static @Nullable Object[] argumentsOf(SimpleKey key) {
-        return (Object[]) requireNonNull(ReflectionUtils.getField(PARAMS, key));
+        try {
+            return new ArgumentCapture(key).capture();
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    "The arguments of a " + key.getClass().getName() + " cannot be read. Use a plain SimpleKey.", e);
+        }
+    }
+
+    /** Serializes the key to nowhere, with null in place of each object that it holds. So these need not be serializable. */
+    private static final class ArgumentCapture extends ObjectOutputStream {
+        private final SimpleKey key;
+        private @Nullable Object @Nullable [] arguments;
+
+        ArgumentCapture(SimpleKey key) throws IOException {
+            super(OutputStream.nullOutputStream());
+            this.key = key;
+            enableReplaceObject(true);
+        }
+
+        @Nullable
+        Object[] capture() throws IOException {
+            writeObject(key);
+            if (arguments == null) {
+                throw new IOException("Its serial form has no array");
+            }
+            return arguments;
+        }
+
+        @Override
+        @SuppressWarnings("ReferenceEquality")
+        protected @Nullable Object replaceObject(Object written) {
+            if (arguments == null && written instanceof Object[] array) {
+                arguments = array;
+            }
+            return written == key ? key : null;
+        }
+
+        /** Nobody reads the stream, and this would take most of the time. */
+        @Override
+        protected void writeClassDescriptor(ObjectStreamClass descriptor) {}
     }
 }

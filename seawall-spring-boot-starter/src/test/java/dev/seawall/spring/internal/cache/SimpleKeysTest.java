@@ -16,7 +16,24 @@ class SimpleKeysTest {
         assertThat(SimpleKeys.argumentsOf(SimpleKey.EMPTY)).isEmpty();
     }
 
-    /** If this fails, Spring may have made the private field unnecessary. */
+    @Test
+    void neitherTheArgumentsNorTheFieldsOfASubclassNeedBeSerializable() {
+        Object argument = new Object();
+
+        assertThat(SimpleKeys.argumentsOf(new NamedKey(argument, new Object[] {"nested"})))
+                .containsExactly(argument, new Object[] {"nested"});
+    }
+
+    @SuppressWarnings({"serial", "unused"})
+    static final class NamedKey extends SimpleKey {
+        final Object[] names = {new Object()};
+
+        NamedKey(Object... arguments) {
+            super(arguments);
+        }
+    }
+
+    /** If this fails, the key's text may be enough. */
     @Test
     void springsOwnTextDoesNotTellTheArguments() {
         assertThat(new SimpleKey("a, b", "c")).hasToString(new SimpleKey("a", "b, c").toString());
