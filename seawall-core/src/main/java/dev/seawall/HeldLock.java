@@ -2,7 +2,7 @@ package dev.seawall;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.seawall.internal.lock.Grant;
+import dev.seawall.internal.lock.LockHandle;
 import dev.seawall.internal.runtime.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -12,10 +12,10 @@ import java.util.concurrent.Executor;
  * is thread-safe.
  */
 public final class HeldLock implements AutoCloseable {
-    private final Grant grant;
+    private final LockHandle grant;
     private final Executor workers;
 
-    HeldLock(Grant grant, Executor workers) {
+    HeldLock(LockHandle grant, Executor workers) {
         this.grant = grant;
         this.workers = workers;
     }

@@ -2,7 +2,7 @@ package dev.seawall;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.seawall.internal.lock.Grant;
+import dev.seawall.internal.lock.LockHandle;
 import dev.seawall.internal.lock.LockName;
 import dev.seawall.internal.lock.LockSettings;
 import dev.seawall.internal.node.Node;
@@ -108,7 +108,7 @@ public final class SeawallLock {
     /** The asynchronous form of {@link #acquire}. It is not reentrant. Cancelling the future leaves no lock behind. */
     public CompletableFuture<HeldLock> acquireAsync(Duration timeout) {
         long begunAt = node.lockTally().begin();
-        CompletableFuture<Grant> granted = node.locks().acquireAsync(names, settings, checked(timeout));
+        CompletableFuture<LockHandle> granted = node.locks().acquireAsync(names, settings, checked(timeout));
         CompletableFuture<HeldLock> result = new CompletableFuture<>();
         Futures.detach(granted.whenCompleteAsync(
                 (grant, failure) -> {
@@ -140,7 +140,7 @@ public final class SeawallLock {
      */
     public <T extends @Nullable Object, E extends Exception> T call(Duration timeout, Work<T, E> work) throws E {
         requireNonNull(work, "The work is null");
-        Grant grant = grant(timeout);
+        LockHandle grant = grant(timeout);
         HeldLock held = held(grant);
         T result;
         try {
@@ -188,10 +188,10 @@ public final class SeawallLock {
         return "SeawallLock" + names.stream().map(LockName::name).toList();
     }
 
-    private Grant grant(Duration timeout) {
+    private LockHandle grant(Duration timeout) {
         Duration wait = checked(timeout);
         long begunAt = node.lockTally().begin();
-        Grant grant = null;
+        LockHandle grant = null;
         try {
             grant = node.locks().acquire(names, settings, wait);
             return grant;
@@ -200,7 +200,7 @@ public final class SeawallLock {
         }
     }
 
-    private HeldLock held(Grant grant) {
+    private HeldLock held(LockHandle grant) {
         return new HeldLock(grant, node.workers());
     }
 

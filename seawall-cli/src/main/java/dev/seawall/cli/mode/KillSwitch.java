@@ -16,18 +16,18 @@ public final class KillSwitch {
     }
 
     public Positions show() {
-        Modes.Board board = session.board();
-        return new Positions(board.fleet(), board.caches(), null);
+        Modes.Snapshot modes = session.readModes();
+        return new Positions(modes.fleet(), modes.caches(), null);
     }
 
     /** Sets a cache's own mode, or the fleet's if the cache is null. */
     public Positions set(@Nullable String cache, Mode mode) throws InterruptedException {
-        Modes.Board before = session.board();
+        Modes.Snapshot before = session.readModes();
         Mode from = cache == null ? before.fleet() : session.requireCache(cache);
         Futures.join(
                 cache == null ? session.modes().setFleet(mode) : session.modes().setCache(cache, mode));
         Session.Reach reach = session.settle(cache == null ? before.caches().keySet() : Set.of(cache));
-        Modes.Board after = session.board();
+        Modes.Snapshot after = session.readModes();
         return new Positions(
                 after.fleet(),
                 after.caches(),

@@ -16,7 +16,6 @@ import dev.seawall.internal.generation.CacheGeneration;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.generation.Generations;
-import dev.seawall.internal.generation.Geometry;
 import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.generation.ReaderWindows;
 import dev.seawall.internal.generation.Tags;
@@ -105,7 +104,8 @@ public final class Session implements AutoCloseable {
                 new Leases(redis, clock, tokens, threads.timer()),
                 new Marks(redis, clock, Duration.ofSeconds(10)),
                 new Journal(redis, generations, Journal.Limits.DEFAULT));
-        deliveries = new Deliveries(backend, keyspace, cache -> null);
+        deliveries = new Deliveries(
+                redis, backend.journal(), generations, backend.tags(), threads, tokens, clock, keyspace, cache -> null);
     }
 
     public static Session open(RedisSettings settings, String namespace) {
@@ -137,13 +137,13 @@ public final class Session implements AutoCloseable {
         return backend.generations().modes();
     }
 
-    public Modes.Board board() {
+    public Modes.Snapshot readModes() {
         return Futures.join(modes().read());
     }
 
     /** Returns the cache's own mode, or ends the command if no node has built such a cache. */
     public Mode requireCache(String cache) {
-        Map<String, Mode> known = board().caches();
+        Map<String, Mode> known = readModes().caches();
         Mode mode = known.get(cache);
         if (mode == null) {
             throw new CommandException(
@@ -180,15 +180,8 @@ public final class Session implements AutoCloseable {
     /** Returns whether the cache has a key filter that says "no" to this key. */
     public boolean filterRejects(String cache, String keyText) {
         CacheGeneration followed = backend.generations().follow(cache);
-        Generation generation = Futures.join(explained(followed.since(Clock.NEVER)));
-        Geometry filter = generation.filters().inUse();
-        if (filter == null || filter.build().generation() != generation.id()) {
-            return false;
-        }
-        Geometry.Cell cell = filter.cellOf(keyText);
-        FilterStore store = new FilterStore(backend, followed, keyspace.filterPrefixOf(cache));
-        Reply page = Futures.join(explained(store.read(filter, cell.page())));
-        return !page.isEmpty() && filter.isCompletePage(page.bytes(0)) && !cell.isSetIn(page.bytes(0));
+        FilterStore store = new FilterStore(followed, keyspace, backend.redis(), backend.journal(), backend.clock());
+        return Futures.join(explained(store.rejects(keyText)));
     }
 
     public void deliver(List<Invalidation> invalidations) {

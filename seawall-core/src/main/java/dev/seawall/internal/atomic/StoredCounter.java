@@ -11,20 +11,22 @@ import java.util.OptionalLong;
 public final class StoredCounter {
     private static final Script SCRIPT = Script.of(StoredCounter.class, "counter.lua");
 
-    private final Atomics atomics;
+    private final RetryingCall.Factory calls;
+    private final OperationIds operationIds;
     private final String subject;
     private final String key;
     private final String receipts;
 
-    StoredCounter(Atomics atomics, String subject, String key) {
-        this.atomics = atomics;
+    StoredCounter(RetryingCall.Factory calls, OperationIds operationIds, String subject, String key) {
+        this.calls = calls;
+        this.operationIds = operationIds;
         this.subject = subject;
         this.key = key;
         receipts = key + ":receipts";
     }
 
     public long get(AtomicSettings settings) {
-        Reply reply = new Exchange(atomics.backend, subject, key, settings).read(Command.get(key));
+        Reply reply = calls.start(subject, key, settings).read(Command.get(key));
         return reply.isEmpty() ? 0 : parse(reply.text(0));
     }
 
@@ -42,27 +44,27 @@ public final class StoredCounter {
     }
 
     private OptionalLong change(AtomicSettings settings, String action, long operand, String least, String most) {
-        Exchange exchange = new Exchange(atomics.backend, subject, key, settings);
-        Lanes.Operation operation = atomics.lanes.begin();
+        RetryingCall call = calls.start(subject, key, settings);
+        OperationIds.Operation operation = operationIds.begin();
         try {
             Command change = SCRIPT.on(
                     key,
                     action,
-                    operation.lane(),
-                    operation.number(),
+                    operation.session(),
+                    operation.sequence(),
                     settings.ttl().toMillis(),
                     operand,
                     least,
                     most);
-            Command inquiry = SCRIPT.on(key, "ask", operation.lane(), operation.number());
-            Reply reply = exchange.change(change.andKey(receipts), change, inquiry.andKey(receipts));
+            Command inquiry = SCRIPT.on(key, "ask", operation.session(), operation.sequence());
+            Reply reply = call.change(change.andKey(receipts), change, inquiry.andKey(receipts));
             return switch (reply.text(0)) {
                 case "applied" -> OptionalLong.of(parse(reply.text(1)));
                 case "refused" -> OptionalLong.empty();
-                default -> throw exchange.unknown("its reply was lost, and Redis has no receipt for it");
+                default -> throw call.unknown("its reply was lost, and Redis has no receipt for it");
             };
         } finally {
-            atomics.lanes.end(operation);
+            operationIds.end(operation);
         }
     }
 

@@ -5,18 +5,21 @@ import static java.util.Objects.requireNonNull;
 import dev.seawall.CodecException;
 import dev.seawall.internal.codec.value.DurableFormat;
 import dev.seawall.internal.codec.value.UndecodableValueException;
-import dev.seawall.internal.lock.Grant;
+import dev.seawall.internal.lock.LockHandle;
 import dev.seawall.internal.lock.LockName;
 import dev.seawall.internal.lock.LockSettings;
+import dev.seawall.internal.lock.Locks;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Tokens;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -24,27 +27,45 @@ import org.jspecify.annotations.Nullable;
 /**
  * An atomic value in Redis. Every change reads it and then writes on condition that its version is the same, and that
  * alone keeps updates from being lost. A change that was overtaken once waits for a lock, which is there for progress
- * only: it is fair, and while its holder is at work, Redis refuses the optimistic.
+ * only: it is fair, and while its holder is at work, Redis refuses changes that do not hold it.
  */
 public final class StoredValue<V> {
     private static final Script READ = Script.of(StoredValue.class, "value.lua", "read.lua");
     private static final Script WRITE = Script.of(StoredValue.class, "value.lua", "write.lua");
-    private static final LockSettings QUEUE = new LockSettings(Duration.ofSeconds(2), null, false, Exchange.PATIENCE);
+    private static final LockSettings QUEUE =
+            new LockSettings(Duration.ofSeconds(2), null, false, RetryingCall.TIMEOUT);
     private static final Duration QUEUE_WAIT = Duration.ofMinutes(1);
     private static final byte[] UNSET = {};
 
-    private final Atomics atomics;
+    private final RetryingCall.Factory calls;
+    private final Locks locks;
+    private final Tokens tokens;
+    private final Set<Running> running;
     private final String subject;
     private final String key;
     private final LockName queue;
     private final DurableFormat<V> format;
 
+    /** An update whose function is running. */
+    record Running(String key, Thread thread) {}
+
     /** What a change makes of the stored bytes, and tells its caller. With null bytes it writes nothing. */
     @SuppressWarnings("ArrayRecordComponent")
     private record Plan<R>(byte @Nullable [] bytes, R result) {}
 
-    StoredValue(Atomics atomics, String subject, String key, LockName queue, DurableFormat<V> format) {
-        this.atomics = atomics;
+    StoredValue(
+            RetryingCall.Factory calls,
+            Locks locks,
+            Tokens tokens,
+            Set<Running> running,
+            String subject,
+            String key,
+            LockName queue,
+            DurableFormat<V> format) {
+        this.calls = calls;
+        this.locks = locks;
+        this.tokens = tokens;
+        this.running = running;
         this.subject = subject;
         this.key = key;
         this.queue = queue;
@@ -52,7 +73,7 @@ public final class StoredValue<V> {
     }
 
     public @Nullable V get(AtomicSettings settings) {
-        byte[] stored = exchange(settings).read(READ.on(key, "optimistic")).bytes(1);
+        byte[] stored = call(settings).read(READ.on(key, "optimistic")).bytes(1);
         return stored.length == 0 ? null : decode(stored).value();
     }
 
@@ -86,56 +107,54 @@ public final class StoredValue<V> {
     }
 
     private <R> R change(AtomicSettings settings, Function<byte[], Plan<R>> planner) {
-        Atomics.Running running = new Atomics.Running(key, Thread.currentThread());
-        if (!atomics.running.add(running)) {
+        Running update = new Running(key, Thread.currentThread());
+        if (!running.add(update)) {
             throw new IllegalStateException("The " + subject + " is changed from inside its own update, which could"
                     + " then never finish. Return the new value instead.");
         }
         try {
-            Plan<R> done = atomics.locks.isActive(queue) ? null : attempt(settings, planner, "optimistic");
+            Plan<R> done = locks.isActive(queue) ? null : attempt(settings, planner, "optimistic");
             while (done == null) {
-                Grant turn = atomics.locks.acquire(List.of(queue), QUEUE, QUEUE_WAIT);
+                LockHandle lock = locks.acquire(List.of(queue), QUEUE, QUEUE_WAIT);
                 try {
                     done = attempt(settings, planner, "queued");
                 } finally {
-                    Futures.detach(turn.release());
+                    Futures.detach(lock.release());
                 }
             }
             return done.result();
         } finally {
-            atomics.running.remove(running);
+            running.remove(update);
         }
     }
 
     /** Returns null if the change certainly did not apply. */
-    private <R> @Nullable Plan<R> attempt(AtomicSettings settings, Function<byte[], Plan<R>> planner, String manner) {
-        Reply read = exchange(settings).read(READ.on(key, manner));
+    private <R> @Nullable Plan<R> attempt(AtomicSettings settings, Function<byte[], Plan<R>> planner, String mode) {
+        Reply read = call(settings).read(READ.on(key, mode));
         Plan<R> plan = planner.apply(read.bytes(1));
         if (plan.bytes() == null && settings.waitsForReplica()) {
             // A refusal must not rest on a write that a failover could still undo.
-            read = exchange(settings).read(READ.on(key, "replicated").replicated());
+            read = call(settings).read(READ.on(key, "replicated").replicated());
             plan = planner.apply(read.bytes(1));
         }
         byte[] bytes = plan.bytes();
         if (bytes == null) {
             return plan;
         }
-        byte[] id = ByteBuffer.allocate(Long.BYTES)
-                .putLong(atomics.backend.tokens().next())
-                .array();
+        byte[] id = ByteBuffer.allocate(Long.BYTES).putLong(tokens.next()).array();
         long life = settings.ttl().toMillis();
-        Command write = WRITE.on(key, id, read.bytes(0), bytes, life, manner);
-        Command resent = WRITE.on(key, id, read.bytes(0), bytes, life, manner, "resent");
-        Exchange exchange = exchange(settings);
-        String verdict = exchange.change(write, write, resent).text(0);
-        if (verdict.equals("forgotten") && exchange.isInDoubt()) {
-            throw exchange.unknown("its reply was lost, and the value's history does not reach back to it");
+        Command write = WRITE.on(key, id, read.bytes(0), bytes, life, mode);
+        Command resent = WRITE.on(key, id, read.bytes(0), bytes, life, mode, "resent");
+        RetryingCall call = call(settings);
+        String outcome = call.change(write, write, resent).text(0);
+        if (outcome.equals("forgotten") && call.isInDoubt()) {
+            throw call.unknown("its reply was lost, and the value's history does not reach back to it");
         }
-        return verdict.equals("applied") ? plan : null;
+        return outcome.equals("applied") ? plan : null;
     }
 
-    private Exchange exchange(AtomicSettings settings) {
-        return new Exchange(atomics.backend, subject, key, settings);
+    private RetryingCall call(AtomicSettings settings) {
+        return calls.start(subject, key, settings);
     }
 
     private V decodeWhole(byte[] stored) {

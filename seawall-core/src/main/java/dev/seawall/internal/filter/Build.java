@@ -3,11 +3,10 @@ package dev.seawall.internal.filter;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.seawall.internal.generation.Generation;
-import dev.seawall.internal.generation.Geometry;
-import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.recovery.Membership;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,11 +16,11 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One build of a cache's filter, on the one node whose turn it is. It blocks, on a thread of its own. */
+/** One build of a cache's filter, on the node that has the build lock. It blocks, on a thread of its own. */
 final class Build<K> {
     private static final Logger log = LoggerFactory.getLogger(Build.class);
 
-    /** Beyond the writers' notice, for a heartbeat that was on its way. */
+    /** Added to the oldest view that a writer may use, to allow for a heartbeat in flight. */
     private static final Duration MARGIN = Duration.ofMillis(500);
 
     private static final Duration POLL = Duration.ofMillis(100);
@@ -34,8 +33,10 @@ final class Build<K> {
     private final FilteredCache<K> cache;
     private final FilterSettings<K> settings;
     private final FilterStore store;
-    private final Backend backend;
+    private final Threads threads;
+    private final Clock clock;
     private final Membership membership;
+    private final Duration markTerm;
 
     private final AtomicLong progressedAt;
     private long keys;
@@ -54,28 +55,36 @@ final class Build<K> {
         }
     }
 
-    Build(FilteredCache<K> cache, FilterSettings<K> settings, Backend backend, Membership membership) {
+    Build(
+            FilteredCache<K> cache,
+            FilterSettings<K> settings,
+            Threads threads,
+            Clock clock,
+            Membership membership,
+            Duration markTerm) {
         this.cache = cache;
         this.settings = settings;
-        this.backend = backend;
+        this.threads = threads;
+        this.clock = clock;
         this.membership = membership;
+        this.markTerm = markTerm;
         store = cache.store();
-        progressedAt = new AtomicLong(backend.clock().now());
+        progressedAt = new AtomicLong(clock.now());
     }
 
     /** Returns whether the new filter is in use. A clear, or a write that could not add to it, may end it first. */
-    boolean run(Generation view, long redisMillis, Geometry.Census last, Pages local) throws InterruptedException {
-
+    boolean run(long id, int generation, long redisMillis, Geometry.ScanStats last, Pages local)
+            throws InterruptedException {
         Geometry geometry = settings.plan(
                 new Geometry.Build(
-                        backend.tokens().next(),
-                        view.id(),
+                        id,
+                        generation,
                         cache.keys().keyShape(),
                         redisMillis,
                         settings.maxAge().toMillis()),
                 last);
         log.info("Building the key filter of cache '{}' in {} pages", cache.name(), geometry.pages());
-        long began = backend.clock().now();
+        long began = clock.now();
         boolean inUse = false;
         try {
             forEachPage(geometry, page -> store.create(geometry, page));
@@ -85,10 +94,9 @@ final class Build<K> {
             awaitEarlierWrites();
             byte[][] pages = scan(geometry);
             forEachPage(geometry, page -> store.complete(geometry, page, pages[page]));
-            Geometry built = geometry.with(new Geometry.Census(keys, hashedKeys, ids, highestId));
+            Geometry built = geometry.with(new Geometry.ScanStats(keys, hashedKeys, ids, highestId));
             replace(store.finish(built));
-            inUse = built.equals(local.usable(
-                    Futures.join(cache.generation().since(backend.clock().now()))));
+            inUse = built.equals(local.usable(Futures.join(store.filtersSince(clock.now()))));
             if (scanTime.compareTo(settings.maxAge().dividedBy(4)) > 0) {
                 log.warn(
                         "The keys of cache '{}' took {} s to scan, which leaves gaps between its filters. Raise the filter's maxAge to over four times that.",
@@ -101,7 +109,7 @@ final class Build<K> {
                     inUse ? "is in use" : "was overtaken",
                     keys,
                     (long) built.pages() * built.pageBytes() / 1024,
-                    NANOSECONDS.toMillis(backend.clock().now() - began));
+                    NANOSECONDS.toMillis(clock.now() - began));
             return inUse;
         } finally {
             if (!inUse) {
@@ -112,7 +120,7 @@ final class Build<K> {
 
     /** Returns whether the key source has given nothing for so long that another node should have a try. */
     boolean isStuck() {
-        return backend.clock().now() - progressedAt.get() > settings.maxAge().toNanos() / 2;
+        return clock.now() - progressedAt.get() > settings.maxAge().toNanos() / 2;
     }
 
     Duration scanTime() {
@@ -132,11 +140,10 @@ final class Build<K> {
      * commit. So the scan waits for such writes: at most for a mark's term, since each renewal adds again.
      */
     private void awaitEarlierWrites() throws InterruptedException {
-        Thread.sleep(FilterStore.NOTICE.plus(MARGIN).toMillis());
-        Duration term = backend.marks().term();
+        Thread.sleep(FilterStore.MAX_VIEW_AGE.plus(MARGIN).toMillis());
         long known = System.nanoTime();
         for (Duration waited = Duration.ZERO;
-                waited.compareTo(term) < 0 && !Futures.join(membership.noWriteIsOlderThan(waited, term));
+                waited.compareTo(markTerm) < 0 && !Futures.join(membership.noWriteIsOlderThan(waited, markTerm));
                 waited = Duration.ofNanos(System.nanoTime() - known)) {
             Thread.sleep(POLL.toMillis());
         }
@@ -145,7 +152,7 @@ final class Build<K> {
     private byte[][] scan(Geometry geometry) {
         byte[][] pages =
                 Stream.generate(geometry::blankPage).limit(geometry.pages()).toArray(byte[][]::new);
-        long began = backend.clock().now();
+        long began = clock.now();
         reportedAt = began;
         progressedAt.set(began);
         try (Stream<? extends K> source = requireNonNull(settings.source().get(), "The key source returned null")) {
@@ -156,10 +163,10 @@ final class Build<K> {
                 count(geometry, cell, text);
             });
         } catch (RuntimeException | Error failure) {
-            backend.threads().ensureOpen();
+            threads.ensureOpen();
             throw new SourceFailure(failure);
         } finally {
-            scanTime = Duration.ofNanos(backend.clock().now() - began);
+            scanTime = Duration.ofNanos(clock.now() - began);
         }
         return pages;
     }
@@ -172,8 +179,8 @@ final class Build<K> {
         if (++keys % KEYS_BETWEEN_CHECKS != 0) {
             return;
         }
-        backend.threads().ensureOpen();
-        long now = backend.clock().now();
+        threads.ensureOpen();
+        long now = clock.now();
         progressedAt.set(now);
         if (now - reportedAt > PROGRESS.toNanos()) {
             reportedAt = now;

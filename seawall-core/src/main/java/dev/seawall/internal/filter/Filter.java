@@ -2,15 +2,16 @@ package dev.seawall.internal.filter;
 
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.Counter;
-import dev.seawall.internal.generation.Generation;
-import dev.seawall.internal.generation.Geometry;
-import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.recovery.Membership;
+import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,13 +32,23 @@ public final class Filter {
     private long distrustedAt = Clock.NEVER;
     private int distrusts;
 
-    public <K> Filter(FilteredCache<K> cache, FilterSettings<K> settings, Backend backend, Membership membership) {
+    public <K> Filter(
+            FilteredCache<K> cache,
+            FilterSettings<K> settings,
+            Redis redis,
+            Membership membership,
+            Threads threads,
+            Clock clock,
+            Tokens tokens,
+            Duration markTerm) {
         this.cache = cache;
-        rebuilds = new Rebuilds<>(cache, settings, backend, membership);
-        pages = rebuilds.pages();
-        clock = backend.clock();
+        this.clock = clock;
         maxAge = settings.maxAge().toNanos();
-        sampler = new Sampler(backend.clock());
+        sampler = new Sampler(clock);
+        pages = new Pages(cache, settings, redis, clock, threads.sweeper());
+        cache.store().onAdd(pages::noteAdd);
+        Supplier<Build<K>> builds = () -> new Build<>(cache, settings, threads, clock, membership, markTerm);
+        rebuilds = new Rebuilds<>(cache, settings, pages, builds, redis, threads, clock, tokens, membership);
         rebuilds.start();
     }
 
@@ -53,7 +64,8 @@ public final class Filter {
 
     /** Records that an excluded key has a row. Never fails. */
     public CompletableFuture<Void> found(Address key) {
-        // An insert that was announced has set its bits before its commit, and only this node's page was behind.
+        // Redis is asked, since an insert inside write() sets its bits before the commit and only the local page may
+        // lag.
         return Futures.quietly(pages.lacking(key.text())
                 .thenCompose(lacking ->
                         lacking.map(geometry -> distrust(geometry, key)).orElseGet(Futures::done)));
@@ -64,14 +76,12 @@ public final class Filter {
     }
 
     public boolean isInUse() {
-        Generation view = cache.generation().current();
-        return view != null && pages.usable(view) != null;
+        return pages.current() != null;
     }
 
     /** Returns about how many keys the filter in use holds, as a share of what it is sized for, or 0 if none is in use. */
     public double fill() {
-        Generation view = cache.generation().current();
-        Geometry geometry = view == null ? null : pages.usable(view);
+        Geometry geometry = pages.current();
         return geometry == null ? 0 : pages.fillOf(geometry);
     }
 
@@ -89,7 +99,7 @@ public final class Filter {
         return adding.thenCompose(added -> Futures.quietly(store.retire(geometry)));
     }
 
-    /** A key that the loader answers and the source never lists must not keep the filter off and the scans going. */
+    /** Backs off, so that a key which the source never lists cannot cause one rebuild after another. */
     private synchronized boolean mayDistrust() {
         long since = clock.now() - distrustedAt;
         if (since > maxAge) {

@@ -1,6 +1,5 @@
 package dev.seawall.internal.filter;
 
-import dev.seawall.internal.generation.Geometry;
 import java.time.Duration;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -51,7 +50,7 @@ public record FilterSettings<K>(
     }
 
     /** Lays out a new build, with room for what the last one found. */
-    Geometry plan(Geometry.Build build, Geometry.Census last) {
+    Geometry plan(Geometry.Build build, Geometry.ScanStats last) {
         boolean widen = exact && last.highestId() > size && last.highestId() <= Math.min(MAX_ID, SPARSE * last.keys());
         long denseIds = widen ? Math.min(MAX_ID, (long) (HEADROOM * last.highestId())) + 1 : exact ? size + 1 : 0;
         long least = exact ? STRAY_IDS : size;
@@ -62,12 +61,12 @@ public record FilterSettings<K>(
         int pages = (int) ((bytes + Geometry.MAX_PAGE_BYTES - 1) / Geometry.MAX_PAGE_BYTES);
         int pageBytes = exact || pages > 1 ? Geometry.MAX_PAGE_BYTES : (int) Math.max(MIN_PAGE_BYTES, bytes);
         long fits = (long) ((double) pages * pageBytes * Byte.SIZE / bitsPerKey());
-        return new Geometry(build, denseIds, pages, pageBytes, hashes(), fits, Geometry.Census.NONE);
+        return new Geometry(build, denseIds, pages, pageBytes, hashes(), fits, Geometry.ScanStats.NONE);
     }
 
     /** Returns whether a build found more keys than it had room for, and a new one could have more. */
     boolean hasOutgrown(Geometry geometry) {
-        return geometry.census().hashedKeys() > TOLERANCE * geometry.capacity() && canGrow(geometry);
+        return geometry.scan().hashedKeys() > TOLERANCE * geometry.capacity() && canGrow(geometry);
     }
 
     boolean canGrow(Geometry geometry) {

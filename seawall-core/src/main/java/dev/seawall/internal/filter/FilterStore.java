@@ -1,15 +1,16 @@
 package dev.seawall.internal.filter;
 
 import dev.seawall.internal.generation.CacheGeneration;
-import dev.seawall.internal.generation.Filters;
 import dev.seawall.internal.generation.Generation;
-import dev.seawall.internal.generation.Geometry;
+import dev.seawall.internal.generation.HashSnapshot;
 import dev.seawall.internal.generation.Notice;
-import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Keyspace;
+import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,12 +27,14 @@ import org.jspecify.annotations.Nullable;
  * One cache's key filter in Redis. Every cache has one of these, because another node may have built a filter for it.
  *
  * <p>A filter hides no announced row, because each commit is either before its scan or followed by an add to its pages. A
- * writer adds, after its commit, to the filters of a view that is at most {@link #NOTICE} old, and a build scans only when
+ * writer adds, after its commit, to the filters of a view that is at most {@link #MAX_VIEW_AGE} old, and a build scans only when
  * its geometry has been in Redis for longer than that. A writer that cannot get such a view has the filters that it does
  * not know dropped.
  */
 public final class FilterStore {
-    public static final Duration NOTICE = Duration.ofSeconds(1);
+    static final Duration MAX_VIEW_AGE = Duration.ofSeconds(1);
+
+    private static final long MAX_VIEW_NANOS = MAX_VIEW_AGE.toNanos();
 
     /** Readers of a filter that has just been replaced may still fetch its pages. */
     private static final Duration DISCARD_AFTER = Duration.ofSeconds(5);
@@ -41,54 +44,90 @@ public final class FilterStore {
     private static final Script COMPLETE = Script.of(FilterStore.class, "page_complete.lua");
     private static final Script DISCARD = Script.of(FilterStore.class, "page_discard.lua");
     private static final Script TOUCH = Script.of(FilterStore.class, "page_touch.lua");
-    private static final Script TURN = Script.timed(FilterStore.class, "filter_turn.lua");
+    private static final Script LOCK = Script.timed(FilterStore.class, "filter_turn.lua");
     private static final Script FILTERS = Script.onHash(FilterStore.class, "filters.lua");
 
-    private final Backend backend;
+    private final Redis redis;
+    private final Journal journal;
+    private final Clock clock;
     private final CacheGeneration cache;
+    private final String hashKey;
     private final String prefix;
 
+    private volatile Filters parsed = Filters.NONE;
     private volatile BiConsumer<Geometry, Geometry.Cell> onAdd = (geometry, cell) -> {};
 
-    /** What a node may want of the turn to build. */
-    public enum Turn {
+    /** What a node asks of the lock that lets one node build at a time. */
+    enum LockAction {
         TAKE,
-        /** Take it even during the rest that follows a build. */
+        /** Take it even during the cooldown that follows a build. */
         INSIST,
         RENEW,
         REST
     }
 
-    public FilterStore(Backend backend, CacheGeneration cache, String prefix) {
-        this.backend = backend;
+    public FilterStore(CacheGeneration cache, Keyspace keyspace, Redis redis, Journal journal, Clock clock) {
+        this.redis = redis;
+        this.journal = journal;
+        this.clock = clock;
         this.cache = cache;
-        this.prefix = prefix;
+        hashKey = keyspace.generations();
+        prefix = keyspace.filterPrefixOf(cache.name());
+    }
+
+    /**
+     * Returns whether a view that is recent enough for a writer shows no filter, so that there is nothing to add to. A
+     * write must ask again after its commit. It allocates only on the first call after a read of the hash.
+     */
+    public boolean hasNoFilter() {
+        Generation view = cache.current();
+        return view != null
+                && view.currentAt() > clock.now() - MAX_VIEW_NANOS
+                && filters().isEmpty();
+    }
+
+    /** Returns the filters in the latest read of the hash, however old that is. */
+    @SuppressWarnings("ReferenceEquality") // Each read is parsed once.
+    Filters filters() {
+        Filters known = parsed;
+        HashSnapshot latest = cache.snapshot();
+        if (latest != null && latest != known.source()) {
+            known = Filters.parse(latest, cache.name());
+            parsed = known;
+        }
+        return known;
+    }
+
+    /** Completes with the filters as they were after the instant, from Redis if need be. */
+    CompletableFuture<Filters> filtersSince(long instant) {
+        return cache.since(instant).thenApply(view -> filters());
+    }
+
+    /** Returns whether this node has writes that Redis has not acknowledged, whose keys the pages may lack. */
+    boolean hasPendingWrites() {
+        return journal.undelivered() > 0;
     }
 
     /** Adds keys before their commit, in case the writer dies after it. Completes with whether Redis could be told. */
     public CompletableFuture<Boolean> addEarly(List<String> keyTexts) {
         return Futures.orElse(recentFilters(), null).thenCompose(recent -> {
-            Filters filters = recent != null ? recent : cache.lastKnownFilters();
-            boolean reached = recent != null
-                    || backend.redis().reaches(backend.generations().key());
+            Filters filters = recent != null ? recent : filters();
+            boolean reached = recent != null || redis.reaches(hashKey);
             return addEach(
                             filters,
                             keyTexts,
-                            add -> backend.redis()
-                                    .tell(add.command().get())
-                                    .handle((reply, failure) -> failure == null))
+                            add -> redis.tell(add.command().get()).handle((reply, failure) -> failure == null))
                     .thenApply(added -> added && reached);
         });
     }
 
     /** Adds keys after their commit, through the journal. Completes with whether Redis acknowledged all of it. */
     public CompletableFuture<Boolean> add(List<String> keyTexts) {
-        Journal journal = backend.journal();
         return Futures.orElse(recentFilters(), null).thenCompose(recent -> {
             if (recent != null) {
                 return addEach(recent, keyTexts, journal::deliver);
             }
-            Filters known = cache.lastKnownFilters();
+            Filters known = filters();
             return Futures.allTrue(List.of(
                     addEach(known, keyTexts, journal::deliver),
                     journal.deliver(dropping("keep", known.all(), cache::doubt))));
@@ -102,87 +141,94 @@ public final class FilterStore {
      */
     public CompletableFuture<Boolean> offer(List<String> keyTexts, Supplier<CompletableFuture<Boolean>> alongside) {
         CompletableFuture<Boolean> offered = recentFilters()
-                .thenCompose(recent ->
-                        Futures.allTrue(List.of(alongside.get(), addEach(recent, keyTexts, backend.journal()::offer))));
+                .thenCompose(
+                        recent -> Futures.allTrue(List.of(alongside.get(), addEach(recent, keyTexts, journal::offer))));
         return Futures.orElse(offered, false);
     }
 
     /** Sets who hears of this node's own adds, as Redis acknowledges them. */
-    public void onAdd(BiConsumer<Geometry, Geometry.Cell> listener) {
+    void onAdd(BiConsumer<Geometry, Geometry.Cell> listener) {
         onAdd = listener;
     }
 
     /** Takes a filter out of use, through the journal so that no failover brings it back, and lets its pages go. */
-    public CompletableFuture<Boolean> retire(Geometry geometry) {
+    CompletableFuture<Boolean> retire(Geometry geometry) {
         return retire(geometry, cache::doubt);
     }
 
     /** Retires one that has a successor. Nothing is wrong with it, so this node need not stop using it sooner than others. */
-    public CompletableFuture<Boolean> retireReplaced(Geometry geometry) {
+    CompletableFuture<Boolean> retireReplaced(Geometry geometry) {
         return retire(geometry, () -> {});
     }
 
     private CompletableFuture<Boolean> retire(Geometry geometry, Runnable locally) {
         List<Integer> pages = IntStream.range(0, geometry.pages()).boxed().toList();
-        return backend.journal()
-                .deliver(dropping("drop", List.of(geometry), locally))
+        return journal.deliver(dropping("drop", List.of(geometry), locally))
                 .thenCompose(dropped -> Futures.inWindows(
                         pages,
-                        page -> backend.redis()
-                                .tell(DISCARD.on(keyOf(geometry, page), DISCARD_AFTER.toMillis()))
+                        page -> redis.tell(DISCARD.on(keyOf(geometry, page), DISCARD_AFTER.toMillis()))
                                 .handle((reply, failure) -> failure == null)));
     }
 
     /** Marks a page as recently used, and completes with whether it is there. */
-    public CompletableFuture<Boolean> touch(Geometry geometry, int page) {
-        return backend.redis().ask(TOUCH.on(keyOf(geometry, page))).thenApply(reply -> reply.integer(0) == 1);
+    CompletableFuture<Boolean> touch(Geometry geometry, int page) {
+        return redis.ask(TOUCH.on(keyOf(geometry, page))).thenApply(reply -> reply.integer(0) == 1);
     }
 
-    public CompletableFuture<Reply> read(Geometry geometry, int page) {
-        return backend.redis().ask(Command.get(keyOf(geometry, page)));
+    /** Asks Redis whether the filter in use, of whatever age or key type, says "no" to a key. */
+    public CompletableFuture<Boolean> rejects(String keyText) {
+        return filtersSince(Clock.NEVER).thenCompose(view -> {
+            Geometry filter = view.inUse();
+            if (filter == null || filter.build().generation() != view.generation()) {
+                return CompletableFuture.completedFuture(false);
+            }
+            Geometry.Cell cell = filter.cellOf(keyText);
+            return read(filter, cell.page())
+                    .thenApply(page ->
+                            !page.isEmpty() && filter.isCompletePage(page.bytes(0)) && !cell.isSetIn(page.bytes(0)));
+        });
     }
 
-    /** Completes with Redis's time, or with 0 if the turn is not this token's. */
-    public CompletableFuture<Long> turn(String token, Turn want, Duration term) {
-        return backend.redis()
-                .ask(TURN.on(prefix + "builder", token, want.name().toLowerCase(Locale.ROOT), term.toMillis()))
+    CompletableFuture<Reply> read(Geometry geometry, int page) {
+        return redis.ask(Command.get(keyOf(geometry, page)));
+    }
+
+    /** Completes with Redis's time, or with 0 if the build lock is not this token's. */
+    CompletableFuture<Long> lock(String token, LockAction want, Duration term) {
+        return redis.ask(LOCK.on(prefix + "builder", token, want.name().toLowerCase(Locale.ROOT), term.toMillis()))
                 .thenApply(reply -> reply.integer(0));
     }
 
-    public CompletableFuture<Reply> create(Geometry geometry, int page) {
-        return backend.redis()
-                .ask(CREATE.on(
-                        keyOf(geometry, page),
-                        geometry.header(false),
-                        geometry.build().maxAgeMillis()));
+    CompletableFuture<Reply> create(Geometry geometry, int page) {
+        return redis.ask(CREATE.on(
+                keyOf(geometry, page), geometry.header(false), geometry.build().maxAgeMillis()));
     }
 
-    public CompletableFuture<Reply> complete(Geometry geometry, int page, byte[] scanned) {
-        return backend.redis().ask(COMPLETE.on(keyOf(geometry, page), geometry.header(false), scanned));
+    CompletableFuture<Reply> complete(Geometry geometry, int page, byte[] scanned) {
+        return redis.ask(COMPLETE.on(keyOf(geometry, page), geometry.header(false), scanned));
     }
 
     /** Whether Redis took a geometry, and the one that it replaced. */
-    public record Swap(boolean done, @Nullable Geometry replaced) {}
+    record Swap(boolean done, @Nullable Geometry replaced) {}
 
     /** Tells writers to add to a new build. */
-    public CompletableFuture<Swap> begin(Geometry geometry) {
+    CompletableFuture<Swap> begin(Geometry geometry) {
         return swap("begin", geometry);
     }
 
     /** Puts a build in use, unless it has been dropped or replaced meanwhile. */
-    public CompletableFuture<Swap> finish(Geometry geometry) {
+    CompletableFuture<Swap> finish(Geometry geometry) {
         return swap("finish", geometry);
     }
 
     private CompletableFuture<Swap> swap(String action, Geometry geometry) {
-        return backend.redis()
-                .ask(FILTERS.on(backend.generations().key(), action, cache.name(), geometry.text()))
+        return redis.ask(FILTERS.on(hashKey, action, cache.name(), geometry.text()))
                 .thenApply(reply ->
                         reply.integer(0) == 1 ? new Swap(true, Geometry.parse(reply.text(1))) : new Swap(false, null));
     }
 
     private CompletableFuture<Filters> recentFilters() {
-        return cache.since(backend.clock().now() - NOTICE.toNanos()).thenApply(Generation::filters);
+        return filtersSince(clock.now() - MAX_VIEW_NANOS);
     }
 
     private CompletableFuture<Boolean> addEach(
@@ -207,13 +253,12 @@ public final class FilterStore {
     private Notice dropping(String action, List<Geometry> named, Runnable locally) {
         List<String> arguments = new ArrayList<>(List.of(action, cache.name()));
         named.forEach(geometry -> arguments.add(geometry.build().name()));
-        String key = backend.generations().key();
         return new Notice(
                 Notice.Kind.FILTER,
-                key,
+                hashKey,
                 Notice.targetOf(arguments.toString()),
                 cache,
-                () -> FILTERS.on(key, arguments.toArray()),
+                () -> FILTERS.on(hashKey, arguments.toArray()),
                 locally);
     }
 

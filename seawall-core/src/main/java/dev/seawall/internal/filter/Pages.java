@@ -7,11 +7,10 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.internal.generation.CacheGeneration;
-import dev.seawall.internal.generation.Generation;
-import dev.seawall.internal.generation.Geometry;
-import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -20,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.jspecify.annotations.Nullable;
 
@@ -40,25 +40,20 @@ final class Pages {
     private final int keyShape;
     private final FilterStore store;
     private final CacheGeneration generation;
-    private final Backend backend;
-    private final Flaws flaws;
+    private final Redis redis;
+    private final Clock clock;
+    private final FilterSettings<?> settings;
     private final Cache<Id, Page> pages;
     private final Map<Id, CompletableFuture<Page>> fetching = new ConcurrentHashMap<>();
 
-    /** Counts this node's own adds of new bits, by page, so that it does not go on believing a copy from before one. */
+    /** Counts this node's own adds of new bits, by page, so that a copy from before an add is read again. */
     private final AtomicIntegerArray adds = new AtomicIntegerArray(STRIPES);
 
     private volatile Fill latestFill = new Fill(0, 0);
+    private volatile long flawedBuild;
 
     /** How full a hashed page of a build was when it was read, as a share of the plan. Hashing fills all pages alike. */
     private record Fill(long build, double share) {}
-
-    /** Hears of a filter that should be rebuilt. */
-    interface Flaws {
-        void pageLost(Geometry geometry);
-
-        void pageTooFull(Geometry geometry);
-    }
 
     private record Id(long build, int page) {}
 
@@ -78,49 +73,61 @@ final class Pages {
         }
     }
 
-    Pages(FilteredCache<?> cache, Backend backend, Flaws flaws) {
+    Pages(FilteredCache<?> cache, FilterSettings<?> settings, Redis redis, Clock clock, Executor sweeper) {
         store = cache.store();
         generation = cache.generation();
         keyShape = cache.keys().keyShape();
-        this.backend = backend;
-        this.flaws = flaws;
-        pages = Caffeine.newBuilder()
-                .maximumSize(MAX_PAGES)
-                .executor(backend.threads().sweeper())
-                .build();
+        this.redis = redis;
+        this.clock = clock;
+        this.settings = settings;
+        pages = Caffeine.newBuilder().maximumSize(MAX_PAGES).executor(sweeper).build();
     }
 
-    /** Returns the filter that readers may use under this generation. */
+    /** Returns the filter that readers may use in this view. */
     @Nullable
-    Geometry usable(Generation view) {
+    Geometry usable(Filters view) {
         // A shard that fails over unseen can lose an add, and the filter would hide that row until the next build.
-        Geometry live = backend.redis().isBehindProxy() ? null : live(view);
+        Geometry live = redis.isBehindProxy() ? null : live(view);
         // Keys of another type have other texts, all of which it would reject.
         return live != null && live.build().keyShape() == keyShape ? live : null;
     }
 
-    /** Returns the filter that is valid under this generation, for whatever type of keys. */
+    /** Returns the filter that readers may use as far as this node knows, without asking Redis. */
     @Nullable
-    Geometry live(Generation view) {
-        Geometry inUse = view.filters().inUse();
-        return inUse != null && inUse.build().generation() == view.id() && ageOf(view) < 1 ? inUse : null;
+    Geometry current() {
+        return generation.current() == null ? null : usable(store.filters());
+    }
+
+    /** Returns whether a page of the filter was found missing or overfull, so that it should be rebuilt. */
+    boolean isFlawed(Geometry geometry) {
+        return geometry.build().id() == flawedBuild;
+    }
+
+    void markFlawed(Geometry geometry) {
+        flawedBuild = geometry.build().id();
+    }
+
+    /** Returns the filter that is valid in this view, for whatever type of keys. */
+    @Nullable
+    Geometry live(Filters view) {
+        Geometry inUse = view.inUse();
+        return inUse != null && inUse.build().generation() == view.generation() && ageOf(view) < 1 ? inUse : null;
     }
 
     /** Returns the age of the filter in use, as a share of its maximum. */
-    double ageOf(Generation view) {
-        Geometry inUse = view.filters().inUse();
-        long millis =
-                NANOSECONDS.toMillis(backend.clock().now() - view.filters().bornAt());
+    double ageOf(Filters view) {
+        Geometry inUse = view.inUse();
+        long millis = NANOSECONDS.toMillis(clock.now() - view.bornAt());
         return inUse == null ? 1 : (double) millis / inUse.build().maxAgeMillis();
     }
 
     /** Completes with whether the key was known to have no row after the instant. Never fails. */
     CompletableFuture<Boolean> excludes(String keyText, long oldest) {
-        // First: a write leaves the journal only after it has marked what it made stale.
-        if (backend.journal().undelivered() > 0) {
+        // Checked first, because a write leaves the journal only after it has outdated the local pages.
+        if (store.hasPendingWrites()) {
             return completedFuture(false);
         }
-        CompletableFuture<Boolean> excluded = generation.since(oldest).thenCompose(view -> {
+        CompletableFuture<Boolean> excluded = store.filtersSince(oldest).thenCompose(view -> {
             Geometry geometry = usable(view);
             return geometry == null ? completedFuture(false) : excludes(geometry, geometry.cellOf(keyText), oldest);
         });
@@ -129,8 +136,7 @@ final class Pages {
 
     /** Asks Redis itself, and completes with the filter in use if that lacks the key. */
     CompletableFuture<Optional<Geometry>> lacking(String keyText) {
-        Generation view = generation.current();
-        Geometry geometry = view == null ? null : usable(view);
+        Geometry geometry = current();
         if (geometry == null) {
             return completedFuture(Optional.empty());
         }
@@ -146,9 +152,9 @@ final class Pages {
         }
     }
 
-    /** Goes by the build's scan, and by the page that was read last, which also has the keys that were added since. */
+    /** Estimates how full the filter is, from the build's scan and from the last page read, which has later adds too. */
     double fillOf(Geometry geometry) {
-        Geometry.Census scan = geometry.census();
+        Geometry.ScanStats scan = geometry.scan();
         Fill latest = latestFill;
         double ids = geometry.denseIds() == 0 ? 0 : Math.min(1, (scan.highestId() + 1.0) / geometry.denseIds());
         double hashed = (double) scan.hashedKeys() / geometry.capacity();
@@ -183,7 +189,7 @@ final class Pages {
     }
 
     private boolean saysMaybe(Page page, Geometry.Cell cell) {
-        return page.bits == null ? backend.clock().now() - page.readAt < RETRY_LOST.toNanos() : cell.isSetIn(page.bits);
+        return page.bits == null ? clock.now() - page.readAt < RETRY_LOST.toNanos() : cell.isSetIn(page.bits);
     }
 
     private boolean saysNo(Page page, Geometry.Cell cell, long oldest) {
@@ -206,12 +212,12 @@ final class Pages {
                         reply.watch(),
                         localAdds))
                 .exceptionallyCompose(failure -> Failures.isWrongType(failure)
-                        ? completedFuture(new Page(null, backend.clock().now(), null, localAdds))
+                        ? completedFuture(new Page(null, clock.now(), null, localAdds))
                         : failedFuture(failure))
                 .thenApply(page -> {
                     pages.put(new Id(geometry.build().id(), number), page);
                     if (page.bits == null) {
-                        flaws.pageLost(geometry);
+                        markFlawed(geometry);
                     } else if (number >= geometry.densePages()) {
                         noteFill(geometry, page.bits);
                     }
@@ -226,8 +232,8 @@ final class Pages {
         double keys = -Math.log1p(-(double) set / geometry.pageBits()) * geometry.pageBits() / geometry.hashes();
         double share = keys * geometry.hashedPages() / geometry.capacity();
         latestFill = new Fill(geometry.build().id(), share);
-        if (share > TOO_FULL) {
-            flaws.pageTooFull(geometry);
+        if (share > TOO_FULL && settings.canGrow(geometry)) {
+            markFlawed(geometry);
         }
     }
 }

@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.SeawallException;
-import dev.seawall.internal.generation.Generation;
-import dev.seawall.internal.generation.Geometry;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.filter.FilterStore.LockAction;
 import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -19,23 +20,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Decides when a cache's filter is built, and competes with the other nodes for the turn to do it. */
-final class Rebuilds<K> implements Pages.Flaws {
+/** Decides when a cache's filter is built, and competes with the other nodes for the lock to do it. */
+final class Rebuilds<K> {
     private static final Logger log = LoggerFactory.getLogger(Rebuilds.class);
 
     private static final Duration TICK = Duration.ofMillis(250);
-    private static final Duration TURN = Duration.ofSeconds(5);
+    private static final Duration LOCK_TERM = Duration.ofSeconds(5);
     private static final Duration RETRY = Duration.ofMillis(500);
-    private static final Duration REST_AFTER_FAILURE = Duration.ofSeconds(15);
-    private static final Duration REQUEST_PATIENCE = Duration.ofHours(1);
+    private static final Duration COOLDOWN_AFTER_FAILURE = Duration.ofSeconds(15);
+    private static final Duration REQUEST_TIMEOUT = Duration.ofHours(1);
 
     /** However often a filter is lost, scans take at most a sixth of the time, if its maximum age allows. */
-    private static final int REST_IN_BUILDS = 5;
+    private static final int COOLDOWN_IN_SCANS = 5;
 
     /** A build may wait this long for writers before it scans. */
     private static final Duration LEAST_LEAD = Duration.ofSeconds(15);
@@ -49,17 +51,20 @@ final class Rebuilds<K> implements Pages.Flaws {
     private final FilteredCache<K> cache;
     private final FilterSettings<K> settings;
     private final FilterStore store;
-    private final Backend backend;
+    private final Redis redis;
+    private final Threads threads;
+    private final Clock clock;
+    private final Tokens tokens;
     private final Membership membership;
     private final Pages pages;
+    private final Supplier<Build<K>> builds;
     private final String token;
 
     private final AtomicBoolean running = new AtomicBoolean();
     private final AtomicReference<@Nullable CompletableFuture<Void>> requested = new AtomicReference<>();
-    private volatile long flawedBuild;
     private volatile long notBefore = Clock.NEVER;
-    private volatile @Nullable Build<K> withTurn;
-    private volatile Geometry.Census lastCensus = Geometry.Census.NONE;
+    private volatile @Nullable Build<K> activeBuild;
+    private volatile Geometry.ScanStats lastScan = Geometry.ScanStats.NONE;
     private volatile boolean warned;
 
     // Only the timer touches these.
@@ -67,81 +72,73 @@ final class Rebuilds<K> implements Pages.Flaws {
     private int nextTouched = ThreadLocalRandom.current().nextInt(Geometry.MAX_PAGES);
     private double touchesOwed;
 
-    Rebuilds(FilteredCache<K> cache, FilterSettings<K> settings, Backend backend, Membership membership) {
+    Rebuilds(
+            FilteredCache<K> cache,
+            FilterSettings<K> settings,
+            Pages pages,
+            Supplier<Build<K>> builds,
+            Redis redis,
+            Threads threads,
+            Clock clock,
+            Tokens tokens,
+            Membership membership) {
         this.cache = cache;
         this.settings = settings;
-        this.backend = backend;
+        this.redis = redis;
+        this.threads = threads;
+        this.clock = clock;
+        this.tokens = tokens;
         this.membership = membership;
         store = cache.store();
-        token = backend.tokens().nextText();
-        pages = new Pages(cache, backend, this);
-        store.onAdd(pages::noteAdd);
-    }
-
-    Pages pages() {
-        return pages;
+        token = tokens.nextText();
+        this.pages = pages;
+        this.builds = builds;
     }
 
     void start() {
-        backend.threads().timer().every(TICK, this::tick);
+        threads.timer().every(TICK, this::tick);
     }
 
     /** Completes when a build that began after this call is in use. */
     CompletableFuture<Void> request() {
         CompletableFuture<Void> built =
                 requireNonNull(requested.updateAndGet(known -> known != null ? known : new CompletableFuture<>()));
-        return backend.threads()
-                .timer()
-                .until(built, REQUEST_PATIENCE.toNanos())
+        return threads.timer()
+                .until(built, REQUEST_TIMEOUT.toNanos())
                 .thenCompose(waited -> built.isDone()
                         ? built
                         : failedFuture(new SeawallException(
                                 "The key filter of cache '" + cache.name() + "' was not rebuilt within an hour.")));
     }
 
-    @Override
-    public void pageLost(Geometry geometry) {
-        flawedBuild = geometry.build().id();
-    }
-
-    @Override
-    public void pageTooFull(Geometry geometry) {
-        if (settings.canGrow(geometry)) {
-            flawedBuild = geometry.build().id();
-        }
-    }
-
     private void tick() {
-        if (backend.redis().isBehindProxy()) {
+        if (redis.isBehindProxy()) {
             refuseRequest();
             return;
         }
-        Build<K> build = withTurn;
+        Build<K> build = activeBuild;
         if (build != null && build.isStuck()) {
-            withTurn = null;
+            activeBuild = null;
             log.warn("The key source of cache '{}' hangs. Another node may build its filter.", cache.name());
         } else if (build != null) {
-            Futures.detach(store.turn(token, FilterStore.Turn.RENEW, TURN));
+            Futures.detach(store.lock(token, LockAction.RENEW, LOCK_TERM));
         }
-        Generation view = cache.generation().current();
-        if (view == null) {
+        if (cache.generation().current() == null) {
             return;
         }
+        Filters view = store.filters();
         Geometry inUse = pages.usable(view);
         if (inUse != null && inUse.build().id() != lastSeenBuild) {
             lastSeenBuild = inUse.build().id();
-            lastCensus = inUse.census();
-            backend.threads().sweeper().execute(() -> pages.keepOnly(inUse));
+            lastScan = inUse.scan();
+            threads.sweeper().execute(() -> pages.keepOnly(inUse));
         }
         if (inUse != null) {
             touchSome(inUse);
         }
         boolean wanted = requested.get() != null || isDue(view);
-        if (wanted
-                && backend.clock().now() >= notBefore
-                && backend.redis().trustsEveryPrimary()
-                && running.compareAndSet(false, true)) {
-            backend.threads().startJob(this::attempt);
+        if (wanted && clock.now() >= notBefore && redis.trustsEveryPrimary() && running.compareAndSet(false, true)) {
+            threads.startJob(this::attempt);
         }
     }
 
@@ -160,23 +157,23 @@ final class Rebuilds<K> implements Pages.Flaws {
             nextTouched = (nextTouched + 1) % inUse.pages();
             Futures.detach(store.touch(inUse, nextTouched).thenAccept(there -> {
                 if (!there) {
-                    pageLost(inUse);
+                    pages.markFlawed(inUse);
                 }
             }));
         }
     }
 
-    private Geometry.Census census(Generation view) {
-        Geometry last = view.filters().inUse();
-        return last != null ? last.census() : lastCensus;
+    private Geometry.ScanStats lastScanIn(Filters view) {
+        Geometry last = view.inUse();
+        return last != null ? last.scan() : lastScan;
     }
 
-    private boolean isDue(Generation view) {
+    private boolean isDue(Filters view) {
         Geometry inUse = pages.usable(view);
         if (inUse == null && pages.live(view) != null) {
-            return backend.clock().now() - view.filters().bornAt() > FOREIGN_FILTER_STAYS.toNanos();
+            return clock.now() - view.bornAt() > FOREIGN_FILTER_STAYS.toNanos();
         }
-        return inUse == null || inUse.build().id() == flawedBuild || pages.ageOf(view) > 1 - lead() || isOutgrown(view);
+        return inUse == null || pages.isFlawed(inUse) || pages.ageOf(view) > 1 - lead() || isOutgrown(inUse);
     }
 
     /** Returns the last share of a filter's maximum age, in which its successor is built. */
@@ -186,51 +183,45 @@ final class Rebuilds<K> implements Pages.Flaws {
                 Math.min(0.6, (double) LEAST_LEAD.toMillis() / settings.maxAge().toMillis()));
     }
 
-    private boolean isOutgrown(Generation view) {
-        Geometry inUse = pages.usable(view);
+    private boolean isOutgrown(@Nullable Geometry inUse) {
         return inUse != null && settings.hasOutgrown(inUse);
     }
 
     private void attempt() {
         Duration pause = RETRY;
         try {
-            Generation seen = cache.generation().current();
-            boolean insist = requested.get() != null || (seen != null && isOutgrown(seen));
-            long redisMillis =
-                    Futures.join(store.turn(token, insist ? FilterStore.Turn.INSIST : FilterStore.Turn.TAKE, TURN));
+            boolean insist = requested.get() != null || isOutgrown(pages.current());
+            long redisMillis = Futures.join(store.lock(token, insist ? LockAction.INSIST : LockAction.TAKE, LOCK_TERM));
             if (redisMillis != 0) {
-
-                pause = useTurn(redisMillis) ? Duration.ZERO : REST_AFTER_FAILURE;
+                pause = buildUnderLock(redisMillis) ? Duration.ZERO : COOLDOWN_AFTER_FAILURE;
             }
         } catch (RuntimeException unavailable) {
             Bugs.report(unavailable);
             // An outage is in the log already.
-            boolean news = !warned
-                    && backend.redis().trustsEveryPrimary()
-                    && !backend.threads().isClosing();
-            warned |= news;
-            log.atLevel(news ? Level.WARN : Level.DEBUG)
+            boolean firstFailure = !warned && redis.trustsEveryPrimary() && !threads.isClosing();
+            warned |= firstFailure;
+            log.atLevel(firstFailure ? Level.WARN : Level.DEBUG)
                     .log(
                             "The key filter of cache '{}' cannot be built: {}",
                             cache.name(),
                             Failures.describe(unavailable));
         } finally {
-            notBefore = backend.clock().now() + pause.toNanos();
+            notBefore = clock.now() + pause.toNanos();
             running.set(false);
         }
     }
 
     /** Returns false if the key source failed. */
-    private boolean useTurn(long redisMillis) {
+    private boolean buildUnderLock(long redisMillis) {
         CompletableFuture<Void> request = requested.getAndSet(null);
-        Build<K> build = new Build<>(cache, settings, backend, membership);
-        withTurn = build;
+        Build<K> build = builds.get();
+        activeBuild = build;
         boolean built = false;
         try {
-            // Another node may have finished a build just before this turn.
-            Generation view =
-                    Futures.join(cache.generation().since(backend.clock().now()));
-            built = (request != null || isDue(view)) && build.run(view, redisMillis, census(view), pages);
+            // Another node may have finished a build just before this one took the lock.
+            Filters view = Futures.join(store.filtersSince(clock.now()));
+            built = (request != null || isDue(view))
+                    && build.run(tokens.next(), view.generation(), redisMillis, lastScanIn(view), pages);
             warned = false;
         } catch (Build.SourceFailure failure) {
             log.warn(
@@ -244,12 +235,12 @@ final class Rebuilds<K> implements Pages.Flaws {
         } catch (InterruptedException closing) {
             Thread.currentThread().interrupt();
         } finally {
-            withTurn = null;
-            Duration rest = Collections.min(List.of(
-                            build.scanTime().multipliedBy(REST_IN_BUILDS),
+            activeBuild = null;
+            Duration cooldown = Collections.min(List.of(
+                            build.scanTime().multipliedBy(COOLDOWN_IN_SCANS),
                             settings.maxAge().dividedBy(2)))
                     .plus(RETRY);
-            Futures.detach(store.turn(token, FilterStore.Turn.REST, rest));
+            Futures.detach(store.lock(token, LockAction.REST, cooldown));
             if (request != null && !request.isDone()) {
                 Futures.relay(built ? Futures.done() : request(), request);
             }

@@ -14,7 +14,7 @@ final class Sampler {
     private final AtomicLong nextRepeatedAt = new AtomicLong(Clock.NEVER);
     private final AtomicLong nextAnyAt;
 
-    /** The hashes of recently rejected keys. A race loses a sighting at worst. */
+    /** The hashes of recently rejected keys. A race at worst misses one repeat. */
     private final int[] seen = new int[SLOTS];
 
     Sampler(Clock clock) {

@@ -21,7 +21,7 @@ public final class CacheGeneration {
     private final AtomicInteger localClears = new AtomicInteger();
 
     private volatile @Nullable Generation current;
-    private volatile Filters lastKnownFilters = Filters.NONE;
+    private volatile @Nullable HashSnapshot snapshot;
     private long doubtedAtRead;
 
     CacheGeneration(Generations all, String cache, List<Window> windows) {
@@ -79,8 +79,8 @@ public final class CacheGeneration {
         current = null;
     }
 
-    synchronized void learn(long read, Generation generation) {
-        lastKnownFilters = generation.filters();
+    synchronized void learn(long read, Generation generation, HashSnapshot source) {
+        snapshot = source;
         if (read > doubtedAtRead) {
             current = generation;
             all.invalidations().add();
@@ -91,8 +91,9 @@ public final class CacheGeneration {
         return localClears.get();
     }
 
-    public Filters lastKnownFilters() {
-        return lastKnownFilters;
+    /** Returns the latest read of the hash, even if in doubt. It is no older than any generation returned so far. */
+    public @Nullable HashSnapshot snapshot() {
+        return snapshot;
     }
 
     public String name() {

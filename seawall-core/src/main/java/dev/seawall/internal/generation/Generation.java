@@ -14,8 +14,7 @@ public record Generation(
         long clearedAt,
         long knownSince,
         long readAt,
-        @Nullable Watch watch,
-        Filters filters) {
+        @Nullable Watch watch) {
     /** Returns the latest instant at which this was the generation. */
     public long currentAt() {
         return watch == null ? readAt : Math.max(readAt, watch.confirmedAt());
@@ -28,8 +27,7 @@ public record Generation(
                 Math.max(clearedAt, other.clearedAt),
                 Math.max(knownSince, other.knownSince),
                 Math.min(currentAt(), other.currentAt()),
-                null,
-                Filters.NONE);
+                null);
     }
 
     boolean hasChanged() {

@@ -252,6 +252,7 @@ public final class Generations {
         }
         noteWindows(fields, reply.link());
         lastRead = reply;
+        HashSnapshot snapshot = new HashSnapshot(fields, reply.link());
         boolean sound = true;
         for (CacheGeneration cache : caches) {
             cache.keyShapes().check();
@@ -264,8 +265,7 @@ public final class Generations {
                     .allMatch(window -> declaredUntil.getOrDefault(window, Clock.NEVER) > renewBefore);
             Stamp clear = Stamp.parse(fields.get(cache.field()));
             int id = idOf(fields, cache.name());
-            Filters filters = Filters.parse(fields, cache.name(), reply.link());
-            cache.learn(read, new Generation(id, clear.time(), epoch.time(), reply.sentAt(), reply.watch(), filters));
+            cache.learn(read, new Generation(id, clear.time(), epoch.time(), reply.sentAt(), reply.watch()), snapshot);
         }
         modes.enforce();
         if (reply.watch() != null) {

@@ -49,7 +49,7 @@ public final class Modes {
      *
      * @param caches every known cache, with its own mode
      */
-    public record Board(Mode fleet, SortedMap<String, Mode> caches) {}
+    public record Snapshot(Mode fleet, SortedMap<String, Mode> caches) {}
 
     Modes(Generations generations, Redis redis, String key, Clock clock, Tokens tokens) {
         this.generations = generations;
@@ -75,8 +75,8 @@ public final class Modes {
     }
 
     /** Asks Redis. */
-    public CompletableFuture<Board> read() {
-        return confirmed(redis.ask(Command.getFields(key))).thenApply(this::boardOf);
+    public CompletableFuture<Snapshot> read() {
+        return confirmed(redis.ask(Command.getFields(key))).thenApply(this::snapshotOf);
     }
 
     /** Completes once Redis has the change, and this node runs by it. */
@@ -86,12 +86,12 @@ public final class Modes {
 
     /** Like {@link #setFleet}, and fails with {@link IllegalArgumentException} if the cache is not known. */
     public CompletableFuture<Void> setCache(String cache, Mode mode) {
-        return read().thenCompose(board -> {
-            Mode before = board.caches().get(cache);
+        return read().thenCompose(modes -> {
+            Mode before = modes.caches().get(cache);
             if (before == null) {
                 throw new IllegalArgumentException(
                         "No node has built a cache named '" + cache + "' in this namespace. The known caches are "
-                                + board.caches().keySet() + ".");
+                                + modes.caches().keySet() + ".");
             }
             return change(cache, mode, before);
         });
@@ -170,7 +170,7 @@ public final class Modes {
         });
     }
 
-    private Board boardOf(Reply reply) {
+    private Snapshot snapshotOf(Reply reply) {
         Map<String, String> fields = reply.fields();
         SortedMap<String, Mode> caches = new TreeMap<>();
         fields.forEach((field, until) -> {
@@ -187,7 +187,7 @@ public final class Modes {
         });
         caches.replaceAll((name, unset) ->
                 modeIn(settings, name, startsInShadow(name, fields, reply) ? Mode.SHADOW : Mode.NORMAL));
-        return new Board(modeIn(settings, FLEET, Mode.NORMAL), Collections.unmodifiableSortedMap(caches));
+        return new Snapshot(modeIn(settings, FLEET, Mode.NORMAL), Collections.unmodifiableSortedMap(caches));
     }
 
     private boolean startsInShadow(String cache, Map<String, String> fields, Reply reply) {

@@ -158,7 +158,7 @@ public final class Tag {
         if (doubts == doubtsBefore) {
             long clearedAt = Long.parseLong(parts.group(3));
             long knownSince = Long.parseLong(parts.group(2));
-            current = new Generation(id, clearedAt, knownSince, reply.sentAt(), reply.watch(), Filters.NONE);
+            current = new Generation(id, clearedAt, knownSince, reply.sentAt(), reply.watch());
             all.redis.invalidations().add();
         }
         return true;

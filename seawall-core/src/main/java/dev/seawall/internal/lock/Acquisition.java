@@ -17,9 +17,9 @@ final class Acquisition {
     private final long deadline;
     private final @Nullable Thread thread;
 
-    private final CompletableFuture<Grant> result = new CompletableFuture<>();
-    private final List<Hold> taken = new ArrayList<>();
-    private volatile CompletableFuture<Hold> awaited = new CompletableFuture<>();
+    private final CompletableFuture<LockHandle> result = new CompletableFuture<>();
+    private final List<Ownership> taken = new ArrayList<>();
+    private volatile CompletableFuture<Ownership> awaited = new CompletableFuture<>();
 
     Acquisition(
             Locks locks,
@@ -37,21 +37,21 @@ final class Acquisition {
     }
 
     /** Cancelling the result, if that succeeds, gives back whatever has been taken or is about to be. */
-    CompletableFuture<Grant> start() {
-        Futures.detach(result.whenComplete((grant, failure) -> awaited.cancel(false)));
+    CompletableFuture<LockHandle> start() {
+        Futures.detach(result.whenComplete((handle, failure) -> awaited.cancel(false)));
         takeNext();
         return result;
     }
 
     private void takeNext() {
-        CompletableFuture<Hold> next = new CompletableFuture<>();
+        CompletableFuture<Ownership> next = new CompletableFuture<>();
         awaited = next;
         if (result.isDone()) {
             next.cancel(false);
         }
-        Futures.detach(next.whenComplete((hold, failure) -> {
+        Futures.detach(next.whenComplete((ownership, failure) -> {
             if (failure == null) {
-                taken.add(hold);
+                taken.add(ownership);
                 goOn();
             } else {
                 fail(failure);
@@ -65,10 +65,10 @@ final class Acquisition {
     private void goOn() {
         if (taken.size() < names.size()) {
             takeNext();
-        } else if (taken.stream().allMatch(hold -> hold.turn().loss() == null)) {
-            Grant grant = grant();
-            if (!result.complete(grant)) {
-                Futures.detach(grant.release());
+        } else if (taken.stream().allMatch(ownership -> ownership.lease().loss() == null)) {
+            LockHandle handle = handle();
+            if (!result.complete(handle)) {
+                Futures.detach(handle.release());
             }
         } else if (clock.now() < deadline) {
             // One was lost during the wait for another.
@@ -83,12 +83,12 @@ final class Acquisition {
     }
 
     private CompletableFuture<Void> giveBack() {
-        Grant grant = grant();
+        LockHandle handle = handle();
         taken.clear();
-        return Futures.quietly(grant.release());
+        return Futures.quietly(handle.release());
     }
 
-    private Grant grant() {
-        return locks.grantOf(List.copyOf(taken), thread != null);
+    private LockHandle handle() {
+        return locks.handleOf(List.copyOf(taken), thread != null);
     }
 }

@@ -12,11 +12,11 @@ import java.util.concurrent.Semaphore;
 
 /** The threads that run loss listeners. They are not the workers, all of which the application's callbacks may block. */
 final class ListenerThreads implements Executor {
-    private static final int MOST_THREADS = 16;
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final int MAX_THREADS = 16;
+    private static final Duration TIMEOUT = Duration.ofSeconds(1);
 
     private final Threads threads;
-    private final Semaphore room = new Semaphore(MOST_THREADS);
+    private final Semaphore permits = new Semaphore(MAX_THREADS);
 
     /** No longer than the list of listeners, each of which runs once. */
     private final Queue<Runnable> pending = new ConcurrentLinkedQueue<>();
@@ -26,18 +26,18 @@ final class ListenerThreads implements Executor {
     }
 
     @Override
-    public void execute(Runnable notice) {
-        pending.add(notice);
+    public void execute(Runnable listener) {
+        pending.add(listener);
         startIfNeeded();
     }
 
     /** Completes when the listeners have run, or have had their time. */
     CompletableFuture<Void> awaitBriefly(CompletableFuture<?> listeners) {
-        return Futures.settled(threads.timer().until(listeners, PATIENCE.toNanos()));
+        return Futures.settled(threads.timer().until(listeners, TIMEOUT.toNanos()));
     }
 
     private void startIfNeeded() {
-        if (!pending.isEmpty() && room.tryAcquire()) {
+        if (!pending.isEmpty() && permits.tryAcquire()) {
             try {
                 threads.startJob(this::deliver);
             } catch (RejectedExecutionException closed) {
@@ -48,11 +48,11 @@ final class ListenerThreads implements Executor {
 
     private void deliver() {
         try {
-            for (Runnable notice = pending.poll(); notice != null; notice = pending.poll()) {
-                notice.run();
+            for (Runnable listener = pending.poll(); listener != null; listener = pending.poll()) {
+                listener.run();
             }
         } finally {
-            room.release();
+            permits.release();
         }
         startIfNeeded();
     }

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.seawall.OverloadedException;
 import dev.seawall.SeawallLock;
 import dev.seawall.Transactions;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,55 +21,61 @@ import org.jspecify.annotations.Nullable;
 /** The locks that one node holds or waits for. Its tick drives their renewals and time-outs, so a call sets no timer. */
 public final class Locks {
     private static final Duration TICK = Duration.ofMillis(25);
-    private static final int MOST_LOCKS = 100_000;
+    private static final int MAX_LOCKS = 100_000;
 
-    private final Backend backend;
+    private final Redis redis;
+    private final Threads threads;
+    private final Clock clock;
+    private final Tokens tokens;
     private final Transactions transactions;
-    private final Withdrawals withdrawals;
+    private final ReleaseSender releases;
     private final ListenerThreads listenerThreads;
-    private final Map<String, Line> lines = new ConcurrentHashMap<>();
+    private final Map<String, LockQueue> queues = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
     private volatile boolean closing;
 
-    public Locks(Backend backend, Transactions transactions) {
-        this.backend = backend;
+    public Locks(Redis redis, Threads threads, Clock clock, Tokens tokens, Transactions transactions) {
+        this.redis = redis;
+        this.threads = threads;
+        this.clock = clock;
+        this.tokens = tokens;
         this.transactions = transactions;
-        withdrawals = new Withdrawals(backend.redis(), backend.threads().timer());
-        listenerThreads = new ListenerThreads(backend.threads());
-        backend.threads().timer().every(TICK, this::tick);
+        releases = new ReleaseSender(redis, threads.timer());
+        listenerThreads = new ListenerThreads(threads);
+        threads.timer().every(TICK, this::tick);
     }
 
     /** Waits for locks, which are in the order of their keys, on behalf of the calling thread. */
-    public Grant acquire(List<LockName> names, LockSettings settings, Duration timeout) {
+    public LockHandle acquire(List<LockName> names, LockSettings settings, Duration timeout) {
         if (Thread.currentThread().isInterrupted()) {
             throw interrupted(names, new InterruptedException());
         }
-        CompletableFuture<Grant> grant = start(names, settings, timeout, Thread.currentThread());
+        CompletableFuture<LockHandle> handle = start(names, settings, timeout, Thread.currentThread());
         try {
-            return grant.get();
+            return handle.get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            if (!grant.cancel(false)) {
-                // The grant won the race, and nobody else will close it.
-                Futures.detach(grant.thenCompose(Grant::release));
+            if (!handle.cancel(false)) {
+                // The acquisition won the race, and nobody else will close it.
+                Futures.detach(handle.thenCompose(LockHandle::release));
             }
             throw interrupted(names, e);
         } catch (ExecutionException e) {
-            // It was made for this caller alone, on a thread whose stack says nothing.
+            // The exception belongs to this caller alone, but has the stack of another thread.
             throw (RuntimeException) requireNonNull(e.getCause()).fillInStackTrace();
         }
     }
 
     /** The future completes on a thread that must not block. */
-    public CompletableFuture<Grant> acquireAsync(List<LockName> names, LockSettings settings, Duration timeout) {
+    public CompletableFuture<LockHandle> acquireAsync(List<LockName> names, LockSettings settings, Duration timeout) {
         return start(names, settings, timeout, null);
     }
 
-    private CompletableFuture<Grant> start(
+    private CompletableFuture<LockHandle> start(
             List<LockName> names, LockSettings settings, Duration timeout, @Nullable Thread thread) {
-        backend.threads().ensureOpen();
-        long deadline = backend.clock().now() + timeout.toNanos();
-        return new Acquisition(this, backend.clock(), names, settings, deadline, thread).start();
+        threads.ensureOpen();
+        long deadline = clock.now() + timeout.toNanos();
+        return new Acquisition(this, clock, names, settings, deadline, thread).start();
     }
 
     private static RuntimeException interrupted(List<LockName> names, InterruptedException cause) {
@@ -75,11 +84,11 @@ public final class Locks {
 
     /** Returns whether a caller on this node holds the lock or waits for it. */
     public boolean isActive(LockName name) {
-        return lines.containsKey(name.key());
+        return queues.containsKey(name.key());
     }
 
     public int active() {
-        return lines.size();
+        return queues.size();
     }
 
     /** Turns waiters away, and completes when the holders have released too. */
@@ -91,29 +100,29 @@ public final class Locks {
 
     /** Tells whoever still holds a lock that it is lost. */
     public void abandon() {
-        lines.values().forEach(Line::abandon);
+        queues.values().forEach(LockQueue::abandon);
     }
 
     private void tick() {
-        lines.values().forEach(Line::tick);
-        if (closing && lines.isEmpty() && withdrawals.isIdle()) {
+        queues.values().forEach(LockQueue::tick);
+        if (closing && queues.isEmpty() && releases.isIdle()) {
             drained.complete(null);
         }
     }
 
     void join(LockName name, Waiter waiter) {
-        if (lines.size() >= MOST_LOCKS && !isActive(name)) {
-            waiter.hold()
+        if (queues.size() >= MAX_LOCKS && !isActive(name)) {
+            waiter.ownership()
                     .completeExceptionally(
-                            new OverloadedException("This node holds or waits for " + MOST_LOCKS + " locks already"));
+                            new OverloadedException("This node holds or waits for " + MAX_LOCKS + " locks already"));
         } else {
-            lines.computeIfAbsent(name.key(), key -> new Line(this, name, backend.clock()))
+            queues.computeIfAbsent(name.key(), key -> new LockQueue(this, name, clock))
                     .join(waiter);
         }
     }
 
-    void forget(Line line) {
-        lines.remove(line.name().key(), line);
+    void forget(LockQueue queue) {
+        queues.remove(queue.name().key(), queue);
     }
 
     boolean isClosing() {
@@ -121,11 +130,10 @@ public final class Locks {
     }
 
     Ticket newTicket(LockName name) {
-        return new Ticket(
-                backend.redis(), withdrawals, name.key(), backend.tokens().nextText());
+        return new Ticket(redis, releases, name.key(), tokens.nextText());
     }
 
-    Grant grantOf(List<Hold> holds, boolean ownedByThread) {
-        return new Grant(holds, ownedByThread, transactions, listenerThreads);
+    LockHandle handleOf(List<Ownership> ownerships, boolean ownedByThread) {
+        return new LockHandle(ownerships, ownedByThread, transactions, listenerThreads);
     }
 }

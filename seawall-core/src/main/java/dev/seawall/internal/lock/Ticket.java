@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * One node's identity in a lock's key, from its first request until it withdraws. It is never used again, so a
- * command that Redis runs late cannot touch a later turn of the same node.
+ * command that Redis runs late cannot touch a later lease of the same node.
  */
 final class Ticket {
     private static final Script ACQUIRE = script("acquire.lua");
@@ -21,16 +21,16 @@ final class Ticket {
     private static final Script RELEASE = script("release.lua");
 
     private final Redis redis;
-    private final Withdrawals withdrawals;
+    private final ReleaseSender releases;
     private final String key;
     private final String id;
 
     private volatile boolean knownToRedis;
     private volatile boolean unanswered;
 
-    Ticket(Redis redis, Withdrawals withdrawals, String key, String id) {
+    Ticket(Redis redis, ReleaseSender releases, String key, String id) {
         this.redis = redis;
-        this.withdrawals = withdrawals;
+        this.releases = releases;
         this.key = key;
         this.id = id;
     }
@@ -39,7 +39,7 @@ final class Ticket {
         return Script.of(Ticket.class, "lock.lua", file);
     }
 
-    /** Asks for the lock, and if {@code waits}, for a place in line. */
+    /** Asks for the lock, and if {@code waits}, for a place in the queue. */
     CompletableFuture<Reply> ask(LockSettings settings, boolean waits) {
         if (!redis.reaches(key)) {
             return CompletableFuture.failedFuture(redis.unavailable());
@@ -74,12 +74,11 @@ final class Ticket {
 
     /** Gives up the grant with this token. Completes with false only if Redis says that it was gone. */
     CompletableFuture<Boolean> release(long token) {
-        return withdrawals
-                .deliver(RELEASE.on(key, id, token, unanswered ? "void" : "done"))
+        return releases.deliver(RELEASE.on(key, id, token, unanswered ? "void" : "done"))
                 .handle((reply, failure) -> failure != null || reply.integer(0) == 1);
     }
 
-    /** Gives up a place in line, or a grant that this node never heard of. */
+    /** Gives up a place in the queue, or a grant that this node never heard of. */
     void withdraw() {
         if (knownToRedis) {
             Futures.detach(release(0));

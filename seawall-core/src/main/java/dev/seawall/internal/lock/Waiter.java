@@ -4,9 +4,9 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A caller in a line. It leaves by cancelling {@code hold}.
+ * A caller in a queue. It leaves by cancelling {@code ownership}.
  *
- * @param thread the thread that will own the hold, or null for an asynchronous call
+ * @param thread the thread that will own the lock, or null for an asynchronous call
  */
 record Waiter(
-        LockSettings settings, long deadline, @Nullable Thread thread, CompletableFuture<Hold> hold) {}
+        LockSettings settings, long deadline, @Nullable Thread thread, CompletableFuture<Ownership> ownership) {}

@@ -1,6 +1,6 @@
 package dev.seawall.internal.node;
 
-import dev.seawall.internal.lock.Grant;
+import dev.seawall.internal.lock.LockHandle;
 import dev.seawall.internal.runtime.Clock;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ public final class LockTally {
     }
 
     /** The grant is null if the wait ended without the lock. */
-    public void ended(long begunAt, @Nullable Grant grant) {
+    public void ended(long begunAt, @Nullable LockHandle grant) {
         waitNanos.add(clock.now() - begunAt);
         if (grant == null) {
             notAcquired.increment();

@@ -102,17 +102,27 @@ public final class Node {
         backend = new Backend(clock, threads, tokens, redis, generations, tags, leases, marks, journal);
         WriteWiring writePath = WriteWiring.of(backend, settings);
         openWrites = writePath.open();
-        membership = new Membership(backend, settings.keyspace(), settings.replayWait(), openWrites::oldest);
+        membership = new Membership(
+                redis,
+                journal,
+                generations,
+                clock,
+                timer,
+                tokens,
+                settings.keyspace(),
+                settings.replayWait(),
+                openWrites::oldest);
         gate = new Gate(settings.gate(), timer.asScheduler(), clock::now, membership::liveNodes);
         threads.sizeLoadersFor(gate.ceiling());
         writes = writePath.writes();
-        deliveries = new Deliveries(backend, settings.keyspace(), this::targetOf);
-        locks = new Locks(backend, settings.transactions());
-        atomics = new Atomics(backend, settings.keyspace(), locks);
+        deliveries = new Deliveries(
+                redis, journal, generations, tags, threads, tokens, clock, settings.keyspace(), this::targetOf);
+        locks = new Locks(redis, threads, clock, tokens, settings.transactions());
+        atomics = new Atomics(redis, threads, clock, tokens, settings.keyspace(), locks);
         lockTally = new LockTally(clock);
-        suspension = new Suspension(backend, membership, openWrites, () -> {
+        suspension = new Suspension(redis, journal, generations, leases, threads, clock, membership, openWrites, () -> {
             caches.values().forEach(cache -> cache.group.forgetAll());
-            atomics.forgetLanes();
+            atomics.forgetSessions();
         });
         modes().onChange(() -> caches.values().forEach(cache -> cache.follow(modes())));
     }
@@ -177,8 +187,12 @@ public final class Node {
                                 named.filterStore,
                                 named.group.counters()),
                         keyFilter,
-                        backend,
-                        membership));
+                        backend.redis(),
+                        membership,
+                        backend.threads(),
+                        backend.clock(),
+                        backend.tokens(),
+                        settings.markTerm()));
             }
             Reads<K, V> reads =
                     new Reads<>(state, backend, membership, named.lane, openWrites, runningLoads, named::filter);
@@ -199,8 +213,8 @@ public final class Node {
     private NamedCache newName(CacheSettings<?, ?> first) {
         CacheGroup group = new CacheGroup(
                 first, backend.generations(), backend.journal(), backend.redis().invalidations());
-        FilterStore filterStore =
-                new FilterStore(backend, group.generation(), settings.keyspace().filterPrefixOf(first.name()));
+        FilterStore filterStore = new FilterStore(
+                group.generation(), settings.keyspace(), backend.redis(), backend.journal(), backend.clock());
         return new NamedCache(first, group, filterStore, gate.lane(first.name(), first.breakOn()));
     }
 

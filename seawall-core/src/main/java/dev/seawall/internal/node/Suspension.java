@@ -2,11 +2,14 @@ package dev.seawall.internal.node;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.entry.Leases;
+import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.write.OpenWrites;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -26,8 +29,12 @@ final class Suspension {
     private static final Duration STEP = Duration.ofSeconds(2);
     private static final Duration POLL = Duration.ofMillis(10);
 
-    private final Backend backend;
     private final Redis redis;
+    private final Journal journal;
+    private final Generations generations;
+    private final Leases leases;
+    private final Threads threads;
+    private final Clock clock;
     private final Membership membership;
     private final OpenWrites openWrites;
     private final Runnable forgetLocalState;
@@ -38,9 +45,22 @@ final class Suspension {
     private long suspendedAt;
     private long suspendedAtWallMillis;
 
-    Suspension(Backend backend, Membership membership, OpenWrites openWrites, Runnable forgetLocalState) {
-        this.backend = backend;
-        redis = backend.redis();
+    Suspension(
+            Redis redis,
+            Journal journal,
+            Generations generations,
+            Leases leases,
+            Threads threads,
+            Clock clock,
+            Membership membership,
+            OpenWrites openWrites,
+            Runnable forgetLocalState) {
+        this.redis = redis;
+        this.journal = journal;
+        this.generations = generations;
+        this.leases = leases;
+        this.threads = threads;
+        this.clock = clock;
         this.membership = membership;
         this.openWrites = openWrites;
         this.forgetLocalState = forgetLocalState;
@@ -48,17 +68,17 @@ final class Suspension {
 
     void suspend() {
         locked(() -> {
-            if (suspended || backend.threads().isClosing()) {
+            if (suspended || threads.isClosing()) {
                 return;
             }
             boolean left = leave();
             redis.suspend();
             if (left) {
                 // Under its new name the node would replay them all, or clear every cache if they are many.
-                backend.journal().forgetAcknowledged();
+                journal.forgetAcknowledged();
             }
             suspended = true;
-            suspendedAt = backend.clock().now();
+            suspendedAt = clock.now();
             suspendedAtWallMillis = System.currentTimeMillis();
             log.info("Seawall is suspended, and has closed its connections to Redis");
         });
@@ -66,9 +86,8 @@ final class Suspension {
 
     /** Returns whether the node left its fleet with nothing owed to it. */
     private boolean leave() {
-        Journal journal = backend.journal();
-        Futures.waitFor(CompletableFuture.allOf(backend.leases().releaseAll(), openWrites.allEnded()), STEP);
-        Futures.waitFor(journal.drain(backend.threads().timer()), STEP);
+        Futures.waitFor(CompletableFuture.allOf(leases.releaseAll(), openWrites.allEnded()), STEP);
+        Futures.waitFor(journal.drain(threads.timer()), STEP);
         boolean settled = openWrites.count() == 0 && journal.undelivered() == 0 && redis.trustsEveryPrimary();
         if (settled) {
             Futures.waitFor(membership.leave(), STEP);
@@ -79,12 +98,12 @@ final class Suspension {
     /** Returns once Redis is in use, has failed to answer, or the time is up. */
     void resume(Duration patience) {
         locked(() -> {
-            backend.threads().ensureOpen();
+            threads.ensureOpen();
             if (!suspended) {
                 return;
             }
             reconnect();
-            long deadline = backend.clock().now() + patience.toNanos();
+            long deadline = clock.now() + patience.toNanos();
             Futures.waitFor(CompletableFuture.anyOf(inUse(deadline), redis.firstFailure()), patience);
             log.info("Seawall has resumed");
         });
@@ -93,7 +112,7 @@ final class Suspension {
     /** Lets a node that is closing deliver what was written while it was suspended. No suspension follows. */
     void reconnectIfOwing() {
         locked(() -> {
-            if (suspended && (backend.journal().undelivered() > 0 || openWrites.count() > 0)) {
+            if (suspended && (journal.undelivered() > 0 || openWrites.count() > 0)) {
                 reconnect();
             }
         });
@@ -102,7 +121,7 @@ final class Suspension {
     private void reconnect() {
         // The monotonic clock need not run between a checkpoint and its restore.
         long away = MILLISECONDS.toNanos(System.currentTimeMillis() - suspendedAtWallMillis);
-        backend.clock().advance(away - (backend.clock().now() - suspendedAt));
+        clock.advance(away - (clock.now() - suspendedAt));
         forgetLocalState.run();
         membership.rename();
         suspended = false;
@@ -111,10 +130,10 @@ final class Suspension {
 
     /** As at a start, the first read must not go past a kill switch. */
     private CompletableFuture<Void> inUse(long deadline) {
-        if (backend.clock().now() >= deadline || redis.trustsEveryPrimary()) {
-            return Futures.quietly(backend.generations().catchUp());
+        if (clock.now() >= deadline || redis.trustsEveryPrimary()) {
+            return Futures.quietly(generations.catchUp());
         }
-        return backend.threads().timer().delay(POLL.toNanos()).thenCompose(waited -> inUse(deadline));
+        return threads.timer().delay(POLL.toNanos()).thenCompose(waited -> inUse(deadline));
     }
 
     private void locked(Runnable action) {

@@ -61,14 +61,23 @@ public final class Membership {
     private volatile int liveNodes = 1;
     private volatile long allServedAt;
 
-    public Membership(Backend backend, Keyspace keyspace, Duration replayWait, Supplier<OptionalLong> oldestWrite) {
+    public Membership(
+            Redis redis,
+            Journal journal,
+            Generations generations,
+            Clock clock,
+            Timer timer,
+            Tokens tokens,
+            Keyspace keyspace,
+            Duration replayWait,
+            Supplier<OptionalLong> oldestWrite) {
         this.oldestWrite = oldestWrite;
-        redis = backend.redis();
-        journal = backend.journal();
-        generations = backend.generations();
-        clock = backend.clock();
-        timer = backend.threads().timer();
-        tokens = backend.tokens();
+        this.redis = redis;
+        this.journal = journal;
+        this.generations = generations;
+        this.clock = clock;
+        this.timer = timer;
+        this.tokens = tokens;
         node = tokens.nextText();
         this.replayWait = replayWait;
         keyPrefix = keyspace.members();

@@ -11,13 +11,18 @@ import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.filter.FilterStore;
 import dev.seawall.internal.generation.CacheGeneration;
+import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Tag;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.generation.Tags;
+import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,28 +39,49 @@ import org.jspecify.annotations.Nullable;
 public final class Deliveries {
     private static final int MAX_FOREIGN_CACHES = 1000;
 
-    private final Backend backend;
+    private final Redis redis;
+    private final Journal journal;
+    private final Generations generations;
+    private final Tags tags;
+    private final Threads threads;
+    private final Tokens tokens;
     private final Keyspace keyspace;
+    private final Clock clock;
     private final Function<String, @Nullable Target> defined;
     private final Cache<String, Target> foreign;
 
     /** A cache, which this node may not define. */
     public record Target(CacheGeneration generation, FilterStore filter, Runnable forgetAll) {}
 
-    public Deliveries(Backend backend, Keyspace keyspace, Function<String, @Nullable Target> defined) {
-        this.backend = backend;
+    public Deliveries(
+            Redis redis,
+            Journal journal,
+            Generations generations,
+            Tags tags,
+            Threads threads,
+            Tokens tokens,
+            Clock clock,
+            Keyspace keyspace,
+            Function<String, @Nullable Target> defined) {
+        this.redis = redis;
+        this.journal = journal;
+        this.generations = generations;
+        this.tags = tags;
+        this.threads = threads;
+        this.tokens = tokens;
+        this.clock = clock;
         this.keyspace = keyspace;
         this.defined = defined;
         foreign = Caffeine.newBuilder()
                 .maximumSize(MAX_FOREIGN_CACHES)
-                .executor(backend.threads().sweeper())
+                .executor(threads.sweeper())
                 .<String, Target>evictionListener((name, target, cause) ->
-                        backend.generations().unfollow(requireNonNull(target).generation()))
+                        generations.unfollow(requireNonNull(target).generation()))
                 .build();
     }
 
     public CompletableFuture<Void> deliver(Collection<Invalidation> invalidations) {
-        backend.threads().ensureOpen();
+        threads.ensureOpen();
         List<CompletableFuture<Boolean>> parts = new ArrayList<>();
         invalidations.stream()
                 .distinct()
@@ -68,7 +94,7 @@ public final class Deliveries {
                         }));
         return Futures.allTrue(parts).thenAccept(confirmed -> {
             if (!confirmed) {
-                throw backend.redis().unavailable();
+                throw redis.unavailable();
             }
         });
     }
@@ -88,20 +114,19 @@ public final class Deliveries {
         String prefix = keyspace.prefixOf(cache);
         List<String> keys = keyTexts.stream().map(prefix::concat).toList();
         return target.filter()
-                .offer(keyTexts, () -> bury(target.generation(), keys))
+                .offer(keyTexts, () -> invalidateEntries(target.generation(), keys))
                 .thenCompose(confirmed -> confirmed ? awaitPushes(keys) : completedFuture(false));
     }
 
     /** Needs a recent view of the generations, which tells how long the cache's readers want its tombstones kept. */
-    private CompletableFuture<Boolean> bury(CacheGeneration cache, List<String> keys) {
+    private CompletableFuture<Boolean> invalidateEntries(CacheGeneration cache, List<String> keys) {
         Duration tombstone = Collections.max(List.of(CacheSettings.SHORTEST_TOMBSTONE, cache.declaredTombstone()));
-        long noMark = backend.tokens().next();
-        return Futures.inWindows(keys, key -> backend.journal().offer(Marks.end(key, cache, noMark, tombstone)));
+        long noMark = tokens.next();
+        return Futures.inWindows(keys, key -> journal.offer(Marks.end(key, cache, noMark, tombstone)));
     }
 
     /** A key's text does not lead to its local copy. Redis's push does, and comes before the reply to any later command. */
     private CompletableFuture<Boolean> awaitPushes(List<String> keys) {
-        Redis redis = backend.redis();
         List<CompletableFuture<Reply>> replies = redis.links().stream()
                 .flatMap(link -> keys.stream()
                         .filter(key -> link.owns(redis.slotOf(key)))
@@ -112,20 +137,18 @@ public final class Deliveries {
     }
 
     private CompletableFuture<Boolean> invalidateTag(String name) {
-        Tag tag = backend.tags().named(name);
-        return backend.journal().offer(tag.notice()).whenComplete((confirmed, failure) -> tag.noteLocalWrite());
+        Tag tag = tags.named(name);
+        return journal.offer(tag.notice()).whenComplete((confirmed, failure) -> tag.noteLocalWrite());
     }
 
     private CompletableFuture<Boolean> clear(String cache) {
         Target target = targetOf(cache);
-        return backend.journal()
-                .offer(backend.generations().clearOf(target.generation()))
-                .thenApply(confirmed -> {
-                    if (confirmed) {
-                        target.forgetAll().run();
-                    }
-                    return confirmed;
-                });
+        return journal.offer(generations.clearOf(target.generation())).thenApply(confirmed -> {
+            if (confirmed) {
+                target.forgetAll().run();
+            }
+            return confirmed;
+        });
     }
 
     private Target targetOf(String cache) {
@@ -134,9 +157,8 @@ public final class Deliveries {
             return own;
         }
         return foreign.get(cache, name -> {
-            CacheGeneration generation = backend.generations().follow(name);
-            return new Target(
-                    generation, new FilterStore(backend, generation, keyspace.filterPrefixOf(name)), () -> {});
+            CacheGeneration generation = generations.follow(name);
+            return new Target(generation, new FilterStore(generation, keyspace, redis, journal, clock), () -> {});
         });
     }
 }

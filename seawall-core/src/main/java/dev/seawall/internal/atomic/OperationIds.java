@@ -5,16 +5,16 @@ import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
- * Identifies changes of counters. A lane carries one change at a time, so Redis keeps a receipt per lane and not per
- * change, and there are only as many lanes as threads have ever changed counters at once.
+ * Identifies a change of a counter by a session and a sequence number. A session makes one change at a time, so Redis
+ * keeps one receipt per session. There are only as many sessions as threads have ever changed counters at once.
  */
-final class Lanes {
+final class OperationIds {
     private final Tokens tokens;
     private final Deque<Operation> free = new ConcurrentLinkedDeque<>();
 
-    record Operation(String lane, long number) {}
+    record Operation(String session, long sequence) {}
 
-    Lanes(Tokens tokens) {
+    OperationIds(Tokens tokens) {
         this.tokens = tokens;
     }
 
@@ -28,6 +28,6 @@ final class Lanes {
     }
 
     void end(Operation operation) {
-        free.addFirst(new Operation(operation.lane(), operation.number() + 1));
+        free.addFirst(new Operation(operation.session(), operation.sequence() + 1));
     }
 }

@@ -9,19 +9,19 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A grant from Redis to this node, and its lease.
+ * This node's lease on a lock in Redis, under which several of its callers may own the lock, one after the other.
  *
  * <p>The lease is counted from before the request was sent, and is given up a tenth early. So it ends here before it
  * ends in Redis, whatever the delays. Once it has ended here, no late renewal brings it back.
  */
-final class Turn {
+final class LockLease {
     static final String GONE = "Redis no longer has it: its key was deleted, evicted, or lost in a restart or failover";
 
-    /** How many tokens {@code acquire.lua} sets aside for a turn. */
+    /** How many tokens {@code acquire.lua} sets aside for one lease. */
     private static final int TOKENS = 32;
 
     /** For how long the lock may pass between this node's callers before other nodes get their turn. */
-    private static final Duration SHARE = Duration.ofMillis(20);
+    private static final Duration TIME_SLICE = Duration.ofMillis(20);
 
     private static final Duration CHECK_PERIOD = Duration.ofMillis(150);
     private static final int RENEWALS_PER_LEASE = 4;
@@ -34,8 +34,8 @@ final class Turn {
     private final long lastInstant;
     private final long margin;
 
-    // Only the line touches these.
-    private int holds;
+    // Only the queue touches these.
+    private int owners;
     private CompletableFuture<?> renewal = Futures.done();
     private CompletableFuture<?> check = Futures.done();
     private long checkedAt;
@@ -45,7 +45,7 @@ final class Turn {
     private long endsAt;
     private @Nullable String loss;
 
-    Turn(Ticket ticket, long token, LockSettings settings, long askedAt, Clock clock) {
+    LockLease(Ticket ticket, long token, LockSettings settings, long askedAt, Clock clock) {
         this.ticket = ticket;
         this.token = token;
         this.settings = settings;
@@ -76,12 +76,14 @@ final class Turn {
     boolean admits(Waiter waiter) {
         return loss() == null
                 && settings.equals(waiter.settings())
-                && (holds == 0
-                        || (holds < TOKENS && settings.maxHold() == null && clock.now() - grantedAt < SHARE.toNanos()));
+                && (owners == 0
+                        || (owners < TOKENS
+                                && settings.maxHold() == null
+                                && clock.now() - grantedAt < TIME_SLICE.toNanos()));
     }
 
     long nextToken() {
-        return token + holds++;
+        return token + owners++;
     }
 
     void renewIfDue() {

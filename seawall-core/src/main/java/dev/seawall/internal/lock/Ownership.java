@@ -7,9 +7,9 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's possession of one lock, with its fencing token. The owning thread may enter it more than once. */
-final class Hold {
-    private final Line line;
-    private final Turn turn;
+final class Ownership {
+    private final LockQueue queue;
+    private final LockLease lease;
     private final long token;
     private final CompletableFuture<Void> lost = new CompletableFuture<>();
 
@@ -18,19 +18,19 @@ final class Hold {
     private int ownersEntries = 1;
     private boolean counted;
 
-    Hold(Line line, Turn turn, @Nullable Thread owner) {
-        this.line = line;
-        this.turn = turn;
+    Ownership(LockQueue queue, LockLease lease, @Nullable Thread owner) {
+        this.queue = queue;
+        this.lease = lease;
         this.owner = owner;
-        token = turn.nextToken();
+        token = lease.nextToken();
     }
 
     LockName name() {
-        return line.name();
+        return queue.name();
     }
 
-    Turn turn() {
-        return turn;
+    LockLease lease() {
+        return lease;
     }
 
     long token() {
@@ -41,7 +41,7 @@ final class Hold {
         return lost;
     }
 
-    /** Only once, or a long hold would keep a listener for every entry that it has ever had. */
+    /** Registers only once, so that re-entries do not pile up callbacks. */
     synchronized void countLoss(LongAdder losses) {
         if (!counted) {
             counted = true;
@@ -50,7 +50,7 @@ final class Hold {
     }
 
     synchronized boolean reenter(Thread thread) {
-        if (!thread.equals(owner) || turn.loss() != null) {
+        if (!thread.equals(owner) || lease.loss() != null) {
             return false;
         }
         entries++;
@@ -58,7 +58,7 @@ final class Hold {
         return true;
     }
 
-    /** Makes one of the owner's entries nobody's. */
+    /** Detaches one entry from the owning thread. */
     synchronized void disown() {
         if (--ownersEntries == 0) {
             owner = null;
@@ -69,18 +69,18 @@ final class Hold {
         return owner == null || owner.isAlive();
     }
 
-    /** Ends one entry, and with the last the hold. Fails if the lock was lost before now. */
+    /** Ends one entry. The last one releases the lock. Fails if the lock was lost before now. */
     CompletableFuture<Void> exit() {
-        String loss = turn.loss();
+        String loss = lease.loss();
         boolean last;
         synchronized (this) {
             last = --entries == 0;
         }
-        CompletableFuture<Boolean> kept = last ? line.release(this) : CompletableFuture.completedFuture(true);
+        CompletableFuture<Boolean> kept = last ? queue.release(this) : CompletableFuture.completedFuture(true);
         return loss != null
                 ? CompletableFuture.failedFuture(reportLoss(loss))
                 : kept.thenCompose(stillThere ->
-                        stillThere ? Futures.done() : CompletableFuture.failedFuture(reportLoss(Turn.GONE)));
+                        stillThere ? Futures.done() : CompletableFuture.failedFuture(reportLoss(LockLease.GONE)));
     }
 
     HeldLock.LostException reportLoss(String reason) {

@@ -11,50 +11,55 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** What one call was given: an entry into the hold of each lock that it asked for. */
-public final class Grant {
-    private final List<Hold> holds;
+/** The locks that one call has acquired. It counts as one entry into the ownership of each. */
+public final class LockHandle {
+    private final List<Ownership> ownerships;
     private final Transactions transactions;
-    private final LossNotices notices;
+    private final LossListeners listeners;
     private final AtomicBoolean ownedByThread;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Grant(List<Hold> holds, boolean ownedByThread, Transactions transactions, ListenerThreads listenerThreads) {
-        this.holds = holds;
+    LockHandle(
+            List<Ownership> ownerships,
+            boolean ownedByThread,
+            Transactions transactions,
+            ListenerThreads listenerThreads) {
+        this.ownerships = ownerships;
         this.ownedByThread = new AtomicBoolean(ownedByThread);
         this.transactions = transactions;
-        notices = new LossNotices(holds, listenerThreads);
+        listeners = new LossListeners(ownerships, listenerThreads);
     }
 
     public List<String> names() {
-        return holds.stream().map(hold -> hold.name().name()).toList();
+        return ownerships.stream().map(ownership -> ownership.name().name()).toList();
     }
 
     public long token(int index) {
-        return holds.get(index).token();
+        return ownerships.get(index).token();
     }
 
     public int size() {
-        return holds.size();
+        return ownerships.size();
     }
 
     public boolean isHeld() {
-        return !closed.get() && holds.stream().allMatch(hold -> hold.turn().loss() == null);
+        return !closed.get()
+                && ownerships.stream().allMatch(ownership -> ownership.lease().loss() == null);
     }
 
     public void onLoss(Runnable listener) {
-        notices.add(listener);
+        listeners.add(listener);
     }
 
-    /** Counts each of its locks that is lost, unless an earlier entry into the same hold does. */
+    /** Counts each of its locks that is lost, unless an earlier entry into the same ownership does. */
     public void countLosses(LongAdder losses) {
-        holds.forEach(hold -> hold.countLoss(losses));
+        ownerships.forEach(ownership -> ownership.countLoss(losses));
     }
 
-    /** From now on the acquiring thread cannot enter through this grant, and may end without harm to it. */
+    /** From now on the acquiring thread cannot enter through this handle, and may end without harm to it. */
     private void disown() {
         if (ownedByThread.getAndSet(false)) {
-            holds.forEach(Hold::disown);
+            ownerships.forEach(Ownership::disown);
         }
     }
 
@@ -107,14 +112,14 @@ public final class Grant {
                 () -> Futures.join(loss == null && committed ? release() : Futures.settled(release()))));
         return loss == null
                 ? Futures.done()
-                : notices.delivered().thenCompose(told -> CompletableFuture.failedFuture(loss));
+                : listeners.delivered().thenCompose(told -> CompletableFuture.failedFuture(loss));
     }
 
     private HeldLock.@Nullable LostException knownLoss() {
-        for (Hold hold : holds) {
-            String loss = hold.turn().loss();
+        for (Ownership ownership : ownerships) {
+            String loss = ownership.lease().loss();
             if (loss != null) {
-                return hold.reportLoss(loss);
+                return ownership.reportLoss(loss);
             }
         }
         return null;
@@ -123,6 +128,7 @@ public final class Grant {
     /** Releases now, whatever transaction is open. It is called once. */
     public CompletableFuture<Void> release() {
         disown();
-        return notices.endAfter(Futures.all(holds.stream().map(Hold::exit).toList()));
+        return listeners.endAfter(
+                Futures.all(ownerships.stream().map(Ownership::exit).toList()));
     }
 }

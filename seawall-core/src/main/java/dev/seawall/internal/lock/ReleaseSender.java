@@ -11,17 +11,17 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Sends releases, and repeats those that fail. One that is given up costs others the rest of a lease, and no more. */
-final class Withdrawals {
+final class ReleaseSender {
     private static final Duration RETRY = Duration.ofMillis(200);
-    private static final int MOST_RETRIES = 300;
-    private static final int MOST_RETRYING = 10_000;
+    private static final int MAX_RETRIES = 300;
+    private static final int MAX_RETRYING = 10_000;
 
     private final Redis redis;
     private final Timer timer;
-    private final Semaphore room = new Semaphore(MOST_RETRYING);
+    private final Semaphore permits = new Semaphore(MAX_RETRYING);
     private final AtomicInteger inFlight = new AtomicInteger();
 
-    Withdrawals(Redis redis, Timer timer) {
+    ReleaseSender(Redis redis, Timer timer) {
         this.redis = redis;
         this.timer = timer;
     }
@@ -31,8 +31,8 @@ final class Withdrawals {
         inFlight.incrementAndGet();
         return redis.tell(release).whenComplete((reply, failure) -> {
             inFlight.decrementAndGet();
-            if (failure != null && room.tryAcquire()) {
-                retry(release, MOST_RETRIES);
+            if (failure != null && permits.tryAcquire()) {
+                retry(release, MAX_RETRIES);
             }
         });
     }
@@ -48,7 +48,7 @@ final class Withdrawals {
                     if (closed == null && !delivered && left > 1) {
                         retry(release, left - 1);
                     } else {
-                        room.release();
+                        permits.release();
                     }
                 }));
     }

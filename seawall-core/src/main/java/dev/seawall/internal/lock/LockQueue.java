@@ -26,16 +26,16 @@ import org.slf4j.LoggerFactory;
 /**
  * This node's callers of one lock, in order of arrival. It exists while one of them holds the lock or waits for it.
  *
- * <p>With nobody holding, the line asks Redis on behalf of its first waiter. If refused, it sleeps until the key
- * changes or the owner's lease ends. A holder passes the lock to the next waiter while the {@link Turn} allows, after
- * one read that shows it still to be this node's. Otherwise the node releases, and joins the back of Redis's line.
+ * <p>With nobody holding, the queue asks Redis on behalf of its first waiter. If refused, it sleeps until the key
+ * changes or the owner's lease ends. A holder passes the lock to the next waiter while the {@link LockLease} allows, after
+ * one read that shows it still to be this node's. Otherwise the node releases, and joins the back of the queue in Redis.
  *
- * <p>No waiter times out while an answer is due, so even one with no time to wait gets Redis's word. All state is
+ * <p>No waiter times out while an answer is due, so even one with a zero timeout gets Redis's answer. All state is
  * confined to its serial executor.
  */
-final class Line {
-    private static final Logger log = LoggerFactory.getLogger(Line.class);
-    private static final int MOST_WAITERS = 100_000;
+final class LockQueue {
+    private static final Logger log = LoggerFactory.getLogger(LockQueue.class);
+    private static final int MAX_WAITERS = 100_000;
     private static final Duration RETRY = Duration.ofMillis(25);
 
     private final Locks locks;
@@ -44,7 +44,7 @@ final class Line {
     private final SerialExecutor serial = new SerialExecutor();
     private final Queue<Waiter> waiters = new ArrayDeque<>();
 
-    private volatile @Nullable Hold hold;
+    private volatile @Nullable Ownership ownership;
     private @Nullable Ticket ticket;
     private boolean answerDue;
     private long askAt = Clock.NEVER;
@@ -55,7 +55,7 @@ final class Line {
 
     private record Outage(long since, String reason) {}
 
-    Line(Locks locks, LockName name, Clock clock) {
+    LockQueue(Locks locks, LockName name, Clock clock) {
         this.locks = locks;
         this.name = name;
         this.clock = clock;
@@ -66,10 +66,10 @@ final class Line {
     }
 
     void join(Waiter waiter) {
-        Hold current = hold;
+        Ownership current = ownership;
         Thread thread = waiter.thread();
         if (current != null && thread != null && current.reenter(thread)) {
-            if (!waiter.hold().complete(current)) {
+            if (!waiter.ownership().complete(current)) {
                 current.disown();
                 Futures.detach(current.exit());
             }
@@ -81,15 +81,15 @@ final class Line {
     private void enqueue(Waiter waiter) {
         if (retired) {
             locks.join(name, waiter);
-        } else if (waiters.size() >= MOST_WAITERS) {
-            waiter.hold()
+        } else if (waiters.size() >= MAX_WAITERS) {
+            waiter.ownership()
                     .completeExceptionally(
-                            new OverloadedException(MOST_WAITERS + " callers on this node wait for the " + name));
+                            new OverloadedException(MAX_WAITERS + " callers on this node wait for the " + name));
         } else {
             waiters.add(waiter);
             firstDeadline = Math.min(firstDeadline, waiter.deadline());
             if (outage != null && waiter.deadline() < askAt) {
-                // It would leave before the next attempt, and be told of an outage that may be over.
+                // Ask now. This waiter would otherwise time out before the next attempt, on an outage that may be over.
                 askAt = Clock.NEVER;
             }
             advance();
@@ -97,25 +97,25 @@ final class Line {
     }
 
     /** Completes with false only if Redis says that the lock was gone. */
-    CompletableFuture<Boolean> release(Hold ending) {
+    CompletableFuture<Boolean> release(Ownership ending) {
         CompletableFuture<Boolean> kept = new CompletableFuture<>();
         serial.execute(() -> {
-            Turn turn = ending.turn();
+            LockLease lease = ending.lease();
             Waiter next = null;
-            if (hold == ending) {
-                hold = null;
+            if (ownership == ending) {
+                ownership = null;
                 next = first();
             }
-            if (next != null && turn.admits(next)) {
-                await(turn.verify(), (owns, failure) -> {
-                    if (failure == null && offer(turn)) {
+            if (next != null && lease.admits(next)) {
+                await(lease.verify(), (owns, failure) -> {
+                    if (failure == null && offer(lease)) {
                         kept.complete(true);
                     } else {
-                        Futures.relay(turn.end(), kept);
+                        Futures.relay(lease.end(), kept);
                     }
                 });
             } else {
-                Futures.relay(turn.end(), kept);
+                Futures.relay(lease.end(), kept);
                 advance();
             }
         });
@@ -124,7 +124,7 @@ final class Line {
 
     void tick() {
         serial.execute(() -> {
-            Hold current = hold;
+            Ownership current = ownership;
             if (current != null) {
                 keep(current);
             }
@@ -135,9 +135,9 @@ final class Line {
     /** Tells the holder that nobody renews its lease any more. It may be at work, so the lock is left to expire. */
     void abandon() {
         serial.execute(() -> {
-            Hold current = hold;
+            Ownership current = ownership;
             if (current != null) {
-                current.turn().lose("its Seawall instance was closed");
+                current.lease().lose("its Seawall instance was closed");
                 keep(current);
             }
             failAll(Threads::closed);
@@ -145,19 +145,19 @@ final class Line {
         });
     }
 
-    private void keep(Hold current) {
-        Turn turn = current.turn();
-        String loss = turn.loss();
+    private void keep(Ownership current) {
+        LockLease lease = current.lease();
+        String loss = lease.loss();
         if (loss != null) {
             log.warn(
                     "The {} was lost: {}", name, current.hasLivingOwner() ? loss : "its thread ended and left it open");
-            hold = null;
+            ownership = null;
             current.lost().complete(null);
         } else {
             if (current.hasLivingOwner()) {
-                turn.renewIfDue();
+                lease.renewIfDue();
             }
-            turn.checkIfDue();
+            lease.checkIfDue();
         }
     }
 
@@ -169,18 +169,18 @@ final class Line {
             failAll(Threads::closed);
         }
         Waiter first = first();
-        if (hold == null && first != null && isTimeToAsk()) {
+        if (ownership == null && first != null && isTimeToAsk()) {
             ask(first);
             return;
         }
-        dismissOverdue();
-        if (hold == null && first() == null) {
+        expireWaiters();
+        if (ownership == null && first() == null) {
             retire();
         }
     }
 
     private boolean isTimeToAsk() {
-        return clock.now() >= askAt || (sleepsOn != null && !Turn.isWatched(sleepsOn));
+        return clock.now() >= askAt || (sleepsOn != null && !LockLease.isWatched(sleepsOn));
     }
 
     private void ask(Waiter first) {
@@ -198,9 +198,9 @@ final class Line {
             askAt = Clock.NEVER;
             if (Ticket.isGrant(reply)) {
                 ticket = null;
-                Turn turn = new Turn(asking, reply.integer(1), first.settings(), askedAt, clock);
-                if (!offer(turn)) {
-                    Futures.detach(turn.end());
+                LockLease lease = new LockLease(asking, reply.integer(1), first.settings(), askedAt, clock);
+                if (!offer(lease)) {
+                    Futures.detach(lease.end());
                 }
             } else if (waits) {
                 sleep(asking, reply);
@@ -213,22 +213,22 @@ final class Line {
         Futures.detach(answer.whenComplete((result, failure) -> serial.execute(() -> {
             answerDue = false;
             onAnswer.accept(result, failure);
-            dismissOverdue();
+            expireWaiters();
             advance();
         })));
     }
 
-    /** Gives the lock to the first waiter that has not left, if the turn admits it. */
-    private boolean offer(Turn turn) {
-        for (Waiter next = first(); next != null && !locks.isClosing() && turn.admits(next); next = first()) {
+    /** Gives the lock to the first waiter that has not left, if the lease admits it. */
+    private boolean offer(LockLease lease) {
+        for (Waiter next = first(); next != null && !locks.isClosing() && lease.admits(next); next = first()) {
             waiters.remove();
-            Hold offered = new Hold(this, turn, next.thread());
+            Ownership offered = new Ownership(this, lease, next.thread());
             // Set first, since the new holder may enter again at once.
-            hold = offered;
-            if (next.hold().complete(offered)) {
+            ownership = offered;
+            if (next.ownership().complete(offered)) {
                 return true;
             }
-            hold = null;
+            ownership = null;
         }
         return false;
     }
@@ -264,20 +264,20 @@ final class Line {
         long now = clock.now();
         outage = new Outage(outage == null ? now : outage.since(), reason);
         askAt = now + RETRY.toNanos();
-        Duration patience = settings.outagePatience();
-        if (patience != null && now - outage.since() >= patience.toNanos()) {
+        Duration timeout = settings.outageTimeout();
+        if (timeout != null && now - outage.since() >= timeout.toNanos()) {
             failAll(this::timedOut);
         }
     }
 
     private @Nullable Waiter first() {
-        while (!waiters.isEmpty() && waiters.element().hold().isDone()) {
+        while (!waiters.isEmpty() && waiters.element().ownership().isDone()) {
             waiters.remove();
         }
         return waiters.peek();
     }
 
-    private void dismissOverdue() {
+    private void expireWaiters() {
         long now = clock.now();
         if (now < firstDeadline) {
             return;
@@ -285,12 +285,12 @@ final class Line {
         firstDeadline = Long.MAX_VALUE;
         for (Waiter waiter : waiters) {
             if (waiter.deadline() <= now) {
-                waiter.hold().completeExceptionally(timedOut());
+                waiter.ownership().completeExceptionally(timedOut());
             } else {
                 firstDeadline = Math.min(firstDeadline, waiter.deadline());
             }
         }
-        waiters.removeIf(waiter -> waiter.hold().isDone());
+        waiters.removeIf(waiter -> waiter.ownership().isDone());
     }
 
     private RuntimeException timedOut() {
@@ -304,7 +304,7 @@ final class Line {
 
     private void failAll(Supplier<RuntimeException> failure) {
         while (!waiters.isEmpty()) {
-            waiters.remove().hold().completeExceptionally(failure.get());
+            waiters.remove().ownership().completeExceptionally(failure.get());
         }
     }
 

@@ -9,27 +9,27 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One grant's loss listeners. A release waits for those that are due, and none starts after it: a listener that
+ * One handle's loss listeners. A release waits for those that are due, and none starts after it: a listener that
  * interrupts the holder would otherwise hit whatever that thread does next.
  */
-final class LossNotices {
-    private static final Logger log = LoggerFactory.getLogger(LossNotices.class);
+final class LossListeners {
+    private static final Logger log = LoggerFactory.getLogger(LossListeners.class);
 
-    private final List<Hold> holds;
+    private final List<Ownership> ownerships;
     private final ListenerThreads listenerThreads;
-    private final List<Notice> notices = new CopyOnWriteArrayList<>();
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
     private volatile boolean ended;
 
-    LossNotices(List<Hold> holds, ListenerThreads listenerThreads) {
-        this.holds = holds;
+    LossListeners(List<Ownership> ownerships, ListenerThreads listenerThreads) {
+        this.ownerships = ownerships;
         this.listenerThreads = listenerThreads;
     }
 
-    void add(Runnable listener) {
-        Notice notice = new Notice(listener);
-        notices.add(notice);
-        CompletableFuture<?>[] losses = holds.stream().map(Hold::lost).toArray(CompletableFuture<?>[]::new);
-        Futures.detach(CompletableFuture.anyOf(losses).thenRunAsync(notice, listenerThreads));
+    void add(Runnable action) {
+        Listener each = new Listener(action);
+        listeners.add(each);
+        CompletableFuture<?>[] losses = ownerships.stream().map(Ownership::lost).toArray(CompletableFuture<?>[]::new);
+        Futures.detach(CompletableFuture.anyOf(losses).thenRunAsync(each, listenerThreads));
     }
 
     /** Completes when the listeners have heard of the loss, if there was one. */
@@ -50,22 +50,22 @@ final class LossNotices {
 
     /** A listener that closes the lock cannot wait for itself. */
     private CompletableFuture<Void> deliveredApartFrom(Thread closer) {
-        if (holds.stream().noneMatch(hold -> hold.lost().isDone())) {
+        if (ownerships.stream().noneMatch(ownership -> ownership.lost().isDone())) {
             return Futures.done();
         }
-        return listenerThreads.awaitBriefly(Futures.all(notices.stream()
-                .filter(notice -> !closer.equals(notice.runner))
-                .map(notice -> notice.done)
+        return listenerThreads.awaitBriefly(Futures.all(listeners.stream()
+                .filter(each -> !closer.equals(each.runner))
+                .map(each -> each.done)
                 .toList()));
     }
 
-    private final class Notice implements Runnable {
-        private final Runnable listener;
+    private final class Listener implements Runnable {
+        private final Runnable action;
         private final CompletableFuture<Void> done = new CompletableFuture<>();
         private volatile @Nullable Thread runner;
 
-        Notice(Runnable listener) {
-            this.listener = listener;
+        Listener(Runnable action) {
+            this.action = action;
         }
 
         @Override
@@ -73,12 +73,12 @@ final class LossNotices {
             runner = Thread.currentThread();
             try {
                 if (!ended) {
-                    listener.run();
+                    action.run();
                 }
             } catch (RuntimeException | Error failure) {
                 log.error(
                         "A listener for the loss of {} failed",
-                        holds.stream().map(Hold::name).toList(),
+                        ownerships.stream().map(Ownership::name).toList(),
                         failure);
             } finally {
                 done.complete(null);

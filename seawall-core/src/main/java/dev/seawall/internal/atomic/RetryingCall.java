@@ -3,13 +3,14 @@ package dev.seawall.internal.atomic;
 import dev.seawall.AtomicValue.OutcomeUnknownException;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.SeawallException;
-import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.NotSentException;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -20,17 +21,18 @@ import org.jspecify.annotations.Nullable;
  * Gets one answer from Redis for the calling thread, through brief faults. It knows whether a change may have run
  * unanswered, and from then on fails only with {@link OutcomeUnknownException}. An interrupt is kept for later.
  */
-final class Exchange {
+final class RetryingCall {
     /** Enough to reconnect. */
-    static final Duration PATIENCE = Duration.ofSeconds(1);
+    static final Duration TIMEOUT = Duration.ofSeconds(1);
 
     /** Enough for a quick failover, or to learn that a replica is gone. */
-    private static final Duration PATIENCE_IN_DOUBT = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT_IN_DOUBT = Duration.ofSeconds(10);
 
     private static final Duration RETRY = Duration.ofMillis(25);
 
-    private final Backend backend;
     private final Redis redis;
+    private final Timer timer;
+    private final Clock clock;
     private final String subject;
     private final String key;
     private final AtomicSettings settings;
@@ -38,14 +40,18 @@ final class Exchange {
     private boolean inDoubt;
     private boolean awaitsReplica;
 
-    Exchange(Backend backend, String subject, String key, AtomicSettings settings) {
-        backend.threads().ensureOpen();
-        this.backend = backend;
+    interface Factory {
+        RetryingCall start(String subject, String key, AtomicSettings settings);
+    }
+
+    RetryingCall(Redis redis, Timer timer, Clock clock, String subject, String key, AtomicSettings settings) {
+        this.redis = redis;
+        this.timer = timer;
+        this.clock = clock;
         this.subject = subject;
         this.key = key;
         this.settings = settings;
-        redis = backend.redis();
-        begunAt = backend.clock().now();
+        begunAt = clock.now();
     }
 
     Reply read(Command command) {
@@ -121,9 +127,9 @@ final class Exchange {
         if (Failures.isLasting(failure)) {
             throw inDoubt ? unknown(reason) : new SeawallException("Redis refuses the " + subject + ": " + reason);
         }
-        Duration patience = inDoubt || awaitsReplica ? PATIENCE_IN_DOUBT : PATIENCE;
-        boolean outOfTime = backend.clock().now() - begunAt >= patience.toNanos();
-        if (outOfTime || failureOf(backend.threads().timer().delay(RETRY.toNanos())) != null) {
+        Duration timeout = inDoubt || awaitsReplica ? TIMEOUT_IN_DOUBT : TIMEOUT;
+        boolean outOfTime = clock.now() - begunAt >= timeout.toNanos();
+        if (outOfTime || failureOf(timer.delay(RETRY.toNanos())) != null) {
             throw inDoubt
                     ? unknown(reason)
                     : new RedisUnavailableException("The " + subject + " is out of reach, and unchanged: " + reason);

@@ -1,4 +1,4 @@
-package dev.seawall.internal.generation;
+package dev.seawall.internal.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  * in 8 bytes, then the bits.
  *
  * @param capacity how many keys the hashed pages are sized for
- * @param census what the build's scan found, once it is done
+ * @param scan what the build's scan found, once it is done
  */
 public record Geometry(
-        Build build, long denseIds, int hashedPages, int pageBytes, int hashes, long capacity, Census census) {
+        Build build, long denseIds, int hashedPages, int pageBytes, int hashes, long capacity, ScanStats scan) {
     public static final int HEADER_BYTES = 9;
 
     /** With its header and Redis's own, a page just fits the allocator's 4 KiB class. */
@@ -51,8 +51,8 @@ public record Geometry(
     }
 
     /** How many keys there were, how many of them were hashed, how many were ids, and the highest id or -1. */
-    public record Census(long keys, long hashedKeys, long ids, long highestId) {
-        public static final Census NONE = new Census(0, 0, 0, -1);
+    public record ScanStats(long keys, long hashedKeys, long ids, long highestId) {
+        public static final ScanStats NONE = new ScanStats(0, 0, 0, -1);
     }
 
     /** Where a key's bits are. Positions count from the start of the page's header, as Redis's do. */
@@ -107,7 +107,7 @@ public record Geometry(
                 (int) n[6],
                 (int) n[7],
                 n[8],
-                new Census(n[9], n[10], n[11], n[12]));
+                new ScanStats(n[9], n[10], n[11], n[12]));
         return geometry.isSound() ? geometry : null;
     }
 
@@ -116,7 +116,7 @@ public record Geometry(
         return ID.matcher(keyText).matches() ? Long.parseLong(keyText) : -1;
     }
 
-    public Geometry with(Census found) {
+    public Geometry with(ScanStats found) {
         return new Geometry(build, denseIds, hashedPages, pageBytes, hashes, capacity, found);
     }
 
@@ -178,10 +178,10 @@ public record Geometry(
                         pageBytes,
                         hashes,
                         capacity,
-                        census.keys(),
-                        census.hashedKeys(),
-                        census.ids(),
-                        census.highestId())
+                        scan.keys(),
+                        scan.hashedKeys(),
+                        scan.ids(),
+                        scan.highestId())
                 .mapToObj(Long::toString)
                 .collect(Collectors.joining(":", "1:" + build.name() + ":", ""));
     }
