@@ -23,7 +23,7 @@ public final class Inspector {
     }
 
     public Inspection inspect(String key) {
-        Mode mode = session.requireCache(cache).orStricter(session.board().fleet());
+        Mode mode = session.requireCache(cache).orStricter(session.readModes().fleet());
         List<Inspection.Key> readings = KeyTexts.of(session.keyspace().prefixOf(cache), key).stream()
                 .map(text -> describe(text, Futures.join(Stored.read(session, cache, text))))
                 .toList();

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * not know dropped.
  */
 public final class FilterStore {
-    static final Duration MAX_VIEW_AGE = Duration.ofSeconds(1);
+    public static final Duration MAX_VIEW_AGE = Duration.ofSeconds(1);
 
     private static final long MAX_VIEW_NANOS = MAX_VIEW_AGE.toNanos();
 
@@ -76,14 +76,14 @@ public final class FilterStore {
     }
 
     /**
-     * Returns whether a view that is recent enough for a writer shows no filter, so that there is nothing to add to. A
-     * write must ask again after its commit. It allocates only on the first call after a read of the hash.
+     * Returns the ids of the builds that a writer must add to, or null if this node has no view that is recent enough.
+     * It allocates only on the first call after a read of the hash.
      */
-    public boolean hasNoFilter() {
+    public @Nullable List<Long> recentBuilds() {
         Generation view = cache.current();
-        return view != null
-                && view.currentAt() > clock.now() - MAX_VIEW_NANOS
-                && filters().isEmpty();
+        return view != null && view.currentAt() > clock.now() - MAX_VIEW_NANOS
+                ? filters().builds()
+                : null;
     }
 
     /** Returns the filters in the latest read of the hash, however old that is. */
@@ -113,11 +113,7 @@ public final class FilterStore {
         return Futures.orElse(recentFilters(), null).thenCompose(recent -> {
             Filters filters = recent != null ? recent : filters();
             boolean reached = recent != null || redis.reaches(hashKey);
-            return addEach(
-                            filters,
-                            keyTexts,
-                            add -> redis.tell(add.command().get()).handle((reply, failure) -> failure == null))
-                    .thenApply(added -> added && reached);
+            return addEach(filters, keyTexts, journal::offer).thenApply(added -> added && reached);
         });
     }
 
