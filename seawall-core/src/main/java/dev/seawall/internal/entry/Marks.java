@@ -1,12 +1,14 @@
 package dev.seawall.internal.entry;
 
 import dev.seawall.internal.generation.CacheGeneration;
+import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -17,6 +19,10 @@ public final class Marks {
     private static final Script MARK = Scripts.onEntry("mark.lua");
     private static final Script INVALIDATE = Scripts.onEntry("invalidate.lua");
     private static final Script RESERVE = Scripts.onEntry("reserve.lua");
+    private static final Script VERSION = Scripts.onEntry("version.lua");
+
+    /** A put whose version has expired only evicts, although nothing may have been written. So it outlasts a lease. */
+    private static final long SHORTEST_VERSION_MILLIS = Duration.ofMinutes(5).toMillis();
 
     private final Redis redis;
     private final Clock clock;
@@ -43,6 +49,34 @@ public final class Marks {
         return sendReservation(key, token, lifetimes, true)
                 .handle((reply, failure) ->
                         failure == null ? new Reservation(key, token, lifetimes, reply, clock.now()) : null);
+    }
+
+    /** Like {@link #reserve(String, long, Lifetimes)}. It leaves no value if the key has another version by now. */
+    public CompletableFuture<@Nullable Reservation> reserve(EntryVersion version, long token) {
+        return redis.tell(version.reserve(token, term))
+                .handle((reply, failure) -> failure == null
+                        ? new Reservation(version.key(), token, version.lifetimes(), reply, clock.now())
+                        : null);
+    }
+
+    /**
+     * Completes with the key's version, or with null while the key is being written and if Redis does not answer.
+     *
+     * @param token becomes the version of a key that has none
+     */
+    public CompletableFuture<@Nullable EntryVersion> versionOf(
+            String key, EntryGenerations generations, Duration window, Lifetimes lifetimes, long token) {
+        long lifeMillis = Math.max(lifetimes.maxLoad().toMillis(), SHORTEST_VERSION_MILLIS);
+        CompletableFuture<@Nullable EntryVersion> read = generations
+                .since(clock.now() - window.toNanos())
+                .thenCompose(generation -> {
+                    generations.keepFor(Duration.ofMillis(lifeMillis));
+                    return redis.ask(VERSION.on(key, Scripts.bytes(token), Scripts.bytes(generation.id()), lifeMillis))
+                            .thenApply(reply -> reply.isEmpty()
+                                    ? null
+                                    : new EntryVersion(key, generation, lifetimes, reply, clock.now()));
+                });
+        return Futures.orElse(read, null);
     }
 
     /** Like {@link #set}, and keeps the reservation if it still stands. */

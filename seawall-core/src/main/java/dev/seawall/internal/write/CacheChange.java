@@ -13,7 +13,7 @@ import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.generation.ReaderWindows;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,7 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** The keys of one cache that a write names, and whether it clears the cache. Its write's lock guards it. */
 final class CacheChange extends Change {
     private final WriteTarget<?, ?> cache;
-    private final Backend backend;
+    private final Marks marks;
+    private final Invalidator invalidator;
+    private final Clock clock;
     private final long token;
     private final Map<Object, Address> keys = new LinkedHashMap<>();
     private final Map<Object, Put> puts = new HashMap<>();
@@ -36,9 +38,11 @@ final class CacheChange extends Change {
     private CompletableFuture<Boolean> renewal = completedFuture(true);
     private volatile boolean ending;
 
-    CacheChange(WriteTarget<?, ?> cache, Backend backend, long token) {
+    CacheChange(WriteTarget<?, ?> cache, Marks marks, Invalidator invalidator, Clock clock, long token) {
         this.cache = cache;
-        this.backend = backend;
+        this.marks = marks;
+        this.invalidator = invalidator;
+        this.clock = clock;
         this.token = token;
         cache.group().openWrites().incrementAndGet();
     }
@@ -58,11 +62,11 @@ final class CacheChange extends Change {
             earlier.clear();
             return accept(added, announce(added));
         }
-        long oldest = backend.clock().now() - cache.settings().maxStaleness().toNanos();
+        long oldest = clock.now() - cache.settings().maxStaleness().toNanos();
         return reserve(
                 key,
                 generations,
-                backend.marks().reserve(key.redisKey(), token, cache.lifetimes()),
+                marks.reserve(key.redisKey(), token, cache.lifetimes()),
                 Futures.orElse(generations.since(oldest), null));
     }
 
@@ -70,7 +74,7 @@ final class CacheChange extends Change {
     CompletableFuture<Void> reserve(Address key, EntryGenerations generations, EntryVersion version) {
         return covers(key.entry())
                 ? mark(List.of(key))
-                : reserve(key, generations, version.reserve(backend, token), completedFuture(version.generation()));
+                : reserve(key, generations, marks.reserve(version, token), completedFuture(version.generation()));
     }
 
     private CompletableFuture<Void> reserve(
@@ -113,7 +117,7 @@ final class CacheChange extends Change {
         return marks.thenAccept(marked -> {
             added.forEach(key -> cache.group().forget(key.entry()));
             if (!marked && readers().isStrong()) {
-                throw refusal(backend.redis().unavailable());
+                throw invalidator.refusal(readers());
             }
             accepted = true;
         });
@@ -128,10 +132,8 @@ final class CacheChange extends Change {
     /** If its cause is not committed yet, a clear is refused as a mark would be. Like a key, it stays in the write all the same. */
     void clear(boolean committed) {
         cleared = true;
-        if (!committed
-                && readers().isStrong()
-                && !backend.redis().reaches(backend.generations().key())) {
-            throw refusal(backend.redis().unavailable());
+        if (!committed) {
+            invalidator.ensureReachable(readers(), invalidator.clearOf(cache.generation()));
         }
         accepted = true;
     }
@@ -159,7 +161,7 @@ final class CacheChange extends Change {
             notices.add(put == null ? end : put.addTo(end));
         }
         notices.addAll(unmarked());
-        CompletableFuture<Boolean> evicted = backend.journal().deliverAll(notices);
+        CompletableFuture<Boolean> evicted = invalidator.send(notices);
         CompletableFuture<Boolean> added =
                 keys.isEmpty() ? completedFuture(true) : cache.filterStore().add(texts(keys.values()));
         // Only now: a copy that was dropped before Redis let go of the old value could be read back from there.
@@ -175,7 +177,7 @@ final class CacheChange extends Change {
 
     @Override
     List<Notice> unmarked() {
-        return cleared ? List.of(backend.generations().clearOf(cache.generation())) : List.of();
+        return cleared ? List.of(invalidator.clearOf(cache.generation())) : List.of();
     }
 
     @Override
@@ -192,8 +194,8 @@ final class CacheChange extends Change {
                 return completedFuture(true);
             }
             return reserved.contains(key.entry())
-                    ? backend.marks().renewReserved(key.redisKey(), token, cache.lifetimes())
-                    : backend.marks().set(key.redisKey(), token, cache.lifetimes());
+                    ? marks.renewReserved(key.redisKey(), token, cache.lifetimes())
+                    : marks.set(key.redisKey(), token, cache.lifetimes());
         }));
     }
 

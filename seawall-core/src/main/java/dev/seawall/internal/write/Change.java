@@ -1,15 +1,13 @@
 package dev.seawall.internal.write;
 
-import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.generation.ReaderWindows;
-import dev.seawall.internal.redis.Failures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The part of a write that concerns one cache, or tags. */
 abstract class Change {
-    /** Whether the caller was let go ahead with any of it. */
+    /** False while all of it has been refused, so that the database cannot have changed. */
     volatile boolean accepted;
 
     /** Tells Redis, then this node's own copies. Completes with whether Redis acknowledged all of it. */
@@ -19,9 +17,4 @@ abstract class Change {
     abstract List<Notice> unmarked();
 
     abstract ReaderWindows readers();
-
-    RedisUnavailableException refusal(Throwable failure) {
-        return new RedisUnavailableException(
-                "A write to " + readers() + " was refused, and must not be committed: " + Failures.describe(failure));
-    }
 }

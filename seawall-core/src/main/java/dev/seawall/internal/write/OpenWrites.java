@@ -4,9 +4,12 @@ import dev.seawall.Outbox;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
 import dev.seawall.internal.cache.CacheGroup;
+import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.generation.EntryGenerations;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,22 +33,39 @@ public final class OpenWrites {
 
     private static final Duration POLL = Duration.ofMillis(10);
 
-    private final Backend backend;
+    /** Counts the open writes that name a tag. While there is none, a hit asks no thread-local. */
+    final AtomicInteger tagWrites = new AtomicInteger();
+
+    private final Marks marks;
+    private final Invalidator invalidator;
+    private final Clock clock;
+    private final Threads threads;
+    private final Tokens tokens;
     private final Transactions transactions;
     private final @Nullable Outbox outbox;
     private final AtomicBoolean outboxFailing = new AtomicBoolean();
     private final Set<Write> open = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger openTagWrites = new AtomicInteger();
     private final Map<Transaction, Write> byTransaction = new ConcurrentHashMap<>();
 
     @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
     private final ThreadLocal<@Nullable Write> byThread = new ThreadLocal<>();
 
-    public OpenWrites(Backend backend, Transactions transactions, @Nullable Outbox outbox) {
-        this.backend = backend;
+    public OpenWrites(
+            Marks marks,
+            Invalidator invalidator,
+            Clock clock,
+            Threads threads,
+            Tokens tokens,
+            Transactions transactions,
+            @Nullable Outbox outbox) {
+        this.marks = marks;
+        this.invalidator = invalidator;
+        this.clock = clock;
+        this.threads = threads;
+        this.tokens = tokens;
         this.transactions = transactions;
         this.outbox = outbox;
-        backend.threads().timer().every(backend.marks().renewalPeriod().dividedBy(4), this::renew);
+        threads.timer().every(marks.renewalPeriod().dividedBy(4), this::renew);
     }
 
     public @Nullable Transaction transaction() {
@@ -68,7 +89,7 @@ public final class OpenWrites {
 
     /** Returns whether the calling thread has itself announced a change of the key that has not ended. */
     public boolean isWriting(CacheGroup cache, Object identity, EntryGenerations generations) {
-        if (cache.openWrites().get() == 0 && (!generations.hasTags() || openTagWrites.get() == 0)) {
+        if (cache.openWrites().get() == 0 && (!generations.hasTags() || tagWrites.get() == 0)) {
             return false;
         }
         Transaction transaction = transaction();
@@ -91,7 +112,7 @@ public final class OpenWrites {
     public CompletableFuture<Void> allEnded() {
         return open.isEmpty()
                 ? Futures.done()
-                : backend.threads().timer().delay(POLL.toNanos()).thenCompose(waited -> allEnded());
+                : threads.timer().delay(POLL.toNanos()).thenCompose(waited -> allEnded());
     }
 
     /** Does what can be done for the writes that will outlive their node. */
@@ -103,21 +124,17 @@ public final class OpenWrites {
     public Scope enter() {
         Write ambient = ambient();
         if (ambient != null && ambient.hold()) {
-            return new Scope(ambient, Scope.Kind.JOINED, this, () -> {});
+            return new Scope(ambient, Scope.Kind.JOINED, this);
         }
         Write write = begin();
         byThread.set(write);
-        return new Scope(write, Scope.Kind.OWNER, this, () -> {
-            if (byThread.get() == write) {
-                byThread.remove();
-            }
-        });
+        return new Scope(write, Scope.Kind.OWNER, this);
     }
 
     /** Returns the write of the ambient transaction, which begins on first use, or else of the enclosing scope. */
     @Nullable
     Write ambient() {
-        backend.threads().ensureOpen();
+        threads.ensureOpen();
         Transaction transaction = transaction();
         if (transaction == null) {
             return ofThread();
@@ -126,14 +143,8 @@ public final class OpenWrites {
         if (known != null && !known.hasEnded()) {
             return known;
         }
-        Recording recording = new Recording(
-                outbox,
-                outboxFailing,
-                () -> transaction.equals(transaction()) && !transaction.isReadOnly() ? transaction : null);
-        Write write = new Write(backend, openTagWrites, recording, ended -> {
-            open.remove(ended);
-            byTransaction.remove(transaction, ended);
-        });
+        Write write =
+                newWrite(() -> transaction.equals(transaction()) && !transaction.isReadOnly() ? transaction : null);
         transaction.afterCompletion(committed -> endWith(transaction, write, committed));
         byTransaction.put(transaction, write);
         open.add(write);
@@ -146,14 +157,12 @@ public final class OpenWrites {
         if (transaction != null && transaction.beginsLazily() && write.hold()) {
             write.dropValues();
             byTransaction.putIfAbsent(transaction, write);
-            transaction.afterCompletion(committed -> {
-                byTransaction.remove(transaction, write);
-                endWith(transaction, write, committed);
-            });
+            transaction.afterCompletion(committed -> endWith(transaction, write, committed));
         }
     }
 
-    private static void endWith(Transaction transaction, Write write, boolean committed) {
+    private void endWith(Transaction transaction, Write write, boolean committed) {
+        byTransaction.remove(transaction, write);
         if (transaction.wasPartlyRolledBack()) {
             write.dropValues();
         } else if (committed) {
@@ -166,22 +175,34 @@ public final class OpenWrites {
 
     /** Begins a write that belongs to no thread and no transaction. */
     public Scope beginAsync() {
-        return new Scope(begin(), Scope.Kind.ASYNC, this, () -> {});
-    }
-
-    Backend backend() {
-        return backend;
+        return new Scope(begin(), Scope.Kind.ASYNC, this);
     }
 
     long now() {
-        return backend.clock().now();
+        return clock.now();
     }
 
     Write begin() {
-        backend.threads().ensureOpen();
-        Write write = new Write(backend, openTagWrites, new Recording(outbox, outboxFailing, () -> null), open::remove);
+        threads.ensureOpen();
+        Write write = newWrite(() -> null);
         open.add(write);
         return write;
+    }
+
+    private Write newWrite(Supplier<@Nullable Transaction> transaction) {
+        OutboxRows rows = outbox == null ? null : new OutboxRows(outbox, outboxFailing, transaction);
+        return new Write(this, marks, invalidator, clock, rows, tokens.next());
+    }
+
+    void remove(Write write) {
+        open.remove(write);
+    }
+
+    /** Makes a write stop being the calling thread's. It stays open. */
+    void unbind(Write write) {
+        if (byThread.get() == write) {
+            byThread.remove();
+        }
     }
 
     private @Nullable Write ofThread() {
@@ -190,13 +211,13 @@ public final class OpenWrites {
     }
 
     private boolean isOverdue(Write write) {
-        return backend.clock().now() - write.begunAt() > LONGEST_WRITE.toNanos();
+        return clock.now() - write.begunAt() > LONGEST_WRITE.toNanos();
     }
 
     private void renew() {
         for (Write write : List.copyOf(open)) {
             if (!isOverdue(write)) {
-                write.renewMarksOlderThan(backend.marks().renewalPeriod());
+                write.renewMarksOlderThan(marks.renewalPeriod());
             } else {
                 // Its marks lapse. Should it end after all, it still invalidates.
                 open.remove(write);

@@ -31,7 +31,6 @@ public final class Scope {
     private final Write write;
     private final Kind kind;
     private final OpenWrites open;
-    private final Runnable unbind;
     private final long begunAt;
     private final AtomicBoolean closed = new AtomicBoolean();
     private final AtomicReference<CompletableFuture<Void>> unawaitedMarks = new AtomicReference<>(Futures.done());
@@ -49,11 +48,10 @@ public final class Scope {
         ASYNC
     }
 
-    Scope(Write write, Kind kind, OpenWrites open, Runnable unbind) {
+    Scope(Write write, Kind kind, OpenWrites open) {
         this.write = write;
         this.kind = kind;
         this.open = open;
-        this.unbind = unbind;
         begunAt = open.now();
     }
 
@@ -161,16 +159,11 @@ public final class Scope {
     public CompletableFuture<Void> end(boolean committed) {
         if (kind == Kind.OWNER) {
             open.extendToLateTransaction(write);
+            open.unbind(write);
         }
-        leaveThread();
         return closed.getAndSet(true)
                 ? Futures.done()
                 : Futures.settled(marked()).thenCompose(marks -> write.release(committed && isOwner()));
-    }
-
-    /** Stops being the calling thread's ambient write, and stays open. */
-    void leaveThread() {
-        unbind.run();
     }
 
     boolean isOwner() {

@@ -4,7 +4,6 @@ import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.generation.ReaderWindows;
 import dev.seawall.internal.generation.Tag;
-import dev.seawall.internal.recovery.Backend;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,20 +12,20 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The tags that a write names. Its write's lock guards it. */
 final class TagChange extends Change {
-    private final Backend backend;
+    private final Invalidator invalidator;
     private final AtomicInteger openTagWrites;
     private final Set<Tag> tags = new LinkedHashSet<>();
 
-    TagChange(Backend backend, AtomicInteger openTagWrites) {
-        this.backend = backend;
+    TagChange(Invalidator invalidator, AtomicInteger openTagWrites) {
+        this.invalidator = invalidator;
         this.openTagWrites = openTagWrites;
         openTagWrites.incrementAndGet();
     }
 
     /** If its cause is not committed yet, a tag is refused as a mark would be. */
     void add(Tag tag, boolean committed) {
-        if (!committed && readers().isStrong() && !backend.tags().reaches(tag)) {
-            throw refusal(backend.redis().unavailable());
+        if (!committed) {
+            invalidator.ensureReachable(readers(), tag.notice());
         }
         tags.add(tag);
         accepted = true;
@@ -38,7 +37,7 @@ final class TagChange extends Change {
 
     @Override
     CompletableFuture<Boolean> invalidate() {
-        return backend.journal().deliverAll(unmarked()).whenComplete((acknowledged, failure) -> {
+        return invalidator.send(unmarked()).whenComplete((acknowledged, failure) -> {
             tags.forEach(Tag::noteLocalWrite);
             openTagWrites.decrementAndGet();
         });
@@ -51,6 +50,6 @@ final class TagChange extends Change {
 
     @Override
     ReaderWindows readers() {
-        return backend.generations().readersOfTags();
+        return invalidator.readersOfTags();
     }
 }

@@ -1,19 +1,15 @@
 package dev.seawall.internal.write;
 
-import static java.util.concurrent.CompletableFuture.failedFuture;
-
 import dev.seawall.Invalidation;
-import dev.seawall.WriteNotConfirmedException;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.entry.EntryVersion;
+import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.entry.Reservation;
 import dev.seawall.internal.generation.EntryGenerations;
-import dev.seawall.internal.generation.ReaderWindows;
 import dev.seawall.internal.generation.Tag;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
-import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,26 +17,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One write, from its first mark to its end. Nothing blocks under its lock.
  */
 final class Write {
-    private static final Logger log = LoggerFactory.getLogger(Write.class);
-
-    private static final Duration RECENT = Duration.ofSeconds(2);
-
-    private final Backend backend;
-    private final AtomicInteger openTagWrites;
-    private final Recording recording;
-    private final Consumer<Write> onEnd;
+    private final OpenWrites owner;
+    private final Marks marks;
+    private final Invalidator invalidator;
+    private final Clock clock;
+    private final @Nullable OutboxRows outbox;
     private final long token;
     private final long begunAt;
 
@@ -53,13 +42,20 @@ final class Write {
     private volatile boolean ended;
     private volatile CompletableFuture<?> evicted = Futures.done();
 
-    Write(Backend backend, AtomicInteger openTagWrites, Recording recording, Consumer<Write> onEnd) {
-        this.backend = backend;
-        this.openTagWrites = openTagWrites;
-        this.recording = recording;
-        this.onEnd = onEnd;
-        token = backend.tokens().next();
-        begunAt = backend.clock().now();
+    Write(
+            OpenWrites owner,
+            Marks marks,
+            Invalidator invalidator,
+            Clock clock,
+            @Nullable OutboxRows outbox,
+            long token) {
+        this.owner = owner;
+        this.marks = marks;
+        this.invalidator = invalidator;
+        this.clock = clock;
+        this.outbox = outbox;
+        this.token = token;
+        begunAt = clock.now();
         markedAt = begunAt;
     }
 
@@ -73,7 +69,7 @@ final class Write {
         synchronized (this) {
             marks = changeOf(cache).mark(keys);
         }
-        return CompletableFuture.allOf(marks, recording.beforeCommit(() -> invalidationsOf(cache, keys), from));
+        return CompletableFuture.allOf(marks, record(() -> invalidationsOf(cache, keys), false, from));
     }
 
     /** Like {@link #mark}, for a key that the write may leave a value under. */
@@ -88,7 +84,7 @@ final class Write {
             CacheChange change = changeOf(cache);
             mark = version == null ? change.reserve(key, generations) : change.reserve(key, generations, version);
         }
-        return CompletableFuture.allOf(mark, recording.beforeCommit(() -> invalidationsOf(cache, List.of(key)), from));
+        return CompletableFuture.allOf(mark, record(() -> invalidationsOf(cache, List.of(key)), false, from));
     }
 
     synchronized void put(
@@ -130,7 +126,7 @@ final class Write {
         synchronized (this) {
             changeOf(cache).add(keys);
         }
-        recording.afterCommit(() -> invalidationsOf(cache, keys));
+        var unused = record(() -> invalidationsOf(cache, keys), true, null);
     }
 
     /** Like {@link #add(WriteTarget, Collection)}, for a key that may get a value while it keeps its version. */
@@ -138,7 +134,7 @@ final class Write {
         synchronized (this) {
             changeOf(cache).add(key, generations, version);
         }
-        recording.afterCommit(() -> invalidationsOf(cache, List.of(key)));
+        var unused = record(() -> invalidationsOf(cache, List.of(key)), true, null);
     }
 
     /** The future completes when the outbox, if there is one, has what it needs. */
@@ -153,7 +149,7 @@ final class Write {
         synchronized (this) {
             ensureOpen();
             if (tags == null) {
-                tags = new TagChange(backend, openTagWrites);
+                tags = new TagChange(invalidator, owner.tagWrites);
             }
             tags.add(tag, committed);
         }
@@ -162,10 +158,12 @@ final class Write {
 
     private CompletableFuture<Void> record(
             Supplier<List<Invalidation>> stale, boolean committed, @Nullable Scope from) {
-        if (!committed) {
-            return recording.beforeCommit(stale, from);
+        if (outbox != null && !committed) {
+            return outbox.beforeCommit(stale.get(), from);
         }
-        recording.afterCommit(stale);
+        if (outbox != null) {
+            outbox.afterCommit(stale.get());
+        }
         return Futures.done();
     }
 
@@ -191,10 +189,8 @@ final class Write {
 
     /** Sends the clears and tags of a write that is still open as its node closes. Its keys have their marks. */
     synchronized CompletableFuture<Boolean> sendUnmarked() {
-        return backend.journal()
-                .deliverAll(changes().stream()
-                        .flatMap(change -> change.unmarked().stream())
-                        .toList());
+        return invalidator.send(
+                changes().stream().flatMap(change -> change.unmarked().stream()).toList());
     }
 
     boolean hasEnded() {
@@ -206,7 +202,7 @@ final class Write {
     }
 
     synchronized void renewMarksOlderThan(Duration age) {
-        long now = backend.clock().now();
+        long now = clock.now();
         if (!ended && now - markedAt >= age.toNanos()) {
             markedAt = now;
             caches.values().forEach(CacheChange::renew);
@@ -235,12 +231,15 @@ final class Write {
         changes.forEach(change -> evictions.put(change, change.invalidate()));
         evicted = Futures.settled(Futures.all(evictions.values()));
         List<CompletableFuture<Void>> confirmations = new ArrayList<>();
-        evictions.forEach((change, eviction) -> confirmations.add(eviction.thenCompose(acknowledged ->
-                mayHaveCommitted && change.accepted ? confirm(change.readers(), acknowledged) : Futures.done())));
+        evictions.forEach((change, eviction) ->
+                confirmations.add(eviction.thenCompose(acknowledged -> mayHaveCommitted && change.accepted
+                        ? invalidator.confirm(change.readers(), acknowledged)
+                        : Futures.done())));
         confirmations.add(Futures.allTrue(evictions.values())
                 .exceptionally(failure -> false)
-                .thenCompose(acknowledged -> recording.end(mayHaveCommitted, acknowledged)));
-        return Futures.all(confirmations).whenComplete((done, failure) -> onEnd.accept(this));
+                .thenCompose(
+                        acknowledged -> outbox == null ? Futures.done() : outbox.end(mayHaveCommitted, acknowledged)));
+        return Futures.all(confirmations).whenComplete((done, failure) -> owner.remove(this));
     }
 
     private List<Change> changes() {
@@ -248,50 +247,9 @@ final class Write {
                 .toList();
     }
 
-    /** Waits until no reader that is owed it can accept a value from before the acknowledgement. */
-    private CompletableFuture<Void> confirm(ReaderWindows readers, boolean acknowledged) {
-        if (!acknowledged) {
-            if (backend.threads().isClosing()) {
-                log.error(
-                        "A write to {} ended after Seawall was closed. Other nodes may serve the old value until its TTL.",
-                        readers);
-            }
-            return unconfirmed(readers, backend.redis().unavailable());
-        }
-        // Free while this node follows the declarations, which one that has just started may not yet do.
-        return readers.catchUpTo(backend.clock().now() - RECENT.toNanos()).thenCompose(known -> waitOut(readers));
-    }
-
-    private CompletableFuture<Void> waitOut(ReaderWindows readers) {
-        Duration known = readers.window();
-        if (known.isZero()) {
-            return Futures.done();
-        }
-        long acknowledgedAt = backend.clock().now();
-        Timer timer = backend.threads().timer();
-        return timer.delay(known.toNanos())
-                // A node with a wider window may have declared it just before the write.
-                .thenCompose(waited -> readers.catchUpTo(acknowledgedAt))
-                .thenCompose(checked -> {
-                    Duration more = readers.window().minus(known);
-                    return more.compareTo(Duration.ZERO) > 0 ? timer.delay(more.toNanos()) : Futures.done();
-                })
-                .exceptionallyCompose(closed -> unconfirmed(readers, closed));
-    }
-
-    private static CompletableFuture<Void> unconfirmed(ReaderWindows readers, Throwable cause) {
-        if (!readers.isStrong()) {
-            return Futures.done();
-        }
-        return failedFuture(new WriteNotConfirmedException(
-                "A write to " + readers + " is committed, but not confirmed: other nodes may serve the old value until"
-                        + " Redis is told. Do not repeat the change to the database.",
-                Futures.causeOf(cause)));
-    }
-
     private CacheChange changeOf(WriteTarget<?, ?> cache) {
         ensureOpen();
-        return caches.computeIfAbsent(cache.group(), first -> new CacheChange(cache, backend, token));
+        return caches.computeIfAbsent(cache.group(), first -> new CacheChange(cache, marks, invalidator, clock, token));
     }
 
     private void ensureOpen() {

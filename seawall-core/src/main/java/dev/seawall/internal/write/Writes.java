@@ -5,8 +5,13 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.seawall.SeawallCache;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.entry.EntryVersion;
+import dev.seawall.internal.entry.Marks;
+import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Tag;
+import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Tokens;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -20,11 +25,19 @@ import org.jspecify.annotations.Nullable;
 /** The forms that a write takes. Inside a transaction or a scope, each joins that one's write. */
 public final class Writes {
     private final OpenWrites open;
+    private final Marks marks;
+    private final Journal journal;
+    private final Tokens tokens;
+    private final Threads threads;
     private final Executor workers;
 
-    public Writes(OpenWrites open, Executor workers) {
+    public Writes(OpenWrites open, Marks marks, Journal journal, Tokens tokens, Threads threads) {
         this.open = open;
-        this.workers = workers;
+        this.marks = marks;
+        this.journal = journal;
+        this.tokens = tokens;
+        this.threads = threads;
+        workers = threads.workers();
     }
 
     public <K, T extends @Nullable Object, E extends Exception> T write(
@@ -41,7 +54,7 @@ public final class Writes {
         CompletionStage<?> stage;
         try {
             result = work.call();
-            stage = LateResults.endOf(result, open.backend().threads().timer());
+            stage = LateResults.endOf(result, threads.timer());
         } catch (Throwable failure) {
             // The work may have committed before it threw.
             Futures.join(scope.end(true).exceptionally(unconfirmed -> suppress(unconfirmed, failure)));
@@ -56,7 +69,7 @@ public final class Writes {
             scope.close();
             return sameKindAs(result, endAfter(own, stage));
         }
-        scope.leaveThread();
+        open.unbind(scope.write());
         return sameKindAs(result, endAfter(scope.write(), stage));
     }
 
@@ -71,17 +84,17 @@ public final class Writes {
     }
 
     public <K> CompletableFuture<@Nullable EntryVersion> version(WriteTarget<K, ?> cache, K key) {
-        open.backend().threads().ensureOpen();
-        return EntryVersion.read(
-                open.backend(),
-                cache.keys().addressOf(key).redisKey(),
-                cache.keys().generationsOf(key),
-                cache.settings().maxStaleness(),
-                cache.lifetimes());
+        threads.ensureOpen();
+        String redisKey = cache.keys().addressOf(key).redisKey();
+        EntryGenerations generations = cache.keys().generationsOf(key);
+        return journal.withholds(redisKey, generations)
+                ? CompletableFuture.completedFuture(null)
+                : marks.versionOf(
+                        redisKey, generations, cache.settings().maxStaleness(), cache.lifetimes(), tokens.next());
     }
 
     public boolean isOpen() {
-        return !open.backend().threads().isClosing();
+        return !threads.isClosing();
     }
 
     public <K> CompletableFuture<Void> invalidate(WriteTarget<K, ?> cache, Collection<? extends K> keys) {

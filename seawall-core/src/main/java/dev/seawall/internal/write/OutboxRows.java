@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What one write has in the node's outbox, if there is one. */
-final class Recording {
-    private static final Logger log = LoggerFactory.getLogger(Recording.class);
+/** What one write has in the node's outbox. */
+final class OutboxRows {
+    private static final Logger log = LoggerFactory.getLogger(OutboxRows.class);
 
-    private final @Nullable Outbox outbox;
+    private final Outbox outbox;
     private final Supplier<@Nullable Transaction> transaction;
 
     /** Shared by the node's writes, so that a spell of failures is logged once. */
@@ -27,55 +27,47 @@ final class Recording {
 
     private final List<CompletableFuture<Outbox.Receipt>> receipts = new ArrayList<>();
 
-    /** A scope stores each once. The write as a whole cannot, since a savepoint may have taken an earlier scope's rows. */
+    /** Duplicates are skipped only within one scope, because a rollback to a savepoint may remove an earlier scope's rows. */
     private final Map<Invalidation, Scope> storedBy = new HashMap<>();
 
     /** The supplier returns the write's transaction, if the calling thread can store rows in it now. */
-    Recording(@Nullable Outbox outbox, AtomicBoolean failing, Supplier<@Nullable Transaction> transaction) {
+    OutboxRows(Outbox outbox, AtomicBoolean failing, Supplier<@Nullable Transaction> transaction) {
         this.failing = failing;
         this.outbox = outbox;
         this.transaction = transaction;
     }
 
     /** Stores what a change that is yet to be committed will make stale. */
-    CompletableFuture<Void> beforeCommit(Supplier<List<Invalidation>> stale, @Nullable Scope from) {
-        if (outbox == null) {
-            return Futures.done();
-        }
+    CompletableFuture<Void> beforeCommit(List<Invalidation> stale, @Nullable Scope from) {
         Transaction own = transaction.get();
-        List<Invalidation> news = own != null && own.wasPartlyRolledBack() ? stale.get() : unstored(stale.get(), from);
-        if (news.isEmpty()) {
+        List<Invalidation> rows = own != null && own.wasPartlyRolledBack() ? stale : unstored(stale, from);
+        if (rows.isEmpty()) {
             return Futures.done();
         }
         CompletableFuture<Outbox.Receipt> receipt = Futures.attempt(
-                () -> own != null ? CompletableFuture.completedFuture(outbox.record(news)) : outbox.announce(news));
+                () -> own != null ? CompletableFuture.completedFuture(outbox.record(rows)) : outbox.announce(rows));
         synchronized (this) {
             receipts.add(receipt);
         }
-        return receipt.thenRun(() -> noteStored(news, from));
+        return receipt.thenRun(() -> noteStored(rows, from));
     }
 
     /** Notes what a committed change has made stale. It is stored only if Redis does not confirm it. */
-    void afterCommit(Supplier<List<Invalidation>> stale) {
-        if (outbox != null) {
-            Outbox.Receipt receipt = keep(outbox, stale.get());
-            synchronized (this) {
-                receipts.add(CompletableFuture.completedFuture(receipt));
-            }
+    void afterCommit(List<Invalidation> stale) {
+        Outbox.Receipt receipt = keep(stale);
+        synchronized (this) {
+            receipts.add(CompletableFuture.completedFuture(receipt));
         }
     }
 
     /** Completes, and never fails, when what Redis did not confirm is in the outbox for good. */
     CompletableFuture<Void> end(boolean mayHaveCommitted, boolean confirmed) {
-        if (outbox == null) {
-            return Futures.done();
-        }
         List<CompletableFuture<Outbox.Receipt>> unsettled;
         synchronized (this) {
             unsettled = List.copyOf(receipts);
         }
         List<CompletableFuture<Void>> steps = new ArrayList<>();
-        // One that was never stored has refused its caller already.
+        // Rows that could not be stored have failed their write already, and need no settling.
         unsettled.forEach(receipt -> steps.add(Futures.settled(receipt)
                 .thenCompose(over -> receipt.isCompletedExceptionally()
                         ? Futures.done()
@@ -93,7 +85,7 @@ final class Recording {
     }
 
     /** The change is committed, so a failure must not keep its write from telling Redis. */
-    private static Outbox.Receipt keep(Outbox outbox, List<Invalidation> stale) {
+    private Outbox.Receipt keep(List<Invalidation> stale) {
         try {
             return outbox.keep(stale);
         } catch (RuntimeException failure) {
