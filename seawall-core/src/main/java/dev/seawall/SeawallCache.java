@@ -15,8 +15,8 @@ import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.filter.FilterSettings;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.node.CacheParts;
-import dev.seawall.internal.node.NamedCache;
 import dev.seawall.internal.node.Node;
+import dev.seawall.internal.read.LocalReader;
 import dev.seawall.internal.read.Reads;
 import dev.seawall.internal.read.Source;
 import dev.seawall.internal.runtime.Futures;
@@ -59,7 +59,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SeawallCache<K, V> {
     private final Node node;
-    private final NamedCache named;
+    private final CacheParts<K, V> parts;
+    private final LocalReader<K, V> local;
     private final WriteTarget<K, V> target;
     private final Reads<K, V> reads;
     private final @Nullable Source<K, V> single;
@@ -70,7 +71,8 @@ public final class SeawallCache<K, V> {
         this.node = node;
         this.single = single;
         this.bulk = bulk;
-        named = parts.named();
+        this.parts = parts;
+        local = parts.local();
         target = parts.target();
         reads = parts.reads();
     }
@@ -103,7 +105,7 @@ public final class SeawallCache<K, V> {
      */
     public @Nullable V get(K key, Loader<? super K, ? extends V> loader) {
         requireNonNull(loader, "The loader is null");
-        Copy<V> copy = reads.<Loader<? super K, ? extends V>>hit(key, loader, Source::of);
+        Copy<V> copy = local.<Loader<? super K, ? extends V>>hit(key, loader, Source::of);
         return copy != null ? copy.value() : reads.get(key, Source.of(loader)).value();
     }
 
@@ -111,24 +113,24 @@ public final class SeawallCache<K, V> {
     public Answer<V> lookup(K key) {
         Source<K, V> source = required(single);
         Copy<V> copy = hit(key, source);
-        return copy != null ? reads.answerWith(copy) : reads.get(key, source);
+        return copy != null ? local.answerWith(copy) : reads.get(key, source);
     }
 
     /** Returns the key's value if this process or Redis has it, and otherwise null. It never loads or waits for a load. */
     public @Nullable V getIfPresent(K key) {
-        Copy<V> copy = reads.hit(key, key, noLoader -> null);
-        return copy != null ? copy.value() : valueIn(reads.lookUpIfPresent(key));
+        Copy<V> copy = local.hit(key, key, noLoader -> null);
+        return copy != null ? copy.value() : valueIn(reads.getIfPresent(key));
     }
 
     /** Like {@link #getIfPresent}, and tells a cached "no such row" from a miss, for which it returns null. */
     public @Nullable Answer<V> lookupIfPresent(K key) {
-        Copy<V> copy = reads.hit(key, key, noLoader -> null);
-        return copy != null ? reads.answerWith(copy) : reads.lookUpIfPresent(key);
+        Copy<V> copy = local.hit(key, key, noLoader -> null);
+        return copy != null ? local.answerWith(copy) : reads.getIfPresent(key);
     }
 
     /** Like {@link #lookupIfPresent}, and asks Redis whatever this process knows, so it sees every write that has returned. */
     public @Nullable Answer<V> lookupLatest(K key) {
-        return reads.lookUpLatest(key);
+        return reads.getLatest(key);
     }
 
     /** Lets this node read entries that hold the classes of a value, as if its own loader had returned that. */
@@ -164,12 +166,12 @@ public final class SeawallCache<K, V> {
 
     /** Like {@link #getAll(Iterable)}, with this bulk loader in place of the cache's. */
     public Map<K, V> getAll(Iterable<? extends K> keys, BulkLoader<K, V> loader) {
-        return rows(reads.lookUpAll(keys, sourceOf(loader)));
+        return rows(reads.getAll(keys, sourceOf(loader)));
     }
 
     /** Like {@link #getAll(Iterable)}, with an {@link Answer} for every key, whether it has a row or not. */
     public Map<K, Answer<V>> lookupAll(Iterable<? extends K> keys) {
-        return reads.lookUpAll(keys, required(bulk));
+        return reads.getAll(keys, required(bulk));
     }
 
     /** The asynchronous form of {@link #get(Object)}. Cancelling the future does not stop the load. */
@@ -194,8 +196,8 @@ public final class SeawallCache<K, V> {
 
     /** The asynchronous form of {@link #lookupIfPresent}. */
     public CompletableFuture<@Nullable Answer<V>> lookupIfPresentAsync(K key) {
-        Copy<V> copy = reads.hit(key, key, noLoader -> null);
-        return copy != null ? completedFuture(reads.answerWith(copy)) : reads.lookUpIfPresentAsync(key);
+        Copy<V> copy = local.hit(key, key, noLoader -> null);
+        return copy != null ? completedFuture(local.answerWith(copy)) : reads.getIfPresentAsync(key);
     }
 
     /** The asynchronous form of {@link #getAll(Iterable)}. */
@@ -205,7 +207,7 @@ public final class SeawallCache<K, V> {
 
     /** The asynchronous form of {@link #getAll(Iterable, BulkLoader)}. The loader runs on a thread of Seawall's. */
     public CompletableFuture<Map<K, V>> getAllAsync(Iterable<? extends K> keys, BulkLoader<K, V> loader) {
-        return rowsOf(reads.lookUpAllAsync(keys, sourceOf(loader)));
+        return rowsOf(reads.getAllAsync(keys, sourceOf(loader)));
     }
 
     /**
@@ -214,12 +216,12 @@ public final class SeawallCache<K, V> {
      */
     public CompletableFuture<Map<K, V>> getAllAsyncWith(Iterable<? extends K> keys, AsyncBulkLoader<K, V> loader) {
         requireNonNull(loader, "The loader is null");
-        return rowsOf(reads.lookUpAllAsync(keys, Source.ofAsyncBulk(loader, target.keys()::identityOf)));
+        return rowsOf(reads.getAllAsync(keys, Source.ofAsyncBulk(loader, target.keys()::identityOf)));
     }
 
     /** The asynchronous form of {@link #lookupAll}. */
     public CompletableFuture<Map<K, Answer<V>>> lookupAllAsync(Iterable<? extends K> keys) {
-        return reads.lookUpAllAsync(keys, required(bulk));
+        return reads.getAllAsync(keys, required(bulk));
     }
 
     /**
@@ -315,7 +317,9 @@ public final class SeawallCache<K, V> {
      * @throws SeawallException if Redis is away or the gate sheds a batch for a whole minute
      */
     public long warmUp(Stream<? extends K> keys, LongConsumer progress) {
-        return reads.warmUp(keys, required(bulk), requireNonNull(progress, "progress is null"));
+        return parts.warmUps()
+                .apply(required(bulk), requireNonNull(progress, "progress is null"))
+                .run(keys);
     }
 
     /**
@@ -323,12 +327,12 @@ public final class SeawallCache<K, V> {
      * each expiry, and after Redis loses it or a write evicts it. A node can pin 10,000 keys of a cache.
      */
     public void pin(K key) {
-        reads.pin(key, required(single));
+        parts.pins().add(key, required(single));
     }
 
     /** Ends {@link #pin}. The entry stays until it expires. */
     public void unpin(K key) {
-        reads.unpin(key);
+        parts.pins().remove(key);
     }
 
     /**
@@ -337,7 +341,7 @@ public final class SeawallCache<K, V> {
      */
     public Map<K, Double> hotKeys(int limit) {
         Checks.that(limit >= 0, "The limit is " + limit + ". Set it to 0 or more.");
-        return reads.hotKeys(limit);
+        return local.hotKeys(limit);
     }
 
     /**
@@ -345,7 +349,7 @@ public final class SeawallCache<K, V> {
      * one is in use, and fails if the key source does.
      */
     public CompletableFuture<Void> rebuildKeyFilter() {
-        Filter filter = named.filter();
+        Filter filter = parts.named().filter();
         if (filter == null) {
             throw new IllegalStateException("Cache '" + name() + "' has no key filter. Set one with keyFilter().");
         }
@@ -354,7 +358,7 @@ public final class SeawallCache<K, V> {
 
     /** Returns the counts, on this node, of this cache and of any other that has its name. */
     public CacheStats stats() {
-        return named.stats();
+        return parts.named().stats();
     }
 
     @Override
@@ -371,7 +375,7 @@ public final class SeawallCache<K, V> {
 
     private CompletableFuture<Answer<V>> lookupAsync(K key, Source<K, V> source) {
         Copy<V> copy = hit(key, source);
-        return copy != null ? completedFuture(reads.answerWith(copy)) : reads.getAsync(key, source);
+        return copy != null ? completedFuture(local.answerWith(copy)) : reads.getAsync(key, source);
     }
 
     private CompletableFuture<@Nullable V> valueOf(CompletableFuture<Answer<V>> answer) {
@@ -387,7 +391,7 @@ public final class SeawallCache<K, V> {
     }
 
     private @Nullable Copy<V> hit(K key, Source<K, V> source) {
-        return reads.hit(key, source, same -> same);
+        return local.hit(key, source, same -> same);
     }
 
     private Source<K, V> sourceOf(BulkLoader<K, V> loader) {

@@ -1,7 +1,11 @@
 package dev.seawall.internal.cache;
 
+import dev.seawall.Answer;
+import dev.seawall.OverloadedException;
+import dev.seawall.internal.runtime.Futures;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The counts of the caches that share a name. */
 public final class Counters {
@@ -10,6 +14,22 @@ public final class Counters {
 
     public void count(Counter counter) {
         of(counter).increment();
+    }
+
+    /** Counts a read that no cached value answered, and that may have failed. */
+    public void countMiss(@Nullable Throwable failure) {
+        count(Counter.MISSES);
+        if (failure != null && Futures.causeOf(failure) instanceof OverloadedException) {
+            count(Counter.SHED_READS);
+        }
+    }
+
+    /** Counts a read that a cached value answered, in one of the two tiers. */
+    public void countHit(Counter tier, Answer<?> answer) {
+        count(tier);
+        if (answer.origin() == Answer.Origin.STALE) {
+            count(Counter.STALE_ANSWERS);
+        }
     }
 
     public void add(Counter counter, long amount) {

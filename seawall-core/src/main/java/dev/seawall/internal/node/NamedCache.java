@@ -44,6 +44,7 @@ public final class NamedCache {
     /** Called once at most. From then on every member heeds the filter, also those that were built before it. */
     void setFilter(Filter filter) {
         this.filter = filter;
+        members.forEach(member -> member.stages().use(filter));
     }
 
     void follow(Modes modes) {
@@ -71,21 +72,17 @@ public final class NamedCache {
     }
 
     public long localEntries() {
-        return members.stream()
-                .mapToLong(member -> member.state().local().size())
-                .sum();
+        return members.stream().mapToLong(member -> member.copies().size()).sum();
     }
 
     public long localBytes() {
-        return members.stream()
-                .mapToLong(member -> member.state().local().bytes())
-                .sum();
+        return members.stream().mapToLong(member -> member.copies().bytes()).sum();
     }
 
     /** Value types that have been read weigh the same, since each has a sample of its own. */
     public Map<String, Double> hotKeys(int limit) {
         List<Map<String, Double>> samples = members.stream()
-                .map(NamedCache::sampleOf)
+                .map(member -> member.local().hotTexts())
                 .filter(sample -> !sample.isEmpty())
                 .toList();
         Map<String, Double> shares = new HashMap<>();
@@ -97,14 +94,6 @@ public final class NamedCache {
                 .limit(limit)
                 .forEach(hot -> top.put(hot.getKey(), hot.getValue()));
         return Collections.unmodifiableMap(top);
-    }
-
-    private static Map<String, Double> sampleOf(CacheParts<?, ?> member) {
-        Map<String, Double> byText = new HashMap<>();
-        member.reads()
-                .hotIdentities()
-                .forEach((identity, share) -> byText.put(member.state().keys().textOfIdentity(identity), share));
-        return byText;
     }
 
     public CacheStats stats() {

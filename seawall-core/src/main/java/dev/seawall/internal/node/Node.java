@@ -6,11 +6,7 @@ import dev.seawall.Outbox;
 import dev.seawall.SeawallException;
 import dev.seawall.internal.atomic.Atomics;
 import dev.seawall.internal.cache.CacheGroup;
-import dev.seawall.internal.cache.CacheKeys;
 import dev.seawall.internal.cache.CacheSettings;
-import dev.seawall.internal.cache.CacheState;
-import dev.seawall.internal.cache.Contents;
-import dev.seawall.internal.cache.MissStreak;
 import dev.seawall.internal.codec.key.KeyFormat;
 import dev.seawall.internal.codec.value.ValueFormat;
 import dev.seawall.internal.entry.Leases;
@@ -24,10 +20,8 @@ import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.generation.Tags;
-import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.lock.Locks;
 import dev.seawall.internal.read.LoadObserver;
-import dev.seawall.internal.read.Reads;
 import dev.seawall.internal.read.RunningLoads;
 import dev.seawall.internal.recovery.Backend;
 import dev.seawall.internal.recovery.Journal;
@@ -42,7 +36,6 @@ import dev.seawall.internal.runtime.Tokens;
 import dev.seawall.internal.write.Deliveries;
 import dev.seawall.internal.write.OpenWrites;
 import dev.seawall.internal.write.Scope;
-import dev.seawall.internal.write.WriteTarget;
 import dev.seawall.internal.write.Writes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,6 +70,7 @@ public final class Node {
     private final Locks locks;
     private final Atomics atomics;
     private final RunningLoads runningLoads = new RunningLoads();
+    private final CacheWiring wiring;
     private final LockTally lockTally;
     private final Suspension suspension;
     private final Map<String, NamedCache> caches = new ConcurrentHashMap<>();
@@ -119,6 +113,17 @@ public final class Node {
                 redis, journal, generations, tags, threads, tokens, clock, settings.keyspace(), this::targetOf);
         locks = new Locks(redis, threads, clock, tokens, settings.transactions());
         atomics = new Atomics(redis, threads, clock, tokens, settings.keyspace(), locks);
+        wiring = new CacheWiring(
+                settings.keyspace(),
+                clock,
+                threads,
+                redis,
+                tags,
+                leases,
+                journal,
+                membership,
+                openWrites,
+                runningLoads);
         lockTally = new LockTally(clock);
         suspension = new Suspension(redis, journal, generations, leases, threads, clock, membership, openWrites, () -> {
             caches.values().forEach(cache -> cache.group.forgetAll());
@@ -160,29 +165,14 @@ public final class Node {
         synchronized (caches) {
             NamedCache known = caches.get(cache.name());
             NamedCache named = known != null ? known : newName(cache);
-            CacheKeys<K> names =
-                    new CacheKeys<>(cache, keys, values.shape(), settings.keyspace(), backend.tags(), named.group);
-            Contents<V> contents = new Contents<>(cache, values, named.group.counters());
-            LocalCopies<V> local = new LocalCopies<>(
-                    cache.maxLocalBytes(),
-                    cache.maxStaleness(),
-                    backend.clock(),
-                    backend.redis().invalidations(),
-                    backend.threads().sweeper());
-            CacheState<K, V> state = new CacheState<>(
-                    cache,
-                    names,
-                    contents,
-                    local,
-                    named.group,
-                    new MissStreak(!cache.lifetimes().stale().isZero()));
-            named.group.admit(cache, names, local);
+            parts = wiring.wire(named, cache, keys, values);
+            named.add(parts);
             membership.keepUpWith(cache.maxStaleness());
             if (keyFilter != null && named.filter() == null) {
                 named.setFilter(new Filter(
                         new FilteredCache<>(
                                 cache.name(),
-                                names,
+                                parts.target().keys(),
                                 named.group.generation(),
                                 named.filterStore,
                                 named.group.counters()),
@@ -194,11 +184,6 @@ public final class Node {
                         backend.tokens(),
                         settings.markTerm()));
             }
-            Reads<K, V> reads =
-                    new Reads<>(state, backend, membership, named.lane, openWrites, runningLoads, named::filter);
-            parts = new CacheParts<>(
-                    named, state, reads, new WriteTarget<>(cache, names, contents, named.group, named.filterStore));
-            named.add(parts);
             if (known == null) {
                 caches.put(cache.name(), named);
                 backend.threads().timer().every(StateLog.PERIOD, new StateLog(named, backend.clock()));

@@ -10,23 +10,34 @@ import java.util.concurrent.CompletableFuture;
  * no key is left on its way to Redis. So a call fills its own leases while it waits for those of others, and two calls
  * can never wait for each other.
  */
-final class Batch<K, V> {
+public final class Batch<K, V> {
     private final Call call;
     private final Source<K, V> source;
     private final LoadExecutor<K, V> loads;
 
     private final boolean alone;
+    private boolean tookTurns;
 
     private int moving;
     private List<Miss<K>> misses = new ArrayList<>();
     private CompletableFuture<List<LoadExecutor.Loaded<V>>> next = new CompletableFuture<>();
 
-    Batch(Call call, Source<K, V> source, LoadExecutor<K, V> loads, int keys) {
+    public Batch(Call call, Source<K, V> source, LoadExecutor<K, V> loads, int keys) {
         this.call = call;
         this.source = source;
         this.loads = loads;
         moving = keys;
         alone = keys == 1;
+    }
+
+    /** Marks a batch of one key that has waited for the loads of the keys before it. */
+    Batch<K, V> inTurn() {
+        tookTurns = true;
+        return this;
+    }
+
+    boolean tookTurns() {
+        return tookTurns;
     }
 
     /** Returns whether the load of another key may take up the thread that a waiting key needs. */
@@ -35,25 +46,31 @@ final class Batch<K, V> {
     }
 
     /** Puts a key in the next load. */
-    CompletableFuture<LoadExecutor.Loaded<V>> load(Miss<K> miss) {
+    public CompletableFuture<LoadExecutor.Loaded<V>> load(Miss<K> miss) {
+        if (alone) {
+            return Futures.attempt(() -> loads.run(call, source, List.of(miss))).thenApply(all -> all.get(0));
+        }
         CompletableFuture<LoadExecutor.Loaded<V>> loaded;
         synchronized (this) {
             int index = misses.size();
             misses.add(miss);
             loaded = next.thenApply(all -> all.get(index));
         }
-        return standingStill(loaded);
+        return whileWaiting(loaded);
     }
 
     /** Keeps a key that waits from holding up the load of the others. */
-    <T> CompletableFuture<T> standingStill(CompletableFuture<T> wait) {
+    <T> CompletableFuture<T> whileWaiting(CompletableFuture<T> wait) {
+        if (alone) {
+            return wait;
+        }
         CompletableFuture<T> resumed = wait.whenComplete((result, failure) -> start());
         stop();
         return resumed;
     }
 
     /** Notes that a key needs nothing more, for now or for good. */
-    void stop() {
+    public void stop() {
         List<Miss<K>> ready;
         CompletableFuture<List<LoadExecutor.Loaded<V>>> result;
         synchronized (this) {

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * <p>It is also the executor of the call's steps. A blocking caller runs them itself while it waits, so its loader sees
  * its thread-locals and its transaction, and no thread is handed work that another is idle for.
  */
-final class Call implements Executor {
-    final long startedAt;
+public final class Call implements Executor {
+    public final long startedAt;
 
     /** The load that this call was made from. */
     final @Nullable RunningLoad outer;
@@ -61,13 +61,18 @@ final class Call implements Executor {
         return new Call(startedAt, outer, transaction, inWriteScope, steps, steps);
     }
 
+    /** A blocking call that belongs to no load, transaction or write. */
+    public static Call detached(long startedAt) {
+        return blocking(startedAt, null, null, false);
+    }
+
     /** Its loads run on other threads, outside the caller's transaction or write scope. */
-    static Call async(long startedAt, @Nullable RunningLoad outer, Executor workers) {
+    public static Call async(long startedAt, @Nullable RunningLoad outer, Executor workers) {
         return new Call(startedAt, outer, null, false, workers, null);
     }
 
     /** Makes its loads yield to those that callers wait for. */
-    Call inBackground() {
+    public Call inBackground() {
         priority = Priority.BACKGROUND;
         return this;
     }
@@ -86,16 +91,19 @@ final class Call implements Executor {
         return outer == null ? start - window : Math.max(start - window, outer.beganAt() - 1);
     }
 
-    long oldest(long start, Duration window) {
+    public long oldest(long start, Duration window) {
         return acceptsNothingOlder ? startedAt : oldest(start, window.toNanos(), outer);
     }
 
     /** Hands an answer to the caller. If that is a loader, what it makes of a backup is not cached either. */
-    <V> Answer<V> passOn(Answer<V> answer) {
-        if (outer != null && answer.origin() != Answer.Origin.CURRENT) {
-            outer.taint(answer.origin());
-        }
-        return answer;
+    <V> CompletableFuture<Answer<V>> passOn(CompletableFuture<Answer<V>> answer) {
+        RunningLoad loader = outer;
+        return loader == null
+                ? answer
+                : answer.thenApply(given -> {
+                    loader.taint(given.origin());
+                    return given;
+                });
     }
 
     @Override
@@ -126,12 +134,12 @@ final class Call implements Executor {
     }
 
     /** Continues on this call's executor once a short step is done. */
-    <T> CompletableFuture<T> resume(CompletableFuture<T> step) {
+    public <T> CompletableFuture<T> resume(CompletableFuture<T> step) {
         return step.isDone() ? step : step.whenCompleteAsync((result, failure) -> {}, this);
     }
 
     /** Like {@link #resume}, for a wait that may be long. An interrupt fails the given future. */
-    <T> CompletableFuture<T> await(CompletableFuture<T> wait) {
+    public <T> CompletableFuture<T> await(CompletableFuture<T> wait) {
         if (isBlocking() && !wait.isDone()) {
             waits.add(wait);
         }
@@ -153,7 +161,7 @@ final class Call implements Executor {
     }
 
     /** Runs this blocking call's steps until the result is there. Each of its waits has a deadline. */
-    <T> T drive(CompletableFuture<T> result) {
+    public <T> T drive(CompletableFuture<T> result) {
         CallerRunsExecutor queue = requireNonNull(ownSteps);
         Futures.whenDone(result, (value, failure) -> queue.execute(() -> {}));
         while (!result.isDone()) {

@@ -4,29 +4,37 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
 import dev.seawall.Transaction;
-import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.cache.Counters;
 import dev.seawall.internal.cache.Expiry;
 import dev.seawall.internal.entry.Lease;
+import dev.seawall.internal.entry.Leases;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.local.Content;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.local.Flight;
 import dev.seawall.internal.local.Life;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of a loaded value: whether Redis gets it, this node keeps it, and other callers may have it. */
-final class Fills<K, V> {
+public final class Fills<K, V> {
 
-    private final CacheState<K, V> cache;
+    private final CacheSettings<K, V> settings;
+    private final Contents<V> contents;
+    private final Counters counters;
+    private final Leases leases;
+    private final Journal journal;
+    private final Clock clock;
     private final Expiry<K, V> expiry;
-    private final Backend backend;
     private final AbsentBudget absentBudget;
 
     /**
@@ -34,8 +42,8 @@ final class Fills<K, V> {
      *
      * @param keep whether a shared copy may also answer later reads
      */
-    record Share<V>(Flight.Outcome<V> outcome, boolean keep) {
-        boolean isStored() {
+    public record Share<V>(Flight.Outcome<V> outcome, boolean keep) {
+        public boolean isStored() {
             return outcome instanceof Flight.Shared<V> shared && shared.copy().isFromRedis();
         }
 
@@ -52,12 +60,22 @@ final class Fills<K, V> {
         }
     }
 
-    Fills(CacheState<K, V> cache, Backend backend) {
-        this.cache = cache;
-        this.backend = backend;
-        expiry = cache.settings().expiry();
-        absentBudget = new AbsentBudget(
-                expiry.absentTtl(), backend.clock(), backend.threads().sweeper());
+    public Fills(
+            CacheSettings<K, V> settings,
+            Contents<V> contents,
+            Counters counters,
+            Leases leases,
+            Journal journal,
+            Clock clock,
+            Executor sweeper) {
+        this.settings = settings;
+        this.contents = contents;
+        this.counters = counters;
+        this.leases = leases;
+        this.journal = journal;
+        this.clock = clock;
+        expiry = settings.expiry();
+        absentBudget = new AbsentBudget(expiry.absentTtl(), clock, sweeper);
     }
 
     /**
@@ -65,7 +83,7 @@ final class Fills<K, V> {
      *
      * @param spread the largest share by which to shorten the TTL
      */
-    CompletableFuture<Share<V>> settle(
+    public CompletableFuture<Share<V>> settle(
             Miss<K> miss, LoadExecutor.Loaded<V> loaded, @Nullable Watch watch, double spread) {
         Lease lease = miss.lease();
         if (loaded.load().isDeclined()) {
@@ -73,9 +91,9 @@ final class Fills<K, V> {
         }
         Parcel<K, V> parcel = parcel(miss.request(), loaded, spread);
         V value = parcel.value();
-        Contents.Encoded<V> encoded = cache.contents().encodeIfCacheable(value);
+        Contents.Encoded<V> encoded = contents.encodeIfCacheable(value);
         if (encoded == null) {
-            Flight.Outcome<V> outcome = value != null && cache.contents().isShareable(value)
+            Flight.Outcome<V> outcome = value != null && contents.isShareable(value)
                     ? unstored(parcel, Content.shared(value, 0), null)
                     : new Flight.Unshareable<>();
             return giveUp(miss).thenApply(released -> Share.withWaiters(outcome));
@@ -108,8 +126,7 @@ final class Fills<K, V> {
     void storeAfterCommit(Transaction transaction, Request<K> request, LoadExecutor.Loaded<V> loaded, Lease lease) {
         Parcel<K, V> parcel = parcel(request, loaded, expiry.jitter());
         // Encoded now, before the transaction can change the object.
-        Contents.Encoded<V> encoded =
-                isWorthStoring(parcel) ? cache.contents().encodeIfCacheable(parcel.value()) : null;
+        Contents.Encoded<V> encoded = isWorthStoring(parcel) ? contents.encodeIfCacheable(parcel.value()) : null;
         // Not waited for: a transaction may have loaded many keys, and this node's next read follows on the same link.
         transaction.afterCompletion(committed -> Futures.detach(
                 committed && encoded != null && !transaction.wasPartlyRolledBack()
@@ -118,7 +135,7 @@ final class Fills<K, V> {
     }
 
     /** Ends the lease of a load that failed, and then passes the failure on, on the call's executor. */
-    <T> CompletableFuture<T> fail(Call call, Miss<K> miss, Throwable failure) {
+    public <T> CompletableFuture<T> fail(Call call, Miss<K> miss, Throwable failure) {
         return call.resume(giveUp(miss)).thenCompose(released -> failedFuture(failure));
     }
 
@@ -130,7 +147,7 @@ final class Fills<K, V> {
 
     /** Ends the tracking of a key that was found missing and not leased, since tracking takes room in Redis too. */
     void noteUnleasedMiss(Request<K> request) {
-        backend.leases().untrack(request.address().redisKey());
+        leases.untrack(request.address().redisKey());
         request.generations().spare();
     }
 
@@ -147,10 +164,10 @@ final class Fills<K, V> {
 
     private CompletableFuture<Lease.Result> store(Parcel<K, V> parcel, Lease lease, Contents.Encoded<V> encoded) {
         EntryGenerations generations = parcel.request().generations();
-        boolean overtaken = generations.hasMovedOnFrom(lease.generation().id())
-                || backend.journal().withholds(lease.key(), generations);
+        boolean overtaken =
+                generations.hasMovedOnFrom(lease.generation().id()) || journal.withholds(lease.key(), generations);
         Duration stale =
-                parcel.value() == null ? Duration.ZERO : cache.lifetimes().stale();
+                parcel.value() == null ? Duration.ZERO : settings.lifetimes().stale();
         CompletableFuture<Lease.Result> result = overtaken
                 ? lease.release().thenApply(released -> Lease.Refusal.OVERTAKEN)
                 : lease.fill(
@@ -162,7 +179,7 @@ final class Fills<K, V> {
             if (outcome instanceof Lease.Fill) {
                 generations.keepFor(parcel.ttl().plus(stale));
             } else {
-                cache.count(Counter.REFUSED_FILLS);
+                counters.count(Counter.REFUSED_FILLS);
                 generations.spare();
             }
         });
@@ -173,7 +190,7 @@ final class Fills<K, V> {
         if (parcel.load().isFromSnapshot()) {
             return new Flight.HandedOver<>();
         }
-        long deadline = backend.clock().now() + parcel.ttl().toNanos();
+        long deadline = clock.now() + parcel.ttl().toNanos();
         return new Flight.Shared<>(
                 Copy.ofLoad(
                         content,

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.Answer;
-import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** One call of {@code getAll}: what the local copies answered, and the keys that are left. */
 final class GetAll<K, V> {
@@ -26,30 +23,38 @@ final class GetAll<K, V> {
     /** The most keys that are in flight, leased or passed to a bulk loader at a time. */
     private static final int MAX_KEYS = 5000;
 
-    private final ReadPath<K, V> path;
-    private final Lookups<K, V> lookups;
+    private final Reads<K, V> reads;
     private final Source<K, V> source;
     private final Map<K, CompletableFuture<Answer<V>>> answers = new LinkedHashMap<>();
     private final Map<Object, CompletableFuture<Answer<V>>> byIdentity = new HashMap<>();
     private final List<Request<K>> open = new ArrayList<>();
 
-    GetAll(ReadPath<K, V> path, Lookups<K, V> lookups, Source<K, V> source) {
-        this.path = path;
-        this.lookups = lookups;
+    GetAll(Reads<K, V> reads, Source<K, V> source) {
+        this.reads = reads;
         this.source = source;
     }
 
-    /** Adds a key. Of the two functions, the second is asked if the first has no copy. */
-    void add(K key, Function<K, @Nullable Copy<V>> hit, Function<K, Request<K>> miss) {
-        answers.put(key, byIdentity.computeIfAbsent(path.cache().keys().identityOf(key), first -> {
-            Copy<V> copy = hit.apply(key);
-            if (copy != null) {
-                return completedFuture(new Answer<>(
-                        copy.value(), copy.originAt(path.backend().clock().now())));
-            }
-            open.add(miss.apply(key));
-            return new CompletableFuture<>();
-        }));
+    /** Adds a key if an equal one was added before, and returns whether it did. */
+    boolean repeats(K key, Object identity) {
+        CompletableFuture<Answer<V>> earlier = byIdentity.get(identity);
+        if (earlier != null) {
+            answers.put(key, earlier);
+        }
+        return earlier != null;
+    }
+
+    void addHit(K key, Object identity, Answer<V> answer) {
+        add(key, identity, completedFuture(answer));
+    }
+
+    void addMiss(Request<K> request) {
+        open.add(request);
+        add(request.key(), request.identity(), new CompletableFuture<>());
+    }
+
+    private void add(K key, Object identity, CompletableFuture<Answer<V>> answer) {
+        answers.put(key, answer);
+        byIdentity.put(identity, answer);
     }
 
     CompletableFuture<Map<K, Answer<V>>> run(Call call) {
@@ -67,8 +72,10 @@ final class GetAll<K, V> {
 
     private CompletableFuture<Void> lookUp(Call call, List<Request<K>> part) {
         if (source.bulk()) {
-            Batch<K, V> batch = new Batch<>(call, source, path.loads(), part.size());
-            part.forEach(request -> Futures.relay(lookups.lookUp(call, batch, request), answerTo(request)));
+            Batch<K, V> batch = reads.batchOf(call, source, part.size());
+            part.forEach(request -> Futures.relay(
+                    reads.read(call, batch, request).whenComplete((answer, failure) -> batch.stop()),
+                    answerTo(request)));
         } else {
             lookUpOneByOne(call, part);
         }
@@ -81,28 +88,24 @@ final class GetAll<K, V> {
                 new ArrayDeque<>(Collections.nCopies(call.isBlocking() ? 1 : ASYNC_WIDTH, Futures.done()));
         for (Request<K> request : part) {
             CompletableFuture<?> before = turns.remove();
-            CompletableFuture<Answer<V>> found = lookups.peek(call, request).thenCompose(probe -> {
+            CompletableFuture<Answer<V>> found = reads.peek(call, request).thenCompose(probe -> {
                 if (probe instanceof Probe.Hit<V> hit) {
-                    return completedFuture(lookups.take(call, hit));
+                    return reads.take(call, hit);
                 }
                 // After one failure the call has failed, and loads no more.
-                return before.thenComposeAsync(turn -> lookUpInTime(call, request), call)
+                return before.thenComposeAsync(
+                                turn -> reads.read(
+                                        call, reads.batchOf(call, source, 1).inTurn(), request),
+                                call)
                         .whenComplete((answer, failure) -> {
-                            boolean skipped = failure != null || answer.origin() != Answer.Origin.CURRENT;
-                            if (skipped && probe instanceof Probe.Missing<V>) {
-                                path.fills().noteUnleasedMiss(request);
+                            if (failure != null || answer.origin() != Answer.Origin.CURRENT) {
+                                reads.leave(request, probe);
                             }
                         });
             });
             Futures.relay(found, answerTo(request));
             turns.add(CompletableFuture.allOf(before, found));
         }
-    }
-
-    /** A turn also ends with a backup for a slow load. Were the next to load regardless, all would run at once. */
-    private CompletableFuture<Answer<V>> lookUpInTime(Call call, Request<K> request) {
-        Answer<V> backup = lookups.overdue(call, request);
-        return backup != null ? completedFuture(backup) : lookups.lookUp(call, source, request);
     }
 
     private CompletableFuture<Answer<V>> answerTo(Request<K> request) {

@@ -7,7 +7,7 @@ import dev.seawall.internal.redis.Watch;
 import org.jspecify.annotations.Nullable;
 
 /** What Redis had to say about a key. */
-sealed interface Probe<V> {
+public sealed interface Probe<V> {
     /** A value that answers the read, with an instance for the caller. */
     record Hit<V>(Copy<V> copy, Answer<V> answer) implements Probe<V> {}
 

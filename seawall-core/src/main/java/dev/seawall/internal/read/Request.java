@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param loadsAlone whether only a load of its own will do, as when the caller itself has changed the key
  * @param refresh starts its reload in the background, in the caller's context; null if this read does not do that
  */
-record Request<K>(
+public record Request<K>(
         K key,
         Address address,
         EntryGenerations generations,
@@ -22,7 +22,11 @@ record Request<K>(
         return new Request<>(key, address, generations, true, null);
     }
 
-    Object identity() {
+    public Request<K> refreshedBy(Runnable reload) {
+        return new Request<>(key, address, generations, loadsAlone, reload);
+    }
+
+    public Object identity() {
         return address.identity();
     }
 

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.Answer;
 import dev.seawall.LoadContext;
-import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a loader: what it may ask, and what it has said of its view of the database. */
-final class RunningLoad implements LoadContext {
+public final class RunningLoad implements LoadContext {
     private final Clock clock;
-    private final CacheState<?, ?> cache;
+    private final CacheSettings<?, ?> cache;
     private final List<? extends Miss<?>> misses;
     private final @Nullable RunningLoad outer;
     private final long beganAt;
@@ -32,7 +32,7 @@ final class RunningLoad implements LoadContext {
     private volatile boolean declined;
     private volatile boolean ended;
 
-    RunningLoad(Clock clock, CacheState<?, ?> cache, List<? extends Miss<?>> misses, @Nullable RunningLoad outer) {
+    RunningLoad(Clock clock, CacheSettings<?, ?> cache, List<? extends Miss<?>> misses, @Nullable RunningLoad outer) {
         this.clock = clock;
         this.cache = cache;
         this.misses = misses;
@@ -43,7 +43,7 @@ final class RunningLoad implements LoadContext {
 
     @Override
     public boolean recentlyWritten() {
-        long since = beganAt - cache.settings().replicaLag().toNanos();
+        long since = beganAt - cache.replicaLag().toNanos();
         return misses.stream().map(Miss::lease).anyMatch(lease -> lease == null || lease.writtenSince(since));
     }
 
@@ -65,7 +65,7 @@ final class RunningLoad implements LoadContext {
         declined = true;
     }
 
-    boolean isDeclined() {
+    public boolean isDeclined() {
         return declined;
     }
 
@@ -83,23 +83,23 @@ final class RunningLoad implements LoadContext {
     }
 
     /** Returns the latest instant whose commits it is sure to have seen. */
-    long viewAt() {
-        return fromPrimary
-                ? snapshotAt
-                : snapshotAt - cache.settings().replicaLag().toNanos();
+    public long viewAt() {
+        return fromPrimary ? snapshotAt : snapshotAt - cache.replicaLag().toNanos();
     }
 
     /** Notes that the loader was given a stale value or a fallback, so that what it makes of that is not cached. */
     void taint(Answer.Origin by) {
-        origin = by;
+        if (by != Answer.Origin.CURRENT) {
+            origin = by;
+        }
     }
 
-    Answer.Origin origin() {
+    public Answer.Origin origin() {
         return origin;
     }
 
     /** Returns which of this load and those that it was started from are running for the key. */
-    List<RunningLoad> loadsOf(CacheState<?, ?> other, Object identity) {
+    List<RunningLoad> loadsOf(CacheSettings<?, ?> other, Object identity) {
         return Stream.iterate(this, Objects::nonNull, load -> load.outer)
                 .filter(load ->
                         !load.ended && load.cache == other && load.identities().contains(identity))

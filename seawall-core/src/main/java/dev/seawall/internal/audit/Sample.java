@@ -1,4 +1,4 @@
-package dev.seawall.internal.read;
+package dev.seawall.internal.audit;
 
 import dev.seawall.internal.local.Copy;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param localOnly the local copy that the value is from, if Redis held another
  */
-record Sighting<V>(
+record Sample<V>(
         @Nullable V value,
         Stamp stamp,
         long seenAt,
@@ -16,7 +16,7 @@ record Sighting<V>(
     /** Tells one fill of a key from every other, also from a later one of the same value. */
     record Stamp(int generation, long deadline, int payloadHash) {}
 
-    Sighting<V> overlaidBy(Copy<V> copy) {
-        return new Sighting<>(copy.value(), stamp, seenAt, copy);
+    Sample<V> overlaidBy(Copy<V> copy) {
+        return new Sample<>(copy.value(), stamp, seenAt, copy);
     }
 }

@@ -1,10 +1,23 @@
-package dev.seawall.internal.read;
+package dev.seawall.internal.refresh;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.Mode;
+import dev.seawall.internal.cache.CacheGroup;
+import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.entry.Lease;
 import dev.seawall.internal.gate.Priority;
+import dev.seawall.internal.read.Batch;
+import dev.seawall.internal.read.Call;
+import dev.seawall.internal.read.EntryReader;
+import dev.seawall.internal.read.Fills;
+import dev.seawall.internal.read.LoadExecutor;
+import dev.seawall.internal.read.Miss;
+import dev.seawall.internal.read.Probe;
+import dev.seawall.internal.read.Request;
+import dev.seawall.internal.read.Requests;
+import dev.seawall.internal.read.Source;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.Collections;
@@ -15,8 +28,14 @@ import java.util.concurrent.CompletableFuture;
  * Loads keys into Redis for which no caller waits. It takes no {@link Flight}, since callers would join that and wait
  * while Redis still has a value for them, and it leaves alone any key that another load has leased.
  */
-final class Preloads<K, V> {
-    private final ReadPath<K, V> path;
+public final class Preloads<K, V> {
+    private final CacheSettings<K, V> settings;
+    private final CacheGroup group;
+    private final Requests<K> requests;
+    private final EntryReader<K, V> entries;
+    private final LoadExecutor<K, V> loads;
+    private final Fills<K, V> fills;
+    private final Clock clock;
 
     enum Result {
         STORED,
@@ -27,22 +46,32 @@ final class Preloads<K, V> {
         OUTAGE
     }
 
-    Preloads(ReadPath<K, V> path) {
-        this.path = path;
+    public Preloads(
+            CacheSettings<K, V> settings,
+            CacheGroup group,
+            Requests<K> requests,
+            EntryReader<K, V> entries,
+            LoadExecutor<K, V> loads,
+            Fills<K, V> fills,
+            Clock clock) {
+        this.settings = settings;
+        this.group = group;
+        this.requests = requests;
+        this.entries = entries;
+        this.loads = loads;
+        this.fills = fills;
+        this.clock = clock;
     }
 
     /** {@code spread} is the largest share by which to shorten the TTLs. */
     CompletableFuture<List<Result>> run(
-            Call call, Source<K, V> source, List<Request<K>> requests, EntryReader.Want want, double spread) {
-        if (path.cache().mode() == Mode.BYPASS) {
-            return completedFuture(Collections.nCopies(requests.size(), Result.LEFT));
+            Call call, Source<K, V> source, List<Request<K>> keys, EntryReader.Want want, double spread) {
+        if (group.mode() == Mode.BYPASS) {
+            return completedFuture(Collections.nCopies(keys.size(), Result.LEFT));
         }
-        Batch<K, V> batch =
-                new Batch<>(call, path.observed(source, Priority.BACKGROUND), path.loads(), requests.size());
-        List<CompletableFuture<Result>> results = requests.stream()
-                .map(request -> Futures.attempt(
-                                () -> new EntryReader<>(path.cache(), path.backend(), call, request, backup -> {})
-                                        .probe(want))
+        Batch<K, V> batch = new Batch<>(call, loads.observed(source, Priority.BACKGROUND), loads, keys.size());
+        List<CompletableFuture<Result>> results = keys.stream()
+                .map(request -> Futures.attempt(() -> entries.probe(call, request, want))
                         .thenCompose(probe -> act(call, batch, request, probe, spread))
                         .whenComplete((result, failure) -> batch.stop()))
                 .toList();
@@ -66,16 +95,16 @@ final class Preloads<K, V> {
         return batch.load(miss)
                 .thenCompose(loaded -> {
                     // Nobody waits for this load, so its caller was free to reuse the key meanwhile.
-                    path.loads().unchanged(request);
-                    return call.resume(path.fills().settle(miss, loaded, null, spread));
+                    requests.unchanged(request);
+                    return call.resume(fills.settle(miss, loaded, null, spread));
                 })
                 .thenApply(share -> share.isStored() ? Result.STORED : Result.UNSTORED)
-                .exceptionallyCompose(failure -> path.fills().fail(call, miss, failure));
+                .exceptionallyCompose(failure -> fills.fail(call, miss, failure));
     }
 
     /** A provisional value is due at once, and reloading it now would only give another. */
     private boolean isTooEarlyForReplica(Lease lease) {
-        Duration lag = path.cache().settings().replicaLag();
-        return !lag.isZero() && !lease.isQuietSince(path.backend().clock().now() - lag.toNanos());
+        Duration lag = settings.replicaLag();
+        return !lag.isZero() && !lease.isQuietSince(clock.now() - lag.toNanos());
     }
 }

@@ -1,4 +1,4 @@
-package dev.seawall.internal.read;
+package dev.seawall.internal.audit;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -7,15 +7,21 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.Answer;
 import dev.seawall.internal.cache.Address;
-import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.CacheGroup;
+import dev.seawall.internal.cache.CacheSettings;
+import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.local.Copy;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.read.LoadExecutor;
+import dev.seawall.internal.read.Request;
+import dev.seawall.internal.read.RunningLoad;
+import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -34,9 +40,10 @@ import org.slf4j.event.Level;
  * saw the database no earlier than the entry was seen, so the entry is the older of the two. Every write that any node had
  * begun by the end of the load has reached Redis. And W after that, the very same fill still answers.
  */
-final class Comparisons<K, V> {
+public final class Comparisons<K, V> {
     private static final Logger log = LoggerFactory.getLogger(Comparisons.class);
 
+    private static final long NO_MARK = 0;
     private static final int MAX_TRIALS = 64;
     private static final int MAX_REMEMBERED = 1000;
 
@@ -48,10 +55,14 @@ final class Comparisons<K, V> {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final int WARNINGS_A_MINUTE = 10;
 
-    private final CacheState<K, V> cache;
-    private final Backend backend;
-    private final Membership membership;
+    private final CacheSettings<K, V> settings;
+    private final Contents<V> contents;
+    private final CacheGroup group;
     private final Inspector<K, V> inspector;
+    private final Membership membership;
+    private final Journal journal;
+    private final Clock clock;
+    private final Threads threads;
     private final Set<Object> onTrial = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean warnedOfFailure = new AtomicBoolean();
 
@@ -60,7 +71,7 @@ final class Comparisons<K, V> {
     private int warnings;
 
     /** When a fill was first seen, if it differed from a load whose view was older than that. */
-    private final Cache<Sighting.Stamp, Long> firstSeen;
+    private final Cache<Sample.Stamp, Long> firstSeen;
 
     enum Finding {
         SAME,
@@ -68,14 +79,26 @@ final class Comparisons<K, V> {
         UNKNOWN
     }
 
-    Comparisons(CacheState<K, V> cache, Backend backend, Membership membership) {
-        this.cache = cache;
-        this.backend = backend;
+    public Comparisons(
+            CacheSettings<K, V> settings,
+            Contents<V> contents,
+            CacheGroup group,
+            Inspector<K, V> inspector,
+            Membership membership,
+            Journal journal,
+            Clock clock,
+            Threads threads) {
+        this.settings = settings;
+        this.contents = contents;
+        this.group = group;
+        this.inspector = inspector;
         this.membership = membership;
-        inspector = new Inspector<>(cache, backend);
+        this.journal = journal;
+        this.clock = clock;
+        this.threads = threads;
         firstSeen = Caffeine.newBuilder()
                 .maximumSize(MAX_REMEMBERED)
-                .executor(backend.threads().sweeper())
+                .executor(threads.sweeper())
                 .build();
     }
 
@@ -88,34 +111,33 @@ final class Comparisons<K, V> {
         if (cached == null || loaded == null) {
             return cached == null && loaded == null ? Finding.SAME : Finding.DIFFERENT;
         }
-        BiPredicate<? super V, ? super V> own = cache.settings().audit().same();
+        BiPredicate<? super V, ? super V> own = settings.audit().same();
         try {
-            boolean same =
-                    own != null ? own.test(cached, loaded) : cache.contents().holdSameData(cached, loaded);
+            boolean same = own != null ? own.test(cached, loaded) : contents.holdSameData(cached, loaded);
             return same ? Finding.SAME : Finding.DIFFERENT;
         } catch (Exception | StackOverflowError | AssertionError failure) {
             // Only the class: a message may quote a value.
             log.atLevel(warnedOfFailure.getAndSet(true) ? Level.DEBUG : Level.WARN)
                     .log(
                             "Values of cache '{}' could not be compared: {}. Set or correct compareWith.",
-                            cache.name(),
+                            settings.name(),
                             failure.getClass().getName());
             return Finding.UNKNOWN;
         }
     }
 
-    Finding compare(Sighting<V> seen, LoadExecutor.Loaded<V> loaded) {
+    Finding compare(Sample<V> seen, LoadExecutor.Loaded<V> loaded) {
         boolean sound = loaded.load().origin() == Answer.Origin.CURRENT
                 && !loaded.load().isDeclined();
         return sound ? compare(seen.value(), loaded.value()) : Finding.UNKNOWN;
     }
 
-    /** Counts the finding of a load that began after the sighting: now, or if it is a difference, once that is explained or not. */
-    void record(Request<K> request, Sighting<V> seen, RunningLoad load, Finding finding) {
+    /** Counts the finding of a load that began after the sample: now, or if it is a difference, once that is explained or not. */
+    void record(Request<K> request, Sample<V> seen, RunningLoad load, Finding finding) {
         if (finding != Finding.DIFFERENT) {
-            cache.count(finding == Finding.SAME ? Counter.AUDIT_MATCHES : Counter.AUDITS_UNDECIDED);
+            group.counters().count(finding == Finding.SAME ? Counter.AUDIT_MATCHES : Counter.AUDITS_UNDECIDED);
         } else if (isViewOlder(load, seen) || onTrial.size() >= MAX_TRIALS || !onTrial.add(request.identity())) {
-            cache.count(Counter.AUDITS_UNDECIDED);
+            group.counters().count(Counter.AUDITS_UNDECIDED);
         } else {
             tryEntry(request, seen.stamp(), seen.localOnly());
         }
@@ -126,18 +148,16 @@ final class Comparisons<K, V> {
     }
 
     /** A replica or a snapshot may be behind an entry that is right. */
-    private boolean isViewOlder(RunningLoad load, Sighting<V> seen) {
+    private boolean isViewOlder(RunningLoad load, Sample<V> seen) {
         return load.viewAt() < seen.seenAt()
                 && load.viewAt() < requireNonNull(firstSeen.get(seen.stamp(), first -> seen.seenAt()));
     }
 
-    private void tryEntry(Request<K> request, Sighting.Stamp stamp, @Nullable Copy<V> localOnly) {
-        long grace = Math.max(
-                SHORTEST_GRACE.toNanos(), cache.settings().maxStaleness().toNanos());
-        Futures.detach(writesDelivered(backend.clock().now(), FIRST_POLL.toNanos())
+    private void tryEntry(Request<K> request, Sample.Stamp stamp, @Nullable Copy<V> localOnly) {
+        long grace = Math.max(SHORTEST_GRACE.toNanos(), settings.maxStaleness().toNanos());
+        Futures.detach(writesDelivered(clock.now(), FIRST_POLL.toNanos())
                 .thenCompose(delivered -> delivered
-                        ? backend.threads()
-                                .timer()
+                        ? threads.timer()
                                 .delay(grace)
                                 .thenCompose(waited -> inspector.stillAnswers(request, stamp, localOnly))
                         : completedFuture(false))
@@ -145,18 +165,17 @@ final class Comparisons<K, V> {
                     if (stale) {
                         return evict(request.address());
                     }
-                    cache.count(Counter.AUDITS_UNDECIDED);
+                    group.counters().count(Counter.AUDITS_UNDECIDED);
                     return Futures.done();
                 })
                 .whenComplete((over, closed) -> onTrial.remove(request.identity())));
     }
 
     private CompletableFuture<Boolean> writesDelivered(long begunBy, long pause) {
-        return backend.threads()
-                .timer()
+        return threads.timer()
                 .delay(pause)
                 .thenCompose(waited -> membership.writesAreDelivered(begunBy))
-                .thenCompose(delivered -> delivered || backend.clock().now() - begunBy > PATIENCE.toNanos()
+                .thenCompose(delivered -> delivered || clock.now() - begunBy > PATIENCE.toNanos()
                         ? completedFuture(delivered)
                         : writesDelivered(begunBy, Math.min(SLOWEST_POLL.toNanos(), pause + pause / 2)));
     }
@@ -164,23 +183,23 @@ final class Comparisons<K, V> {
     private CompletableFuture<Void> evict(Address key) {
         Notice eviction = Marks.end(
                 key.redisKey(),
-                cache.generation(),
-                backend.tokens().next(),
-                cache.lifetimes().tombstone());
-        return backend.journal().deliver(eviction).thenAccept(acknowledged -> {
-            cache.group().forget(key.identity());
+                group.generation(),
+                NO_MARK,
+                settings.lifetimes().tombstone());
+        return journal.deliver(eviction).thenAccept(acknowledged -> {
+            group.forget(key.identity());
             log.atLevel(mayWarn() ? Level.WARN : Level.DEBUG)
                     .log(
                             "Cache '{}' held a value for key {} that differs from the database, and no write explains it."
                                     + " It is evicted. Look for code that changes this row outside write().",
-                            cache.name(),
+                            settings.name(),
                             key.text());
-            cache.count(Counter.AUDIT_MISMATCHES);
+            group.counters().count(Counter.AUDIT_MISMATCHES);
         });
     }
 
     private synchronized boolean mayWarn() {
-        long now = backend.clock().now();
+        long now = clock.now();
         if (now - minuteBegan > Duration.ofMinutes(1).toNanos()) {
             minuteBegan = now;
             warnings = 0;

@@ -1,11 +1,19 @@
-package dev.seawall.internal.read;
+package dev.seawall.internal.refresh;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.OverloadedException;
 import dev.seawall.RedisUnavailableException;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.cache.CacheSettings;
+import dev.seawall.internal.read.Call;
+import dev.seawall.internal.read.EntryReader;
+import dev.seawall.internal.read.Request;
+import dev.seawall.internal.read.Requests;
+import dev.seawall.internal.read.Source;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -24,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * One run through a stream of keys, a few batches at a time. Nodes that run it together share the work, because each
  * passes over the keys that another has leased or filled.
  */
-final class WarmUp<K, V> {
+public final class WarmUp<K, V> {
     private static final Logger log = LoggerFactory.getLogger(WarmUp.class);
 
     private static final int BULK_KEYS = 200;
@@ -34,52 +42,57 @@ final class WarmUp<K, V> {
     /** What is loaded together must not expire together. */
     private static final double SPREAD = 0.5;
 
-    private static final int RIPENING_KEYS = 10_000;
+    private static final int MAX_WATCHED_KEYS = 10_000;
     private static final Duration PAUSE = Duration.ofMillis(100);
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final Duration PROGRESS = Duration.ofSeconds(5);
 
-    private final String cache;
-    private final Duration replicaLag;
-    private final Backend backend;
-    private final Lookups<K, V> lookups;
+    private final CacheSettings<K, V> settings;
+    private final Requests<K> checks;
     private final Preloads<K, V> preloads;
+    private final Redis redis;
+    private final Clock clock;
+    private final Threads threads;
     private final Source<K, V> source;
     private final LongConsumer progress;
+    private final Duration replicaLag;
     private final Queue<CompletableFuture<Integer>> inFlight = new ArrayDeque<>();
-    private final Queue<Ripening<K>> ripening = new ArrayDeque<>();
+    private final Queue<Watched<K>> watched = new ArrayDeque<>();
     private final AtomicLong loaded = new AtomicLong();
 
     private long done;
-    private int ripeningKeys;
+    private int watchedKeys;
     private long reportedAt;
 
     /** A batch whose keys Redis has begun to watch for writes, and the end of the replica's lag after that. */
-    private record Ripening<K>(List<Request<K>> requests, CompletableFuture<Void> ripe) {}
+    private record Watched<K>(List<Request<K>> requests, CompletableFuture<Void> lagOver) {}
 
-    WarmUp(
-            String cache,
-            Duration replicaLag,
-            Backend backend,
-            Lookups<K, V> lookups,
+    public WarmUp(
+            CacheSettings<K, V> settings,
+            Requests<K> checks,
             Preloads<K, V> preloads,
+            Redis redis,
+            Clock clock,
+            Threads threads,
             Source<K, V> source,
             LongConsumer progress) {
-        this.cache = cache;
-        this.replicaLag = replicaLag;
-        this.backend = backend;
-        this.lookups = lookups;
+        this.settings = settings;
+        this.checks = checks;
         this.preloads = preloads;
+        this.redis = redis;
+        this.clock = clock;
+        this.threads = threads;
         this.source = source;
         this.progress = progress;
-        reportedAt = backend.clock().now();
+        replicaLag = settings.replicaLag();
+        reportedAt = clock.now();
     }
 
     /** Returns how many keys this node stored. */
-    long run(Stream<? extends K> keys) {
+    public long run(Stream<? extends K> keys) {
         Map<Object, Request<K>> batch = new LinkedHashMap<>();
         keys.sequential().forEach(key -> {
-            Request<K> request = lookups.request(key, null);
+            Request<K> request = checks.of(key);
             batch.put(request.identity(), request);
             if (batch.size() == (source.bulk() ? BULK_KEYS : 1)) {
                 send(batch);
@@ -88,13 +101,13 @@ final class WarmUp<K, V> {
         if (!batch.isEmpty()) {
             send(batch);
         }
-        while (!ripening.isEmpty()) {
-            loadOldestRipening();
+        while (!watched.isEmpty()) {
+            loadOldestWatched();
         }
         while (!inFlight.isEmpty()) {
             awaitOldest();
         }
-        log.info("Warmed cache '{}': {} keys, of which this node stored {}", cache, done, loaded);
+        log.info("Warmed cache '{}': {} keys, of which this node stored {}", settings.name(), done, loaded);
         return loaded.get();
     }
 
@@ -107,19 +120,20 @@ final class WarmUp<K, V> {
             return;
         }
         await(attempt(requests, EntryReader.Want.SILENT_LEASE, patienceEnd()));
-        ripening.add(new Ripening<>(
-                requests, backend.threads().timer().delay(replicaLag.plus(PAUSE).toNanos())));
-        ripeningKeys += requests.size();
-        while (!ripening.isEmpty()
-                && (ripeningKeys > RIPENING_KEYS || ripening.element().ripe().isDone())) {
-            loadOldestRipening();
+        watched.add(new Watched<>(
+                requests, threads.timer().delay(replicaLag.plus(PAUSE).toNanos())));
+        watchedKeys += requests.size();
+        while (!watched.isEmpty()
+                && (watchedKeys > MAX_WATCHED_KEYS
+                        || watched.element().lagOver().isDone())) {
+            loadOldestWatched();
         }
     }
 
-    private void loadOldestRipening() {
-        Ripening<K> oldest = ripening.remove();
-        ripeningKeys -= oldest.requests().size();
-        await(oldest.ripe());
+    private void loadOldestWatched() {
+        Watched<K> oldest = watched.remove();
+        watchedKeys -= oldest.requests().size();
+        await(oldest.lagOver());
         load(oldest.requests());
     }
 
@@ -131,32 +145,30 @@ final class WarmUp<K, V> {
     }
 
     private long patienceEnd() {
-        return backend.clock().now() + PATIENCE.toNanos();
+        return clock.now() + PATIENCE.toNanos();
     }
 
     private <T> T await(CompletableFuture<T> future) {
-        Call waiting = Call.blocking(backend.clock().now(), null, null, false);
+        Call waiting = Call.detached(clock.now());
         return waiting.drive(waiting.await(future));
     }
 
     /** Tries again while the gate sheds the batch or Redis is away. */
     private CompletableFuture<Void> attempt(List<Request<K>> requests, EntryReader.Want want, long givesUpAt) {
-        Call call = Call.async(backend.clock().now(), null, backend.threads().workers())
-                .inBackground();
+        Call call = Call.async(clock.now(), null, threads.workers()).inBackground();
         return preloads.run(call, source, requests, want, SPREAD)
                 .thenAccept(results -> {
                     loaded.addAndGet(Collections.frequency(results, Preloads.Result.STORED));
                     if (results.contains(Preloads.Result.OUTAGE)) {
-                        throw backend.redis().unavailable();
+                        throw redis.unavailable();
                     }
                 })
                 .exceptionallyCompose(thrown -> {
                     Throwable failure = Futures.causeOf(thrown);
                     boolean passing =
                             failure instanceof OverloadedException || failure instanceof RedisUnavailableException;
-                    return passing && backend.clock().now() < givesUpAt
-                            ? backend.threads()
-                                    .timer()
+                    return passing && clock.now() < givesUpAt
+                            ? threads.timer()
                                     .delay(PAUSE.toNanos())
                                     .thenComposeAsync(rested -> attempt(requests, want, givesUpAt), call)
                             : failedFuture(failure);
@@ -166,9 +178,9 @@ final class WarmUp<K, V> {
     private void awaitOldest() {
         done += await(inFlight.remove());
         progress.accept(done);
-        if (backend.clock().now() - reportedAt > PROGRESS.toNanos()) {
-            reportedAt = backend.clock().now();
-            log.info("Warming cache '{}': {} keys so far", cache, done);
+        if (clock.now() - reportedAt > PROGRESS.toNanos()) {
+            reportedAt = clock.now();
+            log.info("Warming cache '{}': {} keys so far", settings.name(), done);
         }
     }
 }

@@ -1,13 +1,23 @@
-package dev.seawall.internal.read;
+package dev.seawall.internal.refresh;
 
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.OverloadedException;
-import dev.seawall.internal.cache.CacheState;
+import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Counter;
-import dev.seawall.internal.recovery.Backend;
+import dev.seawall.internal.cache.Counters;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.read.Call;
+import dev.seawall.internal.read.EntryReader;
+import dev.seawall.internal.read.ReadListener;
+import dev.seawall.internal.read.Reader;
+import dev.seawall.internal.read.Request;
+import dev.seawall.internal.read.Requests;
+import dev.seawall.internal.read.Source;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.write.OpenWrites;
 import java.time.Duration;
 import java.util.List;
@@ -15,13 +25,15 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** Reloads one cache's keys in the background, on threads of that cache's own. A lease sees to it that one node does each. */
-final class Refresher<K, V> {
+public final class Refresher<K, V> implements ReadListener<K, V> {
     private static final Logger log = LoggerFactory.getLogger(Refresher.class);
 
     private static final int MAX_KEYS = 20_000;
@@ -30,12 +42,14 @@ final class Refresher<K, V> {
     private static final Duration REST_AFTER_SUCCESS = Duration.ofMillis(10);
     private static final int RESTS_PER_TTL = 20;
 
-    private final CacheState<K, V> cache;
-    private final Backend backend;
-    private final OpenWrites writes;
-    private final Lookups<K, V> lookups;
+    private final CacheSettings<K, V> settings;
+    private final Counters counters;
+    private final Requests<K> requests;
     private final Preloads<K, V> preloads;
-    private final Executor threads;
+    private final OpenWrites writes;
+    private final Clock clock;
+    private final Threads threads;
+    private final Executor pool;
     private final long usualRest;
     private final AtomicBoolean failing = new AtomicBoolean();
 
@@ -45,40 +59,62 @@ final class Refresher<K, V> {
     /** When a key may next be tried, and how long it rests if that try is in vain too. */
     private record Rest(long until, long next) {}
 
-    Refresher(ReadPath<K, V> path, OpenWrites writes, Lookups<K, V> lookups, Preloads<K, V> preloads) {
-        this.writes = writes;
-        this.lookups = lookups;
+    public Refresher(
+            CacheSettings<K, V> settings,
+            Counters counters,
+            Requests<K> requests,
+            Preloads<K, V> preloads,
+            OpenWrites writes,
+            Clock clock,
+            Threads threads) {
+        this.settings = settings;
+        this.counters = counters;
+        this.requests = requests;
         this.preloads = preloads;
-        cache = path.cache();
-        backend = path.backend();
-        threads = backend.threads().newRefreshers();
-        usualRest =
-                Math.min(USUAL_REST.toNanos(), cache.settings().expiry().ttl().toNanos() / RESTS_PER_TTL);
+        this.writes = writes;
+        this.clock = clock;
+        this.threads = threads;
+        pool = threads.newRefreshers();
+        usualRest = Math.min(USUAL_REST.toNanos(), settings.expiry().ttl().toNanos() / RESTS_PER_TTL);
         rests = Caffeine.newBuilder()
                 .maximumSize(MAX_KEYS)
-                .executor(backend.threads().sweeper())
+                .executor(threads.sweeper())
                 .build();
     }
 
-    boolean isResting(Object identity) {
+    @Override
+    public <L> void onLocalHit(K key, Copy<V> copy, long now, L loader, Function<L, @Nullable Source<K, V>> asSource) {
+        if (settings.expiry().isRefreshedByRead(copy, now) && !isResting(requests.identityOf(key))) {
+            Source<K, V> source = asSource.apply(loader);
+            if (source != null) {
+                prepare(key, source, null).run();
+            }
+        }
+    }
+
+    @Override
+    public Request<K> onLocalMiss(Request<K> request, Source<K, V> source) {
+        return request.loadsAlone() ? request : request.refreshedBy(prepare(request.key(), source, null));
+    }
+
+    private boolean isResting(Object identity) {
         Rest rest = rests.getIfPresent(identity.hashCode());
-        return rest != null && backend.clock().now() < rest.until();
+        return rest != null && clock.now() < rest.until();
     }
 
     /**
      * Captures the calling thread's context, and returns what starts the reload, from any thread and without blocking.
      *
-     * @param keepLocally whether to leave a local copy too
+     * @param keeper reads the key afterwards, so as to leave a local copy too
      */
-    Runnable prepare(K key, Source<K, V> source, boolean keepLocally) {
+    Runnable prepare(K key, Source<K, V> source, @Nullable Reader<K, V> keeper) {
         // A loader that came with the call may use the caller's connection, and see its uncommitted rows.
         if (!source.isCachesOwn() && isInWrite()) {
             return () -> {};
         }
-        Object identity = cache.keys().identityOf(key);
+        Object identity = requests.identityOf(key);
         AtomicReference<Preloads.Result> result = new AtomicReference<>(Preloads.Result.UNSTORED);
-        Runnable reload =
-                cache.settings().refreshContext().apply(() -> result.set(reload(key, identity, source, keepLocally)));
+        Runnable reload = settings.refreshContext().apply(() -> result.set(reload(key, identity, source, keeper)));
         return () -> start(identity.hashCode(), () -> {
             result.set(Preloads.Result.UNSTORED);
             reload.run();
@@ -91,27 +127,27 @@ final class Refresher<K, V> {
     }
 
     private void start(int slot, Supplier<Preloads.Result> reload) {
-        long now = backend.clock().now();
+        long now = clock.now();
         Rest before = rests.getIfPresent(slot);
         if (before != null && now < before.until()) {
             return;
         }
         long next = before == null || now - before.until() > LONGEST_REST.toNanos() ? usualRest : before.next();
-        Rest running = new Rest(now + cache.settings().maxLoadTime().toNanos(), next);
+        Rest running = new Rest(now + settings.maxLoadTime().toNanos(), next);
         if (before == null
                 ? rests.asMap().putIfAbsent(slot, running) != null
                 : !rests.asMap().replace(slot, before, running)) {
             return;
         }
         try {
-            threads.execute(() -> rests.put(slot, restAfter(attempt(reload), next)));
+            pool.execute(() -> rests.put(slot, restAfter(attempt(reload), next)));
         } catch (RejectedExecutionException full) {
             rests.put(slot, restAfter(Preloads.Result.LEFT, next));
         }
     }
 
     private Rest restAfter(Preloads.Result result, long next) {
-        long now = backend.clock().now();
+        long now = clock.now();
         return switch (result) {
             case STORED -> new Rest(now + REST_AFTER_SUCCESS.toNanos(), usualRest);
             case UNSTORED -> new Rest(now + next, Math.min(LONGEST_REST.toNanos(), 2 * next));
@@ -127,32 +163,32 @@ final class Refresher<K, V> {
         } catch (OverloadedException shed) {
             return Preloads.Result.LEFT;
         } catch (RuntimeException failure) {
-            boolean news = !backend.threads().isClosing() && !failing.getAndSet(true);
+            boolean news = !threads.isClosing() && !failing.getAndSet(true);
             log.atLevel(news ? Level.WARN : Level.DEBUG)
                     .setCause(failure)
                     .log(
                             "A background reload of cache '{}' failed. The old value stays until it expires.",
-                            cache.name());
+                            settings.name());
             return Preloads.Result.UNSTORED;
         }
     }
 
-    private Preloads.Result reload(K key, Object identity, Source<K, V> source, boolean keepLocally) {
-        Request<K> request = lookups.request(key, null);
+    private Preloads.Result reload(K key, Object identity, Source<K, V> source, @Nullable Reader<K, V> keeper) {
+        Request<K> request = requests.of(key);
         // The reader may have reused its key, or the context may have brought its transaction along.
         if (!request.identity().equals(identity) || isInWrite()) {
             return Preloads.Result.LEFT;
         }
-        Call call = Call.blocking(backend.clock().now(), null, null, false).inBackground();
-        double jitter = cache.settings().expiry().jitter();
+        Call call = Call.detached(clock.now()).inBackground();
+        double jitter = settings.expiry().jitter();
         Preloads.Result result = call.drive(
                         preloads.run(call, source, List.of(request), EntryReader.Want.REFRESH, jitter))
                 .get(0);
         if (result == Preloads.Result.STORED) {
-            cache.count(Counter.REFRESHES);
+            counters.count(Counter.REFRESHES);
         }
-        if (keepLocally) {
-            call.drive(lookups.peek(call, request));
+        if (keeper != null) {
+            call.drive(keeper.peek(call, request));
         }
         return result;
     }

@@ -1,0 +1,140 @@
+package dev.seawall.internal.node;
+
+import dev.seawall.internal.audit.Auditor;
+import dev.seawall.internal.audit.Comparisons;
+import dev.seawall.internal.audit.Inspector;
+import dev.seawall.internal.audit.ShadowReader;
+import dev.seawall.internal.cache.CacheGroup;
+import dev.seawall.internal.cache.CacheKeys;
+import dev.seawall.internal.cache.CacheSettings;
+import dev.seawall.internal.cache.Contents;
+import dev.seawall.internal.cache.Counters;
+import dev.seawall.internal.codec.key.KeyFormat;
+import dev.seawall.internal.codec.value.ValueFormat;
+import dev.seawall.internal.entry.Leases;
+import dev.seawall.internal.generation.Tags;
+import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.read.Calls;
+import dev.seawall.internal.read.EntryReader;
+import dev.seawall.internal.read.FallbackReader;
+import dev.seawall.internal.read.Fills;
+import dev.seawall.internal.read.FilterReader;
+import dev.seawall.internal.read.KillSwitchReader;
+import dev.seawall.internal.read.LoadExecutor;
+import dev.seawall.internal.read.LocalReader;
+import dev.seawall.internal.read.ReadListener;
+import dev.seawall.internal.read.Reader;
+import dev.seawall.internal.read.Reads;
+import dev.seawall.internal.read.Requests;
+import dev.seawall.internal.read.RunningLoads;
+import dev.seawall.internal.read.SingleFlight;
+import dev.seawall.internal.read.Stages;
+import dev.seawall.internal.recovery.Journal;
+import dev.seawall.internal.recovery.Membership;
+import dev.seawall.internal.redis.Keyspace;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.refresh.Pins;
+import dev.seawall.internal.refresh.Preloads;
+import dev.seawall.internal.refresh.Refresher;
+import dev.seawall.internal.refresh.WarmUp;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.write.OpenWrites;
+import dev.seawall.internal.write.WriteTarget;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Puts the parts of a cache together. */
+final class CacheWiring {
+    private final Keyspace keyspace;
+    private final Clock clock;
+    private final Threads threads;
+    private final Redis redis;
+    private final Tags tags;
+    private final Leases leases;
+    private final Journal journal;
+    private final Membership membership;
+    private final OpenWrites writes;
+    private final RunningLoads running;
+
+    CacheWiring(
+            Keyspace keyspace,
+            Clock clock,
+            Threads threads,
+            Redis redis,
+            Tags tags,
+            Leases leases,
+            Journal journal,
+            Membership membership,
+            OpenWrites writes,
+            RunningLoads running) {
+        this.keyspace = keyspace;
+        this.clock = clock;
+        this.threads = threads;
+        this.redis = redis;
+        this.tags = tags;
+        this.leases = leases;
+        this.journal = journal;
+        this.membership = membership;
+        this.writes = writes;
+        this.running = running;
+    }
+
+    /** Throws {@link IllegalArgumentException} if the cache cannot share its name with those that have it. */
+    <K, V> CacheParts<K, V> wire(
+            NamedCache named, CacheSettings<K, V> settings, KeyFormat<K> keyFormat, ValueFormat<V> values) {
+        CacheGroup group = named.group;
+        Counters counters = group.counters();
+        CacheKeys<K> keys = new CacheKeys<>(settings, keyFormat, values.shape(), keyspace, tags, group);
+        Contents<V> contents = new Contents<>(settings, values, counters);
+        LocalCopies<V> copies = new LocalCopies<>(
+                settings.maxLocalBytes(), settings.maxStaleness(), clock, redis.invalidations(), threads.sweeper());
+        group.admit(settings, keys, copies);
+
+        Requests<K> requests = new Requests<>(settings, keys, group, writes, running, threads);
+        EntryReader<K, V> entries = new EntryReader<>(settings, keys, contents, group, redis, leases, journal, clock);
+        LoadExecutor<K, V> loads =
+                new LoadExecutor<>(settings, requests, counters, named.lane, running, writes::doubts, clock, threads);
+        Fills<K, V> fills = new Fills<>(settings, contents, counters, leases, journal, clock, threads.sweeper());
+        Reader<K, V> singleFlight =
+                new SingleFlight<>(settings, counters, copies, entries, fills, redis, clock, threads.timer());
+
+        Inspector<K, V> inspector = new Inspector<>(settings, keys, contents, copies, redis, journal, clock);
+        Comparisons<K, V> comparisons =
+                new Comparisons<>(settings, contents, group, inspector, membership, journal, clock, threads);
+        Stages<K, V> stages = new Stages<>(named.filter(), filter -> {
+            Reader<K, V> reader = filter == null
+                    ? singleFlight
+                    : new FilterReader<>(filter, settings.maxStaleness(), group, singleFlight);
+            reader = new KillSwitchReader<>(
+                    group, new ShadowReader<>(settings, counters, filter, entries, fills, comparisons), reader);
+            return settings.degradation().isOn()
+                    ? new FallbackReader<>(settings, group, copies, clock, threads.timer(), reader)
+                    : reader;
+        });
+
+        Preloads<K, V> preloads = new Preloads<>(settings, group, requests, entries, loads, fills, clock);
+        Refresher<K, V> refresher = new Refresher<>(settings, counters, requests, preloads, writes, clock, threads);
+        List<ReadListener<K, V>> listeners = new ArrayList<>();
+        if (settings.audit().samplesHits()) {
+            listeners.add(new Auditor<>(settings, group, requests, loads, comparisons, writes, clock, threads));
+        }
+        if (settings.expiry().readsRefresh()) {
+            listeners.add(refresher);
+        }
+
+        LocalReader<K, V> local =
+                new LocalReader<>(settings.maxStaleness(), keys, group, copies, writes, running, clock, listeners);
+        Calls calls = new Calls(settings.degradation(), writes, running, clock, threads.workers());
+        return new CacheParts<>(
+                named,
+                copies,
+                local,
+                stages,
+                new Reads<>(local, requests, calls, stages, loads, fills, counters),
+                new WriteTarget<>(settings, keys, contents, group, named.filterStore),
+                new Pins<>(settings, requests, copies, refresher, stages, clock, threads),
+                (source, progress) ->
+                        new WarmUp<>(settings, requests, preloads, redis, clock, threads, source, progress));
+    }
+}

@@ -1,0 +1,110 @@
+package dev.seawall.internal.read;
+
+import dev.seawall.Answer;
+import dev.seawall.Mode;
+import dev.seawall.internal.cache.CacheGroup;
+import dev.seawall.internal.cache.CacheKeys;
+import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.write.OpenWrites;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The fast path of every read of one cache. */
+public final class LocalReader<K, V> {
+    /** A window that asks for copies from the far future, so that none answers. */
+    private static final long SHUT = Clock.NEVER;
+
+    private final CacheKeys<K> keys;
+    private final CacheGroup group;
+    private final LocalCopies<V> local;
+    private final OpenWrites writes;
+    private final RunningLoads running;
+    private final Clock clock;
+    private final List<ReadListener<K, V>> listeners;
+    private final HotKeys<K> hotKeys = new HotKeys<>();
+
+    /** W, or {@link #SHUT} while the kill switch is thrown. That way a hit has no mode to check. */
+    private volatile long window;
+
+    public LocalReader(
+            Duration maxStaleness,
+            CacheKeys<K> keys,
+            CacheGroup group,
+            LocalCopies<V> local,
+            OpenWrites writes,
+            RunningLoads running,
+            Clock clock,
+            List<ReadListener<K, V>> listeners) {
+        this.keys = keys;
+        this.group = group;
+        this.local = local;
+        this.writes = writes;
+        this.running = running;
+        this.clock = clock;
+        this.listeners = listeners;
+        group.onMode(mode -> window = mode == Mode.NORMAL ? maxStaleness.toNanos() : SHUT);
+    }
+
+    /**
+     * Returns the local copy that answers a read, if there is one. The loader comes in two parts so that a hit need not wrap
+     * it; {@code asSource} may return null if the read does not load.
+     */
+    public <L> @Nullable Copy<V> hit(K key, L loader, Function<L, @Nullable Source<K, V>> asSource) {
+        Object identity = keys.identityOf(key);
+        hotKeys.sample(key, identity);
+        long now = clock.now();
+        Copy<V> copy = local.fresh(identity, now, Call.oldest(now, window, running.current()));
+        if (copy == null || writes.isWriting(group, identity, copy.generations())) {
+            return null;
+        }
+        group.counters().count(Counter.LOCAL_HITS);
+        if (!listeners.isEmpty()) {
+            tell(key, copy, now, loader, asSource);
+        }
+        return copy;
+    }
+
+    private <L> void tell(K key, Copy<V> copy, long now, L loader, Function<L, @Nullable Source<K, V>> asSource) {
+        for (int i = 0; i < listeners.size(); i++) {
+            listeners.get(i).onLocalHit(key, copy, now, loader, asSource);
+        }
+        // Only a cache with a grace time has stale hits, and its refresher is a listener.
+        if (copy.originAt(now) == Answer.Origin.STALE) {
+            group.counters().count(Counter.STALE_ANSWERS);
+            RunningLoad outer = running.current();
+            if (outer != null) {
+                outer.taint(Answer.Origin.STALE);
+            }
+        }
+    }
+
+    Request<K> missed(Request<K> request, Source<K, V> source) {
+        Request<K> heard = request;
+        for (ReadListener<K, V> listener : listeners) {
+            heard = listener.onLocalMiss(heard, source);
+        }
+        return heard;
+    }
+
+    public Answer<V> answerWith(Copy<V> copy) {
+        return new Answer<>(copy.value(), copy.originAt(clock.now()));
+    }
+
+    public Map<K, Double> hotKeys(int limit) {
+        return hotKeys.top(limit, keys::identityOf);
+    }
+
+    /** Returns the share of each sampled key by its text, and touches no key. */
+    public Map<String, Double> hotTexts() {
+        Map<String, Double> byText = new HashMap<>();
+        hotKeys.byIdentity().forEach((identity, share) -> byText.put(keys.textOfIdentity(identity), share));
+        return byText;
+    }
+}
