@@ -7,7 +7,7 @@ import dev.seawall.spring.internal.advice.CacheAdviceWiring;
 import dev.seawall.spring.internal.advice.DestructionOrder;
 import dev.seawall.spring.internal.advice.LockInterceptor;
 import dev.seawall.spring.internal.cache.NamedCache;
-import dev.seawall.spring.internal.cache.Rollbacks;
+import dev.seawall.spring.internal.cache.RollbackTracker;
 import dev.seawall.spring.internal.config.CacheSetup;
 import dev.seawall.spring.internal.config.NodeLifecycle;
 import dev.seawall.spring.internal.config.NodeSetup;
@@ -138,13 +138,13 @@ public final class SeawallAutoConfiguration {
 
         @Bean
         @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-        static Rollbacks seawallRollbacks(SpringTransactions transactions) {
-            return new Rollbacks(transactions);
+        static RollbackTracker seawallRollbacks(SpringTransactions transactions) {
+            return new RollbackTracker(transactions);
         }
 
         @Bean
         SeawallCacheManager cacheManager(
-                Seawall seawall, SpringTransactions transactions, Rollbacks rollbacks, CacheSetup setup) {
+                Seawall seawall, SpringTransactions transactions, RollbackTracker rollbacks, CacheSetup setup) {
             return new SeawallCacheManager(
                     name -> new NamedCache(
                             name, seawall, transactions, rollbacks, () -> setup.definitionOf(seawall, name)),

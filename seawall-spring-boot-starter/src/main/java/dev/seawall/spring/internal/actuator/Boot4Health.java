@@ -22,9 +22,9 @@ public final class Boot4Health {
 
     @Bean
     @ConditionalOnEnabledHealthIndicator("redis")
-    @Conditional(RedisStandIn.class)
+    @Conditional(OnReplacesRedisHealth.class)
     HealthIndicator redisHealthIndicator(RunningNode node) {
-        RedisStandIn.announce();
+        OnReplacesRedisHealth.logReplacement();
         return indicatorOf(node);
     }
 

@@ -22,7 +22,7 @@ public final class Meters {
                 seawall -> new SeawallMetrics(seawall, Tags.empty(), Meters::tagsOfBoot).bindTo(registry));
     }
 
-    /** Late, so that the registry and its handlers are not created on the node's account. */
+    /** Runs late, so that the node does not force the registry and its handlers to be created early. */
     @Bean
     SmartInitializingSingleton seawallObservations(RunningNode node, ObjectProvider<ObservationRegistry> registries) {
         return () -> registries.ifUnique(

@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
-/** Learns of the {@link Seawall} bean once something else has needed it. It is lazy, and watching must not start it. */
+/** Holds the {@link Seawall} bean once it has been created. The bean is lazy, and monitoring must not create it. */
 public final class RunningNode implements BeanPostProcessor {
     private static final Logger log = LoggerFactory.getLogger(RunningNode.class);
 

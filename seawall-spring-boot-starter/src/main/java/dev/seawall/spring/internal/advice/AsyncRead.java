@@ -1,14 +1,14 @@
 package dev.seawall.spring.internal.advice;
 
-import static dev.seawall.spring.internal.cache.CallersContext.inContext;
+import static dev.seawall.spring.internal.cache.ContextPropagator.inContext;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.LoadContext;
-import dev.seawall.spring.internal.advice.RunningMethods.Chain;
+import dev.seawall.spring.internal.advice.RunningLoads.LoadChain;
 import dev.seawall.spring.internal.cache.CallerThread;
+import dev.seawall.spring.internal.cache.Futures;
 import dev.seawall.spring.internal.cache.NamedCache;
-import dev.seawall.spring.internal.cache.Stages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,18 +22,21 @@ import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrap
 
 /** A {@code @Cacheable} call that does not wait. On a miss, its method runs on one of Seawall's threads. */
 final class AsyncRead extends Read {
-    private final Function<@Nullable Chain, CompletableFuture<@Nullable Object>> method;
+    private final Function<@Nullable LoadChain, CompletableFuture<@Nullable Object>> method;
     private final Executor context;
     private final CallerThread callerThread = new CallerThread();
 
-    /** @param method is told which loads it runs in */
-    AsyncRead(Call call, List<Target> targets, Function<@Nullable Chain, CompletableFuture<@Nullable Object>> method) {
+    /** @param method runs the method, given the loads that enclose it */
+    AsyncRead(
+            Call call,
+            List<Target> targets,
+            Function<@Nullable LoadChain, CompletableFuture<@Nullable Object>> method) {
         super(call, targets);
         this.method = method;
         context = call.advice.context.capture();
     }
 
-    CompletableFuture<@Nullable Object> run(@Nullable Chain outer) {
+    CompletableFuture<@Nullable Object> run(@Nullable LoadChain outer) {
         // Only the caller's thread can see what its transaction has changed.
         if (targets.stream()
                 .anyMatch(target -> target.cache() instanceof NamedCache cache && cache.isWrittenByCaller())) {
@@ -44,23 +47,23 @@ final class AsyncRead extends Read {
     }
 
     /** Answers from a cache if one has the value, and otherwise runs the method for this caller alone. */
-    CompletableFuture<@Nullable Object> runWithoutStoring(@Nullable Chain outer) {
+    CompletableFuture<@Nullable Object> runWithoutStoring(@Nullable LoadChain outer) {
         return start(outer, () -> search(0, () -> load(targets.size(), outer)));
     }
 
-    CompletableFuture<@Nullable Object> runUncached(@Nullable Chain outer) {
+    CompletableFuture<@Nullable Object> runUncached(@Nullable LoadChain outer) {
         return start(outer, () -> load(targets.size(), outer));
     }
 
-    /** Early evictions come before the read. After a hit, a {@code @CachePut} runs the method all the same. */
+    /** Runs the read after any {@code beforeInvocation} evictions. A {@code @CachePut} runs the method even after a hit. */
     private CompletableFuture<@Nullable Object> start(
-            @Nullable Chain outer, Supplier<CompletableFuture<@Nullable Object>> read) {
+            @Nullable LoadChain outer, Supplier<CompletableFuture<@Nullable Object>> read) {
         try (callerThread) {
             if (call.writes.isEmpty()) {
-                return Stages.attempt(read);
+                return Futures.attempt(read);
             }
-            boolean forced = Changes.forcesRun(call);
-            return Changes.evictBeforeRead(call)
+            boolean forced = MethodWrite.forcesRun(call);
+            return MethodWrite.evictBeforeRead(call)
                     .thenCompose(evicted -> read.get())
                     .thenCompose(
                             value -> forced && !hasComputed() ? load(targets.size(), outer) : completedFuture(value));
@@ -73,55 +76,57 @@ final class AsyncRead extends Read {
             return onMiss.get();
         }
         Target target = targets.get(index);
-        return Stages.attempt(() -> peek(target))
-                .exceptionally(failure -> recover(Stages.causeOf(failure), target))
+        return Futures.attempt(() -> peek(target))
+                .exceptionally(failure -> recover(Futures.causeOf(failure), target))
                 .thenCompose(hit -> hit == null
                         ? search(index + 1, onMiss)
                         : completedFuture(hit instanceof Cache.ValueWrapper wrapper ? wrapper.get() : hit));
     }
 
     private CompletableFuture<@Nullable Object> peek(Target target) {
-        return Stages.from(
+        return Futures.from(
                 target.cache() instanceof NamedCache cache
                         ? viewOf(cache).lookupIfPresentAsync(target.viewKey()).thenApply(NamedCache::wrap)
                         : target.cache().retrieve(target.key()));
     }
 
-    private CompletableFuture<@Nullable Object> load(int index, @Nullable Chain chain) {
+    private CompletableFuture<@Nullable Object> load(int index, @Nullable LoadChain chain) {
         if (index == targets.size()) {
             return callerThread.isCurrent()
                     ? invoke(chain)
-                    : inContext(context, () -> Stages.attempt(() -> invoke(chain)));
+                    : inContext(context, () -> Futures.attempt(() -> invoke(chain)));
         }
         Target target = targets.get(index);
         if (!(target.cache() instanceof NamedCache cache)) {
-            return load(index + 1, chain).thenApply(value -> putElsewhere(target, value));
+            return load(index + 1, chain).thenApply(value -> putInOtherProvider(target, value));
         }
-        return Stages.attempt(() -> {
+        return Futures.attempt(() -> {
                     Object key = target.viewKey();
-                    return Chain.has(chain, cache, key)
+                    return LoadChain.has(chain, cache, key)
                             ? asPartOfLoader(() -> load(index + 1, chain))
-                            : viewOf(cache).getAsync(key, same -> asLoader(index, new Chain(cache, key, chain)));
+                            : viewOf(cache).getAsync(key, same -> asLoader(index, new LoadChain(cache, key, chain)));
                 })
                 .exceptionallyCompose(failure -> {
-                    Cache.ValueWrapper computed = recover(Stages.causeOf(failure), target);
+                    Cache.ValueWrapper computed = recover(Futures.causeOf(failure), target);
                     return computed != null ? completedFuture(computed.get()) : load(index + 1, chain);
                 });
     }
 
-    private CompletableFuture<@Nullable Object> asLoader(int index, Chain chain) {
+    private CompletableFuture<@Nullable Object> asLoader(int index, LoadChain chain) {
         LoadContext load = chain.cache().seawall().currentLoad();
-        return asPartOfLoader(() -> load(index + 1, chain).thenApply(value -> admit(targets.get(index), value, load)));
+        return asPartOfLoader(
+                () -> load(index + 1, chain).thenApply(value -> decideStorage(targets.get(index), value, load)));
     }
 
     private static CompletableFuture<@Nullable Object> asPartOfLoader(
             Supplier<CompletableFuture<@Nullable Object>> step) {
-        return Stages.attempt(step).exceptionallyCompose(failure -> failedFuture(fromLoader(Stages.causeOf(failure))));
+        return Futures.attempt(step)
+                .exceptionallyCompose(failure -> failedFuture(fromLoader(Futures.causeOf(failure))));
     }
 
-    private CompletableFuture<@Nullable Object> invoke(@Nullable Chain chain) {
+    private CompletableFuture<@Nullable Object> invoke(@Nullable LoadChain chain) {
         // A suspending function does not run here, but in its caller's coroutine context.
-        if (!call.plan.result().suspends) {
+        if (!call.cachedMethod.result().suspends) {
             call.checkContext(targets);
         }
         return mayBlock(() -> call.advice.running.within(chain, () -> method.apply(chain)))
@@ -152,8 +157,8 @@ final class AsyncRead extends Read {
 
     /** Returns a future that fails with what the method threw, as its caller expects. */
     static CompletableFuture<@Nullable Object> unwrapped(CompletableFuture<@Nullable Object> read) {
-        return Stages.from(read.exceptionallyCompose(thrown -> {
-            Throwable failure = Stages.causeOf(thrown);
+        return Futures.from(read.exceptionallyCompose(thrown -> {
+            Throwable failure = Futures.causeOf(thrown);
             return failedFuture(failure instanceof ThrowableWrapper wrapper ? wrapper.getOriginal() : failure);
         }));
     }

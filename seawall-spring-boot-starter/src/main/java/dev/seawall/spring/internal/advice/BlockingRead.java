@@ -1,9 +1,9 @@
 package dev.seawall.spring.internal.advice;
 
-import static dev.seawall.spring.internal.cache.CallersContext.inContext;
+import static dev.seawall.spring.internal.cache.ContextPropagator.inContext;
 
 import dev.seawall.SeawallCache;
-import dev.seawall.spring.internal.advice.RunningMethods.Chain;
+import dev.seawall.spring.internal.advice.RunningLoads.LoadChain;
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -51,15 +51,15 @@ final class BlockingRead extends Read {
         }
         Target target = targets.get(index);
         if (!(target.cache() instanceof NamedCache cache)) {
-            return putElsewhere(target, load(index + 1));
+            return putInOtherProvider(target, load(index + 1));
         }
-        Chain outer = call.advice.running.current();
+        LoadChain outer = call.advice.running.current();
         try {
             Object key = target.viewKey();
-            if (!Chain.has(outer, cache, key)) {
+            if (!LoadChain.has(outer, cache, key)) {
                 SeawallCache<Object, Object> view = viewOf(cache);
                 Executor context = view.loadsElsewhere() ? call.advice.context.capture() : NO_CONTEXT;
-                return view.get(key, same -> asLoader(index, new Chain(cache, key, outer), context));
+                return view.get(key, same -> asLoader(index, new LoadChain(cache, key, outer), context));
             }
         } catch (RuntimeException failure) {
             Cache.ValueWrapper computed = recover(failure, target);
@@ -70,13 +70,13 @@ final class BlockingRead extends Read {
         return load(index + 1);
     }
 
-    private @Nullable Object asLoader(int index, Chain chain, Executor context) {
+    private @Nullable Object asLoader(int index, LoadChain chain, Executor context) {
         Target target = targets.get(index);
         try {
             return inContext(call.isOnCallersThread() ? NO_CONTEXT : context, () -> {
                 call.checkContext(target, chain.cache(), chain.key());
                 Object value = call.advice.running.within(chain, () -> load(index + 1));
-                return admit(target, value, chain.cache().seawall().currentLoad());
+                return decideStorage(target, value, chain.cache().seawall().currentLoad());
             });
         } catch (RuntimeException failure) {
             throw fromLoader(failure);

@@ -1,6 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
-import dev.seawall.spring.internal.cache.Rollbacks;
+import dev.seawall.spring.internal.cache.RollbackTracker;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -14,7 +14,7 @@ import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.TransactionExecutionListener;
 
-/** Puts Seawall's interceptor in the place of the one that {@code @EnableCaching} declares, and lets it hear of rollbacks. */
+/** Replaces the interceptor of {@code @EnableCaching} with Seawall's, and listens for reactive rollbacks. */
 public final class CacheAdviceWiring implements BeanPostProcessor, PriorityOrdered {
     private static final Logger log = LoggerFactory.getLogger(CacheAdviceWiring.class);
 
@@ -32,7 +32,7 @@ public final class CacheAdviceWiring implements BeanPostProcessor, PriorityOrder
         if (bean instanceof ReactiveTransactionManager && bean instanceof ConfigurableTransactionManager manager) {
             // A copy, since the collection may be one that the application set.
             List<TransactionExecutionListener> listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
-            listeners.add(beans.getBean(Rollbacks.class));
+            listeners.add(beans.getBean(RollbackTracker.class));
             manager.setTransactionExecutionListeners(listeners);
         }
         if (bean instanceof CacheAspectSupport) {
@@ -44,7 +44,7 @@ public final class CacheAdviceWiring implements BeanPostProcessor, PriorityOrder
         return bean;
     }
 
-    /** Before the first proxy is made. */
+    /** Even the last {@link PriorityOrdered} post-processor is registered before the first proxy is made. */
     @Override
     public int getOrder() {
         return LOWEST_PRECEDENCE;

@@ -4,7 +4,7 @@ import dev.seawall.spring.internal.advice.SeawallInterceptor.Declaration;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
 import dev.seawall.spring.internal.cache.CallerThread;
 import dev.seawall.spring.internal.cache.NamedCache;
-import dev.seawall.spring.internal.cache.Rollbacks;
+import dev.seawall.spring.internal.cache.RollbackTracker;
 import dev.seawall.spring.internal.transaction.SpringTransactions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import org.springframework.util.ClassUtils;
 /** One call of an annotated method. The method may run not at all, later, on another thread, or again for a refresh. */
 final class Call {
     final SeawallInterceptor advice;
-    final Plan plan;
+    final CachedMethod cachedMethod;
     final ProxyMethodInvocation invocation;
     final List<Operation> reads;
     final List<Operation> writes;
@@ -32,18 +32,18 @@ final class Call {
     private final Map<Operation, @Nullable PrecomputedKey> precomputedKeys;
     private final CallerThread callerThread = new CallerThread();
     private final long began;
-    private volatile boolean inDoubt;
+    private volatile boolean sawUncommittedRows;
 
-    /** From the method's latest run, whose result may still be on its way. */
-    private volatile Rollbacks.@Nullable Watch rollbacks;
+    /** Watches for rollbacks since the method last began to run. An asynchronous result may still be pending. */
+    private volatile RollbackTracker.@Nullable Watch rollbacks;
 
-    Call(SeawallInterceptor advice, Plan plan, ProxyMethodInvocation invocation, Object target) {
+    Call(SeawallInterceptor advice, CachedMethod cachedMethod, ProxyMethodInvocation invocation, Object target) {
         this.advice = advice;
-        this.plan = plan;
+        this.cachedMethod = cachedMethod;
         this.invocation = invocation;
         this.target = target;
-        reads = bind(plan.reads());
-        writes = bind(plan.writes());
+        reads = bind(cachedMethod.reads());
+        writes = bind(cachedMethod.writes());
         began = writes.isEmpty() ? 0 : System.nanoTime();
         precomputedKeys = writes.isEmpty() ? Map.of() : new HashMap<>();
         for (Operation operation : writes) {
@@ -64,7 +64,8 @@ final class Call {
     }
 
     boolean isForSeawall() {
-        if (plan.isLeftToSpring() || (plan.isSync() && reads.get(0).caches().size() > 1)) {
+        if (cachedMethod.isLeftToSpring()
+                || (cachedMethod.isSync() && reads.get(0).caches().size() > 1)) {
             return false;
         }
         return firstCacheOf(reads) != null || firstCacheOf(writes) != null;
@@ -91,7 +92,7 @@ final class Call {
         return null;
     }
 
-    /** Returns where the {@code @Cacheable}s whose condition holds look, in order. */
+    /** Returns the caches and keys to look in, in order. A {@code @Cacheable} whose condition fails adds none. */
     List<Target> readTargets() {
         List<Target> targets = new ArrayList<>(1);
         for (Operation operation : reads) {
@@ -110,7 +111,10 @@ final class Call {
         return precomputedKeys.get(write);
     }
 
-    /** A reactive method evicts when it is subscribed to, which may be on another thread. */
+    /**
+     * Prefers the precomputed key, since a reactive method evicts on its subscriber's thread, which may lack the caller's
+     * thread-locals.
+     */
     List<Target> earlyTargetsOf(Operation eviction) {
         PrecomputedKey precomputed = precomputedKeyOf(eviction);
         return precomputed == null ? eviction.targets(null) : eviction.targetsAt(precomputed.key());
@@ -122,7 +126,7 @@ final class Call {
         int doubts = transactions().doubts();
         rollbacks = advice.rollbacks.obtain().watch();
         try {
-            // Aspects further in look for the invocation on their thread.
+            // Inner aspects read the invocation from a thread-local, and this may be another thread.
             return ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone());
         } catch (Error error) {
             throw error;
@@ -130,21 +134,21 @@ final class Call {
             throw new ThrowableWrapper(failure);
         } finally {
             if (transactions().doubts() != doubts) {
-                inDoubt = true;
+                sawUncommittedRows = true;
             }
         }
     }
 
     /** Returns whether a transaction inside the method was rolled back or read dirty rows. */
     boolean mayHaveReadUncommitted() {
-        Rollbacks.Watch watch = rollbacks;
-        return inDoubt || (watch != null && watch.sawReactiveOne());
+        RollbackTracker.Watch watch = rollbacks;
+        return sawUncommittedRows || (watch != null && watch.sawReactiveOne());
     }
 
     /** Returns whether a loaded value belongs in the target. */
-    boolean keeps(Target where, @Nullable Object value) {
+    boolean shouldStore(Target where, @Nullable Object value) {
         return !mayHaveReadUncommitted()
-                && where.operation().keeps(value)
+                && where.operation().shouldStore(value)
                 && (!(where.cache() instanceof NamedCache ours) || ours.accepts(value));
     }
 
@@ -153,11 +157,11 @@ final class Call {
         return Duration.ofNanos(System.nanoTime() - began);
     }
 
-    /** Returns what the caller expects. */
+    /** Runs the call, and returns its result in the method's return type. */
     @Nullable
     Object run() {
         try (callerThread) {
-            return plan.result().style.run(this);
+            return cachedMethod.result().handler.run(this);
         }
     }
 
@@ -166,7 +170,10 @@ final class Call {
         return callerThread.isCurrent();
     }
 
-    /** If the key depends on a thread-local, such as the tenant, then so does the method. Without it, it must not run. */
+    /**
+     * Throws if this is another thread, and the key or the cache comes out differently here. The key then depends on a
+     * thread-local that is missing, such as the tenant, and the method would load the wrong data.
+     */
     void checkContext(Target where, NamedCache cache, Object viewKey) {
         if (isOnCallersThread()) {
             return;

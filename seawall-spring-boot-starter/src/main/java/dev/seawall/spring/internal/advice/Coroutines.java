@@ -39,10 +39,10 @@ final class Coroutines {
                 : result;
     }
 
-    /** Returns null if Spring shows no publisher for want of kotlinx-coroutines-reactor, or one that is the result's own. */
+    /** Returns null if kotlinx-coroutines-reactor is missing, or if the function itself returns a publisher. */
     static @Nullable ReactiveAdapter adapterOf(ResolvableType result) {
         boolean flow = result.toClass().getName().equals(FLOW);
-        return !BRIDGE || (!flow && Result.reactiveAdapterOf(result.toClass()) != null)
+        return !BRIDGE || (!flow && ReturnType.reactiveAdapterOf(result.toClass()) != null)
                 ? null
                 : ReactiveAdapterRegistry.getSharedInstance().getAdapter(flow ? Flux.class : Mono.class);
     }

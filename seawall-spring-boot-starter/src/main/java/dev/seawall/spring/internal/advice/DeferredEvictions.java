@@ -1,7 +1,7 @@
 package dev.seawall.spring.internal.advice;
 
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
-import dev.seawall.spring.internal.cache.Stages;
+import dev.seawall.spring.internal.cache.Futures;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,8 +13,8 @@ import org.slf4j.LoggerFactory;
 import org.springframework.aop.ProxyMethodInvocation;
 
 /**
- * The calls that a bean's initialization made before their caches could be built, because the caches' options depend on
- * that bean. The methods have run. What they would have put or evicted is evicted once all beans are there.
+ * Evicts for calls that ran before their caches could be built. That happens when a cache's options depend on a bean whose
+ * initialization makes the call. The keys are evicted once all beans exist.
  */
 final class DeferredEvictions {
     private static final Logger log = LoggerFactory.getLogger(DeferredEvictions.class);
@@ -58,7 +58,7 @@ final class DeferredEvictions {
                     all || PrecomputedKey.needsResult(write.getOperation().getKey());
             if (unknown || precomputed != null) {
                 write.targetsAt(unknown || precomputed == null ? Target.ALL : precomputed.key())
-                        .forEach(target -> Stages.join(Changes.evictAtOnce(call, target)));
+                        .forEach(target -> Futures.join(MethodWrite.evictAtOnce(call, target)));
             }
         }
     }

@@ -17,7 +17,7 @@ public final class DestructionOrder implements BeanPostProcessor {
 
     private final Set<String> users = new LinkedHashSet<>();
 
-    /** Only those that exist: a bean that fails to be created takes its dependents with it. */
+    /** Only beans that exist: Spring destroys the dependents of a bean whose creation fails. */
     private final Set<String> needed = new LinkedHashSet<>();
 
     public DestructionOrder(ConfigurableListableBeanFactory beans) {

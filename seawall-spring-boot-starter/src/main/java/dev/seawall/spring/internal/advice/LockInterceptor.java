@@ -1,13 +1,13 @@
 package dev.seawall.spring.internal.advice;
 
-import static dev.seawall.spring.internal.cache.CallersContext.inContext;
+import static dev.seawall.spring.internal.cache.ContextPropagator.inContext;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.seawall.Seawall;
 import dev.seawall.SeawallLock;
 import dev.seawall.spring.Locked;
-import dev.seawall.spring.internal.cache.CallersContext;
+import dev.seawall.spring.internal.cache.ContextPropagator;
 import dev.seawall.spring.internal.cache.Keys;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -59,7 +59,7 @@ public final class LockInterceptor implements MethodInterceptor {
 
     private final ConfigurableBeanFactory beans;
     private final SingletonSupplier<Seawall> seawall;
-    private final CallersContext callers;
+    private final ContextPropagator callers;
     private final ParameterNameDiscoverer parameterNames = new DefaultParameterNameDiscoverer();
     private final Map<MethodClassKey, Spec> specs = new ConcurrentHashMap<>();
 
@@ -72,7 +72,7 @@ public final class LockInterceptor implements MethodInterceptor {
 
     public LockInterceptor(ConfigurableBeanFactory beans) {
         this.beans = beans;
-        callers = new CallersContext(beans);
+        callers = new ContextPropagator(beans);
         seawall = SingletonSupplier.of(() -> beans.getBean(Seawall.class));
     }
 
@@ -145,7 +145,7 @@ public final class LockInterceptor implements MethodInterceptor {
 
     private static @Nullable ReactiveAdapter adapterOf(Method method, Class<?> targetClass) {
         if (!KotlinDetector.isSuspendingFunction(method)) {
-            return Result.reactiveAdapterOf(method.getReturnType());
+            return ReturnType.reactiveAdapterOf(method.getReturnType());
         }
         ReactiveAdapter adapter = Coroutines.adapterOf(Coroutines.resultOf(method, targetClass));
         if (adapter == null) {

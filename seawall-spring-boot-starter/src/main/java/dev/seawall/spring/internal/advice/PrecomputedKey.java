@@ -9,23 +9,27 @@ import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CachePutOperation;
 
 /**
- * The key of a put or an eviction, as it looks on the caller's thread before the method runs.
+ * The key of a put or an eviction, computed on the caller's thread before the method runs.
  *
- * @param isCertain false if a condition or a veto may leave the old entry in place, which a mark would not
+ * @param isCertain false if {@code condition} or {@code unless} may skip the write. The key is then not marked, since a
+ *     mark evicts.
  */
 record PrecomputedKey(Object key, boolean isCertain) {
     private static final Pattern RESULT = Pattern.compile("#\\s*result\\b");
 
-    /** Returns null if the key cannot be known yet. It uses up the operation's one evaluation of its condition. */
+    /**
+     * Returns null if the key cannot be known yet. Pass a fresh operation, since an operation evaluates its condition only
+     * once.
+     */
     static @Nullable PrecomputedKey of(Operation trial) {
         CacheOperation declared = trial.getOperation();
-        boolean mayBeVetoed = needsResult(declared.getCondition())
+        boolean mayBeSkipped = needsResult(declared.getCondition())
                 || (declared instanceof CachePutOperation put && hasText(put.getUnless()));
         try {
-            if (needsResult(declared.getKey()) || (!mayBeVetoed && !trial.applies(null))) {
+            if (needsResult(declared.getKey()) || (!mayBeSkipped && !trial.applies(null))) {
                 return null;
             }
-            return new PrecomputedKey(trial.key(null), !mayBeVetoed);
+            return new PrecomputedKey(trial.key(null), !mayBeSkipped);
         } catch (RuntimeException notKnownYet) {
             return null;
         }

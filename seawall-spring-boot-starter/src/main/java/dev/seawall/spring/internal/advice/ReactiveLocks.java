@@ -18,7 +18,7 @@ import reactor.util.context.ContextView;
 
 /** Holds the locks of one {@code @Locked} call while its publisher runs, or until its caller's reactive transaction ends. */
 record ReactiveLocks(Function<List<String>, SeawallLock> locks, Duration timeout) {
-    /** What a call that encloses the subscriber holds, which makes its locks reentrant. */
+    /** The locks that enclosing calls hold, kept in the subscriber's context so that they are reentrant. */
     private record Enclosing(
             List<String> names,
             CompletableFuture<Void> over,
@@ -41,7 +41,7 @@ record ReactiveLocks(Function<List<String>, SeawallLock> locks, Duration timeout
 
     private Flux<Object> take(Enclosing call, Flux<Object> work, ContextView context) {
         Flux<Object> inside = work.contextWrite(inner -> inner.put(Enclosing.class, call));
-        TransactionSynchronizationManager transaction = ReactiveStyle.transactionIn(context);
+        TransactionSynchronizationManager transaction = ReactiveHandler.transactionIn(context);
         Flux<Object> locked = transaction == null
                 ? Flux.usingWhen(
                         acquire(call.names),
@@ -74,7 +74,9 @@ record ReactiveLocks(Function<List<String>, SeawallLock> locks, Duration timeout
                         tooLate -> release(tooLate).onErrorComplete().subscribe());
     }
 
-    /** A second release does nothing. The first is part of the result, so that a loss reaches the caller as it is. */
+    /**
+     * Releasing twice is harmless. The first release is part of the publisher, so that the caller learns of a lost lock.
+     */
     private static Mono<Void> release(HeldLock held) {
         return Mono.fromFuture(held::closeAsync, true);
     }
@@ -106,7 +108,7 @@ record ReactiveLocks(Function<List<String>, SeawallLock> locks, Duration timeout
                     .filter(lastInLine::containsKey)
                     .map(lastInLine::get)
                     .toArray(CompletableFuture<?>[]::new));
-            // A call that gives up must not let the next one past those before it.
+            // The next call waits for all earlier ones, even if this one times out.
             CompletableFuture<Void> next = CompletableFuture.allOf(turn, call.over);
             call.names.forEach(name -> lastInLine.put(name, next));
             return turn;

@@ -13,7 +13,7 @@ import org.springframework.util.ReflectionUtils;
 
 /**
  * What the blocking and the asynchronous form of a {@code @Cacheable} call share. With several caches, the first hit
- * answers; with none, each cache's load is that of the next, and the last one's is the method.
+ * answers. If all miss, the loader of each cache reads through the next, and the loader of the last runs the method.
  */
 abstract class Read {
     final Call call;
@@ -37,12 +37,12 @@ abstract class Read {
     }
 
     final SeawallCache<Object, Object> viewOf(NamedCache cache) {
-        return cache.view(call.plan.result().type);
+        return cache.view(call.cachedMethod.result().type);
     }
 
     /**
-     * Deals with a failure of a load through one of Seawall's caches. Returns the method's value if it has run, or null
-     * if it is to run now.
+     * Passes a cache's failure to the error handler, and rethrows any other. If the handler swallows it, this returns the
+     * method's value, or null if the method has not run yet.
      */
     final Cache.@Nullable ValueWrapper recover(Throwable failure, Target target) {
         // An error handler that swallowed a refusal would send the load to the database after all.
@@ -62,8 +62,8 @@ abstract class Read {
         return value;
     }
 
-    final @Nullable Object putElsewhere(Target target, @Nullable Object value) {
-        if (call.keeps(target, value)) {
+    final @Nullable Object putInOtherProvider(Target target, @Nullable Object value) {
+        if (call.shouldStore(target, value)) {
             try {
                 target.cache().put(target.key(), value);
             } catch (RuntimeException error) {
@@ -73,16 +73,16 @@ abstract class Read {
         return value;
     }
 
-    final @Nullable Object admit(Target target, @Nullable Object value, LoadContext load) {
-        if (!call.keeps(target, value)) {
+    final @Nullable Object decideStorage(Target target, @Nullable Object value, LoadContext load) {
+        if (!call.shouldStore(target, value)) {
             load.doNotCache();
         } else if (target.cache() instanceof NamedCache cache) {
-            cache.noteReturnOf(call.invocation.getMethod(), call.plan.result().type);
+            cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
         }
         return value;
     }
 
-    /** Nothing that happens inside a loader is an error of the cache around it. */
+    /** Wraps a loader's failure, so that {@link #recover} does not take it for the cache's. */
     static ThrowableWrapper fromLoader(Throwable failure) {
         return failure instanceof ThrowableWrapper wrapped ? wrapped : new ThrowableWrapper(failure);
     }

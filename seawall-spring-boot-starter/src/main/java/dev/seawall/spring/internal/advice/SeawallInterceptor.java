@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import static org.springframework.util.StringUtils.hasText;
 
 import dev.seawall.spring.internal.cache.CacheDefinition;
-import dev.seawall.spring.internal.cache.CallersContext;
+import dev.seawall.spring.internal.cache.ContextPropagator;
 import dev.seawall.spring.internal.cache.NamedCache;
-import dev.seawall.spring.internal.cache.Rollbacks;
+import dev.seawall.spring.internal.cache.RollbackTracker;
 import dev.seawall.spring.internal.cache.ValueType;
 import dev.seawall.spring.internal.transaction.SpringTransactions;
 import java.lang.reflect.Method;
@@ -42,17 +42,20 @@ import org.springframework.util.function.SingletonSupplier;
 /**
  * Runs a {@code @Cacheable} method as a loader, and one that puts or evicts inside a write. Keys, conditions and cache
  * resolution are Spring's own, and a call that uses none of Seawall's caches is left to Spring altogether.
+ *
+ * <p>This is the only class that uses the protected API of Spring's cache advice. The rest see {@link Declaration} and
+ * {@link Operation}.
  */
 @SuppressWarnings("serial")
 public final class SeawallInterceptor extends CacheInterceptor {
     private static final Logger log = LoggerFactory.getLogger(SeawallInterceptor.class);
 
-    private final transient Map<MethodClassKey, Plan> plans = new ConcurrentHashMap<>();
+    private final transient Map<MethodClassKey, CachedMethod> methods = new ConcurrentHashMap<>();
     private final transient DeferredEvictions deferred = new DeferredEvictions();
-    final transient RunningMethods running = new RunningMethods();
+    final transient RunningLoads running = new RunningLoads();
     final transient SingletonSupplier<SpringTransactions> transactions;
-    final transient SingletonSupplier<Rollbacks> rollbacks;
-    final transient CallersContext context;
+    final transient SingletonSupplier<RollbackTracker> rollbacks;
+    final transient ContextPropagator context;
     private volatile boolean started;
 
     SeawallInterceptor(CacheInterceptor original, BeanFactory beans) {
@@ -60,8 +63,8 @@ public final class SeawallInterceptor extends CacheInterceptor {
         setCacheOperationSource(original.getCacheOperationSource());
         setBeanFactory(beans);
         transactions = SingletonSupplier.of(() -> beans.getBean(SpringTransactions.class));
-        rollbacks = SingletonSupplier.of(() -> beans.getBean(Rollbacks.class));
-        context = new CallersContext(beans);
+        rollbacks = SingletonSupplier.of(() -> beans.getBean(RollbackTracker.class));
+        context = new ContextPropagator(beans);
     }
 
     @Override
@@ -103,11 +106,14 @@ public final class SeawallInterceptor extends CacheInterceptor {
 
     private Call callOf(ProxyMethodInvocation invocation) {
         Object target = requireNonNull(invocation.getThis());
-        Plan plan = planOf(invocation.getMethod(), AopProxyUtils.ultimateTargetClass(target));
-        return new Call(this, plan, invocation, target);
+        CachedMethod cachedMethod = cachedMethodOf(invocation.getMethod(), AopProxyUtils.ultimateTargetClass(target));
+        return new Call(this, cachedMethod, invocation, target);
     }
 
-    /** Returns null if the cache or the key needs what is not there yet, such as the bean that is calling. */
+    /**
+     * Binds a call during the start. Returns null if its cache or key needs a bean that does not exist yet, such as the
+     * caller.
+     */
     private @Nullable Call earlyCallOf(ProxyMethodInvocation invocation) {
         try {
             super.afterSingletonsInstantiated();
@@ -127,7 +133,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
         }
     }
 
-    /** Tells of the caches that a bean's methods name outright, and of what they store there. */
+    /** Calls the action with each cache that the bean's methods fill by name, and the type that they store in it. */
     public void forEachDeclaration(Object proxy, BiConsumer<String, ValueType> action) {
         Class<?> targetClass = AopProxyUtils.ultimateTargetClass(proxy);
         Stream.concat(Stream.of(targetClass), Stream.of(((Advised) proxy).getProxiedInterfaces()))
@@ -138,21 +144,21 @@ public final class SeawallInterceptor extends CacheInterceptor {
                         .filter(operation ->
                                 !hasText(operation.getCacheManager()) && !hasText(operation.getCacheResolver()))
                         .flatMap(operation -> operation.getCacheNames().stream())
-                        .forEach(name -> action.accept(name, Result.of(method, targetClass).type)));
+                        .forEach(name -> action.accept(name, ReturnType.of(method, targetClass).type)));
     }
 
-    private Plan planOf(Method method, Class<?> targetClass) {
+    private CachedMethod cachedMethodOf(Method method, Class<?> targetClass) {
         MethodClassKey key = new MethodClassKey(method, targetClass);
-        Plan plan = plans.get(key);
-        if (plan == null) {
+        CachedMethod cachedMethod = methods.get(key);
+        if (cachedMethod == null) {
             // Not under the map's lock: this may create the beans of key generators and resolvers.
             List<Declaration> declarations = operationsOf(method, targetClass).stream()
                     .map(operation -> new Declaration(operation, method, targetClass))
                     .toList();
-            plan = Plan.of(method, targetClass, declarations);
-            plans.put(key, plan);
+            cachedMethod = CachedMethod.of(method, targetClass, declarations);
+            methods.put(key, cachedMethod);
         }
-        return plan;
+        return cachedMethod;
     }
 
     private Collection<CacheOperation> operationsOf(Method method, Class<?> targetClass) {
@@ -187,7 +193,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
     final class Operation extends CacheOperationContext {
         final Declaration declaration;
 
-        /** Read now, on the thread that resolved the caches. */
+        /** The key prefixes, which are read at once because they may depend on the caller's thread-locals. */
         private Map<Cache, Supplier<String>> prefixes = Map.of();
 
         private Operation(Declaration declaration, Object[] arguments, Object target) {
@@ -202,7 +208,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
             }
         }
 
-        /** A failure is kept for when the key is needed, which for Spring's writes is after the method. */
+        /** A failure is thrown only when the key is needed. For a put or an eviction, Spring needs it after the method. */
         private static @Nullable Supplier<String> prefixNow(CacheDefinition definition) {
             try {
                 String prefix = definition.prefix().get();
@@ -235,7 +241,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
             return isConditionPassing(result);
         }
 
-        boolean keeps(@Nullable Object value) {
+        boolean shouldStore(@Nullable Object value) {
             return canPutToCache(value);
         }
 

@@ -16,6 +16,6 @@ import org.jspecify.annotations.Nullable;
 public record CacheDefinition(
         BiFunction<ValueType, Consumer<UncacheableValue>, SeawallCache<Object, Object>> build,
         boolean cachesNulls,
-        CallersContext context,
+        ContextPropagator context,
         Supplier<@Nullable String> prefix,
         SpringKeyText keyText) {}

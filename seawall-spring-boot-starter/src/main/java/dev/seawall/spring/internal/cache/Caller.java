@@ -7,13 +7,13 @@ import org.springframework.web.context.request.RequestContextHolder;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Who calls a cache, as far as that tells which miss a put belongs to.
+ * Identifies a caller of the cache, to match its puts with its misses.
  *
- * @param request numbers the web request that the thread serves, or is 0
- * @param blocks whether it does one piece of work at a time, which an event loop does not
+ * @param request the number of the web request that the thread serves, or 0
+ * @param blocks whether the thread does one piece of work at a time, which an event loop does not
  */
 record Caller(long thread, long request, boolean blocks) {
-    /** One who does not wait for the answer, and may go on anywhere. */
+    /** A caller of {@code retrieve}, whose work may continue on any thread. */
     static final Caller ASYNC = new Caller(-1, 0, false);
 
     private static final boolean WEB = isPresent("org.springframework.web.context.request.RequestContextHolder");
@@ -24,7 +24,7 @@ record Caller(long thread, long request, boolean blocks) {
                 Thread.currentThread().getId(), WEB ? Web.request() : 0, !REACTOR || !Reactor.isOnEventLoop());
     }
 
-    /** A pooled thread serves many requests, and none of them goes on with the work of another. */
+    /** Returns whether the two serve different web requests, even if on the same pooled thread. */
     boolean isUnrelatedTo(Caller other) {
         return request != 0 && other.request != 0 && request != other.request;
     }

@@ -15,8 +15,11 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * What Spring's text shows of a key and its {@code equals} does not compare: the order of a linked map or set, a transient
- * field, or the fields of a collection. A method may well depend on these, so keys that differ in them are variants.
+ * The parts of a key that Spring's text shows and {@code equals} ignores: the order of a linked map or set, a transient
+ * field, or the fields of a collection class. A method's result may depend on them, so keys that differ in them are
+ * variants.
+ *
+ * <p>This record's name and component are part of the digest that is stored with a variant.
  */
 record KeyDetails(List<Object> details) {
     /**

@@ -34,15 +34,15 @@ import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * One of Spring's caches. Behind it is a Seawall cache, called a view, for each type that its methods return, and one
- * for {@code Object}. They share their keys, so an eviction reaches them all.
+ * Spring's {@link Cache} for one name. Behind it is a Seawall cache, called a view, for each type that its methods return,
+ * and one for {@code Object}. The views share their keys, so an eviction reaches them all.
  */
 public final class NamedCache implements Cache {
     private final String name;
     private final Seawall seawall;
     private final Transactions transactions;
-    private final Rollbacks rollbacks;
-    private final Misses misses = new Misses(System::nanoTime);
+    private final RollbackTracker rollbacks;
+    private final RecentMisses misses = new RecentMisses(System::nanoTime);
 
     /** Lazy, because the application's options may depend on beans that ask for this cache. */
     private final SingletonSupplier<CacheDefinition> definition;
@@ -60,7 +60,7 @@ public final class NamedCache implements Cache {
             String name,
             Seawall seawall,
             Transactions transactions,
-            Rollbacks rollbacks,
+            RollbackTracker rollbacks,
             Supplier<CacheDefinition> definition) {
         this.name = name;
         this.seawall = seawall;
@@ -149,7 +149,7 @@ public final class NamedCache implements Cache {
         }
     }
 
-    /** Only the view tells a list of one thing from a list of another. */
+    /** Returns false if the view refuses the value. Only its codec can tell a {@code List<A>} from a {@code List<B>}. */
     private static boolean tryPut(
             WriteScope write, SeawallCache<Object, Object> view, Object key, @Nullable Object value) {
         try {
@@ -223,16 +223,16 @@ public final class NamedCache implements Cache {
         }
         Supplier<@Nullable Object> load = () -> {
             try {
-                Rollbacks.Watch watch = rollbacks.watch();
-                return admitted(loader.call(), seawall.currentLoad(), watch);
+                RollbackTracker.Watch watch = rollbacks.watch();
+                return decideStorage(loader.call(), seawall.currentLoad(), watch);
             } catch (Exception failure) {
                 throw new ValueRetrievalException(key, loader, failure);
             }
         };
-        Supplier<@Nullable Object> carried = carried(
+        Supplier<@Nullable Object> withContext = withContext(
                 getNativeCache().loadsElsewhere() ? definition().context().capture() : Runnable::run, load);
         try (CallerThread callerThread = new CallerThread()) {
-            return (T) getNativeCache().get(viewKey, same -> (callerThread.isCurrent() ? load : carried).get());
+            return (T) getNativeCache().get(viewKey, same -> (callerThread.isCurrent() ? load : withContext).get());
         }
     }
 
@@ -253,13 +253,14 @@ public final class NamedCache implements Cache {
     public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> loader) {
         Object viewKey = keyOf(key);
         if (isWrittenByCaller()) {
-            return Stages.attempt(loader);
+            return Futures.attempt(loader);
         }
-        Supplier<CompletableFuture<T>> carried = carried(definition().context().capture(), loader);
+        Supplier<CompletableFuture<T>> withContext =
+                withContext(definition().context().capture(), loader);
         AsyncLoader<Object, Object> load = same -> {
             LoadContext context = seawall.currentLoad();
-            Rollbacks.Watch watch = rollbacks.watch();
-            return carried.get().thenApply(value -> admitted(value, context, watch));
+            RollbackTracker.Watch watch = rollbacks.watch();
+            return withContext.get().thenApply(value -> decideStorage(value, context, watch));
         };
         return (CompletableFuture<T>) findAsync(viewKey, typedViews())
                 .thenCompose(found -> found != null
@@ -267,7 +268,7 @@ public final class NamedCache implements Cache {
                         : getNativeCache().getAsync(viewKey, load));
     }
 
-    /** A write, whose value dates from the miss before it if there was one. */
+    /** Stores the value unless the key was written after the miss that led to this put. */
     @Override
     public void put(Object key, @Nullable Object value) {
         Assert.isTrue(
@@ -277,16 +278,16 @@ public final class NamedCache implements Cache {
         store(viewKey, withoutPlaceholder(value), misses.take(textOf(viewKey), Caller.current()));
     }
 
-    void store(Object viewKey, @Nullable Object value, Misses.@Nullable Miss miss) {
+    void store(Object viewKey, @Nullable Object value, RecentMisses.@Nullable Miss miss) {
         Transaction transaction = transactions.current();
-        // Nothing in a read-only transaction waits for its commit, and marks would make its equal puts refuse one
-        // another.
-        boolean apart = miss != null && transaction != null && transaction.isReadOnly();
-        if (!apart) {
+        // In a read-only transaction the put ends at once. It has no commit to wait for, and if it held its mark until
+        // then, concurrent puts of the same value would evict one another.
+        boolean outsideTransaction = miss != null && transaction != null && transaction.isReadOnly();
+        if (!outsideTransaction) {
             noteWriter();
         }
-        try (WriteScope write = apart ? seawall.beginAsyncWrite() : seawall.beginWrite()) {
-            if (apart && transaction != null) {
+        try (WriteScope write = outsideTransaction ? seawall.beginAsyncWrite() : seawall.beginWrite()) {
+            if (outsideTransaction && transaction != null) {
                 write.readsFromSnapshot(transaction.viewAge());
             }
             if (miss == null) {
@@ -310,7 +311,7 @@ public final class NamedCache implements Cache {
     @Override
     public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
         Object viewKey = keyOf(key);
-        Misses.Miss miss = misses.takeJustMade(textOf(viewKey), Caller.current());
+        RecentMisses.Miss miss = misses.takeJustMade(textOf(viewKey), Caller.current());
         return new PutIfAbsent(this, viewKey, withoutPlaceholder(value), miss).run();
     }
 
@@ -347,15 +348,15 @@ public final class NamedCache implements Cache {
     public boolean invalidate() {
         clear();
         if (transactions.current() != null) {
-            Stages.join(evictAtOnce(null));
+            Futures.join(evictAtOnce(null));
         }
         return false;
     }
 
-    /** Prepares a loader to run on another thread, where it must find the same prefix. */
-    private <T extends @Nullable Object> Supplier<T> carried(Executor context, Supplier<T> loader) {
+    /** Wraps a loader to run on another thread, in its caller's context. It fails if the key prefix differs there. */
+    private <T extends @Nullable Object> Supplier<T> withContext(Executor context, Supplier<T> loader) {
         String prefix = definition().prefix().get();
-        return () -> CallersContext.inContext(context, () -> {
+        return () -> ContextPropagator.inContext(context, () -> {
             Assert.state(
                     Objects.equals(prefix, definition().prefix().get()),
                     () -> "Cache '" + name + "' was to load on another thread, where it has another key prefix."
@@ -364,7 +365,7 @@ public final class NamedCache implements Cache {
         });
     }
 
-    private @Nullable Object admitted(@Nullable Object value, LoadContext load, Rollbacks.Watch watch) {
+    private @Nullable Object decideStorage(@Nullable Object value, LoadContext load, RollbackTracker.Watch watch) {
         if (!accepts(value) || watch.sawReactiveOne()) {
             load.doNotCache();
         }

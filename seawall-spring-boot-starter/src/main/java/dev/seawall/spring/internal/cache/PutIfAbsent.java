@@ -12,18 +12,18 @@ import org.springframework.cache.Cache.ValueWrapper;
 import org.springframework.cache.support.SimpleValueWrapper;
 
 /**
- * One call of {@code putIfAbsent}, of which one wins among all nodes.
+ * One call of {@code putIfAbsent}. Of concurrent calls on all nodes, one wins.
  *
- * @param miss dates the value, if its caller has just missed the key
+ * @param miss the caller's miss just before, if any; a write since then keeps the value from being stored
  */
 record PutIfAbsent(
-        NamedCache cache, Object viewKey, @Nullable Object value, Misses.@Nullable Miss miss) {
+        NamedCache cache, Object viewKey, @Nullable Object value, RecentMisses.@Nullable Miss miss) {
     private static final Duration LOCK_WAIT = Duration.ofSeconds(10);
 
     @Nullable
     ValueWrapper run() {
         if (value != null) {
-            // Otherwise the first claim on each node would take another node's claim for a miss.
+            // Otherwise this node could not decode another node's value, and would take the key for absent.
             cache.viewFor(value).allowTypesOf(value);
         }
         ValueWrapper found = findLatest();
@@ -34,11 +34,11 @@ record PutIfAbsent(
         if (stats.hasKeyFilter()) {
             return write();
         }
-        // With the kill switch thrown every key is absent, and shadow would take this value for the database's.
+        // A bypassed cache has no keys, and one in shadow mode would audit this value as if it were the database's.
         return stats.mode() == Mode.NORMAL ? load() : null;
     }
 
-    /** Only a write tells the filter of a key. A write takes no lease, so a lock decides between callers. */
+    /** Stores the value with a write, since only that adds the key to the filter. A lock picks the winner. */
     private @Nullable ValueWrapper write() {
         Seawall seawall = cache.seawall();
         if (!seawall.stats().usingRedis()) {
@@ -55,14 +55,15 @@ record PutIfAbsent(
         }
     }
 
-    /** The key's lease decides between callers. */
+    /** Stores the value with a load. The key's lease picks the winner. */
     private @Nullable ValueWrapper load() {
         boolean overtaken = miss != null
                 && (miss.rollbacks.sawAny()
                         || !miss.version.isSameAs(cache.getNativeCache().version(viewKey)));
         AtomicBoolean offered = new AtomicBoolean();
         Object present = cache.viewFor(value).get(viewKey, same -> {
-            // The auditor may call a loser's loader too. It evicts only after a second load, which is declined here.
+            // The auditor may run the loader again, even a loser's. Declining that load keeps it from evicting the
+            // winner's value.
             if (offered.getAndSet(true) || overtaken) {
                 cache.seawall().currentLoad().doNotCache();
             }
@@ -71,7 +72,7 @@ record PutIfAbsent(
         return offered.get() && present == value ? null : new SimpleValueWrapper(present);
     }
 
-    /** On a Cluster, what this node knows of the filter or of a clear may lag behind what it knows of a lock. */
+    /** Asks Redis, because on a Cluster this node may get the lock before it hears of the last holder's write or clear. */
     private @Nullable ValueWrapper findLatest() {
         return cache.views().stream()
                 .map(view -> NamedCache.wrap(view.lookupLatest(viewKey)))

@@ -20,7 +20,10 @@ final class UncacheableLog implements Consumer<UncacheableValue> {
     private final String cache;
     private final AtomicBoolean warned = new AtomicBoolean();
 
-    /** When each method last returned a value. That is encoded later, and maybe on another thread. */
+    /**
+     * When each method last returned a value. The log names the latest ones, since the value is encoded later, maybe on
+     * another thread.
+     */
     private final Map<Method, Long> returnedAt = new ConcurrentHashMap<>();
 
     UncacheableLog(String cache) {

@@ -8,7 +8,7 @@ import dev.seawall.SeawallCache;
 import dev.seawall.TypeToken;
 import dev.seawall.spring.SeawallProperties;
 import dev.seawall.spring.internal.cache.CacheDefinition;
-import dev.seawall.spring.internal.cache.CallersContext;
+import dev.seawall.spring.internal.cache.ContextPropagator;
 import dev.seawall.spring.internal.cache.Keys;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -44,10 +44,10 @@ public final class CacheSetup {
     private final ConfigurableApplicationContext context;
     private final Binder binder;
     private final Set<String> listed;
-    private final SingletonSupplier<Inherited.Manager> inherited;
+    private final SingletonSupplier<RedisCacheSettings.Manager> inherited;
     private final SingletonSupplier<Function<String, Extras>> extrasByName;
     private final SingletonSupplier<List<TaskDecorator>> taskDecorators;
-    private final CallersContext callers;
+    private final ContextPropagator propagator;
 
     /** What the application's {@link dev.seawall.spring.CacheOptions} say of one cache. */
     public record Extras(
@@ -64,13 +64,13 @@ public final class CacheSetup {
         binder = Binder.get(context.getEnvironment());
         listed = new LinkedHashSet<>(binder.bind("spring.cache.cache-names", Bindable.listOf(String.class))
                 .orElse(List.of()));
-        inherited = SingletonSupplier.of(() -> ClassUtils.isPresent(Inherited.SOURCE, context.getClassLoader())
+        inherited = SingletonSupplier.of(() -> ClassUtils.isPresent(RedisCacheSettings.SOURCE, context.getClassLoader())
                 ? RedisCacheBeans.read(context)
-                : Inherited.Manager.NONE);
+                : RedisCacheSettings.Manager.NONE);
         extrasByName = SingletonSupplier.of(extras);
         taskDecorators = SingletonSupplier.of(() ->
                 context.getBeanProvider(TaskDecorator.class).orderedStream().toList());
-        callers = new CallersContext(context);
+        propagator = new ContextPropagator(context);
     }
 
     /** Looks the beans up while they can still be created, for a cache that is first used as the application closes. */
@@ -87,16 +87,16 @@ public final class CacheSetup {
 
     /** Returns whether the name is that of a cache. Any is, unless the application has said otherwise. */
     public boolean exists(String name) {
-        Inherited.Manager manager = inherited.obtain();
+        RedisCacheSettings.Manager manager = inherited.obtain();
         return manager.createsMissing() || manager.names().contains(name) || listed.contains(name);
     }
 
     public CacheDefinition definitionOf(Seawall seawall, String name) {
         Options options = new Options(name);
         Extras extras = extrasByName.obtain().apply(name);
-        Inherited legacy = inherited.obtain().caches().apply(name);
+        RedisCacheSettings springSettings = inherited.obtain().caches().apply(name);
         Boolean nulls = options.get("cache-null-values", SeawallProperties.Cache::cacheNullValues)
-                .or(new Property<>(Inherited.SOURCE, legacy.cachesNulls()))
+                .or(new Property<>(RedisCacheSettings.SOURCE, springSettings.cachesNulls()))
                 .or(new Property<>(
                         SPRING_NULLS, binder.bind(SPRING_NULLS, Boolean.class).orElse(null)))
                 .value();
@@ -109,22 +109,23 @@ public final class CacheSetup {
                     builder.onUncacheableValue(uncacheable);
                     builder.unwrapKeys(Keys::withoutPrefix);
                     builder.refreshContext(new CompositeTaskDecorator(decorators)::decorate);
-                    options.applyTtl(builder, legacy);
+                    options.applyTtl(builder, springSettings);
                     options.applyFormat(builder, token, extras.codecs());
                     options.applyOthers(builder);
                     extras.steps().forEach(step -> step.accept(builder));
-                    return checked(build(builder), legacy);
+                    return checked(build(builder), springSettings);
                 },
                 !Boolean.FALSE.equals(nulls),
-                callers,
-                legacy.prefix(),
-                legacy.keyText());
+                propagator,
+                springSettings.prefix(),
+                springSettings.keyText());
     }
 
     /** Asks the built cache, since any step of the application's may have set a filter. */
-    private static SeawallCache<Object, Object> checked(SeawallCache<Object, Object> cache, Inherited legacy) {
+    private static SeawallCache<Object, Object> checked(
+            SeawallCache<Object, Object> cache, RedisCacheSettings springSettings) {
         Assert.state(
-                !(legacy.hasPrefix() && cache.stats().hasKeyFilter()),
+                !(springSettings.hasPrefix() && cache.stats().hasKeyFilter()),
                 () -> "Cache '" + cache.name()
                         + "' has a key filter and a key prefix from a RedisCacheConfiguration. The filter's"
                         + " keys have no prefix, so it would hide every row. Drop one, or use seawall.namespace as the prefix.");
@@ -172,17 +173,17 @@ public final class CacheSetup {
                     .or(new Property<>("seawall.defaults." + option, getter.apply(properties.defaults())));
         }
 
-        void applyTtl(SeawallCache.Builder<Object, Object> builder, Inherited legacy) {
+        void applyTtl(SeawallCache.Builder<Object, Object> builder, RedisCacheSettings springSettings) {
             Duration springs = binder.bind(SPRING_TTL, Duration.class)
                     .map(ttl -> ttl.isZero() || ttl.isNegative() ? FOR_EVER : ttl)
                     .orElse(null);
             Property<Duration> own = own("ttl", SeawallProperties.Cache::ttl);
-            own.or(new Property<>(Inherited.SOURCE, legacy.ttl()))
+            own.or(new Property<>(RedisCacheSettings.SOURCE, springSettings.ttl()))
                     .or(get("ttl", SeawallProperties.Cache::ttl))
                     .or(new Property<>(SPRING_TTL, springs))
                     .applyTo(builder::ttl);
-            if (own.value() == null && legacy.ttlOfEntry() != null) {
-                builder.ttlPerEntry(legacy.ttlOfEntry());
+            if (own.value() == null && springSettings.ttlOfEntry() != null) {
+                builder.ttlPerEntry(springSettings.ttlOfEntry());
             }
         }
 
@@ -265,7 +266,7 @@ public final class CacheSetup {
     void checkDefaults(Seawall seawall) {
         SeawallCache.Builder<Object, Object> neverBuilt = seawall.cache("defaults", Object.class, Object.class);
         Options options = new Options("");
-        options.applyTtl(neverBuilt, Inherited.NOTHING);
+        options.applyTtl(neverBuilt, RedisCacheSettings.NOTHING);
         options.applyOthers(neverBuilt);
     }
 }

@@ -32,7 +32,7 @@ final class RedisCacheBeans {
 
     private RedisCacheBeans() {}
 
-    static Inherited.Manager read(ConfigurableApplicationContext context) {
+    static RedisCacheSettings.Manager read(ConfigurableApplicationContext context) {
         RedisCacheConfiguration given =
                 context.getBeanProvider(RedisCacheConfiguration.class).getIfAvailable();
         RedisCacheManagerBuilder builder = RedisCacheManager.builder();
@@ -56,15 +56,18 @@ final class RedisCacheBeans {
             log.info(
                     "Seawall follows the TTLs, null handling, key prefixes and key converters of the application's RedisCacheConfiguration. Its serializers and time-to-idle are not used.");
         }
-        Function<String, Inherited> caches = name -> {
+        Function<String, RedisCacheSettings> caches = name -> {
             RedisCacheConfiguration configuration =
                     builder.getCacheConfigurationFor(name).orElseGet(builder::cacheDefaults);
-            return configuration.equals(untouched) ? Inherited.NOTHING : of(name, configuration);
+            return configuration.equals(untouched) ? RedisCacheSettings.NOTHING : of(name, configuration);
         };
-        return new Inherited.Manager(caches, Set.copyOf(builder.getConfiguredCaches()), createsMissing(builder));
+        return new RedisCacheSettings.Manager(
+                caches, Set.copyOf(builder.getConfiguredCaches()), createsMissing(builder));
     }
 
-    /** Only a built manager tells this. It needs a writer, which the builder does no more than hand its statistics to. */
+    /**
+     * Only a built manager has a getter for this. Building one needs a writer, on which the builder only sets statistics.
+     */
     private static boolean createsMissing(RedisCacheManagerBuilder builder) {
         RedisCacheWriter idle = (RedisCacheWriter) Proxy.newProxyInstance(
                 RedisCacheWriter.class.getClassLoader(),
@@ -78,7 +81,7 @@ final class RedisCacheBeans {
         return builder.cacheWriter(idle).build().isAllowRuntimeCacheCreation();
     }
 
-    private static Inherited of(String name, RedisCacheConfiguration configuration) {
+    private static RedisCacheSettings of(String name, RedisCacheConfiguration configuration) {
         TtlFunction function = configuration.getTtlFunction();
         boolean fixed = function.getClass().getPackage().equals(TtlFunction.class.getPackage());
         String usual = name + "::";
@@ -86,12 +89,12 @@ final class RedisCacheBeans {
         boolean prefixed = configuration.usePrefix()
                 && configuration.getKeyPrefix().getClass()
                         != CacheKeyPrefix.simple().getClass();
-        return new Inherited(
+        return new RedisCacheSettings(
                 fixed ? positive(function.getTimeToLive(name, null)) : null,
                 fixed ? null : (key, value) -> positive(function.getTimeToLive(key, value)),
                 configuration.getAllowCacheNullValues() ? null : false,
                 !prefixed
-                        ? Inherited.NO_PREFIX
+                        ? RedisCacheSettings.NO_PREFIX
                         : () -> {
                             String prefix = configuration.getKeyPrefixFor(name);
                             return prefix.equals(usual) ? null : prefix;

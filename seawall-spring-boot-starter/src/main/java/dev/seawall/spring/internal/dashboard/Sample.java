@@ -17,7 +17,7 @@ record Sample(long time, long nanos, NodeStats node, SortedMap<String, CacheStat
         return new Sample(System.currentTimeMillis(), System.nanoTime(), seawall.stats(), seawall.cacheStats());
     }
 
-    /** A cache that was built later had counted nothing. */
+    /** Returns zero counts for a cache that was built after this sample. */
     long count(String cache, ToLongFunction<CacheStats> counter) {
         CacheStats stats = caches.get(cache);
         return stats == null ? 0 : counter.applyAsLong(stats);

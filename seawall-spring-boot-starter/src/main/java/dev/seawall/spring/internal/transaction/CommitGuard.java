@@ -14,7 +14,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * rolled everything back, and would not say so.
  */
 final class CommitGuard implements TransactionSynchronization {
-    /** A return to one of these does not undo the refusal. */
+    /** Savepoints made after the refusal. A rollback to one of them does not undo it. */
     private final Set<Object> laterSavepoints = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private @Nullable RuntimeException refusal;
@@ -24,19 +24,22 @@ final class CommitGuard implements TransactionSynchronization {
     }
 
     /** Forbids the commit of the calling thread's transaction, if it has one. */
-    static void cast(RuntimeException refusal) {
+    static void register(RuntimeException refusal) {
         if (TransactionSynchronizationManager.isSynchronizationActive()) {
             TransactionSynchronizationManager.registerSynchronization(new CommitGuard(refusal));
         }
     }
 
-    /** For the last moment before a commit: Spring does not call a guard that one of the commit's own callbacks registered. */
+    /**
+     * Throws if the commit is forbidden. Spring does not call a guard that a {@code beforeCommit} callback registered, so
+     * this runs after those.
+     */
     static void enforceAll() {
         all().forEach(CommitGuard::enforce);
     }
 
     /** Returns whether the calling thread's transaction has a refusal that no savepoint has undone. */
-    static boolean stands() {
+    static boolean forbidsCommit() {
         return all().anyMatch(guard -> guard.refusal != null);
     }
 

@@ -25,7 +25,7 @@ final class DefaultIsolation {
         try {
             Connection physical = connection.unwrap(Connection.class);
             return physical == null || physical == connection ? this : physical;
-        } catch (SQLException | RuntimeException hidden) {
+        } catch (SQLException | RuntimeException ignoresTransaction) {
             return this;
         }
     }

@@ -12,24 +12,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * All that a thread has open outside Spring's transactions, as one transaction that ends with the last of its parts. A part is
- * a connection's transaction, a JTA transaction, or a call under another library's transaction annotation.
+ * Everything that a thread has open outside Spring's transactions, as one transaction that ends with the last of its
+ * parts. A part is a connection's transaction, a JTA transaction, or a call under another library's transaction
+ * annotation.
  *
- * <p>A connection that has changed nothing may be a long cursor, or one that was leaked, and must not put off a clear or keep a
- * lock for ever. So it holds this open for a few seconds only. The other parts are firm.
+ * <p>A connection that has changed nothing may be a long cursor or a leak, and must not delay a clear or keep a lock for
+ * ever. So it holds this transaction open only until the idle timeout. The other parts are pinned: they hold it open until
+ * they end.
  */
-final class ForeignTransaction implements View, MayEndEarly {
+final class ForeignTransaction implements DatabaseView, MayEndEarly {
     private static final Logger log = LoggerFactory.getLogger(ForeignTransaction.class);
 
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(5);
 
-    /** Less than the patience, so that it does not end under a write that is just joining it. */
-    private static final Duration TAKES_WRITES = PATIENCE.minusSeconds(1);
+    /** New writes join only for this long, so that the idle timeout does not end it while one is joining. */
+    private static final Duration JOIN_TIMEOUT = IDLE_TIMEOUT.minusSeconds(1);
 
     private final long beganAt = System.nanoTime();
     private final SpringTransactions owner;
     private final Set<Object> parts = new HashSet<>();
-    private final Set<Object> firmParts = new HashSet<>();
+    private final Set<Object> pinnedParts = new HashSet<>();
     private final List<Completion> callbacks = new ArrayList<>();
 
     private boolean committed;
@@ -42,24 +44,24 @@ final class ForeignTransaction implements View, MayEndEarly {
     }
 
     /** Returns whether the part is new. */
-    synchronized boolean join(Object part, boolean firm) {
-        if (firm) {
-            firmParts.add(part);
+    synchronized boolean join(Object part, boolean pinned) {
+        if (pinned) {
+            pinnedParts.add(part);
         }
         return parts.add(part);
     }
 
-    /** If that ends it, this passes on the failure of a write's end, as a commit of Spring's does. */
+    /** Removes a part. If the last part commits and a write's end fails, this throws, as a commit of Spring's does. */
     void leave(Object part, boolean partCommitted) {
         synchronized (this) {
             parts.remove(part);
-            firmParts.remove(part);
+            pinnedParts.remove(part);
             committed |= partCommitted;
             if (!partCommitted) {
                 noteRollback();
             }
         }
-        RuntimeException failure = FinalSteps.runAll(endIfOver());
+        RuntimeException failure = Cleanup.runAll(endIfOver());
         if (failure != null && partCommitted) {
             throw failure;
         }
@@ -70,7 +72,7 @@ final class ForeignTransaction implements View, MayEndEarly {
 
     /** Returns the callbacks that are due. */
     private synchronized List<Runnable> endIfOver() {
-        if (ended || !firmParts.isEmpty() || (!parts.isEmpty() && isYoungerThan(PATIENCE))) {
+        if (ended || !pinnedParts.isEmpty() || (!parts.isEmpty() && isYoungerThan(IDLE_TIMEOUT))) {
             return List.of();
         }
         ended = true;
@@ -86,7 +88,7 @@ final class ForeignTransaction implements View, MayEndEarly {
     }
 
     synchronized boolean isOpen() {
-        return !ended && (!firmParts.isEmpty() || isYoungerThan(TAKES_WRITES));
+        return !ended && (!pinnedParts.isEmpty() || isYoungerThan(JOIN_TIMEOUT));
     }
 
     synchronized boolean hasEnded() {
@@ -103,7 +105,7 @@ final class ForeignTransaction implements View, MayEndEarly {
     }
 
     private boolean isYoungerThan(Duration age) {
-        return Ages.since(beganAt).compareTo(age) < 0;
+        return ViewAges.since(beganAt).compareTo(age) < 0;
     }
 
     void noteRollback() {
@@ -115,7 +117,10 @@ final class ForeignTransaction implements View, MayEndEarly {
         hiddenSnapshot = true;
     }
 
-    /** PostgreSQL streams rows only with autocommit off. */
+    /**
+     * True if all parts are cursors. PostgreSQL streams rows only with autocommit off, so a cursor looks like a
+     * transaction.
+     */
     @Override
     public boolean isReadOnly() {
         List<Object> all;
@@ -128,7 +133,7 @@ final class ForeignTransaction implements View, MayEndEarly {
 
     @Override
     public Duration age(boolean withCursors) {
-        return Ages.older(owner.viewAge(withCursors), hiddenSnapshot ? Ages.since(beganAt) : Duration.ZERO);
+        return ViewAges.older(owner.viewAge(withCursors), hiddenSnapshot ? ViewAges.since(beganAt) : Duration.ZERO);
     }
 
     @Override
@@ -137,7 +142,7 @@ final class ForeignTransaction implements View, MayEndEarly {
     }
 
     @Override
-    public Ages ages() {
+    public ViewAges ages() {
         return owner.ages();
     }
 
@@ -156,9 +161,9 @@ final class ForeignTransaction implements View, MayEndEarly {
         synchronized (this) {
             if (!ended) {
                 if (callbacks.isEmpty()) {
-                    long left = PATIENCE.minus(Ages.since(beganAt)).toNanos();
+                    long left = IDLE_TIMEOUT.minus(ViewAges.since(beganAt)).toNanos();
                     CompletableFuture.delayedExecutor(left, NANOSECONDS, Runnable::run)
-                            .execute(this::stopWaiting);
+                            .execute(this::endIfIdle);
                 }
                 callbacks.add(callback);
                 return;
@@ -167,11 +172,11 @@ final class ForeignTransaction implements View, MayEndEarly {
         callback.completed(false);
     }
 
-    /** Runs on the JDK's timer, which must not wait for Redis as the callbacks do. */
-    private void stopWaiting() {
+    /** Runs on the JDK's shared timer. The callbacks wait for Redis, so they get their own thread. */
+    private void endIfIdle() {
         List<Runnable> due = endIfOver();
         if (!due.isEmpty()) {
-            Thread thread = new Thread(() -> FinalSteps.forEach(due, Runnable::run), "seawall-idle-transaction");
+            Thread thread = new Thread(() -> Cleanup.forEach(due, Runnable::run), "seawall-idle-transaction");
             thread.setDaemon(true);
             thread.start();
         }

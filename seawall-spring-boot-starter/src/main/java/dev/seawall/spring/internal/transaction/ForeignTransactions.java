@@ -23,7 +23,7 @@ final class ForeignTransactions {
         return manager != null && manager.isActive();
     }
 
-    /** For a thread that is not in a transaction of Spring's, whose connection would count too. */
+    /** Call it only outside Spring's transactions, or it would count their connections too. */
     @Nullable
     ForeignTransaction current() {
         SpringTransactions.ThreadState threadState = transactions.threadState();
@@ -41,9 +41,9 @@ final class ForeignTransactions {
         return transaction;
     }
 
-    /** Like {@link #current}, but a connection that has changed nothing is not reason enough. */
+    /** Like {@link #current}, but returns null if the thread only holds connections that have changed nothing. */
     @Nullable
-    ForeignTransaction currentIfFirm() {
+    ForeignTransaction currentIfPinned() {
         SpringTransactions.ThreadState threadState = transactions.threadState();
         return threadState.foreignCalls > 0 || threadState.connections.haveChanges() || isInJta() ? current() : null;
     }
@@ -55,7 +55,7 @@ final class ForeignTransactions {
         }
     }
 
-    /** A JTA transaction is dated by its first statement, and may end before any cache asks for it. */
+    /** Starts to follow a JTA transaction at its first statement, which is when its snapshot begins. */
     void noteStatement() {
         if (isInJta() && !TransactionSynchronizationManager.isActualTransactionActive()) {
             var unused = current();
@@ -75,7 +75,7 @@ final class ForeignTransactions {
         SpringTransactions.ThreadState threadState = transactions.threadState();
         threadState.connections.dropClosed();
         ForeignTransaction transaction = knownOrNew(threadState);
-        transaction.join(call, /* firm= */ true);
+        transaction.join(call, /* pinned= */ true);
         threadState.foreignCalls++;
         boolean returned = false;
         try {

@@ -18,7 +18,7 @@ final class HeldConnections {
         }
         for (Map.Entry<Object, Object> bound :
                 TransactionSynchronizationManager.getResourceMap().entrySet()) {
-            Connection connection = Resources.connectionOfSession(bound.getKey(), bound.getValue(), pool);
+            Connection connection = BoundResources.connectionOfSession(bound.getKey(), bound.getValue(), pool);
             if (connection != null) {
                 return connection;
             }

@@ -36,7 +36,7 @@ final class Jta {
     void enlist(ForeignTransaction whole, AtomicInteger doubts) {
         try {
             Transaction part = manager.getTransaction();
-            if (part != null && whole.join(part, /* firm= */ false)) {
+            if (part != null && whole.join(part, /* pinned= */ false)) {
                 whole.noteHiddenSnapshot();
                 part.registerSynchronization(new Synchronization() {
                     @Override
@@ -50,7 +50,7 @@ final class Jta {
                         whole.leave(part, status == Status.STATUS_COMMITTED);
                     }
                 });
-                whole.join(part, /* firm= */ true);
+                whole.join(part, /* pinned= */ true);
             }
         } catch (RollbackException | SystemException | IllegalStateException doomed) {
             // Nobody will tell of its end, so the whole ends when its patience does.

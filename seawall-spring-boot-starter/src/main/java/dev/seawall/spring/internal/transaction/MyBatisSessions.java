@@ -52,7 +52,7 @@ final class MyBatisSessions {
         return SystemMetaObject.forObject(object).getValue(name);
     }
 
-    /** Answers as the session's own cache does, and counts a doubt for each answer from before the latest load. */
+    /** Wraps the session's cache, and raises the doubts when it answers with rows from before the current load. */
     private static final class WatchedCache extends PerpetualCache {
         private final PerpetualCache rows;
         private final AtomicInteger doubts;

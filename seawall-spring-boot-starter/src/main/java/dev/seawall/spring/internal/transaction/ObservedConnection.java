@@ -86,7 +86,8 @@ final class ObservedConnection implements InvocationHandler {
             case "setReadOnly" -> tracked.setReadOnly((Boolean) arguments[0]);
             case "setTransactionIsolation" -> tracked.setIsolation((Integer) arguments[0]);
             case "commit" -> tracked.end(true);
-            case "rollback" -> after(arguments.length == 0 ? Sql.ROLLBACK : Sql.ROLLBACK_TO_SAVEPOINT);
+            case "rollback" ->
+                after(arguments.length == 0 ? StatementKind.ROLLBACK : StatementKind.ROLLBACK_TO_SAVEPOINT);
             case "close", "abort" -> close();
             default -> {}
         }
@@ -106,7 +107,7 @@ final class ObservedConnection implements InvocationHandler {
         tracked.close();
     }
 
-    private void after(Sql kind) {
+    private void after(StatementKind kind) {
         switch (kind) {
             case BEGIN -> tracked.begin();
             case COMMIT -> tracked.end(true);
@@ -167,7 +168,7 @@ final class ObservedConnection implements InvocationHandler {
 
         private @Nullable Object execute(Method method, Object[] arguments) throws Throwable {
             String text = arguments.length > 0 ? textIn(arguments) : prepared;
-            Sql kind = text == null ? Sql.OTHER : Sql.of(text);
+            StatementKind kind = text == null ? StatementKind.OTHER : StatementKind.of(text);
             tracked.beforeStatement(kind);
             Object result;
             try {
@@ -181,7 +182,7 @@ final class ObservedConnection implements InvocationHandler {
                 tracked.noteRows(rows);
             }
             after(kind);
-            if (kind == Sql.SET || kind == Sql.BEGIN) {
+            if (kind == StatementKind.SET || kind == StatementKind.BEGIN) {
                 afterSetting(requireNonNull(text));
             }
             return result;

@@ -15,7 +15,7 @@ import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.util.ReflectionUtils;
 
-/** Stands in for a {@code DataSource}, and hands out {@link ObservedConnection}s. */
+/** The advice on a {@code DataSource} proxy, which hands out {@link ObservedConnection}s. */
 final class ObservedDataSource implements MethodInterceptor {
     /** This handle ignores commit and close. Its library calls them on the connection inside it, whose pool is no bean. */
     private static final String DYNAMIC_DATASOURCE_HANDLE = "com.baomidou.dynamic.datasource.tx.ConnectionProxy";
@@ -76,8 +76,8 @@ final class ObservedDataSource implements MethodInterceptor {
             unstarted = null;
             copyFieldsTo(proxy);
         }
-        // A bean that routes to other beans returns what is observed already. One that only asked another bean has
-        // closed that.
+        // A routing bean returns a connection that another bean's proxy observes already. If that connection is no
+        // longer open, this bean only used it for a look-up, and returns its own.
         if (!(result instanceof Connection connection) || held.holdsOneTakenAfter(checkouts)) {
             return result;
         }

@@ -8,8 +8,10 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * A connection or a session that a thread keeps outside any transaction, as a web request does by default. Its rows may be as
  * old as the request, or changed and never saved. To Seawall it is a transaction that cannot commit.
  */
-record OpenSession(Resources resources, SpringTransactions.ThreadState threadState, Ages ages) implements View {
-    static @Nullable OpenSession of(Resources resources, SpringTransactions.ThreadState threadState, Ages ages) {
+record OpenSession(BoundResources resources, SpringTransactions.ThreadState threadState, ViewAges ages)
+        implements DatabaseView {
+    static @Nullable OpenSession of(
+            BoundResources resources, SpringTransactions.ThreadState threadState, ViewAges ages) {
         boolean open = resources.holdsEntities()
                 || resources.holdsConnection()
                 || holdsUnknownSession(resources)
@@ -18,7 +20,7 @@ record OpenSession(Resources resources, SpringTransactions.ThreadState threadSta
     }
 
     /** Spring keeps a library's session for the length of a method that merely supports transactions, or refuses them. */
-    private static boolean holdsUnknownSession(Resources resources) {
+    private static boolean holdsUnknownSession(BoundResources resources) {
         return TransactionSynchronizationManager.isSynchronizationActive() && resources.holdsUnknown();
     }
 
@@ -33,7 +35,7 @@ record OpenSession(Resources resources, SpringTransactions.ThreadState threadSta
                 && (holdsUnknownSession(resources) || resources.holdsConnectionWithoutAutoCommit())) {
             return ages.unknown("through a session or a connection of a DataSource that Seawall does not observe");
         }
-        return Ages.older(threadState.connections.viewAge(resources, withCursors, ages), ageOfEntities());
+        return ViewAges.older(threadState.connections.viewAge(resources, withCursors, ages), ageOfEntities());
     }
 
     private Duration ageOfEntities() {

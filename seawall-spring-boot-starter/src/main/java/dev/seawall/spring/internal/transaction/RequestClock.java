@@ -21,7 +21,7 @@ public final class RequestClock implements Filter, Ordered {
             throws IOException, ServletException {
         SpringTransactions.ThreadState threadState = transactions.threadState();
         Long before = threadState.requestBegan;
-        if (!Resources.bound().holdsEntities()) {
+        if (!BoundResources.bound().holdsEntities()) {
             threadState.requestBegan = System.nanoTime();
         }
         try {

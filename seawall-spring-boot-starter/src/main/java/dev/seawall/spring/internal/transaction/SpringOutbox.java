@@ -14,8 +14,8 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * Lets an outbox follow Spring's advice. Where the cache advice runs first, a method's keys are named before its
- * transaction has begun. They are held back here, and stored in that transaction.
+ * Adapts an outbox to Spring's advice. If the cache advice runs first, a method's keys are marked before its transaction
+ * has begun. Their rows are held back here, and stored in that transaction.
  */
 public final class SpringOutbox implements Outbox {
     private final Outbox table;
@@ -44,7 +44,7 @@ public final class SpringOutbox implements Outbox {
         try {
             return table.record(invalidations);
         } catch (RuntimeException refusal) {
-            CommitGuard.cast(refusal);
+            CommitGuard.register(refusal);
             throw refusal;
         }
     }
@@ -60,9 +60,9 @@ public final class SpringOutbox implements Outbox {
         if (!threadState.tooLateToRefuse) {
             return table.announce(invalidations);
         }
-        // A caller who got the refusal would repeat a change that is committed.
-        Receipt secondChance = table.keep(invalidations);
-        return table.announce(invalidations).exceptionally(refusal -> secondChance);
+        // The refusal is not passed on, since the caller would repeat a change that is committed.
+        Receipt fallback = table.keep(invalidations);
+        return table.announce(invalidations).exceptionally(refusal -> fallback);
     }
 
     @Override
@@ -85,10 +85,13 @@ public final class SpringOutbox implements Outbox {
         table.close();
     }
 
-    /** A call that is running. Its rows may belong to an enclosing write, which must not keep its arguments. */
+    /**
+     * Links deferred rows to their call while it runs. It is separate from the rows, which may outlive the call in an
+     * enclosing write and must not retain its arguments.
+     */
     record Waiting(MethodInvocation call, Deferred rows) {
-        /** Takes a transaction that has just begun, if it is the method's. */
-        void offer(SpringTransaction transaction, Boundary.Frame frame) {
+        /** Stores the rows in a transaction that has just begun, if it is the call's. */
+        void offer(SpringTransaction transaction, TransactionBoundary.Frame frame) {
             if (frame.isOf(call)) {
                 rows.storeIn(transaction);
             }

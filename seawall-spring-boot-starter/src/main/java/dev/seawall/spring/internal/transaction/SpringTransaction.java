@@ -11,21 +11,24 @@ import org.slf4j.LoggerFactory;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** One physical transaction. It is bound to its thread like any resource, and ends before the application's callbacks run. */
-final class SpringTransaction implements View, TransactionSynchronization {
+/**
+ * One physical transaction of Spring's. It is bound to its thread as a resource, and ends its writes before the
+ * application's callbacks run.
+ */
+final class SpringTransaction implements DatabaseView, TransactionSynchronization {
     private static final Logger log = LoggerFactory.getLogger(SpringTransaction.class);
 
     private final SpringTransactions owner;
     private final @Nullable Long began;
     private final boolean inheritsRows;
-    private final Boundary.@Nullable Frame frame;
+    private final TransactionBoundary.@Nullable Frame frame;
 
     /** Another library's transaction that it began in. */
     private final @Nullable ForeignTransaction outer;
 
     private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
-    private final Resources atStart = Resources.bound();
-    private final Resources enlisted = atStart.enlisted();
+    private final BoundResources atStart = BoundResources.bound();
+    private final BoundResources enlisted = atStart.enlisted();
     private final List<Completion> callbacks = new ArrayList<>();
 
     private @Nullable Integer isolation = TransactionSynchronizationManager.getCurrentTransactionIsolationLevel();
@@ -37,17 +40,18 @@ final class SpringTransaction implements View, TransactionSynchronization {
     private @Nullable RuntimeException failure;
 
     /** Another library's transaction that outlived it, and took its callbacks over. */
-    private @Nullable ForeignTransaction heir;
+    private @Nullable ForeignTransaction successor;
 
     /**
-     * What was so when a manager set out to begin a transaction.
+     * The thread's state just before a manager begins a transaction.
      *
-     * @param inheritsRows whether the session that it takes over holds rows
+     * @param inheritsRows whether the session that the transaction takes over already holds rows
      */
     record Beginning(
             long at, boolean inheritsRows, @Nullable ForeignTransaction outer) {}
 
-    private SpringTransaction(SpringTransactions owner, @Nullable Beginning beginning, Boundary.@Nullable Frame frame) {
+    private SpringTransaction(
+            SpringTransactions owner, @Nullable Beginning beginning, TransactionBoundary.@Nullable Frame frame) {
         this.owner = owner;
         began = beginning == null ? null : System.nanoTime();
         inheritsRows = beginning == null || beginning.inheritsRows();
@@ -60,7 +64,7 @@ final class SpringTransaction implements View, TransactionSynchronization {
      * @param frame the {@code @Transactional} call that began it, if any
      */
     static SpringTransaction bind(
-            SpringTransactions owner, @Nullable Beginning beginning, Boundary.@Nullable Frame frame) {
+            SpringTransactions owner, @Nullable Beginning beginning, TransactionBoundary.@Nullable Frame frame) {
         SpringTransaction transaction = new SpringTransaction(owner, beginning, frame);
         TransactionSynchronizationManager.bindResource(owner, transaction);
         TransactionSynchronizationManager.registerSynchronization(transaction);
@@ -71,7 +75,7 @@ final class SpringTransaction implements View, TransactionSynchronization {
         return ended;
     }
 
-    boolean wasAnnounced() {
+    boolean hasKnownStart() {
         return began != null;
     }
 
@@ -102,9 +106,12 @@ final class SpringTransaction implements View, TransactionSynchronization {
         return resource != null && atStart.all().contains(resource);
     }
 
-    /** Another manager's transaction suspends this one's callbacks, but not its connection. */
+    /**
+     * Returns whether its resources are still bound. Another manager's transaction suspends this one's callbacks, but not
+     * its connection.
+     */
     boolean isInUse() {
-        return !ended && enlisted.overlaps(Resources.bound());
+        return !ended && enlisted.overlaps(BoundResources.bound());
     }
 
     @Override
@@ -115,20 +122,20 @@ final class SpringTransaction implements View, TransactionSynchronization {
     /** A request may have changed an entity before this transaction began, and never save it. */
     private boolean hasInheritedChanges() {
         if (inheritsChanges == null) {
-            inheritsChanges = inheritsRows && Resources.bound().holdsChanges();
+            inheritsChanges = inheritsRows && BoundResources.bound().holdsChanges();
         }
         return inheritsChanges;
     }
 
     @Override
     public Duration age(boolean withCursors) {
-        Resources resources = Resources.bound();
-        return Ages.older(
+        BoundResources resources = BoundResources.bound();
+        return ViewAges.older(
                 ownViewAge(resources), owner.threadState().connections.viewAge(resources, withCursors, ages()));
     }
 
-    private Duration ownViewAge(Resources resources) {
-        Ages ages = owner.ages();
+    private Duration ownViewAge(BoundResources resources) {
+        ViewAges ages = owner.ages();
         // A statement may go to either manager's database, and either may roll back.
         if (!owner.enclosing().isEmpty()) {
             return ages.unknown("in the transactions of two managers at once");
@@ -155,13 +162,13 @@ final class SpringTransaction implements View, TransactionSynchronization {
     }
 
     @Override
-    public Ages ages() {
+    public ViewAges ages() {
         return owner.ages();
     }
 
     @Override
     public boolean wasPartlyRolledBack() {
-        return partlyRolledBack || (heir != null && heir.wasPartlyRolledBack());
+        return partlyRolledBack || (successor != null && successor.wasPartlyRolledBack());
     }
 
     @Override
@@ -169,10 +176,13 @@ final class SpringTransaction implements View, TransactionSynchronization {
         callbacks.add(callback);
     }
 
-    /** Spring has no callback for after the connection's return, so only the end of an annotated call comes later. */
+    /**
+     * Defers the wait to the end of the {@code @Transactional} call, since Spring has no callback for after the
+     * connection's return.
+     */
     @Override
     public void beforeReturn(Runnable wait) {
-        if (frame != null && heir == null) {
+        if (frame != null && successor == null) {
             frame.defer(wait);
         } else {
             wait.run();
@@ -203,7 +213,10 @@ final class SpringTransaction implements View, TransactionSynchronization {
         noteRollback();
     }
 
-    /** Only what is thrown after a commit reaches the caller, and it keeps later callbacks from running. So that goes last. */
+    /**
+     * Registers a last callback that throws the failure of a write's end. Only an exception from {@code afterCommit}
+     * reaches the caller, and it skips the callbacks after it.
+     */
     @Override
     public void beforeCompletion() {
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
@@ -220,7 +233,7 @@ final class SpringTransaction implements View, TransactionSynchronization {
 
     @Override
     public void afterCommit() {
-        end(!CommitGuard.stands());
+        end(!CommitGuard.forbidsCommit());
     }
 
     @Override
@@ -240,13 +253,13 @@ final class SpringTransaction implements View, TransactionSynchronization {
         if (!committed) {
             noteRollback();
         }
-        // Its commit is not the real one if the thread's changes are still open.
-        heir = callbacks.isEmpty() ? null : owner.foreign().currentIfFirm();
-        if (heir != null) {
-            callbacks.forEach(heir::afterCompletion);
+        // If the changes are still open in another library's transaction, the writes must last until that ends.
+        successor = callbacks.isEmpty() ? null : owner.foreign().currentIfPinned();
+        if (successor != null) {
+            callbacks.forEach(successor::afterCompletion);
             return;
         }
-        failure = FinalSteps.runAll(callbacks.stream()
+        failure = Cleanup.runAll(callbacks.stream()
                 .<Runnable>map(callback -> () -> callback.completed(committed))
                 .toList());
     }

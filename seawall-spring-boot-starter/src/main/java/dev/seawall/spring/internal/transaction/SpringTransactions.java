@@ -30,19 +30,19 @@ public final class SpringTransactions implements Transactions {
     private final ThreadLocal<ThreadState> threadStates = ThreadLocal.withInitial(ThreadState::new);
 
     private final ForeignTransactions foreign = new ForeignTransactions(this);
-    private final Ages ages = new Ages();
+    private final ViewAges ages = new ViewAges();
 
     private volatile @Nullable TransactionAttributeSource attributes;
     private volatile boolean consulted;
     private volatile boolean someObserved;
     private volatile boolean someUnobserved;
 
-    /** What is known of one thread. */
+    /** The transactions, connections and annotated calls that one thread is in. */
     static final class ThreadState {
         /** The innermost {@code @Transactional} call. */
-        Boundary.@Nullable Frame frame;
+        TransactionBoundary.@Nullable Frame frame;
 
-        /** When its servlet request began, before which the request's session holds nothing. */
+        /** When its servlet request began. Nothing in the request's session is older. */
         @Nullable
         Long requestBegan;
 
@@ -60,20 +60,20 @@ public final class SpringTransactions implements Transactions {
         /** Outermost first. */
         final List<SpringTransaction> suspended = new ArrayList<>();
 
-        /** The annotated call whose keys are being announced, if it is about to begin a transaction for its change. */
+        /** The annotated call whose keys are being marked, if its transaction is still to begin. */
         @Nullable
         MethodInvocation aboutToBegin;
 
-        /** What such calls will store in that transaction, while they run. */
+        /** The outbox rows that those calls will store once their transactions begin. */
         final List<SpringOutbox.Waiting> deferred = new ArrayList<>();
 
-        /** Whether the keys that are being named come too late to stop their method. */
+        /** Set while keys are marked for a method that has run or is running, so that the outbox must not refuse them. */
         boolean tooLateToRefuse;
 
-        /** Another thread may end a transaction that this one began. */
+        /** See {@link #doubts()}. Atomic, since another thread may end a transaction that this one began. */
         final AtomicInteger doubts = new AtomicInteger();
 
-        boolean hidden;
+        boolean ignoresTransaction;
     }
 
     @Override
@@ -81,7 +81,7 @@ public final class SpringTransactions implements Transactions {
         if (!consulted) {
             consulted = true;
         }
-        if (threadState().hidden) {
+        if (threadState().ignoresTransaction) {
             return null;
         }
         SpringTransaction spring = ofSpring();
@@ -126,10 +126,10 @@ public final class SpringTransactions implements Transactions {
     @Override
     public @Nullable Transaction currentView() {
         Transaction transaction = current();
-        return transaction != null ? transaction : OpenSession.of(Resources.bound(), threadState(), ages);
+        return transaction != null ? transaction : OpenSession.of(BoundResources.bound(), threadState(), ages);
     }
 
-    /** Returns the age of all that the calling thread reads through. */
+    /** Returns the age of the oldest snapshot or session that the calling thread reads from. */
     Duration viewAge(boolean withCursors) {
         SpringTransaction spring = ofSpring();
         if (spring != null) {
@@ -139,7 +139,7 @@ public final class SpringTransactions implements Transactions {
         if ((!someObserved || someUnobserved) && threadState.connections.inUse().isEmpty()) {
             return ages.unknown("in another library's transaction on a DataSource that Seawall does not observe");
         }
-        return new OpenSession(Resources.bound(), threadState, ages).age(withCursors);
+        return new OpenSession(BoundResources.bound(), threadState, ages).age(withCursors);
     }
 
     /**
@@ -154,13 +154,13 @@ public final class SpringTransactions implements Transactions {
     /** Begins the write of an annotated method. It joins the current transaction, unless the method is about to suspend that. */
     public WriteScope beginWrite(Seawall seawall, MethodInvocation invocation) {
         ThreadState threadState = threadState();
-        threadState.hidden = isActive()
+        threadState.ignoresTransaction = isActive()
                 && (threadState.frame == null || !threadState.frame.isOf(invocation))
                 && suspends(invocation);
         try {
             return seawall.beginWrite();
         } finally {
-            threadState.hidden = false;
+            threadState.ignoresTransaction = false;
         }
     }
 
@@ -171,9 +171,8 @@ public final class SpringTransactions implements Transactions {
                         || attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
     }
 
-    /** Runs the step that names an annotated method's keys, and then the method. */
-    public @Nullable Object announceAndRun(
-            MethodInvocation invocation, Runnable step, Supplier<@Nullable Object> method) {
+    /** Runs the step that marks an annotated method's keys, and then the method. */
+    public @Nullable Object markAndRun(MethodInvocation invocation, Runnable step, Supplier<@Nullable Object> method) {
         ThreadState threadState = threadState();
         int ofOuterCalls = threadState.deferred.size();
         MethodInvocation outer = threadState.aboutToBegin;
@@ -191,8 +190,8 @@ public final class SpringTransactions implements Transactions {
         }
     }
 
-    /** Runs a step that names the keys of a method which has run, or which does not wait for them. */
-    public void announceLate(Runnable step) {
+    /** Runs a step that marks keys too late to stop their method. */
+    public void markWithoutRefusal(Runnable step) {
         ThreadState threadState = threadState();
         boolean outer = threadState.tooLateToRefuse;
         threadState.tooLateToRefuse = true;
@@ -226,8 +225,8 @@ public final class SpringTransactions implements Transactions {
     }
 
     /**
-     * Returns the connection to this pool that the calling thread holds. One that is in a transaction counts only if that
-     * is the transaction which the thread's writes end with.
+     * Returns the calling thread's connection to this pool, or null. A connection in a transaction is returned only if the
+     * thread's writes end with that transaction.
      */
     public @Nullable Connection connectionTo(DataSource pool) {
         if (!isActive()) {
@@ -238,7 +237,10 @@ public final class SpringTransactions implements Transactions {
         return own ? HeldConnections.of(pool) : null;
     }
 
-    /** Returns whether a node was built with this hook. Only the first answer counts. */
+    /**
+     * Returns whether the node was built with this hook. Only the first call is reliable, since any node's use sets the
+     * flag.
+     */
     public boolean isHookOf(Seawall seawall) {
         seawall.beginWrite().close();
         return consulted;
@@ -246,7 +248,7 @@ public final class SpringTransactions implements Transactions {
 
     MethodInterceptor around(TransactionInterceptor advice) {
         attributes = advice.getTransactionAttributeSource();
-        return new Boundary(this, advice);
+        return new TransactionBoundary(this, advice);
     }
 
     void noteDataSource(boolean observed) {
@@ -261,7 +263,7 @@ public final class SpringTransactions implements Transactions {
         return foreign;
     }
 
-    Ages ages() {
+    ViewAges ages() {
         return ages;
     }
 
@@ -284,7 +286,7 @@ public final class SpringTransactions implements Transactions {
             public void beforeBegin(TransactionExecution transaction) {
                 if (transaction.isNewTransaction()) {
                     threadState().beginning = new SpringTransaction.Beginning(
-                            System.nanoTime(), Resources.bound().holdsEntities(), foreign.currentIfFirm());
+                            System.nanoTime(), BoundResources.bound().holdsEntities(), foreign.currentIfPinned());
                 }
             }
 
@@ -294,7 +296,7 @@ public final class SpringTransactions implements Transactions {
                 SpringTransaction.Beginning beginning = threadState.beginning;
                 threadState.beginning = null;
                 if (failure == null && beginning != null && isActive() && bound() == null) {
-                    Boundary.Frame frame =
+                    TransactionBoundary.Frame frame =
                             threadState.frame != null && threadState.frame.claim() ? threadState.frame : null;
                     SpringTransaction begun = SpringTransaction.bind(SpringTransactions.this, beginning, frame);
                     threadState.connections.inUse().forEach(connection -> connection.offer(begun, beginning.at()));

@@ -6,8 +6,8 @@ import java.util.List;
 
 /** The open connections that one thread has taken or used. Only that thread touches it. */
 final class ThreadConnections {
-    /** Only a thread that leaks connections gets there. */
-    private static final int MOST = 64;
+    /** Reached only by a thread that leaks connections. */
+    private static final int MAX_CONNECTIONS = 64;
 
     private final List<TrackedConnection> held = new ArrayList<>();
     private long checkouts;
@@ -29,7 +29,7 @@ final class ThreadConnections {
     void add(TrackedConnection connection) {
         if (!held.contains(connection)) {
             dropClosed();
-            if (held.size() == MOST) {
+            if (held.size() == MAX_CONNECTIONS) {
                 held.remove(0);
             }
             held.add(connection);
@@ -54,7 +54,7 @@ final class ThreadConnections {
         if (inUse.isEmpty()) {
             return inUse;
         }
-        boolean bound = inUse.size() <= Resources.bound().connections();
+        boolean bound = inUse.size() <= BoundResources.bound().connections();
         return inUse.stream().filter(connection -> connection.mayWrite(bound)).toList();
     }
 
@@ -62,13 +62,16 @@ final class ThreadConnections {
         return inUse().stream().anyMatch(TrackedConnection::hasChanges);
     }
 
-    /** A connection that Spring did not bind may belong to anybody's session, which may be as old as its first statement. */
-    Duration viewAge(Resources bound, boolean withCursors, Ages ages) {
+    /**
+     * Returns the age of the oldest connection's view. One that Spring did not bind may be under an unknown session that
+     * remembers rows, so its age counts from its first statement.
+     */
+    Duration viewAge(BoundResources bound, boolean withCursors, ViewAges ages) {
         List<TrackedConnection> inUse = new ArrayList<>(inUse());
         List<TrackedConnection> cursors = withCursors
                 ? List.of()
                 : inUse.stream().filter(TrackedConnection::isCursor).toList();
-        // A connection that Spring bound is the one that the loader will get.
+        // Cursors are left out, unless Spring bound one: the loader would then get that connection.
         if (!cursors.isEmpty() && inUse.size() - cursors.size() >= bound.connections()) {
             inUse.removeAll(cursors);
             cursors.forEach(TrackedConnection::leaveOutOfView);
@@ -76,11 +79,11 @@ final class ThreadConnections {
         boolean unbound = inUse.size() > bound.connections();
         boolean remembered = unbound || bound.holdsUnknown();
         Duration age =
-                inUse.stream().map(connection -> connection.viewAge(remembered)).reduce(Duration.ZERO, Ages::older);
+                inUse.stream().map(connection -> connection.viewAge(remembered)).reduce(Duration.ZERO, ViewAges::older);
         return unbound ? ages.ofKeptConnection(age) : age;
     }
 
-    /** Over a copy, because the end of a connection's transaction runs callbacks. */
+    /** Iterates over a copy, because the end of a connection's transaction runs callbacks. */
     void dropClosed() {
         for (TrackedConnection connection : List.copyOf(held)) {
             if (connection.isClosed()) {

@@ -13,12 +13,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of a connection, from its checkout to its return. One thread at a time tells it what the application does,
- * and any thread that has used it may ask.
+ * The state of a connection, from its checkout to its return. One thread at a time updates it, and any thread that has
+ * used the connection may read it.
  */
 final class TrackedConnection {
-    /** Only a job that evicts for the rows of a long cursor gets there. */
-    private static final int MOST_EARLY_EVICTIONS = 10_000;
+    /** Reached only by a job that evicts for each row of a long cursor. */
+    private static final int MAX_EARLY_EVICTIONS = 10_000;
 
     private final SpringTransactions transactions;
     private final Connection connection;
@@ -29,7 +29,7 @@ final class TrackedConnection {
     private volatile int isolation;
     private volatile boolean closed;
     private volatile @Nullable Long firstUsedAt;
-    private volatile @Nullable Work work;
+    private volatile @Nullable JdbcTransaction work;
     private volatile @Nullable ResultSet lastRows;
     private volatile boolean leftOutOfView;
 
@@ -37,20 +37,20 @@ final class TrackedConnection {
     private volatile @Nullable SpringTransaction within;
 
     /** One transaction on the connection. */
-    private static final class Work {
+    private static final class JdbcTransaction {
         final long beganAt = System.nanoTime();
         final Set<ForeignTransaction> joined = new CopyOnWriteArraySet<>();
 
         /** The evictions that came before its first change. */
-        final Queue<Runnable> earlyEvictions = new LinkedBlockingQueue<>(MOST_EARLY_EVICTIONS);
+        final Queue<Runnable> earlyEvictions = new LinkedBlockingQueue<>(MAX_EARLY_EVICTIONS);
 
-        /** Whether somebody asked for it. Otherwise the connection merely has autocommit off. */
+        /** Whether the application began it. Otherwise the connection merely came with autocommit off. */
         volatile boolean explicit;
 
         volatile boolean changed;
         volatile @Nullable Long snapshotAt;
 
-        /** The doubts of the thread that counts it as one for as long as it is open. */
+        /** The thread's counter of doubts that it has raised, and lowers again when it ends. */
         volatile @Nullable AtomicInteger countedIn;
     }
 
@@ -61,7 +61,7 @@ final class TrackedConnection {
         this.isolation = isolation;
         checkout = transactions.threadState().connections.nextCheckout();
         within = transactions.active();
-        work = autoCommit ? null : new Work();
+        work = autoCommit ? null : new JdbcTransaction();
     }
 
     long checkout() {
@@ -92,14 +92,14 @@ final class TrackedConnection {
 
     /** Notes that the application has asked for a transaction. */
     void begin() {
-        Work open = open();
+        JdbcTransaction open = open();
         open.explicit = true;
         if (!isSprings()) {
             countAsDoubt(open);
         }
     }
 
-    void beforeStatement(Sql kind) {
+    void beforeStatement(StatementKind kind) {
         SpringTransactions.ThreadState threadState = transactions.threadState();
         threadState.connections.add(this);
         if (firstUsedAt == null) {
@@ -114,16 +114,16 @@ final class TrackedConnection {
         if (autoCommit && work == null) {
             return;
         }
-        Work open = open();
+        JdbcTransaction open = open();
         if (open.snapshotAt == null) {
             open.snapshotAt = System.nanoTime();
             // A manager that is no bean is first seen here.
             SpringTransaction spring = transactions.active();
-            if (spring != null && !spring.wasAnnounced() && !isSprings()) {
+            if (spring != null && !spring.hasKnownStart() && !isSprings()) {
                 within = spring;
             }
         }
-        if (!open.changed && (kind == Sql.CHANGE || (kind == Sql.OTHER && !readOnly))) {
+        if (!open.changed && (kind == StatementKind.CHANGE || (kind == StatementKind.OTHER && !readOnly))) {
             change(open);
         }
     }
@@ -142,15 +142,15 @@ final class TrackedConnection {
         }
     }
 
-    /** Notes that a load does not date from it, and so must not be stored if it uses it after all. */
+    /** Notes that a load's age ignores this connection. If the load uses it after all, its value is not stored. */
     void leaveOutOfView() {
         leftOutOfView = true;
     }
 
-    private Work open() {
-        Work open = work;
+    private JdbcTransaction open() {
+        JdbcTransaction open = work;
         if (open == null) {
-            open = new Work();
+            open = new JdbcTransaction();
             work = open;
             if (!isSprings()) {
                 within = transactions.active();
@@ -159,9 +159,9 @@ final class TrackedConnection {
         return open;
     }
 
-    private void change(Work open) {
+    private void change(JdbcTransaction open) {
         open.changed = true;
-        open.joined.forEach(transaction -> transaction.join(this, /* firm= */ true));
+        open.joined.forEach(transaction -> transaction.join(this, /* pinned= */ true));
         SpringTransaction spring = springTransaction();
         if (spring == null || spring.isReadOnly()) {
             countAsDoubt(open);
@@ -179,14 +179,14 @@ final class TrackedConnection {
     }
 
     void keepUntilChange(Runnable eviction) {
-        Work open = work;
+        JdbcTransaction open = work;
         if (open != null && !open.changed) {
             open.earlyEvictions.offer(eviction);
         }
     }
 
-    /** A loader during which it begins, and does not commit, has read what may never be. */
-    private void countAsDoubt(Work open) {
+    /** Raises the thread's doubts until the transaction ends, so that a loader which leaves it open stores nothing. */
+    private void countAsDoubt(JdbcTransaction open) {
         SpringTransactions.ThreadState threadState = transactions.threadState();
         if (open.countedIn == null && threadState.foreignCalls == 0) {
             open.countedIn = threadState.doubts;
@@ -194,9 +194,11 @@ final class TrackedConnection {
         }
     }
 
-    /** Takes false after a rollback, and when the outcome is unknown. It passes on the failure of a write's end. */
+    /**
+     * Ends the transaction, and throws if a write's end fails. Pass false after a rollback, or if the outcome is unknown.
+     */
     void end(boolean committed) {
-        Work ended = work;
+        JdbcTransaction ended = work;
         if (ended == null) {
             return;
         }
@@ -208,7 +210,7 @@ final class TrackedConnection {
         if (doubts != null) {
             doubts.decrementAndGet();
         }
-        FinalSteps.forEach(ended.joined.stream().toList(), transaction -> transaction.leave(this, committed));
+        Cleanup.forEach(ended.joined.stream().toList(), transaction -> transaction.leave(this, committed));
     }
 
     /**
@@ -216,21 +218,21 @@ final class TrackedConnection {
      * first word showed: those of a function in a SELECT, of an updatable result set, or of a driver's own API.
      */
     void rollBack() {
-        Work open = work;
+        JdbcTransaction open = work;
         if (open != null && (open.changed || (!readOnly && open.snapshotAt != null))) {
-            doubtWhatWasRead();
+            noteRolledBackReads();
         }
     }
 
     /** Notes that the database may have rolled back. */
     void undo() {
         if (hasChanges()) {
-            doubtWhatWasRead();
+            noteRolledBackReads();
         }
     }
 
     /** What was loaded or put meanwhile may hold the rows that a rollback took back. */
-    private void doubtWhatWasRead() {
+    private void noteRolledBackReads() {
         transactions.threadState().doubts.incrementAndGet();
         transactions.foreign().noteRollback();
         SpringTransaction spring = springTransaction();
@@ -241,14 +243,14 @@ final class TrackedConnection {
 
     void close() {
         closed = true;
-        Work open = work;
+        JdbcTransaction open = work;
         if (open == null) {
             return;
         }
-        // JTA commits a connection after its return, and tells of that itself.
+        // JTA commits after the connection's return, and reports that itself.
         boolean enlisted = !open.explicit && transactions.foreign().isInJta();
         if (!enlisted && !isSprings() && !isReallyClosed()) {
-            // Some library shares it between callers, and will commit it out of sight.
+            // A library shares the connection between callers, and will commit it where Seawall cannot see.
             transactions.threadState().doubts.incrementAndGet();
         }
         end(enlisted || !(open.explicit || open.changed));
@@ -271,9 +273,9 @@ final class TrackedConnection {
         }
     }
 
-    /** Takes a Spring transaction that has just begun, unless it is in somebody else's that began earlier. */
+    /** Joins a Spring transaction that has just begun, unless the connection is busy in an earlier transaction. */
     void offer(SpringTransaction transaction, long beginningSince) {
-        Work open = work;
+        JdbcTransaction open = work;
         if (open != null && (open.beganAt - beginningSince >= 0 || !(open.explicit || open.changed || isCursor()))) {
             within = transaction;
         }
@@ -294,7 +296,7 @@ final class TrackedConnection {
     }
 
     boolean hasChanges() {
-        Work open = work;
+        JdbcTransaction open = work;
         return open != null && open.changed;
     }
 
@@ -304,12 +306,12 @@ final class TrackedConnection {
      * @param bound whether Spring holds it for a request or a method, in which case autocommit is off by accident
      */
     boolean mayWrite(boolean bound) {
-        Work open = work;
+        JdbcTransaction open = work;
         return open != null && (open.changed || (!readOnly && (open.explicit || !bound)));
     }
 
     void join(ForeignTransaction transaction) {
-        Work open = work;
+        JdbcTransaction open = work;
         if (open != null && open.joined.add(transaction)) {
             transaction.join(this, open.changed);
         }
@@ -320,9 +322,9 @@ final class TrackedConnection {
         if (isolation == Connection.TRANSACTION_READ_UNCOMMITTED) {
             return transactions.ages().unknown("at READ UNCOMMITTED");
         }
-        Work open = work;
+        JdbcTransaction open = work;
         Long snapshotAt = open == null || isolation == Connection.TRANSACTION_READ_COMMITTED ? null : open.snapshotAt;
         Long oldest = remembered ? firstUsedAt : snapshotAt;
-        return oldest == null ? Duration.ZERO : Ages.since(oldest);
+        return oldest == null ? Duration.ZERO : ViewAges.since(oldest);
     }
 }

@@ -11,9 +11,9 @@ import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.interceptor.BeanFactoryTransactionAttributeSourceAdvisor;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
 
-/** Listens to each transaction manager, and puts a {@link Boundary} around the transaction advice. */
+/** Listens to each transaction manager, and puts a {@link TransactionBoundary} around the transaction advice. */
 public final class TransactionWiring implements BeanPostProcessor, PriorityOrdered {
-    private static final boolean JTA = Resources.isPresent("jakarta.transaction.TransactionManager");
+    private static final boolean JTA = BoundResources.isPresent("jakarta.transaction.TransactionManager");
 
     private final ObjectProvider<SpringTransactions> transactions;
 
@@ -40,7 +40,7 @@ public final class TransactionWiring implements BeanPostProcessor, PriorityOrder
         return bean;
     }
 
-    /** Before the first proxy is made. */
+    /** Even the last {@link PriorityOrdered} post-processor is registered before the first proxy is made. */
     @Override
     public int getOrder() {
         return LOWEST_PRECEDENCE;

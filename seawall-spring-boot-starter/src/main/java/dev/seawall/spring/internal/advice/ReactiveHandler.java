@@ -1,7 +1,7 @@
 package dev.seawall.spring.internal.advice;
 
-import dev.seawall.spring.internal.advice.RunningMethods.Chain;
-import dev.seawall.spring.internal.cache.Stages;
+import dev.seawall.spring.internal.advice.RunningLoads.LoadChain;
+import dev.seawall.spring.internal.cache.Futures;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,8 +22,8 @@ import reactor.util.context.ContextView;
  * A method that returns a {@link Mono}, a {@link Flux}, or another type that Spring can adapt, or that suspends. Each
  * subscription is a read or a write of its own. A Flux is cached as a list.
  */
-record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
-    private static final Object LOADS = Chain.class;
+record ReactiveHandler(ReactiveAdapter adapter) implements ReturnType.Handler {
+    private static final Object LOADS = LoadChain.class;
 
     @Override
     public Object run(Call call) {
@@ -40,18 +40,18 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
     private Flux<Object> read(Call call, List<Target> targets, ContextView context) {
         Supplier<Flux<Object>> unchecked =
                 () -> call.writes.isEmpty() ? invoke(call) : write(call, invokeToWrite(call));
-        Supplier<Flux<Object>> method = !call.plan.result().suspends
+        Supplier<Flux<Object>> method = !call.cachedMethod.result().suspends
                 ? unchecked
                 : () -> Coroutines.Caller.run(call.invocation, () -> call.checkContext(targets))
                         .thenMany(Flux.defer(unchecked));
         AsyncRead read = new AsyncRead(
                 call,
                 targets,
-                chain -> Stages.from(valueOf(method.get())
+                chain -> Futures.from(valueOf(method.get())
                         .contextWrite(
                                 chain == null ? context : Context.of(context).put(LOADS, chain))
                         .toFuture()));
-        Chain outer = context.getOrDefault(LOADS, call.advice.running.current());
+        LoadChain outer = context.getOrDefault(LOADS, call.advice.running.current());
         CompletableFuture<@Nullable Object> value = start(read, outer, transactionIn(context));
         Flux<Object> answer = Mono.fromFuture(AsyncRead.unwrapped(value), true).flatMapMany(this::elementsOf);
         if (call.writes.isEmpty()) {
@@ -64,25 +64,28 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
     }
 
     private static CompletableFuture<@Nullable Object> start(
-            AsyncRead read, @Nullable Chain outer, @Nullable TransactionSynchronizationManager transaction) {
-        // A reactive transaction tells neither its age nor what it has written.
+            AsyncRead read, @Nullable LoadChain outer, @Nullable TransactionSynchronizationManager transaction) {
+        // Nothing is stored, because a reactive transaction's age and changes are unknown.
         if (transaction != null) {
             return transaction.isCurrentTransactionReadOnly() ? read.runWithoutStoring(outer) : read.runUncached(outer);
         }
         // Under runBlocking, a suspending function comes back to its caller's thread, and so to its connection.
-        if (read.call.plan.result().suspends && read.call.transactions().currentView() != null) {
+        if (read.call.cachedMethod.result().suspends && read.call.transactions().currentView() != null) {
             return read.call.transactions().current() == null ? read.runWithoutStoring(outer) : read.runUncached(outer);
         }
         return read.run(outer);
     }
 
-    /** Subscribes once the marks are set. A Flux's elements pass at once; its end, and a Mono's value, wait for the write's. */
+    /**
+     * Subscribes to the source once the keys are marked. A Flux's elements pass through at once. Its completion, or a
+     * Mono's value, is emitted after the write has ended.
+     */
     private Flux<Object> write(Call call, Flux<Object> source) {
-        boolean collects = !adapter.isMultiValue() || Changes.needsValue(call);
+        boolean collects = !adapter.isMultiValue() || MethodWrite.needsValue(call);
         return Flux.deferContextual(context -> {
             TransactionSynchronizationManager transaction = transactionIn(context);
-            Changes changes = Changes.begin(call, transaction != null);
-            Mono<Void> end = Mono.fromFuture(changes::end, true);
+            MethodWrite methodWrite = MethodWrite.begin(call, transaction != null);
+            Mono<Void> end = Mono.fromFuture(methodWrite::end, true);
             if (transaction != null) {
                 endWith(transaction, end);
             }
@@ -96,21 +99,21 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
                     return Mono.empty();
                 }
                 if (adapter.isMultiValue()) {
-                    changes.settleElements(new ArrayList<>(elements), true);
+                    methodWrite.applyElements(new ArrayList<>(elements), true);
                     return ownEnd.then(Mono.empty());
                 }
                 Object value = elements.isEmpty() ? null : elements.get(0);
-                changes.settle(value, value);
+                methodWrite.applyResult(value, value);
                 return ownEnd.then(Mono.justOrEmpty(value));
             });
             Mono<Void> cutShort = Mono.fromRunnable(() -> {
                         if (!over.getAndSet(true) && adapter.isMultiValue() && !elements.isEmpty()) {
-                            changes.settleElements(new ArrayList<>(elements), false);
+                            methodWrite.applyElements(new ArrayList<>(elements), false);
                         }
                     })
                     .onErrorComplete()
                     .then(ownEnd.onErrorComplete());
-            return Mono.fromFuture(changes.marked(), true)
+            return Mono.fromFuture(methodWrite.marked(), true)
                     .thenMany(collects ? source.doOnNext(elements::add) : source)
                     .filter(element -> adapter.isMultiValue())
                     .concatWith(completion)
@@ -119,7 +122,7 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
                         boolean mayStillCommit = !over.get() && transaction == null;
                         cutShort.subscribe();
                         if (mayStillCommit) {
-                            changes.evictAgainLater();
+                            methodWrite.evictAgainLater();
                         }
                     });
         });
@@ -150,12 +153,14 @@ record ReactiveStyle(ReactiveAdapter adapter) implements Result.Style {
         return Flux.from(adapter.toPublisher(call.proceed()));
     }
 
-    /** A method that throws may have committed first, and leaves nothing to subscribe to. So its write is made at once. */
+    /**
+     * Evicts at once if the method throws: it may have committed first, and there is no publisher to attach the write to.
+     */
     private Flux<Object> invokeToWrite(Call call) {
         try {
             return invoke(call);
         } catch (RuntimeException | Error failure) {
-            var unused = Stages.attempt(() -> Changes.begin(call, false).end());
+            var unused = Futures.attempt(() -> MethodWrite.begin(call, false).end());
             throw failure;
         }
     }

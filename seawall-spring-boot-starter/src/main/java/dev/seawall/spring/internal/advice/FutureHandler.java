@@ -2,21 +2,21 @@ package dev.seawall.spring.internal.advice;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.seawall.spring.internal.advice.RunningMethods.Chain;
-import dev.seawall.spring.internal.cache.Stages;
+import dev.seawall.spring.internal.advice.RunningLoads.LoadChain;
+import dev.seawall.spring.internal.cache.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A method that returns a {@link CompletableFuture} or a {@link CompletionStage}. */
-final class FutureStyle implements Result.Style {
+final class FutureHandler implements ReturnType.Handler {
     @Override
     public CompletableFuture<@Nullable Object> run(Call call) {
-        Supplier<CompletableFuture<@Nullable Object>> method = () -> Stages.from(call.proceed());
+        Supplier<CompletableFuture<@Nullable Object>> method = () -> Futures.from(call.proceed());
         if (call.reads.isEmpty()) {
             return write(call, method);
         }
-        Chain outer = call.advice.running.current();
+        LoadChain outer = call.advice.running.current();
         if (call.writes.isEmpty()) {
             return AsyncRead.unwrapped(new AsyncRead(call, call.readTargets(), chain -> method.get()).run(outer));
         }
@@ -29,25 +29,25 @@ final class FutureStyle implements Result.Style {
     /** The method runs at once, on its caller's thread and in its transaction, while the marks are on their way. */
     private static CompletableFuture<@Nullable Object> write(
             Call call, Supplier<CompletableFuture<@Nullable Object>> method) {
-        Changes changes = Changes.beginAlongside(call);
+        MethodWrite methodWrite = MethodWrite.beginWithoutWaiting(call);
         CompletableFuture<@Nullable Object> outcome;
         try {
-            if (changes.isRefused()) {
-                Stages.join(changes.marked());
+            if (methodWrite.isRefused()) {
+                Futures.join(methodWrite.marked());
             }
             outcome = method.get();
         } catch (RuntimeException | Error failure) {
-            var unused = changes.end();
+            var unused = methodWrite.end();
             throw failure;
         }
-        CompletableFuture<@Nullable Object> settled = outcome.thenApply(value -> {
-            changes.settle(value, value);
+        CompletableFuture<@Nullable Object> applied = outcome.thenApply(value -> {
+            methodWrite.applyResult(value, value);
             return value;
         });
-        CompletableFuture<Void> ended = settled.handle((value, failure) -> true).thenCompose(over -> changes.end());
-        // The method's own failure says more than the write's.
-        return Stages.from(ended.handle((none, failure) -> true)
-                .thenCompose(over -> settled)
+        CompletableFuture<Void> ended = applied.handle((value, failure) -> true).thenCompose(over -> methodWrite.end());
+        // If both fail, the caller gets the method's failure.
+        return Futures.from(ended.handle((none, failure) -> true)
+                .thenCompose(over -> applied)
                 .thenCompose(value -> ended.thenApply(none -> value)));
     }
 }

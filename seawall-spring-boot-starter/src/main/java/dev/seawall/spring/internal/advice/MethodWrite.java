@@ -10,9 +10,9 @@ import dev.seawall.SeawallException;
 import dev.seawall.WriteNotConfirmedException;
 import dev.seawall.WriteScope;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
+import dev.seawall.spring.internal.cache.Futures;
 import dev.seawall.spring.internal.cache.NamedCache;
-import dev.seawall.spring.internal.cache.Stages;
-import dev.seawall.spring.internal.transaction.FinalSteps;
+import dev.seawall.spring.internal.transaction.Cleanup;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -37,11 +37,11 @@ import org.springframework.util.ClassUtils;
 /**
  * The puts and evictions of one run of a method, as one write.
  *
- * <p>Keys that can be foreseen are marked before the method runs. Afterwards each annotation is evaluated as Spring would
- * evaluate it, because the method may have changed its arguments, as a save does when it sets the id.
+ * <p>Keys that are known beforehand are marked before the method runs. Afterwards each annotation is evaluated as Spring
+ * would evaluate it, because the method may have changed its arguments, as a save does when it sets the id.
  */
-final class Changes {
-    private static final Logger log = LoggerFactory.getLogger(Changes.class);
+final class MethodWrite {
+    private static final Logger log = LoggerFactory.getLogger(MethodWrite.class);
     private static final List<Integer> SECONDS_AFTER_CANCEL = List.of(1, 5, 30);
 
     private final Call call;
@@ -49,18 +49,20 @@ final class Changes {
     private final boolean async;
     private final Set<NamedCache> cleared = new HashSet<>();
     private final List<NamedCache> lateClears = new ArrayList<>();
-    private final Queue<Target> named = new ConcurrentLinkedQueue<>();
+    private final Queue<Target> evictedTargets = new ConcurrentLinkedQueue<>();
 
-    /** Whether the value may come from a transaction or a session that the write cannot follow. */
+    /**
+     * Turns puts into evictions, because the value may come from a transaction or a session that the write cannot follow.
+     */
     private boolean evictOnly;
 
-    /** What a failure of the write as a whole is reported for. */
-    private @Nullable Target first;
+    /** The cache and key that the error handler is given if the write as a whole fails. */
+    private @Nullable Target firstTarget;
 
     private volatile boolean refusalReported;
     private @Nullable CompletableFuture<Void> end;
 
-    private Changes(Call call, WriteScope write, boolean async) {
+    private MethodWrite(Call call, WriteScope write, boolean async) {
         this.call = call;
         this.write = write;
         this.async = async;
@@ -69,55 +71,57 @@ final class Changes {
     /** Runs a method inside its write, which is part of the thread's transaction if there is one. */
     static @Nullable Object around(
             Call call, Supplier<@Nullable Object> method, UnaryOperator<@Nullable Object> valueOf) {
-        Changes changes = new Changes(call, call.transactions().beginWrite(nodeOf(call), call.invocation), false);
+        MethodWrite methodWrite =
+                new MethodWrite(call, call.transactions().beginWrite(nodeOf(call), call.invocation), false);
         Object result;
         try {
-            result = call.transactions().announceAndRun(call.invocation, changes::announce, method);
-            changes.settle(valueOf.apply(result), result);
+            result = call.transactions().markAndRun(call.invocation, methodWrite::markKeys, method);
+            methodWrite.applyResult(valueOf.apply(result), result);
         } catch (RuntimeException | Error failure) {
             try {
-                changes.finish();
+                methodWrite.finish();
             } catch (RuntimeException unconfirmed) {
                 suppress(unconfirmed, failure);
             }
             throw failure;
         }
         try {
-            changes.finish();
+            methodWrite.finish();
         } catch (RuntimeException failure) {
-            changes.reportEnd(failure);
+            methodWrite.reportEnd(failure);
         }
         return result;
     }
 
-    /** Ends a blocking write. A cache that is not confirmed must not keep another from being cleared. */
+    /** Ends a blocking write. Every cache is cleared even if an earlier step fails. */
     private void finish() {
         List<Runnable> steps = new ArrayList<>(List.of(write::close));
         lateClears.forEach(cache -> steps.add(cache::clear));
-        FinalSteps.forEach(steps, Runnable::run);
+        Cleanup.forEach(steps, Runnable::run);
     }
 
     /** Begins a write that waits for nothing. It must be ended with {@link #end}. */
-    static Changes begin(Call call, boolean inReactiveTransaction) {
+    static MethodWrite begin(Call call, boolean inReactiveTransaction) {
         return begin(call, inReactiveTransaction, Runnable::run);
     }
 
     /** Like {@link #begin}, for a method that runs at once. */
-    static Changes beginAlongside(Call call) {
-        return begin(call, false, call.transactions()::announceLate);
+    static MethodWrite beginWithoutWaiting(Call call) {
+        return begin(call, false, call.transactions()::markWithoutRefusal);
     }
 
-    private static Changes begin(Call call, boolean inReactiveTransaction, Consumer<Runnable> announcing) {
-        // A Mono may hold a value that was ready long before its subscriber came.
-        Changes changes = new Changes(call, nodeOf(call).beginAsyncWrite().readsFromSnapshot(call.age()), true);
-        changes.evictOnly = inReactiveTransaction || call.transactions().currentView() != null;
+    private static MethodWrite begin(Call call, boolean inReactiveTransaction, Consumer<Runnable> marking) {
+        // Puts are dated from the call, since a Mono's value may have been read long before the subscription.
+        MethodWrite methodWrite =
+                new MethodWrite(call, nodeOf(call).beginAsyncWrite().readsFromSnapshot(call.age()), true);
+        methodWrite.evictOnly = inReactiveTransaction || call.transactions().currentView() != null;
         try {
-            announcing.accept(changes::announce);
+            marking.accept(methodWrite::markKeys);
         } catch (RuntimeException | Error failure) {
-            var unused = changes.write.closeAsync();
+            var unused = methodWrite.write.closeAsync();
             throw failure;
         }
-        return changes;
+        return methodWrite;
     }
 
     private static Seawall nodeOf(Call call) {
@@ -128,7 +132,7 @@ final class Changes {
     /** Completes when the marks are set, and fails if a STRONG cache refused and the error handler agrees. */
     CompletableFuture<Void> marked() {
         return write.marked().exceptionally(failure -> {
-            report((RuntimeException) Stages.causeOf(failure), requireNonNull(first), null);
+            report((RuntimeException) Futures.causeOf(failure), requireNonNull(firstTarget), null);
             return null;
         });
     }
@@ -152,19 +156,19 @@ final class Changes {
             ended = CompletableFuture.allOf(ended, cache.getNativeCache().clearAsync());
         }
         return ended.exceptionally(failure -> {
-            reportEnd(afterCommit((RuntimeException) Stages.causeOf(failure)));
+            reportEnd(afterCommit((RuntimeException) Futures.causeOf(failure)));
             return null;
         });
     }
 
-    /** A statement that was on its way when its subscriber cancelled may commit yet, and nobody will say when. */
+    /** Repeats the evictions after a cancel. A statement that was already sent may still commit, at an unknown time. */
     void evictAgainLater() {
         for (int seconds : SECONDS_AFTER_CANCEL) {
-            for (Target target : named) {
+            for (Target target : evictedTargets) {
                 NamedCache cache = (NamedCache) target.cache();
                 Object key = target.isAll() ? null : target.viewKey();
                 CompletableFuture.delayedExecutor(seconds, TimeUnit.SECONDS).execute(() -> {
-                    var unused = Stages.attempt(() -> cache.evictAtOnce(key));
+                    var unused = Futures.attempt(() -> cache.evictAtOnce(key));
                 });
             }
         }
@@ -199,7 +203,7 @@ final class Changes {
     }
 
     static CompletableFuture<Void> evictAtOnce(Call call, Target target) {
-        return Stages.attempt(() -> {
+        return Futures.attempt(() -> {
                     if (target.cache() instanceof NamedCache cache) {
                         return cache.evictAtOnce(target.isAll() ? null : target.viewKey());
                     }
@@ -209,12 +213,12 @@ final class Changes {
                     return CompletableFuture.allOf();
                 })
                 .exceptionally(failure -> {
-                    handle(call, (RuntimeException) Stages.causeOf(failure), target, null);
+                    handle(call, (RuntimeException) Futures.causeOf(failure), target, null);
                     return null;
                 });
     }
 
-    private void announce() {
+    private void markKeys() {
         for (Operation operation : call.writes) {
             if (!operation.isEarly()) {
                 PrecomputedKey precomputed = call.precomputedKeyOf(operation);
@@ -233,7 +237,10 @@ final class Changes {
         }
     }
 
-    /** A key that needs a request cannot be computed during the start, where Spring would not have tried. */
+    /**
+     * Logs a failure during the start instead of throwing it. Spring ignores its annotations then, and a key may need a
+     * web request.
+     */
     private void evaluate(Runnable annotation) {
         try {
             annotation.run();
@@ -253,7 +260,7 @@ final class Changes {
         if (!(target.cache() instanceof NamedCache) || (target.isAll() && !refusalReported)) {
             CompletableFuture<Void> evicted = evictAtOnce(call, target);
             if (!async || evicted.isDone()) {
-                Stages.join(evicted);
+                Futures.join(evicted);
             }
         }
     }
@@ -270,21 +277,21 @@ final class Changes {
                 throw ofOutbox;
             }
         } catch (RuntimeException notAKeyYet) {
-            // If it is still none after the method, that is reported then.
+            // The method may yet set the key. If it does not, the failure is reported after the method.
         }
     }
 
     /** Applies the annotations to what the method gave. One that fails does not stop the others. */
-    void settle(@Nullable Object value, @Nullable Object result) {
+    void applyResult(@Nullable Object value, @Nullable Object result) {
         forEachWrite(write -> apply(write, value, result));
     }
 
-    /** Like {@link #settle}, for the elements of a Flux. One that did not complete has nothing to put. */
-    void settleElements(List<Object> elements, boolean complete) {
+    /** Like {@link #applyResult}, for the elements of a Flux. One that did not complete has nothing to put. */
+    void applyElements(List<Object> elements, boolean complete) {
         forEachWrite(write -> {
             if (!isPut(write) && !write.isEarly() && needsResult(write)) {
-                if (!evictIfInDoubt(write)) {
-                    FinalSteps.forEach(ElementKeys.of(call, write, elements), target -> evict(target, true));
+                if (!evictIfKeyChanged(write)) {
+                    Cleanup.forEach(FluxEvictionKeys.of(call, write, elements), target -> evict(target, true));
                 }
             } else if (complete || !isPut(write)) {
                 apply(write, elements, elements);
@@ -294,21 +301,24 @@ final class Changes {
 
     private void forEachWrite(Consumer<Operation> step) {
         call.transactions()
-                .announceLate(() -> FinalSteps.forEach(call.writes, write -> evaluate(() -> step.accept(write))));
+                .markWithoutRefusal(() -> Cleanup.forEach(call.writes, write -> evaluate(() -> step.accept(write))));
     }
 
     private void apply(Operation operation, @Nullable Object value, @Nullable Object result) {
         if (operation.getOperation() instanceof CachePutOperation) {
-            if (operation.applies(value) && operation.keeps(value) && !evictIfInDoubt(operation)) {
-                FinalSteps.forEach(operation.targets(value), target -> put(target, value));
+            if (operation.applies(value) && operation.shouldStore(value) && !evictIfKeyChanged(operation)) {
+                Cleanup.forEach(operation.targets(value), target -> put(target, value));
             }
-        } else if (!operation.isEarly() && operation.applies(result) && !evictIfInDoubt(operation)) {
-            FinalSteps.forEach(operation.targets(result), target -> evict(target, true));
+        } else if (!operation.isEarly() && operation.applies(result) && !evictIfKeyChanged(operation)) {
+            Cleanup.forEach(operation.targets(result), target -> evict(target, true));
         }
     }
 
-    /** On another thread, a key that has changed may be another tenant's. Then both keys are evicted, and nothing is put. */
-    private boolean evictIfInDoubt(Operation operation) {
+    /**
+     * Checks that the key is what it was on the caller's thread. If not, it may be another tenant's: both keys are
+     * evicted, nothing is put, and this returns true.
+     */
+    private boolean evictIfKeyChanged(Operation operation) {
         PrecomputedKey precomputed = call.precomputedKeyOf(operation);
         if (precomputed == null || call.isOnCallersThread()) {
             return false;
@@ -332,8 +342,8 @@ final class Changes {
                 change(target, null);
             } else {
                 change(target, (cache, key) -> {
-                    cache.view(call.plan.result().type);
-                    cache.noteReturnOf(call.invocation.getMethod(), call.plan.result().type);
+                    cache.view(call.cachedMethod.result().type);
+                    cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
                     cache.put(write, key, value);
                 });
             }
@@ -353,10 +363,10 @@ final class Changes {
             } else if (!target.isAll() || !late) {
                 change(target, null);
             } else if (!cleared.contains(cache)) {
-                // The change may be committed by now, and then its clear must not be refused.
-                first = requireNonNullElse(first, target);
+                // The method may have committed, so the clear goes outside the write, where it cannot be refused.
+                firstTarget = requireNonNullElse(firstTarget, target);
                 lateClears.add(cache);
-                named.add(target);
+                evictedTargets.add(target);
             }
         } catch (RuntimeException failure) {
             report(late ? afterCommit(failure) : failure, target, null);
@@ -366,7 +376,7 @@ final class Changes {
     /** Adds a target of Seawall's to the write, as an eviction unless another step is given. */
     private void change(Target target, @Nullable BiConsumer<NamedCache, Object> step) {
         NamedCache cache = (NamedCache) target.cache();
-        first = requireNonNullElse(first, target);
+        firstTarget = requireNonNullElse(firstTarget, target);
         cache.noteWriter();
         if (target.isAll()) {
             write.clear(cache.getNativeCache());
@@ -377,7 +387,7 @@ final class Changes {
             step.accept(cache, target.viewKey());
         }
         if (async) {
-            named.add(target);
+            evictedTargets.add(target);
         }
         // The method may have done its work in the caller's transaction, which can outlast its future.
         if (async && call.transactions().current() != null) {
@@ -389,7 +399,7 @@ final class Changes {
         }
     }
 
-    /** Once the change is committed, a refusal comes too late. */
+    /** A refusal says that the method did not run. After a commit that is untrue, so it becomes an unconfirmed write. */
     private RuntimeException afterCommit(RuntimeException failure) {
         return failure instanceof RedisUnavailableException
                         && call.transactions().current() == null
@@ -401,13 +411,13 @@ final class Changes {
     }
 
     private void reportEnd(RuntimeException failure) {
-        if (first == null) {
+        if (firstTarget == null) {
             throw failure;
         }
-        report(failure, first, null);
+        report(failure, firstTarget, null);
     }
 
-    /** The handler hears once that Redis is away. */
+    /** Passes a failure to the error handler, and an outage only once for each call. */
     private void report(RuntimeException failure, Target target, @Nullable Object value) {
         boolean outage = failure instanceof RedisUnavailableException || failure instanceof WriteNotConfirmedException;
         if (!outage || !refusalReported) {
@@ -434,9 +444,9 @@ final class Changes {
         return operation.getOperation() instanceof CachePutOperation;
     }
 
-    private static void suppress(Throwable lesser, Throwable failure) {
+    private static void suppress(Throwable secondary, Throwable failure) {
         Throwable thrown =
                 failure instanceof CacheOperationInvoker.ThrowableWrapper wrapper ? wrapper.getOriginal() : failure;
-        thrown.addSuppressed(lesser);
+        thrown.addSuppressed(secondary);
     }
 }

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a statement does to its connection's transaction, judged by its first words. */
-enum Sql {
+enum StatementKind {
     READ,
     CHANGE,
     /** It may change rows, as the call of a procedure does. */
@@ -28,7 +28,7 @@ enum Sql {
     private static final Pattern OF_TRANSACTION =
             Pattern.compile("\\s*(;|$|(work|tran|transaction|isolation|read)\\b)", CASE_INSENSITIVE);
 
-    static Sql of(String text) {
+    static StatementKind of(String text) {
         Matcher word = FIRST_WORD.matcher(text);
         if (!word.lookingAt()) {
             return OTHER;

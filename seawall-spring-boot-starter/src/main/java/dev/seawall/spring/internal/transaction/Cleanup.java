@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The last steps of a write or a transaction, none of which may be skipped. */
-public final class FinalSteps {
-    private FinalSteps() {}
+/** Runs steps that must all be tried, even if some fail. */
+public final class Cleanup {
+    private Cleanup() {}
 
     /** Runs every step, and returns the first failure. */
     public static @Nullable RuntimeException runAll(List<Runnable> steps) {

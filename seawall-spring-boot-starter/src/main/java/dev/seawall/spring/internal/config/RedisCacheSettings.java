@@ -9,11 +9,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an application had told Spring's Redis cache about one cache, through beans.
+ * What the application's beans configure for one cache of Spring's Redis cache manager.
  *
  * @param prefix returns the calling thread's key prefix, or null if it is the usual one
  */
-record Inherited(
+record RedisCacheSettings(
         @Nullable Duration ttl,
         @Nullable BiFunction<Object, Object, @Nullable Duration> ttlOfEntry,
         @Nullable Boolean cachesNulls,
@@ -21,15 +21,16 @@ record Inherited(
         SpringKeyText keyText) {
     static final String SOURCE = "org.springframework.data.redis.cache.RedisCacheConfiguration";
     static final Supplier<@Nullable String> NO_PREFIX = () -> null;
-    static final Inherited NOTHING = new Inherited(null, null, null, NO_PREFIX, SpringKeyText.DEFAULT);
+    static final RedisCacheSettings NOTHING =
+            new RedisCacheSettings(null, null, null, NO_PREFIX, SpringKeyText.DEFAULT);
 
     /**
-     * What it had told the cache manager.
+     * What they configure for the manager itself.
      *
      * @param names the caches that exist from the start
      * @param createsMissing whether any other name is a cache too
      */
-    record Manager(Function<String, Inherited> caches, Set<String> names, boolean createsMissing) {
+    record Manager(Function<String, RedisCacheSettings> caches, Set<String> names, boolean createsMissing) {
         static final Manager NONE = new Manager(name -> NOTHING, Set.of(), true);
     }
 

@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SqlTest {
+class StatementKindTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             (SELECT 1) UNION (SELECT 2)                          | READ
@@ -27,13 +27,13 @@ class SqlTest {
             set autocommit = 0                                   | SET
             /* never closed                                      | OTHER
             """)
-    void aStatementIsJudgedByItsFirstWords(String text, Sql kind) {
-        assertThat(Sql.of(text)).isEqualTo(kind);
+    void aStatementIsJudgedByItsFirstWords(String text, StatementKind kind) {
+        assertThat(StatementKind.of(text)).isEqualTo(kind);
     }
 
     @Test
     void anyNumberOfCommentsMayComeFirst() {
-        assertThat(Sql.of("-- select\n/* select */ ".repeat(100_000) + "delete from t"))
-                .isEqualTo(Sql.CHANGE);
+        assertThat(StatementKind.of("-- select\n/* select */ ".repeat(100_000) + "delete from t"))
+                .isEqualTo(StatementKind.CHANGE);
     }
 }

@@ -7,8 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** In an eviction, the {@code #result} of a Flux is its first element in Spring 6.2, and its list in 7.1. */
-final class ElementKeys {
-    private ElementKeys() {}
+final class FluxEvictionKeys {
+    private FluxEvictionKeys() {}
 
     /** Returns the targets of each meaning that the annotation's expressions fit, and throws if they fit neither. */
     static List<Target> of(Call call, Operation eviction, List<Object> elements) {

@@ -15,20 +15,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One cache's recent misses of {@code get} and {@code retrieve}, which date the puts that follow them.
+ * One cache's recent misses of {@code get} and {@code retrieve}. A put that follows a miss is stored only if the key still
+ * has the version that the miss saw.
  *
- * <p>Spring's interface does not say which miss a put belongs to, if to any. A caller who missed is taken to put for its
- * own oldest miss. Any other put answers the oldest miss that is still open, in case the work changed threads. That guess
- * may be wrong, so an answered miss still dates its own thread's put, and a put for which none is open. Each doubt
- * goes to the older date, which at worst turns a put into an eviction. That would ruin counters and tokens, so a put is
- * not matched with a miss that is evidently someone else's.
+ * <p>Spring's interface does not say which miss a put belongs to, so this class guesses. A thread that has missed the key
+ * is matched with its own oldest miss. Any other put is matched with the oldest open miss of another thread, in case the
+ * work moved. That guess may be wrong, so a matched miss still applies to its own thread's put, and to a put that finds no
+ * open miss.
+ *
+ * <p>Choosing an older miss is safe: at worst the put becomes an eviction. But that would lose counters and tokens, so a
+ * put is never matched with a miss that clearly belongs to other work.
  */
-final class Misses {
+final class RecentMisses {
     private static final int MAX_MISSES = 16_384;
     private static final int MAX_PER_KEY = 256;
     private static final int MAX_PER_THREAD = 8;
 
-    /** Most misses are never answered, and must not stand in the way of other work's puts for long. */
+    /** Most misses get no put, so they soon stop applying to the puts of other threads. */
     private static final Duration FOR_OTHER_THREADS = Duration.ofMinutes(1);
 
     private static final Duration FOR_ITS_THREAD = Duration.ofHours(1);
@@ -52,7 +55,7 @@ final class Misses {
 
     static final class Miss {
         final KeyVersion version;
-        final Rollbacks.Watch rollbacks;
+        final RollbackTracker.Watch rollbacks;
         private final String key;
         private final Caller caller;
         private final long number;
@@ -62,7 +65,7 @@ final class Misses {
         /** The last other thread that has put for this version. */
         private long answeredBy = Caller.ASYNC.thread();
 
-        private Miss(KeyVersion version, Rollbacks.Watch rollbacks, String key, Caller caller, long number) {
+        private Miss(KeyVersion version, RollbackTracker.Watch rollbacks, String key, Caller caller, long number) {
             this.version = version;
             this.rollbacks = rollbacks;
             this.key = key;
@@ -71,7 +74,7 @@ final class Misses {
         }
     }
 
-    Misses(LongSupplier clock) {
+    RecentMisses(LongSupplier clock) {
         this.clock = clock;
     }
 
@@ -79,7 +82,7 @@ final class Misses {
         lastHit.set(new Hit(key, clock.getAsLong()));
     }
 
-    synchronized void add(String key, KeyVersion version, Rollbacks.Watch rollbacks, Caller caller) {
+    synchronized void add(String key, KeyVersion version, RollbackTracker.Watch rollbacks, Caller caller) {
         long now = clock.getAsLong();
         makeRoom(key, now);
         List<Miss> misses = byKey.computeIfAbsent(key, first -> new ArrayList<>(1));
@@ -106,7 +109,7 @@ final class Misses {
         }
     }
 
-    /** Returns the miss that dates a put of the calling thread, or null if there is none. */
+    /** Returns the miss that the calling thread's put belongs to, or null if there is none. */
     synchronized @Nullable Miss take(String key, Caller caller) {
         List<Miss> own = ownOf(key, caller);
         if (own.isEmpty()) {
@@ -123,8 +126,8 @@ final class Misses {
     }
 
     /**
-     * Returns the calling thread's latest miss, if that is recent. A {@code putIfAbsent} heeds no other, because one that
-     * stores nothing lets the next caller win too.
+     * Returns the calling thread's latest miss, if that is recent. {@code putIfAbsent} uses no other: if an old miss kept
+     * it from storing, the next caller would win too.
      */
     synchronized @Nullable Miss takeJustMade(String key, Caller caller) {
         List<Miss> own = ownOf(key, caller);
@@ -167,8 +170,9 @@ final class Misses {
     }
 
     /**
-     * A caller who blocks seldom leaves its put to another thread. So a thread that has found the key since is changing
-     * what it found, and one that puts again is a writer whom others poll. Neither holds for asynchronous code.
+     * Returns whether a put may belong to another thread's miss. Blocking code seldom moves between threads, so two cases
+     * are ruled out: this thread has had a hit since, and is updating that value, or it has put for the miss before, and
+     * is a writer whom others poll. Asynchronous code does move, so its misses always count.
      */
     private boolean mayAnswer(Caller caller, Miss miss) {
         if (!miss.caller.blocks()) {

@@ -15,35 +15,35 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /** What a method returns: the type of the value in it, and how that is delivered. */
-final class Result {
+final class ReturnType {
     private static final boolean REACTOR =
-            ClassUtils.isPresent("reactor.core.publisher.Mono", Result.class.getClassLoader());
+            ClassUtils.isPresent("reactor.core.publisher.Mono", ReturnType.class.getClassLoader());
 
     final ValueType type;
-    final Style style;
+    final Handler handler;
 
-    /** Whether it is that of a suspending function, which Spring shows as a publisher. */
+    /** Whether the method is a Kotlin suspending function, which Spring presents as returning a publisher. */
     final boolean suspends;
 
-    /** Runs a call, and returns what its caller expects. */
-    interface Style {
+    /** Runs the calls of methods with one kind of return type. */
+    interface Handler {
         @Nullable
         Object run(Call call);
     }
 
-    private Result(ResolvableType value, Style style) {
-        this(value, style, false);
+    private ReturnType(ResolvableType value, Handler handler) {
+        this(value, handler, false);
     }
 
-    private Result(ResolvableType value, Style style, boolean suspends) {
+    private ReturnType(ResolvableType value, Handler handler, boolean suspends) {
         this.suspends = suspends;
         type = ValueType.of(value);
-        this.style = style;
+        this.handler = handler;
     }
 
-    static Result of(Method method, Class<?> targetClass) {
+    static ReturnType of(Method method, Class<?> targetClass) {
         Method specific = AopUtils.getMostSpecificMethod(method, targetClass);
-        // A repository's interface says more than the generic class behind it.
+        // A Spring Data repository's class does not implement its interface, so the interface has the real type.
         boolean implemented = method.getDeclaringClass().isAssignableFrom(targetClass);
         if (KotlinDetector.isSuspendingFunction(method)) {
             return ofSuspending(Coroutines.resultOf(implemented ? specific : method, targetClass));
@@ -53,25 +53,25 @@ final class Result {
                 : ResolvableType.forMethodReturnType(method);
         Class<?> raw = method.getReturnType();
         if (raw == Optional.class) {
-            return new Result(returned.getGeneric(0), new BlockingStyle(true));
+            return new ReturnType(returned.getGeneric(0), new BlockingHandler(true));
         }
         if (raw == CompletableFuture.class || raw == CompletionStage.class) {
-            return new Result(returned.getGeneric(0), new FutureStyle());
+            return new ReturnType(returned.getGeneric(0), new FutureHandler());
         }
         ReactiveAdapter adapter = reactiveAdapterOf(raw);
         if (adapter == null) {
-            return new Result(returned, new BlockingStyle(false));
+            return new ReturnType(returned, new BlockingHandler(false));
         }
-        return new Result(valueOf(adapter, returned.getGeneric(0)), new ReactiveStyle(adapter));
+        return new ReturnType(valueOf(adapter, returned.getGeneric(0)), new ReactiveHandler(adapter));
     }
 
-    private static Result ofSuspending(ResolvableType declared) {
+    private static ReturnType ofSuspending(ResolvableType declared) {
         ReactiveAdapter adapter = Coroutines.adapterOf(declared);
         if (adapter == null) {
-            return new Result(ResolvableType.forClass(Object.class), new BlockingStyle(false));
+            return new ReturnType(ResolvableType.forClass(Object.class), new BlockingHandler(false));
         }
         ResolvableType element = adapter.isMultiValue() ? declared.getGeneric(0) : declared;
-        return new Result(valueOf(adapter, element), new ReactiveStyle(adapter), true);
+        return new ReturnType(valueOf(adapter, element), new ReactiveHandler(adapter), true);
     }
 
     private static ResolvableType valueOf(ReactiveAdapter adapter, ResolvableType element) {

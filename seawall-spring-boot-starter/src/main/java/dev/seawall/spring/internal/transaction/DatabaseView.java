@@ -4,15 +4,15 @@ import dev.seawall.Transaction;
 import java.time.Duration;
 
 /**
- * What a thread reads the database through. A job that calls cached methods for each row of a long cursor would cache nothing
- * if its loads dated from that cursor, so they leave it out.
+ * The snapshots and sessions that a thread reads the database through. The age for a load leaves open cursors out.
+ * Otherwise a job that calls cached methods for each row of a long cursor would cache nothing.
  */
-interface View extends Transaction {
+interface DatabaseView extends Transaction {
     Duration age(boolean withCursors);
 
     SpringTransactions.ThreadState threadState();
 
-    Ages ages();
+    ViewAges ages();
 
     @Override
     default Duration viewAge() {
@@ -21,7 +21,7 @@ interface View extends Transaction {
 
     @Override
     default Duration viewAgeForLoad() {
-        return Resources.bound().watchSessions(threadState().doubts)
+        return BoundResources.bound().watchSessions(threadState().doubts)
                 ? age(/* withCursors= */ false)
                 : ages().unknown("through a MyBatis session whose cache Seawall cannot find");
     }

@@ -18,38 +18,38 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.util.ClassUtils;
 
 /** What Spring has bound to the calling thread. Each nested class is loaded only if its library is there. */
-record Resources(List<Object> all) {
-    private static final Logger log = LoggerFactory.getLogger(Resources.class);
+record BoundResources(List<Object> all) {
+    private static final Logger log = LoggerFactory.getLogger(BoundResources.class);
     private static final boolean JDBC = isPresent("org.springframework.jdbc.datasource.ConnectionHolder");
     private static final boolean JPA = isPresent("org.springframework.orm.jpa.EntityManagerHolder")
             && isPresent("jakarta.persistence.EntityManager");
     private static final boolean HIBERNATE = isPresent("org.hibernate.engine.spi.SessionImplementor");
     private static final boolean MYBATIS = isPresent("org.mybatis.spring.SqlSessionHolder");
 
-    static Resources bound() {
-        return new Resources(
+    static BoundResources bound() {
+        return new BoundResources(
                 List.copyOf(TransactionSynchronizationManager.getResourceMap().values()));
     }
 
     /** Returns those that take part in a transaction. */
-    Resources enlisted() {
-        return new Resources(all.stream()
+    BoundResources enlisted() {
+        return new BoundResources(all.stream()
                 .filter(each -> each instanceof ResourceHolderSupport holder && holder.isSynchronizedWithTransaction())
                 .toList());
     }
 
-    boolean overlaps(Resources others) {
+    boolean overlaps(BoundResources others) {
         return all.stream().anyMatch(others.all::contains);
     }
 
     boolean holdsEntities() {
         return all.stream()
-                .filter(Resources::isSession)
+                .filter(BoundResources::isSession)
                 .anyMatch(session -> !isHibernate(session) || Hibernate.holdsEntities(session));
     }
 
     boolean holdsChanges() {
-        return all.stream().filter(Resources::isHibernate).anyMatch(Hibernate::holdsChanges);
+        return all.stream().filter(BoundResources::isHibernate).anyMatch(Hibernate::holdsChanges);
     }
 
     boolean holdsConnection() {
@@ -90,7 +90,10 @@ record Resources(List<Object> all) {
                 .allMatch(each -> each instanceof SpringTransaction || isConnection(each) || isSession(each));
     }
 
-    /** Has each MyBatis session count a doubt when it repeats an earlier answer. Returns false if one cannot. */
+    /**
+     * Makes each MyBatis session raise the doubts when it answers from its own cache. Returns false if one cannot be
+     * watched.
+     */
     boolean watchSessions(AtomicInteger doubts) {
         return !MYBATIS || all.stream().allMatch(each -> MyBatisSessions.watch(each, doubts));
     }
@@ -102,7 +105,7 @@ record Resources(List<Object> all) {
     /** Asks the transaction's connection. Without an answer, the transaction is taken to read one snapshot. */
     int isolation() {
         return all.stream()
-                .filter(Resources::isConnection)
+                .filter(BoundResources::isConnection)
                 .mapToInt(Jdbc::isolation)
                 .max()
                 .orElse(Connection.TRANSACTION_SERIALIZABLE);
@@ -128,7 +131,7 @@ record Resources(List<Object> all) {
     }
 
     static boolean isPresent(String className) {
-        return ClassUtils.isPresent(className, Resources.class.getClassLoader());
+        return ClassUtils.isPresent(className, BoundResources.class.getClassLoader());
     }
 
     private static final class Jdbc {

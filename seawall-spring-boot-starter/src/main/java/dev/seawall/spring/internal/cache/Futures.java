@@ -10,9 +10,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 
-/** What {@link CompletableFuture} leaves to its users. */
-public final class Stages {
-    private Stages() {}
+/** Helpers for {@link CompletableFuture}. */
+public final class Futures {
+    private Futures() {}
 
     /** Returns the failure as it was thrown, without the wrapper that dependent stages add. */
     public static Throwable causeOf(Throwable failure) {
@@ -38,7 +38,7 @@ public final class Stages {
         }
     }
 
-    /** Not {@code toCompletableFuture}, which a stage need not support. A method that returns no stage has no value. */
+    /** Copies a stage, which need not support {@code toCompletableFuture}. A null stage gives a null value. */
     public static CompletableFuture<@Nullable Object> from(@Nullable Object stage) {
         CompletableFuture<@Nullable Object> future = new CompletableFuture<>();
         CompletionStage<?> source = stage == null ? completedFuture(null) : (CompletionStage<?>) stage;

@@ -14,19 +14,21 @@ import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Carries a caller's thread-locals to another thread, with the application's task decorators. */
-public final class CallersContext {
+public final class ContextPropagator {
     private final SingletonSupplier<List<TaskDecorator>> decorators;
 
-    /** A decorator takes its task on the caller's thread, before the task is known. */
+    /** Passes the task to the decorated runnable, which had to be made on the caller's thread before the task was known. */
     private static final ThreadLocal<Runnable> handedOver = new ThreadLocal<>();
 
-    public CallersContext(BeanFactory beans) {
+    public ContextPropagator(BeanFactory beans) {
         decorators = SingletonSupplier.of(
                 () -> beans.getBeanProvider(TaskDecorator.class).orderedStream().toList());
     }
 
-    /** Captures the calling thread's context. The result runs tasks in it. A decorator may clear the thread afterwards, so it
-     * must not run inside the call that captured it. */
+    /**
+     * Returns an executor that runs tasks with the calling thread's context. Do not use it inside the call that captured
+     * it, because a decorator may clear the thread-locals afterwards.
+     */
     public Executor capture() {
         List<TaskDecorator> all = decorators.obtain();
         if (all.isEmpty()) {

@@ -7,31 +7,31 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows which keys each thread's methods are loading. Spring lets a method call another with the same cache and key, as
- * a service and its repository may, and the inner one must not wait for the outer's lease.
+ * Tracks the keys that each thread is loading. Spring lets a method call another with the same cache and key, as a service
+ * and its repository may. The inner call must not wait for the outer call's lease.
  */
-final class RunningMethods {
+final class RunningLoads {
     @SuppressWarnings("ThreadLocalUsage") // Contexts in one JVM are independent.
-    private final ThreadLocal<@Nullable Chain> current = new ThreadLocal<>();
+    private final ThreadLocal<@Nullable LoadChain> current = new ThreadLocal<>();
 
-    /** While it is zero, a hit asks no thread-local. */
+    /** The loads on all threads. While it is zero, a hit skips the thread-local. */
     private final AtomicInteger count = new AtomicInteger();
 
     /** A load, and those that it was started from. */
-    record Chain(NamedCache cache, Object key, @Nullable Chain outer) {
-        static boolean has(@Nullable Chain chain, NamedCache cache, Object key) {
+    record LoadChain(NamedCache cache, Object key, @Nullable LoadChain outer) {
+        static boolean has(@Nullable LoadChain chain, NamedCache cache, Object key) {
             return chain != null
                     && ((chain.cache == cache && Objects.deepEquals(chain.key, key)) || has(chain.outer, cache, key));
         }
     }
 
     @Nullable
-    Chain current() {
+    LoadChain current() {
         return count.get() == 0 ? null : current.get();
     }
 
-    <T extends @Nullable Object> T within(@Nullable Chain chain, Supplier<T> method) {
-        Chain before = current.get();
+    <T extends @Nullable Object> T within(@Nullable LoadChain chain, Supplier<T> method) {
+        LoadChain before = current.get();
         current.set(chain);
         count.incrementAndGet();
         try {

@@ -12,10 +12,11 @@ import org.springframework.transaction.TransactionExecutionListener;
 /**
  * Tells whether a value may come from a transaction that began and was rolled back while the value was computed.
  *
- * <p>It listens to the reactive transaction managers. Their listeners get no subscriber's context, so there is no telling
- * whose transaction it was: one that can write counts against every computation on this node that spans it.
+ * <p>It listens to the reactive transaction managers. A listener gets no subscriber's context, so the transaction's owner
+ * is unknown. A rolled-back transaction that could write therefore counts against every computation on this node that
+ * spans it.
  */
-public final class Rollbacks implements TransactionExecutionListener {
+public final class RollbackTracker implements TransactionExecutionListener {
     private final Transactions blocking;
     private final AtomicLong begun = new AtomicLong();
 
@@ -25,11 +26,11 @@ public final class Rollbacks implements TransactionExecutionListener {
     /** Weak, since a transaction that is abandoned never ends. */
     private final Map<TransactionExecution, Long> open = Collections.synchronizedMap(new WeakHashMap<>());
 
-    public Rollbacks(Transactions blocking) {
+    public RollbackTracker(Transactions blocking) {
         this.blocking = blocking;
     }
 
-    /** The start of a computation. */
+    /** Watches for rollbacks from the moment at which it is made. */
     public final class Watch {
         private final long begunBefore = begun.get();
         private final long thread = Thread.currentThread().getId();

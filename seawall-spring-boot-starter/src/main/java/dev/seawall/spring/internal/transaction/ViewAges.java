@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How old a view of the database is. */
-final class Ages {
-    private static final Logger log = LoggerFactory.getLogger(Ages.class);
+/** Computes the ages of database views, and logs once for each reason that keeps a load from being cached. */
+final class ViewAges {
+    private static final Logger log = LoggerFactory.getLogger(ViewAges.class);
 
     /** Older than any write, so that nothing which is read through such a view is cached. */
     private static final Duration UNKNOWN = Duration.ofDays(3650);
@@ -19,7 +19,7 @@ final class Ages {
 
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
 
-    /** Logs each circumstance once. It must be a constant. */
+    /** Returns the age of a view that cannot be dated. The circumstance must be a constant, since each is logged once. */
     Duration unknown(String circumstance) {
         if (logged.add(circumstance)) {
             log.info("What is loaded {} is returned and not cached.", circumstance);
@@ -39,7 +39,7 @@ final class Ages {
         return age;
     }
 
-    /** The circumstance is that in which the instant is null. */
+    /** Returns the time since the instant, or the {@link #unknown} age if it is null. */
     Duration since(@Nullable Long nanoTime, String circumstance) {
         return nanoTime == null ? unknown(circumstance) : since(nanoTime);
     }

@@ -14,11 +14,12 @@ import org.springframework.core.KotlinDetector;
  * A method's cache annotations.
  *
  * @param reads its {@code @Cacheable}s
- * @param writes the others: puts first, as Spring applies them
- * @param isLeftToSpring whether it has a combination that Spring refuses, or a result that cannot be followed
+ * @param writes its puts and then its evictions, which is Spring's order
+ * @param isLeftToSpring whether Spring refuses this combination, or Seawall does not support the return type
  */
-record Plan(Result result, List<Declaration> reads, List<Declaration> writes, boolean isSync, boolean isLeftToSpring) {
-    static Plan of(Method method, Class<?> targetClass, List<Declaration> all) {
+record CachedMethod(
+        ReturnType result, List<Declaration> reads, List<Declaration> writes, boolean isSync, boolean isLeftToSpring) {
+    static CachedMethod of(Method method, Class<?> targetClass, List<Declaration> all) {
         List<Declaration> reads = all.stream()
                 .filter(each -> each.operation instanceof CacheableOperation)
                 .toList();
@@ -32,8 +33,8 @@ record Plan(Result result, List<Declaration> reads, List<Declaration> writes, bo
                 .toList();
         boolean refused =
                 !sync.isEmpty() && (all.size() > 1 || hasText(sync.get(0).getUnless()));
-        Result result = Result.of(method, targetClass);
-        boolean unfollowed = KotlinDetector.isSuspendingFunction(method) && !result.suspends;
-        return new Plan(result, reads, writes, !sync.isEmpty(), refused || unfollowed);
+        ReturnType result = ReturnType.of(method, targetClass);
+        boolean unsupported = KotlinDetector.isSuspendingFunction(method) && !result.suspends;
+        return new CachedMethod(result, reads, writes, !sync.isEmpty(), refused || unsupported);
     }
 }

@@ -16,7 +16,7 @@ import org.springframework.util.ClassUtils;
  * Whether Seawall answers in place of Boot's {@code redis} health indicator. In an outage, Boot's would wait out Lettuce's
  * time-out and then report {@code DOWN}, on every node at once. The stand-in keeps the name, which health groups may list.
  */
-final class RedisStandIn extends SpringBootCondition {
+final class OnReplacesRedisHealth extends SpringBootCondition {
     private static final String SWITCH = "management.health.redis.enabled";
     private static final String CONNECTION_FACTORY = "org.springframework.data.redis.connection.RedisConnectionFactory";
 
@@ -43,8 +43,8 @@ final class RedisStandIn extends SpringBootCondition {
                 : ConditionOutcome.noMatch("seawall.redis may name another Redis");
     }
 
-    static void announce() {
-        LoggerFactory.getLogger(RedisStandIn.class)
+    static void logReplacement() {
+        LoggerFactory.getLogger(OnReplacesRedisHealth.class)
                 .info(
                         "The 'redis' health indicator reports an outage as DEGRADED, not DOWN."
                                 + " If the application cannot work without Redis, set {}=true.",

@@ -1,30 +1,30 @@
 package dev.seawall.spring.internal.advice;
 
-import dev.seawall.spring.internal.cache.Stages;
+import dev.seawall.spring.internal.cache.Futures;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
 /** A method that returns its value, or an {@link Optional} of it. */
-record BlockingStyle(boolean optional) implements Result.Style {
+record BlockingHandler(boolean optional) implements ReturnType.Handler {
     @Override
     public @Nullable Object run(Call call) {
         if (call.writes.isEmpty()) {
             return resultOf(new BlockingRead(call, () -> valueOf(call.proceed())).run());
         }
-        Supplier<@Nullable Object> write = () -> Changes.around(call, call::proceed, this::valueOf);
+        Supplier<@Nullable Object> write = () -> MethodWrite.around(call, call::proceed, this::valueOf);
         if (call.reads.isEmpty()) {
             return write.get();
         }
         // The write goes inside the load, because what is loaded inside a write is not cached.
-        Stages.join(Changes.evictBeforeRead(call));
+        Futures.join(MethodWrite.evictBeforeRead(call));
         BlockingRead read = new BlockingRead(call, () -> valueOf(write.get()));
         Object result = resultOf(read.run());
         if (read.hasComputed()) {
             return result;
         }
-        return Changes.forcesRun(call) ? write.get() : Changes.around(call, () -> result, this::valueOf);
+        return MethodWrite.forcesRun(call) ? write.get() : MethodWrite.around(call, () -> result, this::valueOf);
     }
 
     private @Nullable Object valueOf(@Nullable Object result) {

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
 
-/** Stands right around Spring's transaction advice, where a transaction's connection is back in its pool. */
-record Boundary(SpringTransactions transactions, TransactionInterceptor advice) implements MethodInterceptor {
+/** Wraps Spring's transaction advice, to run a write's last waits after the connection is back in its pool. */
+record TransactionBoundary(SpringTransactions transactions, TransactionInterceptor advice)
+        implements MethodInterceptor {
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         SpringTransactions.ThreadState threadState = transactions.threadState();
@@ -23,12 +24,12 @@ record Boundary(SpringTransactions transactions, TransactionInterceptor advice) 
         try {
             result = advice.invoke(frame);
         } catch (Throwable failure) {
-            Stream.ofNullable(FinalSteps.runAll(frame.waits)).forEach(failure::addSuppressed);
+            Stream.ofNullable(Cleanup.runAll(frame.waits)).forEach(failure::addSuppressed);
             throw failure;
         } finally {
             threadState.frame = outer;
         }
-        RuntimeException failure = FinalSteps.runAll(frame.waits);
+        RuntimeException failure = Cleanup.runAll(frame.waits);
         if (failure != null) {
             throw failure;
         }
@@ -56,7 +57,10 @@ record Boundary(SpringTransactions transactions, TransactionInterceptor advice) 
             waits.add(wait);
         }
 
-        /** Advice in between may have copied the invocation, and another proxy may have another {@code Method} for it. */
+        /**
+         * Returns whether both stand for the same call. Other advice may have copied the invocation, and another proxy may
+         * have its own {@code Method}.
+         */
         boolean isOf(MethodInvocation call) {
             return call.getMethod().getName().equals(getMethod().getName())
                     && (call.getThis() == getThis() || AopUtils.isAopProxy(getThis()));

@@ -12,12 +12,12 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** For how long a miss dates a put. */
-class MissesTest {
+class RecentMissesTest {
     static KeyVersion version;
 
     final AtomicLong clock = new AtomicLong();
-    final Misses misses = new Misses(clock::get);
-    final Rollbacks.Watch watch = new Rollbacks(() -> null).watch();
+    final RecentMisses misses = new RecentMisses(clock::get);
+    final RollbackTracker.Watch watch = new RollbackTracker(() -> null).watch();
 
     @BeforeAll
     static void readAVersion() {
@@ -28,7 +28,7 @@ class MissesTest {
         }
     }
 
-    Misses.Miss take(String key) {
+    RecentMisses.Miss take(String key) {
         return misses.take(key, Caller.current());
     }
 
