@@ -18,6 +18,10 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <jmh.version>1.37</jmh.version>
+    <!-- As Spring Boot 4.2.0 has them. -->
+    <spring4.data>4.2.0</spring4.data>
+    <spring4.framework>7.1.0</spring4.framework>
+    <spring4.netty>4.2.20.Final</spring4.netty>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/jmh_generated/.*</errorprone.flags>
   </properties>
 
@@ -98,6 +102,10 @@
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+    </dependency>
     <!-- The compiler warns without the annotations behind Spring 6's own. -->
     <dependency>
       <groupId>com.google.code.findbugs</groupId>
@@ -141,6 +149,41 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <!-- Spring Data Redis 4 cannot share a class path with 3.5. Spring4 loads it from this folder. -->
+          <execution>
+            <id>spring4</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/spring4</outputDirectory>
+              <artifactItems>
+                <item><groupId>org.springframework.data</groupId><artifactId>spring-data-redis</artifactId><version>${spring4.data}</version></item>
+                <item><groupId>org.springframework.data</groupId><artifactId>spring-data-commons</artifactId><version>${spring4.data}</version></item>
+                <item><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>${spring4.framework}</version></item>
+                <item><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>${spring4.framework}</version></item>
+                <item><groupId>org.springframework</groupId><artifactId>spring-aop</artifactId><version>${spring4.framework}</version></item>
+                <item><groupId>org.springframework</groupId><artifactId>spring-expression</artifactId><version>${spring4.framework}</version></item>
+                <item><groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>${spring4.framework}</version></item>
+                <item><groupId>org.springframework</groupId><artifactId>spring-context-support</artifactId><version>${spring4.framework}</version></item>
+                <item><groupId>org.springframework</groupId><artifactId>spring-tx</artifactId><version>${spring4.framework}</version></item>
+                <item><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>${spring4.framework}</version></item>
+                <item><groupId>commons-logging</groupId><artifactId>commons-logging</artifactId><version>1.3.5</version></item>
+                <item><groupId>io.lettuce</groupId><artifactId>lettuce-core</artifactId><version>7.8.0.RELEASE</version></item>
+                <item><groupId>io.projectreactor</groupId><artifactId>reactor-core</artifactId><version>3.9.0</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>${spring4.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>${spring4.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>${spring4.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-transport-native-unix-common</artifactId><version>${spring4.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-handler</artifactId><version>${spring4.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-codec-base</artifactId><version>${spring4.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-codec-dns</artifactId><version>${spring4.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-resolver</artifactId><version>${spring4.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-resolver-dns</artifactId><version>${spring4.netty}</version></item>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>

@@ -27,8 +27,13 @@ import java.util.stream.Stream;
 
 /** Lays out the results of one run for the performance page. */
 record Report(String command, Duration time, Map<Scenario, Result> results) {
-    private static final List<Scenario> LOCAL =
-            List.of(Scenario.LOCAL_HIT, Scenario.LOCAL_ONE_KEY, Scenario.LOCAL_MUTABLE, Scenario.LOCAL_CACHEABLE);
+    private static final List<Scenario> LOCAL = List.of(
+            Scenario.LOCAL_HIT,
+            Scenario.LOCAL_ONE_KEY,
+            Scenario.LOCAL_MUTABLE,
+            Scenario.LOCAL_LOOP,
+            Scenario.LOCAL_CACHEABLE,
+            Scenario.LOCAL_THREE_ARGUMENTS);
     private static final List<Scenario> NETWORK = List.of(
             Scenario.REDIS_HIT,
             Scenario.REDIS_HIT_ALONE,

@@ -10,7 +10,7 @@ import org.apache.fory.logging.LoggerFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Apache Fory with registered classes, for the tuned peers and the floor. */
-final class FastCodec {
+public final class FastCodec {
     static final List<Class<?>> VALUES = List.of(Product.class, ProductBean.class);
 
     private static final ThreadSafeFory FORY = create();
@@ -26,11 +26,11 @@ final class FastCodec {
         return fory;
     }
 
-    static byte[] encode(@Nullable Object value) {
+    public static byte[] encode(@Nullable Object value) {
         return FORY.serialize(value);
     }
 
-    static Object decode(byte[] bytes) {
+    public static Object decode(byte[] bytes) {
         return FORY.deserialize(bytes);
     }
 }

@@ -34,7 +34,7 @@ final class LettuceNode<V> implements Node<V> {
         byte[] name = nameOf(key);
         byte[] stored = reply(redis.get(name));
         if (stored != null) {
-            return source.type().cast(FastCodec.decode(stored));
+            return source.cast(FastCodec.decode(stored));
         }
         V value = source.load(key);
         reply(redis.setex(name, Setup.TTL.toSeconds(), FastCodec.encode(value)));

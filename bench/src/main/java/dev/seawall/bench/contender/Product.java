@@ -20,6 +20,10 @@ public record Product(
         implements Serializable {
 
     public static Product of(long id) {
+        return of(id, 0);
+    }
+
+    public static Product of(long id, long version) {
         return new Product(
                 id,
                 "SKU-" + id,
@@ -30,6 +34,6 @@ public record Product(
                 true,
                 List.of("kitchen", "appliances"),
                 Instant.ofEpochSecond(1_750_000_000 + id),
-                0);
+                version);
     }
 }

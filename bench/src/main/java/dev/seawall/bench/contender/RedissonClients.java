@@ -1,6 +1,8 @@
 package dev.seawall.bench.contender;
 
 import io.netty.channel.Channel;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.fory.logging.LoggerFactory;
 import org.redisson.Redisson;
@@ -11,6 +13,8 @@ import org.redisson.client.codec.LongCodec;
 import org.redisson.codec.CompositeCodec;
 import org.redisson.codec.ForyCodec;
 import org.redisson.config.Config;
+import org.redisson.spring.cache.CacheConfig;
+import org.redisson.spring.cache.RedissonSpringCacheManager;
 
 final class RedissonClients {
     private static final Codec FAST = fastCodec();
@@ -28,6 +32,14 @@ final class RedissonClients {
                     .setNettyThreads(Runtime.getRuntime().availableProcessors());
         }
         return Redisson.create(config);
+    }
+
+    /** Tuned, it has no TTL: that makes the cache a plain hash, which is read without a script. It defers no work. */
+    static <V> Node<V> springCache(Setup<V> setup, boolean tuned) {
+        RedissonClient client = connect(setup.redis(), tuned);
+        CacheConfig expiry = new CacheConfig(tuned ? 0 : Setup.TTL.toMillis(), 0);
+        var manager = new RedissonSpringCacheManager(client, new HashMap<>(Map.of(Setup.CACHE, expiry)));
+        return new SpringCacheNode<>(setup, manager, () -> {}, client::shutdown);
     }
 
     private static Codec fastCodec() {

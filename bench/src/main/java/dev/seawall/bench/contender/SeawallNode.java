@@ -25,6 +25,11 @@ public final class SeawallNode<V> implements Node<V> {
         return seawall;
     }
 
+    /** Callers do not wait for fills or the ends of writes. An invalidation is confirmed, and queues behind those. */
+    public static void drain(Seawall seawall) {
+        seawall.invalidateTag("unused");
+    }
+
     private static <V> SeawallCache<Long, V> cacheOf(Seawall seawall, Source<V> source) {
         return seawall.cache(Setup.CACHE, Long.class, source.type()).build(source::load);
     }
@@ -47,10 +52,9 @@ public final class SeawallNode<V> implements Node<V> {
         cache.write(key, change::run);
     }
 
-    /** A write may return before its end is in Redis. An invalidation is confirmed, and queues behind fills and ends. */
     @Override
     public void finishBackgroundWork() {
-        cache.invalidate(UNUSED_KEY);
+        drain(seawall);
     }
 
     /** Seawall has no call for this, so a new node takes over. */

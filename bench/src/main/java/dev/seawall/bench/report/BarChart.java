@@ -7,8 +7,8 @@ import java.util.Locale;
 public final class BarChart {
     private static final int COLUMNS = 2;
     private static final int MARGIN = 16;
-    private static final int PANEL_WIDTH = 440;
-    private static final int LABEL_WIDTH = 165;
+    private static final int PANEL_WIDTH = 455;
+    private static final int LABEL_WIDTH = 180;
     private static final int LONGEST_BAR = 175;
     private static final int HEADING_HEIGHT = 44;
     private static final int ROW_HEIGHT = 22;

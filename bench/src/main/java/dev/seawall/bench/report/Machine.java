@@ -1,6 +1,7 @@
 package dev.seawall.bench.report;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.seawall.bench.contender.Spring4;
 import dev.seawall.bench.measure.Jvm;
 import dev.seawall.bench.measure.RedisInfo;
 import dev.seawall.testkit.RedisServer;
@@ -38,7 +39,9 @@ public final class Machine {
                     "Lettuce " + versionOf(io.lettuce.core.RedisClient.class),
                     "Netty " + versionOf(io.netty.channel.Channel.class),
                     "Caffeine " + versionOf(Caffeine.class),
-                    "Spring Data Redis " + versionOf(org.springframework.data.redis.cache.RedisCache.class),
+                    "Spring Data Redis " + versionOf(org.springframework.data.redis.cache.RedisCache.class) + " and "
+                            + versionOf(Spring4.twinOf(org.springframework.data.redis.cache.RedisCache.class))
+                            + " (on Lettuce " + versionOf(Spring4.twinOf(io.lettuce.core.RedisClient.class)) + ")",
                     "JetCache " + versionOf(com.alicp.jetcache.CacheManager.class),
                     "Redisson " + versionOf(org.redisson.Redisson.class) + " with its Spring cache "
                             + versionOf(org.redisson.spring.cache.RedissonCache.class),

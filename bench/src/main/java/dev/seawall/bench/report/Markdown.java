@@ -18,7 +18,7 @@ public final class Markdown {
                 + (result.remark().isEmpty() ? "" : "\n" + result.remark().strip() + "\n");
     }
 
-    /** Shows the spread of the first metric, and the medians of the others. */
+    /** Shows the range of the first metric, and only the medians of most others. */
     private static String figures(Table table) {
         List<Metric> metrics = table.metrics();
         List<List<String>> lines = new ArrayList<>();
@@ -28,7 +28,9 @@ public final class Markdown {
             List<String> line = new ArrayList<>(List.of(row));
             for (Metric metric : metrics) {
                 line.add(table.cell(row, metric)
-                        .map(cell -> metric == metrics.get(0) ? cell.toString() : Spread.format(cell.median()))
+                        .map(cell -> metric == metrics.get(0) || metric.showsRange()
+                                ? cell.toString()
+                                : Spread.format(cell.median()))
                         .orElse(""));
             }
             lines.add(line);

@@ -4,12 +4,16 @@ package dev.seawall.bench.report;
 public enum Metric {
     RATE("Operations a second"),
     NANOS("ns a hit"),
+    BEAN_NANOS("ns a bean"),
     ALLOCATED("Bytes allocated"),
     SLOWDOWN("Time ÷ the load's"),
     LOADS("Loads"),
     COST("Cost"),
     HIT_TIME("Redis hit, µs"),
     MISS_TIME("Miss, µs"),
+    TRANSACTION_MISS_TIME("Miss in a transaction, µs"),
+    EVICT_TIME("Evict, µs"),
+    PUT_TIME("Put, µs"),
     WRITE_TIME("Write, µs"),
     ENTRY_BYTES("Redis bytes an entry"),
     TRACKING_BYTES("Tracking bytes a key"),
@@ -37,6 +41,11 @@ public enum Metric {
 
     public boolean moreIsBetter() {
         return this == RATE;
+    }
+
+    /** Whether it shows its range also where it is not the first column. */
+    boolean showsRange() {
+        return this == TRANSACTION_MISS_TIME || this == EVICT_TIME || this == PUT_TIME;
     }
 
     public String heading() {

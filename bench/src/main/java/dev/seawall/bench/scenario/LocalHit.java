@@ -6,10 +6,13 @@ import dev.seawall.bench.contender.Contender;
 import dev.seawall.bench.measure.Plan;
 import dev.seawall.bench.report.Metric;
 import dev.seawall.bench.report.Result;
+import dev.seawall.bench.report.Spread;
 import dev.seawall.bench.report.Table;
 import dev.seawall.bench.report.Target;
 import dev.seawall.testkit.RedisServer;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.openjdk.jmh.profile.GCProfiler;
@@ -24,6 +27,8 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Runs {@link LocalHitBenchmark} under JMH, each contender in JVMs of its own. */
 final class LocalHit {
     private static final int KEYS = 1024;
+    private static final int LISTS = 8;
+    private static final List<Integer> LIST_SIZES = List.of(20, 200, 2_000);
     private static final int WARM_UP_ITERATIONS = 6;
     private static final Set<Contender> FLOOR = Set.of(Contender.CAFFEINE);
 
@@ -48,10 +53,35 @@ final class LocalHit {
     }
 
     static Result cacheable(Plan plan) {
-        Table table =
-                measure(plan, Set.of(Contender.SEAWALL, Contender.CAFFEINE), LocalHitBenchmark.Kind.CACHEABLE, KEYS, 1);
+        return besideSpring(plan, LocalHitBenchmark.Kind.CACHEABLE, 1.2);
+    }
+
+    static Result threeArguments(Plan plan) {
+        return besideSpring(plan, LocalHitBenchmark.Kind.THREE_ARGUMENTS, 1.3);
+    }
+
+    /** Seawall alone, since the peers hand out the list that they hold. */
+    static Result beanLists(Plan plan) {
+        Table table = new Table();
+        List<Target> targets = new ArrayList<>();
+        for (Contender seawall : plan.among(Set.of(Contender.SEAWALL))) {
+            for (int size : LIST_SIZES) {
+                String row = Spread.format(size) + " beans";
+                for (IterationResult iteration : run(plan, seawall, LocalHitBenchmark.Kind.BEAN_LIST, LISTS, size, 1)) {
+                    table.add(
+                            row,
+                            Map.of(Metric.BEAN_NANOS, nanos(iteration) / size, Metric.ALLOCATED, bytes(iteration)));
+                }
+                targets.add(Target.atMost(50, "ns a bean, of " + row, table.median(row, Metric.BEAN_NANOS)));
+            }
+        }
+        return new Result(table, targets, "");
+    }
+
+    private static Result besideSpring(Plan plan, LocalHitBenchmark.Kind kind, double bound) {
+        Table table = measure(plan, Set.of(Contender.SEAWALL, Contender.CAFFEINE), kind, KEYS, 1);
         return new Result(
-                table, Target.atMost(1.2, "Time ÷ Spring's Caffeine cache's", table.overBest(Metric.NANOS, FLOOR)));
+                table, Target.atMost(bound, "Time ÷ Spring's Caffeine cache's", table.overBest(Metric.NANOS, FLOOR)));
     }
 
     private static Result besideCaffeine(Table table) {
@@ -67,17 +97,10 @@ final class LocalHit {
         for (int fork = 0; fork < Math.max(1, plan.forks()); fork++) {
             for (Contender contender : plan.among(able)) {
                 if (fork == 0 || !Contender.peers().contains(contender)) {
-                    for (IterationResult iteration : run(plan, contender, kind, keys, threads)) {
+                    for (IterationResult iteration : run(plan, contender, kind, keys, 1, threads)) {
                         table.add(
                                 contender.label(),
-                                Map.of(
-                                        Metric.NANOS,
-                                                iteration.getPrimaryResult().getScore(),
-                                        Metric.ALLOCATED,
-                                                requireNonNull(iteration
-                                                                .getSecondaryResults()
-                                                                .get("gc.alloc.rate.norm"))
-                                                        .getScore()));
+                                Map.of(Metric.NANOS, nanos(iteration), Metric.ALLOCATED, bytes(iteration)));
                     }
                 }
             }
@@ -85,8 +108,17 @@ final class LocalHit {
         return table;
     }
 
+    private static double nanos(IterationResult iteration) {
+        return iteration.getPrimaryResult().getScore();
+    }
+
+    private static double bytes(IterationResult iteration) {
+        return requireNonNull(iteration.getSecondaryResults().get("gc.alloc.rate.norm"))
+                .getScore();
+    }
+
     private static Collection<IterationResult> run(
-            Plan plan, Contender contender, LocalHitBenchmark.Kind kind, int keys, int threads) {
+            Plan plan, Contender contender, LocalHitBenchmark.Kind kind, int keys, int listSize, int threads) {
         TimeValue iteration = TimeValue.milliseconds(plan.round().toMillis() / 2);
         try (RedisServer redis = RedisServer.start()) {
             Options options = new OptionsBuilder()
@@ -94,6 +126,7 @@ final class LocalHit {
                     .param("contender", contender.name())
                     .param("kind", kind.name())
                     .param("keyCount", String.valueOf(Integer.highestOneBit(plan.scaled(keys))))
+                    .param("listSize", String.valueOf(listSize))
                     .param("redis", redis.uri())
                     .threads(threads)
                     .forks(Math.min(1, plan.forks()))

@@ -1,19 +1,22 @@
 package dev.seawall.bench.scenario;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.stream.Collectors.toCollection;
 
-import dev.seawall.bench.contender.AnnotatedNode;
+import dev.seawall.TypeToken;
 import dev.seawall.bench.contender.Contender;
 import dev.seawall.bench.contender.Node;
-import dev.seawall.bench.contender.Product;
 import dev.seawall.bench.contender.ProductBean;
 import dev.seawall.bench.contender.Setup;
+import dev.seawall.bench.contender.Shop;
 import dev.seawall.bench.contender.Source;
 import dev.seawall.bench.measure.InvalidRound;
 import dev.seawall.bench.measure.RedisInfo;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.sync.RedisCommands;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -37,7 +40,9 @@ public class LocalHitBenchmark {
     public enum Kind {
         IMMUTABLE,
         MUTABLE,
-        CACHEABLE
+        BEAN_LIST,
+        CACHEABLE,
+        THREE_ARGUMENTS
     }
 
     @State(Scope.Thread)
@@ -54,6 +59,9 @@ public class LocalHitBenchmark {
     /** A power of two. */
     @Param("1024")
     public int keyCount;
+
+    @Param("1")
+    public int listSize;
 
     @Param("")
     public String redis;
@@ -73,8 +81,9 @@ public class LocalHitBenchmark {
         counters = client.connect().sync();
         node = open();
         keys = LongStream.range(0, keyCount).map(Keys::at).boxed().toArray(Long[]::new);
-        Arrays.stream(keys).forEach(node::get);
-        Arrays.stream(keys).forEach(node::get);
+        Arrays.stream(keys).forEach(this::read);
+        Arrays.stream(keys).forEach(this::read);
+        node.finishBackgroundWork();
         // In a running service, copies do not lie scattered among the garbage of their misses.
         System.gc();
         loads = source.loads();
@@ -83,19 +92,32 @@ public class LocalHitBenchmark {
     }
 
     private Node<?> open() {
-        if (kind == Kind.MUTABLE) {
-            Source<ProductBean> beans = new Source<>(ProductBean.class, ProductBean::of);
-            source = beans;
-            return contender.open(new Setup<>(redis, beans));
-        }
-        Setup<Product> setup = new Setup<>(redis, Source.products());
-        source = setup.source();
-        return kind == Kind.CACHEABLE ? new AnnotatedNode(contender, setup) : contender.open(setup);
+        return switch (kind) {
+            case IMMUTABLE -> contender.open(on(Source.products()));
+            case MUTABLE -> contender.open(on(new Source<>(ProductBean.class, ProductBean::of)));
+            case BEAN_LIST -> contender.open(on(new Source<>(new TypeToken<List<ProductBean>>() {}, this::beans)));
+            case CACHEABLE, THREE_ARGUMENTS -> contender.openShop(on(Source.products()), null);
+        };
+    }
+
+    private <V> Setup<V> on(Source<V> values) {
+        source = values;
+        return new Setup<>(redis, values);
+    }
+
+    private List<ProductBean> beans(long first) {
+        return LongStream.range(first, first + listSize)
+                .mapToObj(ProductBean::of)
+                .collect(toCollection(ArrayList::new));
     }
 
     @Benchmark
     public Object hit(Cursor cursor) {
-        return node.get(keys[cursor.next++ & (keys.length - 1)]);
+        return read(keys[cursor.next++ & (keys.length - 1)]);
+    }
+
+    private Object read(Long key) {
+        return kind == Kind.THREE_ARGUMENTS ? ((Shop) node).getOffer(key) : node.get(key);
     }
 
     @TearDown

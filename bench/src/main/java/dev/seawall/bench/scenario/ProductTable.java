@@ -1,7 +1,9 @@
 package dev.seawall.bench.scenario;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.seawall.bench.contender.Contender;
 import dev.seawall.bench.contender.Product;
+import dev.seawall.testkit.PostgresServer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -37,6 +39,13 @@ final class ProductTable {
         } catch (SQLException e) {
             throw new IllegalStateException("Cannot create " + table, e);
         }
+    }
+
+    static HikariDataSource pool(PostgresServer postgres, int size) {
+        HikariDataSource pool = new HikariDataSource();
+        pool.setJdbcUrl(postgres.jdbcUrl());
+        pool.setMaximumPoolSize(size);
+        return pool;
     }
 
     Product find(long id) {

@@ -10,12 +10,16 @@ import java.util.function.Function;
 /** Everything that can be measured, in the order of a full run. */
 public enum Scenario {
     LOCAL_HIT("Local hit, immutable value", LocalHit::immutable),
+    LOCAL_LOOP("Local hit in a plain loop", PlainLoop::run),
     LOCAL_ONE_KEY("Local hit, all cores on one key", LocalHit::oneKey),
     LOCAL_MUTABLE("Local hit, mutable bean", LocalHit::mutable),
+    LOCAL_BEAN_LISTS("Local hit, list of mutable beans", LocalHit::beanLists),
     LOCAL_CACHEABLE("Local hit through `@Cacheable`", LocalHit::cacheable),
+    LOCAL_THREE_ARGUMENTS("`@Cacheable` hit with three arguments", LocalHit::threeArguments),
     REDIS_HIT("Redis hit, 32 threads", RedisHit::many),
     REDIS_HIT_ALONE("Redis hit, one thread", RedisHit::alone),
     COLD_MISS("Cold miss, 32 threads", ColdMiss::run),
+    ANNOTATIONS("Through annotations, 32 threads", Annotations::run),
     STAMPEDE("200 callers on one cold key", Stampede::run),
     MEMORY("Redis bytes an entry", EntrySize::run),
     LOCK("Lock and unlock, alone", Locking::alone),

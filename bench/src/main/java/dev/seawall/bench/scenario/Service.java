@@ -1,6 +1,5 @@
 package dev.seawall.bench.scenario;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.seawall.bench.contender.Contender;
 import dev.seawall.bench.contender.Node;
 import dev.seawall.bench.contender.Product;
@@ -84,16 +83,14 @@ final class Service implements Rounds.Trial {
     static Result fewWrites(Plan plan) {
         Set<Contender> contenders = Contender.withLocalTier();
         contenders.remove(Contender.CAFFEINE);
-        contenders.add(Contender.SPRING_TUNED);
+        contenders.add(Contender.SPRING4_TUNED);
         return run(plan, new Mix(0.002, contenders, 1.5, 1));
     }
 
     private static Result run(Plan plan, Mix mix) {
         try (Resources resources = new Resources()) {
             PostgresServer postgres = resources.add(PostgresServer.start());
-            HikariDataSource pool = resources.add(new HikariDataSource());
-            pool.setJdbcUrl(postgres.jdbcUrl());
-            pool.setMaximumPoolSize(CALLERS);
+            DataSource pool = resources.add(ProductTable.pool(postgres, CALLERS));
 
             SlowLink probe = resources.add(new SlowLink(resources.add(RedisServer.start())));
             Duration hold = holdForTheRoundTrip(probe);
