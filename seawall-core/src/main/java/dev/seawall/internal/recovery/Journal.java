@@ -14,9 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,12 +34,20 @@ public final class Journal {
     /** Stands for the slot of a write that may be on a shard which does not own it, as during a migration. */
     private static final int REDIRECTED = -1;
 
+    /** How many invalidations may be in flight with nobody waiting for them. Beyond that, writers wait. */
+    private static final int MAX_UNAWAITED = 1000;
+
     private final Redis redis;
     private final Generations generations;
     private final Limits limits;
     private final RecentWrites recent;
 
     private final Map<String, Pending> undelivered = new ConcurrentHashMap<>();
+
+    /** By key, what completes when the unawaited invalidations so far have been acknowledged or queued. */
+    private final Map<String, CompletableFuture<?>> unawaited = new ConcurrentHashMap<>();
+
+    private final AtomicInteger unawaitedCount = new AtomicInteger();
 
     /** How many invalidations are kept. */
     public record Limits(int undelivered, int recent) {
@@ -68,6 +78,31 @@ public final class Journal {
             }
             return acknowledged;
         });
+    }
+
+    /** Like {@link #deliver}, for a write that returns without waiting. Reads of the key and replays wait in its place. */
+    public CompletableFuture<Boolean> deliverUnawaited(Notice notice) {
+        CompletableFuture<Boolean> delivered = deliver(notice);
+        unawaitedCount.incrementAndGet();
+        CompletableFuture<?> ofKey = unawaited.merge(notice.key(), delivered, CompletableFuture::allOf);
+        Futures.whenDone(ofKey, (acknowledged, failure) -> {
+            unawaited.remove(notice.key(), ofKey);
+            unawaitedCount.decrementAndGet();
+        });
+        return delivered;
+    }
+
+    public boolean hasRoomInFlight(int invalidations) {
+        return unawaitedCount.get() + invalidations <= MAX_UNAWAITED;
+    }
+
+    /**
+     * Returns what a read of the key must wait for before it asks {@link #withholds}, or null. A read can overtake the end
+     * of a write that has returned, and would find the old value if Redis has evicted the mark. The future never fails.
+     */
+    public @Nullable CompletableFuture<Void> endInFlight(String key) {
+        CompletableFuture<?> end = unawaited.get(key);
+        return end == null ? null : Futures.settled(end);
     }
 
     /** Like {@link #deliver}, for a sender that will try again itself: nothing is queued. */
@@ -104,7 +139,7 @@ public final class Journal {
 
     /** Tries until nothing is queued, or the timer stops: a link may be a moment away from reopening. */
     public CompletableFuture<Void> drain(Timer timer) {
-        return flush(pending -> true)
+        return flush(key -> true)
                 .thenCompose(complete -> complete
                         ? Futures.done()
                         : timer.delay(DRAIN_PAUSE.toNanos()).thenCompose(waited -> drain(timer)));
@@ -117,7 +152,7 @@ public final class Journal {
 
     /** Sends what is queued for one shard. */
     CompletableFuture<Boolean> flush(Link shard) {
-        return flush(pending -> shard.owns(redis.slotOf(pending.notice.key())));
+        return flush(key -> shard.owns(redis.slotOf(key)));
     }
 
     synchronized long watermark() {
@@ -137,10 +172,19 @@ public final class Journal {
         }
     }
 
-    private CompletableFuture<Boolean> flush(Predicate<Pending> wanted) {
+    /** An unawaited invalidation may yet be queued, and its write has returned, so no replay is complete without it. */
+    private CompletableFuture<Boolean> flush(Predicate<String> wanted) {
+        List<CompletableFuture<?>> inFlight = unawaited.entrySet().stream()
+                .filter(end -> wanted.test(end.getKey()))
+                .<CompletableFuture<?>>map(Map.Entry::getValue)
+                .toList();
+        return Futures.settled(Futures.all(inFlight)).thenCompose(settled -> sendQueued(wanted));
+    }
+
+    private CompletableFuture<Boolean> sendQueued(Predicate<String> wanted) {
         List<Pending> due = undelivered.values().stream()
                 // A clear lives on one shard, and stands for entries on all of them.
-                .filter(pending -> pending.notice.isClear() || wanted.test(pending))
+                .filter(pending -> pending.notice.isClear() || wanted.test(pending.notice.key()))
                 .toList();
         return Futures.inWindows(
                 due,
