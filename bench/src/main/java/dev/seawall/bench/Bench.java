@@ -39,7 +39,9 @@ public final class Bench implements Runnable {
     @Spec
     CommandSpec spec;
 
-    @Parameters(paramLabel = "SCENARIO", description = "Any of: ${COMPLETION-CANDIDATES}. Default: all but soak.")
+    @Parameters(
+            paramLabel = "SCENARIO",
+            description = "Any of: ${COMPLETION-CANDIDATES}. Default: all but features and soak.")
     List<Scenario> scenarios = List.of();
 
     @Option(names = "--only", split = ",", paramLabel = "CONTENDER", description = "Any of: ${COMPLETION-CANDIDATES}.")

@@ -62,6 +62,21 @@ class BenchTest {
     }
 
     @Test
+    void everyFeatureTakesThePathThatItsRowNames() {
+        StringWriter output = new StringWriter();
+        String[] arguments =
+                Stream.concat(Stream.of("features"), Stream.of(TINY)).toArray(String[]::new);
+
+        int exit = Bench.commandLine()
+                .setOut(new PrintWriter(output, true))
+                .setErr(new PrintWriter(errors, true))
+                .execute(arguments);
+
+        assertThat(exit).as(errors::toString).isZero();
+        assertThat(output.toString()).contains("Blocking", "Asynchronous", "Annotations", "`getAll` of 500, misses");
+    }
+
+    @Test
     void aPartialRunCannotWriteThePage() {
         assertThat(bench("redis-hit")).isEqualTo(2);
 

@@ -47,6 +47,15 @@ public final class Rounds {
         return table;
     }
 
+    /** For trials whose turns are too short to tell whether the compiler has settled. */
+    public static Table measureAfterAFullWarmUp(Plan plan, Map<String, ? extends Trial> trials) {
+        long end = System.nanoTime() + plan.warmUp().toNanos();
+        while (System.nanoTime() - end < 0) {
+            trials.forEach(Rounds::untimedRound);
+        }
+        return measure(plan.withoutWarmUp(), trials);
+    }
+
     /** Every trial runs twice, since they share code, and then for as long as it keeps the compiler busy. */
     private static void warmUp(Duration limit, Map<String, ? extends Trial> trials) {
         if (limit.isZero()) {

@@ -17,12 +17,16 @@ public final class Wait {
     private Wait() {}
 
     public static void until(String condition, BooleanSupplier holds) {
+        until(condition, Duration.ofMillis(1), holds);
+    }
+
+    public static void until(String condition, Duration interval, BooleanSupplier holds) {
         long start = System.nanoTime();
         while (!holds.getAsBoolean()) {
             if (System.nanoTime() - start > LIMIT.toNanos()) {
                 throw new IllegalStateException("Waited " + LIMIT.toSeconds() + " s in vain until " + condition);
             }
-            sleep(Duration.ofMillis(1));
+            sleep(interval);
         }
     }
 

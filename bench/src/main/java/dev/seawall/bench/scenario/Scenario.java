@@ -1,5 +1,6 @@
 package dev.seawall.bench.scenario;
 
+import dev.seawall.bench.feature.Features;
 import dev.seawall.bench.measure.Plan;
 import dev.seawall.bench.report.Result;
 import java.util.EnumSet;
@@ -30,6 +31,7 @@ public enum Scenario {
     GROWTH_VALUES("Growth with value size", DataGrowth::values),
     GROWTH_NODES("Growth with nodes", NodeGrowth::run),
     UNIT_COSTS("Heartbeats, pushes and tracking", UnitCosts::run),
+    FEATURES("Every feature, from one thread", Features::run),
     SOAK("Soak", Soak::run);
 
     private final String title;
@@ -43,7 +45,7 @@ public enum Scenario {
     }
 
     public static Set<Scenario> fullRun() {
-        return EnumSet.complementOf(EnumSet.of(SOAK));
+        return EnumSet.complementOf(EnumSet.of(FEATURES, SOAK));
     }
 
     public String title() {
