@@ -34,6 +34,16 @@ public record Plan(
         return new Plan(contenders, rounds, round, Duration.ZERO, forks, scale, soak);
     }
 
+    /** For work that runs through so much code that the compiler needs longer. */
+    public Plan withLongerWarmUp() {
+        return new Plan(contenders, rounds, round, warmUp.multipliedBy(2), forks, scale, soak);
+    }
+
+    /** For work that is so even that less of it will do. */
+    public Plan withShorterRounds() {
+        return new Plan(contenders, rounds, round.dividedBy(2), warmUp, forks, scale, soak);
+    }
+
     /** For work that is too slow, or too uneven, for rounds of the usual length. */
     public Plan withLongerRounds() {
         return new Plan(contenders, rounds, round.multipliedBy(2), warmUp, forks, scale, soak);

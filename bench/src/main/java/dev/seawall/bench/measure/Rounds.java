@@ -17,7 +17,6 @@ import java.util.function.Consumer;
 
 /** Gives each trial a short turn again and again, so that a slow minute of the machine hits all alike. */
 public final class Rounds {
-    private static final double SETTLED_COMPILING_PERCENT = 15;
     private static final int ATTEMPTS = 3;
 
     /** One row of a table, ready to be measured. */
@@ -70,7 +69,7 @@ public final class Rounds {
     }
 
     private static boolean hasSettled(Map<Metric, Double> figures) {
-        return figures.getOrDefault(Metric.COMPILING, 0.0) < SETTLED_COMPILING_PERCENT;
+        return figures.getOrDefault(Metric.COMPILING, 0.0) < Table.SETTLED_COMPILING_PERCENT;
     }
 
     private static Map<Metric, Double> untimedRound(String row, Trial trial) {

@@ -12,10 +12,16 @@ public final class Markdown {
     private Markdown() {}
 
     public static String result(Result result) {
-        List<String> repeats = result.table().repeats();
         return figures(result.table())
-                + (repeats.isEmpty() ? "" : "\nRounds that were repeated: " + String.join("; ", repeats) + ".\n")
+                + listing("Rounds that were repeated", result.table().repeats())
+                + listing(
+                        "Still being compiled, and so too slow here",
+                        result.table().coldRows())
                 + (result.remark().isEmpty() ? "" : "\n" + result.remark().strip() + "\n");
+    }
+
+    private static String listing(String heading, List<String> rows) {
+        return rows.isEmpty() ? "" : "\n" + heading + ": " + String.join("; ", rows) + ".\n";
     }
 
     /** Shows the range of the first metric, and only the medians of most others. */

@@ -14,6 +14,9 @@ import java.util.function.ToDoubleFunction;
 
 /** The samples of one scenario, by row and metric. */
 public final class Table {
+    /** Code counts as warm once the JIT compiler is busy for less of a round than this. */
+    public static final double SETTLED_COMPILING_PERCENT = 15;
+
     private final Map<String, Map<Metric, List<Double>>> rows = new LinkedHashMap<>();
     private final List<String> repeats = new ArrayList<>();
 
@@ -30,6 +33,13 @@ public final class Table {
 
     List<String> repeats() {
         return List.copyOf(repeats);
+    }
+
+    /** The rows that were measured before their code was compiled, and so look slower than they are. */
+    List<String> coldRows() {
+        return rows().stream()
+                .filter(row -> median(row, Metric.COMPILING) >= SETTLED_COMPILING_PERCENT)
+                .toList();
     }
 
     public List<String> rows() {

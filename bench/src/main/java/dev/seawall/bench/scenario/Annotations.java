@@ -33,7 +33,7 @@ final class Annotations implements Rounds.Trial {
     private static final int CALLERS = 32;
     private static final int SAMPLED = 10;
     private static final Set<Contender> SPRING = EnumSet.of(Contender.SPRING, Contender.SPRING_TUNED);
-    private static final Set<Contender> SPRING4 = EnumSet.of(Contender.SPRING4, Contender.SPRING4_TUNED);
+    private static final Set<Contender> SPRING4 = EnumSet.of(Contender.SPRING4_TUNED);
 
     /** The most that a call may take, as a share of the time of Spring Data Redis 3.5. */
     private record Aim(String call, Metric time, double bound) {}
@@ -83,7 +83,9 @@ final class Annotations implements Rounds.Trial {
             able.addAll(SPRING);
             able.addAll(SPRING4);
             Table table = Rounds.compare(
-                    plan, able, (contender, resources) -> new Annotations(plan, contender, callers, pool, resources));
+                    plan.withLongerWarmUp(),
+                    able,
+                    (contender, resources) -> new Annotations(plan, contender, callers, pool, resources));
             return new Result(
                             table,
                             AIMS.stream()
@@ -105,7 +107,7 @@ final class Annotations implements Rounds.Trial {
                 .toList();
         return ratios.isEmpty()
                 ? ""
-                : "Seawall's time ÷ that of Spring Data Redis 4: " + String.join("; ", ratios) + ".";
+                : "Seawall's time ÷ that of the tuned Spring Data Redis 4: " + String.join("; ", ratios) + ".";
     }
 
     @Override

@@ -32,6 +32,10 @@ final class LocalHit {
     private static final int WARM_UP_ITERATIONS = 6;
     private static final Set<Contender> FLOOR = Set.of(Contender.CAFFEINE);
 
+    /** Each peer at the setting that is faster for an immutable value. */
+    private static final Set<Contender> FASTER_SETTINGS =
+            Set.of(Contender.SEAWALL, Contender.CAFFEINE, Contender.JETCACHE, Contender.REDISSON_LOCAL_TUNED);
+
     /** JMH counts the whole process, so a heartbeat now and then adds a small fraction of a byte. */
     private static final double NO_ALLOCATION = 0.1;
 
@@ -43,11 +47,11 @@ final class LocalHit {
 
     static Result oneKey(Plan plan) {
         int cores = Runtime.getRuntime().availableProcessors();
-        return besideCaffeine(measure(plan, Contender.withLocalTier(), LocalHitBenchmark.Kind.IMMUTABLE, 1, cores));
+        return besideCaffeine(measure(plan, FASTER_SETTINGS, LocalHitBenchmark.Kind.IMMUTABLE, 1, cores));
     }
 
     static Result mutable(Plan plan) {
-        Table table = measure(plan, Contender.withLocalTier(), LocalHitBenchmark.Kind.MUTABLE, KEYS, 1);
+        Table table = measure(plan, FASTER_SETTINGS, LocalHitBenchmark.Kind.MUTABLE, KEYS, 1);
         return new Result(
                 table, Target.atMost(1, "Time ÷ the best peer's", table.overBest(Metric.NANOS, Contender.peers())));
     }

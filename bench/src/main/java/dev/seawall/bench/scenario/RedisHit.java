@@ -54,7 +54,7 @@ final class RedisHit implements Rounds.Trial {
     }
 
     static Result alone(Plan plan) {
-        Table table = measure(plan, 1);
+        Table table = measure(plan.withShorterRounds(), 1);
         return new Result(
                 table, Target.atLeast(1, "Rate ÷ the best peer's", table.overBest(Metric.RATE, Contender.peers())));
     }

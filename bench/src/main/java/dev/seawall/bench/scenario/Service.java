@@ -75,8 +75,11 @@ final class Service implements Rounds.Trial {
         link.hold(stage.hold());
     }
 
+    /** Of the untuned peers with no local tier, which are the slowest here, the most used stands for all. */
     static Result manyWrites(Plan plan) {
-        return run(plan, new Mix(0.05, Contender.withRedis(), 1.2, 0.7));
+        Set<Contender> contenders = Contender.withRedis();
+        contenders.removeAll(Set.of(Contender.RAW, Contender.SPRING4, Contender.REDISSON));
+        return run(plan, new Mix(0.05, contenders, 1.2, 0.7));
     }
 
     /** Without a local tier, the round trip holds a cache to 64,000 reads a second. One such peer stands for all. */
