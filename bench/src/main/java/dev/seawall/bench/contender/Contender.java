@@ -46,7 +46,7 @@ public enum Contender {
             case CAFFEINE -> new CaffeineNode<>(setup.source());
             case RAW -> new LettuceNode<>(setup);
             case SPRING, SPRING_TUNED -> SpringRedis.node(setup, isTuned());
-            case SPRING4, SPRING4_TUNED -> Spring4.call("node", setup, isTuned());
+            case SPRING4, SPRING4_TUNED -> Spring4.node(setup, isTuned());
             case JETCACHE, JETCACHE_TUNED -> new JetCacheNode<>(setup, isTuned());
             case REDISSON, REDISSON_TUNED -> RedissonClients.springCache(setup, isTuned());
             case REDISSON_LOCAL, REDISSON_LOCAL_TUNED -> new LocalCachedMapNode<>(setup, isTuned());
@@ -59,7 +59,7 @@ public enum Contender {
             case SEAWALL -> SeawallApplication.shop(setup, database);
             case CAFFEINE -> CaffeineNode.shop(setup.source(), database);
             case SPRING, SPRING_TUNED -> SpringRedis.shop(setup, isTuned(), database);
-            case SPRING4, SPRING4_TUNED -> Spring4.call("shop", setup, isTuned(), database);
+            case SPRING4, SPRING4_TUNED -> Spring4.shop(setup, isTuned(), database);
             default -> throw new IllegalArgumentException(label + " is not measured through annotations");
         };
     }

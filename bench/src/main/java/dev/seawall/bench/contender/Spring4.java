@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +51,17 @@ public final class Spring4 extends URLClassLoader {
         }
     }
 
+    @SuppressWarnings("unchecked") // It is a node of the setup's values.
+    static <V> Node<V> node(Setup<V> setup, boolean tuned) {
+        return (Node<V>) call("node", setup, tuned);
+    }
+
+    static Shop shop(Setup<Product> setup, boolean tuned, @Nullable DataSource database) {
+        return (Shop) call("shop", setup, tuned, database);
+    }
+
     /** Calls a static method of {@link SpringRedis} on version 4. Threads that it starts inherit this loader. */
-    @SuppressWarnings("unchecked") // The caller names the method, and so knows its type.
-    static <T> T call(String method, @Nullable Object... arguments) {
+    private static Object call(String method, @Nullable Object... arguments) {
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
         thread.setContextClassLoader(LOADER);
@@ -61,7 +70,7 @@ public final class Spring4 extends URLClassLoader {
                     .filter(each -> each.getName().equals(method))
                     .findFirst()
                     .orElseThrow();
-            return (T) target.invoke(null, arguments);
+            return target.invoke(null, arguments);
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("Cannot start Spring Data Redis 4", e);
         } finally {
