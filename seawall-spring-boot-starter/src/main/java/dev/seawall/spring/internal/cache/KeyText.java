@@ -1,12 +1,14 @@
 package dev.seawall.spring.internal.cache;
 
 import dev.seawall.spring.internal.cache.Keys.Arguments;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.SimpleKey;
 
@@ -104,6 +106,11 @@ final class KeyText {
             out.append(((Number) element).longValue());
         } else if (element instanceof String text) {
             appendEscaped(text);
+        } else if (element instanceof UUID || element instanceof LocalDate || element instanceof Boolean) {
+            // Common arguments, whose text needs no escape.
+            out.append(element);
+        } else if (element instanceof Enum<?> constant) {
+            appendEscaped(constant.name());
         } else if (Keys.isSequence(element)) {
             return appendSequence(element, depth);
         } else {
