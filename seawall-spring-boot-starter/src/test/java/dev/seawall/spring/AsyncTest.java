@@ -218,11 +218,11 @@ class AsyncTest {
     @EnumSource
     void aPutIsStoredUnlessAnotherWriteOverlapped(Kind kind) {
         kind.read(here, id, "old");
-        Callers.pass(ofMillis(200));
+        Callers.letRedisClockRun(ofMillis(200));
         assertThat(kind.save(here, id, completedFuture("saved")).join()).isEqualTo("saved");
         assertThat(kind.read(there, id, "loaded")).isEqualTo("saved");
 
-        Callers.pass(ofMillis(100));
+        Callers.letRedisClockRun(ofMillis(100));
         CompletableFuture<String> commit = new CompletableFuture<>();
         CompletableFuture<String> slow = kind.save(here, id, commit);
         second.cache("rows").evict(id);

@@ -35,8 +35,8 @@ public final class Callers {
         return calls;
     }
 
-    /** Lets real time pass, where the contract itself speaks of time. */
-    public static void pass(Duration time) {
+    /** Sleeps. Only for what Redis times with its own clock: a TTL, or the age of a write or a cache against a snapshot. */
+    public static void letRedisClockRun(Duration time) {
         try {
             Thread.sleep(time.toMillis());
         } catch (InterruptedException e) {

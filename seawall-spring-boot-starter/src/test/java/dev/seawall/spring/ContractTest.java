@@ -2,7 +2,7 @@ package dev.seawall.spring;
 
 import static dev.seawall.spring.Callers.call;
 import static dev.seawall.spring.Callers.crowd;
-import static dev.seawall.spring.Callers.pass;
+import static dev.seawall.spring.Callers.letRedisClockRun;
 import static dev.seawall.spring.Callers.run;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -151,7 +151,7 @@ class ContractTest {
     @ValueSource(booleans = {false, true})
     void aPutThatAnotherWriteOverlappedEvictsInstead(boolean keyIsInTheResult) {
         here.read(UUID.randomUUID(), () -> "so that the cache is older than the put");
-        pass(ofMillis(100));
+        letRedisClockRun(ofMillis(100));
         Hold hold = new Hold();
         Supplier<String> body = () -> hold.stopWith(id + ":older");
         CompletableFuture<String> slow = call(() -> keyIsInTheResult ? here.insert(body) : here.save(id, body));

@@ -73,7 +73,7 @@ class HandWrittenStoreTest {
     void aPutLongAfterAMissIsStoredIfNothingWasWrittenSince() {
         Cache brief = first.cache("brief");
         assertThat(brief.get(id)).isNull();
-        Callers.pass(ofMillis(400));
+        Callers.letRedisClockRun(ofMillis(400));
         brief.put(id, "token");
 
         assertThat(storedIn(brief)).isEqualTo("token");

@@ -374,7 +374,7 @@ class MeaningTest {
             methods.persist(new Entity(), 77);
             assertThat(rows.read(77L, () -> "inserted")).isEqualTo("inserted");
 
-            Callers.pass(ofMillis(100));
+            Callers.letRedisClockRun(ofMillis(100));
             rows.insert(() -> id + ":inserted");
             assertThat(cached("rows", id)).isEqualTo(id + ":inserted");
         }

@@ -165,7 +165,7 @@ class TenantTest {
     @Test
     void aPutThatCompletesOnAnotherThreadIsNotStoredForAnotherTenant() {
         Plans plans = start();
-        Callers.pass(ofMillis(200));
+        Callers.letRedisClockRun(ofMillis(200));
         CompletableFuture<String> commit = new CompletableFuture<>();
         CompletableFuture<String> saved = plans.save(1, commit);
         Callers.run(() -> commit.complete("acme")).join();
@@ -270,7 +270,7 @@ class TenantTest {
     @Test
     void aPutThatCompletesOnItsCallersThreadLaterIsNotStoredForThatThreadsNextTenant() {
         Plans plans = start();
-        Callers.pass(ofMillis(200));
+        Callers.letRedisClockRun(ofMillis(200));
         CompletableFuture<String> commit = new CompletableFuture<>();
         CompletableFuture<String> saved = plans.save(1, commit);
         tenant.set("globex");
@@ -283,9 +283,9 @@ class TenantTest {
     @Test
     void aMethodThatAPutForcesAfterAHitInRedisStillGetsTheTenant() {
         Plans plans = start(Carrier.class);
-        Callers.pass(ofMillis(200));
         node.cache("plans").put("acme1", "cached");
 
         assertThat(plans.copied(1).join()).isEqualTo("acme");
+        assertThat(node.stats("plans").redisHits()).isEqualTo(1);
     }
 }

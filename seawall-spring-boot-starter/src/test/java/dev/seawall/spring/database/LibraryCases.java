@@ -1,7 +1,7 @@
 package dev.seawall.spring.database;
 
 import static dev.seawall.spring.Callers.call;
-import static dev.seawall.spring.Callers.pass;
+import static dev.seawall.spring.Callers.letRedisClockRun;
 import static dev.seawall.spring.Callers.run;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -95,7 +95,7 @@ abstract class LibraryCases {
     void assertComesToBeStored(Runnable read) {
         await().atMost(ofSeconds(5)).until(() -> {
             read.run();
-            pass(ofMillis(20));
+            letRedisClockRun(ofMillis(20));
             return otherNode.cache("products").get(id) != null;
         });
     }

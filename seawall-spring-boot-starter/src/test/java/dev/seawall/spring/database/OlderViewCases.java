@@ -1,6 +1,6 @@
 package dev.seawall.spring.database;
 
-import static dev.seawall.spring.Callers.pass;
+import static dev.seawall.spring.Callers.letRedisClockRun;
 import static dev.seawall.spring.Callers.run;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -87,7 +87,7 @@ abstract class OlderViewCases extends LibraryCases {
     void aRowThatTheCallerChangedInItsMyBatisSessionIsNotStored(Propagation propagation) {
         // After a write that is older than the session, no load is provisional.
         renameAside("old");
-        pass(ofMillis(200));
+        letRedisClockRun(ofMillis(200));
         TransactionTemplate template = new TransactionTemplate(node.bean(JdbcTransactionManager.class));
         template.setPropagationBehavior(propagation.value());
 

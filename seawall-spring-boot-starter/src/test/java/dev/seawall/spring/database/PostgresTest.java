@@ -1,7 +1,7 @@
 package dev.seawall.spring.database;
 
 import static dev.seawall.spring.Callers.call;
-import static dev.seawall.spring.Callers.pass;
+import static dev.seawall.spring.Callers.letRedisClockRun;
 import static dev.seawall.spring.Callers.run;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -72,7 +72,7 @@ class PostgresTest {
         @Test
         void aTransactionThatSeesTheLatestCommitsLoadsOnce() {
             readOnly().execute(status -> here.name(id));
-            pass(ofMillis(100));
+            letRedisClockRun(ofMillis(100));
 
             assertThat(otherNode.cache("products").get(id)).isNotNull();
         }
@@ -290,7 +290,7 @@ class PostgresTest {
             inRequest(session -> {
                 session.find(Product.class, id);
                 run(() -> there.rename(id, "new", NOTHING)).join();
-                pass(ofMillis(100));
+                letRedisClockRun(ofMillis(100));
                 assertThat(here.nameInTransaction(id, UnaryOperator.identity())).isEqualTo("old");
             });
             assertBothNodesRead("new");
@@ -301,7 +301,7 @@ class PostgresTest {
         void anEntityThatARequestChangedAndNeverSavedIsNotKept(Advice advice) {
             use(advice);
             here.rename(id, "saved", NOTHING);
-            pass(ofMillis(100));
+            letRedisClockRun(ofMillis(100));
             inRequest(session -> {
                 session.find(Product.class, id).name = "never saved";
                 assertThat(here.nameInTransaction(id, UnaryOperator.identity())).isEqualTo("never saved");
@@ -314,7 +314,7 @@ class PostgresTest {
             inRequest(session -> {
                 session.find(Product.class, id);
                 run(() -> there.rename(id, "new", NOTHING)).join();
-                pass(ofMillis(100));
+                letRedisClockRun(ofMillis(100));
                 assertThat(here.reloadLater(id).join()).isEqualTo("old");
             });
             assertBothNodesRead("new");
@@ -360,7 +360,7 @@ class PostgresTest {
         void aRequestWithOtherEntitiesStillFillsTheCache() {
             long other = insert();
             here.rename(id, "new", NOTHING);
-            pass(ofMillis(100));
+            letRedisClockRun(ofMillis(100));
             inRequest(session -> {
                 session.find(Product.class, other);
                 here.name(id);

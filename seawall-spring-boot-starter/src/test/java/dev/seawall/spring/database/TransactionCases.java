@@ -2,7 +2,7 @@ package dev.seawall.spring.database;
 
 import static dev.seawall.spring.Callers.call;
 import static dev.seawall.spring.Callers.crowd;
-import static dev.seawall.spring.Callers.pass;
+import static dev.seawall.spring.Callers.letRedisClockRun;
 import static dev.seawall.spring.Callers.run;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -191,7 +191,7 @@ abstract class TransactionCases {
     void aCommittedPutSavesTheLoad(Advice advice) {
         use(advice);
         here.name(insert());
-        pass(ofMillis(100));
+        letRedisClockRun(ofMillis(100));
         here.save(id, "new", NOTHING);
         int loads = there.loads();
 
@@ -278,7 +278,7 @@ abstract class TransactionCases {
             id = insert();
             await().until(() -> {
                 template.execute(status -> here.nameInTransaction(id, UnaryOperator.identity()));
-                pass(ofMillis(100));
+                letRedisClockRun(ofMillis(100));
                 return otherNode.cache("products").get(id) != null;
             });
         }
