@@ -33,6 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.domain.PageRequest;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.orm.jpa.EntityManagerHolder;
@@ -75,6 +76,49 @@ class PostgresTest {
             letRedisClockRun(ofMillis(100));
 
             assertThat(otherNode.cache("products").get(id)).isNotNull();
+        }
+
+        @Test
+        void aMissDoesNotAskTheDatabaseForItsIsolationLevel() {
+            transaction().executeWithoutResult(status -> {
+                assertThat(node.cache("products").get(id, () -> "loaded")).isEqualTo("loaded");
+
+                // The driver begins the transaction with its first statement.
+                assertThat(new JdbcTemplate(database.unpooled())
+                                .queryForList(
+                                        "select query from pg_stat_activity where state = 'idle in transaction'",
+                                        String.class))
+                        .isEmpty();
+            });
+        }
+
+        @Test
+        void aSnapshotThatAStatementAskedForIsNotKept() {
+            transaction().executeWithoutResult(status -> {
+                jdbc.execute("set transaction isolation level repeatable read");
+                assertThatALoadFromBeforeAWriteIsNotKept();
+            });
+            assertBothNodesRead("new");
+        }
+
+        @Test
+        void aSnapshotThatAFunctionAskedForInAnEarlierCheckoutIsNotKept() {
+            // The pool gives a thread the connection that it had last.
+            jdbc.execute("select set_config('default_transaction_isolation', 'repeatable read', false)");
+            try {
+                transaction().executeWithoutResult(status -> assertThatALoadFromBeforeAWriteIsNotKept());
+            } finally {
+                jdbc.execute("set default_transaction_isolation = 'read committed'");
+            }
+            assertBothNodesRead("new");
+        }
+
+        private void assertThatALoadFromBeforeAWriteIsNotKept() {
+            jdbc.execute("select 1");
+            run(() -> there.rename(id, "new", NOTHING)).join();
+            otherNode.awaitIdle();
+            letRedisClockRun(ofMillis(100));
+            assertThat(here.name(id)).isEqualTo("old");
         }
 
         @Test

@@ -102,7 +102,7 @@ record BoundResources(List<Object> all) {
         return holdsEntities() || holdsUnknown();
     }
 
-    /** Asks the transaction's connection. Without an answer, the transaction is taken to read one snapshot. */
+    /** Returns the level of the transaction's connection. If that is unknown, the transaction is taken to read one snapshot. */
     int isolation() {
         return all.stream()
                 .filter(BoundResources::isConnection)
@@ -149,7 +149,7 @@ record BoundResources(List<Object> all) {
 
         static int isolation(Object holder) {
             try {
-                return connectionOf(holder).getTransactionIsolation();
+                return ObservedConnection.isolationOf(connectionOf(holder));
             } catch (SQLException | RuntimeException e) {
                 log.debug("The connection did not tell its isolation level", e);
                 return Connection.TRANSACTION_SERIALIZABLE;

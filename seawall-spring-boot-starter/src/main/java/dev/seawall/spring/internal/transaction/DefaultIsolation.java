@@ -25,9 +25,13 @@ final class DefaultIsolation {
         try {
             Connection physical = connection.unwrap(Connection.class);
             return physical == null || physical == connection ? this : physical;
-        } catch (SQLException | RuntimeException ignoresTransaction) {
+        } catch (SQLException | RuntimeException hidden) {
             return this;
         }
+    }
+
+    boolean isOfOneConnection(Object key) {
+        return key != this;
     }
 
     /** Without an answer, each transaction is taken to read one snapshot. */

@@ -1,7 +1,5 @@
 package dev.seawall.spring.internal.transaction;
 
-import static java.util.Objects.requireNonNull;
-
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -23,12 +21,16 @@ final class ObservedConnection implements InvocationHandler {
     private final int isolationAtCheckout;
     private final TrackedConnection tracked;
 
+    /** Whether the tracked level is this connection's own, and no statement may have changed it. */
+    private volatile boolean knowsIsolation;
+
     private ObservedConnection(Connection target, SpringTransactions transactions, DefaultIsolation defaultIsolation) {
         this.target = target;
         this.transactions = transactions;
         this.defaultIsolation = defaultIsolation;
         isolationKey = defaultIsolation.keyOf(target);
         isolationAtCheckout = defaultIsolation.of(target, isolationKey);
+        knowsIsolation = defaultIsolation.isOfOneConnection(isolationKey);
         tracked = new TrackedConnection(transactions, target, autoCommits(), isolationAtCheckout);
     }
 
@@ -44,6 +46,13 @@ final class ObservedConnection implements InvocationHandler {
         return object instanceof Connection && JdbcProxies.handlerOf(object) instanceof ObservedConnection observer
                 ? observer.target
                 : object;
+    }
+
+    /** Asks the connection only if it must, since that is a round trip to the database. */
+    static int isolationOf(Connection connection) throws SQLException {
+        return JdbcProxies.handlerOf(connection) instanceof ObservedConnection observer && observer.knowsIsolation
+                ? observer.tracked.isolation()
+                : connection.getTransactionIsolation();
     }
 
     /** Notes that the application is done with a connection that its {@code DataSource} keeps open. */
@@ -120,10 +129,11 @@ final class ObservedConnection implements InvocationHandler {
         }
     }
 
-    /** Records what a SET or a BEGIN says of the transaction. A level counts until the connection's return. */
+    /** Records what a statement sets for the transaction. A level counts until the connection's return. */
     private void afterSetting(String text) {
         String setting = text.toLowerCase(Locale.ROOT);
         if (setting.contains("isolation")) {
+            knowsIsolation = false;
             tracked.setIsolation(
                     setting.contains("uncommitted")
                             ? Connection.TRANSACTION_READ_UNCOMMITTED
@@ -132,6 +142,11 @@ final class ObservedConnection implements InvocationHandler {
         if (setting.contains("autocommit")) {
             tracked.setAutoCommit(autoCommits());
         }
+    }
+
+    /** PostgreSQL's {@code set_config} changes the level from inside a query. */
+    private static boolean setsIsolation(String text) {
+        return text.contains("transaction_isolation");
     }
 
     private static @Nullable String textIn(Object[] arguments) {
@@ -182,8 +197,8 @@ final class ObservedConnection implements InvocationHandler {
                 tracked.noteRows(rows);
             }
             after(kind);
-            if (kind == StatementKind.SET || kind == StatementKind.BEGIN) {
-                afterSetting(requireNonNull(text));
+            if (text != null && (kind == StatementKind.SET || kind == StatementKind.BEGIN || setsIsolation(text))) {
+                afterSetting(text);
             }
             return result;
         }
