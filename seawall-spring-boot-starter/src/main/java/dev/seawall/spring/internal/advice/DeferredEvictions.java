@@ -54,8 +54,7 @@ final class DeferredEvictions {
     private static void evict(Call call, boolean all) {
         for (Operation write : call.writes) {
             PrecomputedKey precomputed = call.precomputedKeyOf(write);
-            boolean unknown =
-                    all || PrecomputedKey.needsResult(write.getOperation().getKey());
+            boolean unknown = all || write.declaration.keyNeedsResult;
             if (unknown || precomputed != null) {
                 write.targetsAt(unknown || precomputed == null ? Target.ALL : precomputed.key())
                         .forEach(target -> Futures.join(MethodWrite.evictAtOnce(call, target)));

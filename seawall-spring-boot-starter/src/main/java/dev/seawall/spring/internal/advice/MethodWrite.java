@@ -189,7 +189,7 @@ final class MethodWrite {
     static boolean forcesRun(Call call) {
         return call.writes.stream()
                 .filter(operation -> operation.getOperation() instanceof CachePutOperation)
-                .anyMatch(put -> PrecomputedKey.needsResult(put.getOperation().getCondition()) || put.applies(null));
+                .anyMatch(put -> put.declaration.conditionNeedsResult || put.applies(null));
     }
 
     /** Returns whether the outcome of any annotation depends on the value. */
@@ -198,8 +198,7 @@ final class MethodWrite {
     }
 
     private static boolean needsResult(Operation operation) {
-        return PrecomputedKey.needsResult(operation.getOperation().getCondition())
-                || PrecomputedKey.needsResult(operation.getOperation().getKey());
+        return operation.declaration.conditionNeedsResult || operation.declaration.keyNeedsResult;
     }
 
     static CompletableFuture<Void> evictAtOnce(Call call, Target target) {
@@ -223,9 +222,11 @@ final class MethodWrite {
             if (!operation.isEarly()) {
                 PrecomputedKey precomputed = call.precomputedKeyOf(operation);
                 if (precomputed != null && precomputed.isCertain()) {
-                    operation.targetsAt(precomputed.key()).stream()
-                            .filter(target -> target.cache() instanceof NamedCache)
-                            .forEach(this::mark);
+                    for (Target target : operation.targetsAt(precomputed.key())) {
+                        if (target.cache() instanceof NamedCache) {
+                            mark(target);
+                        }
+                    }
                 }
             } else if (call.reads.isEmpty()) {
                 evaluate(() -> {

@@ -3,7 +3,6 @@ package dev.seawall.spring.internal.advice;
 import static org.springframework.util.StringUtils.hasText;
 
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CachePutOperation;
@@ -15,18 +14,16 @@ import org.springframework.cache.interceptor.CachePutOperation;
  *     mark evicts.
  */
 record PrecomputedKey(Object key, boolean isCertain) {
-    private static final Pattern RESULT = Pattern.compile("#\\s*result\\b");
-
     /**
      * Returns null if the key cannot be known yet. Pass a fresh operation, since an operation evaluates its condition only
      * once.
      */
     static @Nullable PrecomputedKey of(Operation trial) {
         CacheOperation declared = trial.getOperation();
-        boolean mayBeSkipped = needsResult(declared.getCondition())
+        boolean mayBeSkipped = trial.declaration.conditionNeedsResult
                 || (declared instanceof CachePutOperation put && hasText(put.getUnless()));
         try {
-            if (needsResult(declared.getKey()) || (!mayBeSkipped && !trial.applies(null))) {
+            if (trial.declaration.keyNeedsResult || (!mayBeSkipped && !trial.applies(null))) {
                 return null;
             }
             return new PrecomputedKey(trial.key(null), !mayBeSkipped);
@@ -42,9 +39,5 @@ record PrecomputedKey(Object key, boolean isCertain) {
         } catch (RuntimeException withoutContext) {
             return null;
         }
-    }
-
-    static boolean needsResult(String expression) {
-        return !expression.isEmpty() && RESULT.matcher(expression).find();
     }
 }

@@ -11,6 +11,7 @@ import dev.seawall.spring.internal.cache.RollbackTracker;
 import dev.seawall.spring.internal.cache.ValueType;
 import dev.seawall.spring.internal.transaction.SpringTransactions;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,7 @@ import org.springframework.util.function.SingletonSupplier;
 @SuppressWarnings("serial")
 public final class SeawallInterceptor extends CacheInterceptor {
     private static final Logger log = LoggerFactory.getLogger(SeawallInterceptor.class);
+    private static final Pattern RESULT = Pattern.compile("#\\s*result\\b");
 
     private final transient Map<MethodClassKey, CachedMethod> methods = new ConcurrentHashMap<>();
     private final transient DeferredEvictions deferred = new DeferredEvictions();
@@ -169,6 +172,8 @@ public final class SeawallInterceptor extends CacheInterceptor {
     /** One annotation of a method. */
     final class Declaration {
         final CacheOperation operation;
+        final boolean keyNeedsResult;
+        final boolean conditionNeedsResult;
         private final CacheOperationMetadata metadata;
 
         /** Whether Spring's default generator makes the key from all the arguments. */
@@ -176,6 +181,8 @@ public final class SeawallInterceptor extends CacheInterceptor {
 
         private Declaration(CacheOperation operation, Method method, Class<?> targetClass) {
             this.operation = operation;
+            keyNeedsResult = RESULT.matcher(operation.getKey()).find();
+            conditionNeedsResult = RESULT.matcher(operation.getCondition()).find();
             metadata = getCacheOperationMetadata(operation, method, targetClass);
             hasDefaultKey = !hasText(operation.getKey())
                     && !hasText(operation.getKeyGenerator())
@@ -254,7 +261,11 @@ public final class SeawallInterceptor extends CacheInterceptor {
         }
 
         List<Target> targetsAt(Object key) {
-            return caches().stream().map(cache -> new Target(this, cache, key)).toList();
+            List<Target> targets = new ArrayList<>(1);
+            for (Cache cache : caches()) {
+                targets.add(new Target(this, cache, key));
+            }
+            return targets;
         }
 
         Object key(@Nullable Object result) {

@@ -10,10 +10,23 @@ public final class Cleanup {
 
     /** Runs every step, and returns the first failure. */
     public static @Nullable RuntimeException runAll(List<Runnable> steps) {
+        return tryEach(steps, Runnable::run);
+    }
+
+    /** Takes the step for every item, and then throws the first failure. */
+    public static <T> void forEach(List<T> items, Consumer<T> step) {
+        RuntimeException failure = tryEach(items, step);
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** Takes the step for every item, and returns the first failure. */
+    static <T> @Nullable RuntimeException tryEach(List<T> items, Consumer<T> step) {
         RuntimeException first = null;
-        for (Runnable step : steps) {
+        for (T item : items) {
             try {
-                step.run();
+                step.accept(item);
             } catch (RuntimeException failure) {
                 if (first == null) {
                     first = failure;
@@ -23,14 +36,5 @@ public final class Cleanup {
             }
         }
         return first;
-    }
-
-    /** Takes the step for every item, and then throws the first failure. */
-    public static <T> void forEach(List<T> items, Consumer<T> step) {
-        RuntimeException failure = runAll(
-                items.stream().<Runnable>map(item -> () -> step.accept(item)).toList());
-        if (failure != null) {
-            throw failure;
-        }
     }
 }

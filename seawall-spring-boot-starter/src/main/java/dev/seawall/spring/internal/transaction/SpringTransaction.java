@@ -259,8 +259,6 @@ final class SpringTransaction implements DatabaseView, TransactionSynchronizatio
             callbacks.forEach(successor::afterCompletion);
             return;
         }
-        failure = Cleanup.runAll(callbacks.stream()
-                .<Runnable>map(callback -> () -> callback.completed(committed))
-                .toList());
+        failure = Cleanup.tryEach(List.copyOf(callbacks), callback -> callback.completed(committed));
     }
 }
