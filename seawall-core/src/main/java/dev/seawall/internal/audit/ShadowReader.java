@@ -95,16 +95,14 @@ public final class ShadowReader<K, V> implements KillSwitchReader.Shadow<K, V> {
     }
 
     private CompletableFuture<LoadExecutor.Loaded<V>> loadAndFill(Call call, Batch<K, V> batch, Miss<K> miss) {
-        return batch.load(miss)
-                .exceptionallyCompose(failure -> fills.fail(call, miss, failure))
+        return fills.givingUpOnFailure(miss, batch.load(miss))
                 .thenCompose(loaded -> fill(call, miss, loaded).thenApply(over -> loaded));
     }
 
     private CompletableFuture<Void> fill(Call call, Miss<K> miss, LoadExecutor.Loaded<V> loaded) {
         double jitter = settings.expiry().jitter();
-        return Futures.attempt(() -> call.resume(fills.settle(miss, loaded, null, jitter)))
-                .exceptionallyCompose(failure -> fills.fail(call, miss, failure))
-                .handle((share, failure) -> {
+        return fills.givingUpOnFailure(miss, Futures.attempt(() -> call.resume(fills.store(miss, loaded, jitter))))
+                .handle((stored, failure) -> {
                     if (failure != null) {
                         counters.count(Counter.UNCACHEABLE_VALUES);
                         log.atLevel(warnedOfFill.getAndSet(true) ? Level.DEBUG : Level.WARN)

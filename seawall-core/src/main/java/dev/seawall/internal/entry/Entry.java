@@ -21,15 +21,25 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A deadline is odd if its value is provisional.
  *
- * @param leaseEnd when the lease of this generation lapses, or 0 if there is none
+ * @param quietSince since when the key has seen no write, or 0 if that is not on record
+ * @param written whether a write ended, or a mark was set, at that time
+ * @param leaseEnd when the lease lapses, or 0 if there is none or it is silent
  * @param markEnd when the last mark lapses, or 0 if there is none
  */
-public record Entry(@Nullable Value value, long leaseToken, long leaseEnd, long markEnd) {
+public record Entry(
+        @Nullable Value value,
+        long quietSince,
+        boolean written,
+        long leaseToken,
+        int leaseGeneration,
+        long leaseEnd,
+        long markEnd) {
     /** No lease or mark ends further ahead than this. One that does is garbage. */
     public static final Duration FURTHEST = Duration.ofMinutes(10);
 
     private static final int FORMAT = 0xE0;
     private static final int QUIET = 1;
+    private static final int WRITTEN = 2;
     private static final int LEASE = 4;
     private static final int MARKS = 8;
     private static final int MORE = 16;
@@ -37,8 +47,12 @@ public record Entry(@Nullable Value value, long leaseToken, long leaseEnd, long 
     /** A value, or "no such row" if the payload is empty. */
     public record Value(long deadline, ByteBuffer payload) {
         public boolean isProvisional() {
-            return deadline % 2 == 1;
+            return Entry.isProvisional(deadline);
         }
+    }
+
+    static boolean isProvisional(long deadline) {
+        return deadline % 2 == 1;
     }
 
     /** Returns null if the bytes are not an entry. */
@@ -55,15 +69,14 @@ public record Entry(@Nullable Value value, long leaseToken, long leaseEnd, long 
         if (flags < FORMAT) {
             return null;
         }
-        if ((flags & QUIET) != 0) {
-            time(in);
-        }
+        long quietSince = (flags & QUIET) != 0 ? time(in) : 0;
         long leaseToken = 0;
         long leaseEnd = 0;
+        int leaseGeneration = 0;
         if ((flags & LEASE) != 0) {
             leaseToken = in.getLong();
-            long end = time(in);
-            leaseEnd = in.getInt() == generation ? end : 0;
+            leaseEnd = time(in);
+            leaseGeneration = in.getInt();
         }
         long markEnd = 0;
         for (int marks = (flags & MARKS) != 0 ? in.getChar() : 0; marks > 0; marks--) {
@@ -82,7 +95,7 @@ public record Entry(@Nullable Value value, long leaseToken, long leaseEnd, long 
                 match = new Value(deadline, payload);
             }
         }
-        return new Entry(match, leaseToken, leaseEnd, markEnd);
+        return new Entry(match, quietSince, (flags & WRITTEN) != 0, leaseToken, leaseGeneration, leaseEnd, markEnd);
     }
 
     private static long time(ByteBuffer in) {

@@ -1,5 +1,6 @@
 package dev.seawall.internal.entry;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.seawall.internal.generation.Generation;
@@ -12,14 +13,13 @@ import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
-import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The right to fill one key, until a write destroys it. It ends with {@link #fill} or {@link #release}. */
-public final class Lease implements Leases.Decision {
+public final class Lease {
     static final Duration TERM = Duration.ofSeconds(2);
 
     /** A lapsed lease that nobody took over still fills, so the key outlives the term. */
@@ -27,12 +27,13 @@ public final class Lease implements Leases.Decision {
 
     private static final Script RENEW = Scripts.onEntry("renew.lua");
     private static final Script RELEASE = Scripts.onEntry("release.lua");
-    private static final Script FILL = Scripts.onEntry("fill_leased.lua", "fill.lua");
+    private static final Script FILL = Scripts.onEntry("fill_shortcut.lua", "fill.lua");
 
     private final Redis redis;
     private final Clock clock;
     private final Leases.Claim claim;
-    private final Consumer<Lease> onEnd;
+    private final Generation generation;
+    private final Set<Lease> held;
     private final Link link;
     private final byte[] token;
     private final long grantedAt;
@@ -40,9 +41,11 @@ public final class Lease implements Leases.Decision {
     private final long quietSince;
     private final long lastWrite;
 
-    // Only the timer touches these.
-    private long renewedAt;
-    private CompletableFuture<Void> renewal = Futures.done();
+    private volatile long renewedAt;
+    private volatile CompletableFuture<?> renewal = Futures.done();
+
+    /** The fill or the release, once it has been sent. */
+    private volatile @Nullable CompletableFuture<?> ending;
 
     /** How a fill ended. */
     public sealed interface Result permits Fill, Refusal {}
@@ -59,7 +62,7 @@ public final class Lease implements Leases.Decision {
     /**
      * A value that Redis took.
      *
-     * @param watch reports the value's removal; null without tracking, or if the value is gone already
+     * @param watch reports the value's removal; null without tracking
      */
     public record Fill(
             long sentAt,
@@ -67,19 +70,27 @@ public final class Lease implements Leases.Decision {
             boolean provisional,
             @Nullable Watch watch) implements Result {}
 
-    Lease(Redis redis, Clock clock, Leases.Claim claim, Reply grant, Consumer<Lease> onEnd) {
+    /** It takes itself out of {@code held} when Redis has answered its end. */
+    Lease(
+            Redis redis,
+            Clock clock,
+            Leases.Claim claim,
+            Reply grant,
+            Entry entry,
+            Generation generation,
+            Set<Lease> held) {
         this.redis = redis;
         this.clock = clock;
         this.claim = claim;
-        this.onEnd = onEnd;
+        this.generation = generation;
+        this.held = held;
         link = grant.link();
-        token = grant.bytes(1);
+        token = Scripts.bytes(entry.leaseToken());
         grantedAt = clock.now();
         renewedAt = grantedAt;
-        grantedAtMillis = grant.integer(2);
-        Generation generation = claim.generation();
-        quietSince = Math.max(grant.integer(3), generation.knownSince());
-        lastWrite = Math.max(grant.integer(4) == 1 ? grant.integer(3) : 0, generation.clearedAt());
+        grantedAtMillis = grant.integer(1);
+        quietSince = Math.max(entry.quietSince(), generation.knownSince());
+        lastWrite = Math.max(entry.written() ? entry.quietSince() : 0, generation.clearedAt());
     }
 
     public boolean isSilent() {
@@ -91,7 +102,7 @@ public final class Lease implements Leases.Decision {
     }
 
     public Generation generation() {
-        return claim.generation();
+        return generation;
     }
 
     /** Returns whether a write is known to have ended at or after a local instant. */
@@ -105,7 +116,7 @@ public final class Lease implements Leases.Decision {
     }
 
     /**
-     * Stores a value, unless a write has overtaken it or may be missing from it.
+     * Stores a value, unless a write has overtaken it or may be missing from it. Never fails.
      *
      * @param stale how long the entry is kept past its deadline
      * @param viewAt the local instant whose writes the load is sure to have seen
@@ -122,32 +133,35 @@ public final class Lease implements Leases.Decision {
         if (!link.isTrusted()) {
             return refuse(Refusal.UNAVAILABLE);
         }
-        onEnd.accept(this);
+
         long provisionalUntil = unproven ? quietSince + viewAge.toMillis() + 3 : 0;
         long ttlMillis = Math.max(1, ttl.toMillis());
-        CompletableFuture<Reply> filled = redis.ask(FILL.on(
+        Command fill = FILL.on(
                 claim.key(),
                 token,
-                Scripts.bytes(generation().id()),
+                Scripts.bytes(generation.id()),
                 Scripts.bytes(claim.shape()),
                 payload,
                 ttlMillis,
                 ttlMillis + stale.toMillis(),
                 lifetimes.tombstone().toMillis(),
-                oldView ? provisionalUntil : "current"));
-        // A script that writes leaves its key untracked, so a read follows it down the pipeline.
-        CompletableFuture<Reply> readBack = redis.ask(Command.get(claim.key()));
-        return filled.thenCombine(readBack, (fill, read) -> outcome(fill, read, payload))
-                .exceptionallyCompose(failure -> {
-                    Bugs.report(failure);
-                    return refuse(Refusal.UNAVAILABLE);
-                });
+                oldView ? provisionalUntil : "current");
+        if (claim.silent()) {
+            held.add(this);
+        }
+        CompletableFuture<Result> filled = redis.ask(fill.watched()).handle(this::outcome);
+        ending = filled;
+        return filled;
     }
 
-    /** Never fails: a lease that cannot be released lapses. */
-    public CompletableFuture<Void> release() {
-        onEnd.accept(this);
-        return Futures.quietly(redis.tell(RELEASE.on(claim.key(), token)));
+    /** Gives the lease up, unless it has ended. Never fails: a lease that cannot be released lapses. */
+    public CompletableFuture<?> release() {
+        CompletableFuture<?> end = ending;
+        if (end == null) {
+            end = sendRelease();
+            ending = end;
+        }
+        return end;
     }
 
     void renewIfOlderThan(Duration age) {
@@ -155,33 +169,44 @@ public final class Lease implements Leases.Decision {
         long now = clock.now();
         if (!link.isOpen() || now - grantedAt > claim.lifetimes().maxLoad().toNanos()) {
             Futures.detach(release());
-        } else if (now - renewedAt >= age.toNanos() && renewal.isDone()) {
-            renewedAt = now;
-            renewal = redis.tell(RENEW.on(claim.key(), token, TERM.toMillis(), KEPT.toMillis()))
-                    .thenAccept(reply -> {
-                        if (reply.integer(0) == 0) {
-                            onEnd.accept(this);
-                        }
-                    });
-            Futures.detach(renewal);
+        } else if (now - renewedAt >= age.toNanos() && renewal.isDone() && ending == null) {
+            renew();
         }
     }
 
-    private CompletableFuture<Result> refuse(Refusal reason) {
-        return release().thenApply(released -> reason);
+    void renew() {
+        renewedAt = clock.now();
+        renewal = Futures.quietly(redis.tell(
+                        RENEW.on(claim.key(), token, TERM.toMillis(), KEPT.toMillis(), Scripts.bytes(generation.id())))
+                .thenAccept(reply -> {
+                    if (reply.integer(0) == 0 && ending == null) {
+                        held.remove(this);
+                    }
+                }));
     }
 
-    private Result outcome(Reply fill, Reply read, byte[] payload) {
-        long deadline = fill.integer(0);
-        if (deadline == 0) {
+    private CompletableFuture<Void> sendRelease() {
+        return Futures.quietly(redis.tell(RELEASE.on(claim.key(), token))).thenRun(() -> held.remove(this));
+    }
+
+    /** Ends the lease in place of a fill. */
+    public CompletableFuture<Result> refuse(Refusal reason) {
+        Futures.detach(release());
+        return completedFuture(reason);
+    }
+
+    private Result outcome(Reply reply, @Nullable Throwable failure) {
+        if (failure != null) {
+            Bugs.report(failure);
+            Futures.detach(sendRelease());
+            return Refusal.UNAVAILABLE;
+        }
+        held.remove(this);
+        if (reply.isEmpty()) {
             return Refusal.OVERTAKEN;
         }
-        Entry entry =
-                read.isEmpty() ? null : Entry.parse(read.bytes(0), generation().id(), claim.shape());
-        Entry.Value stored = new Entry.Value(deadline, ByteBuffer.wrap(payload));
-        boolean intact = entry != null && stored.equals(entry.value());
-        return new Fill(
-                fill.sentAt(), fill.link().toLocal(deadline), stored.isProvisional(), intact ? read.watch() : null);
+        long deadline = reply.integer(0);
+        return new Fill(reply.sentAt(), reply.link().toLocal(deadline), Entry.isProvisional(deadline), reply.watch());
     }
 
     /** Redis read its clock before the grant arrived, so the result is early, never late. */

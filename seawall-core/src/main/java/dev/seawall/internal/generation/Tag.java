@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.redis.Command;
-import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.runtime.Clock;
@@ -121,32 +120,25 @@ public final class Tag {
         }
         return reads == 0
                 ? failedFuture(new RedisUnavailableException("The generation of a tag keeps changing"))
-                : Futures.shared(reading, () -> fetch(true)).thenCompose(done -> since(instant, reads - 1));
+                : Futures.shared(reading, this::fetch).thenCompose(done -> since(instant, reads - 1));
     }
 
-    private CompletableFuture<Void> fetch(boolean mayCreate) {
+    /** Creates the tag if there is none. */
+    private CompletableFuture<Void> fetch() {
         int doubtsBefore = doubts();
-        return all.redis
-                .ask(Command.get(key))
-                .thenApply(reply -> learn(reply, doubtsBefore))
-                .exceptionallyCompose(
-                        failure -> Failures.isWrongType(failure) ? completedFuture(false) : failedFuture(failure))
-                .thenCompose(found -> found || !mayCreate ? Futures.done() : create());
-    }
-
-    private CompletableFuture<Void> create() {
-        // Already now, since the read that follows may fail.
+        // Already now, since the reply may be lost.
         unused = true;
         return all.redis
-                .ask(SCRIPT.on(key, "create", all.tokens.nextText(), FIRST_LIFE.toMillis()))
-                .thenCompose(created -> fetch(false));
+                .ask(SCRIPT.on(key, "read", all.tokens.nextText(), FIRST_LIFE.toMillis())
+                        .watched())
+                .thenAccept(reply -> learn(reply, doubtsBefore));
     }
 
-    private synchronized boolean learn(Reply reply, int doubtsBefore) {
-        Matcher parts = TEXT.matcher(reply.isEmpty() ? "" : reply.text(0));
+    private synchronized void learn(Reply reply, int doubtsBefore) {
+        Matcher parts = TEXT.matcher(reply.text(0));
         if (!parts.matches()) {
             current = null;
-            return false;
+            return;
         }
         int id = (int) HexFormat.fromHexDigitsToLong(parts.group(1));
         isNew = parts.group(4) != null;
@@ -161,7 +153,6 @@ public final class Tag {
             current = new Generation(id, clearedAt, knownSince, reply.sentAt(), reply.watch());
             all.redis.invalidations().add();
         }
-        return true;
     }
 
     private synchronized int doubts() {

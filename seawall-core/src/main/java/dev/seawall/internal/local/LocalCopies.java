@@ -22,12 +22,14 @@ public final class LocalCopies<V> {
     /** "No such row" has a room of its own, so that random keys cannot push real values out. */
     private static final int ABSENT_SHARE = 8;
 
+    private static final int REMEMBERED_CHANGES = 256;
     private static final long RECHECK_NANOS = Duration.ofMillis(50).toNanos();
 
     private final Cache<Object, Copy<V>> values;
     private final Policy<Object, Copy<V>> quietValues;
     private final Cache<Object, Copy<V>> absences;
     private final Map<Object, Flight<V>> flights = new ConcurrentHashMap<>();
+    private final int[] changedHashes = new int[REMEMBERED_CHANGES];
     private final Clock clock;
     private final InvalidationCounter invalidations;
     private final Executor sweeper;
@@ -63,7 +65,7 @@ public final class LocalCopies<V> {
             return false;
         }
         copy.noteSound(countBefore, now + RECHECK_NANOS);
-        var unused = (copy.isAbsent() ? absences : values).getIfPresent(identity);
+        var unused = roomOf(copy).getIfPresent(identity);
         return true;
     }
 
@@ -89,15 +91,49 @@ public final class LocalCopies<V> {
         Object identity = flight.identity;
         copy.localWrites = flight.localWrites;
         copy.keyBytes = flight.keyBytes;
-        Cache<Object, Copy<V>> room = copy.isAbsent() ? absences : values;
-        if (room.asMap().compute(identity, (same, old) -> flight.isOvertaken() ? old : copy) != copy) {
+        if (roomOf(copy).asMap().compute(identity, (same, old) -> flight.isOvertaken() ? old : copy) != copy) {
             return;
         }
         (copy.isAbsent() ? values : absences).invalidate(identity);
+        dropOnChange(identity, copy);
+    }
+
+    /** Puts better evidence of a value in the place of a copy, unless a write or another copy has displaced that. */
+    public void replace(Object identity, Copy<V> old, Copy<V> copy) {
+        copy.localWrites = old.localWrites;
+        copy.keyBytes = old.keyBytes;
+        if (roomOf(old).asMap().replace(identity, old, copy)) {
+            dropOnChange(identity, copy);
+        }
+    }
+
+    /** Drops a copy that a write has overtaken. */
+    public void drop(Object identity, Copy<V> copy) {
+        noteChange(identity);
+        roomOf(copy).asMap().remove(identity, copy);
+    }
+
+    /** Returns whether a write lately ended a copy of the key. It is a hint, which can err either way. */
+    public boolean changedLately(Object identity) {
+        int hash = identity.hashCode();
+        return changedHashes[hash & (REMEMBERED_CHANGES - 1)] == ~hash;
+    }
+
+    private void noteChange(Object identity) {
+        int hash = identity.hashCode();
+        // Inverted, so that an empty place does not stand for the key 0.
+        changedHashes[hash & (REMEMBERED_CHANGES - 1)] = ~hash;
+    }
+
+    private void dropOnChange(Object identity, Copy<V> copy) {
         Watch watch = copy.watch();
         if (watch != null) {
-            watch.onChange(() -> sweeper.execute(() -> room.asMap().remove(identity, copy)));
+            watch.onChange(() -> drop(identity, copy));
         }
+    }
+
+    private Cache<Object, Copy<V>> roomOf(Copy<V> copy) {
+        return copy.isAbsent() ? absences : values;
     }
 
     /** Drops a copy of an entry whose value has left Redis, which may be by a write that no watch reported. */
@@ -117,6 +153,7 @@ public final class LocalCopies<V> {
         if (flight != null) {
             flight.struckOut = true;
         }
+        noteChange(identity);
         values.invalidate(identity);
         absences.invalidate(identity);
     }

@@ -92,10 +92,12 @@ final class CacheWiring {
         group.admit(settings, keys, copies);
 
         Requests<K> requests = new Requests<>(settings, keys, group, writes, running, threads);
-        EntryReader<K, V> entries = new EntryReader<>(settings, keys, contents, group, redis, leases, journal, clock);
+        EntryReader<K, V> entries =
+                new EntryReader<>(settings, keys, contents, group, copies, redis, leases, journal, clock);
         LoadExecutor<K, V> loads =
                 new LoadExecutor<>(settings, requests, counters, named.lane, running, writes::doubts, clock, threads);
-        Fills<K, V> fills = new Fills<>(settings, contents, counters, leases, journal, clock, threads.sweeper());
+        Fills<K, V> fills =
+                new Fills<>(settings, contents, counters, copies, leases, journal, clock, threads.sweeper());
         Reader<K, V> singleFlight =
                 new SingleFlight<>(settings, counters, copies, entries, fills, redis, clock, threads.timer());
 

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,6 +138,12 @@ public final class Call implements Executor {
     /** Continues on this call's executor once a short step is done. */
     public <T> CompletableFuture<T> resume(CompletableFuture<T> step) {
         return step.isDone() ? step : step.whenCompleteAsync((result, failure) -> {}, this);
+    }
+
+    /** Like {@link #resume}, with a next step that also takes a failure. */
+    <T, R> CompletableFuture<R> after(
+            CompletableFuture<T> step, BiFunction<T, @Nullable Throwable, CompletableFuture<R>> next) {
+        return (step.isDone() ? step.handle(next) : step.handleAsync(next, this)).thenCompose(Function.identity());
     }
 
     /** Like {@link #resume}, for a wait that may be long. An interrupt fails the given future. */

@@ -1,5 +1,6 @@
 package dev.seawall.internal.read;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -11,7 +12,6 @@ import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.cache.Expiry;
-import dev.seawall.internal.cache.MissStreak;
 import dev.seawall.internal.codec.value.UndecodableValueException;
 import dev.seawall.internal.entry.Entry;
 import dev.seawall.internal.entry.Lease;
@@ -20,37 +20,43 @@ import dev.seawall.internal.gate.Priority;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.local.Copy;
+import dev.seawall.internal.local.Flight;
 import dev.seawall.internal.local.Life;
+import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks Redis for one key, and on a miss for its lease. A hit costs one plain {@code GET}. */
+/**
+ * Asks Redis for one key, in one round trip: a script returns the entry, or grants the lease if there is nothing to return or
+ * to wait for. After a long run of hits a plain {@code GET} goes first, since it costs Redis less.
+ */
 public final class EntryReader<K, V> {
     private static final Logger log = LoggerFactory.getLogger(EntryReader.class);
 
-    /** How often the entry may change between the read and the request for its lease, before a load goes ahead without. */
-    private static final int MAX_RACES = 4;
+    /** How often Redis may refuse the lease over an entry that is of no use, before a load goes ahead without. */
+    private static final int MAX_REFUSALS = 4;
 
     private final CacheSettings<K, V> settings;
     private final CacheKeys<K> keys;
     private final Contents<V> contents;
     private final CacheGroup group;
+    private final LocalCopies<V> local;
     private final Redis redis;
     private final Leases leases;
     private final Journal journal;
     private final Clock clock;
-    private final MissStreak missStreak;
+    private final HitStreak hits = new HitStreak();
 
     /** What a miss should lead to. */
     public enum Want {
@@ -65,9 +71,15 @@ public final class EntryReader<K, V> {
      * What Redis held.
      *
      * @param reply null for a key of another Redis type
-     * @param decision the answer to a request for the lease, if one has been made
+     * @param entry null if the key is missing, or holds no entry
+     * @param askedForLease whether Redis has decided on the lease, so that it is refused if it is null
      */
-    private record Sight(@Nullable Reply reply, Generation generation, Leases.@Nullable Decision decision) {
+    private record Found(
+            @Nullable Reply reply,
+            @Nullable Entry entry,
+            Generation generation,
+            boolean askedForLease,
+            @Nullable Lease lease) {
         boolean isEmpty() {
             return reply != null && reply.isEmpty();
         }
@@ -78,6 +90,7 @@ public final class EntryReader<K, V> {
             CacheKeys<K> keys,
             Contents<V> contents,
             CacheGroup group,
+            LocalCopies<V> local,
             Redis redis,
             Leases leases,
             Journal journal,
@@ -86,188 +99,187 @@ public final class EntryReader<K, V> {
         this.keys = keys;
         this.contents = contents;
         this.group = group;
+        this.local = local;
         this.redis = redis;
         this.leases = leases;
         this.journal = journal;
         this.clock = clock;
-        missStreak = new MissStreak(!settings.lifetimes().stale().isZero());
     }
 
     /** Completes on the call's executor. */
     public CompletableFuture<Probe<V>> probe(Call call, Request<K> request, Want want) {
-        return attempt(call, request, backup -> {}).probe(want);
+        return new Attempt(call, request, want, null).probe();
     }
 
-    /** {@code onBackup} learns of the expired value that Redis holds, or that it holds none. */
-    Attempt attempt(Call call, Request<K> request, Consumer<Optional<Copy<V>>> onBackup) {
-        return new Attempt(call, request, onBackup);
-    }
-
-    /** The questions about one key. */
+    /** The questions about one key. They share what is known of a value that is of no use. */
     final class Attempt {
         private final Call call;
         private final Request<K> request;
+        private final Want want;
         private final String key;
         private final EntryGenerations generations;
-        private final Consumer<Optional<Copy<V>>> onBackup;
 
-        /** The deadline of a value that is there and is of no use. */
+        /** Keeps the expired value that Redis holds as a backup, or drops the backup if Redis holds none. */
+        private final @Nullable Flight<V> backupKeeper;
+
         private long spentDeadline;
-
         private boolean reportedGarbage;
+        private boolean asked;
 
-        Attempt(Call call, Request<K> request, Consumer<Optional<Copy<V>>> onBackup) {
+        Attempt(Call call, Request<K> request, Want want, @Nullable Flight<V> flight) {
             this.call = call;
             this.request = request;
+            this.want = want;
             key = request.address().redisKey();
             generations = request.generations();
-            this.onBackup = onBackup;
+            backupKeeper = settings.degradation().servesStale() ? flight : null;
         }
 
         /** Completes on the call's executor. */
-        CompletableFuture<Probe<V>> probe(Want want) {
-            if (want == Want.LEASE && missStreak.isCold() && !journal.withholds(key, generations)) {
-                return claimUnread();
-            }
-            return probe(want, 0, false);
+        CompletableFuture<Probe<V>> probe() {
+            boolean expectsValue = !asked && hits.isLong() && !local.changedLately(request.identity());
+            asked = true;
+            return probe(want == Want.NOTHING || want == Want.REFRESH || expectsValue, null /*ENDINFLIGHT*/, 0);
         }
 
-        private CompletableFuture<Probe<V>> claimUnread() {
-            CompletableFuture<@Nullable Sight> claimed = generations
-                    .since(oldest())
-                    .thenCompose(generation -> claim(new Sight(null, generation, null), Want.LEASE));
-            return call.resume(Futures.orElse(claimed, null))
-                    .thenCompose(seen -> seen != null && seen.decision() instanceof Lease lease
-                            ? completedFuture(new Probe.Missing<>(lease, null, false))
-                            : probe(Want.LEASE, 0, false));
-        }
-
-        private long oldest() {
-            return call.oldest(clock.now(), settings.maxStaleness());
-        }
-
-        private CompletableFuture<Probe<V>> probe(Want want, int races, boolean knownLeased) {
+        /** {@code ownEnd} is the end of a write on this node, which this read may overtake on its way to Redis. */
+        private CompletableFuture<Probe<V>> probe(boolean plain, @Nullable CompletableFuture<?> ownEnd, int refusals) {
             if (journal.withholds(key, generations)) {
                 return completedFuture(new Probe.Outage<>());
             }
-            long oldest = oldest();
+            long oldest = call.oldest(clock.now(), settings.maxStaleness());
+            return call.after(plain ? get(oldest) : getOrLease(oldest), (found, failure) -> {
+                if (failure != null) {
+                    Bugs.report(failure);
+                    // A Redis that is only out of memory refuses the lease, and is no outage.
+                    return completedFuture(
+                            Failures.isOutOfMemory(failure) ? Probe.Missing.unleased() : new Probe.Outage<>());
+                }
+                if (ownEnd != null && found.lease() == null) {
+                    return call.resume(ownEnd).thenCompose(ended -> probe(plain, null, refusals));
+                }
+                Probe<V> verdict = ownEnd != null ? missing(found) : judge(found);
+                if (verdict != null) {
+                    return completedFuture(verdict);
+                }
+                return want == Want.NOTHING || refusals == MAX_REFUSALS
+                        ? completedFuture(Probe.Missing.unleased())
+                        : probe(false, null, refusals + 1);
+            });
+        }
+
+        private CompletableFuture<Found> get(long oldest) {
             if (generations.hasTags()) {
                 // So that tags travel with the entry, and not after it.
                 Futures.detach(generations.since(oldest));
             }
-            CompletableFuture<@Nullable Sight> sight = redis.ask(Command.get(key))
+            return redis.ask(Command.get(key))
                     .exceptionallyCompose(
                             failure -> Failures.isWrongType(failure) ? completedFuture(null) : failedFuture(failure))
-                    // After the entry: if its shard has just been trusted again, the generation must be from since.
-                    .thenCompose(reply -> generations.since(oldest).thenApply(found -> new Sight(reply, found, null)))
-                    // An empty key leaves nothing to decode, so the caller is not woken only to ask for its lease.
-                    .thenCompose(seen ->
-                            seen.isEmpty() && mayClaim(want, races) ? claim(seen, want) : completedFuture(seen));
-            return call.resume(Futures.orElse(sight, null))
-                    .thenCompose(seen -> seen == null
-                            ? completedFuture(new Probe.Outage<>())
-                            : judge(seen, want, races, knownLeased));
+                    // A missing key leaves nothing to decode, so the caller is not woken only to ask for its lease.
+                    .thenCompose(reply -> reply != null && reply.isEmpty() && want != Want.NOTHING
+                            ? getOrLease(oldest)
+                            : parse(reply, null, oldest));
         }
 
-        private CompletableFuture<Probe<V>> judge(Sight seen, Want want, int races, boolean knownLeased) {
-            missStreak.note(seen.isEmpty());
-            Probe<V> verdict = read(seen, want, knownLeased);
-            if (verdict instanceof Probe.Hit<V> && isSwitchedOff(want)) {
-                return completedFuture(Probe.Missing.unleased(null));
-            }
-            if (verdict != null) {
-                return completedFuture(verdict);
-            }
-            if (!mayClaim(want, races)) {
-                return completedFuture(Probe.Missing.unleased(null));
-            }
-            return seen.decision() != null
-                    ? follow(seen, want, races)
-                    : call.resume(claim(seen, want)).thenCompose(claimed -> follow(claimed, want, races));
-        }
-
-        /** After a pause or an outage, the generation that this read asked for brings the news of the kill switch. */
-        private boolean isSwitchedOff(Want want) {
-            return group.mode() != Mode.NORMAL && call.priority == Priority.CALLER && want != Want.REFRESH;
-        }
-
-        private static boolean mayClaim(Want want, int races) {
-            return want != Want.NOTHING && races < MAX_RACES;
-        }
-
-        private CompletableFuture<Sight> claim(Sight seen, Want want) {
+        private CompletableFuture<Found> getOrLease(long oldest) {
             Leases.Claim claim = new Leases.Claim(
                     key,
                     generations,
-                    seen.generation(),
                     keys.shapeWith(generations),
                     spentDeadline,
+                    settings.expiry().grace(),
                     want == Want.SILENT_LEASE,
                     settings.lifetimes());
-            return leases.acquire(claim).thenApply(decision -> new Sight(seen.reply(), seen.generation(), decision));
+            // Tags that have to be read travel with the entry.
+            CompletableFuture<Generation> whole = generations.since(oldest);
+            return group.generation()
+                    .since(oldest)
+                    .thenCompose(ofCache ->
+                            leases.getOrLease(claim, ofCache, generations.hasTags() ? whole.getNow(null) : ofCache))
+                    .thenCompose(reply -> parse(reply, claim, oldest));
         }
 
-        private CompletableFuture<Probe<V>> follow(Sight claimed, Want want, int races) {
-            Leases.Decision decision = claimed.decision();
-            if (decision instanceof Lease lease) {
-                return completedFuture(new Probe.Missing<>(lease, null, spentDeadline != 0));
-            }
-            if (decision != Leases.Denial.UNANSWERED) {
-                return probe(want, races + 1, decision == Leases.Denial.LEASED);
-            }
-            // A Redis that answers, and is only out of memory, is not an outage.
-            return completedFuture(redis.trusts(key) ? Probe.Missing.unleased(null) : new Probe.Outage<>());
+        /** Takes the generation after the entry: if its shard has just been trusted again, an earlier one will not do. */
+        private CompletableFuture<Found> parse(@Nullable Reply reply, Leases.@Nullable Claim claim, long oldest) {
+            return generations.since(oldest).thenApply(generation -> {
+                Entry entry = reply == null || reply.isEmpty()
+                        ? null
+                        : Entry.parse(reply.bytes(0), generation.id(), keys.shapeWith(generations));
+                Lease lease = reply == null || entry == null || claim == null
+                        ? null
+                        : leases.grantedBy(reply, entry, claim, generation);
+                return new Found(reply, entry, generation, claim != null, lease);
+            });
         }
 
         /** Returns null if the key is free to be leased. */
-        private @Nullable Probe<V> read(Sight seen, Want want, boolean knownLeased) {
-            Reply reply = seen.reply();
-            if (seen.isEmpty()) {
-                onBackup.accept(Optional.empty());
-                return null;
-            }
-            Entry entry = reply == null
-                    ? null
-                    : Entry.parse(reply.bytes(0), seen.generation().id(), keys.shapeWith(generations));
-            if (reply == null || entry == null) {
+        private @Nullable Probe<V> judge(Found found) {
+            Reply reply = found.reply();
+            Entry entry = found.entry();
+            if (reply == null || (entry == null && !found.isEmpty()) || Leases.overwroteGarbage(reply)) {
                 garbage("It is not in Seawall's format.");
+            } else if ((entry == null || entry.value() == null) && backupKeeper != null) {
+                local.dropBackup(request.identity());
+            }
+            if (reply == null || entry == null) {
+                hits.noteMiss();
                 return null;
             }
-            if (entry.value() == null) {
-                onBackup.accept(Optional.empty());
-            }
-            long now = clock.now();
-            Probe.Hit<V> hit = entry.value() == null ? null : open(entry.value(), reply, seen.generation(), want);
+
+            Entry.Value value = entry.value();
+            boolean isNew = value != null && value.deadline() != spentDeadline;
+            Probe.Hit<V> hit = isNew ? open(requireNonNull(value), reply, found.generation()) : null;
             if (hit != null) {
-                return hit;
+                hits.noteHit(reply.bytes(0).length);
+                if (found.lease() != null) {
+                    // It was asked for under a generation that has changed since.
+                    Futures.detach(found.lease().release());
+                }
+                return isSwitchedOff() ? Probe.Missing.unleased() : hit;
             }
-            if (isLive(entry.markEnd(), reply, now)) {
-                return Probe.Missing.unleased(reply.watch());
-            }
-            // Redis has the last word on a lease that is about to lapse.
-            if (isLive(entry.leaseEnd(), reply, now) || (knownLeased && entry.leaseEnd() != 0)) {
-                return new Probe.Busy<>(entry.leaseToken(), reply.link().toLocal(entry.leaseEnd()), reply.watch());
-            }
-            return null;
+            hits.noteMiss();
+            return found.lease() != null
+                    ? missing(found)
+                    : obstacleIn(entry, reply, found.generation(), found.askedForLease() && !isNew);
         }
 
-        private static boolean isLive(long end, Reply reply, long now) {
-            long endsAt = reply.link().toLocal(end);
-            return end != 0 && endsAt > now && endsAt < now + Entry.FURTHEST.toNanos();
+        private Probe<V> missing(Found leased) {
+            return new Probe.Missing<>(leased.lease(), null, Clock.NEVER, spentDeadline != 0);
         }
 
-        private Probe.@Nullable Hit<V> open(Entry.Value stored, Reply reply, Generation generation, Want want) {
+        /** {@code refused} gives Redis the last word on a lease that is about to lapse. */
+        private @Nullable Probe<V> obstacleIn(Entry entry, Reply reply, Generation generation, boolean refused) {
+            Link link = reply.link();
+            if (isLive(entry.markEnd(), link)) {
+                return new Probe.Missing<>(null, reply.watch(), link.toLocal(entry.quietSince()), false);
+            }
+            Generation ofCache = group.generation().current();
+            boolean counts = entry.leaseGeneration() == generation.id()
+                    || (ofCache != null && entry.leaseGeneration() == ofCache.id());
+            return counts && entry.leaseEnd() != 0 && (refused || isLive(entry.leaseEnd(), link))
+                    ? new Probe.Busy<>(entry.leaseToken(), link.toLocal(entry.leaseEnd()), reply.watch())
+                    : null;
+        }
+
+        private boolean isLive(long end, Link link) {
+            long left = link.toLocal(end) - clock.now();
+            return end != 0 && left > 0 && left < Entry.FURTHEST.toNanos();
+        }
+
+        /** After a pause or an outage, the generation that this read asked for brings the news of the kill switch. */
+        private boolean isSwitchedOff() {
+            return group.mode() != Mode.NORMAL && call.priority == Priority.CALLER && want != Want.REFRESH;
+        }
+
+        /** Returns null if the value does not answer this read. */
+        private Probe.@Nullable Hit<V> open(Entry.Value stored, Reply reply, Generation generation) {
             long now = clock.now();
             long deadline = reply.link().toLocal(stored.deadline());
+            long keptUntil = deadline
+                    + (stored.isProvisional() ? 0 : settings.lifetimes().stale().toNanos());
             spentDeadline = stored.deadline();
-            if (deadline
-                            + (stored.isProvisional()
-                                    ? 0
-                                    : settings.lifetimes().stale().toNanos())
-                    <= now) {
-                return null;
-            }
-            if (redis.isBeyondTtlLimit(deadline - now)) {
+            if (keptUntil <= now || redis.isBeyondTtlLimit(deadline - now)) {
                 return null;
             }
             Contents.Decoded<V> decoded;
@@ -277,6 +289,7 @@ public final class EntryReader<K, V> {
                 garbage(e.getMessage());
                 return null;
             }
+
             Expiry<K, V> expiry = settings.expiry();
             Life full = expiry.lifeOf(request.key(), decoded.value(), deadline);
             Life life = stored.isProvisional() ? full.withoutGrace() : full;
@@ -285,8 +298,8 @@ public final class EntryReader<K, V> {
             Copy.Sighting sighting = new Copy.Sighting(reply.sentAt(), generation.id(), expired ? null : reply.watch());
             long knownAt = Math.min(reply.sentAt(), generation.currentAt());
             Copy<V> copy = Copy.ofEntry(decoded.content(), generations, life, knownAt, sighting);
-            if (expired) {
-                onBackup.accept(Optional.of(copy));
+            if (expired && backupKeeper != null) {
+                local.keep(backupKeeper, copy);
             }
             if (expired || (want == Want.REFRESH && copy.isDue(now))) {
                 return null;

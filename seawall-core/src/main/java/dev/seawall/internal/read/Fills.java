@@ -1,6 +1,7 @@
 package dev.seawall.internal.read;
 
-import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.Answer;
 import dev.seawall.Transaction;
@@ -16,6 +17,7 @@ import dev.seawall.internal.local.Content;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.local.Flight;
 import dev.seawall.internal.local.Life;
+import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
@@ -23,126 +25,134 @@ import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what becomes of a loaded value: whether Redis gets it, this node keeps it, and other callers may have it. */
+/**
+ * Decides what becomes of a loaded value: whether Redis gets it, this node keeps it, and other callers may have it.
+ *
+ * <p>No caller waits for a fill. Until Redis has confirmed it, the local copy is current only as of the start of its load. The
+ * fills in flight need no bound of their own: each has a lease, and a caller's next lease is answered only after them.
+ */
 public final class Fills<K, V> {
-
-    private final CacheSettings<K, V> settings;
+    private final Expiry<K, V> expiry;
+    private final Duration stale;
+    private final AbsentBudget absentBudget;
     private final Contents<V> contents;
     private final Counters counters;
+    private final LocalCopies<V> local;
     private final Leases leases;
     private final Journal journal;
     private final Clock clock;
-    private final Expiry<K, V> expiry;
-    private final AbsentBudget absentBudget;
-
-    /**
-     * What others may have of a load.
-     *
-     * @param keep whether a shared copy may also answer later reads
-     */
-    public record Share<V>(Flight.Outcome<V> outcome, boolean keep) {
-        public boolean isStored() {
-            return outcome instanceof Flight.Shared<V> shared && shared.copy().isFromRedis();
-        }
-
-        static <V> Share<V> withWaiters(Flight.Outcome<V> outcome) {
-            return new Share<>(outcome, false);
-        }
-    }
-
-    /** A loaded value on its way. */
-    private record Parcel<K, V>(
-            Request<K> request, @Nullable V value, RunningLoad load, Duration ttl) {
-        boolean isCacheable() {
-            return load.origin() == Answer.Origin.CURRENT && !load.isDeclined() && !ttl.isZero();
-        }
-    }
 
     public Fills(
             CacheSettings<K, V> settings,
             Contents<V> contents,
             Counters counters,
+            LocalCopies<V> local,
             Leases leases,
             Journal journal,
             Clock clock,
             Executor sweeper) {
-        this.settings = settings;
         this.contents = contents;
         this.counters = counters;
+        this.local = local;
         this.leases = leases;
         this.journal = journal;
         this.clock = clock;
         expiry = settings.expiry();
+        stale = settings.lifetimes().stale();
         absentBudget = new AbsentBudget(expiry.absentTtl(), clock, sweeper);
     }
 
     /**
-     * Settles a load that others may be waiting for. If this fails, the caller calls {@link #fail}.
+     * Sends a flight's value to Redis, keeps it, and returns what the flight's waiters may have. If this throws, the caller
+     * calls {@link #giveUp}.
+     *
+     * @param watch reports the end of the write that kept the load from having a lease
+     */
+    Flight.Outcome<V> settle(Flight<V> flight, Miss<K> miss, LoadExecutor.Loaded<V> loaded, @Nullable Watch watch) {
+        RunningLoad load = loaded.load();
+        V value = loaded.value();
+        Contents.Encoded<V> encoded = load.isDeclined() ? null : contents.encodeIfCacheable(value);
+        if (encoded == null && (load.isDeclined() || value == null || !contents.isShareable(value))) {
+            giveUp(miss);
+            return new Flight.Unshareable<>();
+        }
+
+        Request<K> request = miss.request();
+        Duration ttl = expiry.nextTtl(request.key(), value, expiry.jitter());
+        Content<V> content = encoded != null ? encoded.content() : Content.shared(requireNonNull(value), 0);
+        // Only Redis can show that no write came between a snapshot and its load.
+        long knownAt = load.isFromSnapshot() ? Clock.NEVER : load.beganAt();
+        Copy<V> copy = Copy.ofLoad(content, request.generations(), clock.now() + ttl.toNanos(), knownAt, watch);
+        Lease lease = miss.lease();
+        if (encoded == null || lease == null || !isWorthStoring(request, loaded, ttl)) {
+            giveUp(miss);
+            if (encoded != null && isCacheable(load, ttl) && !load.isFromSnapshot()) {
+                local.keep(flight, copy);
+            }
+        } else {
+            // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
+            Life life = expiry.lifeOf(request.key(), value, 0);
+            CompletableFuture<Lease.Result> filled = fill(request, lease, loaded, encoded, ttl);
+            local.keep(flight, copy);
+            Futures.whenDone(filled, (result, never) -> {
+                if (result instanceof Lease.Fill fill) {
+                    Life stored = (fill.provisional() ? life.withoutGrace() : life).plus(fill.expiresAt());
+                    Copy.Sighting sighting =
+                            new Copy.Sighting(fill.sentAt(), lease.generation().id(), fill.watch());
+                    local.replace(
+                            request.identity(),
+                            copy,
+                            Copy.ofEntry(content, request.generations(), stored, load.snapshotAt(), sighting));
+                } else if (result == Lease.Refusal.OVERTAKEN || load.isFromSnapshot()) {
+                    local.drop(request.identity(), copy);
+                }
+            });
+        }
+        // A waiter takes any load that began after its own read, which an older snapshot would betray.
+        return load.isFromSnapshot() ? new Flight.HandedOver<>() : new Flight.Shared<>(copy, load.origin());
+    }
+
+    /**
+     * Stores a load that leaves no local copy, and completes with whether Redis took it. If this throws, the caller calls
+     * {@link #giveUp}.
      *
      * @param spread the largest share by which to shorten the TTL
      */
-    public CompletableFuture<Share<V>> settle(
-            Miss<K> miss, LoadExecutor.Loaded<V> loaded, @Nullable Watch watch, double spread) {
-        Lease lease = miss.lease();
-        if (loaded.load().isDeclined()) {
-            return giveUp(miss).thenApply(released -> Share.withWaiters(new Flight.Unshareable<>()));
-        }
-        Parcel<K, V> parcel = parcel(miss.request(), loaded, spread);
-        V value = parcel.value();
-        Contents.Encoded<V> encoded = contents.encodeIfCacheable(value);
-        if (encoded == null) {
-            Flight.Outcome<V> outcome = value != null && contents.isShareable(value)
-                    ? unstored(parcel, Content.shared(value, 0), null)
-                    : new Flight.Unshareable<>();
-            return giveUp(miss).thenApply(released -> Share.withWaiters(outcome));
-        }
-        Content<V> content = encoded.content();
-        if (lease == null || !isWorthStoring(parcel)) {
-            Share<V> share = new Share<>(unstored(parcel, content, watch), parcel.isCacheable());
-            return giveUp(miss).thenApply(released -> share);
-        }
-        // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
-        Life life = expiry.lifeOf(miss.request().key(), value, 0);
-        return store(parcel, lease, encoded).thenApply(result -> {
-            if (!(result instanceof Lease.Fill fill)) {
-                return new Share<>(unstored(parcel, content, null), result != Lease.Refusal.OVERTAKEN);
-            }
-            Copy.Sighting sighting =
-                    new Copy.Sighting(fill.sentAt(), lease.generation().id(), fill.watch());
-            EntryGenerations generations = miss.request().generations();
-            Copy<V> copy = Copy.ofEntry(
-                    content,
-                    generations,
-                    (fill.provisional() ? life.withoutGrace() : life).plus(fill.expiresAt()),
-                    loaded.load().snapshotAt(),
-                    sighting);
-            return new Share<>(new Flight.Shared<>(copy, Answer.Origin.CURRENT), true);
-        });
+    public CompletableFuture<Boolean> store(Miss<K> miss, LoadExecutor.Loaded<V> loaded, double spread) {
+        return prepare(miss, loaded, spread).get();
     }
 
     /** Stores a load of a read-write transaction once that has committed, unless a write came in between. */
-    void storeAfterCommit(Transaction transaction, Request<K> request, LoadExecutor.Loaded<V> loaded, Lease lease) {
-        Parcel<K, V> parcel = parcel(request, loaded, expiry.jitter());
+    void storeAfterCommit(Transaction transaction, Miss<K> miss, LoadExecutor.Loaded<V> loaded) {
         // Encoded now, before the transaction can change the object.
-        Contents.Encoded<V> encoded = isWorthStoring(parcel) ? contents.encodeIfCacheable(parcel.value()) : null;
-        // Not waited for: a transaction may have loaded many keys, and this node's next read follows on the same link.
-        transaction.afterCompletion(committed -> Futures.detach(
-                committed && encoded != null && !transaction.wasPartlyRolledBack()
-                        ? store(parcel, lease, encoded)
-                        : giveUp(new Miss<>(request, lease))));
+        Supplier<CompletableFuture<Boolean>> store = prepare(miss, loaded, expiry.jitter());
+        transaction.afterCompletion(committed -> {
+            if (committed && !transaction.wasPartlyRolledBack()) {
+                Futures.detach(store.get());
+            } else {
+                giveUp(miss);
+            }
+        });
     }
 
-    /** Ends the lease of a load that failed, and then passes the failure on, on the call's executor. */
-    public <T> CompletableFuture<T> fail(Call call, Miss<K> miss, Throwable failure) {
-        return call.resume(giveUp(miss)).thenCompose(released -> failedFuture(failure));
-    }
-
-    /** Ends a lease whose load is not stored. */
-    private CompletableFuture<Void> giveUp(Miss<K> miss) {
+    /** Ends a lease whose load is not stored. This node's next read of the key follows on the same link. */
+    public void giveUp(Miss<K> miss) {
         miss.request().generations().spare();
-        return miss.lease() == null ? Futures.done() : miss.lease().release();
+        if (miss.lease() != null) {
+            Futures.detach(miss.lease().release());
+        }
+    }
+
+    /** Passes a load on, and calls {@link #giveUp} if it fails. */
+    public <T> CompletableFuture<T> givingUpOnFailure(Miss<K> miss, CompletableFuture<T> load) {
+        return load.whenComplete((result, failure) -> {
+            if (failure != null) {
+                giveUp(miss);
+            }
+        });
     }
 
     /** Ends the tracking of a key that was found missing and not leased, since tracking takes room in Redis too. */
@@ -151,53 +161,50 @@ public final class Fills<K, V> {
         request.generations().spare();
     }
 
-    private Parcel<K, V> parcel(Request<K> request, LoadExecutor.Loaded<V> loaded, double spread) {
-        return new Parcel<>(
-                request, loaded.value(), loaded.load(), expiry.nextTtl(request.key(), loaded.value(), spread));
+    private Supplier<CompletableFuture<Boolean>> prepare(Miss<K> miss, LoadExecutor.Loaded<V> loaded, double spread) {
+        Request<K> request = miss.request();
+        Lease lease = miss.lease();
+        Duration ttl = expiry.nextTtl(request.key(), loaded.value(), spread);
+        Contents.Encoded<V> encoded =
+                isWorthStoring(request, loaded, ttl) ? contents.encodeIfCacheable(loaded.value()) : null;
+        return () -> {
+            if (lease == null || encoded == null) {
+                giveUp(miss);
+                return completedFuture(false);
+            }
+            return fill(request, lease, loaded, encoded, ttl).thenApply(Lease.Fill.class::isInstance);
+        };
     }
 
-    private boolean isWorthStoring(Parcel<K, V> parcel) {
-        return parcel.isCacheable()
-                && (parcel.value() != null
-                        || absentBudget.admits(parcel.request().address().text()));
+    private static boolean isCacheable(RunningLoad load, Duration ttl) {
+        return load.origin() == Answer.Origin.CURRENT && !load.isDeclined() && !ttl.isZero();
     }
 
-    private CompletableFuture<Lease.Result> store(Parcel<K, V> parcel, Lease lease, Contents.Encoded<V> encoded) {
-        EntryGenerations generations = parcel.request().generations();
-        boolean overtaken =
-                generations.hasMovedOnFrom(lease.generation().id()) || journal.withholds(lease.key(), generations);
-        Duration stale =
-                parcel.value() == null ? Duration.ZERO : settings.lifetimes().stale();
-        CompletableFuture<Lease.Result> result = overtaken
-                ? lease.release().thenApply(released -> Lease.Refusal.OVERTAKEN)
-                : lease.fill(
-                        encoded.payloadFor(parcel.request().address()),
-                        parcel.ttl(),
-                        stale,
-                        parcel.load().viewAt());
-        return result.whenComplete((outcome, failure) -> {
+    private boolean isWorthStoring(Request<K> request, LoadExecutor.Loaded<V> loaded, Duration ttl) {
+        return isCacheable(loaded.load(), ttl)
+                && (loaded.value() != null
+                        || absentBudget.admits(request.address().text()));
+    }
+
+    private CompletableFuture<Lease.Result> fill(
+            Request<K> request, Lease lease, LoadExecutor.Loaded<V> loaded, Contents.Encoded<V> encoded, Duration ttl) {
+        EntryGenerations generations = request.generations();
+        Duration keptStale = loaded.value() == null ? Duration.ZERO : stale;
+        CompletableFuture<Lease.Result> result =
+                generations.hasMovedOnFrom(lease.generation().id()) || journal.withholds(lease.key(), generations)
+                        ? lease.refuse(Lease.Refusal.OVERTAKEN)
+                        : lease.fill(
+                                encoded.payloadFor(request.address()),
+                                ttl,
+                                keptStale,
+                                loaded.load().viewAt());
+        return result.whenComplete((outcome, never) -> {
             if (outcome instanceof Lease.Fill) {
-                generations.keepFor(parcel.ttl().plus(stale));
+                generations.keepFor(ttl.plus(keptStale));
             } else {
                 counters.count(Counter.REFUSED_FILLS);
                 generations.spare();
             }
         });
-    }
-
-    private Flight.Outcome<V> unstored(Parcel<K, V> parcel, Content<V> content, @Nullable Watch watch) {
-        // A waiter takes any load that began after its own read. An older snapshot would betray that.
-        if (parcel.load().isFromSnapshot()) {
-            return new Flight.HandedOver<>();
-        }
-        long deadline = clock.now() + parcel.ttl().toNanos();
-        return new Flight.Shared<>(
-                Copy.ofLoad(
-                        content,
-                        parcel.request().generations(),
-                        deadline,
-                        parcel.load().snapshotAt(),
-                        watch),
-                parcel.load().origin());
     }
 }

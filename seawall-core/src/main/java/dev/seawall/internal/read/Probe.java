@@ -4,6 +4,7 @@ import dev.seawall.Answer;
 import dev.seawall.internal.entry.Lease;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.redis.Watch;
+import dev.seawall.internal.runtime.Clock;
 import org.jspecify.annotations.Nullable;
 
 /** What Redis had to say about a key. */
@@ -19,11 +20,13 @@ public sealed interface Probe<V> {
      * No value. The caller may load, and may fill if it has a lease.
      *
      * @param watch reports the end of an open write
+     * @param markedAt when that write last marked the key, or {@link Clock#NEVER}
      * @param replacesValue whether there is a value after all, which is due for a reload
      */
-    record Missing<V>(@Nullable Lease lease, @Nullable Watch watch, boolean replacesValue) implements Probe<V> {
-        static <V> Missing<V> unleased(@Nullable Watch watch) {
-            return new Missing<>(null, watch, false);
+    record Missing<V>(@Nullable Lease lease, @Nullable Watch watch, long markedAt, boolean replacesValue)
+            implements Probe<V> {
+        static <V> Missing<V> unleased() {
+            return new Missing<>(null, null, Clock.NEVER, false);
         }
     }
 

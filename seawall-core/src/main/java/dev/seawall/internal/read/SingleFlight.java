@@ -22,7 +22,6 @@ import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +48,9 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
     private static final Duration POLL_WITH_PUSHES = Duration.ofMillis(500);
 
     private static final Duration POLL = Duration.ofMillis(20);
+
+    /** Most writes end within this time of their mark, and a load before that could not be stored. */
+    private static final Duration WAIT_FOR_WRITE = Duration.ofMillis(20);
 
     /** A waiter that keeps losing the race for the lease loads without one. */
     private static final int MAX_LEASES_AWAITED = 3;
@@ -115,6 +117,7 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
         /** By token. It also keeps the awaited watch alive, which the tracker holds only weakly. */
         private final Map<Long, Probe.Busy<V>> leasesAwaited = new HashMap<>();
 
+        private @Nullable Watch writeAwaited;
         private boolean missed;
         private boolean loadsItself;
 
@@ -200,13 +203,12 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
         }
 
         private CompletableFuture<Answer<V>> lead(Flight<V> flight) {
-            EntryReader<K, V>.Attempt reader = entries.attempt(call, request, backup -> noteBackup(flight, backup));
             return Futures.attempt(() -> {
                         // The last flight may have landed between this caller's local miss and now.
                         long now = clock.now();
                         Copy<V> landed = local.fresh(request.identity(), now, call.oldest(now, window()));
                         if (landed == null) {
-                            return pursue(flight, reader);
+                            return pursue(flight, entries.new Attempt(call, request, want(), flight));
                         }
                         hitTier = Counter.LOCAL_HITS;
                         local.land(flight, new Flight.Shared<>(landed, landed.originAt(now)));
@@ -225,17 +227,15 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
                     });
         }
 
-        private void noteBackup(Flight<V> flight, Optional<Copy<V>> backup) {
-            if (settings.degradation().servesStale()) {
-                backup.ifPresentOrElse(copy -> local.keep(flight, copy), () -> local.dropBackup(request.identity()));
+        private EntryReader.Want want() {
+            if (call.isInReadWriteTransaction()) {
+                return EntryReader.Want.SILENT_LEASE;
             }
+            return call.isPrivate() ? EntryReader.Want.NOTHING : EntryReader.Want.LEASE;
         }
 
         private CompletableFuture<Answer<V>> pursue(Flight<V> flight, EntryReader<K, V>.Attempt reader) {
-            EntryReader.Want want = call.isInReadWriteTransaction()
-                    ? EntryReader.Want.SILENT_LEASE
-                    : call.isPrivate() ? EntryReader.Want.NOTHING : EntryReader.Want.LEASE;
-            return reader.probe(want).thenCompose(probe -> {
+            return reader.probe().thenCompose(probe -> {
                 if (probe instanceof Probe.Hit<V> hit) {
                     local.keep(flight, hit.copy());
                     local.land(
@@ -247,13 +247,23 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
                     return awaitLease(flight, reader, busy);
                 }
                 if (probe instanceof Probe.Missing<V> missing) {
-                    if (want == EntryReader.Want.NOTHING) {
+                    long writeEndsBy = missing.markedAt() + WAIT_FOR_WRITE.toNanos();
+                    if (missing.watch() != null && clock.now() < writeEndsBy && mayAwaitWrite()) {
+                        writeAwaited = missing.watch();
+                        return sleep(writeAwaited.change(), writeEndsBy).thenCompose(woken -> pursue(flight, reader));
+                    }
+                    if (want() == EntryReader.Want.NOTHING) {
                         fills.noteUnleasedMiss(request);
                     }
                     return load(flight, missing.lease(), missing.watch());
                 }
                 return settings.degradation().refuseInOutage() ? failedFuture(refusal()) : load(flight, null, null);
             });
+        }
+
+        /** A key that is written all the time must still be read, so only one write is waited for. */
+        private boolean mayAwaitWrite() {
+            return writeAwaited == null && !call.isPrivate() && !batch.mayStall();
         }
 
         private CompletableFuture<Answer<V>> awaitLease(
@@ -289,19 +299,10 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
             flight.missed().complete(null);
             loadsItself = true;
             Miss<K> miss = new Miss<>(request, lease);
-            return batch.load(miss)
-                    .thenCompose(loaded -> call.resume(fills.settle(
-                                    miss, loaded, watch, settings.expiry().jitter()))
-                            .thenApply(share -> land(flight, loaded, share)))
-                    .exceptionallyCompose(failure -> fills.fail(call, miss, failure));
-        }
-
-        private Answer<V> land(Flight<V> flight, LoadExecutor.Loaded<V> loaded, Fills.Share<V> share) {
-            if (share.keep() && share.outcome() instanceof Flight.Shared<V> shared) {
-                local.keep(flight, shared.copy());
-            }
-            local.land(flight, share.outcome());
-            return loaded.answer();
+            return fills.givingUpOnFailure(miss, batch.load(miss).thenApply(loaded -> {
+                local.land(flight, fills.settle(flight, miss, loaded, watch));
+                return loaded.answer();
+            }));
         }
 
         /** Loads for this caller only. The lease, if any, is a silent one. */
@@ -313,16 +314,14 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
             }
             loadsItself = true;
             Miss<K> miss = new Miss<>(request, lease);
-            return batch.load(miss)
-                    .thenApply(loaded -> {
-                        if (lease != null && call.transaction != null) {
-                            fills.storeAfterCommit(call.transaction, request, loaded, lease);
-                        } else {
-                            request.generations().spare();
-                        }
-                        return loaded.answer();
-                    })
-                    .exceptionallyCompose(failure -> fills.fail(call, miss, failure));
+            return fills.givingUpOnFailure(miss, batch.load(miss).thenApply(loaded -> {
+                if (lease != null && call.transaction != null) {
+                    fills.storeAfterCommit(call.transaction, miss, loaded);
+                } else {
+                    fills.giveUp(miss);
+                }
+                return loaded.answer();
+            }));
         }
 
         private CompletableFuture<Void> sleep(CompletableFuture<?> news, long wakeAt) {

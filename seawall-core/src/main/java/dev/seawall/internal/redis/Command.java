@@ -17,6 +17,7 @@ public final class Command {
     private final Object[] arguments;
     private final @Nullable String secondKey;
     private final boolean replicated;
+    private final boolean watched;
 
     private Command(CommandType type, @Nullable Script script, String key, Object... arguments) {
         this.type = type;
@@ -25,9 +26,11 @@ public final class Command {
         this.arguments = arguments;
         secondKey = null;
         replicated = false;
+        watched = type == CommandType.GET || type == CommandType.HGETALL;
     }
 
-    private Command(Command original, @Nullable String secondKey, boolean replicated) {
+    private Command(Command original, @Nullable String secondKey, boolean replicated, boolean watched) {
+        this.watched = watched;
         type = original.type;
         script = original.script;
         key = original.key;
@@ -56,12 +59,17 @@ public final class Command {
 
     /** Gives a script a second key of the same slot. While that slot migrates, it can fail with {@code TRYAGAIN}. */
     public Command andKey(String second) {
-        return new Command(this, second, replicated);
+        return new Command(this, second, replicated, watched);
     }
 
     /** Makes a write fail, perhaps after it ran, unless the replicas of its primary acknowledge it. */
     public Command replicated() {
-        return new Command(this, secondKey, true);
+        return new Command(this, secondKey, true, watched);
+    }
+
+    /** For a script that ends in a read of its key whenever it returns exactly one item. Such a reply watches the key. */
+    public Command watched() {
+        return new Command(this, secondKey, replicated, true);
     }
 
     public boolean isReplicated() {
@@ -77,8 +85,9 @@ public final class Command {
         return script;
     }
 
-    boolean isWatched() {
-        return type == CommandType.GET || type == CommandType.HGETALL;
+    /** Returns whether Redis tracks the key after this reply. */
+    boolean isWatchedAfter(List<Object> reply) {
+        return watched && (script == null ? !reply.isEmpty() : reply.size() == 1);
     }
 
     AsyncCommand<byte[], byte[], List<Object>> encode(boolean withSource) {

@@ -68,7 +68,7 @@ public final class Failures {
         return serverError(failure) != null && !is(failure, "LOADING", "BUSY", "MASTERDOWN", "CLUSTERDOWN", "NOAUTH");
     }
 
-    static boolean isOutOfMemory(Throwable failure) {
+    public static boolean isOutOfMemory(Throwable failure) {
         String error = serverError(failure);
         return error != null && error.contains("OOM command not allowed");
     }

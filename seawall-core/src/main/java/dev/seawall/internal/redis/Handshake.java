@@ -91,7 +91,7 @@ final class Handshake {
         }
         Tracker tracker = new Tracker(invalidations);
         connection.listen(tracker);
-        // Not NOLOOP: it also hides the evictions that this connection's own commands set off.
+        // Not NOLOOP: a key that Redis evicts during a command of this connection would lose its tracking in silence.
         return connection
                 .send(Command.toServer(CommandType.CLIENT, "TRACKING", "ON"), ok -> new Terms(found, tracker))
                 .exceptionallyCompose(failure -> {

@@ -42,8 +42,7 @@ public final class Link {
                     .thenApply(items -> new Reply(this, sentAt, null, items));
         }
         return connection.send(command, items -> {
-            Watch watch =
-                    tracker != null && command.isWatched() && !items.isEmpty() ? tracker.arm(command.key()) : null;
+            Watch watch = tracker != null && command.isWatchedAfter(items) ? tracker.arm(command.key()) : null;
             return new Reply(this, sentAt, watch, items);
         });
     }

@@ -92,14 +92,12 @@ public final class Preloads<K, V> {
             return call.resume(lease.release()).thenApply(released -> Result.LEFT);
         }
         Miss<K> miss = new Miss<>(request, lease);
-        return batch.load(miss)
-                .thenCompose(loaded -> {
-                    // Nobody waits for this load, so its caller was free to reuse the key meanwhile.
-                    requests.unchanged(request);
-                    return call.resume(fills.settle(miss, loaded, null, spread));
-                })
-                .thenApply(share -> share.isStored() ? Result.STORED : Result.UNSTORED)
-                .exceptionallyCompose(failure -> fills.fail(call, miss, failure));
+        CompletableFuture<Boolean> stored = batch.load(miss).thenCompose(loaded -> {
+            // Nobody waits for this load, so its caller was free to reuse the key meanwhile.
+            requests.unchanged(request);
+            return call.resume(fills.store(miss, loaded, spread));
+        });
+        return fills.givingUpOnFailure(miss, stored).thenApply(taken -> taken ? Result.STORED : Result.UNSTORED);
     }
 
     /** A provisional value is due at once, and reloading it now would only give another. */

@@ -57,9 +57,9 @@ local function parse(bytes)
   return entry
 end
 
--- Whatever is not an entry reads as an empty one, and is overwritten.
-local function read()
-  local bytes = redis.pcall('GET', KEYS[1])
+-- Whatever is not an entry reads as an empty one, and is overwritten. A shortcut may have fetched the bytes.
+local function read(fetched)
+  local bytes = fetched or redis.pcall('GET', KEYS[1])
   if type(bytes) == 'string' then
     local sound, entry = pcall(parse, bytes)
     if sound then

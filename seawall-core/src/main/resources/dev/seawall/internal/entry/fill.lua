@@ -1,4 +1,5 @@
 -- A value is stored only under the lease that was taken before it was loaded.
+-- Returns the value's deadline after a read, which makes Redis track the key, or else nothing.
 local token, generation, shape, payload = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local ttlMillis, keepMillis, tombstoneMillis = tonumber(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[7])
 local staleMillis = keepMillis - ttlMillis
@@ -6,9 +7,9 @@ local staleMillis = keepMillis - ttlMillis
 local oldView, provisionalUntil = ARGV[8] ~= 'current', tonumber(ARGV[8]) or 0
 local OTHER_SHAPES = 3
 
-local entry = read()
+local entry = read(stored)
 if not leasedTo(entry, token) then
-  return 0
+  return {}
 end
 
 local values = {}
@@ -31,4 +32,5 @@ if oldView or tombstoneLeft > 0 then
 end
 table.insert(values, {generation = generation, shape = shape, deadline = deadline, payload = payload})
 save(filled, keepMillis)
+redis.call('EXISTS', KEYS[1])
 return deadline

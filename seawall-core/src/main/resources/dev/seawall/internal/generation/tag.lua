@@ -2,6 +2,11 @@
 -- The value is '1:<random>:<known since>:<last invalidated>', with ':new' after it until an entry depends on the tag.
 local action, random, keepMillis = ARGV[1], ARGV[2], tonumber(ARGV[3])
 
+-- Before any read, so that a new tag sends its own node no push.
+if action == 'read' then
+  redis.pcall('SET', KEYS[1], table.concat({1, random, now, 0, 'new'}, ':'), 'NX', 'PX', keepMillis)
+end
+
 local stored = redis.pcall('GET', KEYS[1])
 local generation, known, suffix
 if type(stored) == 'string' then
@@ -20,8 +25,11 @@ end
 
 if action == 'invalidate' then
   save(table.concat({1, random, known or now, now}, ':'), math.max(left, keepMillis))
-elseif action == 'create' and not known then
-  save(table.concat({1, random, now, 0, 'new'}, ':'), keepMillis)
+elseif action == 'read' then
+  if not known then
+    save(table.concat({1, random, now, 0, 'new'}, ':'), keepMillis)
+  end
+  return redis.call('GET', KEYS[1])
 elseif action == 'keep' and known and (isNew or left < keepMillis) then
   -- Twice what is needed, because every change is pushed to every reader.
   save(generation, 2 * keepMillis)

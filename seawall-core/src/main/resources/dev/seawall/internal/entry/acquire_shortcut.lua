@@ -1,0 +1,29 @@
+-- Does what acquire.lua would for no key, a lone tombstone and a lone value, before the cost of the entry prelude.
+-- SET NX GET reads without tracking the key, so a lease sends its own node no push. Redis 6 and a full Redis refuse it.
+do
+  local ends = ARGV[5] == '0' and 0 or now + ARGV[5]
+  local leased = struct.pack('>BI6c8I6c4', 0xE5, now, ARGV[1], ends, ARGV[2] ~= '' and ARGV[2] or ARGV[8])
+  local stored = redis.pcall('SET', KEYS[1], leased, 'NX', 'GET', 'PX', ARGV[6])
+  if not stored then
+    return {leased, now}
+  elseif type(stored) == 'string' then
+    local flags = stored:byte(1)
+    local tombstone = flags == 0xE3 and 7 or flags == 0xEB and stored:sub(8, 9) == '\0\1'
+        and stored:sub(18, 23) == '\0\0\0\0\0\0' and 23
+    if #stored == tombstone and struct.unpack('>I6', stored, 2) < now + 600000 then
+      leased = '\231' .. stored:sub(2, 7) .. leased:sub(8)
+      redis.call('SET', KEYS[1], leased, 'KEEPTTL')
+      redis.call('PEXPIRE', KEYS[1], ARGV[6], 'GT')
+      return {leased, now}
+    end
+    local header = flags == 0xE0 and 1 or tombstone
+    if header and #stored >= header + 14 and ARGV[4] == '0' then
+      local generation, shape, deadline = struct.unpack('>c4c4I6', stored, header + 1)
+      if generation == ARGV[2] and shape == ARGV[3] and deadline > now then
+        redis.call('EXISTS', KEYS[1])
+        return stored
+      end
+    end
+  end
+end
+
