@@ -1,5 +1,7 @@
 package dev.seawall.internal.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Futures;
@@ -10,6 +12,7 @@ import io.lettuce.core.api.push.PushListener;
 import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -44,6 +47,9 @@ final class Connection {
     private final AtomicLong answered = new AtomicLong();
     private final AtomicReference<@Nullable Throwable> closedBy = new AtomicReference<>();
     private final CompletableFuture<Void> released = new CompletableFuture<>();
+
+    /** Set when a reply has gone missing, so that those behind it belong to other commands. */
+    private volatile boolean outOfStep;
 
     // Only the timer touches these.
     private long answeredAtLastTick;
@@ -100,6 +106,26 @@ final class Connection {
                 .thenCompose(reply -> reply);
     }
 
+    /**
+     * Logs in again. From 7.2 on, Redis drops its refusal of a login if it has other replies to send, and every later
+     * reply would then answer the wrong command. A {@code PING} right behind the login shows that.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed, not dropped.
+    CompletableFuture<Void> logIn(Login login) {
+        return send(Command.toServer(CommandType.PING), pong -> {
+                    CompletableFuture<Void> loggedIn = send(login.asCommand(), reply -> {
+                        if (!Arrays.equals((byte[]) reply.get(0), "OK".getBytes(UTF_8))) {
+                            outOfStep = true;
+                            close(new RedisUnavailableException("it gave no answer to a new login"));
+                        }
+                        return null;
+                    });
+                    Futures.detach(send(Command.toServer(CommandType.PING)));
+                    return loggedIn;
+                })
+                .thenCompose(loggedIn -> loggedIn);
+    }
+
     private <T> CompletableFuture<T> dispatch(
             AsyncCommand<byte[], byte[], List<Object>> command, Function<List<Object>, T> onReply) {
         if (!isOpen() || sent.get() - answered.get() >= MAX_IN_FLIGHT) {
@@ -110,6 +136,9 @@ final class Connection {
         // Attached before the dispatch: afterwards, a fast reply would run it on this thread, out of order.
         CompletableFuture<T> reply = command.handle((items, failure) -> {
             answered.incrementAndGet();
+            if (outOfStep) {
+                throw new CompletionException(closedBy.get());
+            }
             if (failure != null) {
                 // Lettuce cancels what is in flight on a closed connection, which says nothing of the cause.
                 Throwable reason = failure instanceof CancellationException ? closedBy.get() : null;

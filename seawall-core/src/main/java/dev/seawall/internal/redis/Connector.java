@@ -131,7 +131,7 @@ final class Connector {
         return credentials
                 .current()
                 .thenCompose(login -> connect.apply(login).thenApply(connection -> {
-                    credentials.track(connection, login);
+                    credentials.track(connection, login, connect);
                     return connection;
                 }));
     }

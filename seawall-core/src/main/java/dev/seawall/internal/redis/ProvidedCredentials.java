@@ -19,6 +19,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +42,7 @@ final class ProvidedCredentials implements Credentials {
     private final Clock clock;
     private final ExecutorService executor;
     private final Disposable stream;
-    private final Map<Connection, Login> loggedIn = new ConcurrentHashMap<>();
+    private final Map<Connection, Session> loggedIn = new ConcurrentHashMap<>();
     private final AtomicReference<@Nullable CompletableFuture<Login>> asking = new AtomicReference<>();
     private final AtomicBoolean changed = new AtomicBoolean();
     private final AtomicBoolean failing = new AtomicBoolean();
@@ -49,6 +50,8 @@ final class ProvidedCredentials implements Credentials {
     // Only the timer touches these.
     private long renewedAt;
     private CompletableFuture<Void> renewal = Futures.done();
+
+    private record Session(Login login, Function<Login, CompletableFuture<Connection>> connect) {}
 
     ProvidedCredentials(RedisCredentialsProvider provider, Clock clock, Threads threads) {
         this.provider = provider;
@@ -103,8 +106,8 @@ final class ProvidedCredentials implements Credentials {
     }
 
     @Override
-    public void track(Connection connection, Login login) {
-        loggedIn.put(connection, login);
+    public void track(Connection connection, Login login, Function<Login, CompletableFuture<Connection>> connect) {
+        loggedIn.put(connection, new Session(login, connect));
     }
 
     private void renewIfDue() {
@@ -119,16 +122,22 @@ final class ProvidedCredentials implements Credentials {
         }
     }
 
-    /** Redis keeps a connection's earlier login if it refuses the new one. */
     private CompletableFuture<Void> logInAgain(Login login) {
         return Futures.all(loggedIn.entrySet().stream()
-                .filter(entry -> !login.isEmpty() && !entry.getValue().equals(login))
-                .map(Map.Entry::getKey)
-                .map(connection -> connection
-                        .send(login.asCommand())
-                        .thenRun(() -> loggedIn.replace(connection, login))
-                        .exceptionallyCompose(failure -> connection.isOpen() ? failedFuture(failure) : Futures.done()))
+                .filter(entry -> !login.isEmpty() && !entry.getValue().login().equals(login))
+                .map(entry -> logInAgain(
+                        entry.getKey(), new Session(login, entry.getValue().connect())))
                 .toList());
+    }
+
+    /** The login is first tried on a new connection, because a {@linkplain Connection#logIn refusal can end a busy one}. */
+    private CompletableFuture<Void> logInAgain(Connection connection, Session session) {
+        return session.connect()
+                .apply(session.login())
+                .thenAccept(Connection::close)
+                .thenCompose(accepted -> connection.logIn(session.login()))
+                .thenRun(() -> loggedIn.replace(connection, session))
+                .exceptionallyCompose(failure -> connection.isOpen() ? failedFuture(failure) : Futures.done());
     }
 
     private void report(@Nullable Throwable failure) {

@@ -4,12 +4,14 @@ import static dev.seawall.support.Fleet.awaitRedis;
 import static dev.seawall.support.Fleet.rows;
 import static dev.seawall.support.Servers.info;
 import static dev.seawall.support.TwoNodes.patient;
+import static java.time.Duration.ofDays;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Hold;
 import dev.seawall.support.Logs;
@@ -20,6 +22,7 @@ import dev.seawall.testkit.RedisServer;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -101,7 +104,7 @@ class CredentialsTest {
         TwoNodes nodes = new TwoNodes(fleet, fleet.builder().credentials(streaming(tokens.asFlux()))).warm();
 
         tokens.tryEmitNext(RedisCredentials.just("second", "s3cret")).orThrow();
-        await().atMost(ofSeconds(10)).until(() -> connectionsOf("second") == 2);
+        await().atMost(ofSeconds(10)).until(() -> connectionsOf("first") == 0 && connectionsOf("second") == 2);
         fleet.redis().call("ACL", "DELUSER", "first");
 
         nodes.write(1, "new");
@@ -119,21 +122,57 @@ class CredentialsTest {
         Seawall node = fleet.node(ticker.drive(patient(fleet.builder()).credentials(provider)));
         password = "s3cret-too-early";
 
-        for (int renewal = 1; renewal <= 2; renewal++) {
-            long refusals = renewal;
-            ticker.advance(ofSeconds(30));
-            await().until(() -> info(fleet.redis(), "errorstat_WRONGPASS") == refusals);
-        }
+        ticker.advanceUntil(ofSeconds(30), () -> info(fleet.redis(), "errorstat_WRONGPASS") >= 2);
+        assertThat(log.with("is renewed")).isEmpty();
         allow(fleet.redis(), "shop", password);
-        ticker.advance(ofSeconds(30));
 
-        await().until(() -> !log.with("is renewed").isEmpty());
+        ticker.advanceUntil(ofSeconds(30), () -> !log.with("is renewed").isEmpty());
         assertThat(node.stats().usingRedis()).isTrue();
         assertThat(log.at("WARN"))
                 .singleElement()
                 .asString()
                 .contains("WRONGPASS")
                 .doesNotContain("s3cret");
+    }
+
+    @Test
+    void refusedRenewalsOnABusyConnectionGiveNoCallerAnothersReply() {
+        Ticker ticker = new Ticker();
+        allow(fleet.redis(), "shop", password);
+        Seawall node = fleet.node(ticker.drive(patient(fleet.builder()).credentials(provider)));
+        SeawallCache<Long, String> cache =
+                rows(node).maxLocalBytes(1).ttl(ofDays(365)).build(id -> "row " + id);
+        Map<Long, String> rows = cache.getAll(TwoNodes.IDS);
+        password = "s3cret-too-early";
+        CompletableFuture<Void> reads = fleet.run(() -> {
+            while (asked.get() < 20) {
+                assertThat(cache.getAll(TwoNodes.IDS)).isEqualTo(rows);
+            }
+        });
+
+        ticker.advanceUntil(ofSeconds(30), reads::isDone);
+
+        reads.join();
+        assertThat(log.with("cannot be used")).isEmpty();
+    }
+
+    @Test
+    void aLoginThatGetsNoAnswerEndsItsConnection() {
+        Ticker ticker = new Ticker();
+        allow(fleet.redis(), "shop", password);
+        StandIn redis = fleet.own(
+                new StandIn(fleet.redis()).answering(words -> words.get(0).equals("AUTH") ? "" : null));
+        Seawall node = fleet.node(
+                ticker.drive(patient(Seawall.builder().redis(redis.uri())).credentials(provider)));
+        password = "s3cret-1";
+        allow(fleet.redis(), "shop", password);
+
+        ticker.advance(ofSeconds(30));
+
+        await().until(() -> !log.with("cannot be used").isEmpty());
+        awaitRedis(node);
+        assertThat(log.at("WARN")).singleElement().asString().contains("no answer to a new login");
+        assertThat(log.at("ERROR")).isEmpty();
     }
 
     @Test
