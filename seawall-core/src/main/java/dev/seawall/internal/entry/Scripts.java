@@ -13,7 +13,7 @@ final class Scripts {
 
     /** The shortcut settles the common case, and returns before the prelude has made its functions. */
     static Script onEntry(String shortcut, String file) {
-        return Script.timed(Scripts.class, shortcut, "entry.lua", file);
+        return Script.timed(Scripts.class, "time_at.lua", shortcut, "entry.lua", file);
     }
 
     static byte[] bytes(long number) {

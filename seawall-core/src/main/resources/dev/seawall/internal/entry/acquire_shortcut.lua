@@ -10,19 +10,17 @@ do
     local flags = stored:byte(1)
     local tombstone = flags == 0xE3 and 7 or flags == 0xEB and stored:sub(8, 9) == '\0\1'
         and stored:sub(18, 23) == '\0\0\0\0\0\0' and 23
-    if #stored == tombstone and struct.unpack('>I6', stored, 2) < now + 600000 then
+    if #stored == tombstone and timeAt(stored, 2) < now + 600000 then
       leased = '\231' .. stored:sub(2, 7) .. leased:sub(8)
       redis.call('SET', KEYS[1], leased, 'KEEPTTL')
       redis.call('PEXPIRE', KEYS[1], ARGV[6], 'GT')
       return {leased, now}
     end
     local header = flags == 0xE0 and 1 or tombstone
-    if header and #stored >= header + 14 and ARGV[4] == '0' then
-      local generation, shape, deadline = struct.unpack('>c4c4I6', stored, header + 1)
-      if generation == ARGV[2] and shape == ARGV[3] and deadline > now then
-        redis.call('EXISTS', KEYS[1])
-        return stored
-      end
+    if header and #stored >= header + 14 and ARGV[4] == '0' and stored:sub(header + 1, header + 8) == ARGV[2] .. ARGV[3]
+        and timeAt(stored, header + 9) > now then
+      redis.call('EXISTS', KEYS[1])
+      return stored
     end
   end
 end

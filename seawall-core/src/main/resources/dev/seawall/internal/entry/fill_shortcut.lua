@@ -7,9 +7,9 @@ if not stored then
 elseif type(stored) ~= 'string' then
   stored = nil
 elseif ARGV[8] == 'current' and #stored == 25 and stored:sub(8, 15) == ARGV[1] then
-  local flags, quiet = struct.unpack('>BI6', stored)
+  local flags = stored:byte(1)
   local header, keepMillis = '\224', ARGV[6]
-  local tombstoneLeft = flags == 0xE7 and quiet + ARGV[7] - now or 0
+  local tombstoneLeft = flags == 0xE7 and timeAt(stored, 2) + ARGV[7] - now or 0
   if tombstoneLeft > 0 then
     header, keepMillis = '\227' .. stored:sub(2, 7), math.max(keepMillis, tombstoneLeft)
   end

@@ -5,7 +5,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.seawall.support.Servers;
 import dev.seawall.testkit.FaultProxy;
 import dev.seawall.testkit.RedisCluster;
 import dev.seawall.testkit.RedisServer;
@@ -59,6 +61,35 @@ class PlatformFactsTest {
             writer.eval("return redis.call('APPEND', KEYS[1], 'x')", INTEGER, KEY);
             assertThat(pushesSoFar(reader)).containsExactly("k");
         }
+    }
+
+    @Test
+    void aScriptThatEndsInAReadTracksItsKey() {
+        RedisServer redis = own(RedisServer.start());
+        RedisCommands<String, String> reader = tracking(redis);
+        reader.eval("redis.call('SET', KEYS[1], 'v') return redis.call('EXISTS', KEYS[1])", INTEGER, KEY);
+        assertThat(pushesSoFar(reader)).isEmpty();
+
+        redis.call("DEL", "k");
+
+        assertThat(pushesSoFar(reader)).containsExactly("k");
+    }
+
+    @Test
+    void withNoloopAnEvictionDuringAnOwnCommandEndsTrackingInSilence() {
+        RedisServer redis = own(RedisServer.start("--maxmemory", "8mb", "--maxmemory-policy", "volatile-lru"));
+        assumeFalse(Servers.isRedis6(redis));
+        RedisCommands<String, String> reader = tracking(redis);
+        reader.clientTracking(TrackingArgs.Builder.enabled().noloop());
+        redis.call("SET", "k", "old", "EX", "1000");
+        reader.get("k");
+
+        reader.eval("redis.call('SETRANGE', 'big', 16000000, 'x') return 0", INTEGER);
+        reader.del("big");
+        assertThat(redis.call("GET", "k")).isNull();
+        redis.call("SET", "k", "new");
+
+        assertThat(pushesSoFar(reader)).isEmpty();
     }
 
     @Test
