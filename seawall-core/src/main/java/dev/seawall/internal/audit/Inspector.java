@@ -85,7 +85,7 @@ public final class Inspector<K, V> {
 
     private CompletableFuture<@Nullable Stored> look(Request<K> request, long generationSince) {
         String key = request.address().redisKey();
-        if (journal.withholds(key, request.generations())) {
+        if (journal.withholds(key, request.generations()) || journal.endInFlight(key) != null) {
             return completedFuture(null);
         }
         CompletableFuture<@Nullable Stored> stored = redis.ask(Command.get(key))

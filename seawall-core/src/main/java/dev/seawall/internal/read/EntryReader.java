@@ -139,7 +139,7 @@ public final class EntryReader<K, V> {
         CompletableFuture<Probe<V>> probe() {
             boolean expectsValue = !asked && hits.isLong() && !local.changedLately(request.identity());
             asked = true;
-            return probe(want == Want.NOTHING || want == Want.REFRESH || expectsValue, null /*ENDINFLIGHT*/, 0);
+            return probe(want == Want.NOTHING || want == Want.REFRESH || expectsValue, journal.endInFlight(key), 0);
         }
 
         /** {@code ownEnd} is the end of a write on this node, which this read may overtake on its way to Redis. */

@@ -52,6 +52,9 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
     /** Most writes end within this time of their mark, and a load before that could not be stored. */
     private static final Duration WAIT_FOR_WRITE = Duration.ofMillis(20);
 
+    /** A write that has been open for this long is not about to end. */
+    private static final Duration LONG_WRITE = Duration.ofMillis(250);
+
     /** A waiter that keeps losing the race for the lease loads without one. */
     private static final int MAX_LEASES_AWAITED = 3;
 
@@ -247,10 +250,10 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
                     return awaitLease(flight, reader, busy);
                 }
                 if (probe instanceof Probe.Missing<V> missing) {
-                    long writeEndsBy = missing.markedAt() + WAIT_FOR_WRITE.toNanos();
-                    if (missing.watch() != null && clock.now() < writeEndsBy && mayAwaitWrite()) {
+                    if (missing.watch() != null && mayAwaitWrite(missing.markedAt())) {
                         writeAwaited = missing.watch();
-                        return sleep(writeAwaited.change(), writeEndsBy).thenCompose(woken -> pursue(flight, reader));
+                        return sleep(writeAwaited.change(), clock.now() + WAIT_FOR_WRITE.toNanos())
+                                .thenCompose(woken -> pursue(flight, reader));
                     }
                     if (want() == EntryReader.Want.NOTHING) {
                         fills.noteUnleasedMiss(request);
@@ -262,8 +265,11 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
         }
 
         /** A key that is written all the time must still be read, so only one write is waited for. */
-        private boolean mayAwaitWrite() {
-            return writeAwaited == null && !call.isPrivate() && !batch.mayStall();
+        private boolean mayAwaitWrite(long markedAt) {
+            return writeAwaited == null
+                    && clock.now() - markedAt < LONG_WRITE.toNanos()
+                    && !call.isPrivate()
+                    && !batch.mayStall();
         }
 
         private CompletableFuture<Answer<V>> awaitLease(

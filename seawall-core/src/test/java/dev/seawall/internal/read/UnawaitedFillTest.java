@@ -116,6 +116,7 @@ class UnawaitedFillTest {
     @Test
     void aReaderThatMeetsAYoungMarkWaitsForTheWriteToEnd() {
         cache.get(0L);
+        Fleet.awaitHeartbeat(node);
         ticker.stop();
         CompletableFuture<String> read = other.write(1L, () -> {
                     CompletableFuture<String> waiting = cache.getAsync(1L);
