@@ -23,71 +23,31 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** Keeps one {@link ShardHeartbeat} going per primary. All but the public methods runs on the timer. */
+/** Keeps one {@link ShardHeartbeat} going per primary. Only its public methods may be called off the timer. */
 public final class Membership {
-    /** A node that has been silent for this long is no longer expected back with a journal. */
-    static final Duration DEAD_AFTER = Duration.ofMinutes(1);
+    private final Redis redis;
+    private final Journal journal;
+    private final Generations generations;
+    private final Clock clock;
+    private final Timer timer;
+    private final Keyspace keyspace;
+    private final LocalMember self;
+    private final Rosters rosters;
 
-    private static final int MAX_MISSED = 4096;
-    private static final Duration SLOWEST = Duration.ofMillis(250);
-    private static final Duration FASTEST = Duration.ofMillis(5);
-    private static final int BEATS_PER_WINDOW = 4;
-
-    final Redis redis;
-    final Journal journal;
-    final Generations generations;
-    final Clock clock;
-    final Timer timer;
-    final String keyPrefix;
-    final Duration replayWait;
-
-    /** The members last seen under each key. They outlive a link, to be relisted after a failover. */
-    final Map<String, ShardHeartbeat.Roster> rosters = Caffeine.newBuilder()
-            .maximumSize(1024)
-            .executor(Runnable::run)
-            .<String, ShardHeartbeat.Roster>build()
-            .asMap();
-
-    /** The members that a list has lately stopped naming. If that is because it was lost, they may only be cut off. */
-    final Map<String, Boolean> missed;
-
-    volatile String node;
-
-    private final Tokens tokens;
-    private final Supplier<OptionalLong> oldestWrite;
     private final Map<Link, ShardHeartbeat> byLink = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> firstServing = new CompletableFuture<>();
-    private final AtomicLong periodNanos = new AtomicLong(SLOWEST.toNanos());
     private volatile int liveNodes = 1;
     private volatile long allServedAt;
 
-    public Membership(
-            Redis redis,
-            Journal journal,
-            Generations generations,
-            Clock clock,
-            Timer timer,
-            Tokens tokens,
-            Keyspace keyspace,
-            Duration replayWait,
-            Supplier<OptionalLong> oldestWrite) {
-        this.oldestWrite = oldestWrite;
+    public Membership(Redis redis, Journal journal, Generations generations, Clock clock, Timer timer, Tokens tokens, Keyspace keyspace, Duration replayWait, Supplier<OptionalLong> oldestWrite) {
         this.redis = redis;
         this.journal = journal;
         this.generations = generations;
         this.clock = clock;
         this.timer = timer;
-        this.tokens = tokens;
-        node = tokens.nextText();
-        this.replayWait = replayWait;
-        keyPrefix = keyspace.members();
-        missed = Caffeine.newBuilder()
-                .maximumSize(MAX_MISSED)
-                .expireAfterWrite(DEAD_AFTER)
-                .ticker(clock::now)
-                .executor(Runnable::run)
-                .<String, Boolean>build()
-                .asMap();
+        this.keyspace = keyspace;
+        self = new LocalMember(replayWait, oldestWrite, clock, tokens);
+        rosters = new Rosters(clock);
     }
 
     /** Called on the timer when the links have changed. */
@@ -102,8 +62,8 @@ public final class Membership {
         });
         for (Link link : links) {
             if (!byLink.containsKey(link)) {
-                ShardHeartbeat heartbeat =
-                        new ShardHeartbeat(this, link, firstServing.isDone() || journal.undelivered() > 0);
+                boolean reconnected = firstServing.isDone() || journal.undelivered() > 0;
+                ShardHeartbeat heartbeat = new ShardHeartbeat(link, reconnected, self, rosters, keyspace, redis, journal, generations, clock, timer, this::onServing);
                 byLink.put(link, heartbeat);
                 heartbeat.beat();
             }
@@ -112,7 +72,7 @@ public final class Membership {
 
     /** Beats often enough for local copies to stay within this window. */
     public void keepUpWith(Duration window) {
-        periodNanos.accumulateAndGet(Math.max(FASTEST.toNanos(), window.toNanos() / BEATS_PER_WINDOW), Math::min);
+        self.keepUpWith(window);
         timer.execute(() -> byLink.values().forEach(ShardHeartbeat::hurry));
     }
 
@@ -138,7 +98,7 @@ public final class Membership {
 
     /** Takes a new name, since several processes may be restored from one checkpoint. No link may be open. */
     public void rename() {
-        node = tokens.nextText();
+        self.rename();
     }
 
     /** Completes with whether every node has reported that the writes which were open this long ago have ended. */
@@ -159,30 +119,13 @@ public final class Membership {
                 .toList());
     }
 
-    /** Returns how long ago every primary had last vouched for this node's copies, or else how long ago the node started. */
+    /** Returns how long ago every primary had last answered a heartbeat that allowed reads, or else how long ago the node started. */
     public Duration age() {
         long servedAt = allServedAt;
         return Duration.ofNanos(clock.now() - servedAt);
     }
 
-    void noteMissing(ShardHeartbeat.Roster before, ShardHeartbeat.Roster after) {
-        Set<String> listed = new HashSet<>(after.nodes());
-        before.nodes().stream().filter(member -> !listed.contains(member)).forEach(member -> missed.put(member, true));
-    }
-
-    /** Returns the age of this node's oldest open write, or -1. */
-    long oldestWriteMillis() {
-        return oldestWrite.get().stream()
-                .map(begunAt -> NANOSECONDS.toMillis(clock.now() - begunAt))
-                .findAny()
-                .orElse(-1);
-    }
-
-    long periodNanos() {
-        return periodNanos.get();
-    }
-
-    void served(int live) {
+    private void onServing(int live) {
         liveNodes = Math.max(1, live);
         generations.readUnlessWatched();
         if (redis.trustsEveryPrimary()) {

@@ -1,5 +1,9 @@
 package dev.seawall.internal.recovery;
 
+import dev.seawall.internal.redis.Keyspace;
+import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Timer;
+
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.internal.generation.Generations;
@@ -16,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -37,11 +42,20 @@ final class ShardHeartbeat {
     private static final Duration STEP_DOWN = Duration.ofSeconds(5);
     private static final long NO_WATERMARK = -1;
     private static final long UNSEEN_WATERMARK = -2;
+    private static final String NO_ROSTER_WANTED = "-";
 
-    private final Membership fleet;
     private final Link link;
+    private final LocalMember self;
+    private final Rosters rosters;
+    private final Keyspace keyspace;
+    private final Redis redis;
+    private final Journal journal;
+    private final Generations generations;
+    private final Clock clock;
+    private final Timer timer;
+    private final IntConsumer onServing;
 
-    private Standing standing;
+    private State state;
     private int slot = -1;
     private int slotCeiling = Integer.MAX_VALUE;
     private long ceilingSetAt = Clock.NEVER;
@@ -50,6 +64,8 @@ final class ShardHeartbeat {
     private int rewinds;
     private boolean replayed;
     private boolean flushing;
+    private boolean relists;
+    private String sentRosterVersion = "";
     private String ackedRound = "";
     private String clearedRound = "";
     private boolean stopped;
@@ -57,12 +73,8 @@ final class ShardHeartbeat {
     private long servedAt = Clock.NEVER;
     private CompletableFuture<Void> pause = Futures.done();
 
-    /** The members of a shard, and the token that changes with them. */
-    record Roster(String version, List<String> nodes) {
-        static final Roster NONE = new Roster("", List.of());
-    }
-
-    private enum Standing {
+    /** The script knows these by name. */
+    private enum State {
         /** The node has just started. */
         NEW,
         /** The node was cut off, and has a new link. */
@@ -74,25 +86,40 @@ final class ShardHeartbeat {
         LEFT
     }
 
-    private record Answer(String verdict, long redisMillis, String round, long watermark, int live, Roster roster) {
+    /**
+     * What the script returned.
+     *
+     * @param wantsMembers whether the shard waits for a node to relist the members that it knew
+     * @param isFullRoster whether {@code roster} lists all members, or the changes since the version that was sent
+     */
+    private record Answer(String verdict, long redisMillis, String round, long watermark, int live, boolean wantsMembers, String rosterVersion, boolean isFullRoster, List<String> roster) {
         static Answer of(Reply reply) {
-            List<String> nodes = IntStream.range(6, reply.items().size())
-                    .mapToObj(reply::text)
-                    .toList();
             return new Answer(
                     reply.text(0),
                     reply.integer(1),
                     reply.text(2),
                     reply.integer(3),
                     (int) reply.integer(4),
-                    new Roster(reply.text(5), nodes));
+                    reply.integer(5) == 1,
+                    reply.text(6),
+                    reply.integer(7) == 1,
+                    IntStream.range(8, reply.items().size()).mapToObj(reply::text).toList());
         }
     }
 
-    ShardHeartbeat(Membership fleet, Link link, boolean back) {
-        this.fleet = fleet;
+    /** {@code onServing} gets the number of live nodes, after each heartbeat that allows reads. */
+    ShardHeartbeat(Link link, boolean reconnected, LocalMember self, Rosters rosters, Keyspace keyspace, Redis redis, Journal journal, Generations generations, Clock clock, Timer timer, IntConsumer onServing) {
         this.link = link;
-        standing = link.inheritedSlots() ? Standing.MOVED : back ? Standing.BACK : Standing.NEW;
+        this.self = self;
+        this.rosters = rosters;
+        this.keyspace = keyspace;
+        this.redis = redis;
+        this.journal = journal;
+        this.generations = generations;
+        this.clock = clock;
+        this.timer = timer;
+        this.onServing = onServing;
+        state = link.inheritedSlots() ? State.MOVED : reconnected ? State.BACK : State.NEW;
     }
 
     void beat() {
@@ -100,7 +127,7 @@ final class ShardHeartbeat {
             return;
         }
         chooseKey();
-        long watermark = fleet.journal.watermark();
+        long watermark = journal.watermark();
         CompletableFuture<Reply> heartbeat = link.send(command(watermark));
         Futures.detach(heartbeat
                 .thenCombine(link.checkSlots(), (reply, checked) -> reply)
@@ -116,12 +143,17 @@ final class ShardHeartbeat {
                             }
                             return null;
                         },
-                        fleet.timer)
+                        timer)
                 .exceptionally(bug -> {
                     Bugs.report(bug);
                     link.close(bug);
                     return null;
                 }));
+    }
+
+    private void beatAfter(long nanos) {
+        pause = timer.delay(nanos);
+        Futures.detach(pause.thenRunAsync(this::beat, timer));
     }
 
     /** Cuts the pause before the next beat short. */
@@ -135,9 +167,9 @@ final class ShardHeartbeat {
 
     CompletableFuture<Void> leave() {
         stop();
-        standing = Standing.LEFT;
-        return replayed && fleet.journal.undelivered() == 0
-                ? Futures.settled(link.send(command(fleet.journal.watermark())))
+        state = State.LEFT;
+        return replayed && journal.undelivered() == 0
+                ? Futures.settled(link.send(command(journal.watermark())))
                 : Futures.done();
     }
 
@@ -151,10 +183,10 @@ final class ShardHeartbeat {
 
     CompletableFuture<Boolean> writesAreDelivered(long begunBy) {
         Stream<Object> times =
-                Stream.of(NANOSECONDS.toMillis(fleet.clock.now() - begunBy), Membership.DEAD_AFTER.toMillis());
+                Stream.of(NANOSECONDS.toMillis(clock.now() - begunBy), Rosters.DEAD_AFTER.toMillis());
         return link.send(WRITES_DELIVERED.on(
                         key,
-                        Stream.concat(times, fleet.missed.keySet().stream()).toArray()))
+                        Stream.concat(times, rosters.missing().stream()).toArray()))
                 .handle((reply, failure) -> failure == null && reply.integer(0) == 1);
     }
 
@@ -165,90 +197,86 @@ final class ShardHeartbeat {
 
     private void chooseKey() {
         int highest = link.slotBelow(slotCeiling);
-        if (highest < 0 || fleet.clock.now() - ceilingSetAt > STEP_DOWN.toNanos()) {
+        if (highest < 0 || clock.now() - ceilingSetAt > STEP_DOWN.toNanos()) {
             slotCeiling = Integer.MAX_VALUE;
             highest = link.slotBelow(slotCeiling);
         }
         if (highest != slot && highest >= 0) {
-            fleet.noteMissing(roster(), Roster.NONE);
+            rosters.abandon(key);
             slot = highest;
-            key = fleet.redis.keyInSlot(fleet.keyPrefix, slot);
+            key = redis.keyInSlot(keyspace.members(), slot);
             storedWatermark = UNSEEN_WATERMARK;
-            standing = standing == Standing.SERVING ? Standing.MOVED : standing;
+            state = state == State.SERVING ? State.MOVED : state;
         }
     }
 
     private Command command(long watermark) {
-        Roster roster = roster();
+        // A node that has yet to replay cannot use the answer.
+        sentRosterVersion = replayed || stayedConnected() ? rosters.version(key) : NO_ROSTER_WANTED;
         List<Object> arguments = new ArrayList<>(List.of(
-                fleet.node,
-                standing.name().toLowerCase(Locale.ROOT),
+                self.name(),
+                state.name().toLowerCase(Locale.ROOT),
                 link.server().runId(),
-                NANOSECONDS.toMillis(fleet.clock.now() - link.server().startedBy()),
+                NANOSECONDS.toMillis(clock.now() - link.server().startedBy()),
                 storedWatermark,
                 watermark,
                 ackedRound,
                 clearedRound,
-                roster.version(),
-                fleet.replayWait.toMillis(),
-                fleet.oldestWriteMillis()));
-        if (!isUnbroken()) {
-            arguments.addAll(roster.nodes());
+                sentRosterVersion,
+                self.replayWait().toMillis(),
+                self.oldestWriteMillis()));
+        if (relists) {
+            arguments.addAll(rosters.members(key));
         }
         return SCRIPT.on(key, arguments.toArray());
     }
 
-    private Roster roster() {
-        return fleet.rosters.getOrDefault(key, Roster.NONE);
-    }
-
-    private boolean isUnbroken() {
-        return standing == Standing.SERVING || standing == Standing.MOVED;
+    private boolean stayedConnected() {
+        return state == State.SERVING || state == State.MOVED;
     }
 
     private void onAnswer(Answer answer, long sentAt, long sentWatermark) {
         if (answer.verdict().equals("newer")) {
-            standAside();
+            onNewerFormat();
             return;
         }
         newerFormat = false;
+        relists = answer.wantsMembers();
         checkWatermark(answer.watermark(), sentWatermark);
         boolean settled = answer.verdict().equals("trust");
-        boolean usable = !fleet.generations.hasNewerFormat();
+        boolean usable = !generations.hasNewerFormat();
         if (usable && replayed && (settled || answer.verdict().equals("witness"))) {
             serve(answer, sentAt);
         } else {
             link.distrust();
-            standing = Standing.WAITING;
+            state = State.WAITING;
         }
         if (answer.verdict().equals("clear")) {
             clear(answer.round());
         }
-        boolean calm = !usable || (settled && standing == Standing.SERVING);
-        pause = fleet.timer.delay(calm ? fleet.periodNanos() : Math.min(fleet.periodNanos(), ROUND_PERIOD.toNanos()));
-        Futures.detach(pause.thenRunAsync(this::beat, fleet.timer));
+        boolean steady = !usable || (settled && state == State.SERVING);
+        beatAfter(steady ? self.periodNanos() : Math.min(self.periodNanos(), ROUND_PERIOD.toNanos()));
         if (!replayed
-                || fleet.journal.undelivered() > 0
+                || journal.undelivered() > 0
                 || (!settled && !answer.round().equals(ackedRound))) {
             flush(answer.round());
         }
     }
 
-    /** A later version keeps the members, so this node cannot tell what the shard lacks. It only sends its own writes. */
-    private void standAside() {
+    /** A later version owns the members hash, so this node cannot tell what the shard lacks. It only sends its own writes. */
+    private void onNewerFormat() {
         if (!newerFormat) {
             newerFormat = true;
             log.error(Generations.NEWER_FORMAT, key);
-            if (!isUnbroken()) {
-                fleet.journal.rewind(link, NO_WATERMARK);
+            if (!stayedConnected()) {
+                journal.rewind(link, NO_WATERMARK);
             }
         }
         link.distrust();
-        standing = Standing.WAITING;
+        state = State.WAITING;
         storedWatermark = UNSEEN_WATERMARK;
-        pause = fleet.timer.delay(fleet.periodNanos());
-        Futures.detach(pause.thenRunAsync(this::beat, fleet.timer));
-        if (fleet.journal.undelivered() > 0) {
+        beatAfter(self.periodNanos());
+        if (journal.undelivered() > 0) {
             flush("");
         }
     }
@@ -258,11 +286,11 @@ final class ShardHeartbeat {
             storedWatermark = sent;
             return;
         }
-        // Behind an unbroken connection is the same process, which can have lost the hash but no write.
-        if (isUnbroken() && (found == NO_WATERMARK || standing == Standing.MOVED)) {
+        // The connection never broke, so this is the same process. It may have lost the hash, but no write.
+        if (stayedConnected() && (found == NO_WATERMARK || state == State.MOVED)) {
             replayed = true;
         } else {
-            fleet.journal.rewind(link, found);
+            journal.rewind(link, found);
             rewinds++;
             replayed = false;
         }
@@ -273,20 +301,21 @@ final class ShardHeartbeat {
         boolean regained = !link.isTrusted();
         if (regained) {
             // The round may have ended with a new epoch, which this shard's old entries must be checked against.
-            fleet.generations.doubtAll();
+            generations.doubtAll();
         }
         link.trust(sentAt, answer.redisMillis());
         servedAt = sentAt;
-        standing = Standing.SERVING;
-        if (!answer.roster().nodes().isEmpty()) {
-            fleet.noteMissing(roster(), answer.roster());
-            fleet.rosters.put(key, answer.roster());
+        state = State.SERVING;
+        if (answer.isFullRoster()) {
+            rosters.replace(key, answer.rosterVersion(), answer.roster());
+        } else {
+            rosters.update(key, sentRosterVersion, answer.rosterVersion(), answer.roster());
         }
         if (regained) {
-            fleet.redis.inUse(link);
-            fleet.generations.readSoon();
+            redis.inUse(link);
+            generations.readSoon();
         }
-        fleet.served(answer.live());
+        onServing.accept(answer.live());
     }
 
     private void flush(String round) {
@@ -295,52 +324,51 @@ final class ShardHeartbeat {
         }
         flushing = true;
         int rewindsBefore = rewinds;
-        Futures.detach(fleet.journal
+        Futures.detach(journal
                 .flush(link)
                 .thenAcceptAsync(
                         complete -> {
                             flushing = false;
                             if (complete && rewinds == rewindsBefore) {
-                                boolean news = !replayed || !ackedRound.equals(round);
+                                boolean changed = !replayed || !ackedRound.equals(round);
                                 replayed = true;
                                 ackedRound = round;
-                                if (news) {
+                                if (changed) {
                                     hurry();
                                 }
                             }
                         },
-                        fleet.timer));
+                        timer));
     }
 
     private void clear(String round) {
         // A first start on an empty Redis comes this way too, and is not worth a warning.
-        log.atLevel(roster().equals(Roster.NONE) ? Level.DEBUG : Level.WARN)
+        log.atLevel(rosters.members(key).isEmpty() ? Level.DEBUG : Level.WARN)
                 .log("Redis at {} may lack writes that no node can replay. Every cache is cleared.", link);
-        Futures.detach(fleet.journal
-                .deliver(fleet.generations.newEpoch())
+        Futures.detach(journal
+                .deliver(generations.newEpoch())
                 .thenAcceptAsync(
                         acknowledged -> {
                             if (acknowledged) {
                                 clearedRound = round;
                                 hurry();
                             } else {
-                                fleet.generations.checkFormat();
+                                generations.checkFormat();
                             }
                         },
-                        fleet.timer));
+                        timer));
     }
 
     private void onFailure(Throwable failure) {
         if (!Failures.isRedirect(failure)) {
             link.close(failure);
-            fleet.redis.layoutMayHaveChanged();
+            redis.layoutMayHaveChanged();
             return;
         }
         // The slot is leaving this primary. Every node steps down to the same next one, until the layout catches up.
         slotCeiling = slot;
-        ceilingSetAt = fleet.clock.now();
-        fleet.redis.layoutMayHaveChanged();
-        pause = fleet.timer.delay(ROUND_PERIOD.toNanos());
-        Futures.detach(pause.thenRunAsync(this::beat, fleet.timer));
+        ceilingSetAt = clock.now();
+        redis.layoutMayHaveChanged();
+        beatAfter(ROUND_PERIOD.toNanos());
     }
 }
