@@ -1,5 +1,7 @@
 package dev.seawall.internal.generation;
 
+import dev.seawall.internal.redis.Reply;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -17,6 +19,7 @@ public final class CacheGeneration {
     private final Generations all;
     private final String cache;
     private final List<Window> windows;
+    private final ReaderWindows readers;
     private final KeyShapes keyShapes;
     private final AtomicInteger localClears = new AtomicInteger();
 
@@ -28,6 +31,7 @@ public final class CacheGeneration {
         this.all = all;
         this.cache = cache;
         this.windows = windows;
+        readers = new ReaderWindows(all, cache, windows.stream().limit(1).toList());
         keyShapes = new KeyShapes(all, this);
     }
 
@@ -56,12 +60,12 @@ public final class CacheGeneration {
     }
 
     public ReaderWindows readers() {
-        return new ReaderWindows(all, cache, windows.subList(0, 1));
+        return readers;
     }
 
     /** Returns the longest life that some node has asked for the cache's tombstones, or zero. */
     public Duration declaredTombstone() {
-        return all.windowsOf(Window.tombstonesOf(cache))
+        return all.windowsOf(Window.tombstonesOf(cache)).stream()
                 .map(Window::length)
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
@@ -85,6 +89,17 @@ public final class CacheGeneration {
             current = generation;
             all.invalidations().add();
         }
+    }
+
+    /** Records that a read found the hash unchanged since the snapshot. Returns false if this cache must learn it anew. */
+    @SuppressWarnings("ReferenceEquality") // Each read of the whole hash makes one snapshot.
+    synchronized boolean confirm(long read, Reply reply, HashSnapshot source) {
+        Generation known = current;
+        if (known == null || snapshot != source) {
+            return false;
+        }
+        learn(read, new Generation(known.id(), known.clearedAt(), known.knownSince(), reply.sentAt(), reply.watch()), source);
+        return true;
     }
 
     int localClears() {

@@ -1,5 +1,8 @@
 package dev.seawall.internal.generation;
 
+import java.util.Set;
+
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -42,7 +45,7 @@ import org.slf4j.LoggerFactory;
  * cannot be trusted, with the cache's own last clear.
  */
 public final class Generations {
-    /** One read may be under way from before, and one may be spoilt by a doubt. */
+    /** Allows for a read that was already under way, and for one that a clear overtakes. */
     static final int MAX_READS = 4;
 
     static final String EPOCH = "epoch";
@@ -56,10 +59,15 @@ public final class Generations {
     private static final Script SCRIPT = Script.onHash(Generations.class, "generations.lua");
 
     private static final Pattern STAMP = Pattern.compile("(\\p{XDigit}{16}):(\\d{1,15})");
-    private static final Duration DECLARATION = Duration.ofMinutes(5);
 
     /** Also keeps the hash among the recently used keys, away from eviction. */
     private static final Duration REREAD = Duration.ofSeconds(1);
+
+    /** The log does not show a change that was made by hand. */
+    private static final Duration FULL_READ_EVERY = Duration.ofSeconds(10);
+
+    /** A smaller hash is about as short as its log would be. */
+    private static final int FIELDS_WORTH_A_LOG = 32;
 
     private final Redis redis;
     private final Clock clock;
@@ -68,12 +76,17 @@ public final class Generations {
     private final String key;
     private final Modes modes;
     private final List<CacheGeneration> caches = new CopyOnWriteArrayList<>();
-    private final Map<Window, Long> declaredUntil = new ConcurrentHashMap<>();
+    private final Declarations declarations;
+    private final Set<Window> tagWindows = ConcurrentHashMap.newKeySet();
     private final AtomicLong readsBegun = new AtomicLong();
     private final AtomicReference<@Nullable CompletableFuture<Void>> reading = new AtomicReference<>();
 
     private final AtomicBoolean newerFormat = new AtomicBoolean();
     private volatile @Nullable Reply lastRead;
+
+    // Only the read that is under way touches these.
+    private @Nullable HashSnapshot snapshot;
+    private long fullReadAt = Clock.NEVER;
 
     private record Stamp(int random, long time) {
         static final Stamp NONE = new Stamp(0, 0);
@@ -92,6 +105,7 @@ public final class Generations {
         this.tokens = tokens;
         this.timer = timer;
         key = keyspace.generations();
+        declarations = new Declarations(clock);
         modes = new Modes(this, redis, key, clock, tokens);
         timer.every(REREAD, this::readSoon);
     }
@@ -101,7 +115,9 @@ public final class Generations {
             Window window, boolean tagged, @Nullable Duration longTombstone, boolean startsInShadow) {
         List<Window> windows = new ArrayList<>(List.of(window));
         if (tagged) {
-            windows.add(new Window(Window.TAGS, window.length(), window.strong()));
+            Window ofTags = new Window(Window.TAGS, window.length(), window.strong());
+            windows.add(ofTags);
+            tagWindows.add(ofTags);
         }
         if (longTombstone != null) {
             windows.add(Window.ofTombstones(window.cache(), longTombstone));
@@ -140,9 +156,7 @@ public final class Generations {
     }
 
     public ReaderWindows readersOfTags() {
-        List<Window> own =
-                windows().filter(window -> window.cache().equals(Window.TAGS)).toList();
-        return new ReaderWindows(this, Window.TAGS, own);
+        return new ReaderWindows(this, Window.TAGS, List.copyOf(tagWindows));
     }
 
     /** Completes when this node knows the hash as it was at the instant, or later. */
@@ -202,8 +216,8 @@ public final class Generations {
         return readsBegun.get();
     }
 
-    Stream<Window> windowsOf(String cache) {
-        return declaredUntil.keySet().stream().filter(window -> window.cache().equals(cache));
+    List<Window> windowsOf(String cache) {
+        return declarations.of(cache);
     }
 
     /** Starts a read, or joins the one under way. */
@@ -225,53 +239,80 @@ public final class Generations {
 
     private CompletableFuture<Void> fetch(boolean mayRepair) {
         long read = readsBegun.incrementAndGet();
-        return redis.ask(Command.getFields(key))
-                .thenApply(reply -> learn(read, reply) ? null : reply.fields())
-                .exceptionallyCompose(
-                        failure -> Failures.isWrongType(failure) ? completedFuture(Map.of()) : failedFuture(failure))
+        boolean logWillDo = declarations.hasLog() && clock.now() - fullReadAt < FULL_READ_EVERY.toNanos();
+        return (logWillDo ? readLog(read) : readAll(read))
+                .exceptionallyCompose(failure -> {
+                    if (!Failures.isWrongType(failure)) {
+                        return failedFuture(failure);
+                    }
+                    declarations.reset();
+                    return completedFuture(Map.of());
+                })
                 .thenCompose(flawed -> flawed == null || !mayRepair
                         ? Futures.done()
-                        : CompletableFuture.allOf(modes.restore(flawed), redis.ask(declare()))
+                        : CompletableFuture.allOf(modes.restore(flawed), redis.ask(declare(flawed)))
                                 .thenCompose(repaired -> fetch(false)));
     }
 
-    /** Returns whether the hash needs no repair. A cache learns nothing until its window is declared. */
-    private boolean learn(long read, Reply reply) {
-        Map<String, String> fields = reply.fields();
-        if (isNewer(fields)) {
-            noteFormat(fields);
-            throw new RedisUnavailableException(key + " has a newer format");
-        }
-        Stamp epoch = Stamp.parse(fields.get(EPOCH));
-        if (epoch.equals(Stamp.NONE) || !"1".equals(fields.get("format"))) {
-            return false;
-        }
-        // A hash that has lost a change of mode has lost its clear too, so its generations must not be used.
-        if (!modes.learn(fields)) {
-            return false;
-        }
-        noteWindows(fields, reply.link());
+    /** Completes with the hash's fields if it needs repair. */
+    private CompletableFuture<@Nullable Map<String, String>> readAll(long read) {
+        return redis.ask(Command.getFields(key)).thenApply(reply -> {
+            Map<String, String> fields = reply.fields();
+            declarations.reset();
+            if (isNewer(fields)) {
+                noteFormat(fields);
+                throw new RedisUnavailableException(key + " has a newer format");
+            }
+            // A hash that has lost a change of mode has lost its clear too, so its generations must not be used.
+            if (Stamp.parse(fields.get(EPOCH)).equals(Stamp.NONE) || !"1".equals(fields.get("format")) || !modes.learn(fields)) {
+                return fields;
+            }
+            declarations.readAll(fields, reply.link());
+            fullReadAt = reply.sentAt();
+            snapshot = new HashSnapshot(fields, reply.link());
+            return learn(read, reply, snapshot) ? null : fields;
+        });
+    }
+
+    /** Like {@link #readAll}, at a cost that does not grow with the hash if only declarations have changed it. */
+    private CompletableFuture<@Nullable Map<String, String>> readLog(long read) {
+        return redis.ask(Command.getField(key, Declarations.LOG_FIELD)).thenCompose(reply -> {
+            int lines = reply.isEmpty() ? -1 : declarations.readLog(reply.text(0), reply.link());
+            // A new watch with no new line means that something other than a script has changed the hash.
+            if (lines < 0 || (lines == 0 && !Objects.equals(reply.watch(), requireNonNull(lastRead).watch()))) {
+                return readAll(read);
+            }
+            HashSnapshot unchanged = requireNonNull(snapshot);
+            return completedFuture(learn(read, reply, unchanged) ? null : unchanged.fields());
+        });
+    }
+
+    /** Returns whether every window of this node is declared for long enough. A cache learns nothing until its own are. */
+    private boolean learn(long read, Reply reply, HashSnapshot source) {
+        Map<String, String> fields = source.fields();
+        long knownSince = Stamp.parse(fields.get(EPOCH)).time();
         lastRead = reply;
-        HashSnapshot snapshot = new HashSnapshot(fields, reply.link());
-        boolean sound = true;
+        boolean declared = true;
         for (CacheGeneration cache : caches) {
             cache.keyShapes().check();
-            if (!cache.windows().stream().map(Window::field).allMatch(fields::containsKey)) {
-                sound = false;
+            if (cache.confirm(read, reply, source)) {
                 continue;
             }
-            long renewBefore = clock.now() + DECLARATION.toNanos() / 2;
-            sound &= cache.windows().stream()
-                    .allMatch(window -> declaredUntil.getOrDefault(window, Clock.NEVER) > renewBefore);
-            Stamp clear = Stamp.parse(fields.get(cache.field()));
-            int id = idOf(fields, cache.name());
-            cache.learn(read, new Generation(id, clear.time(), epoch.time(), reply.sentAt(), reply.watch()), snapshot);
+            List<Window> windows = cache.windows();
+            declared &= windows.stream().noneMatch(declarations::needsRenewal);
+            if (windows.stream().allMatch(declarations::isStored)) {
+                long clearedAt = Stamp.parse(fields.get(cache.field())).time();
+                int id = idOf(fields, cache.name());
+                cache.learn(read, new Generation(id, clearedAt, knownSince, reply.sentAt(), reply.watch()), source);
+            } else {
+                declared = false;
+            }
         }
         modes.enforce();
         if (reply.watch() != null) {
             reply.watch().onChange(this::readSoon);
         }
-        return sound;
+        return declared;
     }
 
     /** Looks at the format alone, for which no link need be trusted. */
@@ -292,28 +333,17 @@ public final class Generations {
         return LATER_FORMATS.matcher(fields.getOrDefault("format", "")).matches();
     }
 
-    /** A declaration is remembered for its whole term, even if Redis loses it, as its node may be cut off. */
-    private void noteWindows(Map<String, String> fields, Link link) {
-        fields.forEach((field, until) -> {
-            Window window = Window.parse(field);
-            if (window != null && until.matches("\\d{1,15}")) {
-                declaredUntil.put(window, link.toLocal(Long.parseLong(until)));
-            }
-        });
-        declaredUntil.values().removeIf(until -> until < clock.now());
-    }
-
     private Notice renewal(String field, @Nullable CacheGeneration cache, Runnable doubt) {
-        Supplier<Command> command = () -> SCRIPT.on(key, tokens.nextText(), field, 0);
+        Supplier<Command> command = () -> SCRIPT.on(key, tokens.nextText(), field, 0, false, declarations.hasLog());
         return new Notice(Notice.Kind.CLEAR, key, Notice.targetOf(field), cache, command, doubt);
     }
 
-    private Stream<Window> windows() {
-        return caches.stream().flatMap(cache -> cache.windows().stream());
-    }
-
-    private Command declare() {
-        Stream<Object> head = Stream.of(tokens.nextText(), "", DECLARATION.toMillis());
-        return SCRIPT.on(key, Stream.concat(head, windows().map(Window::field)).toArray());
+    /** Declares the windows that are missing. If one is due, it renews them all, and removes those that have run out. */
+    private Command declare(Map<String, String> fields) {
+        List<Window> own = caches.stream().flatMap(cache -> cache.windows().stream()).toList();
+        boolean renews = !declarations.hasLog() || own.stream().filter(declarations::isStored).anyMatch(declarations::needsRenewal);
+        Stream<String> due = own.stream().filter(window -> renews || !declarations.isStored(window)).map(Window::field).distinct();
+        Stream<Object> head = Stream.of(tokens.nextText(), "", Declarations.TERM.toMillis(), renews, declarations.hasLog() || fields.size() > FIELDS_WORTH_A_LOG);
+        return SCRIPT.on(key, Stream.concat(head, due).toArray());
     }
 }

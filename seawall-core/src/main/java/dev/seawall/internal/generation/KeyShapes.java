@@ -34,7 +34,7 @@ public final class KeyShapes {
         }
     }
 
-    /** Sets what makes up for the writes that this node made before it knew of another version. It must not block. */
+    /** Sets the action for when another version appears, whose keys earlier writes have missed. It must not block. */
     public void onNewRival(Runnable action) {
         onNewRival = action;
     }
@@ -57,7 +57,7 @@ public final class KeyShapes {
     private synchronized boolean update() {
         Set<Window> known = rivals;
         rivals = own.stream()
-                .flatMap(window -> generations.windowsOf(window.cache()))
+                .flatMap(window -> generations.windowsOf(window.cache()).stream())
                 .filter(window -> !own.contains(window))
                 .collect(Collectors.toUnmodifiableSet());
         return !known.containsAll(rivals);

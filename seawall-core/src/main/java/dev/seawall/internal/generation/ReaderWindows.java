@@ -11,17 +11,26 @@ import java.util.stream.Stream;
 public record ReaderWindows(Generations generations, String cache, List<Window> own) {
     /** Returns whether this node's own settings make the write STRONG. */
     public boolean isStrong() {
-        return own.stream().anyMatch(Window::strong);
+        return longest(own, true) >= 0;
     }
 
-    /** Returns how long the write must wait for every reader that is owed it, which may be no time. */
+    /** Returns how long the write must wait, which may be no time. Every write asks, so that case allocates nothing. */
     public Duration window() {
-        boolean strong = isStrong();
-        return Stream.concat(own.stream(), generations.windowsOf(cache))
-                .filter(window -> strong || window.strong())
-                .map(Window::length)
-                .max(Comparator.naturalOrder())
-                .orElse(Duration.ZERO);
+        boolean strongOnly = !isStrong();
+        long nanos = Math.max(longest(own, strongOnly), longest(generations.windowsOf(cache), strongOnly));
+        return Duration.ofNanos(Math.max(0, nanos));
+    }
+
+    /** Returns -1 if there is no such window. */
+    private static long longest(List<Window> windows, boolean strongOnly) {
+        long longest = -1;
+        for (int i = 0; i < windows.size(); i++) {
+            Window window = windows.get(i);
+            if (window.strong() || !strongOnly) {
+                longest = Math.max(longest, window.length().toNanos());
+            }
+        }
+        return longest;
     }
 
     /** Learns of the windows that were declared up to the instant, if Redis answers. Never fails. */

@@ -26,7 +26,7 @@ public final class Command {
         this.arguments = arguments;
         secondKey = null;
         replicated = false;
-        watched = type == CommandType.GET || type == CommandType.HGETALL;
+        watched = type == CommandType.GET || type == CommandType.HGET || type == CommandType.HGETALL;
     }
 
     private Command(Command original, @Nullable String secondKey, boolean replicated, boolean watched) {
@@ -47,6 +47,11 @@ public final class Command {
     /** Reads a hash, and watches it if it exists. */
     public static Command getFields(String key) {
         return new Command(CommandType.HGETALL, null, key, key);
+    }
+
+    /** Reads one field of a hash, and watches the hash if the field exists. */
+    public static Command getField(String key, String field) {
+        return new Command(CommandType.HGET, null, key, key, field);
     }
 
     static Command script(Script script, String key, Object[] arguments) {

@@ -1,0 +1,110 @@
+package dev.seawall.internal.generation;
+
+import dev.seawall.internal.redis.Link;
+import dev.seawall.internal.runtime.Clock;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The windows that nodes have declared in the generations hash. Only the one read that is under way changes this.
+ *
+ * <p>A large hash logs its latest declarations, one line {@code <random> <until> <field>} each, so that a new cache does
+ * not make every node read all of it. The log is in the field that every script deletes before it changes the hash, in
+ * version 0.1.0 too, and only a declaration puts the old lines back. So as long as a line is in the log, the lines after
+ * it are all that has changed since.
+ */
+final class Declarations {
+    static final String LOG_FIELD = "";
+    static final Duration TERM = Duration.ofMinutes(5);
+
+    private static final Pattern TIME = Pattern.compile("\\d{1,15}");
+
+    private final Clock clock;
+
+    /** A declaration is remembered for its whole term, even if Redis loses it, as its node may be cut off. */
+    private final Map<Window, Long> declaredUntil = new ConcurrentHashMap<>();
+
+    private final Map<String, List<Window>> byCache = new ConcurrentHashMap<>();
+    private final Set<Window> stored = new HashSet<>();
+    private volatile @Nullable String lastLine;
+
+    Declarations(Clock clock) {
+        this.clock = clock;
+    }
+
+    List<Window> of(String cache) {
+        return byCache.getOrDefault(cache, List.of());
+    }
+
+    /** Returns whether the last read found the window in Redis. */
+    boolean isStored(Window window) {
+        return stored.contains(window);
+    }
+
+    boolean needsRenewal(Window window) {
+        return declaredUntil.getOrDefault(window, Clock.NEVER) <= clock.now() + TERM.toNanos() / 2;
+    }
+
+    boolean hasLog() {
+        return lastLine != null;
+    }
+
+    /** Forgets what Redis holds, so that the next read is of the whole hash. */
+    void reset() {
+        stored.clear();
+        lastLine = null;
+    }
+
+    /** Records a read of the whole hash, which follows a {@link #reset}. */
+    void readAll(Map<String, String> fields, Link link) {
+        fields.forEach((field, until) -> add(field, until, link));
+        lastLine = lastLineOf(fields.getOrDefault(LOG_FIELD, ""));
+        declaredUntil.forEach((window, until) -> {
+            if (until < clock.now()) {
+                declaredUntil.remove(window);
+                List<Window> rest = of(window.cache()).stream().filter(other -> !other.equals(window)).toList();
+                byCache.compute(window.cache(), (cache, all) -> rest.isEmpty() ? null : rest);
+            }
+        });
+    }
+
+    /** Records a read of the log. Returns how many lines were new, or -1 if anything else may have changed. */
+    int readLog(String log, Link link) {
+        int at = lastLine == null ? -1 : log.indexOf(lastLine);
+        if (lastLine == null || at < 0) {
+            return -1;
+        }
+        List<String> lines = log.substring(at + lastLine.length()).lines().toList();
+        for (String line : lines) {
+            String[] words = line.split(" ", 3);
+            if (words.length < 3) {
+                return -1;
+            }
+            add(words[2], words[1], link);
+        }
+        lastLine = lastLineOf(log);
+        return lines.size();
+    }
+
+    private static @Nullable String lastLineOf(String log) {
+        return log.endsWith("\n") ? log.substring(log.lastIndexOf('\n', log.length() - 2) + 1) : null;
+    }
+
+    private void add(String field, String until, Link link) {
+        Window window = Window.parse(field);
+        if (window == null) {
+            return;
+        }
+        stored.add(window);
+        if (TIME.matcher(until).matches() && declaredUntil.put(window, link.toLocal(Long.parseLong(until))) == null) {
+            byCache.put(window.cache(), Stream.concat(of(window.cache()).stream(), Stream.of(window)).toList());
+        }
+    }
+}
