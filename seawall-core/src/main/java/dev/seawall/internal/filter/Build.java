@@ -73,8 +73,7 @@ final class Build<K> {
     }
 
     /** Returns whether the new filter is in use. A clear, or a write that could not add to it, may end it first. */
-    boolean run(long id, int generation, long redisMillis, Geometry.ScanStats last, Pages local)
-            throws InterruptedException {
+    boolean run(long id, int generation, long redisMillis, Geometry.ScanStats last, Pages local) {
         Geometry geometry = settings.plan(
                 new Geometry.Build(
                         id,
@@ -139,14 +138,19 @@ final class Build<K> {
      * A write that began before its node knew of this build has not added its keys early, and its writer may die after the
      * commit. So the scan waits for such writes: at most for a mark's term, since each renewal adds again.
      */
-    private void awaitEarlierWrites() throws InterruptedException {
-        Thread.sleep(FilterStore.MAX_VIEW_AGE.plus(MARGIN).toMillis());
-        long known = System.nanoTime();
+    private void awaitEarlierWrites() {
+        sleep(FilterStore.MAX_VIEW_AGE.plus(MARGIN));
+        long known = clock.now();
         for (Duration waited = Duration.ZERO;
                 waited.compareTo(markTerm) < 0 && !Futures.join(membership.noWriteIsOlderThan(waited, markTerm));
-                waited = Duration.ofNanos(System.nanoTime() - known)) {
-            Thread.sleep(POLL.toMillis());
+                waited = Duration.ofNanos(clock.now() - known)) {
+            sleep(POLL);
         }
+    }
+
+    /** Throws if the node closes. */
+    private void sleep(Duration time) {
+        Futures.join(threads.timer().delay(time.toNanos()));
     }
 
     private byte[][] scan(Geometry geometry) {

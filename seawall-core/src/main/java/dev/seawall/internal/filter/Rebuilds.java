@@ -232,8 +232,6 @@ final class Rebuilds<K> {
                 request.completeExceptionally(failure.getCause());
             }
             return false;
-        } catch (InterruptedException closing) {
-            Thread.currentThread().interrupt();
         } finally {
             activeBuild = null;
             Duration cooldown = Collections.min(List.of(

@@ -2,7 +2,6 @@ package dev.seawall.internal.filter;
 
 import static dev.seawall.support.Fleet.awaitRedis;
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -218,13 +217,14 @@ class KeyFilterTest {
         if (!knew) {
             link.refuse();
         }
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000)));
+        Ticker ticker = new Ticker();
+        SeawallCache<Long, String> cache = ready(cache(fleet.node(ticker.drive(fleet.builder())), bloom(1000)));
         link.refuse();
 
         writer.write(1L, () -> ids.add(1L));
         link.restore();
         awaitRedis(node);
-        pass(ofSeconds(1));
+        ticker.advance(ofSeconds(1));
 
         assertNothingHidden(cache);
         assertNothingHidden(ready(cache));

@@ -34,7 +34,6 @@ class ManyCachesTest {
         long few = trafficOfBuilding(100);
         long many = trafficOfBuilding(1_000);
 
-        System.out.println("TRAFFIC " + few + " " + many);
         assertThat(many).isLessThan(20 * few);
     }
 

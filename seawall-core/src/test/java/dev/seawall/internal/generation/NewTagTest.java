@@ -91,7 +91,7 @@ class NewTagTest {
         CompletableFuture<String> loading = cache.getAsync(1L);
         hold.awaitReached();
 
-        Fleet.pass(ofMillis(1100));
+        Fleet.letRedisClockRun(ofMillis(1100));
         hold.release();
         loading.join();
 

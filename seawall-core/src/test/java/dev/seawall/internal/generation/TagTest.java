@@ -1,8 +1,8 @@
 package dev.seawall.internal.generation;
 
+import dev.seawall.support.Ticker;
 import static dev.seawall.support.Fleet.awaitRedis;
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -107,8 +107,9 @@ class TagTest {
                 .maxStaleness(ofMillis(400))
                 .build(table);
         await().until(() -> reader.get(1L) != null && reader.stats().localHits() > 0);
-        Seawall writer = fleet.node();
-        pass(ofMillis(100));
+        Ticker ticker = new Ticker();
+        Seawall writer = fleet.node(ticker.drive(fleet.builder()));
+        ticker.advanceToHeartbeat(ofMillis(100), writer);
 
         link.cut();
         table.put(1, "new");
@@ -202,8 +203,8 @@ class TagTest {
                 .findFirst()
                 .orElseThrow();
         FaultNetwork network = fleet.own(new FaultNetwork());
-        SeawallCache<Long, String> reader = rows(fleet.node(
-                        Servers.through(network, fleet).redis(cluster.uri())))
+        Ticker ticker = new Ticker();
+SeawallCache<Long, String> reader = rows(fleet.node(ticker.drive(Servers.through(network, fleet).redis(cluster.uri()))))
                 .tags(id -> List.of(tag))
                 .build(table);
         Seawall writer = fleet.node(cluster.uri());
@@ -212,7 +213,7 @@ class TagTest {
         network.proxy(owner.apply("seawall::tag:" + tag).port()).cut();
         table.put(1, "new");
         writer.invalidateTag(tag);
-        pass(ofSeconds(1));
+        ticker.advance(ofSeconds(1));
 
         assertThat(reader.get(1L)).isEqualTo("new");
     }

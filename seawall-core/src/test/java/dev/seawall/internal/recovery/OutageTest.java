@@ -1,9 +1,10 @@
 package dev.seawall.internal.recovery;
 
+import static dev.seawall.support.Fleet.pace;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.awaitOutage;
 import static dev.seawall.support.Fleet.awaitRedis;
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -103,14 +104,15 @@ class OutageTest {
     @Test
     void aConnectionThatDiesWithNoFinOrResetIsReplaced() {
         FaultProxy link = fleet.link();
-        SeawallCache<Long, String> cache = rows(fleet.node(link)).build(table);
+        Ticker ticker = new Ticker();
+        SeawallCache<Long, String> cache = rows(fleet.node(ticker.drive(Seawall.builder().redis(link.uri())))).build(table);
         SeawallCache<Long, String> other = rows(fleet.node()).build(table);
         cache.get(1L);
 
         link.blackholeExisting();
         other.write(1L, () -> table.put(1, "new"));
         other.get(2L, id -> "only in Redis");
-        pass(ofSeconds(1));
+        ticker.advance(ofSeconds(1));
 
         assertThat(cache.get(1L)).isEqualTo("new");
         await().until(() -> cache.getIfPresent(2L) != null);
@@ -137,7 +139,7 @@ class OutageTest {
         LongAdder served = new LongAdder();
         List<CompletableFuture<Void>> readers = IntStream.range(0, 64)
                 .mapToObj(seed -> fleet.run(() -> {
-                    for (Random random = new Random(seed); reading.get(); pass(ofMillis(1))) {
+                    for (Random random = new Random(seed); reading.get(); pace(ofMillis(1))) {
                         long start = System.nanoTime();
                         cache.get((long) random.nextInt(1000));
                         longest.accumulateAndGet(System.nanoTime() - start, Math::max);
@@ -147,10 +149,10 @@ class OutageTest {
                 .toList();
 
         fleet.redis().freeze();
-        pass(ofSeconds(2));
+        pace(ofSeconds(2));
         long servedBefore = served.sum();
         cache.write(1L, () -> slow.put(1, "new"));
-        pass(ofSeconds(3));
+        pace(ofSeconds(3));
         long servedWhileFrozen = served.sum() - servedBefore;
         fleet.redis().resume();
         long resumedAt = System.nanoTime();
@@ -183,7 +185,7 @@ class OutageTest {
         side.get(1L);
 
         link.refuse();
-        pass(ofMillis(1200));
+        letRedisClockRun(ofMillis(1200));
         table.put(1, "new");
         (clearOfAnotherCache ? side.clearAsync() : side.invalidateAsync(1L)).join();
         link.restore();
