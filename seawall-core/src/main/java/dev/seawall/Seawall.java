@@ -1,5 +1,7 @@
 package dev.seawall;
 
+import dev.seawall.internal.lock.LockExceptions;
+
 import dev.seawall.internal.atomic.AtomicSettings;
 import dev.seawall.internal.gate.GateSettings;
 import dev.seawall.internal.generation.Modes;
@@ -432,6 +434,7 @@ public final class Seawall implements AutoCloseable {
                     new Keyspace(namespace),
                     new GateSettings(maxConcurrentLoads, loadsPerSecond + fleetLoadsPerSecond, fleetLoadsPerSecond > 0),
                     replayWait,
+ new LockExceptions(SeawallLock.NotAcquiredException::new, HeldLock.LostException::new), AtomicValue.OutcomeUnknownException::new,
                     transactions,
                     outbox,
                     clocks.get(),

@@ -1,5 +1,8 @@
 package dev.seawall.internal.atomic;
 
+import dev.seawall.SeawallException;
+import java.util.function.Function;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.seawall.internal.codec.value.DurableFormat;
@@ -19,6 +22,7 @@ public final class Atomics {
     private final Redis redis;
     private final Threads threads;
     private final Clock clock;
+    private final Function<String, SeawallException> outcomeUnknown;
     private final Tokens tokens;
     private final Locks locks;
     private final OperationIds operationIds;
@@ -27,10 +31,11 @@ public final class Atomics {
     private final LoadingCache<Type, DurableFormat<?>> formats =
             Caffeine.newBuilder().maximumSize(1024).executor(Runnable::run).build(DurableFormat::new);
 
-    public Atomics(Redis redis, Threads threads, Clock clock, Tokens tokens, Keyspace keyspace, Locks locks) {
+    public Atomics(Redis redis, Threads threads, Clock clock, Tokens tokens, Keyspace keyspace, Locks locks, Function<String, SeawallException> outcomeUnknown) {
         this.redis = redis;
         this.threads = threads;
         this.clock = clock;
+        this.outcomeUnknown = outcomeUnknown;
         this.tokens = tokens;
         this.keyspace = keyspace;
         this.locks = locks;
@@ -61,6 +66,6 @@ public final class Atomics {
 
     private RetryingCall call(String subject, String key, AtomicSettings settings) {
         threads.ensureOpen();
-        return new RetryingCall(redis, threads.timer(), clock, subject, key, settings);
+        return new RetryingCall(redis, threads.timer(), clock, outcomeUnknown, subject, key, settings);
     }
 }

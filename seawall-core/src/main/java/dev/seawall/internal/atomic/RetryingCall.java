@@ -1,6 +1,7 @@
 package dev.seawall.internal.atomic;
 
-import dev.seawall.AtomicValue.OutcomeUnknownException;
+import java.util.function.Function;
+
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.SeawallException;
 import dev.seawall.internal.redis.Command;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gets one answer from Redis for the calling thread, through brief faults. It knows whether a change may have run
- * unanswered, and from then on fails only with {@link OutcomeUnknownException}. An interrupt is kept for later.
+ * unanswered, and from then on fails only with {@code OutcomeUnknownException}. An interrupt is kept for later.
  */
 final class RetryingCall {
     /** Enough to reconnect. */
@@ -33,6 +34,7 @@ final class RetryingCall {
     private final Redis redis;
     private final Timer timer;
     private final Clock clock;
+    private final Function<String, SeawallException> outcomeUnknown;
     private final String subject;
     private final String key;
     private final AtomicSettings settings;
@@ -44,10 +46,11 @@ final class RetryingCall {
         RetryingCall start(String subject, String key, AtomicSettings settings);
     }
 
-    RetryingCall(Redis redis, Timer timer, Clock clock, String subject, String key, AtomicSettings settings) {
+    RetryingCall(Redis redis, Timer timer, Clock clock, Function<String, SeawallException> outcomeUnknown, String subject, String key, AtomicSettings settings) {
         this.redis = redis;
         this.timer = timer;
         this.clock = clock;
+        this.outcomeUnknown = outcomeUnknown;
         this.subject = subject;
         this.key = key;
         this.settings = settings;
@@ -101,8 +104,8 @@ final class RetryingCall {
         return inDoubt;
     }
 
-    OutcomeUnknownException unknown(String reason) {
-        return new OutcomeUnknownException("A change of the " + subject + " may or may not have applied: " + reason);
+    SeawallException unknown(String reason) {
+        return outcomeUnknown.apply("A change of the " + subject + " may or may not have applied: " + reason);
     }
 
     private @Nullable Throwable whyNotReady() {

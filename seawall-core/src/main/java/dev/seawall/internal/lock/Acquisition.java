@@ -74,7 +74,7 @@ final class Acquisition {
             // One was lost during the wait for another.
             Futures.detach(giveBack().thenRun(this::takeNext));
         } else {
-            fail(new SeawallLock.NotAcquiredException("Could not hold all of " + names + " together in time", null));
+            fail(locks.notAcquired("Could not hold all of " + names + " together in time"));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.seawall.internal.lock;
 
+import dev.seawall.SeawallException;
+
 import dev.seawall.HeldLock;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
@@ -106,7 +108,7 @@ public final class LockHandle {
 
     /** A loss that is known by now is reported now, while the transaction can still roll back. */
     private CompletableFuture<Void> releaseAfter(Transaction transaction) {
-        HeldLock.LostException loss = knownLoss();
+        SeawallException loss = knownLoss();
         // After the wait of a STRONG write, so that the next holder reads what this one wrote.
         transaction.afterCompletion(committed -> transaction.beforeReturn(
                 () -> Futures.join(loss == null && committed ? release() : Futures.settled(release()))));
@@ -115,7 +117,7 @@ public final class LockHandle {
                 : listeners.delivered().thenCompose(told -> CompletableFuture.failedFuture(loss));
     }
 
-    private HeldLock.@Nullable LostException knownLoss() {
+    private @Nullable SeawallException knownLoss() {
         for (Ownership ownership : ownerships) {
             String loss = ownership.lease().loss();
             if (loss != null) {

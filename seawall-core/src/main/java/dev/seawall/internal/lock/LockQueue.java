@@ -1,5 +1,7 @@
 package dev.seawall.internal.lock;
 
+import java.util.function.Function;
+
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.seawall.OverloadedException;
@@ -41,6 +43,7 @@ final class LockQueue {
     private final Locks locks;
     private final LockName name;
     private final Clock clock;
+    private final Function<String, SeawallException> lostException;
     private final SerialExecutor serial = new SerialExecutor();
     private final Queue<Waiter> waiters = new ArrayDeque<>();
 
@@ -55,7 +58,8 @@ final class LockQueue {
 
     private record Outage(long since, String reason) {}
 
-    LockQueue(Locks locks, LockName name, Clock clock) {
+    LockQueue(Locks locks, LockName name, Clock clock, Function<String, SeawallException> lostException) {
+        this.lostException = lostException;
         this.locks = locks;
         this.name = name;
         this.clock = clock;
@@ -63,6 +67,10 @@ final class LockQueue {
 
     LockName name() {
         return name;
+    }
+
+    SeawallException lost(String reason) {
+        return lostException.apply("The " + name + " was lost while it was held, so others may have had it too: " + reason);
     }
 
     void join(Waiter waiter) {
@@ -299,7 +307,7 @@ final class LockQueue {
         }
         return outage != null
                 ? new RedisUnavailableException("The " + name + " cannot be acquired: " + outage.reason())
-                : new SeawallLock.NotAcquiredException("The " + name + " did not become free in time", null);
+                : locks.notAcquired("The " + name + " did not become free in time");
     }
 
     private void failAll(Supplier<RuntimeException> failure) {

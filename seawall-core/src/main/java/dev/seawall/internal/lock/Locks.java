@@ -1,5 +1,7 @@
 package dev.seawall.internal.lock;
 
+import dev.seawall.SeawallException;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.seawall.OverloadedException;
@@ -28,13 +30,15 @@ public final class Locks {
     private final Clock clock;
     private final Tokens tokens;
     private final Transactions transactions;
+    private final LockExceptions exceptions;
     private final ReleaseSender releases;
     private final ListenerThreads listenerThreads;
     private final Map<String, LockQueue> queues = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
     private volatile boolean closing;
 
-    public Locks(Redis redis, Threads threads, Clock clock, Tokens tokens, Transactions transactions) {
+    public Locks(Redis redis, Threads threads, Clock clock, Tokens tokens, Transactions transactions, LockExceptions exceptions) {
+        this.exceptions = exceptions;
         this.redis = redis;
         this.threads = threads;
         this.clock = clock;
@@ -78,8 +82,8 @@ public final class Locks {
         return new Acquisition(this, clock, names, settings, deadline, thread).start();
     }
 
-    private static RuntimeException interrupted(List<LockName> names, InterruptedException cause) {
-        return new SeawallLock.NotAcquiredException("Interrupted while waiting for " + names, cause);
+    private RuntimeException interrupted(List<LockName> names, InterruptedException cause) {
+        return exceptions.notAcquired().apply("Interrupted while waiting for " + names, cause);
     }
 
     /** Returns whether a caller on this node holds the lock or waits for it. */
@@ -116,13 +120,17 @@ public final class Locks {
                     .completeExceptionally(
                             new OverloadedException("This node holds or waits for " + MAX_LOCKS + " locks already"));
         } else {
-            queues.computeIfAbsent(name.key(), key -> new LockQueue(this, name, clock))
+            queues.computeIfAbsent(name.key(), key -> new LockQueue(this, name, clock, exceptions.lost()))
                     .join(waiter);
         }
     }
 
     void forget(LockQueue queue) {
         queues.remove(queue.name().key(), queue);
+    }
+
+    SeawallException notAcquired(String message) {
+        return exceptions.notAcquired().apply(message, null);
     }
 
     boolean isClosing() {

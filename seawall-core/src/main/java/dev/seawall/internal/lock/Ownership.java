@@ -1,5 +1,7 @@
 package dev.seawall.internal.lock;
 
+import dev.seawall.SeawallException;
+
 import dev.seawall.HeldLock;
 import dev.seawall.internal.runtime.Futures;
 import java.util.concurrent.CompletableFuture;
@@ -83,9 +85,8 @@ final class Ownership {
                         stillThere ? Futures.done() : CompletableFuture.failedFuture(reportLoss(LockLease.GONE)));
     }
 
-    HeldLock.LostException reportLoss(String reason) {
+    SeawallException reportLoss(String reason) {
         lost.complete(null);
-        return new HeldLock.LostException(
-                "The " + name() + " was lost while it was held, so others may have had it too: " + reason);
+        return queue.lost(reason);
     }
 }

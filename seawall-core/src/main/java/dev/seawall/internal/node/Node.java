@@ -111,8 +111,8 @@ public final class Node {
         writes = writePath.writes();
         deliveries = new Deliveries(
                 redis, journal, generations, tags, threads, tokens, clock, settings.keyspace(), this::targetOf);
-        locks = new Locks(redis, threads, clock, tokens, settings.transactions());
-        atomics = new Atomics(redis, threads, clock, tokens, settings.keyspace(), locks);
+        locks = new Locks(redis, threads, clock, tokens, settings.transactions(), settings.lockExceptions());
+        atomics = new Atomics(redis, threads, clock, tokens, settings.keyspace(), locks, settings.outcomeUnknown());
         wiring = new CacheWiring(
                 settings.keyspace(),
                 clock,

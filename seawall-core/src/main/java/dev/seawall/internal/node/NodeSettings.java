@@ -1,5 +1,9 @@
 package dev.seawall.internal.node;
 
+import dev.seawall.SeawallException;
+import dev.seawall.internal.lock.LockExceptions;
+import java.util.function.Function;
+
 import dev.seawall.Outbox;
 import dev.seawall.Transactions;
 import dev.seawall.internal.gate.GateSettings;
@@ -15,7 +19,7 @@ public record NodeSettings(
         RedisSettings redis,
         Keyspace keyspace,
         GateSettings gate,
-        Duration replayWait,
+        Duration replayWait, LockExceptions lockExceptions, Function<String, SeawallException> outcomeUnknown,
         Transactions transactions,
         @Nullable Outbox outbox,
         Clock clock,
