@@ -1,10 +1,9 @@
 package dev.seawall;
 
-import dev.seawall.internal.lock.LockExceptions;
-
 import dev.seawall.internal.atomic.AtomicSettings;
 import dev.seawall.internal.gate.GateSettings;
 import dev.seawall.internal.generation.Modes;
+import dev.seawall.internal.lock.LockExceptions;
 import dev.seawall.internal.node.NamedCache;
 import dev.seawall.internal.node.Node;
 import dev.seawall.internal.node.NodeSettings;
@@ -434,7 +433,8 @@ public final class Seawall implements AutoCloseable {
                     new Keyspace(namespace),
                     new GateSettings(maxConcurrentLoads, loadsPerSecond + fleetLoadsPerSecond, fleetLoadsPerSecond > 0),
                     replayWait,
- new LockExceptions(SeawallLock.NotAcquiredException::new, HeldLock.LostException::new), AtomicValue.OutcomeUnknownException::new,
+                    new LockExceptions(SeawallLock.NotAcquiredException::new, HeldLock.LostException::new),
+                    AtomicValue.OutcomeUnknownException::new,
                     transactions,
                     outbox,
                     clocks.get(),

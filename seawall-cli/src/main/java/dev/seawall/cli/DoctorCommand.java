@@ -3,6 +3,7 @@ package dev.seawall.cli;
 import dev.seawall.cli.doctor.Examination;
 import dev.seawall.cli.doctor.Needs;
 import dev.seawall.cli.output.Report;
+import dev.seawall.internal.admin.Admin;
 import dev.seawall.internal.redis.Deployment;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,9 +21,9 @@ final class DoctorCommand extends Subcommand {
 
     @Override
     Report run(Environment environment) {
-        String prefix = target.keyPrefix(environment);
-        try (Deployment deployment = Deployment.find(target.settings(environment))) {
-            return new Examination(deployment, new Needs(locks, atomics), prefix, target.logsIn(environment))
+        Admin admin = target.admin(environment);
+        try (Deployment deployment = admin.findServers()) {
+            return new Examination(deployment, new Needs(locks, atomics), admin.keyPrefix(), target.logsIn(environment))
                     .run(strict);
         }
     }

@@ -3,6 +3,7 @@ package dev.seawall.cli;
 import dev.seawall.cli.memory.Sample;
 import dev.seawall.cli.output.CommandException;
 import dev.seawall.cli.output.Report;
+import dev.seawall.internal.admin.Admin;
 import dev.seawall.internal.redis.Deployment;
 import dev.seawall.internal.redis.Server;
 import java.util.List;
@@ -25,12 +26,12 @@ final class MemoryCommand extends Subcommand {
         if (sample < 1 || rate < 1) {
             throw CommandException.badInput("Set --sample and --rate to 1 or more.");
         }
-        String prefix = target.keyPrefix(environment);
-        try (Deployment deployment = Deployment.find(target.settings(environment))) {
+        Admin admin = target.admin(environment);
+        try (Deployment deployment = admin.findServers()) {
             List<Server> primaries = deployment.primaries().stream()
                     .map(Deployment.Member::orThrow)
                     .toList();
-            return new Sample(target.namespace(environment), prefix, rate)
+            return new Sample(target.namespace(environment), admin.keyPrefix(), rate)
                     .take(primaries, all ? Long.MAX_VALUE : sample);
         }
     }

@@ -4,14 +4,13 @@ import static dev.seawall.cli.output.CommandException.badInput;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.seawall.cli.session.Session;
-import dev.seawall.internal.redis.Keyspace;
-import dev.seawall.internal.redis.RedisAddress;
-import dev.seawall.internal.redis.RedisSettings;
+import dev.seawall.internal.admin.Admin;
 import io.lettuce.core.SslOptions;
 import java.io.File;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -65,12 +64,8 @@ final class Target {
                 .orElse("seawall");
     }
 
-    String keyPrefix(Environment environment) {
-        return Session.keyPrefix(new Keyspace(namespace(environment)));
-    }
-
     Session open(Environment environment) {
-        return Session.open(settings(environment), namespace(environment));
+        return Session.open(admin(environment), namespace(environment));
     }
 
     boolean logsIn(Environment environment) {
@@ -80,20 +75,18 @@ final class Target {
                 && !parts.group("login").matches(":?");
     }
 
-    RedisSettings settings(Environment environment) {
+    Admin admin(Environment environment) {
         if (timeout < 1 || timeout > LONGEST_TIMEOUT) {
             throw badInput("--timeout is " + timeout + ". Set it between 1 and " + LONGEST_TIMEOUT + ".");
         }
-        RedisAddress address = RedisAddress.parse(uriWithLogin(environment));
-        return new RedisSettings(
+        String address = uriWithLogin(environment);
+        return new Admin(
+                namespace(environment),
                 address,
                 Duration.ofSeconds(timeout),
-                RedisSettings.DEFAULT_PROXY_TTL,
-                null,
                 environment.get(SENTINEL_USER).orElse(null),
                 environment.get(SENTINEL_PASSWORD).orElse(null),
-                tls(address),
-                null);
+                tls(address));
     }
 
     private String uriWithLogin(Environment environment) {
@@ -131,14 +124,14 @@ final class Target {
         return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
-    private @Nullable SslOptions tls(RedisAddress address) {
+    private @Nullable SslOptions tls(String address) {
         List<File> files = Stream.of(authority, certificate, privateKey)
                 .filter(Objects::nonNull)
                 .toList();
         if (files.isEmpty()) {
             return null;
         }
-        if (!address.usesTls()) {
+        if (!address.strip().toLowerCase(Locale.ROOT).startsWith("rediss")) {
             throw badInput("The --tls options need a URI for TLS. Use rediss://, or drop them.");
         }
         if ((certificate == null) != (privateKey == null)) {

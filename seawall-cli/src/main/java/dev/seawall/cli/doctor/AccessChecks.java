@@ -5,9 +5,8 @@ import static dev.seawall.cli.doctor.Finding.ok;
 import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
 
-import dev.seawall.internal.redis.Capabilities;
-import dev.seawall.internal.redis.RedisSettings;
-import dev.seawall.internal.redis.ServerInfo;
+import dev.seawall.internal.admin.Admin;
+import dev.seawall.internal.redis.Server;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -71,7 +70,7 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
         if (server.trial().refused().contains(Trial.TRACKING)) {
             return warn("tracking", "CLIENT TRACKING is refused" + cost, "Add +client|tracking to the user's ACL.");
         }
-        Capabilities found = server.capabilities();
+        Server.Limits found = server.limits();
         if (found != null && found.noTracking() != null) {
             return warn("tracking", "It " + found.noTracking() + cost, "Raise maxStaleness where Redis is too busy.");
         }
@@ -84,7 +83,7 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
     }
 
     private Stream<Finding> process() {
-        Capabilities found = server.capabilities();
+        Server.Limits found = server.limits();
         if (found == null) {
             return Stream.empty();
         }
@@ -96,7 +95,7 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
             return Stream.of(warn(
                     "server",
                     "It " + found.proxy() + ", so nodes take it for a proxy, behind which a shard can fail over unseen."
-                            + " Entries live for at most proxyTtl (" + RedisSettings.DEFAULT_PROXY_TTL.toSeconds()
+                            + " Entries live for at most proxyTtl (" + Admin.DEFAULT_PROXY_TTL.toSeconds()
                             + " s by default), and key filters are off.",
                     "Connect to the shards themselves, or set proxyTtl to the staleness that a failover may leave."));
         }
@@ -116,7 +115,7 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
     /** A node goes without {@code WAIT} only where no ACL or setting could bring it back. */
     private boolean hidesReplication() {
         return server.trial().refused().contains(Trial.WAIT)
-                && !ServerInfo.isReal(server.info().getOrDefault("run_id", ""));
+                && !Admin.isRealRunId(server.info().getOrDefault("run_id", ""));
     }
 
     private Stream<Finding> info() {

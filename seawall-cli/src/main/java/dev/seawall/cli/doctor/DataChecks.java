@@ -6,7 +6,7 @@ import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
 
 import dev.seawall.cli.output.Words;
-import dev.seawall.internal.redis.Eviction;
+import dev.seawall.internal.admin.Admin;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
@@ -33,7 +33,7 @@ record DataChecks(Facts server, Needs needs) {
                     "Set maxmemory well below the machine's memory, and " + wanted + ".");
         }
         String fix = "Set " + wanted + ".";
-        if (Eviction.takesAnyKey(policy) && needs.atomics()) {
+        if (Admin.evictsAnyKey(policy) && needs.atomics()) {
             return fail("eviction", policy + " evicts any key, so Seawall refuses atomic values and counters.", fix);
         }
         if (!policy.equals("noeviction") && needs.locks()) {
@@ -50,7 +50,7 @@ record DataChecks(Facts server, Needs needs) {
         if (policy.equals("volatile-ttl")) {
             return warn("eviction", policy + " evicts leases, marks and locks first, since they expire soonest.", fix);
         }
-        if (Eviction.takesAnyKey(policy)) {
+        if (Admin.evictsAnyKey(policy)) {
             return warn(
                     "eviction",
                     policy + " suits caches, but Seawall refuses atomic values and counters under it.",

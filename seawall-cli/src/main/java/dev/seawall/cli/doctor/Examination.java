@@ -2,9 +2,9 @@ package dev.seawall.cli.doctor;
 
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.redis.Deployment;
-import dev.seawall.internal.runtime.Tokens;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Runs every check on every server of a deployment. */
@@ -41,7 +41,7 @@ public final class Examination {
     private void examine(Deployment.Member member, boolean primary) {
         Facts server;
         try {
-            String scratch = keyPrefix + ":doctor:" + new Tokens().nextText() + ":";
+            String scratch = keyPrefix + ":doctor:" + UUID.randomUUID() + ":";
             server = Facts.of(
                     member.orThrow(), primary, deployment.kind() == Deployment.Kind.CLUSTER, scratch, loggedIn);
         } catch (RedisUnavailableException failure) {

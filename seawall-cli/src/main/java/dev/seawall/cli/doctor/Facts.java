@@ -1,6 +1,5 @@
 package dev.seawall.cli.doctor;
 
-import dev.seawall.internal.redis.Capabilities;
 import dev.seawall.internal.redis.Server;
 import java.util.HashMap;
 import java.util.List;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one data server says of itself. A map is empty if its command is refused.
  *
- * @param capabilities what a node's handshake finds, or null if the server is too busy to say
+ * @param limits what a node's handshake finds, or null if the server is too busy to say
  * @param passwordless whether the default user can log in with no password, or null if the server will not say
  */
 record Facts(
@@ -24,7 +23,7 @@ record Facts(
         Map<String, String> info,
         Map<String, String> config,
         Trial trial,
-        @Nullable Capabilities capabilities,
+        Server.@Nullable Limits limits,
         @Nullable Boolean passwordless) {
 
     /** Asked for by name, since a pattern would also fetch the passwords. */
@@ -54,18 +53,18 @@ record Facts(
                 server.info(),
                 configOf(server),
                 Trial.on(server, server.keyHere(scratchPrefix), clustered),
-                server.capabilities(scratchPrefix).orElse(null),
+                server.limits(scratchPrefix).orElse(null),
                 loggedIn ? hasOpenDefaultUser(server) : Boolean.TRUE);
     }
 
     private static Map<String, String> configOf(Server server) {
         Map<String, String> config = new HashMap<>();
         for (String name : SETTINGS) {
-            Server.Said said = server.ask("CONFIG", "GET", name);
-            if (said.isError()) {
+            Server.Response response = server.ask("CONFIG", "GET", name);
+            if (response.isError()) {
                 break;
             }
-            said.records().forEach(config::putAll);
+            response.records().forEach(config::putAll);
         }
         return config;
     }

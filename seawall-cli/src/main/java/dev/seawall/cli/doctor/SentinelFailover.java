@@ -69,14 +69,14 @@ final class SentinelFailover implements Failover {
     }
 
     private List<Finding> judge(Server sentinel) {
-        Server.Said said = sentinel.ask("SENTINEL", "MASTER", name);
-        if (said.records().isEmpty()) {
+        Server.Response response = sentinel.ask("SENTINEL", "MASTER", name);
+        if (response.records().isEmpty()) {
             return List.of(warn(
                     CHECK,
-                    "It does not tell of the primary '" + name + "': " + said.error(),
+                    "It does not tell of the primary '" + name + "': " + response.error(),
                     "Have it monitor that primary, or take it out of the URI."));
         }
-        Map<String, String> view = said.records().get(0);
+        Map<String, String> view = response.records().get(0);
         long known = 1 + Long.parseLong(view.getOrDefault("num-other-sentinels", "0"));
         long downAfter = Long.parseLong(view.getOrDefault("down-after-milliseconds", "0"));
         String noQuorum = sentinel.ask("SENTINEL", "CKQUORUM", name).error();

@@ -2,8 +2,8 @@ package dev.seawall.cli.doctor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.seawall.internal.admin.Admin;
 import dev.seawall.internal.redis.Server;
-import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -98,7 +98,7 @@ record Trial(
 
     /** Returns the error of each command that had one. */
     private static Map<String, String> send(Server server, String key, List<String> commands) {
-        List<CompletableFuture<Server.Said>> replies = new ArrayList<>();
+        List<CompletableFuture<Server.Response>> replies = new ArrayList<>();
         for (String command : commands) {
             String[] words = command.split(" ", -1);
             replies.add(server.send(
@@ -110,7 +110,7 @@ record Trial(
         }
         Map<String, String> errors = new LinkedHashMap<>();
         for (int i = 0; i < commands.size(); i++) {
-            String error = Futures.join(replies.get(i)).error();
+            String error = Admin.await(replies.get(i)).error();
             if (error != null) {
                 errors.put(nameOf(commands.get(i)), error);
             }

@@ -2,8 +2,9 @@ package dev.seawall.cli.entry;
 
 import dev.seawall.Mode;
 import dev.seawall.cli.session.Session;
-import dev.seawall.internal.generation.Generation;
-import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.admin.Admin;
+import dev.seawall.internal.admin.Namespace;
+import dev.seawall.internal.admin.StoredEntry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,9 +24,10 @@ public final class Inspector {
     }
 
     public Inspection inspect(String key) {
-        Mode mode = session.requireCache(cache).orStricter(session.readModes().fleet());
-        List<Inspection.Key> readings = KeyTexts.of(session.keyspace().prefixOf(cache), key).stream()
-                .map(text -> describe(text, Futures.join(Stored.read(session, cache, text))))
+        Mode mode = session.requireCache(cache)
+                .orStricter(session.namespace().modes().fleet());
+        List<Inspection.Key> readings = KeyTexts.of(session.namespace().keyPrefixOf(cache), key).stream()
+                .map(text -> describe(text, Admin.await(session.namespace().describe(cache, text))))
                 .toList();
         List<Inspection.Key> inRedis = readings.stream()
                 .filter(reading -> reading.storedBytes() != null)
@@ -43,8 +45,8 @@ public final class Inspector {
                         .orElse(readings.get(0))));
     }
 
-    private Inspection.Key describe(String text, Stored stored) {
-        Optional<Generation> generation = session.generationOf(cache, tags);
+    private Inspection.Key describe(String text, StoredEntry stored) {
+        Optional<Namespace.Generation> generation = session.namespace().generationOf(cache, tags);
         IntPredicate isCurrent =
                 id -> generation.filter(known -> known.id() == id).isPresent();
         // Without its tags, a tagged entry cannot be told from one that was cleared.
@@ -61,11 +63,11 @@ public final class Inspector {
         boolean loading = lease != null && (doubtful || isCurrent.test(lease));
         Inspection.State state = stateOf(text, stored, values, loading);
         long storedAfter = generation
-                .map(known -> Math.max(stored.lastWrite(), Math.max(known.clearedAt(), known.knownSince())))
+                .map(known -> Math.max(stored.lastWrite(), known.since()))
                 .orElse(0L);
-        boolean exists = stored.kind() != Stored.Kind.NOTHING;
+        boolean exists = stored.kind() != StoredEntry.Kind.NOTHING;
         return new Inspection.Key(
-                session.keyspace().prefixOf(cache) + text,
+                session.namespace().keyPrefixOf(cache) + text,
                 state,
                 loading,
                 stored.marks(),
@@ -76,7 +78,7 @@ public final class Inspector {
                 values);
     }
 
-    private static Inspection.State stateOf(Stored.Value value, long now, boolean current, boolean doubtful) {
+    private static Inspection.State stateOf(StoredEntry.Value value, long now, boolean current, boolean doubtful) {
         if (value.deadline() <= now) {
             return Inspection.State.EXPIRED;
         } else if (!current) {
@@ -85,7 +87,7 @@ public final class Inspector {
         return value.bytes() == 0 ? Inspection.State.ABSENT : Inspection.State.VALUE;
     }
 
-    private Inspection.State stateOf(String text, Stored stored, List<Inspection.Value> values, boolean loading) {
+    private Inspection.State stateOf(String text, StoredEntry stored, List<Inspection.Value> values, boolean loading) {
         List<Inspection.State> states =
                 new ArrayList<>(values.stream().map(Inspection.Value::state).toList());
         if (stored.marks() > 0) {
@@ -94,10 +96,13 @@ public final class Inspector {
         if (loading) {
             states.add(Inspection.State.BEING_LOADED);
         }
-        if (stored.kind() == Stored.Kind.FOREIGN) {
+        if (stored.kind() == StoredEntry.Kind.FOREIGN) {
             states.add(Inspection.State.FOREIGN);
         }
-        states.add(session.filterRejects(cache, text) ? Inspection.State.FILTERED : Inspection.State.NOT_CACHED);
+        states.add(
+                session.namespace().filterRejects(cache, text)
+                        ? Inspection.State.FILTERED
+                        : Inspection.State.NOT_CACHED);
         return Collections.min(states);
     }
 }

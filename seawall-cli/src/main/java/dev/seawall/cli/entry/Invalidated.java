@@ -16,7 +16,8 @@ public record Invalidated(
         @Nullable String tag,
         @Nullable Long keys,
         @Nullable Long found,
-        Session.Reach reach) implements Report {
+        Session.Propagation reach)
+        implements Report {
 
     @Override
     public void print(Page page) {

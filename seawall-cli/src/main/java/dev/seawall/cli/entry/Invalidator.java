@@ -2,7 +2,6 @@ package dev.seawall.cli.entry;
 
 import dev.seawall.Invalidation;
 import dev.seawall.cli.session.Session;
-import dev.seawall.internal.runtime.Futures;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +18,7 @@ public final class Invalidator {
 
     public Invalidated keys(String cache, List<String> keys) throws InterruptedException {
         session.requireCache(cache);
-        String prefix = session.keyspace().prefixOf(cache);
+        String prefix = session.namespace().keyPrefixOf(cache);
         List<String> distinct = keys.stream().distinct().toList();
         long found = 0;
         for (int first = 0; first < distinct.size(); first += BATCH) {
@@ -44,18 +43,20 @@ public final class Invalidator {
     }
 
     public Invalidated tag(String tag) throws InterruptedException {
-        boolean known = session.hasTag(tag);
+        boolean known = session.namespace().hasTag(tag);
         session.deliver(List.of(Invalidation.ofTag(tag)));
         return new Invalidated(null, tag, null, known ? 1L : 0L, session.settle(Set.of(Session.TAGS)));
     }
 
     /** This is only for the report, so a failure must not keep the other keys from being invalidated. */
     private CompletableFuture<Boolean> holdsValue(String cache, List<String> texts) {
-        return Futures.allTrue(texts.stream()
-                        .map(text -> Stored.read(session, cache, text)
-                                .handle((stored, failure) ->
-                                        failure != null || stored.values().isEmpty()))
-                        .toList())
-                .thenApply(allEmpty -> !allEmpty);
+        return texts.stream()
+                .map(text -> session.namespace()
+                        .describe(cache, text)
+                        .handle((stored, failure) ->
+                                failure == null && !stored.values().isEmpty()))
+                .reduce(
+                        CompletableFuture.completedFuture(false),
+                        (one, other) -> one.thenCombine(other, Boolean::logicalOr));
     }
 }

@@ -1,7 +1,7 @@
 package dev.seawall.cli.entry;
 
 import dev.seawall.Invalidation;
-import dev.seawall.internal.codec.key.KeyFormat;
+import dev.seawall.internal.admin.Admin;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -13,11 +13,6 @@ import java.util.stream.Stream;
  * wrong guess would leave a stale value.
  */
 final class KeyTexts {
-    private static final KeyFormat<String> OF_STRINGS = KeyFormat.of(String.class);
-
-    /** As the Spring starter declares its keys. */
-    private static final KeyFormat<Object> OF_OBJECTS = KeyFormat.of(Object.class);
-
     /** Padding, of which a spreadsheet's is often no-break spaces. */
     private static final Pattern PADDING = Pattern.compile("^\\h++|(?<!\\h)\\h++$");
 
@@ -33,8 +28,7 @@ final class KeyTexts {
                 bare.startsWith(prefix) ? asStored(bare.substring(prefix.length())) : Stream.empty();
         Stream<String> ofOwnPart = Stream.of(key, trimmed, bare, asJavaPrints(bare))
                 .distinct()
-                .flatMap(
-                        form -> Stream.concat(Stream.of(OF_STRINGS.text(form), OF_OBJECTS.text(form)), asStored(form)));
+                .flatMap(form -> Stream.concat(Admin.keyTextsOf(form), asStored(form)));
         return Stream.concat(ofWholeKey, ofOwnPart).distinct().toList();
     }
 

@@ -7,8 +7,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.seawall.cli.output.CommandException;
 import dev.seawall.cli.output.Exit;
 import dev.seawall.cli.output.Words;
+import dev.seawall.internal.admin.Admin;
 import dev.seawall.internal.redis.Server;
-import dev.seawall.internal.runtime.Futures;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,14 +74,14 @@ public final class Sample {
         String cursor = "0";
         do {
             // Not MATCH: the keys of others must be counted, to know what share was seen.
-            Server.Said page = needed(server, "SCAN", cursor, "COUNT", Math.min(BATCH, keysPerSecond));
+            Server.Response page = needed(server, "SCAN", cursor, "COUNT", Math.min(BATCH, keysPerSecond));
             cursor = page.text(0);
             List<CompletableFuture<Optional<Measure>>> measures = IntStream.range(
                             1, page.items().size())
                     .filter(index -> page.text(index).startsWith(prefix))
                     .mapToObj(index -> measure(server, page.bytes(index)))
                     .toList();
-            measures.forEach(measure -> Futures.join(measure).ifPresent(this::add));
+            measures.forEach(measure -> Admin.await(measure).ifPresent(this::add));
             scanned += page.items().size() - 1;
             if (cursor.equals("0")) {
                 return true;
@@ -93,10 +93,10 @@ public final class Sample {
 
     /** Completes with nothing if the key has expired or moved since the scan. */
     private CompletableFuture<Optional<Measure>> measure(Server server, byte[] key) {
-        CompletableFuture<Server.Said> length = server.send("STRLEN", (Object) key);
-        CompletableFuture<Server.Said> memory = server.send("MEMORY", "USAGE", key);
-        CompletableFuture<Server.Said> encoding = server.send("OBJECT", "ENCODING", key);
-        CompletableFuture<Server.Said> ttl = server.send("PTTL", (Object) key);
+        CompletableFuture<Server.Response> length = server.send("STRLEN", (Object) key);
+        CompletableFuture<Server.Response> memory = server.send("MEMORY", "USAGE", key);
+        CompletableFuture<Server.Response> encoding = server.send("OBJECT", "ENCODING", key);
+        CompletableFuture<Server.Response> ttl = server.send("PTTL", (Object) key);
         return CompletableFuture.allOf(length, memory, encoding, ttl).thenApply(answered -> {
             long millis = required(server, "PTTL", ttl.join()).number().orElse(-2);
             long valueBytes = required(server, "STRLEN", length.join()).number().orElse(0);
@@ -122,29 +122,30 @@ public final class Sample {
                 .add(key, elapsedMillis());
     }
 
-    private static Server.Said needed(Server server, String command, Object... arguments) {
+    private static Server.Response needed(Server server, String command, Object... arguments) {
         return required(server, command, server.ask(command, arguments));
     }
 
-    private static Server.Said required(Server server, String command, Server.Said said) {
-        if (isRefusal(said)) {
+    private static Server.Response required(Server server, String command, Server.Response response) {
+        if (isRefusal(response)) {
             throw new CommandException(
                     Exit.NO_REDIS,
-                    "Redis at " + server + " refuses " + command + " (" + said.error() + "). The sample needs +dbsize"
+                    "Redis at " + server + " refuses " + command + " (" + response.error()
+                            + "). The sample needs +dbsize"
                             + " +scan +strlen +pttl, and uses +memory|usage +object|encoding.");
         }
-        return said;
+        return response;
     }
 
-    private Server.Said optional(String command, Server.Said said) {
-        if (isRefusal(said)) {
+    private Server.Response optional(String command, Server.Response response) {
+        if (isRefusal(response)) {
             refused.add(command);
         }
-        return said;
+        return response;
     }
 
-    private static boolean isRefusal(Server.Said said) {
-        String error = said.error();
+    private static boolean isRefusal(Server.Response response) {
+        String error = response.error();
         return error != null && !error.matches("(WRONGTYPE|MOVED|ASK) .*");
     }
 

@@ -2,8 +2,7 @@ package dev.seawall.cli.mode;
 
 import dev.seawall.Mode;
 import dev.seawall.cli.session.Session;
-import dev.seawall.internal.generation.Modes;
-import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.admin.Namespace;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,18 +15,18 @@ public final class KillSwitch {
     }
 
     public Positions show() {
-        Modes.Snapshot modes = session.readModes();
+        Namespace.Modes modes = session.namespace().modes();
         return new Positions(modes.fleet(), modes.caches(), null);
     }
 
     /** Sets a cache's own mode, or the fleet's if the cache is null. */
     public Positions set(@Nullable String cache, Mode mode) throws InterruptedException {
-        Modes.Snapshot before = session.readModes();
+        Namespace.Modes before = session.namespace().modes();
         Mode from = cache == null ? before.fleet() : session.requireCache(cache);
-        Futures.join(
-                cache == null ? session.modes().setFleet(mode) : session.modes().setCache(cache, mode));
-        Session.Reach reach = session.settle(cache == null ? before.caches().keySet() : Set.of(cache));
-        Modes.Snapshot after = session.readModes();
+        session.namespace().setMode(cache, mode);
+        Session.Propagation reach =
+                session.settle(cache == null ? before.caches().keySet() : Set.of(cache));
+        Namespace.Modes after = session.namespace().modes();
         return new Positions(
                 after.fleet(),
                 after.caches(),

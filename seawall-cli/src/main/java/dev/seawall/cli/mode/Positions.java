@@ -17,7 +17,7 @@ public record Positions(
         @Nullable Change change) implements Report {
 
     /** It is the fleet's if the cache is null. */
-    record Change(@Nullable String cache, Mode from, Mode to, boolean cleared, Session.Reach reach) {}
+    record Change(@Nullable String cache, Mode from, Mode to, boolean cleared, Session.Propagation reach) {}
 
     @Override
     public void print(Page page) {

@@ -2,8 +2,7 @@ package dev.seawall.cli.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.seawall.internal.redis.Capabilities;
-import dev.seawall.internal.redis.ServerInfo;
+import dev.seawall.internal.redis.Server;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -97,31 +96,24 @@ class JudgementTest {
 
     @Test
     void aServerlessCacheWorksAtAStatedCost() {
-        Capabilities found =
-                new Capabilities(new ServerInfo("0", 0, true), null, "is a proxy", "gives no run id", null);
+        Server.Limits found = new Server.Limits("is a proxy", "gives no run id", null);
 
-        assertThat(concernsOf(found, Trial.WAIT, Trial.TRACKING))
+        assertThat(concernsOf("0", found, Trial.WAIT, Trial.TRACKING))
                 .containsExactly("WARN tracking", "WARN server", "WARN wait");
     }
 
     @Test
     void aRedisThatOnlyDeniesWaitFailsAndSoDoScriptsThatAreNotAtomic() {
-        ServerInfo real = new ServerInfo("a".repeat(40), 0, false);
+        String realRunId = "a".repeat(40);
 
-        assertThat(concernsOf(new Capabilities(real, null, null, null, null), Trial.WAIT))
+        assertThat(concernsOf(realRunId, new Server.Limits(null, null, null), Trial.WAIT))
                 .containsExactly("FAIL acl");
-        assertThat(concernsOf(new Capabilities(real, null, null, null, "is Garnet")))
+        assertThat(concernsOf(realRunId, new Server.Limits(null, null, "is Garnet")))
                 .containsExactly("FAIL server");
     }
 
-    private static Stream<String> concernsOf(Capabilities found, String... refused) {
-        Map<String, String> info = Map.of(
-                "redis_version",
-                "7.1",
-                "slave0",
-                "state=online",
-                "run_id",
-                found.server().runId());
+    private static Stream<String> concernsOf(String runId, Server.Limits found, String... refused) {
+        Map<String, String> info = Map.of("redis_version", "7.1", "slave0", "state=online", "run_id", runId);
         Facts server =
                 new Facts("server", true, true, info, Map.of(), new Trial(Set.of(refused), false, null), found, false);
         return new AccessChecks(server, new Needs(true, true), "shop:")

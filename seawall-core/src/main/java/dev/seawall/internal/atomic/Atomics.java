@@ -1,10 +1,8 @@
 package dev.seawall.internal.atomic;
 
-import dev.seawall.SeawallException;
-import java.util.function.Function;
-
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.seawall.SeawallException;
 import dev.seawall.internal.codec.value.DurableFormat;
 import dev.seawall.internal.lock.LockName;
 import dev.seawall.internal.lock.Locks;
@@ -16,6 +14,7 @@ import dev.seawall.internal.runtime.Tokens;
 import java.lang.reflect.Type;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** What one node's atomic values and counters share. They themselves are only names, and cheap to make. */
 public final class Atomics {
@@ -31,7 +30,14 @@ public final class Atomics {
     private final LoadingCache<Type, DurableFormat<?>> formats =
             Caffeine.newBuilder().maximumSize(1024).executor(Runnable::run).build(DurableFormat::new);
 
-    public Atomics(Redis redis, Threads threads, Clock clock, Tokens tokens, Keyspace keyspace, Locks locks, Function<String, SeawallException> outcomeUnknown) {
+    public Atomics(
+            Redis redis,
+            Threads threads,
+            Clock clock,
+            Tokens tokens,
+            Keyspace keyspace,
+            Locks locks,
+            Function<String, SeawallException> outcomeUnknown) {
         this.redis = redis;
         this.threads = threads;
         this.clock = clock;

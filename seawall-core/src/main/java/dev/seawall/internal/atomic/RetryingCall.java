@@ -1,7 +1,5 @@
 package dev.seawall.internal.atomic;
 
-import java.util.function.Function;
-
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.SeawallException;
 import dev.seawall.internal.redis.Command;
@@ -16,6 +14,7 @@ import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +45,14 @@ final class RetryingCall {
         RetryingCall start(String subject, String key, AtomicSettings settings);
     }
 
-    RetryingCall(Redis redis, Timer timer, Clock clock, Function<String, SeawallException> outcomeUnknown, String subject, String key, AtomicSettings settings) {
+    RetryingCall(
+            Redis redis,
+            Timer timer,
+            Clock clock,
+            Function<String, SeawallException> outcomeUnknown,
+            String subject,
+            String key,
+            AtomicSettings settings) {
         this.redis = redis;
         this.timer = timer;
         this.clock = clock;

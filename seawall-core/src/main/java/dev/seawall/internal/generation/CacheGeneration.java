@@ -1,11 +1,10 @@
 package dev.seawall.internal.generation;
 
-import dev.seawall.internal.redis.Reply;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.redis.Reply;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -98,7 +97,10 @@ public final class CacheGeneration {
         if (known == null || snapshot != source) {
             return false;
         }
-        learn(read, new Generation(known.id(), known.clearedAt(), known.knownSince(), reply.sentAt(), reply.watch()), source);
+        learn(
+                read,
+                new Generation(known.id(), known.clearedAt(), known.knownSince(), reply.sentAt(), reply.watch()),
+                source);
         return true;
     }
 

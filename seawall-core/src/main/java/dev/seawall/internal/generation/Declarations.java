@@ -69,7 +69,9 @@ final class Declarations {
         declaredUntil.forEach((window, until) -> {
             if (until < clock.now()) {
                 declaredUntil.remove(window);
-                List<Window> rest = of(window.cache()).stream().filter(other -> !other.equals(window)).toList();
+                List<Window> rest = of(window.cache()).stream()
+                        .filter(other -> !other.equals(window))
+                        .toList();
                 byCache.compute(window.cache(), (cache, all) -> rest.isEmpty() ? null : rest);
             }
         });
@@ -104,7 +106,10 @@ final class Declarations {
         }
         stored.add(window);
         if (TIME.matcher(until).matches() && declaredUntil.put(window, link.toLocal(Long.parseLong(until))) == null) {
-            byCache.put(window.cache(), Stream.concat(of(window.cache()).stream(), Stream.of(window)).toList());
+            byCache.put(
+                    window.cache(),
+                    Stream.concat(of(window.cache()).stream(), Stream.of(window))
+                            .toList());
         }
     }
 }

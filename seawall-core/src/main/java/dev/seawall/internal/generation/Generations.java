@@ -1,7 +1,5 @@
 package dev.seawall.internal.generation;
 
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -10,7 +8,6 @@ import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.Keyspace;
-import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
@@ -26,6 +23,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -264,7 +262,9 @@ public final class Generations {
                 throw new RedisUnavailableException(key + " has a newer format");
             }
             // A hash that has lost a change of mode has lost its clear too, so its generations must not be used.
-            if (Stamp.parse(fields.get(EPOCH)).equals(Stamp.NONE) || !"1".equals(fields.get("format")) || !modes.learn(fields)) {
+            if (Stamp.parse(fields.get(EPOCH)).equals(Stamp.NONE)
+                    || !"1".equals(fields.get("format"))
+                    || !modes.learn(fields)) {
                 return fields;
             }
             declarations.readAll(fields, reply.link());
@@ -279,7 +279,10 @@ public final class Generations {
         return redis.ask(Command.getField(key, Declarations.LOG_FIELD)).thenCompose(reply -> {
             int lines = reply.isEmpty() ? -1 : declarations.readLog(reply.text(0), reply.link());
             // A new watch with no new line means that something other than a script has changed the hash.
-            if (lines < 0 || (lines == 0 && !Objects.equals(reply.watch(), requireNonNull(lastRead).watch()))) {
+            if (lines < 0
+                    || (lines == 0
+                            && !Objects.equals(
+                                    reply.watch(), requireNonNull(lastRead).watch()))) {
                 return readAll(read);
             }
             HashSnapshot unchanged = requireNonNull(snapshot);
@@ -340,10 +343,20 @@ public final class Generations {
 
     /** Declares the windows that are missing. If one is due, it renews them all, and removes those that have run out. */
     private Command declare(Map<String, String> fields) {
-        List<Window> own = caches.stream().flatMap(cache -> cache.windows().stream()).toList();
-        boolean renews = !declarations.hasLog() || own.stream().filter(declarations::isStored).anyMatch(declarations::needsRenewal);
-        Stream<String> due = own.stream().filter(window -> renews || !declarations.isStored(window)).map(Window::field).distinct();
-        Stream<Object> head = Stream.of(tokens.nextText(), "", Declarations.TERM.toMillis(), renews, declarations.hasLog() || fields.size() > FIELDS_WORTH_A_LOG);
+        List<Window> own =
+                caches.stream().flatMap(cache -> cache.windows().stream()).toList();
+        boolean renews = !declarations.hasLog()
+                || own.stream().filter(declarations::isStored).anyMatch(declarations::needsRenewal);
+        Stream<String> due = own.stream()
+                .filter(window -> renews || !declarations.isStored(window))
+                .map(Window::field)
+                .distinct();
+        Stream<Object> head = Stream.of(
+                tokens.nextText(),
+                "",
+                Declarations.TERM.toMillis(),
+                renews,
+                declarations.hasLog() || fields.size() > FIELDS_WORTH_A_LOG);
         return SCRIPT.on(key, Stream.concat(head, due).toArray());
     }
 }

@@ -2,10 +2,8 @@ package dev.seawall.internal.generation;
 
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 /** The readers of a cache, or of all tags, as a writer must wait for them. */
 public record ReaderWindows(Generations generations, String cache, List<Window> own) {

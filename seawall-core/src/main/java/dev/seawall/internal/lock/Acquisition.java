@@ -1,6 +1,5 @@
 package dev.seawall.internal.lock;
 
-import dev.seawall.SeawallLock;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;

@@ -1,8 +1,6 @@
 package dev.seawall.internal.lock;
 
 import dev.seawall.SeawallException;
-
-import dev.seawall.HeldLock;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
 import dev.seawall.internal.runtime.Futures;

@@ -1,13 +1,10 @@
 package dev.seawall.internal.lock;
 
-import java.util.function.Function;
-
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.seawall.OverloadedException;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.SeawallException;
-import dev.seawall.SeawallLock;
 import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Watch;
@@ -20,6 +17,7 @@ import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -70,7 +68,8 @@ final class LockQueue {
     }
 
     SeawallException lost(String reason) {
-        return lostException.apply("The " + name + " was lost while it was held, so others may have had it too: " + reason);
+        return lostException.apply(
+                "The " + name + " was lost while it was held, so others may have had it too: " + reason);
     }
 
     void join(Waiter waiter) {

@@ -1,11 +1,9 @@
 package dev.seawall.internal.lock;
 
-import dev.seawall.SeawallException;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.seawall.OverloadedException;
-import dev.seawall.SeawallLock;
+import dev.seawall.SeawallException;
 import dev.seawall.Transactions;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.runtime.Clock;
@@ -37,7 +35,13 @@ public final class Locks {
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
     private volatile boolean closing;
 
-    public Locks(Redis redis, Threads threads, Clock clock, Tokens tokens, Transactions transactions, LockExceptions exceptions) {
+    public Locks(
+            Redis redis,
+            Threads threads,
+            Clock clock,
+            Tokens tokens,
+            Transactions transactions,
+            LockExceptions exceptions) {
         this.exceptions = exceptions;
         this.redis = redis;
         this.threads = threads;

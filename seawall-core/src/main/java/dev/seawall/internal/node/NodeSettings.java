@@ -1,17 +1,16 @@
 package dev.seawall.internal.node;
 
-import dev.seawall.SeawallException;
-import dev.seawall.internal.lock.LockExceptions;
-import java.util.function.Function;
-
 import dev.seawall.Outbox;
+import dev.seawall.SeawallException;
 import dev.seawall.Transactions;
 import dev.seawall.internal.gate.GateSettings;
+import dev.seawall.internal.lock.LockExceptions;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.RedisSettings;
 import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What the builder of a node settled on. */
@@ -19,7 +18,9 @@ public record NodeSettings(
         RedisSettings redis,
         Keyspace keyspace,
         GateSettings gate,
-        Duration replayWait, LockExceptions lockExceptions, Function<String, SeawallException> outcomeUnknown,
+        Duration replayWait,
+        LockExceptions lockExceptions,
+        Function<String, SeawallException> outcomeUnknown,
         Transactions transactions,
         @Nullable Outbox outbox,
         Clock clock,

@@ -1,13 +1,13 @@
 package dev.seawall.internal.recovery;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 /** What this node tells every shard about itself, and how often. */
 final class LocalMember {

@@ -1,9 +1,7 @@
 package dev.seawall.internal.recovery;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Link;
@@ -13,14 +11,11 @@ import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
 import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /** Keeps one {@link ShardHeartbeat} going per primary. Only its public methods may be called off the timer. */
@@ -39,7 +34,16 @@ public final class Membership {
     private volatile int liveNodes = 1;
     private volatile long allServedAt;
 
-    public Membership(Redis redis, Journal journal, Generations generations, Clock clock, Timer timer, Tokens tokens, Keyspace keyspace, Duration replayWait, Supplier<OptionalLong> oldestWrite) {
+    public Membership(
+            Redis redis,
+            Journal journal,
+            Generations generations,
+            Clock clock,
+            Timer timer,
+            Tokens tokens,
+            Keyspace keyspace,
+            Duration replayWait,
+            Supplier<OptionalLong> oldestWrite) {
         this.redis = redis;
         this.journal = journal;
         this.generations = generations;
@@ -63,7 +67,18 @@ public final class Membership {
         for (Link link : links) {
             if (!byLink.containsKey(link)) {
                 boolean reconnected = firstServing.isDone() || journal.undelivered() > 0;
-                ShardHeartbeat heartbeat = new ShardHeartbeat(link, reconnected, self, rosters, keyspace, redis, journal, generations, clock, timer, this::onServing);
+                ShardHeartbeat heartbeat = new ShardHeartbeat(
+                        link,
+                        reconnected,
+                        self,
+                        rosters,
+                        keyspace,
+                        redis,
+                        journal,
+                        generations,
+                        clock,
+                        timer,
+                        this::onServing);
                 byLink.put(link, heartbeat);
                 heartbeat.beat();
             }

@@ -1,13 +1,12 @@
 package dev.seawall.internal.recovery;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-
-import com.github.benmanes.caffeine.cache.Caffeine;
 
 /**
  * This node's copy of each shard's list of members. A copy outlives its link, so that the members can be relisted on a

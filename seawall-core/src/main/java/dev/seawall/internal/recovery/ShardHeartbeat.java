@@ -1,20 +1,19 @@
 package dev.seawall.internal.recovery;
 
-import dev.seawall.internal.redis.Keyspace;
-import dev.seawall.internal.redis.Redis;
-import dev.seawall.internal.runtime.Timer;
-
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Failures;
+import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Link;
+import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -92,7 +91,16 @@ final class ShardHeartbeat {
      * @param wantsMembers whether the shard waits for a node to relist the members that it knew
      * @param isFullRoster whether {@code roster} lists all members, or the changes since the version that was sent
      */
-    private record Answer(String verdict, long redisMillis, String round, long watermark, int live, boolean wantsMembers, String rosterVersion, boolean isFullRoster, List<String> roster) {
+    private record Answer(
+            String verdict,
+            long redisMillis,
+            String round,
+            long watermark,
+            int live,
+            boolean wantsMembers,
+            String rosterVersion,
+            boolean isFullRoster,
+            List<String> roster) {
         static Answer of(Reply reply) {
             return new Answer(
                     reply.text(0),
@@ -103,12 +111,25 @@ final class ShardHeartbeat {
                     reply.integer(5) == 1,
                     reply.text(6),
                     reply.integer(7) == 1,
-                    IntStream.range(8, reply.items().size()).mapToObj(reply::text).toList());
+                    IntStream.range(8, reply.items().size())
+                            .mapToObj(reply::text)
+                            .toList());
         }
     }
 
     /** {@code onServing} gets the number of live nodes, after each heartbeat that allows reads. */
-    ShardHeartbeat(Link link, boolean reconnected, LocalMember self, Rosters rosters, Keyspace keyspace, Redis redis, Journal journal, Generations generations, Clock clock, Timer timer, IntConsumer onServing) {
+    ShardHeartbeat(
+            Link link,
+            boolean reconnected,
+            LocalMember self,
+            Rosters rosters,
+            Keyspace keyspace,
+            Redis redis,
+            Journal journal,
+            Generations generations,
+            Clock clock,
+            Timer timer,
+            IntConsumer onServing) {
         this.link = link;
         this.self = self;
         this.rosters = rosters;
@@ -182,11 +203,9 @@ final class ShardHeartbeat {
     }
 
     CompletableFuture<Boolean> writesAreDelivered(long begunBy) {
-        Stream<Object> times =
-                Stream.of(NANOSECONDS.toMillis(clock.now() - begunBy), Rosters.DEAD_AFTER.toMillis());
+        Stream<Object> times = Stream.of(NANOSECONDS.toMillis(clock.now() - begunBy), Rosters.DEAD_AFTER.toMillis());
         return link.send(WRITES_DELIVERED.on(
-                        key,
-                        Stream.concat(times, rosters.missing().stream()).toArray()))
+                        key, Stream.concat(times, rosters.missing().stream()).toArray()))
                 .handle((reply, failure) -> failure == null && reply.integer(0) == 1);
     }
 
@@ -324,8 +343,7 @@ final class ShardHeartbeat {
         }
         flushing = true;
         int rewindsBefore = rewinds;
-        Futures.detach(journal
-                .flush(link)
+        Futures.detach(journal.flush(link)
                 .thenAcceptAsync(
                         complete -> {
                             flushing = false;
@@ -345,8 +363,7 @@ final class ShardHeartbeat {
         // A first start on an empty Redis comes this way too, and is not worth a warning.
         log.atLevel(rosters.members(key).isEmpty() ? Level.DEBUG : Level.WARN)
                 .log("Redis at {} may lack writes that no node can replay. Every cache is cleared.", link);
-        Futures.detach(journal
-                .deliver(generations.newEpoch())
+        Futures.detach(journal.deliver(generations.newEpoch())
                 .thenAcceptAsync(
                         acknowledged -> {
                             if (acknowledged) {

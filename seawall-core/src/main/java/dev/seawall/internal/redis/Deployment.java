@@ -83,7 +83,7 @@ public final class Deployment implements AutoCloseable {
     }
 
     private static boolean isClustered(Server server) {
-        Server.Said info = server.ask("INFO", "server");
+        Server.Response info = server.ask("INFO", "server");
         if (info.isError()) {
             return !server.ask("CLUSTER", "NODES").isError();
         }

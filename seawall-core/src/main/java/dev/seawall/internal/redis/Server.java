@@ -24,7 +24,7 @@ public final class Server {
     private final BitSet slots;
 
     /** A reply with its nesting dropped, or the error that the server gave in its place. */
-    public record Said(List<Object> items, @Nullable String error) {
+    public record Response(List<Object> items, @Nullable String error) {
         public boolean isError() {
             return error != null;
         }
@@ -62,6 +62,12 @@ public final class Server {
         }
     }
 
+    /** The reasons of those {@link Capabilities} that the command line reports. */
+    public record Limits(
+            @Nullable String noTracking,
+            @Nullable String proxy,
+            @Nullable String unsafeScripts) {}
+
     Server(Connection connection, BitSet slots) {
         this.connection = connection;
         this.slots = slots;
@@ -73,25 +79,25 @@ public final class Server {
     }
 
     /** Fails, with a {@link RedisUnavailableException}, only if no answer comes. */
-    public CompletableFuture<Said> send(String command, Object... arguments) {
+    public CompletableFuture<Response> send(String command, Object... arguments) {
         return connection
-                .send(Command.toServer(CommandType.valueOf(command), arguments), items -> new Said(items, null))
+                .send(Command.toServer(CommandType.valueOf(command), arguments), items -> new Response(items, null))
                 .exceptionally(failure -> {
                     String error = Failures.serverError(failure);
                     if (error == null) {
                         throw new RedisUnavailableException(Health.problem(Health.nameOf(endpoint()), failure));
                     }
-                    return new Said(List.of(), error);
+                    return new Response(List.of(), error);
                 });
     }
 
-    public Said ask(String command, Object... arguments) {
+    public Response ask(String command, Object... arguments) {
         return Futures.join(send(command, arguments));
     }
 
     /** Returns the fields of {@code INFO}, of which there are none if it is refused. */
     public Map<String, String> info() {
-        Said info = ask("INFO");
+        Response info = ask("INFO");
         return info.items().isEmpty() ? Map.of() : Info.fieldsOf(info.items());
     }
 
@@ -104,9 +110,13 @@ public final class Server {
     }
 
     /** Examines it as a node does. Returns nothing if it is too busy to say. */
-    public Optional<Capabilities> capabilities(String keyPrefix) {
+    public Optional<Limits> limits(String keyPrefix) {
         return Futures.join(Futures.orElse(
-                new ServerProbe(connection, keyPrefix, new Clock()).run().thenApply(Optional::of), Optional.empty()));
+                new ServerProbe(connection, keyPrefix, new Clock())
+                        .run()
+                        .thenApply(found ->
+                                Optional.of(new Limits(found.noTracking(), found.proxy(), found.unsafeScripts()))),
+                Optional.empty()));
     }
 
     public boolean speaksResp3() {

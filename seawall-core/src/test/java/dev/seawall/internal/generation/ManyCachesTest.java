@@ -80,7 +80,10 @@ class ManyCachesTest {
         Seawall writer = node("seawall");
         SeawallCache<Long, String> written = buildAndUse(writer, 40).get(0);
         Seawall reader = node("seawall");
-        used(cache(reader, 0).consistency(Consistency.STRONG).maxStaleness(window).build());
+        used(cache(reader, 0)
+                .consistency(Consistency.STRONG)
+                .maxStaleness(window)
+                .build());
         used(cache(writer, 40).build());
 
         long began = System.nanoTime();
@@ -105,7 +108,8 @@ class ManyCachesTest {
         String field = new Window("tenant-0", Duration.ofSeconds(1), false).field();
         long until = Long.parseLong((String) fleet.redis().call("HGET", HASH, field));
 
-        fleet.redis().call("HSET", HASH, field, Long.toString(until - ofMinutes(4).toMillis()));
+        fleet.redis()
+                .call("HSET", HASH, field, Long.toString(until - ofMinutes(4).toMillis()));
 
         await().until(() -> Long.parseLong((String) fleet.redis().call("HGET", HASH, field)) >= until);
     }
@@ -120,7 +124,8 @@ class ManyCachesTest {
         }
         nodes.forEach(node -> awaitHeartbeat(node));
         long bytes = traffic() - before;
-        assertThat((Long) fleet.redis().call("HLEN", "of-" + count + "::generations")).isGreaterThan(2L * count);
+        assertThat((Long) fleet.redis().call("HLEN", "of-" + count + "::generations"))
+                .isGreaterThan(2L * count);
         nodes.forEach(Seawall::close);
         return bytes;
     }
@@ -143,6 +148,8 @@ class ManyCachesTest {
     }
 
     private static List<SeawallCache<Long, String>> buildAndUse(Seawall node, int count) {
-        return IntStream.range(0, count).mapToObj(i -> used(cache(node, i).build())).toList();
+        return IntStream.range(0, count)
+                .mapToObj(i -> used(cache(node, i).build()))
+                .toList();
     }
 }

@@ -1,6 +1,5 @@
 package dev.seawall.internal.generation;
 
-import dev.seawall.support.Ticker;
 import static dev.seawall.support.Fleet.awaitRedis;
 import static dev.seawall.support.Fleet.keyOf;
 import static dev.seawall.support.Fleet.rows;
@@ -20,6 +19,7 @@ import dev.seawall.support.Fleet;
 import dev.seawall.support.Hold;
 import dev.seawall.support.Servers;
 import dev.seawall.support.Table;
+import dev.seawall.support.Ticker;
 import dev.seawall.testkit.FaultNetwork;
 import dev.seawall.testkit.FaultProxy;
 import dev.seawall.testkit.RedisCluster;
@@ -204,7 +204,8 @@ class TagTest {
                 .orElseThrow();
         FaultNetwork network = fleet.own(new FaultNetwork());
         Ticker ticker = new Ticker();
-SeawallCache<Long, String> reader = rows(fleet.node(ticker.drive(Servers.through(network, fleet).redis(cluster.uri()))))
+        SeawallCache<Long, String> reader = rows(fleet.node(
+                        ticker.drive(Servers.through(network, fleet).redis(cluster.uri()))))
                 .tags(id -> List.of(tag))
                 .build(table);
         Seawall writer = fleet.node(cluster.uri());

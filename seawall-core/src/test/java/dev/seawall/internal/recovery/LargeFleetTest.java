@@ -26,7 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** One real node, among members whose heartbeats the test sends. */
 class LargeFleetTest {
     private static final String MEMBERS = "seawall::members";
-    private static final String CURRENT = read("redis/clock.lua") + read("redis/hash.lua") + read("recovery/heartbeat.lua");
+    private static final String CURRENT =
+            read("redis/clock.lua") + read("redis/hash.lua") + read("recovery/heartbeat.lua");
     private static final String RELEASED = read("recovery/heartbeat-0.1.0.lua");
     private static final int BYTES_OF_A_NAME = 16;
 
@@ -97,10 +98,13 @@ class LargeFleetTest {
     @ValueSource(strings = {"c", "r", "ccc", "rc", "cr", "crc", "overflow"})
     void aNodeRelistsEveryMemberThatJoined(String joins) {
         String scripts = joins.equals("overflow") ? "c".repeat(150) : joins;
-        List<String> joiners = IntStream.range(0, scripts.length()).mapToObj(i -> "joiner-" + i).toList();
+        List<String> joiners = IntStream.range(0, scripts.length())
+                .mapToObj(i -> "joiner-" + i)
+                .toList();
         beat(CURRENT, "early", "new", "");
         awaitHeartbeat(node);
-        StringBuilder batch = new StringBuilder("local current = function(ARGV) " + CURRENT + " end local released = function(ARGV) " + RELEASED + " end");
+        StringBuilder batch = new StringBuilder("local current = function(ARGV) " + CURRENT
+                + " end local released = function(ARGV) " + RELEASED + " end");
         for (int i = 0; i < scripts.length(); i++) {
             batch.append(scripts.charAt(i) == 'c' ? " current" : " released")
                     .append("({'" + String.join("','", arguments(joiners.get(i), "new", "")) + "'})");
@@ -120,7 +124,23 @@ class LargeFleetTest {
         Object version = beat(RELEASED, "released", "new", "").get(5);
         beat(CURRENT, "joiner", "new", "");
 
-        List<?> reply = (List<?>) fleet.redis().call("EVAL", RELEASED, "1", MEMBERS, "released", "serving", server, "60000", "0", "0", "", "", version.toString(), "15000", "-1");
+        List<?> reply = (List<?>) fleet.redis()
+                .call(
+                        "EVAL",
+                        RELEASED,
+                        "1",
+                        MEMBERS,
+                        "released",
+                        "serving",
+                        server,
+                        "60000",
+                        "0",
+                        "0",
+                        "",
+                        "",
+                        version.toString(),
+                        "15000",
+                        "-1");
 
         assertThat(reply.stream().map(Object::toString)).contains("released", "joiner");
     }
@@ -144,8 +164,11 @@ class LargeFleetTest {
     /** Lists members that have just sent a heartbeat, and lets the node learn of them. */
     private void listMembers(int count) {
         String member = field("beat") + ":0:";
-        Stream<String> fields = IntStream.range(0, count).boxed().flatMap(i -> Stream.of("n:%016x".formatted(i), member));
-        fleet.redis().call(Stream.concat(Stream.of("HSET", MEMBERS, "roster", "listed"), fields).toArray(String[]::new));
+        Stream<String> fields =
+                IntStream.range(0, count).boxed().flatMap(i -> Stream.of("n:%016x".formatted(i), member));
+        fleet.redis()
+                .call(Stream.concat(Stream.of("HSET", MEMBERS, "roster", "listed"), fields)
+                        .toArray(String[]::new));
         awaitHeartbeat(node);
     }
 
@@ -162,7 +185,8 @@ class LargeFleetTest {
     }
 
     private List<?> beat(String script, String member, String status, String ackedRound) {
-        Stream<String> command = Stream.concat(Stream.of("EVAL", script, "1", MEMBERS), arguments(member, status, ackedRound).stream());
+        Stream<String> command =
+                Stream.concat(Stream.of("EVAL", script, "1", MEMBERS), arguments(member, status, ackedRound).stream());
         return (List<?>) fleet.redis().call(command.toArray(String[]::new));
     }
 

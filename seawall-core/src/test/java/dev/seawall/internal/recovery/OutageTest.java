@@ -1,10 +1,10 @@
 package dev.seawall.internal.recovery;
 
-import static dev.seawall.support.Fleet.pace;
-import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.awaitOutage;
 import static dev.seawall.support.Fleet.awaitRedis;
 import static dev.seawall.support.Fleet.keyOf;
+import static dev.seawall.support.Fleet.letRedisClockRun;
+import static dev.seawall.support.Fleet.pace;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -105,7 +105,9 @@ class OutageTest {
     void aConnectionThatDiesWithNoFinOrResetIsReplaced() {
         FaultProxy link = fleet.link();
         Ticker ticker = new Ticker();
-        SeawallCache<Long, String> cache = rows(fleet.node(ticker.drive(Seawall.builder().redis(link.uri())))).build(table);
+        SeawallCache<Long, String> cache = rows(fleet.node(
+                        ticker.drive(Seawall.builder().redis(link.uri()))))
+                .build(table);
         SeawallCache<Long, String> other = rows(fleet.node()).build(table);
         cache.get(1L);
 

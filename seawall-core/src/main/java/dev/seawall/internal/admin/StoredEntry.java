@@ -1,13 +1,11 @@
-package dev.seawall.cli.entry;
+package dev.seawall.internal.admin;
 
-import dev.seawall.cli.session.Session;
 import dev.seawall.internal.entry.Entry;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastWrite when the last write ended, or 0 if that is not on record
  * @param leaseGeneration that of the live lease, or null if there is none
  */
-record Stored(
+public record StoredEntry(
         Kind kind,
         long now,
         long ttlMillis,
@@ -25,36 +23,30 @@ record Stored(
         long marks,
         @Nullable Integer leaseGeneration,
         List<Value> values) {
-    private static final Script DESCRIBE =
-            Script.of(Entry.class, "clock.lua", "entry.lua", "/dev/seawall/cli/entry/describe.lua");
+    static final Script DESCRIBE = Script.timed(Entry.class, "entry.lua", "/dev/seawall/internal/admin/describe.lua");
     private static final int HEAD = 8;
     private static final int PER_VALUE = 4;
 
-    enum Kind {
+    public enum Kind {
         NOTHING,
         FOREIGN,
         ENTRY
     }
 
     /** One of no bytes means "no such row". */
-    record Value(int generation, long deadline, long bytes, boolean compressed) {
-        boolean isProvisional() {
+    public record Value(int generation, long deadline, long bytes, boolean compressed) {
+        public boolean isProvisional() {
             return new Entry.Value(deadline, ByteBuffer.allocate(0)).isProvisional();
         }
     }
 
-    static CompletableFuture<Stored> read(Session session, String cache, String keyText) {
-        return session.send(DESCRIBE.on(session.keyspace().prefixOf(cache) + keyText))
-                .thenApply(Stored::of);
-    }
-
-    private static Stored of(Reply reply) {
+    static StoredEntry of(Reply reply) {
         List<Value> values = new ArrayList<>();
         for (int at = HEAD; at < reply.items().size(); at += PER_VALUE) {
             values.add(new Value(
                     (int) reply.integer(at), reply.integer(at + 1), reply.integer(at + 2), reply.integer(at + 3) == 1));
         }
-        return new Stored(
+        return new StoredEntry(
                 Kind.values()[(int) reply.integer(0)],
                 reply.integer(1),
                 reply.integer(2),

@@ -1,4 +1,4 @@
--- Changes nothing, and returns no byte of a value: only integers, which Stored.java reads.
+-- Changes nothing, and returns no byte of a value: only integers, which StoredEntry.java reads.
 local NOTHING, FOREIGN, ENTRY = 0, 1, 2
 
 local bytes = redis.pcall('GET', KEYS[1])

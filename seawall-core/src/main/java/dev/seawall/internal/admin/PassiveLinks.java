@@ -1,4 +1,4 @@
-package dev.seawall.cli.session;
+package dev.seawall.internal.admin;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -15,10 +15,10 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The core's links to the primaries, with no heartbeat on them. A heartbeat would make this program a member of the
- * fleet, whose coming and going can open a round and clear every cache.
+ * Links to the primaries, with no heartbeat on them. A heartbeat would make the command line a member of the
+ * fleet, whose joining can open a round and clear every cache.
  */
-final class Links implements AutoCloseable {
+final class PassiveLinks implements AutoCloseable {
     /** How long the other shards get once one has failed. */
     private static final Duration GRACE = Duration.ofMillis(500);
 
@@ -33,7 +33,7 @@ final class Links implements AutoCloseable {
 
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
 
-    Links(RedisSettings settings, Keyspace keyspace) {
+    PassiveLinks(RedisSettings settings, Keyspace keyspace) {
         redis = new Redis(settings, keyspace.probePrefix(), clock, threads);
         redis.start(() -> redis.links().forEach(this::trust));
         Futures.relay(redis.firstFailure().thenCompose(failed -> threads.timer().delay(GRACE.toNanos())), ready);
@@ -45,7 +45,7 @@ final class Links implements AutoCloseable {
         Futures.join(ready);
     }
 
-    /** A node trusts a link once no invalidation can be missing there. This program serves no value, and need not wait. */
+    /** A node trusts a link once no invalidation can be missing there. The command line serves no value, and need not wait. */
     private void trust(Link link) {
         long sentAt = clock.now();
         Futures.detach(Server.behind(link).send("TIME").thenAccept(time -> {
@@ -63,7 +63,7 @@ final class Links implements AutoCloseable {
 
     /** Returns false if some replica may lack what was sent. No journal would send it again after a failover. */
     boolean awaitReplicas() {
-        return redis.links().stream().map(Server::behind).allMatch(Links::awaitReplicas);
+        return redis.links().stream().map(Server::behind).allMatch(PassiveLinks::awaitReplicas);
     }
 
     private static boolean awaitReplicas(Server primary) {
