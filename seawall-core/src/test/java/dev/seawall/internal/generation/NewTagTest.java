@@ -59,7 +59,7 @@ class NewTagTest {
 
         cache.get(1L);
 
-        assertThat(cache.stats().refusedFills()).isOne();
+        await().until(() -> cache.stats().refusedFills() == 1);
         assertGoesSoon();
     }
 

@@ -171,13 +171,17 @@ class TagTest {
         node.invalidateTag("odd");
         cache.get(1L);
 
-        assertThat(cache.stats().refusedFills()).isOne();
+        await().until(() -> cache.stats().refusedFills() == 1);
     }
 
     @Test
     void nodesThatTagAKeyDifferentlyDoNotEvictEachOther() {
-        tagged(fleet.node()).build(table).get(1L);
-        rows(fleet.node()).build(table).get(1L);
+        Seawall withTags = fleet.node();
+        Seawall without = fleet.node();
+        tagged(withTags).build(table).get(1L);
+        Fleet.awaitHeartbeat(withTags);
+        rows(without).build(table).get(1L);
+        Fleet.awaitHeartbeat(without);
 
         assertThat(tagged(fleet.node()).build().getIfPresent(1L)).isEqualTo("old");
         assertThat(rows(fleet.node()).build().getIfPresent(1L)).isEqualTo("old");
