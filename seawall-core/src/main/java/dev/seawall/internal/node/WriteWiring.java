@@ -26,7 +26,7 @@ record WriteWiring(OpenWrites open, Writes writes) {
         Invalidator invalidator = new Invalidator(redis, journal, generations, clock, threads);
         OpenWrites open =
                 new OpenWrites(marks, invalidator, clock, threads, tokens, settings.transactions(), settings.outbox());
-        return new WriteWiring(open, new Writes(open, marks, journal, tokens, threads));
+        return new WriteWiring(open, new Writes(open, marks, journal, clock, tokens, threads));
     }
 
     static WriteWiring of(Backend b, NodeSettings settings) {

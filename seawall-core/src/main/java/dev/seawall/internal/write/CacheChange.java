@@ -1,28 +1,31 @@
 package dev.seawall.internal.write;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.stream.Collectors.toSet;
 
 import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.codec.key.KeyFormat;
 import dev.seawall.internal.entry.EntryVersion;
+import dev.seawall.internal.entry.Mark;
 import dev.seawall.internal.entry.Marks;
-import dev.seawall.internal.entry.Reservation;
+import dev.seawall.internal.entry.Marks.Purpose;
+import dev.seawall.internal.entry.WriteHistory;
+import dev.seawall.internal.entry.WriteToken;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Generation;
 import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.generation.ReaderWindows;
+import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of one cache that a write names, and whether it clears the cache. Its write's lock guards it. */
@@ -31,14 +34,17 @@ final class CacheChange extends Change {
     private final Marks marks;
     private final Invalidator invalidator;
     private final Clock clock;
-    private final long token;
-    private final Map<Object, Address> keys = new LinkedHashMap<>();
-    private final Map<Object, Put> puts = new HashMap<>();
+    private final WriteToken token;
+    private final List<KeyChange> keys = new ArrayList<>(1);
+
+    /** Null while there is at most one key, as in most writes. */
+    private @Nullable Map<Object, KeyChange> byEntry;
+
     private boolean cleared;
-    private CompletableFuture<Boolean> renewal = completedFuture(true);
+    private @Nullable CompletableFuture<Boolean> renewal;
     private volatile boolean ending;
 
-    CacheChange(WriteTarget<?, ?> cache, Marks marks, Invalidator invalidator, Clock clock, long token) {
+    CacheChange(WriteTarget<?, ?> cache, Marks marks, Invalidator invalidator, Clock clock, WriteToken token) {
         this.cache = cache;
         this.marks = marks;
         this.invalidator = invalidator;
@@ -47,89 +53,71 @@ final class CacheChange extends Change {
         cache.group().openWrites().incrementAndGet();
     }
 
+    boolean isOf(CacheGroup group) {
+        return cache.group() == group;
+    }
+
+    boolean covers(Object identity) {
+        return cleared || find(KeyFormat.entryOf(identity)) != null;
+    }
+
     /** Adds keys that are about to change. The future fails if the cache is STRONG and Redis did not take the marks. */
-    CompletableFuture<Void> mark(Collection<Address> added) {
-        added.forEach(key -> keys.put(key.entry(), key));
-        added.forEach(key -> puts.remove(key.entry()));
-        return accept(added, announce(List.copyOf(added)));
-    }
-
-    /** Like {@link #mark}, for a key that the write may leave a value under. */
-    CompletableFuture<Void> reserve(Address key, EntryGenerations generations) {
-        List<Address> added = List.of(key);
-        Put earlier = puts.get(key.entry());
-        if (earlier != null) {
-            earlier.clear();
-            return accept(added, announce(added));
+    CompletableFuture<Void> mark(List<Address> addresses) {
+        List<KeyChange> added = new ArrayList<>(addresses.size());
+        for (Address address : addresses) {
+            KeyChange key = keyOf(address);
+            key.put = null;
+            added.add(key);
         }
-        long oldest = clock.now() - cache.settings().maxStaleness().toNanos();
-        return reserve(
-                key,
-                generations,
-                marks.reserve(key.redisKey(), token, cache.lifetimes()),
-                Futures.orElse(generations.since(oldest), null));
+        return accept(added, each(added, key -> {
+            CompletableFuture<@Nullable Mark> earlier = key.markInForce(clock);
+            return acknowledged(earlier != null ? earlier : set(key, Purpose.MARK));
+        }));
     }
 
-    /** Like {@link #reserve(Address, EntryGenerations)}, for a value that was read after the key had a version. */
-    CompletableFuture<Void> reserve(Address key, EntryGenerations generations, EntryVersion version) {
-        return covers(key.entry())
-                ? mark(List.of(key))
-                : reserve(key, generations, marks.reserve(version, token), completedFuture(version.generation()));
-    }
-
-    private CompletableFuture<Void> reserve(
-            Address key,
-            EntryGenerations generations,
-            CompletableFuture<@Nullable Reservation> reservation,
-            CompletableFuture<@Nullable Generation> generation) {
-        List<Address> added = List.of(key);
-        keys.put(key.entry(), key);
-        puts.put(key.entry(), Put.reserved(cache, generations, reservation, generation));
-        return accept(added, withFilter(added, reservation.thenCombine(generation, (made, known) -> made != null)));
-    }
-
-    /** Adds a key whose change, if there was one, is committed already. It may get a value while it keeps its version. */
-    void add(Address key, EntryGenerations generations, EntryVersion version) {
-        add(List.of(key));
-        puts.put(key.entry(), Put.ifUnchanged(cache, generations, version, token));
-    }
-
-    /** Does nothing if the key has been evicted by this write since it was reserved. */
-    void put(Address key, Scope from, Reservation.@Nullable Value value, long datesFrom) {
-        Put put = puts.get(key.entry());
-        if (put != null) {
-            put.set(from, value, datesFrom);
+    /** Like {@link #mark}, for a key that may get a value. A version says since when the value is known to be current. */
+    CompletableFuture<Void> reserve(Address address, EntryGenerations generations, @Nullable EntryVersion version) {
+        if (version != null && covers(address.entry())) {
+            return mark(List.of(address));
         }
-    }
-
-    void replace(Address key, Reservation.Value old, Reservation.@Nullable Value value) {
-        Put put = puts.get(key.entry());
-        if (put != null) {
-            put.replace(old, value);
+        KeyChange key = keyOf(address);
+        if (key.put != null) {
+            key.put.clear();
+            return accept(List.of(key), acknowledged(set(key, Purpose.RENEW)));
         }
-    }
-
-    void dropValues() {
-        puts.values().forEach(Put::clear);
-    }
-
-    private CompletableFuture<Void> accept(Collection<Address> added, CompletableFuture<Boolean> marks) {
-        return marks.thenAccept(marked -> {
-            added.forEach(key -> cache.group().forget(key.entry()));
-            if (!marked && readers().isStrong()) {
-                throw invalidator.refusal(readers());
-            }
-            accepted = true;
+        CompletableFuture<@Nullable Mark> mark = version == null
+                ? set(key, Purpose.RESERVE)
+                : key.mark(() -> marks.reserve(version, token, cache.lifetimes()));
+        // The value gets the generation from the time of the reservation, so that a later clear makes it a miss.
+        CompletableFuture<Generation> generation = version == null
+                ? cache.generationAfter(mark, generations, clock)
+                : completedFuture(version.generation());
+        CompletableFuture<@Nullable WriteHistory> history = mark.thenCombine(
+                Futures.orElse(generation, null),
+                (made, known) ->
+                        made == null || known == null ? null : marks.historyIn(made, known, cache.lifetimes()));
+        key.put = new Put(generations, (values, datesFrom) -> {
+            WriteHistory found = history.getNow(null);
+            return found == null || key.hadFailure() || !found.isQuietSince(datesFrom)
+                    ? null
+                    : Marks.put(address.redisKey(), token, cache.lifetimes(), found.generation(), values);
         });
+        return accept(List.of(key), history.thenApply(found -> mark.join() != null));
     }
 
     /** Adds keys whose change is committed already. */
-    void add(Collection<Address> added) {
-        added.forEach(key -> keys.put(key.entry(), key));
+    void add(List<Address> addresses) {
+        addresses.forEach(this::keyOf);
         accepted = true;
     }
 
-    /** If its cause is not committed yet, a clear is refused as a mark would be. Like a key, it stays in the write all the same. */
+    /** Adds a key whose change, if there was one, is committed already. It may get a value while it keeps its version. */
+    void add(Address address, EntryGenerations generations, EntryVersion version) {
+        keyOf(address).put = new Put(generations, (values, datesFrom) -> version.put(token, values, datesFrom));
+        accepted = true;
+    }
+
+    /** Before the commit, a STRONG clear can be refused. It is sent at the end all the same, as a refused key is. */
     void clear(boolean committed) {
         cleared = true;
         if (!committed) {
@@ -138,41 +126,79 @@ final class CacheChange extends Change {
         accepted = true;
     }
 
-    boolean covers(Object identity) {
-        return cleared || keys.containsKey(KeyFormat.entryOf(identity));
+    /** Returns null if the key is not reserved, or has been added again since. */
+    @Nullable
+    Put putOf(Address address) {
+        KeyChange key = find(address.entry());
+        return key == null ? null : key.put;
     }
 
+    void dropValues() {
+        for (KeyChange key : keys) {
+            if (key.put != null) {
+                key.put.clear();
+            }
+        }
+    }
+
+    /** Sets every mark again, and adds the keys to any build of the filter that has begun meanwhile. */
     void renew() {
-        if (renewal.isDone()) {
-            renewal = announce(List.copyOf(keys.values()));
+        if (renewal == null || renewal.isDone()) {
+            List<KeyChange> all = List.copyOf(keys);
+            renewal = withFilter(all, each(all, key -> acknowledged(set(key, Purpose.RENEW))));
         }
     }
 
     @Override
-    CompletableFuture<Boolean> invalidate() {
-        ending = true;
-        // Nodes with another version of a key's class have it under a text that this one cannot work out.
-        cleared |= cache.generation().keyShapes().haveRivals();
-        List<Notice> notices = new ArrayList<>();
-        for (Address key : keys.values()) {
-            Notice end = Marks.end(
-                    key.redisKey(), cache.generation(), token, cache.lifetimes().tombstone());
-            Put put = puts.get(key.entry());
-            notices.add(put == null ? end : put.addTo(end));
+    boolean isCoveredByMarks() {
+        List<Long> builds = cache.filterStore().recentBuilds();
+        if (builds == null
+                || clears()
+                || cache.hasUnreadChange()
+                || !readers().window().isZero()
+                || !invalidator.mayLeaveInFlight(keys.size())) {
+            return false;
         }
-        notices.addAll(unmarked());
-        CompletableFuture<Boolean> evicted = invalidator.send(notices);
-        CompletableFuture<Boolean> added =
-                keys.isEmpty() ? completedFuture(true) : cache.filterStore().add(texts(keys.values()));
-        // Only now: a copy that was dropped before Redis let go of the old value could be read back from there.
-        return Futures.allTrue(List.of(evicted, added)).whenComplete((acknowledged, failure) -> {
-            keys.keySet().forEach(cache.group()::forget);
-            if (cleared) {
-                cache.group().forgetAll();
+        // The end must have ample time to arrive before the mark lapses.
+        long horizon = clock.now() + marks.term().toNanos() / 2;
+        for (KeyChange key : keys) {
+            Mark mark = key.acknowledgedMark();
+            if (mark == null || !mark.lastsUntil(horizon) || !builds.equals(key.addedTo)) {
+                return false;
             }
-            cache.group().openWrites().decrementAndGet();
-            cache.group().counters().count(Counter.WRITES);
-        });
+        }
+        return true;
+    }
+
+    @Override
+    CompletableFuture<Boolean> send(boolean awaited) {
+        ending = true;
+        cleared = clears();
+        List<Notice> notices = new ArrayList<>(keys.size());
+        for (KeyChange key : keys) {
+            notices.add(endOf(key, awaited));
+        }
+        if (cleared) {
+            notices.addAll(unmarked());
+        }
+        CompletableFuture<Boolean> sent = each(notices, notice -> invalidator.send(notice, awaited));
+        if (!keys.isEmpty() && !hasNoFilter(cache.filterStore().recentBuilds())) {
+            sent = sent.thenCombine(cache.filterStore().add(textsOf(keys)), Boolean::logicalAnd);
+        }
+        // The change may be the declaration of a STRONG reader, which this write then has to wait for.
+        return awaited && cache.hasUnreadChange()
+                ? sent.thenCombine(readers().catchUpTo(clock.now()), (acknowledged, read) -> acknowledged)
+                : sent;
+    }
+
+    @Override
+    void dropLocalCopies() {
+        forget(keys);
+        if (cleared) {
+            cache.group().forgetAll();
+        }
+        cache.group().openWrites().decrementAndGet();
+        cache.group().counters().count(Counter.WRITES);
     }
 
     @Override
@@ -185,25 +211,100 @@ final class CacheChange extends Change {
         return cache.generation().readers();
     }
 
-    private CompletableFuture<Boolean> announce(List<Address> some) {
-        // A copy, since later windows are sent without the lock.
-        Set<Object> reserved =
-                some.stream().map(Address::entry).filter(puts::containsKey).collect(toSet());
-        return withFilter(some, Futures.inWindows(some, key -> {
-            if (ending) {
-                return completedFuture(true);
+    /** Nodes with another version of a key's class have it under a text that this one cannot work out. */
+    private boolean clears() {
+        return cleared || cache.generation().keyShapes().haveRivals();
+    }
+
+    private Notice endOf(KeyChange key, boolean awaited) {
+        String redisKey = key.address.redisKey();
+        Command command = null;
+        if (key.put != null && !key.put.isEmpty()) {
+            command = key.put.command();
+            if (command == null) {
+                cache.group().counters().count(Counter.REFUSED_FILLS);
             }
-            return reserved.contains(key.entry())
-                    ? marks.renewReserved(key.redisKey(), token, cache.lifetimes())
-                    : marks.set(key.redisKey(), token, cache.lifetimes());
-        }));
+        }
+        if (command == null) {
+            command = Marks.invalidate(redisKey, token, cache.lifetimes(), awaited);
+        }
+        return Marks.end(redisKey, cache.generation(), token, cache.lifetimes().tombstone(), command);
     }
 
-    private CompletableFuture<Boolean> withFilter(List<Address> some, CompletableFuture<Boolean> marks) {
-        return marks.thenCombine(cache.filterStore().addEarly(texts(some)), Boolean::logicalAnd);
+    /** The later windows of a large renewal are sent without the lock, and must not mark a key after its end. */
+    private CompletableFuture<@Nullable Mark> set(KeyChange key, Purpose purpose) {
+        return key.mark(() ->
+                ending ? completedFuture(null) : marks.set(key.address.redisKey(), token, cache.lifetimes(), purpose));
     }
 
-    private static List<String> texts(Collection<Address> some) {
-        return some.stream().map(Address::text).toList();
+    private CompletableFuture<Void> accept(List<KeyChange> added, CompletableFuture<Boolean> marked) {
+        return withFilter(added, marked).thenAccept(acknowledged -> {
+            forget(added);
+            if (!acknowledged && readers().isStrong()) {
+                throw invalidator.refusal(readers());
+            }
+            accepted = true;
+        });
+    }
+
+    /** Adds keys to the cache's filter before their commit, if it may have one. */
+    private CompletableFuture<Boolean> withFilter(List<KeyChange> some, CompletableFuture<Boolean> marked) {
+        List<Long> builds = cache.filterStore().recentBuilds();
+        if (hasNoFilter(builds)) {
+            some.forEach(key -> key.addedTo = builds);
+            return marked;
+        }
+        List<KeyChange> due = some.stream()
+                .filter(key -> builds == null || !builds.equals(key.addedTo))
+                .toList();
+        return marked.thenCombine(cache.filterStore().addEarly(textsOf(due)), (acknowledged, added) -> {
+            due.forEach(key -> key.addedTo = added ? builds : null);
+            return acknowledged && added;
+        });
+    }
+
+    private void forget(List<KeyChange> some) {
+        for (KeyChange key : some) {
+            cache.group().forget(key.address.entry());
+        }
+    }
+
+    private @Nullable KeyChange find(Object entry) {
+        if (byEntry != null) {
+            return byEntry.get(entry);
+        }
+        return !keys.isEmpty() && keys.get(0).address.entry().equals(entry) ? keys.get(0) : null;
+    }
+
+    private KeyChange keyOf(Address address) {
+        KeyChange key = find(address.entry());
+        if (key != null) {
+            return key;
+        }
+        key = new KeyChange(address);
+        if (keys.size() == 1) {
+            byEntry = new HashMap<>(Map.of(keys.get(0).address.entry(), keys.get(0)));
+        }
+        if (byEntry != null) {
+            byEntry.put(address.entry(), key);
+        }
+        keys.add(key);
+        return key;
+    }
+
+    private static <T> CompletableFuture<Boolean> each(List<T> items, Function<T, CompletableFuture<Boolean>> step) {
+        return items.size() == 1 ? step.apply(items.get(0)) : Futures.inWindows(items, step);
+    }
+
+    private static CompletableFuture<Boolean> acknowledged(CompletableFuture<@Nullable Mark> mark) {
+        return mark.thenApply(Objects::nonNull);
+    }
+
+    private static boolean hasNoFilter(@Nullable List<Long> builds) {
+        return builds != null && builds.isEmpty();
+    }
+
+    private static List<String> textsOf(List<KeyChange> some) {
+        return some.stream().map(key -> key.address.text()).toList();
     }
 }

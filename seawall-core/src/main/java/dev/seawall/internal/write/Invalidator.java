@@ -47,6 +47,15 @@ public final class Invalidator {
         return journal.deliverAll(notices);
     }
 
+    CompletableFuture<Boolean> send(Notice notice, boolean awaited) {
+        return awaited ? journal.deliver(notice) : journal.deliverUnawaited(notice);
+    }
+
+    /** Returns whether a write may return with so many ends in flight. One that ends during a close waits, to report a loss. */
+    boolean mayLeaveInFlight(int ends) {
+        return !threads.isClosing() && journal.hasRoomInFlight(ends);
+    }
+
     Notice clearOf(CacheGeneration cache) {
         return generations.clearOf(cache);
     }

@@ -19,7 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +31,7 @@ public final class OpenWrites {
     private static final Duration LONGEST_WRITE = Duration.ofHours(1);
 
     private static final Duration POLL = Duration.ofMillis(10);
+    private static final int RENEWALS_PER_TERM = 4;
 
     /** Counts the open writes that name a tag. While there is none, a hit asks no thread-local. */
     final AtomicInteger tagWrites = new AtomicInteger();
@@ -65,7 +65,7 @@ public final class OpenWrites {
         this.tokens = tokens;
         this.transactions = transactions;
         this.outbox = outbox;
-        threads.timer().every(marks.renewalPeriod().dividedBy(4), this::renew);
+        threads.timer().every(marks.term().dividedBy(4 * RENEWALS_PER_TERM), this::renew);
     }
 
     public @Nullable Transaction transaction() {
@@ -99,8 +99,14 @@ public final class OpenWrites {
                 || (ofThread != null && ofThread.covers(cache, identity, generations));
     }
 
+    /** Counts as users do, without the writes that have returned and whose end is in flight. */
     public int count() {
-        return open.size();
+        return (int) open.stream().filter(write -> !write.hasReturned()).count();
+    }
+
+    /** Returns whether no write is open, and none has its end in flight. */
+    public boolean isIdle() {
+        return open.isEmpty();
     }
 
     /** Returns when the oldest open write began, if there is one. */
@@ -108,14 +114,14 @@ public final class OpenWrites {
         return open.stream().mapToLong(Write::begunAt).min();
     }
 
-    /** Completes when no write is open, or fails when the timer stops. */
+    /** Completes when the node {@linkplain #isIdle is idle}, or fails when the timer stops. */
     public CompletableFuture<Void> allEnded() {
         return open.isEmpty()
                 ? Futures.done()
                 : threads.timer().delay(POLL.toNanos()).thenCompose(waited -> allEnded());
     }
 
-    /** Does what can be done for the writes that will outlive their node. */
+    /** Sends the clears and tags of the writes that are still open as the node closes. */
     public CompletableFuture<Void> abandon() {
         return Futures.all(open.stream().map(Write::sendUnmarked).toList());
     }
@@ -143,15 +149,14 @@ public final class OpenWrites {
         if (known != null && !known.hasEnded()) {
             return known;
         }
-        Write write =
-                newWrite(() -> transaction.equals(transaction()) && !transaction.isReadOnly() ? transaction : null);
+        Write write = newWrite(transaction);
         transaction.afterCompletion(committed -> endWith(transaction, write, committed));
         byTransaction.put(transaction, write);
         open.add(write);
         return write;
     }
 
-    /** Keeps a write open until the end of a transaction that came to light while it ran, if there is one. */
+    /** If a transaction has begun lazily during a write, keeps the write open until that transaction ends. */
     void extendToLateTransaction(Write write) {
         Transaction transaction = byThread.get() == write ? transaction() : null;
         if (transaction != null && transaction.beginsLazily() && write.hold()) {
@@ -163,13 +168,7 @@ public final class OpenWrites {
 
     private void endWith(Transaction transaction, Write write, boolean committed) {
         byTransaction.remove(transaction, write);
-        if (transaction.wasPartlyRolledBack()) {
-            write.dropValues();
-        } else if (committed) {
-            write.revise();
-        }
-        CompletableFuture<Void> confirmed = write.release(committed);
-        Futures.join(write.evicted());
+        CompletableFuture<Void> confirmed = write.endTransaction(committed, transaction.wasPartlyRolledBack());
         transaction.beforeReturn(() -> Futures.join(confirmed));
     }
 
@@ -184,14 +183,18 @@ public final class OpenWrites {
 
     Write begin() {
         threads.ensureOpen();
-        Write write = newWrite(() -> null);
+        Write write = newWrite(null);
         open.add(write);
         return write;
     }
 
-    private Write newWrite(Supplier<@Nullable Transaction> transaction) {
-        OutboxRows rows = outbox == null ? null : new OutboxRows(outbox, outboxFailing, transaction);
-        return new Write(this, marks, invalidator, clock, rows, tokens.next());
+    private Write newWrite(@Nullable Transaction transaction) {
+        OutboxRows rows = outbox == null ? null : new OutboxRows(outbox, outboxFailing);
+        return new Write(this, marks, invalidator, clock, transaction, rows, tokens.next());
+    }
+
+    boolean canChangeRowsIn(Transaction transaction) {
+        return transaction.equals(transaction()) && !transaction.isReadOnly();
     }
 
     void remove(Write write) {
@@ -201,7 +204,8 @@ public final class OpenWrites {
     /** Makes a write stop being the calling thread's. It stays open. */
     void unbind(Write write) {
         if (byThread.get() == write) {
-            byThread.remove();
+            // Cheaper than remove(), and it keeps nothing of ours reachable either.
+            byThread.set(null);
         }
     }
 
@@ -217,7 +221,7 @@ public final class OpenWrites {
     private void renew() {
         for (Write write : List.copyOf(open)) {
             if (!isOverdue(write)) {
-                write.renewMarksOlderThan(marks.renewalPeriod());
+                write.renewMarksOlderThan(marks.term().toNanos() / RENEWALS_PER_TERM);
             } else {
                 // Its marks lapse. Should it end after all, it still invalidates.
                 open.remove(write);

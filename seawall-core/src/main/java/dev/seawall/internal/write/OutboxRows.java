@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,7 +19,6 @@ final class OutboxRows {
     private static final Logger log = LoggerFactory.getLogger(OutboxRows.class);
 
     private final Outbox outbox;
-    private final Supplier<@Nullable Transaction> transaction;
 
     /** Shared by the node's writes, so that a spell of failures is logged once. */
     private final AtomicBoolean failing;
@@ -30,16 +28,13 @@ final class OutboxRows {
     /** Duplicates are skipped only within one scope, because a rollback to a savepoint may remove an earlier scope's rows. */
     private final Map<Invalidation, Scope> storedBy = new HashMap<>();
 
-    /** The supplier returns the write's transaction, if the calling thread can store rows in it now. */
-    OutboxRows(Outbox outbox, AtomicBoolean failing, Supplier<@Nullable Transaction> transaction) {
+    OutboxRows(Outbox outbox, AtomicBoolean failing) {
         this.failing = failing;
         this.outbox = outbox;
-        this.transaction = transaction;
     }
 
-    /** Stores what a change that is yet to be committed will make stale. */
-    CompletableFuture<Void> beforeCommit(List<Invalidation> stale, @Nullable Scope from) {
-        Transaction own = transaction.get();
+    /** Stores what a change that is yet to be committed will make stale, in the change's own transaction if possible. */
+    CompletableFuture<Void> beforeCommit(List<Invalidation> stale, @Nullable Transaction own, @Nullable Scope from) {
         List<Invalidation> rows = own != null && own.wasPartlyRolledBack() ? stale : unstored(stale, from);
         if (rows.isEmpty()) {
             return Futures.done();

@@ -1,12 +1,10 @@
 package dev.seawall.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.seawall.Transaction;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.entry.EntryVersion;
-import dev.seawall.internal.entry.Reservation;
+import dev.seawall.internal.entry.PutValue;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.runtime.Futures;
@@ -17,9 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,13 +27,14 @@ public final class Scope {
     private final Kind kind;
     private final OpenWrites open;
     private final long begunAt;
-    private final AtomicBoolean closed = new AtomicBoolean();
-    private final AtomicReference<CompletableFuture<Void>> unawaitedMarks = new AtomicReference<>(Futures.done());
+    private volatile boolean closed;
+
+    // Guarded by this object's lock, since an asynchronous scope belongs to no thread.
+    private @Nullable CompletableFuture<Void> unawaitedMarks;
+    private long snapshotAt = Long.MAX_VALUE;
 
     /** By Redis key, the instant that a value for a reserved key is taken to date from. */
-    private final Map<String, Long> reserved = new ConcurrentHashMap<>();
-
-    private final AtomicLong snapshotAt = new AtomicLong(Long.MAX_VALUE);
+    private @Nullable Map<String, Long> reserved;
 
     enum Kind {
         OWNER,
@@ -56,16 +52,16 @@ public final class Scope {
     }
 
     public <K> void add(WriteTarget<K, ?> cache, Collection<? extends K> keys) {
-        await(write().mark(cache, Writes.addresses(cache, keys), this));
+        await(write().mark(cache, cache.addressesOf(keys), this));
     }
 
     public <K> void reserve(WriteTarget<K, ?> cache, K key) {
         Address address = cache.keys().addressOf(key);
-        await(write().reserve(cache, address, cache.keys().generationsOf(key), null, this));
-        reserved.put(address.redisKey(), kind == Kind.ASYNC ? begunAt : open.now());
+        await(write().reserve(cache, address, cache.keys().generationsOf(key), null, true, this));
+        reservations().put(address.redisKey(), kind == Kind.ASYNC ? begunAt : open.now());
     }
 
-    /** A null version is one that could not be read, which proves nothing. */
+    /** A null version is one that could not be read. The key is then only evicted. */
     public <K> void reserve(WriteTarget<K, ?> cache, K key, @Nullable EntryVersion version) {
         Address address = cache.keys().addressOf(key);
         if (version == null) {
@@ -76,40 +72,48 @@ public final class Scope {
             // Marks would make the equal puts of a hot key refuse one another.
             write().add(cache, address, cache.keys().generationsOf(key), version);
         } else {
-            await(write().reserve(cache, address, cache.keys().generationsOf(key), version, this));
+            await(write().reserve(cache, address, cache.keys().generationsOf(key), version, true, this));
         }
-        // The version answers for all since it was read, and the value may be a replica's.
+        // The version covers every write since it was read, but a replica's value may be older than that.
         long lag = cache.settings().replicaLag().toNanos();
-        reserved.put(address.redisKey(), version == null || lag == 0 ? open.now() : version.readAt() - lag);
+        reservations().put(address.redisKey(), version == null || lag == 0 ? open.now() : version.readAt() - lag);
     }
 
-    /** Without {@code isSaved} the value is taken as it is now, whatever becomes of it. */
+    /** With {@code isSaved}, the value is encoded again after the commit. */
     public <K, V> void put(WriteTarget<K, V> cache, K key, @Nullable V value, @Nullable BooleanSupplier isSaved) {
         Address address = cache.keys().addressOf(key);
         EntryGenerations generations = cache.keys().generationsOf(key);
-        if (!reserved.containsKey(address.redisKey())) {
-            await(write().reserve(cache, address, generations, null, this));
+        if (!reservations().containsKey(address.redisKey())) {
+            await(write().reserve(cache, address, generations, null, false, this));
         }
-        long datesFrom = Math.min(snapshotAt.get(), reserved.computeIfAbsent(address.redisKey(), late -> begunAt));
+        long datesFrom = dateOf(address);
         Transaction view = kind == Kind.ASYNC ? null : open.view();
-        if (view != null) {
-            datesFrom = Math.min(datesFrom, ago(view.viewAge()));
-        }
-        Reservation.Value first = encode(cache, key, address, value, generations);
-        write().put(cache, address, this, first, datesFrom);
+        long oldest = view == null ? datesFrom : Math.min(datesFrom, ago(view.viewAge()));
+        PutValue first = encode(cache, key, address, value, generations);
+        write().changePut(cache, address, put -> put.set(this, first, oldest));
         if (first != null && isSaved != null) {
-            write.reviseAfterCommit(() -> write.replace(
-                    cache,
-                    address,
-                    first,
-                    asCommitted(first, () -> encode(cache, key, address, value, generations), isSaved)));
+            write.afterCommit(() -> {
+                PutValue last = asCommitted(first, () -> encode(cache, key, address, value, generations), isSaved);
+                write.changePut(cache, address, put -> put.replace(first, last));
+            });
         }
     }
 
-    private static Reservation.@Nullable Value asCommitted(
-            Reservation.Value first, Supplier<Reservation.@Nullable Value> encoder, BooleanSupplier isSaved) {
+    private synchronized long dateOf(Address key) {
+        return Math.min(snapshotAt, reservations().computeIfAbsent(key.redisKey(), unreserved -> begunAt));
+    }
+
+    private synchronized Map<String, Long> reservations() {
+        if (reserved == null) {
+            reserved = new ConcurrentHashMap<>();
+        }
+        return reserved;
+    }
+
+    private static @Nullable PutValue asCommitted(
+            PutValue first, Supplier<@Nullable PutValue> encoder, BooleanSupplier isSaved) {
         try {
-            Reservation.Value last = encoder.get();
+            PutValue last = encoder.get();
             return last != null && (Arrays.equals(first.payload(), last.payload()) || isSaved.getAsBoolean())
                     ? last
                     : null;
@@ -119,15 +123,15 @@ public final class Scope {
         }
     }
 
-    public void readsFromSnapshot(Duration age) {
-        snapshotAt.accumulateAndGet(ago(age), Math::min);
+    public synchronized void readsFromSnapshot(Duration age) {
+        snapshotAt = Math.min(snapshotAt, ago(age));
     }
 
     private long ago(Duration age) {
         return open.now() - (age.compareTo(OLDEST_VIEW) < 0 ? age : OLDEST_VIEW).toNanos();
     }
 
-    private static <K, V> Reservation.@Nullable Value encode(
+    private static <K, V> @Nullable PutValue encode(
             WriteTarget<K, V> cache, K key, Address address, @Nullable V value, EntryGenerations generations) {
         cache.contents().checkTypeOf(value);
         Duration ttl = cache.settings()
@@ -137,7 +141,7 @@ public final class Scope {
         Contents.Encoded<V> encoded = ttl.isZero() ? null : cache.contents().encodeIfCacheable(value);
         return encoded == null
                 ? null
-                : new Reservation.Value(cache.keys().shapeWith(generations), encoded.payloadFor(address), ttl, stale);
+                : new PutValue(cache.keys().shapeWith(generations), encoded.payloadFor(address), ttl, stale);
     }
 
     public void clear(WriteTarget<?, ?> cache) {
@@ -148,8 +152,8 @@ public final class Scope {
         await(write().addTag(tag, false, this));
     }
 
-    public CompletableFuture<Void> marked() {
-        return requireNonNull(unawaitedMarks.get());
+    public synchronized CompletableFuture<Void> marked() {
+        return unawaitedMarks == null ? Futures.done() : unawaitedMarks;
     }
 
     public void close() {
@@ -161,9 +165,17 @@ public final class Scope {
             open.extendToLateTransaction(write);
             open.unbind(write);
         }
-        return closed.getAndSet(true)
-                ? Futures.done()
-                : Futures.settled(marked()).thenCompose(marks -> write.release(committed && isOwner()));
+        CompletableFuture<Void> marks;
+        synchronized (this) {
+            if (closed) {
+                return Futures.done();
+            }
+            closed = true;
+            marks = unawaitedMarks;
+        }
+        return marks == null
+                ? write.release(committed && isOwner())
+                : Futures.settled(marks).thenCompose(answered -> write.release(committed));
     }
 
     boolean isOwner() {
@@ -171,7 +183,7 @@ public final class Scope {
     }
 
     Write write() {
-        if (closed.get()) {
+        if (closed) {
             throw new IllegalStateException("This write scope is closed. Begin another, or call invalidate.");
         }
         return write;
@@ -179,7 +191,9 @@ public final class Scope {
 
     private void await(CompletableFuture<Void> marks) {
         if (kind == Kind.ASYNC) {
-            var unused = unawaitedMarks.updateAndGet(earlier -> CompletableFuture.allOf(earlier, marks));
+            synchronized (this) {
+                unawaitedMarks = unawaitedMarks == null ? marks : CompletableFuture.allOf(unawaitedMarks, marks);
+            }
         } else {
             Futures.join(marks);
         }

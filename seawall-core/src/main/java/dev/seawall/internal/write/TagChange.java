@@ -22,7 +22,7 @@ final class TagChange extends Change {
         openTagWrites.incrementAndGet();
     }
 
-    /** If its cause is not committed yet, a tag is refused as a mark would be. */
+    /** Before the commit, a STRONG tag can be refused. */
     void add(Tag tag, boolean committed) {
         if (!committed) {
             invalidator.ensureReachable(readers(), tag.notice());
@@ -36,11 +36,19 @@ final class TagChange extends Change {
     }
 
     @Override
-    CompletableFuture<Boolean> invalidate() {
-        return invalidator.send(unmarked()).whenComplete((acknowledged, failure) -> {
-            tags.forEach(Tag::noteLocalWrite);
-            openTagWrites.decrementAndGet();
-        });
+    boolean isCoveredByMarks() {
+        return false;
+    }
+
+    @Override
+    CompletableFuture<Boolean> send(boolean awaited) {
+        return invalidator.send(unmarked());
+    }
+
+    @Override
+    void dropLocalCopies() {
+        tags.forEach(Tag::noteLocalWrite);
+        openTagWrites.decrementAndGet();
     }
 
     @Override

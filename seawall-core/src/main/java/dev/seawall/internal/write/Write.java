@@ -1,140 +1,117 @@
 package dev.seawall.internal.write;
 
 import dev.seawall.Invalidation;
+import dev.seawall.Transaction;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.entry.EntryVersion;
 import dev.seawall.internal.entry.Marks;
-import dev.seawall.internal.entry.Reservation;
+import dev.seawall.internal.entry.WriteToken;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One write, from its first mark to its end. Nothing blocks under its lock.
+ *
+ * <p>The caller waits for the marks before it commits. It need not wait for the end as well if the marks cover the whole
+ * write, because they keep old values out of Redis until the end arrives. The journal then sees the end through, and holds
+ * back this node's reads of its keys meanwhile.
  */
 final class Write {
+    /** Bounds the marks that a transaction has in flight. */
+    private static final int MAX_DEFERRED = 1000;
+
     private final OpenWrites owner;
     private final Marks marks;
     private final Invalidator invalidator;
     private final Clock clock;
+    private final @Nullable Transaction transaction;
     private final @Nullable OutboxRows outbox;
-    private final long token;
+    private final WriteToken token;
     private final long begunAt;
 
-    private final Map<CacheGroup, CacheChange> caches = new LinkedHashMap<>();
-    private final List<Runnable> revisions = new ArrayList<>();
+    private final List<Change> changes = new ArrayList<>(1);
     private @Nullable TagChange tags;
-    private long markedAt;
+    private @Nullable List<Runnable> afterCommit;
+    private @Nullable CompletableFuture<Void> deferredMarks;
+    private int deferrals;
+    private long renewedAt;
     private int holders = 1;
     private boolean mayHaveCommitted;
     private volatile boolean ended;
-    private volatile CompletableFuture<?> evicted = Futures.done();
+    private volatile boolean returned;
+    private volatile @Nullable CompletableFuture<?> evicted;
 
     Write(
             OpenWrites owner,
             Marks marks,
             Invalidator invalidator,
             Clock clock,
+            @Nullable Transaction transaction,
             @Nullable OutboxRows outbox,
             long token) {
         this.owner = owner;
         this.marks = marks;
         this.invalidator = invalidator;
         this.clock = clock;
+        this.transaction = transaction;
         this.outbox = outbox;
-        this.token = token;
+        this.token = new WriteToken(token);
         begunAt = clock.now();
-        markedAt = begunAt;
+        renewedAt = begunAt;
     }
 
     /** Adds keys that are about to change. The future fails if the cache is STRONG and Redis did not take the marks. */
-    CompletableFuture<Void> mark(WriteTarget<?, ?> cache, Collection<Address> keys) {
-        return mark(cache, keys, null);
-    }
-
-    CompletableFuture<Void> mark(WriteTarget<?, ?> cache, Collection<Address> keys, @Nullable Scope from) {
-        CompletableFuture<Void> marks;
+    CompletableFuture<Void> mark(WriteTarget<?, ?> cache, List<Address> keys, @Nullable Scope from) {
+        CompletableFuture<Void> marked;
         synchronized (this) {
-            marks = changeOf(cache).mark(keys);
+            marked = changeOf(cache).mark(keys);
         }
-        return CompletableFuture.allOf(marks, record(() -> invalidationsOf(cache, keys), false, from));
+        return withOutbox(deferToCommit(cache, marked), () -> cache.invalidationsOf(keys), from);
     }
 
-    /** Like {@link #mark}, for a key that the write may leave a value under. */
+    /**
+     * Like {@link #mark}, for a key that the write may leave a value under.
+     *
+     * @param valueFollows whether the value is yet to be read, which must then wait for the reservation
+     */
     CompletableFuture<Void> reserve(
             WriteTarget<?, ?> cache,
             Address key,
             EntryGenerations generations,
             @Nullable EntryVersion version,
+            boolean valueFollows,
             Scope from) {
-        CompletableFuture<Void> mark;
+        CompletableFuture<Void> marked;
         synchronized (this) {
-            CacheChange change = changeOf(cache);
-            mark = version == null ? change.reserve(key, generations) : change.reserve(key, generations, version);
+            marked = changeOf(cache).reserve(key, generations, version);
         }
-        return CompletableFuture.allOf(mark, record(() -> invalidationsOf(cache, List.of(key)), false, from));
-    }
-
-    synchronized void put(
-            WriteTarget<?, ?> cache, Address key, Scope from, Reservation.@Nullable Value value, long datesFrom) {
-        changeOf(cache).put(key, from, value, datesFrom);
-    }
-
-    synchronized void replace(
-            WriteTarget<?, ?> cache, Address key, Reservation.Value old, Reservation.@Nullable Value value) {
-        changeOf(cache).replace(key, old, value);
-    }
-
-    /** Takes a step that may {@link #replace} a value once the write's transaction has committed. */
-    synchronized void reviseAfterCommit(Runnable revision) {
-        revisions.add(revision);
-    }
-
-    /** Encodes values, so it runs outside the lock. */
-    void revise() {
-        List<Runnable> due;
-        synchronized (this) {
-            due = List.copyOf(revisions);
-        }
-        due.forEach(Runnable::run);
-    }
-
-    /** Turns the puts so far into evictions. */
-    synchronized void dropValues() {
-        caches.values().forEach(CacheChange::dropValues);
-    }
-
-    /** After the last {@link #release}, completes when all is evicted and only a STRONG wait can be left. */
-    CompletableFuture<?> evicted() {
-        return evicted;
+        return withOutbox(
+                valueFollows ? marked : deferToCommit(cache, marked), () -> cache.invalidationsOf(List.of(key)), from);
     }
 
     /** Adds keys whose change is committed already. */
-    void add(WriteTarget<?, ?> cache, Collection<Address> keys) {
+    void add(WriteTarget<?, ?> cache, List<Address> keys) {
         synchronized (this) {
             changeOf(cache).add(keys);
         }
-        var unused = record(() -> invalidationsOf(cache, keys), true, null);
+        keepInOutbox(() -> cache.invalidationsOf(keys));
     }
 
-    /** Like {@link #add(WriteTarget, Collection)}, for a key that may get a value while it keeps its version. */
+    /** Like {@link #add(WriteTarget, List)}, for a key that may get a value while it keeps its version. */
     void add(WriteTarget<?, ?> cache, Address key, EntryGenerations generations, EntryVersion version) {
         synchronized (this) {
             changeOf(cache).add(key, generations, version);
         }
-        var unused = record(() -> invalidationsOf(cache, List.of(key)), true, null);
+        keepInOutbox(() -> cache.invalidationsOf(List.of(key)));
     }
 
     /** The future completes when the outbox, if there is one, has what it needs. */
@@ -142,7 +119,7 @@ final class Write {
         synchronized (this) {
             changeOf(cache).clear(committed);
         }
-        return record(() -> List.of(Invalidation.ofCache(cache.name())), committed, from);
+        return record(Invalidation.ofCache(cache.name()), committed, from);
     }
 
     CompletableFuture<Void> addTag(Tag tag, boolean committed, @Nullable Scope from) {
@@ -150,38 +127,65 @@ final class Write {
             ensureOpen();
             if (tags == null) {
                 tags = new TagChange(invalidator, owner.tagWrites);
+                changes.add(tags);
             }
             tags.add(tag, committed);
         }
-        return record(() -> List.of(Invalidation.ofTag(tag.name())), committed, from);
+        return record(Invalidation.ofTag(tag.name()), committed, from);
     }
 
-    private CompletableFuture<Void> record(
-            Supplier<List<Invalidation>> stale, boolean committed, @Nullable Scope from) {
-        if (outbox != null && !committed) {
-            return outbox.beforeCommit(stale.get(), from);
+    /** Changes what is to be put under a key, unless the key has been added again since it was reserved. */
+    synchronized void changePut(WriteTarget<?, ?> cache, Address key, Consumer<Put> action) {
+        Put put = changeOf(cache).putOf(key);
+        if (put != null) {
+            action.accept(put);
         }
-        if (outbox != null) {
-            outbox.afterCommit(stale.get());
-        }
-        return Futures.done();
     }
 
-    private static List<Invalidation> invalidationsOf(WriteTarget<?, ?> cache, Collection<Address> keys) {
-        if (cache.generation().keyShapes().haveRivals()) {
-            return List.of(Invalidation.ofCache(cache.name()));
+    /** Turns the puts so far into evictions. */
+    synchronized void dropValues() {
+        forEachCache(CacheChange::dropValues);
+    }
+
+    /** Keeps a step for when the write's transaction has committed. */
+    synchronized void afterCommit(Runnable step) {
+        if (afterCommit == null) {
+            afterCommit = new ArrayList<>();
         }
-        return keys.stream()
-                .map(key -> Invalidation.ofKey(cache.name(), key.text()))
-                .toList();
+        afterCommit.add(step);
+    }
+
+    /** Lets go of the write on behalf of its transaction. It blocks until only a STRONG wait can be left, and returns that. */
+    CompletableFuture<Void> endTransaction(boolean committed, boolean partlyRolledBack) {
+        List<Runnable> steps;
+        CompletableFuture<Void> deferred;
+        synchronized (this) {
+            steps = afterCommit == null ? List.of() : List.copyOf(afterCommit);
+            deferred = deferredMarks;
+        }
+        if (deferred != null) {
+            // A rollback has not waited for them, and a mark must not arrive after the end.
+            Futures.join(Futures.quietly(deferred));
+        }
+        if (partlyRolledBack) {
+            dropValues();
+        } else if (committed) {
+            steps.forEach(Runnable::run);
+        }
+        CompletableFuture<Void> confirmed = release(committed);
+        CompletableFuture<?> awaited = evicted;
+        if (awaited != null) {
+            Futures.join(Futures.settled(awaited));
+        }
+        return confirmed;
     }
 
     synchronized boolean covers(CacheGroup cache, Object identity, EntryGenerations generations) {
-        CacheChange change = caches.get(cache);
+        CacheChange change = find(cache);
         return (change != null && change.covers(identity)) || (tags != null && tags.covers(generations));
     }
 
-    /** Adds a holder, and returns false if it is too late for that. */
+    /** Adds a holder, and returns false if the write has ended. */
     synchronized boolean hold() {
         holders++;
         return !ended;
@@ -190,32 +194,36 @@ final class Write {
     /** Sends the clears and tags of a write that is still open as its node closes. Its keys have their marks. */
     synchronized CompletableFuture<Boolean> sendUnmarked() {
         return invalidator.send(
-                changes().stream().flatMap(change -> change.unmarked().stream()).toList());
+                changes.stream().flatMap(change -> change.unmarked().stream()).toList());
     }
 
     boolean hasEnded() {
         return ended;
     }
 
+    /** Returns whether the caller has gone on, and left the end in flight. */
+    boolean hasReturned() {
+        return returned;
+    }
+
     long begunAt() {
         return begunAt;
     }
 
-    synchronized void renewMarksOlderThan(Duration age) {
+    synchronized void renewMarksOlderThan(long nanos) {
         long now = clock.now();
-        if (!ended && now - markedAt >= age.toNanos()) {
-            markedAt = now;
-            caches.values().forEach(CacheChange::renew);
+        if (!ended && now - renewedAt >= nanos) {
+            renewedAt = now;
+            forEachCache(CacheChange::renew);
         }
     }
 
     /**
      * Lets go of the write. When its last holder does, all that it named is invalidated.
      *
-     * @param committed whether the database may have changed; if not, nobody is owed a wait or an exception
+     * @param committed whether the database may have changed; if not, there is no STRONG wait and no exception
      */
     CompletableFuture<Void> release(boolean committed) {
-        List<Change> changes;
         synchronized (this) {
             mayHaveCommitted |= committed;
             if (ended || --holders > 0) {
@@ -225,31 +233,126 @@ final class Write {
             if (!mayHaveCommitted) {
                 dropValues();
             }
-            changes = changes();
         }
-        Map<Change, CompletableFuture<Boolean>> evictions = new LinkedHashMap<>();
-        changes.forEach(change -> evictions.put(change, change.invalidate()));
-        evicted = Futures.settled(Futures.all(evictions.values()));
-        List<CompletableFuture<Void>> confirmations = new ArrayList<>();
-        evictions.forEach((change, eviction) ->
-                confirmations.add(eviction.thenCompose(acknowledged -> mayHaveCommitted && change.accepted
-                        ? invalidator.confirm(change.readers(), acknowledged)
-                        : Futures.done())));
-        confirmations.add(Futures.allTrue(evictions.values())
-                .exceptionally(failure -> false)
-                .thenCompose(
-                        acknowledged -> outbox == null ? Futures.done() : outbox.end(mayHaveCommitted, acknowledged)));
-        return Futures.all(confirmations).whenComplete((done, failure) -> owner.remove(this));
+        for (Change change : changes) {
+            if (!change.isCoveredByMarks()) {
+                return end();
+            }
+        }
+        endInBackground();
+        return Futures.done();
     }
 
-    private List<Change> changes() {
-        return Stream.<Change>concat(caches.values().stream(), Stream.ofNullable(tags))
-                .toList();
+    private void endInBackground() {
+        returned = true;
+        marks.noteQuiet(token);
+        CompletableFuture<Boolean> acknowledged = null;
+        for (Change change : changes) {
+            acknowledged = both(acknowledged, change.send(false));
+            change.dropLocalCopies();
+        }
+        if (acknowledged == null) {
+            owner.remove(this);
+        } else {
+            Futures.whenDone(settleOutbox(acknowledged), (settled, failure) -> owner.remove(this));
+        }
+    }
+
+    private CompletableFuture<Void> end() {
+        CompletableFuture<Boolean> all = CompletableFuture.completedFuture(true);
+        List<CompletableFuture<?>> waits = new ArrayList<>();
+        for (Change change : changes) {
+            CompletableFuture<Boolean> sent =
+                    change.send(true).whenComplete((acknowledged, failure) -> change.dropLocalCopies());
+            all = both(all, sent);
+            if (mayHaveCommitted && change.accepted) {
+                waits.add(sent.thenCompose(acknowledged -> invalidator.confirm(change.readers(), acknowledged)));
+            }
+        }
+        all = all.whenComplete((acknowledged, failure) -> {
+            if (failure == null && acknowledged) {
+                marks.noteQuiet(token);
+            }
+        });
+        evicted = all;
+        waits.add(settleOutbox(all));
+        return Futures.all(waits).whenComplete((done, failure) -> owner.remove(this));
+    }
+
+    private static CompletableFuture<Boolean> both(
+            @Nullable CompletableFuture<Boolean> first, CompletableFuture<Boolean> second) {
+        return first == null ? second : first.thenCombine(second, Boolean::logicalAnd);
+    }
+
+    /** Lets a transaction work while BOUNDED marks travel, if it can wait for them before it commits. */
+    private CompletableFuture<Void> deferToCommit(WriteTarget<?, ?> cache, CompletableFuture<Void> marked) {
+        if (transaction == null
+                || cache.settings().strong()
+                || !owner.canChangeRowsIn(transaction)
+                || !transaction.beforeCommit(() -> Futures.join(marked))) {
+            return marked;
+        }
+        synchronized (this) {
+            deferredMarks = deferredMarks == null ? marked : CompletableFuture.allOf(deferredMarks, marked);
+            return ++deferrals % MAX_DEFERRED == 0 ? deferredMarks : Futures.done();
+        }
+    }
+
+    private CompletableFuture<Void> record(Invalidation stale, boolean committed, @Nullable Scope from) {
+        if (!committed) {
+            return withOutbox(Futures.done(), () -> List.of(stale), from);
+        }
+        keepInOutbox(() -> List.of(stale));
+        return Futures.done();
+    }
+
+    private CompletableFuture<Void> withOutbox(
+            CompletableFuture<Void> marked, Supplier<List<Invalidation>> stale, @Nullable Scope from) {
+        if (outbox == null) {
+            return marked;
+        }
+        Transaction own = transaction != null && owner.canChangeRowsIn(transaction) ? transaction : null;
+        return CompletableFuture.allOf(marked, outbox.beforeCommit(stale.get(), own, from));
+    }
+
+    private void keepInOutbox(Supplier<List<Invalidation>> stale) {
+        if (outbox != null) {
+            outbox.afterCommit(stale.get());
+        }
+    }
+
+    private CompletableFuture<?> settleOutbox(CompletableFuture<Boolean> acknowledged) {
+        OutboxRows rows = outbox;
+        return rows == null
+                ? acknowledged
+                : Futures.orElse(acknowledged, false).thenCompose(confirmed -> rows.end(mayHaveCommitted, confirmed));
+    }
+
+    private void forEachCache(Consumer<CacheChange> action) {
+        for (Change change : changes) {
+            if (change instanceof CacheChange ofCache) {
+                action.accept(ofCache);
+            }
+        }
+    }
+
+    private @Nullable CacheChange find(CacheGroup cache) {
+        for (Change change : changes) {
+            if (change instanceof CacheChange ofCache && ofCache.isOf(cache)) {
+                return ofCache;
+            }
+        }
+        return null;
     }
 
     private CacheChange changeOf(WriteTarget<?, ?> cache) {
         ensureOpen();
-        return caches.computeIfAbsent(cache.group(), first -> new CacheChange(cache, marks, invalidator, clock, token));
+        CacheChange change = find(cache.group());
+        if (change == null) {
+            change = new CacheChange(cache, marks, invalidator, clock, token);
+            changes.add(change);
+        }
+        return change;
     }
 
     private void ensureOpen() {

@@ -9,6 +9,7 @@ import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.recovery.Journal;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.runtime.Tokens;
@@ -27,14 +28,16 @@ public final class Writes {
     private final OpenWrites open;
     private final Marks marks;
     private final Journal journal;
+    private final Clock clock;
     private final Tokens tokens;
     private final Threads threads;
     private final Executor workers;
 
-    public Writes(OpenWrites open, Marks marks, Journal journal, Tokens tokens, Threads threads) {
+    public Writes(OpenWrites open, Marks marks, Journal journal, Clock clock, Tokens tokens, Threads threads) {
         this.open = open;
         this.marks = marks;
         this.journal = journal;
+        this.clock = clock;
         this.tokens = tokens;
         this.threads = threads;
         workers = threads.workers();
@@ -45,7 +48,7 @@ public final class Writes {
         List<Address> keys = List.of(cache.keys().addressOf(key));
         Scope scope = open.enter();
         try {
-            Futures.join(scope.write().mark(cache, keys));
+            Futures.join(scope.write().mark(cache, keys, null));
         } catch (RuntimeException refused) {
             Futures.join(scope.end(false));
             throw refused;
@@ -67,17 +70,17 @@ public final class Writes {
         if (!scope.isOwner()) {
             Write own = outliving(cache, keys);
             scope.close();
-            return sameKindAs(result, endAfter(own, stage));
+            return sameKindAs(result, Futures.forUser(endAfter(own, stage), workers));
         }
         open.unbind(scope.write());
-        return sameKindAs(result, endAfter(scope.write(), stage));
+        return sameKindAs(result, Futures.forUser(endAfter(scope.write(), stage), workers));
     }
 
     public <K, T> CompletableFuture<T> writeAsync(
             WriteTarget<K, ?> cache, K key, Supplier<? extends CompletionStage<T>> work) {
         List<Address> keys = List.of(cache.keys().addressOf(key));
         Write write = open.begin();
-        CompletableFuture<T> result = write.mark(cache, keys)
+        CompletableFuture<T> result = write.mark(cache, keys, null)
                 .exceptionallyCompose(refused -> write.release(false).thenCompose(ended -> failedFuture(refused)))
                 .thenComposeAsync(marked -> endAfter(write, Futures.attempt(() -> Futures.from(work.get()))), workers);
         return Futures.forUser(result, workers);
@@ -87,10 +90,12 @@ public final class Writes {
         threads.ensureOpen();
         String redisKey = cache.keys().addressOf(key).redisKey();
         EntryGenerations generations = cache.keys().generationsOf(key);
-        return journal.withholds(redisKey, generations)
-                ? CompletableFuture.completedFuture(null)
-                : marks.versionOf(
-                        redisKey, generations, cache.settings().maxStaleness(), cache.lifetimes(), tokens.next());
+        if (journal.withholds(redisKey, generations)) {
+            return CompletableFuture.completedFuture(null);
+        }
+        CompletableFuture<@Nullable EntryVersion> version = cache.generationAfter(Futures.done(), generations, clock)
+                .thenCompose(known -> marks.versionOf(redisKey, generations, known, cache.lifetimes(), tokens.next()));
+        return Futures.orElse(version, null);
     }
 
     public boolean isOpen() {
@@ -98,10 +103,10 @@ public final class Writes {
     }
 
     public <K> CompletableFuture<Void> invalidate(WriteTarget<K, ?> cache, Collection<? extends K> keys) {
-        List<Address> addresses = addresses(cache, keys);
+        List<Address> addresses = cache.addressesOf(keys);
         Write ambient = open.ambient();
         if (ambient != null) {
-            return ambient.mark(cache, addresses);
+            return ambient.mark(cache, addresses, null);
         }
         Write write = open.begin();
         write.add(cache, addresses);
@@ -125,20 +130,16 @@ public final class Writes {
         });
     }
 
-    static <K> List<Address> addresses(WriteTarget<K, ?> cache, Collection<? extends K> keys) {
-        return keys.stream().map(cache.keys()::addressOf).toList();
-    }
-
     /** Asynchronous work can commit after the ambient write has ended, so it needs a write of its own. */
     private Write outliving(WriteTarget<?, ?> cache, List<Address> keys) {
         Write write = open.begin();
-        Futures.detach(write.mark(cache, keys));
+        Futures.detach(write.mark(cache, keys, null));
         return write;
     }
 
-    private <T> CompletableFuture<T> endAfter(Write write, CompletionStage<T> work) {
+    private static <T> CompletableFuture<T> endAfter(Write write, CompletionStage<T> work) {
         CompletableFuture<T> outcome = Futures.from(work);
-        CompletableFuture<T> ended = Futures.settled(outcome)
+        return Futures.settled(outcome)
                 .thenCompose(finished -> write.release(true))
                 .exceptionallyCompose(unconfirmed -> outcome.handle((value, failure) -> {
                     if (failure == null) {
@@ -147,7 +148,6 @@ public final class Writes {
                     return suppress(unconfirmed, Futures.causeOf(failure));
                 }))
                 .thenCompose(confirmed -> outcome);
-        return Futures.forUser(ended, workers);
     }
 
     /** The caller expects the work's own type, which a plain future can stand in for only if that type is the JDK's. */

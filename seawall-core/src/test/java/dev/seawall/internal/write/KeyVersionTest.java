@@ -55,6 +55,7 @@ class KeyVersionTest {
     }
 
     String stored() {
+        rows.lookupLatest(1L); // Waits for the end of the put.
         Answer<String> answer = elsewhere.lookupLatest(1L);
         return answer == null ? null : answer.value();
     }

@@ -1,7 +1,7 @@
 package dev.seawall.internal.write;
 
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -68,10 +68,10 @@ class PutTest {
     void aValueIsHiddenUntilItsWriteEndsHoweverLongThatTakes() {
         try (WriteScope write = node.beginWrite()) {
             write.reserve(rows, 1L).put(rows, 1L, "new");
-            pass(ofSeconds(1));
+            letRedisClockRun(ofSeconds(1));
             assertThat(elsewhere.getIfPresent(1L)).isNull();
         }
-        assertThat(elsewhere.getIfPresent(1L)).isEqualTo("new");
+        await().until(() -> "new".equals(elsewhere.getIfPresent(1L)));
     }
 
     @Test
@@ -79,7 +79,7 @@ class PutTest {
         try (WriteScope write = node.beginWrite()) {
             write.reserve(rows, 1L);
             elsewhere.invalidate(1L);
-            pass(ofMillis(400)); // A renewal must not win the reservation back.
+            letRedisClockRun(ofMillis(400)); // A renewal must not win the reservation back.
             write.put(rows, 1L, "older");
         }
         assertThat(rows.lookupIfPresent(1L)).isNull();
@@ -117,7 +117,7 @@ class PutTest {
     @Test
     void aKeyThatBecomesKnownLateIsStoredUnlessItWasWrittenSinceTheScopeBegan() {
         assertThat(rows.getIfPresent(3L)).isNull();
-        pass(ofMillis(100));
+        letRedisClockRun(ofMillis(100));
         try (WriteScope write = node.beginWrite()) {
             elsewhere.invalidate(1L);
             write.put(rows, 1L, "older").put(rows, 2L, "new");
@@ -129,7 +129,7 @@ class PutTest {
     @Test
     void aValueFromASnapshotThatMissedAWriteIsNotStored() {
         assertThat(rows.getIfPresent(3L)).isNull();
-        pass(ofMillis(300));
+        letRedisClockRun(ofMillis(300));
         elsewhere.invalidate(1L);
         transaction.begin();
         transaction.viewAge = ofMillis(250);

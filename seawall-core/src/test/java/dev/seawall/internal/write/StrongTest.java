@@ -3,7 +3,7 @@ package dev.seawall.internal.write;
 import static dev.seawall.support.Fleet.awaitOutage;
 import static dev.seawall.support.Fleet.awaitRedis;
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.pace;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -74,7 +74,7 @@ class StrongTest {
                     long atLeast = returned.get(key);
                     stale.add(cache.get(key) < atLeast ? 1 : 0);
                     if (read % 100 == 0) {
-                        pass(ofMillis(1));
+                        pace(ofMillis(1));
                     }
                 }
             }));
@@ -90,11 +90,11 @@ class StrongTest {
             }));
         }
         for (int cut = 0; cut < 2; cut++) {
-            pass(ofSeconds(2));
+            pace(ofSeconds(2));
             flaky.cut();
-            pass(ofMillis(1500));
+            pace(ofMillis(1500));
             flaky.restore();
-            pass(ofMillis(1500));
+            pace(ofMillis(1500));
         }
         running.set(false);
         threads.forEach(CompletableFuture::join);
@@ -115,17 +115,16 @@ class StrongTest {
     @EnumSource
     void aWriterWaitsOutTheWindowOfAStrongNodeThatIsConfiguredDifferently(Consistency writers) {
         FaultProxy link = fleet.link();
-        SeawallCache<Long, String> writer = rows(fleet.node())
-                .consistency(writers)
-                .maxStaleness(ofMillis(50))
-                .build(table);
+        Seawall writerNode = fleet.node();
+        SeawallCache<Long, String> writer =
+                rows(writerNode).consistency(writers).maxStaleness(ofMillis(50)).build(table);
         SeawallCache<Long, String> reader = strong(
                         fleet.node(Seawall.builder().redis(link.uri()).redisTimeout(ofSeconds(1))))
                 .maxStaleness(ofSeconds(2))
                 .build(table);
         reader.get(1L);
         writer.get(2L);
-        pass(ofMillis(100));
+        Fleet.awaitHeartbeat(writerNode);
 
         link.cut();
         writer.write(1L, () -> table.put(1, "new"));
@@ -182,9 +181,10 @@ class StrongTest {
 
     @Test
     void hitsAreStillLocal() {
-        SeawallCache<Long, String> cache = strong(fleet.node()).build(table);
+        Seawall node = fleet.node();
+        SeawallCache<Long, String> cache = strong(node).build(table);
         cache.get(1L);
-        pass(ofMillis(300));
+        Fleet.awaitHeartbeat(node);
 
         await().until(() -> cache.get(1L) != null && cache.stats().localHits() > 0);
         assertThat(table.loads()).isOne();
