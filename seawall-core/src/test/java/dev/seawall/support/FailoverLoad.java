@@ -158,7 +158,7 @@ public final class FailoverLoad {
                 } catch (RedisUnavailableException unchanged) {
                     // It counts towards the pause.
                 }
-                Fleet.pass(PACE);
+                Fleet.pace(PACE);
             }
         }));
     }

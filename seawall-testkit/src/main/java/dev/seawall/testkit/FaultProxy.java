@@ -66,6 +66,11 @@ public final class FaultProxy implements AutoCloseable {
         return listener.getLocalPort();
     }
 
+    /** Returns how many connections are open. One counts until both of its ends have closed, and each has been told. */
+    public int connections() {
+        return links.size();
+    }
+
     /** Adds latency in each direction, so a round trip takes twice this much longer. Order is kept. */
     public void delay(Duration oneWay) {
         change(current -> current.withDelay(oneWay));

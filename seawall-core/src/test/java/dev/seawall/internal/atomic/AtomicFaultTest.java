@@ -327,7 +327,7 @@ class AtomicFaultTest {
     private void dropReplies(List<FaultProxy> links) {
         links.forEach(FaultProxy::holdReplies);
         var unused = fleet.run(() -> {
-            Fleet.pass(ofMillis(50));
+            Fleet.pace(ofMillis(50));
             links.forEach(FaultProxy::reset);
             links.forEach(FaultProxy::restore);
         });
@@ -340,11 +340,10 @@ class AtomicFaultTest {
 
     /** Returns when Redis has read the held connections to their end. */
     private static void deliverLate(Deployment redis, Remote remote, String key) {
-        RedisServer primary = redis.primaryOf(key);
-        long clients = Servers.info(primary, "connected_clients");
-        linkOf(redis, remote, key).restore();
-        await().until(() -> Servers.info(primary, "connected_clients") < clients);
-        Fleet.pass(ofMillis(100));
+        FaultProxy link = linkOf(redis, remote, key);
+        assertThat(link.connections()).isPositive();
+        link.restore();
+        await().until(() -> link.connections() == 0);
     }
 
     private void onThreads(int count, IntConsumer work) {

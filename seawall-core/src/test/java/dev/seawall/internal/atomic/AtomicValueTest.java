@@ -97,7 +97,8 @@ class AtomicValueTest {
     @Test
     void aSlowUpdateFinishesAmongFastOnes() {
         AtomicValue<Long> slow = fleet.node().atomic("price", Long.class);
-        AtomicValue<Long> fast = fleet.node().atomic("price", Long.class);
+        Seawall fastNode = fleet.node();
+        AtomicValue<Long> fast = fastNode.atomic("price", Long.class);
         AtomicBoolean over = new AtomicBoolean();
         AtomicInteger fastUpdates = new AtomicInteger();
         CompletableFuture<Void> stream = fleet.run(() -> {
@@ -111,7 +112,10 @@ class AtomicValueTest {
 
         slow.update(0L, price -> {
             assertThat(runs.incrementAndGet()).isLessThanOrEqualTo(2);
-            Fleet.pass(ofMillis(200));
+            // Until the fast ones have overtaken this run, or are queued behind it.
+            int before = fastUpdates.get();
+            await().until(() ->
+                    fastUpdates.get() > before + 1 || fastNode.stats().activeLocks() > 0);
             return price + 1_000_000;
         });
         over.set(true);

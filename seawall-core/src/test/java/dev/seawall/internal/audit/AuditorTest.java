@@ -1,7 +1,7 @@
 package dev.seawall.internal.audit;
 
 import static dev.seawall.support.Fleet.awaitOutage;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -20,6 +20,7 @@ import dev.seawall.support.Hold;
 import dev.seawall.support.Logs;
 import dev.seawall.support.OpenTransaction;
 import dev.seawall.support.Table;
+import dev.seawall.support.Ticker;
 import dev.seawall.testkit.FaultProxy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class AuditorTest {
     private static final String MEMBERS = "seawall::members";
 
-    /** Longer than a difference has to last. */
+    /** Longer than a difference has to last. Redis compares that time with its members' last beats. */
     private static final Duration PAST_GRACE = ofMillis(1500);
 
     @RegisterExtension
@@ -113,7 +114,7 @@ class AuditorTest {
         cutOffWriter.invalidateAsync(1L).join();
         readUntil(ofCutOff, 1, stats -> stats.loads() >= 3);
         readUntil(ofSlow, 1, stats -> stats.loads() >= 3);
-        pass(PAST_GRACE);
+        letRedisClockRun(PAST_GRACE);
         link.restore();
         open.close();
 
@@ -147,7 +148,7 @@ class AuditorTest {
         table.put(1, "new");
 
         readUntil(cache, 1, stats -> stats.loads() >= 3);
-        pass(PAST_GRACE);
+        letRedisClockRun(PAST_GRACE);
         assertThat(verdicts(cache.stats())).isZero();
 
         fleet.redis().call("HSET", MEMBERS, "n:forgotten", now + ":0:left");
@@ -204,8 +205,9 @@ class AuditorTest {
 
     @Test
     void nothingIsReloadedForAReadInATransactionPastItsTtlInAnOutageOrBeyondTheRate() {
+        Ticker ticker = new Ticker();
         OpenTransaction transaction = new OpenTransaction();
-        Seawall node = fleet.node(fleet.builder().transactions(transaction));
+        Seawall node = fleet.node(ticker.drive(fleet.builder().transactions(transaction)));
         SeawallCache<Long, String> cache = audited(node).build(table);
         SeawallCache<Long, String> rare =
                 node.cache("rare", Long.class, String.class).audit(0.01).build(table);
@@ -219,7 +221,7 @@ class AuditorTest {
         rare.warmUp(Stream.of(1L));
         readUntil(rare, 1, stats -> stats.auditMatches() == 1);
         Hold refresh = table.holdNextLoad();
-        pass(ofMillis(5));
+        letRedisClockRun(ofMillis(5));
 
         for (int round = 0; round < 10; round++) {
             transaction.begin();
@@ -227,7 +229,7 @@ class AuditorTest {
             transaction.end(true);
             read(rare, 1);
             read(expired, 1);
-            pass(ofMillis(10));
+            ticker.advanceToHeartbeat(ofMillis(250), node);
         }
         refresh.awaitReached();
         assertThat(List.of(
@@ -240,8 +242,7 @@ class AuditorTest {
         fleet.redis().kill();
         awaitOutage(node);
         read(cache, 2);
-        pass(ofMillis(50));
-        assertThat(verdicts(cache.stats())).isZero();
+        await().during(ofMillis(50)).until(() -> verdicts(cache.stats()) == 0);
     }
 
     @Test

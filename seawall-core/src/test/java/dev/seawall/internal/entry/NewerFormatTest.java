@@ -13,6 +13,7 @@ import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Logs;
 import dev.seawall.support.Table;
+import dev.seawall.support.Ticker;
 import dev.seawall.testkit.RedisServer;
 import java.util.List;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -30,11 +31,12 @@ class NewerFormatTest {
     @ParameterizedTest
     @ValueSource(strings = {"seawall::generations", "seawall::members"})
     void aNodeLeavesTheHashAloneServesNothingFromRedisAndStillInvalidates(String hash) {
+        Ticker ticker = new Ticker();
         RedisServer redis = fleet.redis();
         Table table = new Table();
         table.put(1, "old");
         table.put(2, "old");
-        Seawall node = fleet.node();
+        Seawall node = fleet.node(ticker.drive(fleet.builder()));
         SeawallCache<Long, String> cache = rows(node).maxStaleness(ofMillis(50)).build(table);
         cache.getAll(List.of(1L, 2L));
         await().until(() -> cache.stats().loads() > 0 && node.stats().heldLeases() == 0);
@@ -43,7 +45,7 @@ class NewerFormatTest {
         redis.call("EVAL", "redis.call('DEL', KEYS[1]) redis.call('HSET', KEYS[1], 'format', '2')", "1", hash);
         awaitOutage(node);
         table.put(1, "cleared in a way that only the later version knows");
-        Fleet.pass(ofMillis(50));
+        ticker.advance(ofMillis(50));
 
         assertThat(cache.get(1L)).isEqualTo(table.row(1));
         cache.invalidate(2L);

@@ -3,7 +3,7 @@ package dev.seawall.internal.local;
 import static dev.seawall.support.Fleet.awaitOutage;
 import static dev.seawall.support.Fleet.awaitRedis;
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -58,10 +58,12 @@ class StalenessTest {
 
     @Test
     void heartbeatsKeepALocalCopyPastTheWindow() {
-        SeawallCache<Long, String> cache = rows(fleet.node()).build(table);
+        Ticker ticker = new Ticker();
+        Seawall node = fleet.node(ticker.drive(fleet.builder()));
+        SeawallCache<Long, String> cache = rows(node).build(table);
         cache.get(1L);
 
-        pass(WINDOW.multipliedBy(2));
+        ticker.advanceToHeartbeat(WINDOW.multipliedBy(2), node);
         cache.get(1L);
 
         assertThat(cache.stats().localHits()).isOne();
@@ -88,8 +90,9 @@ class StalenessTest {
 
     @Test
     void aNewConnectionDoesNotVouchForWhatTheOldOneRead() {
+        Ticker ticker = new Ticker();
         FaultProxy link = fleet.link();
-        Seawall node = fleet.node(link);
+        Seawall node = fleet.node(ticker.drive(Seawall.builder().redis(link.uri())));
         SeawallCache<Long, String> reader = rows(node).build(table);
         SeawallCache<Long, String> writer = rows(fleet.node()).build(table);
         reader.get(1L);
@@ -99,7 +102,7 @@ class StalenessTest {
         writer.write(1L, () -> table.put(1, "new"));
         link.restore();
         awaitRedis(node);
-        pass(WINDOW);
+        ticker.advanceToHeartbeat(WINDOW, node);
 
         assertThat(reader.get(1L)).isEqualTo("new");
     }
@@ -127,12 +130,15 @@ class StalenessTest {
 
     @Test
     void aWriterThatVanishesJustPastItsCommitLeavesNothingStale() {
+        Ticker ticker = new Ticker();
         FaultProxy link = fleet.link();
         Seawall.Builder builder = Seawall.builder().redis(link.uri());
         Internals.withMarkTerm(builder, ofSeconds(3));
         Seawall doomed = fleet.node(builder);
-        SeawallCache<Long, String> reader = rows(fleet.node()).build(table);
-        SeawallCache<Long, String> witness = rows(fleet.node()).build(table);
+        Seawall readerNode = fleet.node(ticker.drive(fleet.builder()));
+        Seawall witnessNode = fleet.node(ticker.drive(fleet.builder()));
+        SeawallCache<Long, String> reader = rows(readerNode).build(table);
+        SeawallCache<Long, String> witness = rows(witnessNode).build(table);
         reader.get(1L);
 
         doomed.beginWrite().add(rows(doomed).build(), 1L);
@@ -140,7 +146,7 @@ class StalenessTest {
         assertThat(witness.get(1L)).isEqualTo("old");
         link.cut();
         table.put(1, "new");
-        pass(WINDOW);
+        ticker.advanceToHeartbeat(WINDOW, readerNode, witnessNode);
 
         assertThat(reader.get(1L)).isEqualTo("new");
         assertThat(witness.get(1L)).isEqualTo("new");
@@ -159,9 +165,9 @@ class StalenessTest {
         fleet.redis().call("PERSIST", keyOf(1));
         table.put(1, "new");
 
-        pass(ttl.dividedBy(2));
+        letRedisClockRun(ttl.dividedBy(2));
         second.get(1L);
-        pass(ttl.dividedBy(2));
+        letRedisClockRun(ttl.dividedBy(2));
 
         assertThat(second.get(1L)).isEqualTo("new");
     }

@@ -152,7 +152,7 @@ class LockFaultTest {
         linkOf(redis, remote).cut();
         remote.bypassNetwork();
         // A heartbeat is then the first to time out, so that the withdrawal is not held back too.
-        Fleet.pass(ofMillis(400));
+        await().until(() -> remote.node.stats().heartbeatAge().toMillis() >= 400);
         assertThatThrownBy(lock::tryAcquire).isInstanceOf(RedisUnavailableException.class);
         await().until(() -> !stored(redis).equals(before));
         long reads = Servers.info(primary, "cmdstat_get");
@@ -174,9 +174,9 @@ class LockFaultTest {
         CompletableFuture<Long> grantedAt = next.thenApply(granted -> System.nanoTime());
 
         linkOf(redis, remote).refuse();
-        Fleet.pass(ofMillis(700));
+        Fleet.letRedisClockRun(ofMillis(700));
         remote.network.restore();
-        Fleet.pass(ofMillis(1500));
+        Fleet.letRedisClockRun(ofMillis(1500));
         assertThat(held.isHeld()).as("held past its first lease").isTrue();
         assertThat(next).isNotDone();
 
@@ -199,13 +199,15 @@ class LockFaultTest {
     @ParameterizedTest
     @EnumSource
     void aHolderLearnsThatRedisLostTheKey(Deployment redis) {
-        Seawall node = redis.nodes(fleet, 1).get(0);
+        Ticker ticker = new Ticker();
+        redis.nodes(fleet, 0);
+        Seawall node = fleet.node(ticker.drive(redis.builder()));
         for (Runnable loss :
                 List.<Runnable>of(redis::flush, () -> redis.primaryOf(KEY).call("DEL", KEY))) {
             HeldLock held = node.lock("stock").withLease(LONG).acquire(WAIT);
             CompletableFuture<Void> told = new CompletableFuture<>();
             held.onLoss(() -> told.complete(null));
-            Fleet.pass(ofMillis(250));
+            ticker.advanceToHeartbeat(ofMillis(250), node);
 
             loss.run();
 

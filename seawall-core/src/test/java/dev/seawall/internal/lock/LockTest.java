@@ -82,8 +82,11 @@ class LockTest {
 
     @Test
     void waitersAskOncePerNodeSleepUntilThePushAndAreServedInOrder() {
+        Ticker ticker = new Ticker();
         HeldLock held = stock(fleet.node()).acquire(WAIT);
-        List<SeawallLock> nodes = List.of(stock(fleet.node()), stock(fleet.node()));
+        Seawall first = fleet.node(ticker.drive(fleet.builder()));
+        Seawall second = fleet.node(ticker.drive(fleet.builder()));
+        List<SeawallLock> nodes = List.of(stock(first), stock(second));
         List<Integer> order = new CopyOnWriteArrayList<>();
         List<CompletableFuture<Boolean>> calls = new ArrayList<>();
         for (int i = 0; i < 40; i++) {
@@ -91,10 +94,10 @@ class LockTest {
             calls.add(nodes.get(i / 20).callAsync(WAIT, mine -> CompletableFuture.completedFuture(order.add(caller))));
             await().until(() -> placesInLine() == caller / 20 + 1);
         }
-        Fleet.pass(ofMillis(300));
+        ticker.advanceToHeartbeat(ofMillis(300), first, second);
 
         long before = reads();
-        Fleet.pass(ofMillis(300));
+        ticker.advanceToHeartbeat(ofMillis(300), first, second);
         assertThat(reads()).isEqualTo(before);
 
         held.close();
@@ -253,10 +256,13 @@ class LockTest {
 
     @Test
     void aListenerDoesNotOutlastTheClose() {
-        HeldLock held = stock(fleet.node()).acquire(WAIT);
+        Ticker ticker = new Ticker();
+        Seawall node = fleet.node(ticker.drive(fleet.builder()));
+        HeldLock held = stock(node).acquire(WAIT);
         AtomicBoolean told = new AtomicBoolean();
         held.onLoss(() -> {
-            Fleet.pass(ofMillis(200));
+            await().until(() -> node.stats().activeLocks() == 0);
+            ticker.advanceToHeartbeat(ofMillis(250), node);
             told.set(true);
         });
         fleet.redis().call("DEL", KEY);

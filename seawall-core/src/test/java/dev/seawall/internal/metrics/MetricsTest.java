@@ -1,6 +1,6 @@
 package dev.seawall.internal.metrics;
 
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -68,7 +68,8 @@ class MetricsTest {
 
     @Test
     void readsAreCountedByTierAlsoForACacheThatIsBuiltLater() {
-        Seawall node = bound(fleet.node());
+        Ticker ticker = new Ticker();
+        Seawall node = bound(fleet.node(ticker.drive(fleet.builder())));
         rows(fleet.node()).build(table).get(2L);
         SeawallCache<Long, String> cache = rows(node)
                 .keyFilter(KeyFilter.bloom(
@@ -81,7 +82,7 @@ class MetricsTest {
         slow.awaitReached();
         CompletableFuture<String> joiner = cache.getAsync(1L);
         assertThat(value("seawall.gate.running")).isOne();
-        pass(ofMillis(20));
+        ticker.advance(ofMillis(20));
         slow.release();
         CompletableFuture.allOf(leader, joiner).join();
         List.of(1L, 1L, 1L, 2L).forEach(cache::get);
@@ -194,7 +195,7 @@ class MetricsTest {
                 node -> rows(node).ttl(ofMillis(100)).expiryGrace(ofMinutes(1)).build(table);
         graceful.apply(fleet.node()).getAll(List.of(1L, 2L));
         SeawallCache<Long, String> cache = graceful.apply(bound(fleet.node()));
-        pass(ofMillis(150));
+        letRedisClockRun(ofMillis(150));
 
         assertThat(cache.lookupIfPresent(1L).origin()).isEqualTo(Answer.Origin.STALE);
         assertThat(cache.lookupAll(List.of(2L)).get(2L).origin()).isEqualTo(Answer.Origin.STALE);

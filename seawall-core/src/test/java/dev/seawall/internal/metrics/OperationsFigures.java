@@ -1,6 +1,6 @@
 package dev.seawall.internal.metrics;
 
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.pace;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -68,7 +68,7 @@ class OperationsFigures {
         double[] millis = new double[switches];
         for (int i = 0; i < switches; i++) {
             caches.forEach(cache -> cache.get(1L));
-            pass(ofMillis(phase.nextInt(1000 / switches * 5)));
+            pace(ofMillis(phase.nextInt(1000 / switches * 5)));
             long start = System.nanoTime();
             operator.setFleetMode(Mode.BYPASS);
             awaitMode(Mode.BYPASS, caches);

@@ -1,7 +1,7 @@
 package dev.seawall.internal.node;
 
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -101,7 +101,7 @@ class CloseTest {
         Seawall first = fleet.node();
         rows(first).build(table).get(1L);
         first.close();
-        pass(ofMillis(1200));
+        letRedisClockRun(ofMillis(1200));
 
         assertThat(rows(fleet.node()).build().getIfPresent(1L)).isEqualTo("old");
     }

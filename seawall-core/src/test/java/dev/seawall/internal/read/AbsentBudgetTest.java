@@ -1,6 +1,5 @@
 package dev.seawall.internal.read;
 
-import static dev.seawall.support.Fleet.pass;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -12,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Table;
+import dev.seawall.support.Ticker;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -58,7 +58,8 @@ class AbsentBudgetTest {
 
     @Test
     void anAbsentKeyThatComesBackIsStoredEvenWithTheBudgetSpent() {
-        SeawallCache<Long, String> cache = rows(fleet.node())
+        Ticker ticker = new Ticker();
+        SeawallCache<Long, String> cache = rows(fleet.node(ticker.drive(fleet.builder())))
                 .absentTtl(ofMinutes(5))
                 .maxStaleness(ofMillis(20))
                 .bulkLoader(keys -> Map.of())
@@ -67,7 +68,7 @@ class AbsentBudgetTest {
 
         for (int read = 0; read < 10; read++) {
             cache.get(7L);
-            pass(ofMillis(25));
+            ticker.advance(ofMillis(25));
         }
 
         assertThat(table.loads()).isEqualTo(2);

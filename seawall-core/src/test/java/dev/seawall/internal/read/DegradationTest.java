@@ -1,6 +1,6 @@
 package dev.seawall.internal.read;
 
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -119,12 +119,12 @@ class DegradationTest {
         SeawallCache<Long, String> other = build.apply(fleet.node());
         cache.get(1L);
         failing.set(true);
-        pass(ofMillis(200));
+        letRedisClockRun(ofMillis(200));
 
         assertThat(List.of(cache.lookup(1L), other.lookup(1L), cache.lookup(1L)))
                 .containsOnly(STALE);
 
-        pass(ofSeconds(2));
+        letRedisClockRun(ofSeconds(2));
         assertThatThrownBy(() -> other.get(1L)).isInstanceOf(LoadException.class);
     }
 
@@ -153,7 +153,7 @@ class DegradationTest {
         SeawallCache<Long, String> writer = rows(fleet.node()).build();
         cache.get(1L);
         failing.set(true);
-        pass(ofMillis(100));
+        letRedisClockRun(ofMillis(100));
         assertThat(cache.lookup(1L)).isEqualTo(STALE);
 
         writer.invalidate(1L);
@@ -166,7 +166,7 @@ class DegradationTest {
         SeawallCache<Long, String> cache = rows(fleet.node()).ttl(ofMillis(100)).build(loader);
         cache.get(1L);
         failing.set(true);
-        pass(ofMillis(100));
+        letRedisClockRun(ofMillis(100));
 
         assertThatThrownBy(() -> cache.get(1L)).isInstanceOf(LoadException.class);
     }

@@ -2,7 +2,7 @@ package dev.seawall.internal.read;
 
 import static dev.seawall.support.Fleet.awaitOutage;
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
@@ -164,7 +164,7 @@ class NoStaleFillTest {
         SeawallCache<Long, String> witness = cache(fleet.node());
 
         writer.write(1L, () -> {
-            pass(ofSeconds(2));
+            letRedisClockRun(ofSeconds(2));
             reader.get(1L);
             assertThat(witness.getIfPresent(1L)).isNull();
         });

@@ -1,7 +1,7 @@
 package dev.seawall.internal.read;
 
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -43,7 +43,7 @@ class OldViewTest {
         assertThat(cache.stats().refusedFills()).isOne();
         assertThat(witness.getIfPresent(1L)).isNull();
         table.put(1, "new");
-        pass(LAG.plusMillis(200));
+        letRedisClockRun(LAG.plusMillis(200));
         assertThat(cache.get(1L)).isEqualTo("new");
         assertThat(witness.getIfPresent(1L)).isEqualTo("new");
     }
@@ -56,9 +56,9 @@ class OldViewTest {
 
         assertThat(cache.get(1L)).isEqualTo("old");
         table.put(1, "new");
-        pass(LAG.plusMillis(100));
+        letRedisClockRun(LAG.plusMillis(100));
         assertThat(cache.get(1L)).isEqualTo("new");
-        pass(LAG.plusMillis(100));
+        letRedisClockRun(LAG.plusMillis(100));
         assertThat(cache.get(1L)).isEqualTo("new");
 
         assertThat(table.loads()).isEqualTo(2);

@@ -1,6 +1,7 @@
 package dev.seawall.internal.read;
 
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.keyOf;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -11,13 +12,12 @@ import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Hold;
 import dev.seawall.support.Table;
+import dev.seawall.support.Ticker;
 import dev.seawall.testkit.FaultProxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -49,7 +49,7 @@ class OneLoadTest {
                 .toList();
         load.awaitReached();
         await().until(() -> started.getCount() == 0);
-        pass(ofSeconds(loadSeconds));
+        letRedisClockRun(ofSeconds(loadSeconds));
         load.release();
 
         assertThat(reads).map(CompletableFuture::join).containsOnly("old");
@@ -75,22 +75,30 @@ class OneLoadTest {
 
     @Test
     void aWaiterSleepsUntilThePushInsteadOfPolling() {
+        Ticker ticker = new Ticker();
         SeawallCache<Long, String> holder = rows(fleet.node()).build(table);
-        SeawallCache<Long, String> waiter = rows(fleet.node()).build(table);
+        SeawallCache<Long, String> waiter =
+                rows(fleet.node(ticker.drive(fleet.builder()))).build(table);
         Hold load = table.holdNextLoad();
         CompletableFuture<String> held = holder.getAsync(1L);
         load.awaitReached();
-        long before = calls("get") - calls("evalsha") - calls("eval");
+        fleet.redis().call("CONFIG", "SET", "slowlog-max-len", "10000");
+        fleet.redis().call("CONFIG", "SET", "slowlog-log-slower-than", "0");
 
         CompletableFuture<String> waiting = waiter.getAsync(1L);
-        pass(ofSeconds(1));
-        long reads = calls("get") - calls("evalsha") - calls("eval") - before;
+        for (int step = 0; step < 50; step++) {
+            // A round trip, so that a poll has its answer before the next step.
+            waiter.getIfPresent(2L);
+            ticker.advance(ofMillis(20));
+        }
+        List<?> commands = (List<?>) fleet.redis().call("SLOWLOG", "GET", "10000");
         load.release();
 
         assertThat(List.of(held.join(), waiting.join())).containsOnly("old");
-        assertThat(reads)
-                .as("GETs beyond those of scripts; polling would make 50")
-                .isLessThan(15);
+        assertThat(commands)
+                .filteredOn(command -> command.toString().contains(keyOf(1)))
+                .as("commands on the key; polling would make 50")
+                .hasSizeBetween(1, 14);
     }
 
     @Test
@@ -158,11 +166,5 @@ class OneLoadTest {
         assertThat(later).map(CompletableFuture::join).containsOnly("v50");
         assertThat(table.loads()).isEqualTo(2);
         assertThat(table.mostAtOnce()).isOne();
-    }
-
-    private long calls(String command) {
-        Matcher calls = Pattern.compile("cmdstat_" + command + ":calls=(\\d+)")
-                .matcher(String.valueOf(fleet.redis().call("INFO", "commandstats")));
-        return calls.find() ? Long.parseLong(calls.group(1)) : 0;
     }
 }

@@ -1,7 +1,7 @@
 package dev.seawall.internal.read;
 
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -183,7 +183,7 @@ class WarmUpTest {
                 rows(fleet.node()).replicaLag(ofMillis(300)).bulkLoader(bulk).build();
 
         assertThat(cache.warmUp(ids(1000))).isEqualTo(1000);
-        pass(ofMillis(400));
+        letRedisClockRun(ofMillis(400));
 
         assertThat(cache.getAll(ids(1000).toList(), keys -> Map.of())).hasSize(1000);
     }

@@ -23,6 +23,7 @@ import dev.seawall.support.Fleet;
 import dev.seawall.support.Logs;
 import dev.seawall.support.Servers;
 import dev.seawall.support.Table;
+import dev.seawall.support.Ticker;
 import dev.seawall.support.TwoNodes;
 import dev.seawall.testkit.RedisCluster;
 import dev.seawall.testkit.RedisServer;
@@ -277,13 +278,14 @@ class ClusterTest {
 
     @Test
     void withoutTheShardThatRecordsClearsNoEntryIsServed() {
+        Ticker ticker = new Ticker();
         RedisCluster cluster = deploy(2, 0);
-        TwoNodes nodes = new TwoNodes(fleet, cluster.uri()).warm();
+        TwoNodes nodes = new TwoNodes(fleet, ticker.drive(Seawall.builder().redis(cluster.uri()))).warm();
 
         cluster.ownerOf(cluster.slotOf(GENERATIONS)).kill();
         awaitOutage(nodes.readerNode);
         IDS.forEach(id -> nodes.table.put(id, "new"));
-        Fleet.pass(TwoNodes.WINDOW);
+        ticker.advance(TwoNodes.WINDOW);
 
         assertThat(nodes.reader.getAll(IDS).values()).containsOnly("new");
     }

@@ -2,7 +2,7 @@ package dev.seawall.internal.redis;
 
 import static dev.seawall.support.Fleet.awaitRedis;
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.pace;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -126,7 +126,7 @@ class FailoverFigures {
                     reads.incrementAndGet();
                     stale.addAndGet(Long.parseLong(reader.get(ids[i])) < owed ? 1 : 0);
                 }
-                pass(ofMillis(1));
+                pace(ofMillis(1));
             }
         });
 
@@ -134,7 +134,7 @@ class FailoverFigures {
             for (int round = 1; round <= ROUNDS; round++) {
                 RedisServer source = primaries.get((round + 1) % 2);
                 awaitRedis(writerNode, readerNode);
-                pass(ofMillis(500));
+                pace(ofMillis(500));
                 cluster.moveSlotsAtomically(0, MIGRATED_SLOTS - 1, primaries.get(round % 2));
                 String version = Integer.toString(round);
                 for (int i = 0; i < ids.length; i++) {

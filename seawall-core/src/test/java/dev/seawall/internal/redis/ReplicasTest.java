@@ -144,8 +144,9 @@ class ReplicasTest {
         assertWaits(primary, swapped);
         // Longer than a plain read tries, and than one attempt waits.
         ticker.advance(ofSeconds(2));
-        Fleet.pass(ofSeconds(2));
-        assertThat(swapped).isNotDone();
+        for (int threeRounds = 0; threeRounds < 3; threeRounds++) {
+            assertWaits(primary, swapped);
+        }
         link.restore();
 
         assertThat(swapped).succeedsWithin(PATIENCE).isEqualTo(false);
@@ -164,9 +165,8 @@ class ReplicasTest {
 
         sentinel.sentinels().forEach(member -> network.proxy(member.port()).refuse());
         sentinel.failover();
-        for (int census = 0; census < 2; census++) {
-            Fleet.pass(ofMillis(1100));
-            ticker.advance(PAUSE);
+        for (int census = 0; census < 4; census++) {
+            ticker.advanceToHeartbeat(PAUSE, node);
         }
 
         assertThatThrownBy(() -> node.lock("stock").acquire(ofMillis(1500)))

@@ -1,7 +1,8 @@
 package dev.seawall.internal.refresh;
 
 import static dev.seawall.support.Fleet.keyOf;
-import static dev.seawall.support.Fleet.pass;
+import static dev.seawall.support.Fleet.letRedisClockRun;
+import static dev.seawall.support.Fleet.pace;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -16,6 +17,7 @@ import dev.seawall.support.Fleet;
 import dev.seawall.support.Hold;
 import dev.seawall.support.Style;
 import dev.seawall.support.Table;
+import dev.seawall.support.Ticker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -57,7 +59,7 @@ class RefreshTest {
         caches.forEach(cache -> cache.get(1L));
         Set<String> seen = new HashSet<>();
 
-        for (long end = System.nanoTime() + ttl.toNanos() * 10; System.nanoTime() < end; pass(ofMillis(5))) {
+        for (long end = System.nanoTime() + ttl.toNanos() * 10; System.nanoTime() < end; pace(ofMillis(5))) {
             caches.forEach(cache -> seen.add(cache.get(1L)));
         }
 
@@ -148,7 +150,7 @@ class RefreshTest {
         cache.get(1L);
         table.put(1, "new");
         Hold reload = table.holdNextLoad();
-        pass(ofMillis(300));
+        letRedisClockRun(ofMillis(300));
 
         assertThat(List.of(cache.lookup(1L), other.lookup(1L))).containsOnly(new Answer<>("old", Answer.Origin.STALE));
         reload.awaitReached();
@@ -169,7 +171,7 @@ class RefreshTest {
                 .build(table);
         cache.get(1L);
         brief.get(1L);
-        pass(ofMillis(300));
+        letRedisClockRun(ofMillis(300));
 
         cache.write(1L, () -> table.put(1, "new"));
 
@@ -216,7 +218,7 @@ class RefreshTest {
     void aLoaderThatCameWithACallInsideAWriteIsNotUsedForARefresh() {
         SeawallCache<Long, String> cache = dueAtOnce(fleet.node()).build();
         cache.get(1L, table);
-        pass(ofMillis(150));
+        letRedisClockRun(ofMillis(150));
 
         cache.write(2L, () -> cache.get(1L, id -> "uncommitted"));
 
@@ -256,7 +258,7 @@ class RefreshTest {
         cache.get(1L);
         table.put(1, "new");
 
-        pass(ofMillis(400));
+        letRedisClockRun(ofMillis(400));
 
         assertThat(build.apply(fleet.node()).getIfPresent(1L)).isNull();
         assertThat(cache.get(1L)).isEqualTo("new");
@@ -279,15 +281,22 @@ class RefreshTest {
 
     @Test
     void aPinThatIsNeverStoredBacksOff() {
-        SeawallCache<Long, String> cache = rows(fleet.node())
+        Ticker ticker = new Ticker();
+        SeawallCache<Long, String> cache = rows(fleet.node(ticker.drive(fleet.builder())))
                 .ttl(ofSeconds(2))
                 .ttlPerEntry((id, value) -> Duration.ZERO)
                 .build(table);
 
-        cache.pin(1L);
-        pass(ofSeconds(2));
+        ticker.stop();
+        AtomicInteger steps = new AtomicInteger();
 
-        assertThat(table.loads()).as("at rests of 0.1, 0.2, 0.4 and 0.8 s").isBetween(1, 6);
+        cache.pin(1L);
+        ticker.advanceUntil(ofMillis(50), () -> steps.incrementAndGet() > 0 && table.loads() >= 5);
+
+        ticker.resume();
+        assertThat(steps.get() * 50)
+                .as("ms, with rests of 0.1, 0.2, 0.4 and 0.8 s")
+                .isGreaterThanOrEqualTo(1500);
         assertThat(cache.stats().refreshes()).isZero();
     }
 
