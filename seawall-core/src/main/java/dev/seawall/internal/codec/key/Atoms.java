@@ -1,6 +1,6 @@
 package dev.seawall.internal.codec.key;
 
-import dev.seawall.internal.codec.type.Immutables;
+import dev.seawall.internal.codec.value.Scalar;
 import java.sql.Timestamp;
 import java.time.ZonedDateTime;
 import java.util.Date;
@@ -16,9 +16,10 @@ final class Atoms {
     private Atoms() {}
 
     static boolean isAtom(Class<?> type) {
-        return Immutables.isScalarOrEnum(type) || OTHERS.contains(type);
+        return Scalar.isBasic(type) || OTHERS.contains(type);
     }
 
+    @SuppressWarnings("JavaUtilDate") // It is the application's.
     static String text(Object atom) {
         if (atom instanceof Enum<?> constant) {
             return constant.name();
@@ -37,17 +38,12 @@ final class Atoms {
             return text(locale);
         }
         if (atom instanceof Date date) {
-            return date instanceof Timestamp ? date.toInstant().toString() : millis(date);
+            return date instanceof Timestamp ? date.toInstant().toString() : Long.toString(date.getTime());
         }
         if (atom instanceof Class<?> type) {
             return type.getName();
         }
         return atom instanceof byte[] bytes ? HEX.formatHex(bytes) : atom.toString();
-    }
-
-    @SuppressWarnings("JavaUtilDate")
-    private static String millis(Date date) {
-        return Long.toString(date.getTime());
     }
 
     private static String text(Locale locale) {
@@ -70,10 +66,13 @@ final class Atoms {
         int copied = 0;
         for (int i = 0; i < text.length(); ) {
             int c = text.codePointAt(i);
-            if (isUnsafe(c) || reserved.indexOf(c) >= 0) {
-                escaped = escaped == null ? new StringBuilder() : escaped;
-                escaped.append(text, copied, i)
-                        .append(c < 0x80 ? "%" + HEX.toHexDigits((byte) c) : "%u" + HEX.toHexDigits((char) c));
+            if (isUnsafe(c) || (!isAlphanumeric(c) && reserved.indexOf(c) >= 0)) {
+                escaped = escaped == null ? new StringBuilder(text.length() + 16) : escaped;
+                escaped.append(text, copied, i).append('%');
+                if (c >= 0x80) {
+                    HEX.toHexDigits(escaped.append('u'), (byte) (c >> 8));
+                }
+                HEX.toHexDigits(escaped, (byte) c);
                 copied = i + 1;
             }
             i += Character.charCount(c);
@@ -81,6 +80,10 @@ final class Atoms {
         return escaped == null
                 ? text
                 : escaped.append(text, copied, text.length()).toString();
+    }
+
+    private static boolean isAlphanumeric(int c) {
+        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
     }
 
     /** Fixed ranges, since the classes of {@link Character} follow each JDK's version of Unicode. */

@@ -2,7 +2,6 @@ package dev.seawall.internal.codec.key;
 
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.Property;
-import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,13 +17,13 @@ final class EqualsProbe {
 
     /** Says how {@code equals} departs from the class's non-transient fields, if this key shows it. */
     static Optional<String> disagreement(Object key) {
-        List<Property> properties = Classes.open(key.getClass());
+        List<Property> properties = Classes.readable(key.getClass());
         if (!key.getClass().isRecord() && !equal(key, copy(key, properties))) {
             return Optional.of("it has no value identity, since a key does not equal a copy of itself");
         }
         for (Property property : properties) {
             Object value = property.get(key);
-            Object other = otherThan(value, property.field().getType());
+            Object other = otherThan(value, property);
             boolean cachedHash = property.isTransient() && property.field().getType() == int.class;
             if (cachedHash || Objects.equals(value, other)) {
                 continue;
@@ -49,7 +48,7 @@ final class EqualsProbe {
         if (disagreement(key).isPresent()) {
             return false;
         }
-        List<Property> properties = Classes.open(key.getClass());
+        List<Property> properties = Classes.readable(key.getClass());
         Object full = key;
         for (Property property : properties) {
             Object filler = property.get(full) == null
@@ -89,13 +88,13 @@ final class EqualsProbe {
         return copy;
     }
 
-    private static @Nullable Object otherThan(@Nullable Object value, Class<?> type) {
+    private static @Nullable Object otherThan(@Nullable Object value, Property field) {
+        Class<?> type = field.field().getType();
         if (!type.isPrimitive()) {
             return value == null && type == String.class ? "other" : null;
         }
-        Object zero = Array.get(Array.newInstance(type, 1), 0);
-        if (!zero.equals(value)) {
-            return zero;
+        if (!field.isUnset(value)) {
+            return field.defaultValue();
         }
         if (type == boolean.class) {
             return true;

@@ -2,74 +2,83 @@ package dev.seawall.internal.codec.key;
 
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
-import dev.seawall.internal.codec.type.Immutables;
 import dev.seawall.internal.codec.type.Property;
 import dev.seawall.internal.codec.value.Elements;
 import dev.seawall.internal.codec.value.HibernateObjects;
+import dev.seawall.internal.codec.value.Scalar;
 import java.lang.reflect.Modifier;
+import java.sql.Time;
+import java.util.Date;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which classes can be part of a key, and remembers their fields. */
+/** Decides which classes can be part of a key. */
 public final class KeyClasses {
-    record Field(Property property, DeclaredType type) {}
-
-    private final Map<DeclaredType, List<Field>> fields = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Boolean> ownIdentity = new ConcurrentHashMap<>();
-
-    private final Consumer<Class<?>> onFirstUse;
+    private static final ClassValue<Class<?>> CANONICAL = Classes.memoized(actual -> {
+        Class<?> type = Classes.nameable(actual);
+        if (type == java.sql.Date.class || type == Time.class) {
+            return Date.class;
+        }
+        return Stream.<Class<?>>of(List.class, Set.class, Map.class)
+                .filter(container -> container.isAssignableFrom(type) && !type.isRecord() && !type.isEnum())
+                .findFirst()
+                .orElse(type);
+    });
 
     /** For each class, nothing until its first key has been tried, and then whether it can be a key. */
     private static final ClassValue<AtomicReference<@Nullable Boolean>> VERDICTS =
             Classes.memoized(type -> new AtomicReference<>());
 
-    KeyClasses(Consumer<Class<?>> onFirstUse) {
-        this.onFirstUse = onFirstUse;
+    private KeyClasses() {}
+
+    /** Returns one class for all whose instances can be equal to each other, such as {@code List} for every list. */
+    static Class<?> canonical(Class<?> type) {
+        return CANONICAL.get(type);
     }
 
     /** Returns whether a cache of any keys takes this one, whatever keys it has met before. */
     public static boolean accepts(Object key) {
         try {
-            return accepts(key, 0, new AtomicInteger());
+            return partsLeftAfter(key, 0, KeyWriter.MAX_PARTS) >= 0;
         } catch (RuntimeException | LinkageError unreadable) {
             return false;
         }
     }
 
-    private static boolean accepts(@Nullable Object given, int depth, AtomicInteger parts) {
-        if (parts.incrementAndGet() > KeyWriter.MAX_PARTS || depth == KeyWriter.MAX_DEPTH) {
-            return false;
-        }
-        if (given == null) {
-            return true;
+    /** Counts down the parts that a key may have. Returns a negative number if it has more, or one that is refused. */
+    private static int partsLeftAfter(@Nullable Object given, int depth, int allowed) {
+        int left = depth == KeyWriter.MAX_DEPTH ? -1 : allowed - 1;
+        if (left < 0 || given == null || given instanceof String || given instanceof Long) {
+            return left;
         }
         Object key = HibernateObjects.unproxied(given);
-        Class<?> kind = KeyWriter.kindOf(key);
-        if (Atoms.isAtom(kind) || (kind.isArray() && kind.componentType().isPrimitive())) {
-            return true;
+        Class<?> type = canonical(key.getClass());
+        if (Atoms.isAtom(type) || (type.isArray() && type.componentType().isPrimitive())) {
+            return left;
         }
-        Predicate<@Nullable Object> accepted = part -> accepts(part, depth + 1, parts);
-        if (kind.isArray() || isContainer(kind)) {
-            return Elements.of(key).allMatch(accepted);
+        if (type.isArray() || isContainer(type)) {
+            Iterator<?> elements = type == List.class
+                    ? ((List<?>) key).iterator()
+                    : Elements.of(key).iterator();
+            while (left >= 0 && elements.hasNext()) {
+                left = partsLeftAfter(elements.next(), depth + 1, left);
+            }
+            return left;
         }
         if (!hasValueIdentity(key)) {
-            return false;
+            return -1;
         }
-        for (Property property : Classes.readable(kind)) {
-            if (!property.isTransient() && !accepted.test(property.get(key))) {
-                return false;
-            }
+        for (Property field : Classes.stored(type)) {
+            left = partsLeftAfter(field.get(key), depth + 1, left);
         }
-        return true;
+        return left;
     }
 
     private static boolean hasValueIdentity(Object key) {
@@ -90,13 +99,13 @@ public final class KeyClasses {
     }
 
     /** Refuses a type if it, or a part of it, can never be a key. What is left open is checked with each key. */
-    void check(DeclaredType type) {
+    static void check(DeclaredType type) {
         check(type, new HashSet<>());
     }
 
     private static void check(DeclaredType type, Set<DeclaredType> seen) {
         Class<?> raw = type.raw();
-        if (!seen.add(type) || Atoms.isAtom(raw) || java.sql.Date.class == raw || java.sql.Time.class == raw) {
+        if (!seen.add(type) || Atoms.isAtom(raw) || canonical(raw) == Date.class) {
             return;
         }
         if (raw.isArray()) {
@@ -109,7 +118,7 @@ public final class KeyClasses {
             check(type.argument(Map.class, 0), seen);
             check(type.argument(Map.class, 1), seen);
         } else if (Classes.isConcrete(raw) ? raw != Object.class : isUnusableJdkClass(raw)) {
-            inspect(type).forEach(field -> check(field.type(), seen));
+            fieldsOfClass(raw).forEach(field -> check(type.typeOf(field), seen));
         }
     }
 
@@ -120,48 +129,30 @@ public final class KeyClasses {
     }
 
     /** Returns the fields that make up the text of a record or a value class. */
-    List<Field> fields(DeclaredType type, Object sample) {
-        List<Field> known = fields.get(type);
-        if (known == null) {
-            known = inspect(type);
-            if (!hasGeneratedEquals(type.raw())
-                    && !Boolean.TRUE.equals(VERDICTS.get(type.raw()).get())) {
-                EqualsProbe.disagreement(sample).ifPresent(reason -> {
-                    throw refusal(type.raw(), reason);
-                });
-            }
-            onFirstUse.accept(type.raw());
-            fields.put(type, known);
+    static List<Property> fieldsOf(Object sample) {
+        Class<?> type = sample.getClass();
+        List<Property> fields = fieldsOfClass(type);
+        if (!hasGeneratedEquals(type) && !Boolean.TRUE.equals(VERDICTS.get(type).get())) {
+            EqualsProbe.disagreement(sample).ifPresent(reason -> {
+                throw refusal(type, reason);
+            });
         }
-        return known;
+        return fields;
     }
 
-    private static List<Field> inspect(DeclaredType type) {
-        Class<?> raw = type.raw();
+    private static List<Property> fieldsOfClass(Class<?> raw) {
         Classes.whyOpaque(raw).ifPresent(reason -> {
             throw refusal(raw, reason);
         });
         if (Classes.equalsOf(raw).getDeclaringClass() == Object.class) {
             throw refusal(raw, "it has no value identity, since it does not override equals");
         }
-        return Classes.open(raw).stream()
-                .filter(property -> !property.isTransient())
-                .map(property -> new Field(property, type.typeOf(property)))
-                .toList();
+        return Classes.stored(raw);
     }
 
     private static IllegalArgumentException refusal(Class<?> type, String reason) {
         return new IllegalArgumentException(type.getTypeName() + " cannot be a key or a part of one: " + reason
                 + ". Use a string, a number, a UUID, an enum, a java.time value, or a record of these.");
-    }
-
-    boolean isOwnIdentity(Class<?> type) {
-        Boolean known = ownIdentity.get(type);
-        if (known == null) {
-            known = isOwnIdentity(DeclaredType.of(Classes.nameable(type)));
-            ownIdentity.put(type, known);
-        }
-        return known;
     }
 
     /** Whether keys of this type are immutable, and equal exactly if their texts are. */
@@ -171,7 +162,7 @@ public final class KeyClasses {
 
     private static boolean isOwnIdentity(DeclaredType type, Set<Class<?>> enclosing) {
         Class<?> raw = type.raw();
-        if (Immutables.isScalarOrEnum(raw)) {
+        if (Scalar.isBasic(raw)) {
             return true;
         }
         // A recursive record could be deep enough for its equals to overflow the stack.

@@ -1,16 +1,12 @@
 package dev.seawall.internal.codec.key;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.Property;
 import dev.seawall.internal.codec.type.Sha256;
 import dev.seawall.internal.codec.value.Elements;
 import dev.seawall.internal.codec.value.HibernateObjects;
-import java.lang.reflect.Array;
 import java.lang.reflect.Member;
 import java.lang.reflect.Proxy;
-import java.util.Base64;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Date;
@@ -25,7 +21,6 @@ import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -66,8 +61,7 @@ public record KeyDigest(String text, Set<Class<?>> classes) {
     }
 
     private static String hash(String text) {
-        byte[] hash = Sha256.of(Atoms.escape(text, "").getBytes(UTF_8));
-        return Base64.getUrlEncoder().encodeToString(hash).substring(0, LENGTH);
+        return Sha256.base64(Atoms.escape(text, "")).substring(0, LENGTH);
     }
 
     /** Writes each object as words that carry their lengths, so that a text has one reading. */
@@ -125,16 +119,10 @@ public record KeyDigest(String text, Set<Class<?>> classes) {
         }
 
         private String elementsOf(Object object, int depth) {
-            Stream<String> elements;
-            if (object instanceof Map<?, ?> map) {
-                elements = map.entrySet().stream()
-                        .map(entry -> textOf(entry.getKey(), depth) + textOf(entry.getValue(), depth));
-            } else if (object.getClass().isArray()) {
-                elements =
-                        IntStream.range(0, Array.getLength(object)).mapToObj(i -> textOf(Array.get(object, i), depth));
-            } else {
-                elements = Elements.of(object).map(element -> textOf(element, depth));
-            }
+            Stream<String> elements = object instanceof Map<?, ?> map
+                    ? map.entrySet().stream()
+                            .map(entry -> textOf(entry.getKey(), depth) + textOf(entry.getValue(), depth))
+                    : Elements.of(object).map(element -> textOf(element, depth));
             return (isUnordered(object) ? elements.sorted() : elements).collect(Collectors.joining("", "[", "]"));
         }
 

@@ -1,15 +1,12 @@
 package dev.seawall.internal.codec.key;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.seawall.KeyVariant;
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
 import dev.seawall.internal.codec.type.Sha256;
 import dev.seawall.internal.codec.type.TypeGraph;
 import java.lang.reflect.Type;
-import java.nio.ByteBuffer;
-import java.util.Base64;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ObjIntConsumer;
@@ -25,18 +22,26 @@ public final class KeyFormat<K> {
     private static final int MAX_LENGTH = 128;
     private static final int KEPT_PREFIX = 64;
 
+    /** Up to this length an identity holds the whole text, so that a local hit computes no SHA-256. */
+    private static final int MAX_IDENTITY_LENGTH = 1024;
+
     private final DeclaredType type;
     private final Class<?> keyClass;
     private final Set<Class<?>> reported = ConcurrentHashMap.newKeySet();
-    private final KeyClasses classes = new KeyClasses(this::report);
+    private final KeySlot root;
+    private final Map<Class<?>, Boolean> ownIdentities = new ConcurrentHashMap<>();
     private volatile ObjIntConsumer<String> shapes = (name, fingerprint) -> {};
+
+    /** The class of most keys, if those are their own identities. */
     private final @Nullable Class<?> ownIdentityClass;
 
     private KeyFormat(DeclaredType type) {
         this.type = type;
         keyClass = type.boxed();
-        classes.check(type);
-        ownIdentityClass = KeyClasses.isOwnIdentity(type) ? keyClass : null;
+        KeyClasses.check(type);
+        root = new KeySlot(type, new ConcurrentHashMap<>(), this::report);
+        Class<?> usual = keyClass == Object.class ? String.class : null;
+        ownIdentityClass = KeyClasses.isOwnIdentity(type) ? keyClass : usual;
     }
 
     /** Returns the format for a type, or throws {@link IllegalArgumentException} if it has no value identity. */
@@ -80,14 +85,12 @@ public final class KeyFormat<K> {
                 .map(field ->
                         field.name() + ":" + field.field().getGenericType().getTypeName())
                 .collect(Collectors.joining(" ", used.getName() + " ", ""));
-        return ByteBuffer.wrap(Sha256.of(fields.getBytes(UTF_8))).getInt();
+        return Sha256.fingerprint(fields);
     }
 
     /** Returns at most 128 well-formed chars, possibly none, with no brace, space or control character. */
     public String text(K key) {
-        check(key);
-        String text = wholeText(key);
-        return text.length() <= MAX_LENGTH ? text : shorten(text);
+        return shorten(wholeText(check(key)), MAX_LENGTH);
     }
 
     private String wholeText(Object key) {
@@ -95,25 +98,30 @@ public final class KeyFormat<K> {
             variant.classes().forEach(this::report);
             return wholeText(variant.key());
         }
-        return KeyWriter.write(classes, type, key);
+        return KeyWriter.write(root, key);
     }
 
     /** Returns about how many chars a key holds, given its text, which may be shortened. */
     public int length(K key, String text) {
-        return text.length() > KEPT_PREFIX ? wholeText(key).length() : text.length();
+        return text.indexOf('#') < 0 ? text.length() : wholeText(key).length();
     }
 
     /** Returns an immutable stand-in for the key, which is the key itself where that is safe. */
-    @SuppressWarnings("unchecked") // Only a cache of any keys gets past the check with a variant.
     public Object identity(K key) {
-        if (key != null && key.getClass() == ownIdentityClass) {
-            return key;
-        }
-        check(key);
+        return key != null && key.getClass() == ownIdentityClass ? key : identityOfAny(key);
+    }
+
+    private Object identityOfAny(@Nullable Object given) {
+        Object key = check(given);
         if (key instanceof KeyVariant variant) {
-            return new Variant(entryOf(identity((K) variant.key())), variant.digest());
+            return new Variant(entryOf(identityOfAny(variant.key())), variant.digest());
         }
-        return classes.isOwnIdentity(key.getClass()) ? key : new Text(text(key));
+        Boolean isOwn = ownIdentities.get(key.getClass());
+        if (isOwn == null) {
+            isOwn = KeyClasses.isOwnIdentity(DeclaredType.of(Classes.nameable(key.getClass())));
+            ownIdentities.put(key.getClass(), isOwn);
+        }
+        return isOwn ? key : new Text(shorten(wholeText(key), MAX_IDENTITY_LENGTH));
     }
 
     /** Returns the identity under which a key is written, which all its variants share. */
@@ -122,12 +130,12 @@ public final class KeyFormat<K> {
     }
 
     /** Returns the text that a key had when it was given this identity. */
-    @SuppressWarnings("unchecked")
     public String textOfIdentity(Object identity) {
-        return entryOf(identity) instanceof Text written ? written.text() : text((K) entryOf(identity));
+        Object entry = entryOf(identity);
+        return shorten(entry instanceof Text written ? written.text() : wholeText(entry), MAX_LENGTH);
     }
 
-    private void check(K key) {
+    private Object check(@Nullable Object key) {
         if (key == null) {
             throw new IllegalArgumentException("The key is null. Check for null before calling the cache.");
         }
@@ -135,14 +143,16 @@ public final class KeyFormat<K> {
             throw new IllegalArgumentException("The key is a " + key.getClass().getTypeName()
                     + ", but the cache was declared with keys of type " + type + ". Convert the key.");
         }
+        return key;
     }
 
     /** No other text has a bare '#'. */
-    private static String shorten(String text) {
+    private static String shorten(String text, int maxLength) {
+        if (text.length() <= maxLength) {
+            return text;
+        }
         int end = Character.isHighSurrogate(text.charAt(KEPT_PREFIX - 1)) ? KEPT_PREFIX - 1 : KEPT_PREFIX;
-        return text.substring(0, end)
-                + '#'
-                + Base64.getUrlEncoder().withoutPadding().encodeToString(Sha256.of(text.getBytes(UTF_8)));
+        return text.substring(0, end) + '#' + Sha256.base64(text);
     }
 
     private record Text(String text) {}

@@ -1,22 +1,13 @@
 package dev.seawall.internal.codec.key;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.seawall.internal.codec.type.Classes;
-import dev.seawall.internal.codec.type.DeclaredType;
+import dev.seawall.internal.codec.value.Elements;
 import dev.seawall.internal.codec.value.HibernateObjects;
-import java.lang.reflect.Array;
-import java.lang.reflect.Modifier;
-import java.sql.Time;
-import java.util.Collection;
-import java.util.Date;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,130 +20,106 @@ import org.jspecify.annotations.Nullable;
  * The class is left out if it is the declared one, or if the part is a string or a list.
  */
 final class KeyWriter {
-    private static final String SYNTAX = ",()[]='~";
+    static final String SYNTAX = ",()[]='~";
     static final int MAX_DEPTH = 32;
     static final int MAX_PARTS = 1_000_000;
 
-    private final KeyClasses classes;
+    private final StringBuilder text = new StringBuilder(128);
     private int depth;
     private int parts;
 
-    private KeyWriter(KeyClasses classes) {
-        this.classes = classes;
-    }
+    private KeyWriter() {}
 
-    static String write(KeyClasses classes, DeclaredType type, Object given) {
-        Object key = HibernateObjects.unproxied(given);
-        Class<?> kind = kindOf(key);
-        boolean onlyKind = type.raw().isPrimitive() || (kind == type.raw() && isClosed(kind));
+    static String write(KeySlot root, Object key) {
+        KeySlot.Form form = root.formOf(key);
+        if (form.kind() == KeySlot.Kind.HIBERNATE_PROXY) {
+            return write(root, HibernateObjects.unproxied(key));
+        }
         // With nothing to tell it from, the outermost part needs no syntax.
-        if (onlyKind && Atoms.isAtom(kind)) {
+        if (form.isOnlyClass() && form.kind() == KeySlot.Kind.ATOM) {
             return Atoms.escape(Atoms.text(key), "");
         }
-        String text = new KeyWriter(classes).part(type, key);
-        return onlyKind && text.startsWith("(") ? text.substring(1, text.length() - 1) : text;
+        KeyWriter writer = new KeyWriter();
+        writer.part(root, key);
+        int margin = form.isOnlyClass() && form.kind() == KeySlot.Kind.FIELDS ? 1 : 0;
+        return writer.text.substring(margin, writer.text.length() - margin);
     }
 
-    private static boolean isClosed(Class<?> kind) {
-        return Modifier.isFinal(kind.getModifiers()) || kind.isEnum();
-    }
+    private void part(KeySlot slot, @Nullable Object value) {
 
-    /** Returns one class for all that can be equal to each other. */
-    static Class<?> kindOf(Object value) {
-        Class<?> type = Classes.nameable(value.getClass());
-        if (Atoms.isAtom(type) || type.isRecord()) {
-            return type;
-        }
-        if (type == java.sql.Date.class || type == Time.class) {
-            return Date.class;
-        }
-        if (value instanceof List) {
-            return List.class;
-        }
-        if (value instanceof Set) {
-            return Set.class;
-        }
-        return value instanceof Map ? Map.class : type;
-    }
-
-    private String part(DeclaredType type, @Nullable Object given) {
         if (++parts > MAX_PARTS || depth == MAX_DEPTH) {
             throw new IllegalArgumentException("The key has more than " + MAX_PARTS + " parts or " + MAX_DEPTH
                     + " levels, or contains itself. Use an id as the key.");
         }
-        if (given == null) {
-            return "~";
+        if (value == null) {
+            text.append('~');
+            return;
         }
-        Object value = HibernateObjects.unproxied(given);
-        Class<?> kind = kindOf(value);
-        depth++;
-        String body = body(type, kind, value);
-        depth--;
-        return isImplied(type.raw(), kind) ? body : label(kind) + "=" + body;
+        KeySlot.Form form = slot.formOf(value);
+        if (form.kind() == KeySlot.Kind.HIBERNATE_PROXY) {
+            part(slot, HibernateObjects.unproxied(value));
+        } else {
+            text.append(form.prefix());
+            depth++;
+            body(form, value);
+            depth--;
+        }
     }
 
-    private static boolean isImplied(Class<?> declared, Class<?> kind) {
-        if (kind == String.class || kind == List.class) {
-            // Checked, because unchecked casts can put a string where a number was declared.
-            return declared.isAssignableFrom(kind) || kind.isAssignableFrom(declared);
+    private void body(KeySlot.Form form, Object value) {
+        List<KeySlot> slots = form.slots();
+        switch (form.kind()) {
+            case ATOM -> {
+                String atom = Atoms.escape(Atoms.text(value), SYNTAX);
+                text.append(atom.isEmpty() ? "''" : atom);
+            }
+            case FIELDS -> {
+                text.append('(');
+                for (int i = 0; i < slots.size(); i++) {
+                    part(slots.get(i), form.fields().get(i).get(value));
+                    text.append(',');
+                }
+                close(')');
+            }
+            case LIST -> list(slots.get(0), (List<?>) value);
+            case OPTIONAL, ARRAY ->
+                list(slots.get(0), Elements.of(value).limit(MAX_PARTS).toList());
+            case SET -> sorted((Set<?>) value, element -> part(slots.get(0), element));
+            default ->
+                sorted(((Map<?, ?>) value).entrySet(), entry -> {
+                    text.append('(');
+                    part(slots.get(0), entry.getKey());
+                    text.append(',');
+                    part(slots.get(1), entry.getValue());
+                    text.append(')');
+                });
         }
-        return declared.isPrimitive() || kind.isAssignableFrom(declared);
     }
 
-    private static String label(Class<?> kind) {
-        if (kind.isArray()) {
-            return label(kind.componentType()) + "*";
+    private void list(KeySlot slot, Iterable<? extends @Nullable Object> elements) {
+        text.append('[');
+        for (Object element : elements) {
+            part(slot, element);
+            text.append(',');
         }
-        boolean wellKnown =
-                Classes.isJdk(kind) && !kind.isEnum() && (Atoms.isAtom(kind) || KeyClasses.isContainer(kind));
-        return wellKnown || kind == Object.class
-                ? kind.getSimpleName()
-                : Atoms.escape(qualifiedName(kind), SYNTAX + "*");
+        close(']');
     }
 
-    /** A class in the unnamed package must not pass for the JDK's class of that name. */
-    private static String qualifiedName(Class<?> kind) {
-        return kind.getPackageName().isEmpty() ? "." + kind.getName() : kind.getName();
+    /** Puts the bracket in place of the last comma. A part never ends in one, since an atom's are escaped. */
+    private void close(char bracket) {
+        text.setLength(text.length() - (text.charAt(text.length() - 1) == ',' ? 1 : 0));
+        text.append(bracket);
     }
 
-    private String body(DeclaredType type, Class<?> kind, Object value) {
-        if (Atoms.isAtom(kind)) {
-            String text = Atoms.escape(Atoms.text(value), SYNTAX);
-            return text.isEmpty() ? "''" : text;
+    private <E> void sorted(Set<E> elements, Consumer<E> writer) {
+        int start = text.length();
+        List<String> texts = new ArrayList<>();
+        for (E element : elements) {
+            writer.accept(element);
+            texts.add(text.substring(start));
+            text.setLength(start);
         }
-        if (kind.isArray()) {
-            DeclaredType component = (kind == type.raw() ? type : DeclaredType.of(kind)).component();
-            return list(IntStream.range(0, Array.getLength(value)).mapToObj(i -> part(component, Array.get(value, i))));
-        }
-        if (value instanceof Optional<?> optional) {
-            DeclaredType element = argument(type, Optional.class, 0);
-            return list(optional.stream().map(present -> part(element, present)));
-        }
-        if (kind == List.class || kind == Set.class) {
-            DeclaredType element = argument(type, Iterable.class, 0);
-            Stream<String> elements = ((Collection<?>) value).stream().map(each -> part(element, each));
-            return list(kind == Set.class ? elements.sorted() : elements);
-        }
-        if (kind == Map.class) {
-            DeclaredType keys = argument(type, Map.class, 0);
-            DeclaredType values = argument(type, Map.class, 1);
-            return list(((Map<?, ?>) value)
-                    .entrySet().stream()
-                            .map(entry -> "(" + part(keys, entry.getKey()) + "," + part(values, entry.getValue()) + ")")
-                            .sorted());
-        }
-        StringJoiner fields = new StringJoiner(",", "(", ")");
-        for (KeyClasses.Field field : classes.fields(kind == type.raw() ? type : DeclaredType.of(kind), value)) {
-            fields.add(part(field.type(), field.property().get(value)));
-        }
-        return fields.toString();
-    }
-
-    private static DeclaredType argument(DeclaredType type, Class<?> container, int index) {
-        return container.isAssignableFrom(type.raw()) ? type.argument(container, index) : DeclaredType.of(Object.class);
-    }
-
-    private static String list(Stream<String> elements) {
-        return elements.collect(joining(",", "[", "]"));
+        Collections.sort(texts);
+        text.append('[').append(String.join(",", texts)).append(']');
     }
 }

@@ -27,6 +27,9 @@ public final class Classes {
             .filter(property -> property.field().trySetAccessible())
             .toList());
 
+    private static final ClassValue<List<Property>> STORED = memoized(type ->
+            readable(type).stream().filter(field -> !field.isTransient()).toList());
+
     private static final ClassValue<Boolean> HAS_CLOSED_STATE =
             memoized(type -> supertypes(type).anyMatch(Classes::keepsClosedState)
                     || readable(type).size() < properties(type).size());
@@ -65,6 +68,21 @@ public final class Classes {
         return Stream.iterate(type, owner -> owner != null && !isJdk(owner), Class::getSuperclass);
     }
 
+    /** Returns the first of the class and its superclasses that is the JDK's. */
+    public static Class<?> jdkBaseOf(Class<?> type) {
+        return isJdk(type) ? type : jdkBaseOf(type.getSuperclass());
+    }
+
+    /** Returns the bytes that an array takes for each element of a primitive type. */
+    public static int sizeOf(Class<?> primitive) {
+        return switch (primitive.getName()) {
+            case "long", "double" -> 8;
+            case "int", "float" -> 4;
+            case "short", "char" -> 2;
+            default -> 1;
+        };
+    }
+
     /** Returns the class, and all that it extends or implements. Some may come twice. */
     public static Stream<Class<?>> supertypes(Class<?> type) {
         Stream<Class<?>> parents =
@@ -83,6 +101,15 @@ public final class Classes {
     /** Returns those of the {@link #properties} that can be read, ready for use. */
     public static List<Property> readable(Class<?> type) {
         return READABLE.get(type);
+    }
+
+    /** Returns the {@link #readable} fields that are not transient. */
+    public static List<Property> stored(Class<?> type) {
+        return STORED.get(type);
+    }
+
+    public static boolean hasTransientFields(Class<?> type) {
+        return properties(type).stream().anyMatch(Property::isTransient);
     }
 
     /** Whether an instance has fields beyond the {@link #readable} ones. */
@@ -140,13 +167,6 @@ public final class Classes {
             }
         }
         return Optional.empty();
-    }
-
-    /** Returns the {@link #properties} of a class that is not {@linkplain #whyOpaque opaque}, ready for use. */
-    public static List<Property> open(Class<?> type) {
-        List<Property> properties = properties(type);
-        properties.forEach(property -> property.field().setAccessible(true));
-        return List.copyOf(properties);
     }
 
     /** Returns the canonical constructor of a record that is not opaque, ready for use. */

@@ -1,12 +1,12 @@
 package dev.seawall.internal.codec.type;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** An instance field of an application's class. It can be read and set once {@link Classes#open} has passed. */
+/** An instance field of an application's class. One from {@link Classes#readable} can be read and set. */
 public record Property(Field field) {
     public String name() {
         return field.getName();
@@ -24,17 +24,18 @@ public record Property(Field field) {
         }
     }
 
+    /** Returns null, or the zero of a primitive type. */
+    public @Nullable Object defaultValue() {
+        return field.getType().isPrimitive() ? Array.get(Array.newInstance(field.getType(), 1), 0) : null;
+    }
+
+    public boolean isUnset(@Nullable Object value) {
+        return Objects.equals(value, defaultValue());
+    }
+
     public void set(Object owner, @Nullable Object value) {
         try {
             field.set(owner, value);
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException(this + " has not been opened", e);
-        }
-    }
-
-    public MethodHandle setter() {
-        try {
-            return MethodHandles.lookup().unreflectSetter(field);
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(this + " has not been opened", e);
         }

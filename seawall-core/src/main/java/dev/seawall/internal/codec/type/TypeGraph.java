@@ -1,11 +1,8 @@
 package dev.seawall.internal.codec.type;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.Queue;
@@ -49,8 +46,7 @@ public final class TypeGraph {
 
     /** Changes with the format, and with anything that could give the same bytes another meaning. */
     public int fingerprint(String format) {
-        String text = format + "\n" + root + "\n" + String.join("\n", descriptions);
-        return ByteBuffer.wrap(Sha256.of(text.getBytes(UTF_8))).getInt();
+        return Sha256.fingerprint(format + "\n" + root + "\n" + String.join("\n", descriptions));
     }
 
     /** A library's class may have a field of an optional library that is absent. No value can hold that. */

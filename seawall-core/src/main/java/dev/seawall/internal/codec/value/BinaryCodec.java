@@ -1,11 +1,11 @@
 package dev.seawall.internal.codec.value;
 
-import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
 import dev.seawall.internal.codec.type.DeclaredType;
 import dev.seawall.internal.codec.value.DeepEquals.Difference;
 import dev.seawall.internal.codec.value.Encoder.Strategy;
+import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The default codec. Kryo writes the numbers, strings and other scalars. The walk over objects follows the declared
@@ -25,6 +25,12 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
     /** Set once this node's own loader has broken the declared type arguments, as a {@code Map<String, String>} row may. */
     private volatile boolean acceptsIllTyped;
 
+    /**
+     * Some classes lose more through their own hooks than by their fields: Jackson's nodes turn longs into ints. Once one
+     * has, its hooks are not tried again.
+     */
+    private volatile Strategy firstStrategy = Strategy.COMPACT;
+
     BinaryCodec(DeclaredType type, ValueSettings settings, TypeCheck typeCheck) {
         this.typeCheck = typeCheck;
         schema = Schema.forCache(type, settings);
@@ -42,19 +48,21 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
     }
 
     @Override
-    public byte[] encode(V value, int maxBytes) {
+    public byte[] encode(V value, int maxBytes) throws IOException {
+        Strategy usual = firstStrategy;
         try {
-            return encode(value, Strategy.COMPACT, maxBytes);
+            return encode(value, usual, maxBytes);
         } catch (UncacheableValueException first) {
-            // Some classes lose more through their own hooks than by their fields: Jackson's nodes turn longs into
-            // ints.
             Class<?> hooks = first.lossyHooks();
-            List<Strategy> others = hooks == null
-                    ? List.of(Strategy.SERIALIZED)
-                    : List.of(new Strategy(false, SerialHooks.originOf(hooks)), Strategy.SERIALIZED);
-            for (Strategy strategy : others) {
+            Strategy other = hooks == null ? Strategy.COMPACT : new Strategy(false, SerialHooks.originOf(hooks));
+            for (Strategy strategy : Stream.of(usual, other, Strategy.COMPACT, Strategy.SERIALIZED)
+                    .distinct()
+                    .skip(1)
+                    .toList()) {
                 try {
-                    return encode(value, strategy, maxBytes);
+                    byte[] bytes = encode(value, strategy, maxBytes);
+                    firstStrategy = strategy.serializesAll() ? usual : strategy;
+                    return bytes;
                 } catch (UncacheableValueException also) {
                     // The first failure is the one that names the cause.
                 }
@@ -63,24 +71,14 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
         }
     }
 
-    private byte[] encode(Object value, Strategy strategy, int maxBytes) {
+    private byte[] encode(Object value, Strategy strategy, int maxBytes) throws IOException {
         Encoder encoder = new Encoder(schema, strategy, maxBytes);
-        try {
-            encoder.write(root, value);
-            byte[] bytes = encoder.toBytes();
-            if (bytes.length > maxBytes) {
-                throw UncacheableValueException.tooLarge(maxBytes);
-            }
-            if (encoder.needsProof() || (encoder.doubtsConstructors() && !encodesAlikeOnceRead(bytes, maxBytes))) {
-                prove(value, bytes, strategy);
-                encoder.noteProven();
-            }
-            return bytes;
-        } catch (KryoBufferOverflowException e) {
-            throw UncacheableValueException.tooLarge(maxBytes);
-        } catch (StackOverflowError e) {
-            throw UncacheableValueException.tooDeep();
+        byte[] bytes = BoundedCodec.withinLimits(maxBytes, () -> encoder.encode(value));
+        if (encoder.needsReadBack() || (encoder.doubtsConstructors() && !encodesAlikeOnceRead(bytes, maxBytes))) {
+            verify(value, bytes, strategy);
+            encoder.noteVerified();
         }
+        return bytes;
     }
 
     /** Shows that no record's constructor changes this value, in less time than a comparison of objects takes. */
@@ -88,14 +86,15 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
         Encoder again = new Encoder(schema, Strategy.COMPACT, maxBytes);
         again.doubtConstructors();
         try {
-            again.write(root, Decoder.ofForeign(schema, bytes).readAll(root));
-        } catch (RuntimeException explainedByTheComparison) {
+            return Arrays.equals(
+                            bytes, again.encode(Decoder.ofForeign(schema, bytes).readAll(root)))
+                    && !again.needsReadBack();
+        } catch (RuntimeException | StackOverflowError explainedByTheComparison) {
             return false;
         }
-        return !again.needsProof() && Arrays.equals(bytes, again.toBytes());
     }
 
-    private void prove(Object value, byte[] bytes, Strategy strategy) {
+    private void verify(Object value, byte[] bytes, Strategy strategy) {
         DeepEquals comparison = DeepEquals.forBinary();
         Difference difference;
         boolean wellTyped;
@@ -137,7 +136,7 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
 
     /** Decodes bytes that this codec has written or decoded before, and which therefore need no checks. */
     @SuppressWarnings("unchecked")
-    V decodeAgain(byte[] bytes) {
+    V decodeTrusted(byte[] bytes) {
         return (V) Decoder.ofKnown(schema, bytes).readAll(root);
     }
 }

@@ -1,72 +1,41 @@
 package dev.seawall.internal.codec.value;
 
 import dev.seawall.internal.codec.type.Classes;
-import dev.seawall.internal.codec.type.Property;
 import java.io.Serializable;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** How the instances of one class are written in one slot. */
-final class Binding {
-    private final int tag;
-    private final Layout layout;
-    private final AllowList.@Nullable Name name;
-    private final boolean mayBeConstant;
-    private final boolean isImmutable;
+/**
+ * How the instances of one class are written in one slot.
+ *
+ * @param name set if the tag does not tell the class
+ * @param isImmutable whether an instance cannot change, unless what it holds does
+ * @param isUniform whether one instance that comes back the same shows that all do
+ * @param isVerified set once instances need not be read back
+ */
+record Binding(
+        Class<?> type,
+        int tag,
+        Layout layout,
+        AllowList.@Nullable Name name,
+        boolean mayBeConstant,
+        boolean isImmutable,
+        boolean isUniform,
+        AtomicBoolean isVerified) {
 
-    /** Whether one instance that comes back the same shows that all do. */
-    private final boolean isUniform;
-
-    private volatile boolean proven;
-
-    Binding(Class<?> actual, int tag, Layout layout, AllowList.@Nullable Name name, boolean durable) {
-        this.tag = tag;
-        this.layout = layout;
-        this.name = name;
-        boolean byFields = layout instanceof ObjectLayout || layout instanceof RecordLayout;
-        mayBeConstant = !durable && Constants.mayExistOf(actual);
-        isImmutable = Immutability.isScalar(actual)
-                || Container.isImmutable(actual)
-                || actual == Optional.class
-                || layout instanceof RecordLayout;
-        isUniform = byFields
-                ? !SerialHooks.any(actual)
-                        && Classes.properties(actual).stream().noneMatch(Property::isTransient)
-                : tag != Tags.SERIALIZED && !isFlattened(actual);
-        proven = isUniform && !byFields;
-    }
-
-    private static boolean isFlattened(Class<?> actual) {
-        return Elements.isCollectionOrMap(actual)
-                && !(Classes.isJdk(actual) && Serializable.class.isAssignableFrom(actual));
-    }
-
-    int tag() {
-        return tag;
-    }
-
-    Layout layout() {
-        return layout;
-    }
-
-    AllowList.@Nullable Name name() {
-        return name;
-    }
-
-    boolean mayBeConstant() {
-        return mayBeConstant;
-    }
-
-    /** Whether an instance cannot change, unless what it holds does. */
-    boolean isImmutable() {
-        return isImmutable;
-    }
-
-    boolean isProven() {
-        return proven;
-    }
-
-    void noteProven() {
-        proven = isUniform;
+    static Binding of(Class<?> type, int tag, Layout layout, AllowList.@Nullable Name name, boolean durable) {
+        boolean isRecord = layout instanceof RecordLayout;
+        boolean byFields = isRecord || layout instanceof ObjectLayout;
+        boolean isImmutable =
+                isRecord || Scalar.isImmutable(type) || Container.isImmutable(type) || type == Optional.class;
+        boolean isFlattened =
+                Elements.isCollectionOrMap(type) && !(Classes.isJdk(type) && Serializable.class.isAssignableFrom(type));
+        boolean isUniform = byFields
+                ? !SerialHooks.any(type) && !Classes.hasTransientFields(type)
+                : tag != Tags.SERIALIZED && !isFlattened;
+        AtomicBoolean isVerified = new AtomicBoolean(isUniform && !byFields);
+        return new Binding(
+                type, tag, layout, name, !durable && Constants.mayExistOf(type), isImmutable, isUniform, isVerified);
     }
 }

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -70,7 +71,7 @@ final class CollectionClasses {
             return false;
         }
         List<Class<?>> own = Classes.ownHierarchy(type).toList();
-        Class<?> base = own.get(own.size() - 1).getSuperclass();
+        Class<?> base = Classes.jdkBaseOf(type);
         boolean addsToAnImplementation = base != Object.class
                 && Classes.isConcrete(base)
                 && (own.stream().anyMatch(owner -> hasMethods(owner))
@@ -113,7 +114,7 @@ final class CollectionClasses {
      */
     static boolean behaveAlike(Object original, Object copy, boolean serialized) {
         Class<?> type = original.getClass();
-        if (type == copy.getClass() && isNameable(type)) {
+        if (type == copy.getClass() && (isNameable(type) || (serialized && original instanceof HashMap))) {
             return serialized || hasHiddenState(original) == hasHiddenState(copy);
         }
         boolean classFits = type.isInstance(copy)

@@ -52,39 +52,25 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality")
     public void write(Encoder encoder, Object value) {
         if (container.hasOrder()) {
             writeOrder(encoder, comparatorOf(value));
         }
-        Object[] parts = snapshot(encoder, value);
-        if (container == Container.LIST_OF) {
-            // Only a list that refuses nulls is its own copy.
-            encoder.output().writeBoolean(Arrays.asList(parts).contains(null) || List.copyOf((List<?>) value) != value);
-        }
-        encoder.output().writeVarInt(parts.length, true);
-        for (int i = 0; i < parts.length; i++) {
-            encoder.write(slots.get(i % slots.size()), parts[i]);
-        }
-    }
-
-    /** Copies, so that the count is right even if a concurrent collection changes meanwhile. */
-    private static Object[] snapshot(Encoder encoder, Object value) {
-        if (value instanceof Collection<?> collection) {
-            encoder.reserve(collection.size());
-            return collection.toArray();
-        }
-        if (value instanceof Properties && CollectionClasses.hasHiddenState(value)) {
+        if (container == Container.PROPERTIES && CollectionClasses.hasHiddenState(value)) {
             throw UncacheableValueException.unencodable(Properties.class, "its defaults cannot be read");
         }
-        Map<?, ?> map = (Map<?, ?>) value;
-        encoder.reserve(2L * map.size());
-        List<Object> parts = new ArrayList<>(2 * map.size());
-        map.forEach((key, each) -> {
-            parts.add(key);
-            parts.add(each);
-        });
-        return parts.toArray();
+        encoder.reserve(slots.size() == 1 ? ((Collection<?>) value).size() : 2L * ((Map<?, ?>) value).size());
+        // A copy, so that the count is right even if a concurrent collection changes meanwhile.
+        Object[] parts = Elements.toArray(value);
+        if (container == Container.LIST_OF) {
+            encoder.output().writeBoolean(Container.acceptsNull(value, parts));
+        }
+        encoder.output().writeVarInt(parts.length, true);
+        Slot even = slots.get(0);
+        Slot odd = slots.get(slots.size() - 1);
+        for (int i = 0; i < parts.length; i++) {
+            encoder.write(i % 2 == 0 ? even : odd, parts[i]);
+        }
     }
 
     @Override
@@ -139,30 +125,16 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
         }
         int references = decoder.references();
         @Nullable Object[] parts = readParts(decoder);
-        fill(target, parts);
+        container.fill(target, parts);
         Object sealed = container.seal(target);
         if (decoder.references() != references && container.isKeyed()) {
             // An element may have been hashed while an object that it refers to was half built.
             decoder.repairLater(() -> {
-                fill(target, parts);
+                container.fill(target, parts);
                 checkFindable(sealed, parts);
             });
         }
         return sealed;
-    }
-
-    @SuppressWarnings("unchecked") // The slots have checked the elements.
-    private static void fill(Object target, @Nullable Object[] parts) {
-        if (target instanceof Collection<?> collection) {
-            collection.clear();
-            ((Collection<Object>) collection).addAll(Arrays.asList(parts));
-            return;
-        }
-        Map<Object, Object> map = (Map<Object, Object>) target;
-        map.clear();
-        for (int i = 0; i < parts.length; i += 2) {
-            map.put(parts[i], parts[i + 1]);
-        }
     }
 
     /** An immutable copy cannot be filled again, so it has to be right already. */
@@ -173,6 +145,10 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
                 throw new UndecodableValueException("a set or a map in a cycle has lost an element");
             }
         }
+    }
+
+    static boolean isJdkOrder(@Nullable Comparator<?> order) {
+        return ORDERS.contains(Optional.ofNullable(order));
     }
 
     private static @Nullable Comparator<?> comparatorOf(Object value) {

@@ -41,6 +41,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.PriorityBlockingQueue;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,7 +92,6 @@ enum Container {
 
     private static final List<Container> ALL = List.of(values());
     private static final List<Class<?>> BEHAVIOURS = List.of(
-            Optional.class,
             Map.Entry.class,
             List.class,
             SortedSet.class,
@@ -103,9 +103,11 @@ enum Container {
             Map.class);
 
     private final Class<?> restored;
+    private final boolean isMap;
 
     Container(Class<?> restored) {
         this.restored = restored;
+        isMap = Map.class.isAssignableFrom(restored);
     }
 
     int tag() {
@@ -140,18 +142,23 @@ enum Container {
 
     /** Returns the first container that has the class's interfaces and suits the slot. This is for views. */
     static Optional<Container> nearest(Class<?> actual, DeclaredType declared) {
-        Stream<Container> alike = BEHAVIOURS.stream()
-                .filter(behaviour -> behaviour.isAssignableFrom(actual))
-                .limit(1)
-                .flatMap(behaviour -> standIns(behaviour, actual));
+        boolean readOnly = isImmutable(actual) || actual.getName().startsWith("java.util.Collections$Unmodifiable");
+        Stream<Container> alike = substitutesFor(actual).stream()
+                .filter(choice ->
+                        isImmutable(actual) || !choice.name().startsWith("IMMUTABLE") || choice == IMMUTABLE_ENTRY)
+                .filter(choice -> readOnly || !choice.name().startsWith("UNMODIFIABLE"));
         return Stream.concat(same(actual), alike)
                 .filter(container -> container.fits(declared))
                 .findFirst();
     }
 
-    private static Stream<Container> standIns(Class<?> behaviour, Class<?> actual) {
-        List<Container> choices = switch (behaviour.getSimpleName()) {
-            case "Optional" -> List.of(OPTIONAL);
+    private static List<Container> substitutesFor(Class<?> actual) {
+        String behaviour = BEHAVIOURS.stream()
+                .filter(each -> each.isAssignableFrom(actual))
+                .findFirst()
+                .map(Class::getSimpleName)
+                .orElse("");
+        return switch (behaviour) {
             case "Entry" -> List.of(IMMUTABLE_ENTRY);
             case "List", "Collection" -> List.of(IMMUTABLE_LIST, UNMODIFIABLE_LIST, ARRAY_LIST);
             case "SortedSet" -> List.of(UNMODIFIABLE_SORTED_SET, TREE_SET);
@@ -161,18 +168,9 @@ enum Container {
                 actual == PriorityBlockingQueue.class || actual == DelayQueue.class ? List.of() : List.of(LINKED_LIST);
             case "SortedMap" -> List.of(UNMODIFIABLE_SORTED_MAP, TREE_MAP, SKIP_LIST_MAP);
             case "ConcurrentMap" -> List.of(CONCURRENT_HASH_MAP);
-            default -> List.of(IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP);
+            case "Map" -> List.of(IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP);
+            default -> List.of();
         };
-        boolean readOnly = isImmutable(actual) || actual.getName().startsWith("java.util.Collections$Unmodifiable");
-        return choices.stream().filter(choice -> switch (choice) {
-            case IMMUTABLE_LIST, IMMUTABLE_SET, IMMUTABLE_MAP -> isImmutable(actual);
-            case UNMODIFIABLE_LIST,
-                    UNMODIFIABLE_SORTED_SET,
-                    UNMODIFIABLE_SET,
-                    UNMODIFIABLE_SORTED_MAP,
-                    UNMODIFIABLE_MAP -> readOnly;
-            default -> true;
-        });
     }
 
     /** Whether nobody can change a collection of this class. An unmodifiable view changes with what it wraps. */
@@ -195,15 +193,12 @@ enum Container {
     }
 
     Layout layout(DeclaredType declared, Schema schema) {
-        Slot first = schema.slot(argument(declared, 0));
-        if (this == OPTIONAL) {
-            return new OptionalLayout(first);
-        }
-        if (family() == Map.Entry.class) {
-            return new EntryLayout(this == ENTRY, first, schema.slot(argument(declared, 1)));
-        }
-        List<Slot> slots = family() == Map.class ? List.of(first, schema.slot(argument(declared, 1))) : List.of(first);
-        return new CollectionLayout(this, slots, schema.slot(DeclaredType.of(Comparator.class)));
+        List<Slot> slots = IntStream.range(0, family().getTypeParameters().length)
+                .mapToObj(index -> schema.slot(argument(declared, index)))
+                .toList();
+        return family() == Optional.class || family() == Map.Entry.class
+                ? new TupleLayout(this, slots)
+                : new CollectionLayout(this, slots, schema.slot(DeclaredType.of(Comparator.class)));
     }
 
     private Class<?> family() {
@@ -233,15 +228,13 @@ enum Container {
 
     /** Whether the place of an element depends on its state. */
     boolean isKeyed() {
-        return hasOrder() || Set.class.isAssignableFrom(restored) || Map.class.isAssignableFrom(restored);
+        return hasOrder() || isMap || Set.class.isAssignableFrom(restored);
     }
 
     /** Returns an empty collection or map, to be filled and then {@linkplain #seal sealed}. */
     @SuppressWarnings({"unchecked", "rawtypes", "JdkObsolete"}) // Restores what the application chose.
     Object create(Class<?> element, @Nullable Comparator<Object> order) {
         return switch (this) {
-            case IMMUTABLE_LIST, UNMODIFIABLE_LIST, ARRAY_LIST, FIXED_SIZE_LIST, SHORT_LIST, LIST_OF ->
-                new ArrayList<>();
             case LINKED_LIST -> new LinkedList<>();
             case VECTOR -> new Vector<>();
             case STACK -> new Stack<>();
@@ -266,20 +259,39 @@ enum Container {
             case IDENTITY_MAP -> new IdentityHashMap<>();
             case HASHTABLE -> new Hashtable<>();
             case PROPERTIES -> new Properties();
-            case OPTIONAL, IMMUTABLE_ENTRY, ENTRY -> throw new IllegalStateException(this + " is not a collection");
+            default -> new ArrayList<>();
         };
+    }
+
+    /** Replaces the contents of what {@link #create} returned. A map takes keys and values in turn. */
+    @SuppressWarnings("unchecked") // The slots have checked the elements.
+    void fill(Object target, @Nullable Object[] parts) {
+        if (!isMap) {
+            ((Collection<?>) target).clear();
+            ((Collection<Object>) target).addAll(Arrays.asList(parts));
+            return;
+        }
+        Map<Object, Object> map = (Map<Object, Object>) target;
+        map.clear();
+        for (int i = 0; i < parts.length; i += 2) {
+            map.put(parts[i], parts[i + 1]);
+        }
     }
 
     /** Returns the filled collection or map as the caller gets it. */
     Object seal(Object filled) {
         return switch (this) {
+            case OPTIONAL -> Optional.ofNullable(part(filled, 0));
+            case ENTRY -> new AbstractMap.SimpleEntry<>(part(filled, 0), part(filled, 1));
+            case IMMUTABLE_ENTRY -> new AbstractMap.SimpleImmutableEntry<>(part(filled, 0), part(filled, 1));
             // Unlike List.copyOf, this takes nulls.
             case IMMUTABLE_LIST -> ((List<?>) filled).stream().toList();
             case FIXED_SIZE_LIST -> Arrays.asList(((List<?>) filled).toArray());
             case LIST_OF -> List.copyOf((List<?>) filled);
             case SET_OF -> Set.copyOf((Set<?>) filled);
             case MAP_OF -> Map.copyOf((Map<?, ?>) filled);
-            case SHORT_LIST -> shortListOf((List<?>) filled);
+            case SHORT_LIST ->
+                ((List<?>) filled).isEmpty() ? Collections.emptyList() : Collections.singletonList(part(filled, 0));
             case IMMUTABLE_SET -> seal((Set<?>) filled);
             case IMMUTABLE_MAP -> seal((Map<?, ?>) filled);
             case UNMODIFIABLE_LIST -> Collections.unmodifiableList((List<?>) filled);
@@ -291,8 +303,14 @@ enum Container {
         };
     }
 
-    private static List<?> shortListOf(List<?> list) {
-        return list.isEmpty() ? Collections.emptyList() : Collections.singletonList(list.get(0));
+    private static @Nullable Object part(Object list, int index) {
+        return ((List<?>) list).get(index);
+    }
+
+    /** Whether a list came from {@code Stream.toList} and not from {@code List.of}, which alone is its own copy. */
+    @SuppressWarnings("ReferenceEquality")
+    static boolean acceptsNull(Object list, Object[] elements) {
+        return Arrays.asList(elements).contains(null) || List.copyOf((List<?>) list) != list;
     }
 
     // The original may have been Collections.emptySet() or singleton(), which accept null where Set.of() throws.

@@ -1,152 +1,246 @@
 package dev.seawall.internal.codec.value;
 
 import dev.seawall.internal.codec.type.Classes;
+import dev.seawall.internal.codec.type.DeclaredType;
+import dev.seawall.internal.codec.type.Property;
+import dev.seawall.internal.codec.value.Template.Part;
+import dev.seawall.internal.codec.value.Template.Recipe;
+import java.io.Serializable;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.Date;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.objenesis.instantiator.ObjectInstantiator;
 
 /**
- * Makes templates: functions that return what decoding a value's bytes would, in a fraction of the time, because all
- * copies share the immutable parts. It covers trees of plain classes and the common JDK types. Thread-safe.
+ * Makes {@link Template}s from decoded values. It covers plain classes, records, arrays, dates and the JDK's containers,
+ * with cycles. A value that holds anything else gets no template, and is decoded for each caller. Thread-safe.
  */
 final class DeepCopier {
-    private static final Map<Class<?>, Supplier<Collection<@Nullable Object>>> COLLECTIONS = Map.of(
-            ArrayList.class, ArrayList::new, HashSet.class, HashSet::new, LinkedHashSet.class, LinkedHashSet::new);
-    private static final Map<Class<?>, Supplier<Map<@Nullable Object, @Nullable Object>>> MAPS =
-            Map.of(HashMap.class, HashMap::new, LinkedHashMap.class, LinkedHashMap::new);
-
-    private static final Class<?> FIXED_SIZE_LIST = Arrays.asList().getClass();
-
     /** Tracing takes several times the stack that decoding does, so a deeper value is left to that. */
     private static final int MAX_DEPTH = 32;
 
-    /** A mutable part takes about 80 bytes of heap, and a copy is weighed by its encoding. So few bytes allow few parts. */
-    private static final int BYTES_PER_PART = 10;
+    // Estimates of the heap that a template takes, in bytes.
+    private static final int PER_MUTABLE_PART = 104;
+    private static final int PER_IMMUTABLE_PART = 40;
+    private static final int PER_MAP_ENTRY = 80;
 
-    private static final int FREE_PARTS = 8;
+    /** The classes whose subclasses are cloned, as long as they override none of the methods that a clone needs. */
+    private static final Map<Class<?>, UnaryOperator<Object>> CLONED = Map.of(
+            ArrayList.class, list -> ((ArrayList<?>) list).clone(),
+            LinkedHashMap.class, map -> ((LinkedHashMap<?, ?>) map).clone(),
+            EnumMap.class, map -> ((EnumMap<?, ?>) map).clone());
+
+    private static final Set<String> NEEDED_BY_A_CLONE = Set.of("clone", "replaceAll", "keySet", "entrySet", "size");
+
+    /** Makes the recipes for the instances of one class. Returns null for one that cannot be copied. */
+    private interface Tracer {
+        @Nullable
+        Recipe recipeFor(Tracing tracing, Object value);
+    }
 
     private final Immutability immutability;
-    private final Map<Class<?>, ObjectFactory> factories = new ConcurrentHashMap<>();
-
-    /** A part that is not one of these stands for itself. It is a class, since a failing test for an interface is slow. */
-    private record Template(Supplier<Object> copies) {}
+    private final Map<Class<?>, Tracer> tracers = new ConcurrentHashMap<>();
 
     DeepCopier(Immutability immutability) {
         this.immutability = immutability;
     }
 
-    /** Takes a value that the default codec has just decoded, and that nobody else will see. */
-    Optional<Supplier<Object>> of(Object value, int encodedLength) {
-        Tracing tracing = new Tracing(FREE_PARTS + encodedLength / BYTES_PER_PART);
+    /** Takes a value that the default codec has just decoded from these bytes. */
+    @Nullable
+    Template templateOf(Object value, byte[] plain) {
+        Tracing tracing = new Tracing(Envelope.isOne(plain));
         Object root = tracing.trace(value);
-        return tracing.complete && root instanceof Template template
-                ? Optional.of(template.copies())
-                : Optional.empty();
+        // The bytes stand for the contents of the strings.
+        return tracing.failed || root == null
+                ? null
+                : new Template(root, tracing.shared, tracing.weight + plain.length);
     }
 
-    private static @Nullable Object copy(@Nullable Object part) {
-        return part instanceof Template template ? template.copies().get() : part;
+    private static Tracer tracerOf(Class<?> type) {
+        if (type == ArrayList.class) {
+            return (tracing, list) -> Template.ofArrayList(tracing.traceAll(Elements.toArray(list)));
+        }
+        if (type.isArray()) {
+            return Tracing::array;
+        }
+        if (Classes.isJdk(type) && Date.class.isAssignableFrom(type)) {
+            return (tracing, date) -> Template.ofLeaf(((Date) date)::clone);
+        }
+        if (EnumSet.class.isAssignableFrom(type)) {
+            return (tracing, set) -> Template.ofLeaf(((EnumSet<?>) set)::clone);
+        }
+        if (ViewLayout.kindOf(type) >= 0) {
+            return Tracing::view;
+        }
+        if (type.isRecord() && Classes.whyOpaque(type).isEmpty()) {
+            Constructor<?> constructor = Classes.canonicalConstructor(type);
+            return (tracing, record) -> tracing.built(
+                    valuesOf(Classes.readable(type), record), copies -> ObjectFactory.construct(constructor, copies));
+        }
+        if (Classes.whyOpaque(type).isEmpty()) {
+            ObjectInstantiator<?> instantiator = ObjectFactory.instantiatorOf(type);
+            FieldCopier fields = new FieldCopier(type);
+            return (tracing, object) -> tracing.object(object, instantiator.newInstance(), instantiator, fields);
+        }
+        Optional<Container> container = Container.exactly(type, DeclaredType.of(Object.class));
+        if (container.isPresent()) {
+            return (tracing, value) -> tracing.container(value, container.get());
+        }
+        UnaryOperator<Object> cloner = CLONED.get(Classes.jdkBaseOf(type));
+        boolean clonesPlainly =
+                Classes.readable(type).size() == Classes.properties(type).size()
+                        && Classes.ownHierarchy(type)
+                                .flatMap(owner -> Stream.of(owner.getDeclaredMethods()))
+                                .noneMatch(method -> NEEDED_BY_A_CLONE.contains(method.getName()));
+        FieldCopier fields = cloner != null && clonesPlainly ? new FieldCopier(type) : null;
+        return (tracing, value) -> cloner == null || fields == null ? null : tracing.cloned(value, cloner, fields);
     }
 
-    private static Supplier<Object> ofCollection(
-            Supplier<Collection<@Nullable Object>> empty, @Nullable Object[] elements) {
-        return () -> {
-            Collection<@Nullable Object> collection = empty.get();
-            for (Object element : elements) {
-                collection.add(copy(element));
-            }
-            return collection;
-        };
+    private static @Nullable Object[] valuesOf(List<Property> fields, Object owner) {
+        return fields.stream().map(field -> field.get(owner)).toArray();
     }
 
-    private static Supplier<Object> ofMap(
-            Supplier<Map<@Nullable Object, @Nullable Object>> empty,
-            @Nullable Object[] keys,
-            @Nullable Object[] values) {
-        return () -> {
-            Map<@Nullable Object, @Nullable Object> map = empty.get();
-            for (int i = 0; i < keys.length; i++) {
-                map.put(copy(keys[i]), copy(values[i]));
-            }
-            return map;
-        };
-    }
-
-    private static Supplier<Object> ofObject(ObjectFactory factory, @Nullable Object[] parts) {
-        return () -> {
-            @Nullable Object[] copies = new Object[parts.length];
-            for (int i = 0; i < parts.length; i++) {
-                copies[i] = copy(parts[i]);
-            }
-            return factory.cast(copies);
-        };
-    }
-
+    /** The state of making one template. It changes nothing in the value, where a constructor may have put anything. */
     private final class Tracing {
-        private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        private final int maxParts;
-        private boolean complete = true;
+        private final Map<Object, Part> seen = new IdentityHashMap<>();
+        private final boolean hasSerializedParts;
+        private boolean failed;
+        private long weight;
+
+        private int shared;
         private int depth;
 
-        Tracing(int maxParts) {
-            this.maxParts = maxParts;
+        /** The first of the parts that were reached again, by the order in which they were first seen. */
+        private int earliestRepeated = Integer.MAX_VALUE;
+
+        Tracing(boolean hasSerializedParts) {
+            this.hasSerializedParts = hasSerializedParts;
+        }
+
+        /** Returns a value that all copies can share as it is, and for any other its part of the template. */
+        @Nullable
+        Object trace(@Nullable Object value) {
+            if (value == null || failed || Constants.nameOf(value) != null) {
+                return value;
+            }
+            int immutableParts = immutability.countParts(value);
+            if (immutableParts >= 0) {
+                weight += (long) PER_IMMUTABLE_PART * immutableParts;
+                return value;
+            }
+
+            Part part = seen.get(value);
+            if (part != null) {
+                part.number = part.number < 0 ? shared++ : part.number;
+                earliestRepeated = Math.min(earliestRepeated, part.order);
+                return part;
+            }
+            part = new Part(seen.size());
+            seen.put(value, part);
+            weight += PER_MUTABLE_PART;
+            Class<?> type = value.getClass();
+            boolean copyable = ++depth <= MAX_DEPTH && !(hasSerializedParts && SerialHooks.any(type));
+            part.recipe = copyable
+                    ? tracers.computeIfAbsent(type, DeepCopier::tracerOf).recipeFor(this, value)
+                    : null;
+            depth--;
+            failed |= part.recipe == null;
+            return part;
         }
 
         @Nullable
-        Object trace(@Nullable Object part) {
-            if (part == null || !complete || immutability.holdsForPart(part) || Constants.nameOf(part) != null) {
-                return part;
-            }
-            // A part that is reached twice must stay one object, which only decoding sees to.
-            Supplier<Object> copies = seen.add(part) && seen.size() <= maxParts && depth < MAX_DEPTH
-                    ? copiesOf(part, part.getClass())
-                    : null;
-            complete &= copies != null;
-            return copies == null ? null : new Template(copies);
+        Object[] traceAll(@Nullable Object[] values) {
+            weight += (long) Long.BYTES * values.length;
+            return Stream.of(values).map(this::trace).toArray();
         }
 
-        private @Nullable Supplier<Object> copiesOf(Object part, Class<?> type) {
-            Supplier<Collection<@Nullable Object>> collection = COLLECTIONS.get(type);
-            if (collection != null) {
-                return ofCollection(collection, traceAll((Collection<?>) part));
+        Recipe array(Object array) {
+            Class<?> component = array.getClass().componentType();
+            if (array instanceof Object[] elements) {
+                return Template.ofArray(component, traceAll(elements));
             }
-            Supplier<Map<@Nullable Object, @Nullable Object>> map = MAPS.get(type);
-            if (map != null) {
-                return ofMap(map, traceAll(((Map<?, ?>) part).keySet()), traceAll(((Map<?, ?>) part).values()));
-            }
-            if (type == FIXED_SIZE_LIST) {
-                Supplier<Object> list = ofCollection(ArrayList::new, traceAll((Collection<?>) part));
-                return () -> Container.FIXED_SIZE_LIST.seal(list.get());
-            }
-            if (part instanceof byte[] bytes) {
-                return bytes::clone;
-            }
-            // A record's constructor may have put anything into it.
-            if (Classes.isJdk(type) || type.isArray() || type.isRecord()) {
-                return part instanceof Date date ? date::clone : null;
-            }
-            ObjectFactory factory = factories.computeIfAbsent(type, ObjectFactory::new);
-            return ofObject(factory, traceAll(factory.partsOf(part)));
+            weight += (long) Classes.sizeOf(component) * Array.getLength(array);
+            return Template.ofPrimitiveArray(array);
         }
 
-        private @Nullable Object[] traceAll(Collection<?> parts) {
-            depth++;
-            @Nullable Object[] traced = parts.stream().map(this::trace).toArray();
-            depth--;
-            return traced;
+        Recipe object(Object value, Object prototype, ObjectInstantiator<?> instantiator, FieldCopier fields) {
+            fields.copy(prototype, value, new Object[fields.references.size()], Template.NONE);
+            // Serialization runs no constructor that could fill a transient field, and clones would share it.
+            boolean mayBeSerialized =
+                    (hasSerializedParts && value instanceof Serializable) || Classes.hasClosedState(value.getClass());
+            for (Property field : Classes.readable(value.getClass())) {
+                if (field.isTransient()) {
+                    failed |= mayBeSerialized
+                            && !(field.isUnset(field.get(value)) && field.isUnset(field.get(prototype)));
+                } else if (!fields.references.contains(field)) {
+                    weight += field.field().getType().isPrimitive() ? Long.BYTES : PER_IMMUTABLE_PART;
+                }
+            }
+            return Template.ofObject(instantiator, fields, prototype, traceAll(valuesOf(fields.references, value)));
+        }
+
+        Recipe cloned(Object value, UnaryOperator<Object> cloner, FieldCopier fields) {
+            if (value instanceof Map<?, ?> map) {
+                weight += (long) PER_MAP_ENTRY * map.size();
+                failed |= map.keySet().stream().anyMatch(key -> immutability.countParts(key) < 0);
+            }
+            Object prototype = cloner.apply(value);
+            Recipe clone = object(value, prototype, () -> cloner.apply(prototype), fields);
+            Template.replaceElements(prototype, this::trace);
+            return Template.withElements(clone);
+        }
+
+        @Nullable
+        Recipe view(Object view) {
+            UnaryOperator<Object> wrapper = ViewLayout.wrapperOf(view);
+            Object backing = ViewLayout.Unwrapper.create().unwrap(view);
+            return backing == null ? null : built(new Object[] {backing}, copies -> wrapper.apply(copies[0]));
+        }
+
+        @SuppressWarnings("unchecked") // The comparator has ordered these very elements.
+        @Nullable
+        Recipe container(Object value, Container usual) {
+            Comparator<Object> order = (Comparator<Object>) Elements.comparatorOf(value);
+            if (CollectionClasses.hasHiddenState(value)
+                    || (!CollectionLayout.isJdkOrder(order) && trace(order) instanceof Part)) {
+                return null;
+            }
+            Object[] elements = Elements.toArray(value);
+            Container container = usual == Container.LIST_OF && Container.acceptsNull(value, elements)
+                    ? Container.IMMUTABLE_LIST
+                    : usual;
+            return built(elements, copies -> {
+                Object target = container.create(Object.class, order);
+                container.fill(target, copies);
+                return container.seal(target);
+            });
+        }
+
+        /** A builder may hash or check its parts, so they must not lead back to anything that is still being copied. */
+        @Nullable
+        Recipe built(@Nullable Object[] values, Function<Object[], Object> builder) {
+            int firstInside = seen.size();
+            int outer = earliestRepeated;
+            earliestRepeated = Integer.MAX_VALUE;
+            Recipe recipe = Template.ofParts(traceAll(values), builder);
+            boolean isSelfContained = earliestRepeated >= firstInside;
+            earliestRepeated = Math.min(outer, earliestRepeated);
+            return isSelfContained ? recipe : null;
         }
     }
 }

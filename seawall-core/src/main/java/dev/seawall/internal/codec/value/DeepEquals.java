@@ -2,13 +2,13 @@ package dev.seawall.internal.codec.value;
 
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
-import dev.seawall.internal.codec.type.Immutables;
 import dev.seawall.internal.codec.type.Property;
 import java.io.Externalizable;
 import java.net.URL;
 import java.util.AbstractMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Currency;
@@ -151,7 +151,7 @@ final class DeepEquals {
             // A cycle led the stream back to a stand-in that it had not yet resolved.
             return Difference.HERE.certain();
         }
-        if (Immutables.SCALARS.contains(original.getClass()) || original instanceof Enum) {
+        if (Scalar.BASIC.contains(original.getClass()) || original instanceof Enum) {
             return unless(original.equals(copy));
         }
         if (++steps > MAX_STEPS) {
@@ -288,8 +288,8 @@ final class DeepEquals {
     private @Nullable Difference compareFields(Object original, Object copy) {
         List<Property> fields = COMPARED_FIELDS.get(copy.getClass());
         // All are read first, since having the copy recompute one field may fill others.
-        @Nullable
-        Object[] values = fields.stream().map(field -> field.get(copy)).toArray();
+        @Nullable Object[] values = new Object[fields.size()];
+        Arrays.setAll(values, i -> fields.get(i).get(copy));
         for (int i = 0; i < values.length; i++) {
             Property field = fields.get(i);
             Difference found = compareField(field, original, copy, values[i]);
@@ -358,9 +358,9 @@ final class DeepEquals {
     }
 
     private boolean isDerived(Property field, Object copy, @Nullable Object expected, @Nullable Object actual) {
-        return DerivedFields.isUnset(field, expected)
+        return field.isUnset(expected)
                 ? DerivedFields.isMemo(actual, copy)
-                : DerivedFields.isUnset(field, actual)
+                : field.isUnset(actual)
                         && DerivedFields.isRecomputed(
                                 field, copy, derived -> compareInternals(expected, derived) == null);
     }
@@ -381,8 +381,10 @@ final class DeepEquals {
     }
 
     private @Nullable Difference compareInOrder(Object original, Object copy) {
-        Object[] expected = Elements.of(original).toArray();
-        Object[] actual = Elements.of(copy).toArray();
+        return compareEach(Elements.toArray(original), Elements.toArray(copy));
+    }
+
+    private @Nullable Difference compareEach(Object[] expected, Object[] actual) {
         Difference found = unless(expected.length == actual.length);
         for (int i = 0; found == null && i < expected.length; i++) {
             found = compare(expected[i], actual[i]);
@@ -393,10 +395,10 @@ final class DeepEquals {
     /** Elements may have no {@code equals}, so each is tried against those of the copy that look like it. */
     private @Nullable Difference compareInAnyOrder(Object original, Object copy) {
         int width = original instanceof Map ? 2 : 1;
-        Object[] expected = Elements.of(original).toArray();
-        Object[] actual = Elements.of(copy).toArray();
-        if (expected.length != actual.length) {
-            return Difference.HERE;
+        Object[] expected = Elements.toArray(original);
+        Object[] actual = Elements.toArray(copy);
+        if (expected.length != actual.length || haveSameTextKeys(expected, actual, width)) {
+            return compareEach(expected, actual);
         }
         ToIntFunction<@Nullable Object> hash = ElementHashes.choose(original, expected, actual, width);
         Map<Integer, Deque<Integer>> candidates = new HashMap<>();
@@ -425,6 +427,16 @@ final class DeepEquals {
             rest.remove();
         }
         return null;
+    }
+
+    /** The usual case of a row or a document, whose entries then need no search. */
+    private static boolean haveSameTextKeys(Object[] expected, Object[] actual, int width) {
+        for (int i = 0; i < expected.length; i += width) {
+            if (!(expected[i] instanceof String key && key.equals(actual[i]))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private @Nullable Difference attempt(@Nullable Object original, @Nullable Object copy) {

@@ -2,10 +2,8 @@ package dev.seawall.internal.codec.value;
 
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
-import dev.seawall.internal.codec.type.Immutables;
 import dev.seawall.internal.codec.type.Property;
 import java.io.Serializable;
-import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Locale;
@@ -34,10 +32,6 @@ final class DerivedFields {
                     TreeMap::new)));
 
     private DerivedFields() {}
-
-    static boolean isUnset(Property field, @Nullable Object value) {
-        return Objects.equals(value, Array.get(Array.newInstance(field.field().getType(), 1), 0));
-    }
 
     /** Reading a copy back may hash it or make a view of it, which nobody has done to the original. */
     static boolean isMemo(@Nullable Object value, Object copy) {
@@ -68,7 +62,7 @@ final class DerivedFields {
     /** The JDK's other collections are views, which are made again on demand. */
     private static boolean isPlainData(@Nullable Object value) {
         Class<?> type = value == null ? Void.class : value.getClass();
-        return Immutables.isScalarOrEnum(type)
+        return Scalar.isBasic(type)
                 || (Classes.isJdk(type) && Elements.isCollectionOrMap(type) && Modifier.isPublic(type.getModifiers()));
     }
 
@@ -91,11 +85,11 @@ final class DerivedFields {
             if (accessor.isPresent() && isRight.test(accessor.get().invoke(copy))) {
                 return true;
             }
-            if (!isUnset(field, field.get(copy))) {
+            if (!field.isUnset(field.get(copy))) {
                 return isRight.test(field.get(copy));
             }
             var unusedHash = copy.hashCode();
-            if (!isUnset(field, field.get(copy)) && field.get(copy) instanceof Integer) {
+            if (!field.isUnset(field.get(copy)) && field.get(copy) instanceof Integer) {
                 // It may rest on identities, and so differ between any two copies.
                 return true;
             }
@@ -103,7 +97,7 @@ final class DerivedFields {
             for (Method getter : GETTERS.get(copy.getClass()).values().stream()
                     .filter(each -> couldReturn(each, field))
                     .toList()) {
-                if (isUnset(field, field.get(copy))) {
+                if (field.isUnset(field.get(copy))) {
                     getter.invoke(copy);
                 }
             }
@@ -127,7 +121,7 @@ final class DerivedFields {
             return false;
         }
         Classes.readable(copy.getClass()).stream()
-                .filter(field -> field.isTransient() && !isUnset(field, field.get(original)))
+                .filter(field -> field.isTransient() && !field.isUnset(field.get(original)))
                 .forEach(field -> isRecomputed(field, copy, any -> true));
         return Objects.equals(flag.get(original), flag.get(copy));
     }

@@ -62,8 +62,7 @@ public final class DurableFormat<V> {
         Encoder encoder = new Encoder(schema, Encoder.Strategy.COMPACT, MAX_BYTES);
         try {
             encoder.output().writeString(signature);
-            encoder.write(schema.root(), value);
-            byte[] bytes = encoder.output().toBytes();
+            byte[] bytes = encoder.encode(value);
             DeepEquals.Difference difference =
                     DeepEquals.forData().compare(value, decode(bytes).value());
             if (difference != null) {

@@ -1,7 +1,6 @@
 package dev.seawall.internal.codec.value;
 
 import dev.seawall.internal.codec.type.Classes;
-import dev.seawall.internal.codec.type.Immutables;
 import dev.seawall.internal.codec.type.Property;
 import java.io.Externalizable;
 import java.util.Date;
@@ -65,7 +64,7 @@ final class ElementHashes {
         // A collection stays as it is: each child of a large parent gets here with all its siblings.
         Object value = HibernateObjects.unproxied(given);
         Class<?> type = value.getClass();
-        if (Immutables.SCALARS.contains(type) || value instanceof Enum) {
+        if (Scalar.BASIC.contains(type) || value instanceof Enum) {
             return value.hashCode();
         }
         if (value instanceof Date date) {

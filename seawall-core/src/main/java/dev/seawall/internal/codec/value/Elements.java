@@ -1,19 +1,27 @@
 package dev.seawall.internal.codec.value;
 
-import java.util.Arrays;
+import dev.seawall.internal.codec.type.Classes;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a container holds, as its public methods show it. */
 public final class Elements {
+    /** Remembered, since a test for an interface is slow when it fails. */
+    private static final ClassValue<Boolean> IS_COLLECTION_OR_MAP =
+            Classes.memoized(type -> Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type));
+
     private Elements() {}
 
     /** Returns the elements, or the keys and values in turn. Anything but a container has none. */
@@ -33,11 +41,31 @@ public final class Elements {
         if (object instanceof AtomicReference<?> reference) {
             return Stream.ofNullable(reference.get());
         }
-        return object instanceof Object[] array ? Arrays.stream(array) : Stream.empty();
+        int length = object.getClass().isArray() ? Array.getLength(object) : 0;
+        return IntStream.range(0, length).mapToObj(i -> Array.get(object, i));
+    }
+
+    /** Like {@link #of} and quicker, for a container. An empty {@code Optional} has one element, null. */
+    static Object[] toArray(Object container) {
+        if (container instanceof Optional<?> optional) {
+            return new Object[] {optional.orElse(null)};
+        }
+        if (container instanceof Collection<?> collection) {
+            return collection.toArray();
+        }
+        if (!(container instanceof Map<?, ?> map)) {
+            return container instanceof Object[] array ? array : of(container).toArray();
+        }
+        List<Object> parts = new ArrayList<>(2 * map.size());
+        map.forEach((key, value) -> {
+            parts.add(key);
+            parts.add(value);
+        });
+        return parts.toArray();
     }
 
     static boolean isCollectionOrMap(Class<?> type) {
-        return Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+        return IS_COLLECTION_OR_MAP.get(type);
     }
 
     static @Nullable Comparator<?> comparatorOf(Object object) {

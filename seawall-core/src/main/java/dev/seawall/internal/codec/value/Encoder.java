@@ -1,14 +1,12 @@
 package dev.seawall.internal.codec.value;
 
 import com.esotericsoftware.kryo.io.Output;
+import com.esotericsoftware.kryo.util.IdentityObjectIntMap;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The state of writing one value. */
@@ -31,12 +29,16 @@ final class Encoder {
     private final Output output;
     private final int maxBytes;
     private final List<AllowList.Name> names = new ArrayList<>();
-    private final Set<Binding> unproven = new HashSet<>();
-    private @Nullable IdentityHashMap<Object, Integer> objects;
-    private @Nullable IdentityHashMap<Object, Integer> mutables;
+    private final List<Binding> unverified = new ArrayList<>();
+
+    /** The numbers of what can be referred to again. Plain objects and other mutable parts are counted separately. */
+    private @Nullable IdentityObjectIntMap<Object> numbers;
+
+    private int objects;
+    private int mutables;
     private @Nullable StreamWriter stream;
     private ViewLayout.@Nullable Unwrapper unwrapper;
-    private boolean wroteReference;
+    private boolean needsReadBack;
     private boolean doubtsConstructors;
     private int mutableParts;
     private int depth;
@@ -76,21 +78,18 @@ final class Encoder {
     }
 
     ViewLayout.Unwrapper unwrapper() {
-        try {
-            unwrapper = unwrapper != null ? unwrapper : new ViewLayout.Unwrapper();
-            return unwrapper;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        unwrapper = unwrapper != null ? unwrapper : ViewLayout.Unwrapper.create();
+        return unwrapper;
     }
 
-    byte[] toBytes() {
+    byte[] encode(Object value) {
+        write(schema.root(), value);
         return stream == null ? output.toBytes() : Envelope.wrap(stream.finish(), output.toBytes());
     }
 
     /** Whether only reading the bytes back can show that they reproduce the value. */
-    boolean needsProof() {
-        return wroteReference || !unproven.isEmpty();
+    boolean needsReadBack() {
+        return needsReadBack;
     }
 
     /** Notes a record whose constructor may change what it is given. */
@@ -107,13 +106,13 @@ final class Encoder {
         return mutableParts;
     }
 
-    void noteProven() {
-        unproven.forEach(Binding::noteProven);
+    void noteVerified() {
+        unverified.forEach(binding -> binding.isVerified().set(true));
     }
 
     /** Whether the object lies in the compact bytes, and can be referred to there. */
     boolean hasWritten(Object object) {
-        return (objects != null && objects.containsKey(object)) || (mutables != null && mutables.containsKey(object));
+        return numbers != null && numbers.containsKey(object);
     }
 
     void write(Slot slot, @Nullable Object value) {
@@ -133,7 +132,7 @@ final class Encoder {
                 write(slot, choose(slot, usual, value), value);
             }
         } catch (UncacheableValueException e) {
-            throw e.at(value, null);
+            throw e.at(value);
         }
     }
 
@@ -156,12 +155,15 @@ final class Encoder {
         }
         if (!binding.isImmutable()) {
             mutableParts++;
+            if (writeReference(binding.layout(), value)) {
+                return;
+            }
         }
-        if (writeReference(binding.layout(), value)) {
-            return;
-        }
-        if (!binding.isProven()) {
-            unproven.add(binding);
+        if (!binding.isVerified().get()) {
+            needsReadBack = true;
+            if (binding.isUniform()) {
+                unverified.add(binding);
+            }
         }
         if (!slot.isPrimitive()) {
             output.writeVarInt(binding.tag(), true);
@@ -193,25 +195,21 @@ final class Encoder {
         }
     }
 
+    /** Refers to a value that was written before, or else gives it its number and returns false. */
     private boolean writeReference(Layout layout, Object value) {
-        if (layout instanceof ObjectLayout) {
-            objects = objects != null ? objects : new IdentityHashMap<>();
-            return writeReference(Tags.REFERENCE, objects.putIfAbsent(value, objects.size()));
-        }
-        if (layout.isMutable() && !schema.isDurable()) {
-            mutables = mutables != null ? mutables : new IdentityHashMap<>(4);
-            return writeReference(Tags.SHARED, mutables.putIfAbsent(value, mutables.size()));
-        }
-        return false;
-    }
-
-    private boolean writeReference(int tag, @Nullable Integer number) {
-        if (number == null) {
+        boolean isObject = layout instanceof ObjectLayout;
+        if (!isObject && (!layout.isMutable() || schema.isDurable())) {
             return false;
         }
-        output.writeVarInt(tag, true);
+        numbers = numbers != null ? numbers : new IdentityObjectIntMap<>(6);
+        int number = numbers.get(value, -1);
+        if (number < 0) {
+            numbers.put(value, isObject ? objects++ : mutables++);
+            return false;
+        }
+        output.writeVarInt(isObject ? Tags.REFERENCE : Tags.SHARED, true);
         output.writeVarInt(number, true);
-        wroteReference = true;
+        needsReadBack = true;
         return true;
     }
 

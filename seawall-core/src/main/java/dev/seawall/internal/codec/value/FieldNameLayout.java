@@ -3,7 +3,6 @@ package dev.seawall.internal.codec.value;
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
 import dev.seawall.internal.codec.type.Property;
-import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,7 +26,7 @@ final class FieldNameLayout implements Layout {
 
     FieldNameLayout(DeclaredType type, Schema schema) {
         owner = type.raw();
-        for (Property property : Classes.open(owner)) {
+        for (Property property : Classes.readable(owner)) {
             DeclaredType fieldType = type.typeOf(property);
             if (property.isTransient()) {
                 checkHoldsNoContents(property);
@@ -42,7 +41,7 @@ final class FieldNameLayout implements Layout {
             Constructor<?> constructor = Classes.canonicalConstructor(owner);
             factory = values -> construct(constructor, values);
         } else {
-            ObjectInstantiator<?> instantiator = ObjectLayout.constructorOf(owner);
+            ObjectInstantiator<?> instantiator = ObjectFactory.constructorOf(owner);
             factory = values -> fill(instantiator.newInstance(), values);
         }
     }
@@ -101,18 +100,13 @@ final class FieldNameLayout implements Layout {
     private Object construct(Constructor<?> constructor, Map<String, @Nullable Object> values) {
         Object[] arguments = fields.values().stream()
                 .map(Field::property)
-                .map(component -> values.getOrDefault(
-                        component.name(), defaultOf(component.field().getType())))
+                .map(component -> values.getOrDefault(component.name(), defaultOf(component)))
                 .toArray();
-        try {
-            return constructor.newInstance(arguments);
-        } catch (ReflectiveOperationException e) {
-            throw new UndecodableValueException("the constructor of " + owner.getName() + " refused it");
-        }
+        return ObjectFactory.construct(constructor, arguments);
     }
 
-    private static @Nullable Object defaultOf(Class<?> type) {
-        return type == Optional.class ? Optional.empty() : Array.get(Array.newInstance(type, 1), 0);
+    private static @Nullable Object defaultOf(Property component) {
+        return component.field().getType() == Optional.class ? Optional.empty() : component.defaultValue();
     }
 
     private Object fill(Object object, Map<String, @Nullable Object> values) {

@@ -59,6 +59,9 @@ final class FieldPaths {
             visit(HibernateObjects.ifLoaded(object), "", step);
             return;
         }
+        if (Scalar.tagOf(object.getClass()) >= 0) {
+            return;
+        }
         Elements.of(object).limit(MAX_PARTS).forEach(element -> visit(element, "[]", step));
         if (Elements.comparatorOf(object) != null) {
             visit(Elements.comparatorOf(object), ".comparator", step);

@@ -1,15 +1,11 @@
 package dev.seawall.internal.codec.value;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.seawall.internal.codec.type.Classes;
-import dev.seawall.internal.codec.type.Immutables;
 import dev.seawall.internal.codec.type.Property;
 import dev.seawall.internal.codec.type.Sha256;
 import dev.seawall.internal.codec.type.TypeGraph;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
-import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -25,8 +21,7 @@ final class Fingerprints {
                 Stream.of(form.getFields()).map(ObjectStreamField::toString).collect(Collectors.joining(" "));
         // A class with hooks may write its transient fields, by an order that only its code knows.
         String others = Classes.properties(type).stream().map(Property::name).collect(Collectors.joining(" "));
-        String text = form.getSerialVersionUID() + "\n" + fields + "\n" + others;
-        return ByteBuffer.wrap(Sha256.of(text.getBytes(UTF_8))).getInt();
+        return Sha256.fingerprint(form.getSerialVersionUID() + "\n" + fields + "\n" + others);
     });
 
     private Fingerprints() {}
@@ -54,7 +49,7 @@ final class Fingerprints {
             return Elements.isCollectionOrMap(type)
                     || SerialHooks.any(type)
                     || Constants.mayExistOf(type)
-                    || Classes.properties(type).stream().anyMatch(Property::isTransient);
+                    || Classes.hasTransientFields(type);
         } catch (LinkageError needsAnAbsentLibrary) {
             return true;
         }
@@ -62,7 +57,7 @@ final class Fingerprints {
 
     /** A subclass, an annotation or a {@code Timestamp} in place of a {@code Date} can each lose data in JSON. */
     private static boolean isExactInJson(Class<?> type) {
-        return Immutables.isScalarOrEnum(type)
+        return Scalar.isBasic(type)
                 || type == Optional.class
                 || (type.isRecord()
                         && type.getAnnotations().length == 0

@@ -49,28 +49,30 @@ public final class HibernateObjects {
         return OF_STAND_INS.get(type).isPresent();
     }
 
+    /** Whether it is a proxy for an entity, and not a collection. */
+    public static boolean isEntityProxy(Class<?> type) {
+        return isStandIn(type) && of(type).getRole == null;
+    }
+
     static HibernateObjects of(Class<?> standIn) {
         return OF_STAND_INS.get(standIn).orElseThrow();
     }
 
     static boolean isUnloaded(Object object) {
-        HibernateObjects hibernate = OF_STAND_INS.get(object.getClass()).orElse(null);
-        return hibernate != null && !(Boolean) call(hibernate.isInitialized, object);
+        return isStandIn(object.getClass()) && !(Boolean) call(of(object.getClass()).isInitialized, object);
     }
 
     /** Returns any other object as it is, and for a stand-in what it stands for, or null if that is not loaded. */
     public static @Nullable Object ifLoaded(Object object) {
-        HibernateObjects hibernate = OF_STAND_INS.get(object.getClass()).orElse(null);
-        if (hibernate == null) {
+        if (!isStandIn(object.getClass())) {
             return object;
         }
-        return (Boolean) call(hibernate.isInitialized, object) ? hibernate.loaded(object) : null;
+        return isUnloaded(object) ? null : of(object.getClass()).loaded(object);
     }
 
     /** Returns any other object as it is, and for a proxy its entity, which this loads as any call of the proxy would. */
     public static Object unproxied(Object object) {
-        HibernateObjects hibernate = OF_STAND_INS.get(object.getClass()).orElse(null);
-        return hibernate == null || hibernate.getRole != null ? object : call(hibernate.unproxy, object);
+        return isEntityProxy(object.getClass()) ? call(of(object.getClass()).unproxy, object) : object;
     }
 
     /** Returns the id of a proxy's entity, or that of a collection's owner, without loading either. */

@@ -2,29 +2,17 @@ package dev.seawall.internal.codec.value;
 
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
-import dev.seawall.internal.codec.type.Immutables;
 import dev.seawall.internal.codec.type.Property;
-import java.net.URI;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Tells whether a value is deeply immutable: from its declared type if that settles it, or else by looking inside. */
 final class Immutability {
-    private static final Set<Class<?>> OTHER_SCALARS =
-            Set.of(URI.class, OptionalInt.class, OptionalLong.class, OptionalDouble.class);
-
     private final boolean always;
     private final int maxParts;
-    private final Map<Class<?>, List<Property>> components = new ConcurrentHashMap<>();
 
     Immutability(DeclaredType type, int maxParts) {
         always = isAlwaysImmutable(type, new HashSet<>());
@@ -32,20 +20,17 @@ final class Immutability {
     }
 
     boolean holdsFor(@Nullable Object value) {
-        return always || holdsForPart(value);
+        return always || countParts(value) >= 0;
     }
 
-    boolean holdsForPart(@Nullable Object part) {
-        return new Inspection().isImmutable(part, 0);
-    }
-
-    static boolean isScalar(Class<?> type) {
-        return Immutables.isScalarOrEnum(type) || OTHER_SCALARS.contains(type);
+    /** Returns how many objects an immutable value consists of, or -1 if it is mutable. */
+    int countParts(@Nullable Object value) {
+        return count(value, 0, 0);
     }
 
     private static boolean isAlwaysImmutable(DeclaredType type, Set<DeclaredType> assumed) {
         Class<?> raw = type.raw();
-        if (isScalar(raw) || !assumed.add(type)) {
+        if (Scalar.isImmutable(raw) || !assumed.add(type)) {
             return true;
         }
         if (raw == Optional.class) {
@@ -61,54 +46,26 @@ final class Immutability {
     }
 
     /** Gives up where the encoder would, so that a value with much sharing cannot take exponential time. */
-    private final class Inspection {
-        private int parts;
-
-        boolean isImmutable(@Nullable Object value, int depth) {
-            if (++parts > maxParts || depth > ValueFormat.MAX_DEPTH) {
-                return false;
-            }
-            if (value == null || isScalar(Classes.nameable(value.getClass()))) {
-                return true;
-            }
-            if (value instanceof Optional<?> optional) {
-                return isImmutable(optional.orElse(null), depth + 1);
-            }
-            if (value instanceof Record) {
-                return hasImmutableComponents(value, depth + 1);
-            }
-            if (value instanceof Collection<?> collection && Container.isImmutable(value.getClass())) {
-                return areImmutable(collection, depth + 1);
-            }
-            return value instanceof Map<?, ?> map
-                    && Container.isImmutable(value.getClass())
-                    && areImmutable(map.keySet(), depth + 1)
-                    && areImmutable(map.values(), depth + 1);
+    private int count(@Nullable Object value, int depth, int before) {
+        int parts = before < 0 || before == maxParts || depth > ValueFormat.MAX_DEPTH ? -1 : before + 1;
+        if (parts < 0
+                || value == null
+                || value instanceof String
+                || Scalar.isImmutable(Classes.nameable(value.getClass()))) {
+            return parts;
         }
-
-        private boolean areImmutable(Collection<?> values, int depth) {
-            for (Object value : values) {
-                if (!isImmutable(value, depth)) {
-                    return false;
-                }
+        Class<?> type = value.getClass();
+        if (value instanceof Record && !Classes.hasClosedState(type)) {
+            for (Property component : Classes.readable(type)) {
+                parts = count(component.get(value), depth + 1, parts);
             }
-            return true;
+        } else if (value instanceof Optional || (Container.isImmutable(type) && Elements.isCollectionOrMap(type))) {
+            for (Object element : Elements.toArray(value)) {
+                parts = count(element, depth + 1, parts);
+            }
+        } else {
+            return -1;
         }
-
-        private boolean hasImmutableComponents(Object record, int depth) {
-            List<Property> properties = components.get(record.getClass());
-            if (properties == null) {
-                if (Classes.whyOpaque(record.getClass()).isPresent()) {
-                    return false;
-                }
-                properties = components.computeIfAbsent(record.getClass(), Classes::open);
-            }
-            for (Property property : properties) {
-                if (!isImmutable(property.get(record), depth)) {
-                    return false;
-                }
-            }
-            return true;
-        }
+        return parts;
     }
 }

@@ -86,7 +86,7 @@ public final class JsonCodec<V> implements BoundedCodec<V> {
 
     @Override
     public byte[] encode(V value, int maxBytes) throws IOException {
-        byte[] json = write(value, maxBytes);
+        byte[] json = BoundedCodec.withinLimits(maxBytes, () -> write(value, maxBytes));
         DeepEquals comparison = DeepEquals.forJson();
         DeepEquals.Difference difference = comparison.compare(value, readBack(json));
         // Jackson does not run a class's serialization hooks, so what cannot be compared may well be lost.

@@ -14,7 +14,7 @@ final class RecordLayout implements Layout {
     private final Constructor<?> constructor;
 
     RecordLayout(DeclaredType type, Schema schema) {
-        components = Classes.open(type.raw());
+        components = Classes.readable(type.raw());
         slots = components.stream().map(type::typeOf).map(schema::slot).toArray(Slot[]::new);
         constructor = Classes.canonicalConstructor(type.raw());
     }
@@ -56,11 +56,7 @@ final class RecordLayout implements Layout {
         for (int i = 0; i < arguments.length; i++) {
             arguments[i] = decoder.read(slots[i]);
         }
-        try {
-            return constructor.newInstance(arguments);
-        } catch (ReflectiveOperationException e) {
-            throw new UndecodableValueException("the constructor of " + constructor.getName() + " refused it");
-        }
+        return ObjectFactory.construct(constructor, arguments);
     }
 
     @Override

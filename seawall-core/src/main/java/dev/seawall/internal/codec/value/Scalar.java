@@ -1,5 +1,7 @@
 package dev.seawall.internal.codec.value;
 
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
@@ -37,67 +39,89 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A JDK class that holds no other value, with the Kryo serializer for it. None of these uses its {@code Kryo}. */
-record Scalar<T>(Class<T> type, Serializer<? super T> serializer, boolean isMutable) implements Layout {
+public record Scalar<T>(Class<T> type, Serializer<? super T> serializer, boolean isMutable) implements Layout {
     /** A position is a tag: add at the end. */
     static final List<Scalar<?>> ALL = List.of(
-            new Scalar<>(String.class, new DefaultSerializers.StringSerializer()),
-            new Scalar<>(Boolean.class, new DefaultSerializers.BooleanSerializer()),
-            new Scalar<>(Character.class, new DefaultSerializers.CharSerializer()),
-            new Scalar<>(Byte.class, new DefaultSerializers.ByteSerializer()),
-            new Scalar<>(Short.class, new DefaultSerializers.ShortSerializer()),
-            new Scalar<>(Integer.class, new DefaultSerializers.IntSerializer()),
-            new Scalar<>(Long.class, new DefaultSerializers.LongSerializer()),
-            new Scalar<>(Float.class, new DefaultSerializers.FloatSerializer()),
-            new Scalar<>(Double.class, new DefaultSerializers.DoubleSerializer()),
-            new Scalar<>(BigInteger.class, new DefaultSerializers.BigIntegerSerializer()),
-            new Scalar<>(BigDecimal.class, new DefaultSerializers.BigDecimalSerializer()),
-            new Scalar<>(UUID.class, new DefaultSerializers.UUIDSerializer()),
-            new Scalar<>(Currency.class, new DefaultSerializers.CurrencySerializer()),
-            new Scalar<>(Locale.class, new LocaleSerializer()),
-            new Scalar<>(URI.class, new DefaultSerializers.URISerializer()),
-            new Scalar<>(Instant.class, new TimeSerializers.InstantSerializer()),
-            new Scalar<>(Duration.class, new TimeSerializers.DurationSerializer()),
-            new Scalar<>(Period.class, new TimeSerializers.PeriodSerializer()),
-            new Scalar<>(LocalDate.class, new TimeSerializers.LocalDateSerializer()),
-            new Scalar<>(LocalTime.class, new TimeSerializers.LocalTimeSerializer()),
-            new Scalar<>(LocalDateTime.class, new TimeSerializers.LocalDateTimeSerializer()),
-            new Scalar<>(OffsetTime.class, new TimeSerializers.OffsetTimeSerializer()),
-            new Scalar<>(OffsetDateTime.class, new TimeSerializers.OffsetDateTimeSerializer()),
-            new Scalar<>(ZonedDateTime.class, new ZonedDateTimeSerializer()),
-            new Scalar<>(ZoneId.class, new TimeSerializers.ZoneIdSerializer()),
-            new Scalar<>(ZoneOffset.class, new TimeSerializers.ZoneOffsetSerializer()),
-            new Scalar<>(Year.class, new TimeSerializers.YearSerializer()),
-            new Scalar<>(YearMonth.class, new TimeSerializers.YearMonthSerializer()),
-            new Scalar<>(MonthDay.class, new TimeSerializers.MonthDaySerializer()),
-            new Scalar<>(OptionalInt.class, new OptionalSerializers.OptionalIntSerializer()),
-            new Scalar<>(OptionalLong.class, new OptionalSerializers.OptionalLongSerializer()),
-            new Scalar<>(OptionalDouble.class, new OptionalSerializers.OptionalDoubleSerializer()),
-            new Scalar<>(Date.class, new DefaultSerializers.DateSerializer()),
-            new Scalar<>(java.sql.Date.class, new DefaultSerializers.DateSerializer()),
-            new Scalar<>(Time.class, new DefaultSerializers.DateSerializer()),
-            new Scalar<>(Timestamp.class, new DefaultSerializers.TimestampSerializer()),
-            new Scalar<>(BitSet.class, new DefaultSerializers.BitSetSerializer()),
-            new Scalar<>(StringBuilder.class, new DefaultSerializers.StringBuilderSerializer()),
-            new Scalar<>(AtomicBoolean.class, new DefaultSerializers.AtomicBooleanSerializer()),
-            new Scalar<>(AtomicInteger.class, new DefaultSerializers.AtomicIntegerSerializer()),
-            new Scalar<>(AtomicLong.class, new DefaultSerializers.AtomicLongSerializer()),
-            new Scalar<>(boolean[].class, new BooleanArraySerializer()),
-            new Scalar<>(char[].class, new DefaultArraySerializers.CharArraySerializer()),
-            new Scalar<>(byte[].class, new DefaultArraySerializers.ByteArraySerializer()),
-            new Scalar<>(short[].class, new DefaultArraySerializers.ShortArraySerializer()),
-            new Scalar<>(int[].class, new DefaultArraySerializers.IntArraySerializer()),
-            new Scalar<>(long[].class, new DefaultArraySerializers.LongArraySerializer()),
-            new Scalar<>(float[].class, new DefaultArraySerializers.FloatArraySerializer()),
-            new Scalar<>(double[].class, new DefaultArraySerializers.DoubleArraySerializer()));
+            immutable(String.class, new DefaultSerializers.StringSerializer()),
+            immutable(Boolean.class, new DefaultSerializers.BooleanSerializer()),
+            immutable(Character.class, new DefaultSerializers.CharSerializer()),
+            immutable(Byte.class, new DefaultSerializers.ByteSerializer()),
+            immutable(Short.class, new DefaultSerializers.ShortSerializer()),
+            immutable(Integer.class, new DefaultSerializers.IntSerializer()),
+            immutable(Long.class, new DefaultSerializers.LongSerializer()),
+            immutable(Float.class, new DefaultSerializers.FloatSerializer()),
+            immutable(Double.class, new DefaultSerializers.DoubleSerializer()),
+            immutable(BigInteger.class, new DefaultSerializers.BigIntegerSerializer()),
+            immutable(BigDecimal.class, new DefaultSerializers.BigDecimalSerializer()),
+            immutable(UUID.class, new DefaultSerializers.UUIDSerializer()),
+            immutable(Currency.class, new DefaultSerializers.CurrencySerializer()),
+            immutable(Locale.class, new LocaleSerializer()),
+            immutable(URI.class, new DefaultSerializers.URISerializer()),
+            immutable(Instant.class, new TimeSerializers.InstantSerializer()),
+            immutable(Duration.class, new TimeSerializers.DurationSerializer()),
+            immutable(Period.class, new TimeSerializers.PeriodSerializer()),
+            immutable(LocalDate.class, new TimeSerializers.LocalDateSerializer()),
+            immutable(LocalTime.class, new TimeSerializers.LocalTimeSerializer()),
+            immutable(LocalDateTime.class, new TimeSerializers.LocalDateTimeSerializer()),
+            immutable(OffsetTime.class, new TimeSerializers.OffsetTimeSerializer()),
+            immutable(OffsetDateTime.class, new TimeSerializers.OffsetDateTimeSerializer()),
+            immutable(ZonedDateTime.class, new ZonedDateTimeSerializer()),
+            immutable(ZoneId.class, new TimeSerializers.ZoneIdSerializer()),
+            immutable(ZoneOffset.class, new TimeSerializers.ZoneOffsetSerializer()),
+            immutable(Year.class, new TimeSerializers.YearSerializer()),
+            immutable(YearMonth.class, new TimeSerializers.YearMonthSerializer()),
+            immutable(MonthDay.class, new TimeSerializers.MonthDaySerializer()),
+            immutable(OptionalInt.class, new OptionalSerializers.OptionalIntSerializer()),
+            immutable(OptionalLong.class, new OptionalSerializers.OptionalLongSerializer()),
+            immutable(OptionalDouble.class, new OptionalSerializers.OptionalDoubleSerializer()),
+            mutable(Date.class, new DefaultSerializers.DateSerializer()),
+            mutable(java.sql.Date.class, new DefaultSerializers.DateSerializer()),
+            mutable(Time.class, new DefaultSerializers.DateSerializer()),
+            mutable(Timestamp.class, new DefaultSerializers.TimestampSerializer()),
+            mutable(BitSet.class, new DefaultSerializers.BitSetSerializer()),
+            mutable(StringBuilder.class, new DefaultSerializers.StringBuilderSerializer()),
+            mutable(AtomicBoolean.class, new DefaultSerializers.AtomicBooleanSerializer()),
+            mutable(AtomicInteger.class, new DefaultSerializers.AtomicIntegerSerializer()),
+            mutable(AtomicLong.class, new DefaultSerializers.AtomicLongSerializer()),
+            mutable(boolean[].class, new BooleanArraySerializer()),
+            mutable(char[].class, new DefaultArraySerializers.CharArraySerializer()),
+            mutable(byte[].class, new DefaultArraySerializers.ByteArraySerializer()),
+            mutable(short[].class, new DefaultArraySerializers.ShortArraySerializer()),
+            mutable(int[].class, new DefaultArraySerializers.IntArraySerializer()),
+            mutable(long[].class, new DefaultArraySerializers.LongArraySerializer()),
+            mutable(float[].class, new DefaultArraySerializers.FloatArraySerializer()),
+            mutable(double[].class, new DefaultArraySerializers.DoubleArraySerializer()));
 
-    private Scalar(Class<T> type, Serializer<? super T> serializer) {
-        this(type, serializer, !Immutability.isScalar(type));
+    private static final Set<Class<?>> IMMUTABLE =
+            ALL.stream().filter(scalar -> !scalar.isMutable).map(Scalar::type).collect(toUnmodifiableSet());
+
+    /** The immutable classes that serve in keys too, and whose {@code equals} is exact. That of a URI ignores case. */
+    static final Set<Class<?>> BASIC = IMMUTABLE.stream()
+            .filter(type -> type != URI.class && !type.getSimpleName().startsWith("Optional"))
+            .collect(toUnmodifiableSet());
+
+    private static <T> Scalar<T> immutable(Class<T> type, Serializer<? super T> serializer) {
+        return new Scalar<>(type, serializer, false);
+    }
+
+    private static <T> Scalar<T> mutable(Class<T> type, Serializer<? super T> serializer) {
+        return new Scalar<>(type, serializer, true);
+    }
+
+    /** Whether it is a primitive, an enum or one of {@link #BASIC}. */
+    public static boolean isBasic(Class<?> type) {
+        return BASIC.contains(type) || type.isPrimitive() || type.isEnum();
+    }
+
+    static boolean isImmutable(Class<?> type) {
+        return IMMUTABLE.contains(type) || type.isPrimitive() || type.isEnum();
     }
 
     /** Returns -1 if the class is not a scalar. */

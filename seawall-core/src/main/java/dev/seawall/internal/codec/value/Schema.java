@@ -93,7 +93,7 @@ final class Schema {
     Layout layout(DeclaredType type) {
         Class<?> raw = type.raw();
         if (raw.isEnum()) {
-            return durable ? new EnumNameLayout(raw) : new EnumLayout(raw);
+            return new EnumLayout(raw, durable);
         }
         if (raw.isArray()) {
             return new ArrayLayout(raw.componentType(), slot(type.component()));

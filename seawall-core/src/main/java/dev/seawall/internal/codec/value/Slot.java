@@ -2,7 +2,6 @@ package dev.seawall.internal.codec.value;
 
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
-import dev.seawall.internal.codec.type.Immutables;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +31,9 @@ final class Slot {
     /** Filled without a lock: layouts are immutable, and a race only builds one twice. */
     private final @Nullable Layout[] byTag;
 
+    /** Most slots only ever hold one class. */
+    private volatile @Nullable Binding firstBinding;
+
     Slot(Schema schema, DeclaredType type) {
         this.schema = schema;
         this.type = type;
@@ -41,7 +43,7 @@ final class Slot {
                 .distinct()
                 .toList();
         byTag = new Layout[Tags.FIRST_MEMBER + members.size()];
-        isScalar = Immutables.isScalarOrEnum(boxed);
+        isScalar = Scalar.isBasic(boxed);
         primitiveTag = type.raw().isPrimitive() ? Scalar.tagOf(boxed) : -1;
     }
 
@@ -93,10 +95,15 @@ final class Slot {
     /** Returns null for one of Hibernate's stand-ins, which is written as what it stands for. */
     @Nullable
     Binding bindingFor(Class<?> actual) {
+        Binding first = firstBinding;
+        if (first != null && first.type() == actual) {
+            return first;
+        }
         Binding binding = byClass.get(actual);
         if (binding == null && !HibernateObjects.isStandIn(actual)) {
             binding = bind(Classes.nameable(actual));
             byClass.put(actual, binding);
+            firstBinding = first != null ? first : binding;
         }
         return binding;
     }
@@ -151,11 +158,11 @@ final class Slot {
             return tagged(actual, Tags.FIRST_MEMBER + members.indexOf(actual));
         }
         AllowList.Name name = schema.allowList().nameOf(actual, type);
-        return new Binding(actual, Tags.NAMED, layoutFor(name), name, schema.isDurable());
+        return Binding.of(actual, Tags.NAMED, layoutFor(name), name, schema.isDurable());
     }
 
     private Binding tagged(Class<?> actual, int tag) {
-        return new Binding(actual, tag, layoutFor(tag), null, schema.isDurable());
+        return Binding.of(actual, tag, layoutFor(tag), null, schema.isDurable());
     }
 
     Layout layoutFor(int tag) {

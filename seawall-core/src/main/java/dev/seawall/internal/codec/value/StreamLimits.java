@@ -1,5 +1,6 @@
 package dev.seawall.internal.codec.value;
 
+import dev.seawall.internal.codec.type.Classes;
 import java.io.ObjectInputFilter;
 import java.time.Duration;
 import java.util.Collection;
@@ -39,7 +40,7 @@ final class StreamLimits implements ObjectInputFilter {
         Class<?> type = info.serialClass();
         if (type != null && type.isArray() && info.arrayLength() > 0) {
             if (type.componentType().isPrimitive()) {
-                bytesLeft -= info.arrayLength() * sizeOf(type.componentType());
+                bytesLeft -= info.arrayLength() * Classes.sizeOf(type.componentType());
             } else {
                 slotsLeft -= info.arrayLength();
                 heap.spend(info.arrayLength() * Long.BYTES);
@@ -48,15 +49,6 @@ final class StreamLimits implements ObjectInputFilter {
         boolean exceeded =
                 info.depth() > MAX_DEPTH || slotsLeft < 0 || bytesLeft < 0 || System.nanoTime() - deadline > 0;
         return exceeded ? Status.REJECTED : Status.UNDECIDED;
-    }
-
-    private static int sizeOf(Class<?> primitive) {
-        return switch (primitive.getName()) {
-            case "long", "double" -> 8;
-            case "int", "float" -> 4;
-            case "short", "char" -> 2;
-            default -> 1;
-        };
     }
 
     /**
@@ -88,6 +80,8 @@ final class StreamLimits implements ObjectInputFilter {
     }
 
     private long weightOf(@Nullable Object element) {
-        return element instanceof Collection || element instanceof Map ? weights.getOrDefault(element, 1L) : 1;
+        return element != null && Elements.isCollectionOrMap(element.getClass())
+                ? weights.getOrDefault(element, 1L)
+                : 1;
     }
 }

@@ -45,7 +45,7 @@ final class StreamWriter extends ObjectOutputStream {
                             part.getClass(),
                             "its serialization failed with "
                                     + failure.getClass().getName()))
-                    .at(part, null);
+                    .at(part);
         }
     }
 
@@ -77,7 +77,7 @@ final class StreamWriter extends ObjectOutputStream {
             return new CompactPart(object);
         }
         checkCaptured(object);
-        if (!Immutability.isScalar(object.getClass())) {
+        if (!Scalar.isImmutable(object.getClass())) {
             written.add(object);
         }
         return object;
@@ -89,7 +89,7 @@ final class StreamWriter extends ObjectOutputStream {
             Object captured = field.field().isSynthetic() && !field.isTransient() ? field.get(object) : null;
             if (captured != null && !(captured instanceof Serializable) && !encoder.hasWritten(captured)) {
                 throw UncacheableValueException.unencodable(object.getClass(), "it is an inner class, and not static")
-                        .at(object, null);
+                        .at(object);
             }
         }
     }
@@ -116,7 +116,7 @@ final class StreamWriter extends ObjectOutputStream {
         try {
             schema.allowList().learn(type);
         } catch (UncacheableValueException refused) {
-            throw type.isInstance(current) ? refused.at(Objects.requireNonNull(current), null) : refused;
+            throw type.isInstance(current) ? refused.at(Objects.requireNonNull(current)) : refused;
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.seawall.internal.codec.value;
 
 import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
-import dev.seawall.internal.codec.type.Immutables;
 import dev.seawall.internal.codec.type.Property;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayDeque;
@@ -91,7 +90,7 @@ final class TypeCheck {
     private List<Field> fieldsOf(DeclaredType owner, Predicate<Property> counts) {
         return Classes.readable(owner.raw()).stream()
                 .filter(field -> !field.field().isSynthetic()
-                        && !Immutables.isScalarOrEnum(field.field().getType()))
+                        && !Scalar.isBasic(field.field().getType()))
                 .filter(field -> !Enum.class.isAssignableFrom(owner.raw()))
                 .filter(counts)
                 .map(field -> new Field(field, of(owner.typeOf(field))))
@@ -111,7 +110,7 @@ final class TypeCheck {
                 Object object = visit.value();
                 Parts inside = visit.check().parts.computeIfAbsent(object.getClass(), visit.check()::partsOf);
                 if (!inside.elements().isEmpty()) {
-                    Object[] elements = Elements.of(object).toArray();
+                    Object[] elements = Elements.toArray(object);
                     for (int i = 0; i < elements.length; i++) {
                         offer(inside.elements().get(i % inside.elements().size()), elements[i]);
                     }
@@ -128,7 +127,7 @@ final class TypeCheck {
                 return;
             }
             holds &= check.boxed.isInstance(value);
-            if (!Immutables.SCALARS.contains(value.getClass())
+            if (!Scalar.BASIC.contains(value.getClass())
                     && seen.computeIfAbsent(check, first -> Collections.newSetFromMap(new IdentityHashMap<>()))
                             .add(given)) {
                 pending.push(new Visit(check, value));

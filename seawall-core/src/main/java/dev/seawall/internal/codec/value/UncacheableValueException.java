@@ -16,7 +16,7 @@ public final class UncacheableValueException extends RuntimeException {
     private transient @Nullable Object part;
     private @Nullable String field;
     private @Nullable Class<?> lossyHooks;
-    private String path = "the value";
+    private transient @Nullable Object whole;
 
     UncacheableValueException(String reason) {
         this(reason, null);
@@ -65,19 +65,15 @@ public final class UncacheableValueException extends RuntimeException {
                 .findFirst();
     }
 
-    /** Names the object at fault, and its field if it is only that. The innermost one counts. */
-    UncacheableValueException at(Object object, @Nullable String name) {
-        if (part == null) {
-            part = object;
-            field = name;
-        }
+    /** Names the object at fault. The innermost one counts. */
+    UncacheableValueException at(Object object) {
+        part = part == null ? object : part;
         return this;
     }
 
-    /** Works out the path from the whole value, and lets go of the part. */
+    /** Names the value that the part lies in. */
     UncacheableValueException within(Object value) {
-        path = FieldPaths.from(value, part) + (field == null ? "" : "." + field);
-        part = null;
+        whole = value;
         return this;
     }
 
@@ -87,7 +83,9 @@ public final class UncacheableValueException extends RuntimeException {
         return lossyHooks;
     }
 
+    /** Searches the value for the path to the part, so call it only if somebody will read that. */
     public UncacheableValue report() {
+        String path = whole == null ? "the value" : FieldPaths.from(whole, part) + (field == null ? "" : "." + field);
         return new UncacheableValue(path, reason, option);
     }
 }

@@ -4,10 +4,9 @@ import dev.seawall.Codec;
 import dev.seawall.CodecException;
 import dev.seawall.internal.codec.type.DeclaredType;
 import dev.seawall.internal.codec.type.TypeGraph;
+import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.Arrays;
-import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that one cache does with its values: encoding, limits, compression and the fingerprint. Thread-safe. */
@@ -77,33 +76,26 @@ public final class ValueFormat<V> {
     /** Returns the plain bytes of a value, or throws {@link UncacheableValueException}. */
     public byte[] encode(V value) {
         try {
-            return bytesOf(value);
-        } catch (UncacheableValueException e) {
-            throw e.within(value);
-        }
-    }
-
-    private byte[] bytesOf(V value) {
-        byte[] plain;
-        try {
-            plain = codec instanceof BoundedCodec<V> bounded ? bounded.encode(value, maxBytes) : codec.encode(value);
-        } catch (StackOverflowError e) {
-            throw UncacheableValueException.tooDeep();
-        } catch (Exception | LinkageError e) {
+            return codec instanceof BoundedCodec<V> bounded
+                    ? bounded.encode(value, maxBytes)
+                    : BoundedCodec.withinLimits(maxBytes, () -> encodeWithCustomCodec(value));
+        } catch (Exception | LinkageError | StackOverflowError e) {
             // Only the class: a message may quote the value.
             throw UncacheableValueException.behind(e)
                     .orElseGet(() -> new UncacheableValueException(
                             "The codec " + codec.format() + " failed with "
                                     + e.getClass().getName()
                                     + ". Copy the data that is needed into a record, or use another codec.",
-                            "codec"));
+                            "codec"))
+                    .within(value);
         }
+    }
+
+    private byte[] encodeWithCustomCodec(V value) throws IOException {
+        byte[] plain = codec.encode(value);
         if (plain == null) {
             throw new UncacheableValueException(
                     "The codec " + codec.format() + " returned null. Return the value's bytes.");
-        }
-        if (plain.length > maxBytes) {
-            throw UncacheableValueException.tooLarge(maxBytes);
         }
         return plain;
     }
@@ -121,10 +113,13 @@ public final class ValueFormat<V> {
         }
     }
 
-    private V decode(byte[] plain, boolean again) {
+    /** Skips the checks and limits if the bytes are {@code trusted}, which is once they have been written or read here. */
+    V decode(byte[] plain, boolean trusted) {
         V value;
         try {
-            value = again && codec instanceof BinaryCodec<V> binary ? binary.decodeAgain(plain) : codec.decode(plain);
+            value = trusted && codec instanceof BinaryCodec<V> binary
+                    ? binary.decodeTrusted(plain)
+                    : codec.decode(plain);
         } catch (UndecodableValueException e) {
             throw e;
         } catch (Exception | LinkageError | StackOverflowError | AssertionError | InternalError e) {
@@ -138,16 +133,18 @@ public final class ValueFormat<V> {
         return value;
     }
 
-    /**
-     * Returns the quickest way to get a new value again and again, from bytes that this format has written or read. It throws
-     * as {@link #decode} does.
-     */
-    @SuppressWarnings("unchecked") // A template copies the value that it was made from.
-    public Supplier<V> copierOf(byte[] plain, boolean mayKeepObjects) {
-        Optional<Supplier<Object>> template = mayKeepObjects && codec instanceof BinaryCodec && !Envelope.isOne(plain)
-                ? deepCopier.of(decode(plain, true), plain.length)
-                : Optional.empty();
-        return template.map(copies -> (Supplier<V>) copies).orElse(() -> decode(plain, true));
+    /** Returns a source of new values, for bytes that this format has written or read. */
+    public Copier<V> copierOf(byte[] plain) {
+        return new Copier<>(this, plain);
+    }
+
+    @Nullable
+    Template templateOf(byte[] plain) {
+        try {
+            return codec instanceof BinaryCodec ? deepCopier.templateOf(decode(plain, true), plain) : null;
+        } catch (RuntimeException | LinkageError | StackOverflowError decodingWillTell) {
+            return null;
+        }
     }
 
     /** Returns whether a reader would get the same data from either, once it had been stored. Throws if that cannot be told. */

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -87,14 +88,27 @@ record ViewLayout(Slot slot) implements Layout {
         return slot.type().raw().cast(kind.wrap().apply(Objects.requireNonNull(decoder.read(slot))));
     }
 
+    /** Returns the function that makes a view of this one's kind. */
+    static UnaryOperator<Object> wrapperOf(Object view) {
+        return KINDS.get(kindOf(view.getClass())).wrap();
+    }
+
     /** Finds what a view wraps. The JDK's fields are closed, but serialization offers that object right after the view. */
     static final class Unwrapper extends ObjectOutputStream {
         private int offers;
         private @Nullable Object wrapped;
 
-        Unwrapper() throws IOException {
+        private Unwrapper() throws IOException {
             super(OutputStream.nullOutputStream());
             enableReplaceObject(true);
+        }
+
+        static Unwrapper create() {
+            try {
+                return new Unwrapper();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
 
         /** May return what the wrapped object writes in its own place, or null. */

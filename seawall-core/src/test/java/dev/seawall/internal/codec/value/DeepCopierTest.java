@@ -1,16 +1,23 @@
 package dev.seawall.internal.codec.value;
 
+import static dev.seawall.internal.value.SerializedPartsTest.page;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +45,7 @@ class DeepCopierTest {
         Nothing nothing = new Nothing();
         Note note;
         Order parent;
+        Object extra;
         transient List<String> scratch = new ArrayList<>();
 
         Order() {
@@ -77,32 +85,97 @@ class DeepCopierTest {
         order.first = order.lines.get(0);
         order.parent = order;
 
-        Order copy = copiesOf(order).get();
+        Supplier<Order> copies = copiesOf(order);
+        Order copy = copies.get();
 
         assertThat(copy.first).isSameAs(copy.lines.get(0));
         assertThat(copy.parent).isSameAs(copy);
+        assertThat(copies.get()).isNotSameAs(copy);
+        assertThat(copies.get().name).isSameAs(copy.name);
     }
 
     @Test
-    void whatNoStencilCoversIsDecoded() {
-        Order sorted = order();
-        sorted.labels = new TreeSet<>(Set.of("x"));
-        Order noted = order();
-        noted.note = new Note(new ArrayList<>(List.of("x")));
-        Supplier<Order> ofSorted = copiesOf(sorted);
-        Supplier<Order> ofNoted = copiesOf(noted);
+    void sortedCollectionsArraysViewsAndRecordsAreCopiedWithoutDecoding() {
+        Order order = order();
+        order.labels = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        order.labels.add("x");
+        order.note = new Note(new ArrayList<>(List.of("x")));
+        order.byName = Collections.unmodifiableMap(new TreeMap<>(order.byName));
+        order.extra = new Object[] {new int[] {1}, List.of(new Line()), Optional.of(new Line())};
+        Supplier<Order> copies = copiesOf(order);
 
-        ofSorted.get().labels.clear();
-        ofNoted.get().note.words().clear();
+        Order changed = copies.get();
+        changed.labels.clear();
+        changed.note.words().clear();
+        changed.byName.get("a").quantity = 9;
+        Object[] extra = (Object[]) changed.extra;
+        ((int[]) extra[0])[0] = 9;
+        ((Line) ((List<?>) extra[1]).get(0)).quantity = 9;
+        ((Line) ((Optional<?>) extra[2]).orElseThrow()).quantity = 9;
 
-        assertThat(ofSorted.get().labels).isInstanceOf(TreeSet.class).containsExactly("x");
-        assertThat(ofNoted.get().note.words()).containsExactly("x");
+        assertThat(DeepEquals.forBinary().compare(order, copies.get())).isNull();
+        assertThat(copies.get().name).isSameAs(changed.name);
+    }
+
+    /** Like Spring's LinkedCaseInsensitiveMap, whose inner map calls back to it. */
+    static final class Row implements Serializable {
+        int puts;
+
+        final Map<String, Line> cells = new LinkedHashMap<>() {
+            @Override
+            protected boolean removeEldestEntry(Map.Entry<String, Line> eldest) {
+                return ++puts < 0;
+            }
+        };
+    }
+
+    @Test
+    void aSubclassOfAListOrAMapKeepsItsFieldsAndItsOwner() {
+        Row row = new Row();
+        row.cells.put("a", new Line());
+        Order order = order();
+        order.extra = new ArrayList<>(List.of(row, page()));
+        Supplier<Order> copies = copiesOf(order);
+
+        Order changed = copies.get();
+        Row changedRow = (Row) ((List<?>) changed.extra).get(0);
+        changedRow.cells.get("a").quantity = 9;
+        changedRow.cells.put("b", new Line());
+
+        assertThat(changedRow.puts).isEqualTo(2);
+        assertThat(DeepEquals.forBinary().compare(order, copies.get())).isNull();
+        assertThat(copies.get().name).isSameAs(changed.name);
+    }
+
+    @Test
+    void whatNoTemplateCoversIsDecoded() {
+        Order order = order();
+        order.extra = new AtomicLong(1);
+        Supplier<Order> copies = copiesOf(order);
+
+        ((AtomicLong) copies.get().extra).set(9);
+
+        assertThat((AtomicLong) copies.get().extra).hasValue(1);
+        assertThat(copies.get().name).isNotSameAs(copies.get().name);
+    }
+
+    @Test
+    void aSetThatHashesItsOwnerIsDecodedSinceItMustBeFilledLast() {
+        Order order = order();
+        Set<Object> owners = new HashSet<>();
+        order.extra = owners;
+        owners.add(List.of(order));
+        Supplier<Order> copies = copiesOf(order);
+
+        Order copy = copies.get();
+
+        assertThat(((Set<?>) copy.extra).contains(List.of(copy))).isTrue();
+        assertThat(copies.get().name).isNotSameAs(copy.name);
     }
 
     @Test
     void aDeepValueIsDecodedSinceTracingItCouldOverflowTheStack() {
-        // Long, so that the value is not refused for its many small parts.
-        String name = "kettle".repeat(50);
+        String name = "kettle";
         Order order = order();
         for (int depth = 0; depth < 100; depth++) {
             Order child = new Order(name);
@@ -115,19 +188,30 @@ class DeepCopierTest {
     }
 
     @Test
-    void aValueOfManyTinyPartsIsDecodedSinceItsStencilWouldOutweighItsEstimate() {
+    void aTemplateCountsInTheWeightAndIsNotKeptIfItIsTooHeavy() {
         Order order = order();
-        for (int line = 0; line < 500; line++) {
+        for (int line = 0; line < 5000; line++) {
             order.lines.add(new Line());
         }
-        Supplier<Order> copies = copiesOf(order);
+        byte[] plain = format.encode(order);
+        Copier<Order> roomy = format.copierOf(plain);
+        Copier<Order> cramped = format.copierOf(plain);
+        assertThat(roomy.weight()).isEqualTo(plain.length);
 
-        assertThat(copies.get().lines).hasSize(502);
-        assertThat(copies.get().name).isNotSameAs(copies.get().name);
+        assertThat(roomy.makeTemplate(1 << 20)).isTrue();
+        assertThat(roomy.makeTemplate(1 << 20)).isFalse();
+        assertThat(cramped.makeTemplate(100_000)).isFalse();
+
+        assertThat(roomy.weight()).isGreaterThan(5000 * 64);
+        assertThat(roomy.get().name).isSameAs(roomy.get().name);
+        assertThat(cramped.weight()).isEqualTo(plain.length);
+        assertThat(cramped.get().lines).hasSize(5002);
     }
 
     private Supplier<Order> copiesOf(Order order) {
-        return format.copierOf(format.encode(order), true);
+        Copier<Order> copier = format.copierOf(format.encode(order));
+        copier.makeTemplate(Long.MAX_VALUE);
+        return copier;
     }
 
     private static Order order() {

@@ -42,6 +42,8 @@ final class Formats {
         // Through the copier, so that every round trip tests templates too.
         byte[] stored = store(format, value);
         load(format, stored);
-        return format.copierOf(format.unpack(stored, 0, stored.length), true).get();
+        Copier<V> copier = format.copierOf(format.unpack(stored, 0, stored.length));
+        copier.makeTemplate(Long.MAX_VALUE);
+        return copier.get();
     }
 }

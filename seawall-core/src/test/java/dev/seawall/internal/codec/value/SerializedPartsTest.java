@@ -345,8 +345,7 @@ class SerializedPartsTest {
         for (Encoder.Strategy strategy : List.of(Encoder.Strategy.COMPACT, Encoder.Strategy.SERIALIZED)) {
             Schema schema = Schema.forCache(DeclaredType.of(Object.class), ValueSettings.defaults());
             Encoder encoder = new Encoder(schema, strategy, 1 << 20);
-            encoder.write(schema.root(), root);
-            assertThatThrownBy(() -> anything.decode(encoder.toBytes())).hasMessageContaining("too often");
+            assertThatThrownBy(() -> anything.decode(encoder.encode(root))).hasMessageContaining("too often");
         }
     }
 
