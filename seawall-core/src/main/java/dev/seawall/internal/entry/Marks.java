@@ -9,6 +9,7 @@ import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -67,25 +68,45 @@ public final class Marks {
 
     /** Completes with null if Redis did not acknowledge the mark. */
     public CompletableFuture<@Nullable Mark> set(String key, WriteToken token, Lifetimes lifetimes, Purpose purpose) {
-        return send(
-                MARK.on(key, token.bytes, term.toMillis(), lifetimes.tombstone().toMillis(), purpose.word));
+        return send(mark(key, token, lifetimes, purpose, term), term);
+    }
+
+    /** Like {@link #set}, with a longer term. A read follows, so that the mark can be watched instead of renewed often. */
+    public CompletableFuture<@Nullable Mark> setLong(
+            String key, WriteToken token, Lifetimes lifetimes, Purpose purpose, Duration longTerm) {
+        CompletableFuture<@Nullable Mark> sent = send(mark(key, token, lifetimes, purpose, longTerm), longTerm);
+        return sent.thenCombine(Futures.orElse(redis.ask(Command.get(key)), null), (mark, read) -> {
+            Entry entry = read == null || read.isEmpty() ? null : Entry.parse(read.bytes(0), 0, 0);
+            if (mark == null || read == null || entry == null || entry.markEnd() == 0) {
+                return mark;
+            }
+            // If the mark was lost before the read, this is another write's, which protects the key just as well.
+            return new Mark(mark.reply(), Math.min(mark.endsAt(), read.link().toLocal(entry.markEnd())), read.watch());
+        });
+    }
+
+    private static Command mark(String key, WriteToken token, Lifetimes lifetimes, Purpose purpose, Duration term) {
+        return MARK.on(key, token.bytes, term.toMillis(), lifetimes.tombstone().toMillis(), purpose.word);
     }
 
     /** Like {@link #set}, for a reservation that lets no value be put if the key has another version by now. */
     public CompletableFuture<@Nullable Mark> reserve(EntryVersion version, WriteToken token, Lifetimes lifetimes) {
-        return send(MARK_IF_UNCHANGED.on(
-                version.key(),
-                token.bytes,
-                term.toMillis(),
-                lifetimes.tombstone().toMillis(),
-                Purpose.RESERVE.word,
-                version.tokenIfTrusted(),
-                Scripts.bytes(version.generation().id())));
+        return send(
+                MARK_IF_UNCHANGED.on(
+                        version.key(),
+                        token.bytes,
+                        term.toMillis(),
+                        lifetimes.tombstone().toMillis(),
+                        Purpose.RESERVE.word,
+                        version.tokenIfTrusted(),
+                        Scripts.bytes(version.generation().id())),
+                term);
     }
 
-    private CompletableFuture<@Nullable Mark> send(Command mark) {
+    private CompletableFuture<@Nullable Mark> send(Command mark, Duration life) {
         return redis.tell(mark)
-                .handle((reply, failure) -> failure == null ? new Mark(reply, reply.sentAt() + term.toNanos()) : null);
+                .handle((reply, failure) ->
+                        failure == null ? new Mark(reply, reply.sentAt() + life.toNanos(), null) : null);
     }
 
     /** Returns what a reservation found of its key's earlier writes. Call it as soon as the generation is known too. */
@@ -162,6 +183,6 @@ public final class Marks {
     }
 
     private static Script withShortcut(String shortcut, String file) {
-        return Script.timed(Marks.class, "swap.lua", shortcut, "entry.lua", file);
+        return Script.timed(Marks.class, "time_at.lua", "swap.lua", shortcut, "entry.lua", file);
     }
 }

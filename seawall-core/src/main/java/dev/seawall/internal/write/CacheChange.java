@@ -19,6 +19,7 @@ import dev.seawall.internal.generation.ReaderWindows;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,11 +31,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of one cache that a write names, and whether it clears the cache. Its write's lock guards it. */
 final class CacheChange extends Change {
+    /**
+     * More keys also take longer to add, so renewing all their marks every few seconds would cost the square of their number.
+     * Beyond this many, a mark's term grows with the age of its write.
+     */
+    private static final int FEW_KEYS = 100;
+
+    private static final int TERM_PER_AGE = 8;
+
+    /** In ordinary terms. It bounds how long a dead writer keeps its keys out of the cache. */
+    private static final int LONGEST_TERM = 12;
+
     private final WriteTarget<?, ?> cache;
     private final Marks marks;
     private final Invalidator invalidator;
     private final Clock clock;
     private final WriteToken token;
+    private final long begunAt;
     private final List<KeyChange> keys = new ArrayList<>(1);
 
     /** Null while there is at most one key, as in most writes. */
@@ -42,14 +55,22 @@ final class CacheChange extends Change {
 
     private boolean cleared;
     private @Nullable CompletableFuture<Boolean> renewal;
+    private volatile boolean large;
     private volatile boolean ending;
 
-    CacheChange(WriteTarget<?, ?> cache, Marks marks, Invalidator invalidator, Clock clock, WriteToken token) {
+    CacheChange(
+            WriteTarget<?, ?> cache,
+            Marks marks,
+            Invalidator invalidator,
+            Clock clock,
+            WriteToken token,
+            long begunAt) {
         this.cache = cache;
         this.marks = marks;
         this.invalidator = invalidator;
         this.clock = clock;
         this.token = token;
+        this.begunAt = begunAt;
         cache.group().openWrites().incrementAndGet();
     }
 
@@ -141,11 +162,13 @@ final class CacheChange extends Change {
         }
     }
 
-    /** Sets every mark again, and adds the keys to any build of the filter that has begun meanwhile. */
+    /** Sets the marks again that may need it, and adds the keys to any build of the filter that has begun meanwhile. */
     void renew() {
         if (renewal == null || renewal.isDone()) {
-            List<KeyChange> all = List.copyOf(keys);
-            renewal = withFilter(all, each(all, key -> acknowledged(set(key, Purpose.RENEW))));
+            long horizon = clock.now() + marks.term().toNanos();
+            List<KeyChange> due =
+                    keys.stream().filter(key -> key.needsRenewal(horizon)).toList();
+            renewal = withFilter(List.copyOf(keys), each(due, key -> acknowledged(set(key, Purpose.RENEW))));
         }
     }
 
@@ -233,8 +256,20 @@ final class CacheChange extends Change {
 
     /** The later windows of a large renewal are sent without the lock, and must not mark a key after its end. */
     private CompletableFuture<@Nullable Mark> set(KeyChange key, Purpose purpose) {
-        return key.mark(() ->
-                ending ? completedFuture(null) : marks.set(key.address.redisKey(), token, cache.lifetimes(), purpose));
+        return key.mark(() -> ending ? completedFuture(null) : sendMark(key.address.redisKey(), purpose));
+    }
+
+    private CompletableFuture<@Nullable Mark> sendMark(String key, Purpose purpose) {
+        long ordinary = marks.term().toNanos();
+        long byAge = large && cache.isTracked() ? TERM_PER_AGE * (clock.now() - begunAt) : 0;
+        return byAge <= ordinary
+                ? marks.set(key, token, cache.lifetimes(), purpose)
+                : marks.setLong(
+                        key,
+                        token,
+                        cache.lifetimes(),
+                        purpose,
+                        Duration.ofNanos(Math.min(byAge, LONGEST_TERM * ordinary)));
     }
 
     private CompletableFuture<Void> accept(List<KeyChange> added, CompletableFuture<Boolean> marked) {
@@ -289,6 +324,9 @@ final class CacheChange extends Change {
             byEntry.put(address.entry(), key);
         }
         keys.add(key);
+        if (keys.size() > FEW_KEYS) {
+            large = true;
+        }
         return key;
     }
 

@@ -60,6 +60,16 @@ final class KeyChange {
         return hadFailure ? null : mark;
     }
 
+    /** Returns false only if its mark is in flight, or is watched and lasts until the instant. */
+    boolean needsRenewal(long instant) {
+        CompletableFuture<@Nullable Mark> sent = latest;
+        if (sent != null && !sent.isDone()) {
+            return false;
+        }
+        Mark mark = sent == null ? null : sent.join();
+        return mark == null || mark.watch() == null || !mark.lastsUntil(instant);
+    }
+
     boolean hadFailure() {
         return hadFailure;
     }

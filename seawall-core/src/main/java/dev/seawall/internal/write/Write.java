@@ -349,7 +349,7 @@ final class Write {
         ensureOpen();
         CacheChange change = find(cache.group());
         if (change == null) {
-            change = new CacheChange(cache, marks, invalidator, clock, token);
+            change = new CacheChange(cache, marks, invalidator, clock, token, begunAt);
             changes.add(change);
         }
         return change;

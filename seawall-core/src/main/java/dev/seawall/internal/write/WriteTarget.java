@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The cache that a write names. */
 public record WriteTarget<K, V>(
@@ -39,9 +40,18 @@ public record WriteTarget<K, V>(
 
     /** Returns whether Redis has pushed a change of the generations hash that this node has yet to read. */
     boolean hasUnreadChange() {
-        Generation known = generation().current();
-        Watch watch = known == null ? null : known.watch();
+        Watch watch = watchOnGenerations();
         return watch != null && watch.isBroken();
+    }
+
+    /** Returns whether Redis pushes changes to this node. */
+    boolean isTracked() {
+        return watchOnGenerations() != null;
+    }
+
+    private @Nullable Watch watchOnGenerations() {
+        Generation known = generation().current();
+        return known == null ? null : known.watch();
     }
 
     /** Completes with a key's generation once a reply has come, since the push of an earlier clear comes before that. */

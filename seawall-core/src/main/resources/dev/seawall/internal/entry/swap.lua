@@ -11,11 +11,6 @@ local function restore(old)
   end
 end
 
-local function timeAt(old, index)
-  local a, b, c, d, e, f = old:byte(index, index + 5)
-  return ((((a * 256 + b) * 256 + c) * 256 + d) * 256 + e) * 256 + f
-end
-
 -- The end of a write signs the entry with a mark that lapsed at time 0. Any script that stores the entry drops it.
 local function isSigned(old)
   return old:byte(1) == 0xEB and old:sub(8, 9) == '\0\1' and old:sub(18, 23) == '\0\0\0\0\0\0'
