@@ -348,9 +348,9 @@ public final class Node {
                         .abandon()
                         .thenCompose(sent -> journal.drain(backend.threads().timer())),
                 CLOSE_STEP);
-        if (openWrites.count() == 0) {
+        if (openWrites.isIdle()) {
             Futures.waitFor(membership.leave(), CLOSE_STEP);
-        } else {
+        } else if (openWrites.count() > 0) {
             log.error("Closing with {} writes still open. End every write before close().", openWrites.count());
         }
         if (journal.undelivered() > 0) {

@@ -88,7 +88,7 @@ final class Suspension {
     private boolean leave() {
         Futures.waitFor(CompletableFuture.allOf(leases.releaseAll(), openWrites.allEnded()), STEP);
         Futures.waitFor(journal.drain(threads.timer()), STEP);
-        boolean settled = openWrites.count() == 0 && journal.undelivered() == 0 && redis.trustsEveryPrimary();
+        boolean settled = openWrites.isIdle() && journal.undelivered() == 0 && redis.trustsEveryPrimary();
         if (settled) {
             Futures.waitFor(membership.leave(), STEP);
         }
@@ -112,7 +112,7 @@ final class Suspension {
     /** Lets a node that is closing deliver what was written while it was suspended. No suspension follows. */
     void reconnectIfOwing() {
         locked(() -> {
-            if (suspended && (journal.undelivered() > 0 || openWrites.count() > 0)) {
+            if (suspended && (journal.undelivered() > 0 || !openWrites.isIdle())) {
                 reconnect();
             }
         });
