@@ -107,12 +107,12 @@ public final class SeawallLock {
 
     /** The asynchronous form of {@link #acquire}. It is not reentrant. Cancelling the future leaves no lock behind. */
     public CompletableFuture<HeldLock> acquireAsync(Duration timeout) {
-        long begunAt = node.lockTally().begin();
+        long begunAt = node.lockCounters().begin();
         CompletableFuture<LockHandle> granted = node.locks().acquireAsync(names, settings, checked(timeout));
         CompletableFuture<HeldLock> result = new CompletableFuture<>();
         Futures.detach(granted.whenCompleteAsync(
                 (grant, failure) -> {
-                    node.lockTally().ended(begunAt, grant);
+                    node.lockCounters().ended(begunAt, grant);
                     if (failure != null) {
                         result.completeExceptionally(failure);
                     } else if (!result.complete(held(grant))) {
@@ -190,13 +190,13 @@ public final class SeawallLock {
 
     private LockHandle grant(Duration timeout) {
         Duration wait = checked(timeout);
-        long begunAt = node.lockTally().begin();
+        long begunAt = node.lockCounters().begin();
         LockHandle grant = null;
         try {
             grant = node.locks().acquire(names, settings, wait);
             return grant;
         } finally {
-            node.lockTally().ended(begunAt, grant);
+            node.lockCounters().ended(begunAt, grant);
         }
     }
 

@@ -7,7 +7,7 @@ import dev.seawall.chaos.check.Rule;
 import dev.seawall.chaos.fault.Fault;
 import dev.seawall.chaos.fault.Plan;
 import dev.seawall.chaos.fault.Topology;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import dev.seawall.testkit.PostgresServer;
 import java.time.Duration;
 import java.util.List;
@@ -49,8 +49,8 @@ class ShortRunTest {
         Report report = run(Topology.CLUSTER, Fault.LOSSY_FAILOVER, Fault.RESHARD);
         assertThat(report.failovers()).isNotEmpty();
         // The other runs can be over before a filter is built.
-        assertThat(report.rejections(Shelf.BOUNDED_FILTERED)).isPositive();
-        assertThat(report.rejections(Shelf.STRONG_FILTERED)).isPositive();
+        assertThat(report.rejections(TestCache.BOUNDED_FILTERED)).isPositive();
+        assertThat(report.rejections(TestCache.STRONG_FILTERED)).isPositive();
     }
 
     static Report run(Topology topology, Fault... faults) throws Exception {

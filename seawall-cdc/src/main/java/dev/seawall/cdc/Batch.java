@@ -15,18 +15,20 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/** What a batch of the engine's records comes to. */
+/** The invalidations and positions in one batch of the engine's records. */
 final class Batch {
     private final Set<Invalidation> invalidations = new LinkedHashSet<>();
     private final List<Struct> sources = new ArrayList<>();
     private @Nullable ChangeEvent<SourceRecord, SourceRecord> heartbeat;
     private boolean altersTable;
 
-    Batch(List<ChangeEvent<SourceRecord, SourceRecord>> events, Survey survey, Translator translator) {
+    Batch(List<ChangeEvent<SourceRecord, SourceRecord>> events, CatalogSnapshot catalog, Translator translator) {
         // A TRUNCATE in a binlog names its table as it was typed.
-        Map<String, List<Survey.Table>> tables = survey.tables().stream()
+        Map<String, List<CatalogSnapshot.Table>> tables = catalog.tables().stream()
                 .collect(Collectors.groupingBy(
-                        Survey.Table::id, () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER), Collectors.toList()));
+                        CatalogSnapshot.Table::id,
+                        () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER),
+                        Collectors.toList()));
         for (ChangeEvent<SourceRecord, SourceRecord> event : events) {
             SourceRecord record = event.value();
             if (!(record.value() instanceof Struct value)) {
@@ -41,7 +43,7 @@ final class Batch {
                 altersTable |= source.getString("table") != null && !isOfSnapshot(source);
             } else if (has(value, "before")) {
                 String id = source.getString(has(source, "schema") ? "schema" : "db") + "." + source.getString("table");
-                for (Survey.Table table : tables.getOrDefault(id, List.of())) {
+                for (CatalogSnapshot.Table table : tables.getOrDefault(id, List.of())) {
                     translator.translate(table.mapping(), change(record, value, table), invalidations);
                 }
                 sources.add(source);
@@ -68,7 +70,7 @@ final class Batch {
         return altersTable;
     }
 
-    private static Change change(SourceRecord record, Struct value, Survey.Table table) {
+    private static Change change(SourceRecord record, Struct value, CatalogSnapshot.Table table) {
         String connector = value.getStruct("source").getString("connector");
         Change change = Change.of(
                 value.getString("op"),
@@ -79,11 +81,11 @@ final class Batch {
         return rekeys ? new Change(Change.Kind.REKEY, change.rows()) : change;
     }
 
-    private static @Nullable Cells cells(@Nullable Struct row, String connector) {
+    private static @Nullable ColumnValues cells(@Nullable Struct row, String connector) {
         if (row == null) {
             return null;
         }
-        Cells cells = new Cells();
+        ColumnValues cells = new ColumnValues();
         for (Field field : row.schema().fields()) {
             // Struct.get would give the column's default in place of NULL.
             cells.put(

@@ -25,9 +25,9 @@ abstract sealed class Binlog implements DatabaseLog permits MariaDbLog, MySqlLog
     }
 
     /** Returns a point between transactions at the log's end. */
-    abstract Point end() throws SQLException;
+    abstract LogOffset end() throws SQLException;
 
-    /** Each reader has a server id of its own, so a former one is in nobody's way. */
+    /** Each reader has a server id of its own, so a former reader does not conflict with it. */
     @Override
     public void claim() {}
 
@@ -37,25 +37,25 @@ abstract sealed class Binlog implements DatabaseLog permits MariaDbLog, MySqlLog
     }
 
     @Override
-    public boolean reaches(Point point) throws SQLException {
+    public boolean reaches(LogOffset point) throws SQLException {
         return sql.all("SHOW BINARY LOGS").stream()
                 .anyMatch(file ->
                         file.text("log_name").equals(point.file()) && file.number("file_size") >= point.offset());
     }
 
     @Override
-    public Point startAfresh() throws SQLException {
+    public LogOffset startAtEnd() throws SQLException {
         return end();
     }
 
     @Override
-    public Point mark(Point read) throws SQLException {
+    public LogOffset mark(LogOffset read) throws SQLException {
         return end();
     }
 
     /** The reader's own offset can lie inside a transaction. */
     @Override
-    public Point resumePoint(Point mark, Point read) {
+    public LogOffset resumePoint(LogOffset mark, LogOffset read) {
         return mark;
     }
 
@@ -72,7 +72,7 @@ abstract sealed class Binlog implements DatabaseLog permits MariaDbLog, MySqlLog
     }
 
     @Override
-    public Map<String, String> connectorSettings(Point start) {
+    public Map<String, String> connectorSettings(LogOffset start) {
         String offset = JsonNodeFactory.instance
                 .objectNode()
                 .put("file", start.file())
@@ -98,9 +98,9 @@ abstract sealed class Binlog implements DatabaseLog permits MariaDbLog, MySqlLog
     }
 
     @Override
-    public Optional<Point> pointOf(Map<String, ?> offset) {
+    public Optional<LogOffset> pointOf(Map<String, ?> offset) {
         return offset.get("file") instanceof String file && offset.get("pos") instanceof Number position
-                ? Optional.of(new Point(file, position.longValue()))
+                ? Optional.of(new LogOffset(file, position.longValue()))
                 : Optional.empty();
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One event of a table, with its old row, its new row, or both in that order. */
-record Change(Kind kind, List<Cells> rows) {
+record Change(Kind kind, List<ColumnValues> rows) {
     static final Change TRUNCATE = new Change(Kind.TRUNCATE, List.of());
 
     enum Kind {
@@ -23,9 +23,13 @@ record Change(Kind kind, List<Cells> rows) {
      * @param identity the only columns whose old values the log has, or null if it has all. PostgreSQL then logs an
      *     update's old row only if one of them changed.
      */
-    static Change of(String op, @Nullable Cells before, @Nullable Cells after, @Nullable Collection<String> identity) {
-        Cells current = after == null ? Cells.NONE : after;
-        Cells old = before == null ? Cells.NONE : before;
+    static Change of(
+            String op,
+            @Nullable ColumnValues before,
+            @Nullable ColumnValues after,
+            @Nullable Collection<String> identity) {
+        ColumnValues current = after == null ? ColumnValues.NONE : after;
+        ColumnValues old = before == null ? ColumnValues.NONE : before;
         if (identity != null) {
             old = (before == null ? current : before).only(identity);
         }

@@ -31,12 +31,12 @@ public final class ChangeCapture implements AutoCloseable {
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(30);
 
     private final Progress progress = new Progress();
-    private final Candidate candidate;
+    private final LeaderElection election;
     private final Thread thread;
 
-    private ChangeCapture(Plan plan) {
-        candidate = new Candidate(plan, progress);
-        thread = new Thread(candidate, "seawall-cdc-" + plan.name());
+    private ChangeCapture(CaptureSettings plan) {
+        election = new LeaderElection(plan, progress);
+        thread = new Thread(election, "seawall-cdc-" + plan.name());
         thread.setDaemon(true);
         thread.start();
     }
@@ -63,7 +63,7 @@ public final class ChangeCapture implements AutoCloseable {
      */
     @Override
     public void close() {
-        candidate.close();
+        election.close();
         try {
             thread.join(CLOSE_WAIT.toMillis());
         } catch (InterruptedException e) {
@@ -183,19 +183,19 @@ public final class ChangeCapture implements AutoCloseable {
             if (database == null) {
                 throw new IllegalArgumentException("No database is set. Call database(url, user, password).");
             }
-            Plan plan = new Plan(
+            CaptureSettings plan = new CaptureSettings(
                     seawall, name, database, TableMapping.checked(mappings), Map.copyOf(debezium), lease, interval);
             database.checkConnector();
-            Survey survey;
+            CatalogSnapshot catalog;
             try (Sql sql = new Sql(database)) {
-                survey = DatabaseLog.of(database, name, sql).survey(plan.mappings());
+                catalog = DatabaseLog.of(database, name, sql).catalog(plan.mappings());
             } catch (SQLException e) {
                 throw new SeawallException("Cannot check " + database.url() + ": " + e.getMessage(), e);
             }
-            if (!survey.problems().isEmpty()) {
-                throw new DatabaseNotReadyException(survey.problems());
+            if (!catalog.problems().isEmpty()) {
+                throw new DatabaseNotReadyException(catalog.problems());
             }
-            survey.warnings().forEach(LOG::warn);
+            catalog.warnings().forEach(LOG::warn);
             return new ChangeCapture(plan);
         }
     }

@@ -17,13 +17,13 @@ interface DatabaseLog {
         };
     }
 
-    /** Something that the database is asked about until it is so. */
+    /** A condition that is polled until it holds. */
     @FunctionalInterface
     interface Condition {
         boolean holds() throws SQLException;
     }
 
-    Survey survey(List<TableMapping> mappings) throws SQLException;
+    CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException;
 
     /** Takes the log from a former holder of the lock that is still connected. */
     void claim() throws SQLException;
@@ -32,16 +32,16 @@ interface DatabaseLog {
     boolean describesRows();
 
     /** Whether every change after the point can still be read. */
-    boolean reaches(Point point) throws SQLException;
+    boolean reaches(LogOffset point) throws SQLException;
 
     /** Returns a point from which every later change will be kept. */
-    Point startAfresh() throws SQLException;
+    LogOffset startAtEnd() throws SQLException;
 
-    /** Returns a point between transactions at the log's end, and sees to it that the reader gets there. */
-    Point mark(Point read) throws SQLException;
+    /** Returns a point between transactions at the log's end, and makes sure that the reader will reach it. */
+    LogOffset mark(LogOffset read) throws SQLException;
 
     /** Returns where to resume, once the reader has passed a mark. */
-    Point resumePoint(Point mark, Point read);
+    LogOffset resumePoint(LogOffset mark, LogOffset read);
 
     /** False if the server knows that the reader, which has been silent for so long, has gone. */
     boolean hasReader(Duration silence) throws SQLException;
@@ -52,8 +52,8 @@ interface DatabaseLog {
     /** Holds once other sessions see every commit that is in the log now. */
     Condition settled() throws SQLException;
 
-    Map<String, String> connectorSettings(Point start);
+    Map<String, String> connectorSettings(LogOffset start);
 
     /** Returns how far a heartbeat's offset says that the log has been read, if it does. */
-    Optional<Point> pointOf(Map<String, ?> offset);
+    Optional<LogOffset> pointOf(Map<String, ?> offset);
 }

@@ -85,9 +85,9 @@ final class JsonEvent {
 
     Change change() {
         String op = value.payload().path("op").asText();
-        Cells before = cells(value.field("before"));
+        ColumnValues before = cells(value.field("before"));
         Set<String> identity = null;
-        Cells keyCells = cells(key);
+        ColumnValues keyCells = cells(key);
         Set<String> keyColumns = keyCells == null ? Set.of() : keyCells.columns();
         if (before == null
                 || (connector().equals("postgresql")
@@ -115,11 +115,11 @@ final class JsonEvent {
         return topic.toLowerCase(Locale.ROOT).endsWith("." + mapping.toString().toLowerCase(Locale.ROOT));
     }
 
-    private @Nullable Cells cells(Part row) {
+    private @Nullable ColumnValues cells(Part row) {
         if (!row.payload().isObject()) {
             return null;
         }
-        Cells cells = new Cells();
+        ColumnValues cells = new ColumnValues();
         for (Map.Entry<String, JsonNode> column : row.payload().properties()) {
             Part cell = row.field(column.getKey());
             try {

@@ -15,17 +15,17 @@ final class MariaDbLog extends Binlog {
     }
 
     @Override
-    public Survey survey(List<TableMapping> mappings) throws SQLException {
-        return new BinlogSurveyor(sql, database, true, "SHOW MASTER STATUS").survey(mappings);
+    public CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException {
+        return new BinlogInspector(sql, database, true, "SHOW MASTER STATUS").catalog(mappings);
     }
 
     /** Unlike the end of the file, this is the end of the last commit that other sessions see. */
     @Override
-    Point end() throws SQLException {
+    LogOffset end() throws SQLException {
         Map<String, String> status = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         sql.all("SHOW STATUS LIKE 'binlog_snapshot_%'")
                 .forEach(line -> status.put(line.text("variable_name"), line.text("value")));
-        return new Point(
+        return new LogOffset(
                 requireNonNull(status.get("binlog_snapshot_file")),
                 Long.parseLong(status.get("binlog_snapshot_position")));
     }
@@ -33,7 +33,7 @@ final class MariaDbLog extends Binlog {
     @Override
     public Condition visible(List<Struct> sources) {
         Struct last = sources.get(sources.size() - 1);
-        Point event = new Point(last.getString("file"), last.getInt64("pos"));
+        LogOffset event = new LogOffset(last.getString("file"), last.getInt64("pos"));
         return () -> end().isAfter(event);
     }
 

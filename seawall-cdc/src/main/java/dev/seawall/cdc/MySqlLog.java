@@ -15,14 +15,14 @@ final class MySqlLog extends Binlog {
     }
 
     @Override
-    public Survey survey(List<TableMapping> mappings) throws SQLException {
-        return new BinlogSurveyor(sql, database, false, showStatus).survey(mappings);
+    public CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException {
+        return new BinlogInspector(sql, database, false, showStatus).catalog(mappings);
     }
 
     @Override
-    Point end() throws SQLException {
-        Sql.Line status = sql.one(showStatus);
-        return new Point(status.text("file"), status.number("position"));
+    LogOffset end() throws SQLException {
+        Sql.ResultRow status = sql.one(showStatus);
+        return new LogOffset(status.text("file"), status.number("position"));
     }
 
     @Override

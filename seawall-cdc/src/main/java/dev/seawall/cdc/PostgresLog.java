@@ -29,8 +29,8 @@ final class PostgresLog implements DatabaseLog {
     }
 
     @Override
-    public Survey survey(List<TableMapping> mappings) throws SQLException {
-        return new PostgresSurveyor(sql, slot).survey(mappings);
+    public CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException {
+        return new PostgresInspector(sql, slot).catalog(mappings);
     }
 
     @Override
@@ -38,7 +38,7 @@ final class PostgresLog implements DatabaseLog {
         String terminate = """
                 SELECT active_pid, pg_terminate_backend(active_pid) FROM pg_replication_slots
                 WHERE slot_name = ? AND database = current_database() AND active""";
-        Optional<Sql.Line> former = sql.first(terminate, slot);
+        Optional<Sql.ResultRow> former = sql.first(terminate, slot);
         if (former.isPresent()) {
             LOG.warn(
                     "Took the slot {} from the server process {}. If this repeats, two fleets use one name.",
@@ -54,7 +54,7 @@ final class PostgresLog implements DatabaseLog {
 
     /** The slot follows the stored position, so one that is ahead was made anew or moved by someone else. */
     @Override
-    public boolean reaches(Point point) throws SQLException {
+    public boolean reaches(LogOffset point) throws SQLException {
         String usable = """
                 SELECT 1 FROM pg_replication_slots
                 WHERE slot_name = ? AND database = current_database() AND plugin = 'pgoutput' AND wal_status <> 'lost'
@@ -63,23 +63,23 @@ final class PostgresLog implements DatabaseLog {
     }
 
     @Override
-    public Point startAfresh() throws SQLException {
+    public LogOffset startAtEnd() throws SQLException {
         sql.all(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots"
                         + " WHERE slot_name = ? AND database = current_database()",
                 slot);
         LOG.info("Creating the slot {}. PostgreSQL first waits for the transactions that are writing now.", slot);
         sql.timeout(SLOT_CREATION);
-        Sql.Line created =
+        Sql.ResultRow created =
                 sql.one("SELECT lsn - '0/0' AS lsn FROM pg_create_logical_replication_slot(?, 'pgoutput')", slot);
         sql.timeout(Sql.TIMEOUT);
-        return new Point("", created.number("lsn"));
+        return new LogOffset("", created.number("lsn"));
     }
 
     /** Without a message, a slot whose tables are quiet would keep the WAL of all the others. */
     @Override
-    public Point mark(Point read) throws SQLException {
-        Point end = new Point(
+    public LogOffset mark(LogOffset read) throws SQLException {
+        LogOffset end = new LogOffset(
                 "", sql.one("SELECT pg_current_wal_lsn() - '0/0' AS lsn").number("lsn"));
         if (end.isAfter(read)) {
             sql.all("SELECT pg_logical_emit_message(true, 'seawall', '')");
@@ -88,7 +88,7 @@ final class PostgresLog implements DatabaseLog {
     }
 
     @Override
-    public Point resumePoint(Point mark, Point read) {
+    public LogOffset resumePoint(LogOffset mark, LogOffset read) {
         return read;
     }
 
@@ -122,7 +122,7 @@ final class PostgresLog implements DatabaseLog {
     }
 
     @Override
-    public Map<String, String> connectorSettings(Point start) {
+    public Map<String, String> connectorSettings(LogOffset start) {
         return Map.ofEntries(
                 Map.entry(StartingOffset.SETTING, "{\"lsn\":" + start.offset() + "}"),
                 Map.entry("database.dbname", database),
@@ -138,9 +138,9 @@ final class PostgresLog implements DatabaseLog {
     }
 
     @Override
-    public Optional<Point> pointOf(Map<String, ?> offset) {
+    public Optional<LogOffset> pointOf(Map<String, ?> offset) {
         return offset.get("lsn_commit") instanceof Number lsn
-                ? Optional.of(new Point("", lsn.longValue()))
+                ? Optional.of(new LogOffset("", lsn.longValue()))
                 : Optional.empty();
     }
 }

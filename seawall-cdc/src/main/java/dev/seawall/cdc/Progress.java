@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** What the capturing thread tells of itself. */
+/** The state and counts that the capturing thread publishes. */
 final class Progress {
     final Translator translator = new Translator();
     final LongAdder resets = new LongAdder();

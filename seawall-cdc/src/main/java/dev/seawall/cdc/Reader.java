@@ -47,7 +47,7 @@ final class Reader implements AutoCloseable {
         }
     }
 
-    Reader(String name, List<Survey.Table> tables, Map<String, String> connectorSettings) {
+    Reader(String name, List<CatalogSnapshot.Table> tables, Map<String, String> connectorSettings) {
         Properties settings = settings(name, tables);
         settings.putAll(connectorSettings);
         engine = DebeziumEngine.create(Connect.class)
@@ -123,7 +123,7 @@ final class Reader implements AutoCloseable {
         }
     }
 
-    private static Properties settings(String name, List<Survey.Table> tables) {
+    private static Properties settings(String name, List<CatalogSnapshot.Table> tables) {
         Properties settings = new Properties();
         // Debezium waits for a minute if an engine that is still stopping has MBeans of the same name.
         String run = "seawall_" + name + "_"
@@ -131,7 +131,7 @@ final class Reader implements AutoCloseable {
         settings.put("name", run);
         settings.put("topic.prefix", run);
         settings.put("offset.storage", StartingOffset.class.getName());
-        settings.put("table.include.list", anyOf(tables.stream().map(Survey.Table::id)));
+        settings.put("table.include.list", anyOf(tables.stream().map(CatalogSnapshot.Table::id)));
         settings.put("column.include.list", anyOf(tables.stream().flatMap(Reader::columnsOf)));
         settings.put("skipped.operations", "none");
         settings.put("tombstones.on.delete", "false");
@@ -149,7 +149,7 @@ final class Reader implements AutoCloseable {
     }
 
     /** The empty name matches no column, and keeps the list from being empty, which would match all. */
-    private static Stream<String> columnsOf(Survey.Table table) {
+    private static Stream<String> columnsOf(CatalogSnapshot.Table table) {
         return Stream.concat(Stream.of(""), table.mapping().columns().stream())
                 .map(column -> table.id() + "." + column);
     }

@@ -26,7 +26,7 @@ sealed interface Rule {
 
         @Override
         public void apply(Change change, Collection<Invalidation> found) {
-            for (Cells cells : change.rows()) {
+            for (ColumnValues cells : change.rows()) {
                 cells.readings(columns).forEach(row -> found.addAll(function.apply(row)));
             }
         }

@@ -25,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads the log from the stored position, for as long as nothing goes wrong. Three orders keep it from losing a change:
+ * Reads the log from the stored position, for as long as nothing goes wrong. Three rules of order keep it from losing a change:
  *
  * <ul>
  *   <li>A commit is visible before its last invalidation, so that no load in between stays.
@@ -41,38 +41,38 @@ final class Session {
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(30);
 
     private static final long RETRY_MILLIS = 100;
-    // Surveys of many tables get a twentieth of the time, but come at least at every fifth interval.
+    // Reading the catalogue may take a twentieth of the time, but happens at least at every fifth interval.
     private static final int SURVEY_REST = 20;
     private static final int LONGEST_REST = 5;
 
-    private final Plan plan;
+    private final CaptureSettings plan;
     private final DatabaseLog log;
     private final Progress progress;
     private final BooleanSupplier wanted;
     private final AtomicValue<Position> stored;
 
-    private Survey survey;
-    private Point resumeAt = new Point("", 0);
+    private CatalogSnapshot catalog;
+    private LogOffset resumeAt = new LogOffset("", 0);
     /** The fingerprints of the tables whose caches need no clear. */
     private Set<String> covered = Set.of();
 
     private @Nullable Condition clearAgainWhen;
-    private Point read = resumeAt;
+    private LogOffset read = resumeAt;
     private @Nullable ChangeEvent<SourceRecord, SourceRecord> readUpTo;
     private @Nullable Mark mark;
     private boolean heard;
     private long heardAt = System.nanoTime();
     private long nextSurvey = heardAt;
 
-    private record Mark(Point point, long madeAt) {}
+    private record Mark(LogOffset point, long madeAt) {}
 
-    Session(Plan plan, DatabaseLog log, Progress progress, BooleanSupplier wanted) throws SQLException {
+    Session(CaptureSettings plan, DatabaseLog log, Progress progress, BooleanSupplier wanted) throws SQLException {
         this.plan = plan;
         this.log = log;
         this.progress = progress;
         this.wanted = wanted;
         stored = plan.position();
-        survey = log.survey(plan.mappings());
+        catalog = log.catalog(plan.mappings());
     }
 
     /** Returns when it is no longer wanted, or when another session has to follow. */
@@ -81,7 +81,7 @@ final class Session {
         log.claim();
         findStart();
         clearUncovered();
-        try (Reader reader = new Reader(plan.name(), survey.tables(), connectorSettings())) {
+        try (Reader reader = new Reader(plan.name(), catalog.tables(), connectorSettings())) {
             heardAt = System.nanoTime();
             boolean goesOn = true;
             while (goesOn && wanted.getAsBoolean()) {
@@ -95,11 +95,11 @@ final class Session {
         String lost;
         if (position == null) {
             lost = "Redis has no position";
-        } else if (!position.origin().equals(survey.origin())) {
+        } else if (!position.origin().equals(catalog.origin())) {
             lost = "The position belongs to another server or publication";
         } else if (!log.reaches(position.point())) {
             lost = "The database no longer has the log after the position";
-        } else if (!log.describesRows() && !position.fingerprints().equals(survey.fingerprints())) {
+        } else if (!log.describesRows() && !position.fingerprints().equals(catalog.fingerprints())) {
             lost = "A table's definition or mapping has changed";
         } else {
             resumeAt = position.point();
@@ -108,7 +108,7 @@ final class Session {
             return;
         }
         LOG.warn("{}, so change capture '{}' starts at the log's end.", lost, plan);
-        resumeAt = log.startAfresh();
+        resumeAt = log.startAtEnd();
         read = resumeAt;
     }
 
@@ -130,9 +130,9 @@ final class Session {
 
     /** A transaction that is still open may have changes that will not be read, so its end calls for a second clear. */
     private void clearUncovered() throws SQLException, InterruptedException {
-        covered = survey.fingerprints().stream().filter(covered::contains).collect(Collectors.toSet());
-        List<String> caches = survey.tables().stream()
-                .filter(table -> !covered.contains(survey.fingerprint(table)))
+        covered = catalog.fingerprints().stream().filter(covered::contains).collect(Collectors.toSet());
+        List<String> caches = catalog.tables().stream()
+                .filter(table -> !covered.contains(catalog.fingerprint(table)))
                 .flatMap(table -> table.mapping().caches().stream())
                 .distinct()
                 .toList();
@@ -143,7 +143,7 @@ final class Session {
             LOG.info("Change capture '{}' has cleared {}, which may hold changes that it cannot read.", plan, caches);
             clearAgainWhen = last ? null : settled;
             if (last) {
-                covered = survey.fingerprints();
+                covered = catalog.fingerprints();
                 progress.resets.increment();
             }
         }
@@ -155,7 +155,7 @@ final class Session {
         if (events.isEmpty()) {
             return true;
         }
-        Batch batch = new Batch(events, survey, progress.translator);
+        Batch batch = new Batch(events, catalog, progress.translator);
         if (batch.altersTable()) {
             LOG.info("A table of change capture '{}' was altered.", plan);
             stored.delete();
@@ -199,13 +199,13 @@ final class Session {
     }
 
     private boolean resurvey() throws SQLException, InterruptedException {
-        Survey former = survey;
-        survey = log.survey(plan.mappings());
-        if (!survey.origin().equals(former.origin())) {
+        CatalogSnapshot former = catalog;
+        catalog = log.catalog(plan.mappings());
+        if (!catalog.origin().equals(former.origin())) {
             return false;
         }
-        if (!survey.fingerprints().equals(former.fingerprints())) {
-            if (!log.describesRows() || !idsOf(survey).equals(idsOf(former))) {
+        if (!catalog.fingerprints().equals(former.fingerprints())) {
+            if (!log.describesRows() || !idsOf(catalog).equals(idsOf(former))) {
                 return false;
             }
             reportProblems();
@@ -229,7 +229,7 @@ final class Session {
         if (progress.state != State.CAPTURING && !log.reaches(resumeAt)) {
             return false;
         }
-        Point next = log.resumePoint(passed.point(), read);
+        LogOffset next = log.resumePoint(passed.point(), read);
         if (next.isAfter(resumeAt)) {
             resumeAt = next;
             progress.advances.increment();
@@ -241,7 +241,7 @@ final class Session {
         mark = null;
         progress.caughtUpAt = passed.madeAt();
         if (progress.state != State.CAPTURING) {
-            progress.problem = survey.problems().isEmpty() ? null : Problem.report(survey.problems());
+            progress.problem = catalog.problems().isEmpty() ? null : Problem.report(catalog.problems());
             progress.state = State.CAPTURING;
             LOG.info("This node now runs change capture '{}'.", plan);
         }
@@ -249,13 +249,13 @@ final class Session {
     }
 
     private void store() {
-        stored.set(new Position(survey.origin(), resumeAt, covered));
+        stored.set(new Position(catalog.origin(), resumeAt, covered));
     }
 
     /** A running fleet goes on with what it can still read. */
     private void reportProblems() {
-        if (!survey.problems().isEmpty()) {
-            progress.problem = Problem.report(survey.problems());
+        if (!catalog.problems().isEmpty()) {
+            progress.problem = Problem.report(catalog.problems());
             LOG.error("Change capture '{}' may miss changes. {}", plan, progress.problem);
         } else if (progress.state == State.CAPTURING) {
             progress.problem = null;
@@ -289,7 +289,7 @@ final class Session {
         }
     }
 
-    private static List<String> idsOf(Survey survey) {
-        return survey.tables().stream().map(Survey.Table::id).toList();
+    private static List<String> idsOf(CatalogSnapshot catalog) {
+        return catalog.tables().stream().map(CatalogSnapshot.Table::id).toList();
     }
 }

@@ -34,7 +34,7 @@ final class Sql implements AutoCloseable {
     }
 
     /** One row of an answer, by lower-case label. NULL reads as empty. */
-    record Line(Map<String, String> cells) {
+    record ResultRow(Map<String, String> cells) {
         String text(String label) {
             return cells.getOrDefault(label, "");
         }
@@ -52,7 +52,7 @@ final class Sql implements AutoCloseable {
         connection.setNetworkTimeout(Runnable::run, Math.toIntExact(timeout.toMillis()));
     }
 
-    List<Line> all(String query, @Nullable String... parameters) throws SQLException {
+    List<ResultRow> all(String query, @Nullable String... parameters) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(query)) {
             for (int i = 0; i < parameters.length; i++) {
                 statement.setString(i + 1, parameters[i]);
@@ -61,11 +61,11 @@ final class Sql implements AutoCloseable {
         }
     }
 
-    Optional<Line> first(String query, @Nullable String... parameters) throws SQLException {
+    Optional<ResultRow> first(String query, @Nullable String... parameters) throws SQLException {
         return all(query, parameters).stream().findFirst();
     }
 
-    Line one(String query, @Nullable String... parameters) throws SQLException {
+    ResultRow one(String query, @Nullable String... parameters) throws SQLException {
         return first(query, parameters).orElseThrow(() -> new SQLException("No answer to: " + query));
     }
 
@@ -79,15 +79,15 @@ final class Sql implements AutoCloseable {
         connection.close();
     }
 
-    private static List<Line> lines(ResultSet rows) throws SQLException {
+    private static List<ResultRow> lines(ResultSet rows) throws SQLException {
         ResultSetMetaData columns = rows.getMetaData();
-        List<Line> lines = new ArrayList<>();
+        List<ResultRow> lines = new ArrayList<>();
         while (rows.next()) {
             Map<String, String> cells = new LinkedHashMap<>();
             for (int i = 1; i <= columns.getColumnCount(); i++) {
                 cells.put(columns.getColumnLabel(i).toLowerCase(Locale.ROOT), Objects.toString(rows.getString(i), ""));
             }
-            lines.add(new Line(cells));
+            lines.add(new ResultRow(cells));
         }
         return lines;
     }

@@ -50,7 +50,7 @@ final class Translator {
                     "A row of {} could not be mapped, so the cache '{}' is cleared. This is logged once a minute.",
                     mapping,
                     rule.cache(),
-                    failure instanceof Cells.Unreadable ? failure : withoutMessage(failure));
+                    failure instanceof ColumnValues.Unreadable ? failure : withoutMessage(failure));
         }
     }
 

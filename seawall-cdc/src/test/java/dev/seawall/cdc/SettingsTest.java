@@ -91,7 +91,7 @@ class SettingsTest {
 
     @Test
     void aNumberThatDoesNotFitOrAColumnThatIsNotNamedIsNotRead() {
-        Cells cells = new Cells();
+        ColumnValues cells = new ColumnValues();
         cells.put("id", 1L << 40, null, "postgresql");
         cells.put("other", 1, null, "postgresql");
         cells.put("large", "__debezium_unavailable_value", null, "postgresql");
@@ -105,7 +105,7 @@ class SettingsTest {
 
     @Test
     void paddingIsNoPartOfANumberAndBytesThatAreNoTextAreNotReadAsText() {
-        Cells cells = new Cells();
+        ColumnValues cells = new ColumnValues();
         cells.put("code", "42   ", null, "postgresql");
         cells.put("packed", new byte[] {0x3f, (byte) 0xe0, 0x4f}, null, "postgresql");
         Row row = cells.readings(List.of("code", "packed")).get(0);

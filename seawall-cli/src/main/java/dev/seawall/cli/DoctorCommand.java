@@ -1,7 +1,7 @@
 package dev.seawall.cli;
 
-import dev.seawall.cli.doctor.Examination;
-import dev.seawall.cli.doctor.Needs;
+import dev.seawall.cli.doctor.Doctor;
+import dev.seawall.cli.doctor.Features;
 import dev.seawall.cli.output.Report;
 import dev.seawall.internal.admin.Admin;
 import dev.seawall.internal.redis.Deployment;
@@ -23,7 +23,7 @@ final class DoctorCommand extends Subcommand {
     Report run(Environment environment) {
         Admin admin = target.admin(environment);
         try (Deployment deployment = admin.findServers()) {
-            return new Examination(deployment, new Needs(locks, atomics), admin.keyPrefix(), target.logsIn(environment))
+            return new Doctor(deployment, new Features(locks, atomics), admin.keyPrefix(), target.logsIn(environment))
                     .run(strict);
         }
     }

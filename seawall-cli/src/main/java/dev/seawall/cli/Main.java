@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.seawall.SeawallException;
 import dev.seawall.cli.output.CommandException;
 import dev.seawall.cli.output.Exit;
-import dev.seawall.cli.output.Page;
+import dev.seawall.cli.output.Printer;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Objects;
@@ -124,8 +124,8 @@ public final class Main {
             boolean hungUp = message.contains("Connection reset");
             return fail(Exit.NO_REDIS, message + (hungUp ? ". A server that expects TLS does this to redis://." : ""));
         }
-        Page page = new Page(environment.err());
-        Stream.of(failure.getStackTrace()).forEach(frame -> page.line("  at " + frame));
+        Printer out = new Printer(environment.err());
+        Stream.of(failure.getStackTrace()).forEach(frame -> out.line("  at " + frame));
         return fail(Exit.BUG, "This is a bug: " + failure);
     }
 
@@ -134,9 +134,9 @@ public final class Main {
                 .flatMap(argument -> LOGIN.matcher(argument).results())
                 .map(MatchResult::group)
                 .reduce(message, (text, login) -> text.replace(login, "://***@"));
-        new Page(environment.err()).line("seawall: " + safe);
+        new Printer(environment.err()).line("seawall: " + safe);
         if (arguments.contains("--json")) {
-            new Page(environment.out()).json(new Failure(safe, exitCode));
+            new Printer(environment.out()).json(new Failure(safe, exitCode));
         }
         return exitCode;
     }

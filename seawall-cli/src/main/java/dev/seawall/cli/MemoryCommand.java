@@ -1,6 +1,6 @@
 package dev.seawall.cli;
 
-import dev.seawall.cli.memory.Sample;
+import dev.seawall.cli.memory.KeyspaceSampler;
 import dev.seawall.cli.output.CommandException;
 import dev.seawall.cli.output.Report;
 import dev.seawall.internal.admin.Admin;
@@ -31,7 +31,7 @@ final class MemoryCommand extends Subcommand {
             List<Server> primaries = deployment.primaries().stream()
                     .map(Deployment.Member::orThrow)
                     .toList();
-            return new Sample(target.namespace(environment), admin.keyPrefix(), rate)
+            return new KeyspaceSampler(target.namespace(environment), admin.keyPrefix(), rate)
                     .take(primaries, all ? Long.MAX_VALUE : sample);
         }
     }

@@ -1,6 +1,6 @@
 package dev.seawall.cli;
 
-import dev.seawall.cli.output.Page;
+import dev.seawall.cli.output.Printer;
 import dev.seawall.cli.output.Report;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
@@ -24,11 +24,11 @@ abstract class Subcommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Report report = run(main.environment());
-        Page page = new Page(main.environment().out());
+        Printer out = new Printer(main.environment().out());
         if (json) {
-            page.json(report);
+            out.json(report);
         } else {
-            report.print(page);
+            report.print(out);
         }
         return report.exitCode();
     }

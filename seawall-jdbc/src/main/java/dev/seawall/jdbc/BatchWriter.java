@@ -43,7 +43,7 @@ final class BatchWriter {
             return failedFuture(new SeawallException(
                     "More than " + MAX_WAITING_INSERTS + " writes are waiting for the outbox's database."));
         }
-        if (!inserting.hurry()) {
+        if (!inserting.runSoon()) {
             insert.stored().completeExceptionally(new IllegalStateException("Its node is closed."));
         }
         return insert.stored().orTimeout(DEADLINE_SECONDS, SECONDS).exceptionally(failure -> {
@@ -67,7 +67,7 @@ final class BatchWriter {
 
     void stop() {
         inserting.stop();
-        deleting.hurry();
+        deleting.runSoon();
         deleting.stop();
     }
 

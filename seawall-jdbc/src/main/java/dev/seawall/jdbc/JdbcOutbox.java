@@ -48,15 +48,15 @@ public final class JdbcOutbox implements Outbox {
     private final String tableName;
     private final boolean createSchema;
 
-    /** Half the interval: a writer has one to delete its rows, and relays look once in each. */
-    private final Duration beat;
+    /** Half the interval. A writer has one tick to delete its rows, and relays poll once per tick. */
+    private final Duration tick;
 
     private final AtomicReference<@Nullable Parts> parts = new AtomicReference<>();
 
     /** Each of them calls {@link #close} as it fails to start, which must not stop the owner's outbox. */
     private final AtomicInteger refusedNodes = new AtomicInteger();
 
-    private record Parts(OutboxTable table, BatchWriter writer, Announcements announcements, Relay relay) {}
+    private record Parts(OutboxTable table, BatchWriter writer, WriteAheadRows writeAhead, Relay relay) {}
 
     private JdbcOutbox(Builder builder) {
         dataSource = builder.dataSource;
@@ -64,7 +64,7 @@ public final class JdbcOutbox implements Outbox {
         transactions = builder.transactions;
         tableName = builder.table;
         createSchema = builder.createSchema;
-        beat = builder.interval.dividedBy(2);
+        tick = builder.interval.dividedBy(2);
     }
 
     /** Begins an outbox that joins these transactions, which the node must be given too. */
@@ -96,13 +96,13 @@ public final class JdbcOutbox implements Outbox {
         OutboxTable table = OutboxTable.open(dataSource, tableName, namespace, createSchema);
         BatchWriter writer = new BatchWriter(table);
         Parts own =
-                new Parts(table, writer, new Announcements(table, writer, this::store, beat), new Relay(table, node));
+                new Parts(table, writer, new WriteAheadRows(table, writer, this::store, tick), new Relay(table, node));
         if (!parts.compareAndSet(null, own)) {
             throw refuseAnotherNode();
         }
-        writer.start(Collections.min(List.of(LONGEST_BETWEEN_DELETES, beat.dividedBy(4))));
-        own.announcements().start();
-        own.relay().start(beat);
+        writer.start(Collections.min(List.of(LONGEST_BETWEEN_DELETES, tick.dividedBy(4))));
+        own.writeAhead().start();
+        own.relay().start(tick);
     }
 
     private IllegalStateException refuseAnotherNode() {
@@ -118,10 +118,11 @@ public final class JdbcOutbox implements Outbox {
             if (connection == null || connection.getAutoCommit() || connection.isReadOnly()) {
                 return await(announce(invalidations));
             }
-            List<NewRow> rows = own.table().rowsFor(invalidations, beat);
+            List<NewRow> rows = own.table().rowsFor(invalidations, tick);
             own.table().insert(connection, rows);
             return (committed, confirmed) -> {
-                // A transaction whose outcome is unknown may yet commit, after the invalidation. Its rows then tell.
+                // A transaction whose outcome is unknown may yet commit, after the invalidation. A relay then delivers
+                // its rows.
                 if (committed && confirmed) {
                     own.writer().discard(rows);
                 }
@@ -138,15 +139,15 @@ public final class JdbcOutbox implements Outbox {
 
     @Override
     public CompletableFuture<Receipt> announce(List<Invalidation> invalidations) {
-        return parts().announcements().announce(invalidations, patience());
+        return parts().writeAhead().announce(invalidations, storeWait());
     }
 
     @Override
     public Receipt keep(List<Invalidation> invalidations) {
-        Patience patience = patience();
+        StoreWait storeWait = storeWait();
         return (committed, confirmed) -> confirmed || invalidations.isEmpty()
                 ? completedFuture(null)
-                : patience.with(store(parts().table().rowsFor(Bulk.shorten(invalidations), beat)));
+                : storeWait.with(store(parts().table().rowsFor(LargeWrites.shorten(invalidations), tick)));
     }
 
     @Override
@@ -164,7 +165,7 @@ public final class JdbcOutbox implements Outbox {
         Parts own = parts.get();
         if (own != null && refusedNodes.getAndUpdate(left -> Math.max(0, left - 1)) == 0) {
             own.relay().stop();
-            own.announcements().stop();
+            own.writeAhead().stop();
             own.writer().stop();
         }
     }
@@ -184,8 +185,8 @@ public final class JdbcOutbox implements Outbox {
         }
     }
 
-    private Patience patience() {
-        return held.get() == null ? Patience.FULL : Patience.BRIEF;
+    private StoreWait storeWait() {
+        return held.get() == null ? StoreWait.FULL : StoreWait.BRIEF;
     }
 
     private OutboxTable.Backlog lastBacklog() {

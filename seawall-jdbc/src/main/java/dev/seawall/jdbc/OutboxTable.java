@@ -34,13 +34,13 @@ final class OutboxTable {
     private final String namespace;
     private final String due;
 
-    /** Counts from a random point, so that nodes do not meet and an insert needs no reply. */
+    /** Counts from a random point, so that the ids of nodes do not collide and an insert needs no reply. */
     private final AtomicLong ids = new AtomicLong(new SecureRandom().nextLong() >>> 2);
 
     /** A row to store, which relays leave alone for a while. */
     record NewRow(long id, Invalidation invalidation, Duration dueIn) {}
 
-    /** A row that was read. Its invalidation is null if it is none that Seawall can have written. */
+    /** A row that was read. Its invalidation is null if Seawall cannot have written it. */
     record Row(long id, @Nullable Invalidation invalidation) {}
 
     record Backlog(long rows, Duration age) {
@@ -59,7 +59,7 @@ final class OutboxTable {
     static OutboxTable open(DataSource dataSource, String name, String namespace, boolean create) {
         OwnConnections connections = new OwnConnections(dataSource);
         try {
-            return connections.alone(connection -> {
+            return connections.autoCommitted(connection -> {
                 OutboxTable table = new OutboxTable(connections, Dialect.of(connection), name, namespace);
                 table.ensureExists(connection, create);
                 table.ensureWritable(connection);
@@ -130,7 +130,7 @@ final class OutboxTable {
     }
 
     void insert(List<NewRow> rows) throws SQLException {
-        connections.alone(connection -> insert(connection, rows, true));
+        connections.autoCommitted(connection -> insert(connection, rows, true));
     }
 
     private int insert(Connection connection, List<NewRow> rows, boolean own) throws SQLException {

@@ -9,7 +9,7 @@ import javax.sql.DataSource;
 @SuppressWarnings("try") // The resources only undo settings.
 final class OwnConnections {
     /** Longer than a statement's deadline, which needs a server that still answers. */
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(15);
+    private static final Duration NETWORK_TIMEOUT = Duration.ofSeconds(15);
 
     private final DataSource pool;
     private final int silenceMillis;
@@ -26,7 +26,7 @@ final class OwnConnections {
     }
 
     OwnConnections(DataSource pool) {
-        this(pool, LONGEST_SILENCE);
+        this(pool, NETWORK_TIMEOUT);
     }
 
     OwnConnections(DataSource pool, Duration longestSilence) {
@@ -35,9 +35,9 @@ final class OwnConnections {
     }
 
     /** Runs statements, each in a transaction of its own. */
-    <T> T alone(Sql<T> statements) throws SQLException {
+    <T> T autoCommitted(Sql<T> statements) throws SQLException {
         try (Connection connection = pool.getConnection();
-                Undo deadline = limitSilence(connection);
+                Undo deadline = setNetworkTimeout(connection);
                 Undo commits = autoCommit(connection)) {
             return statements.run(connection);
         }
@@ -48,7 +48,7 @@ final class OwnConnections {
      * a serializable reader makes PostgreSQL fail the transactions that insert rows.
      */
     <T> T readCommitted(Sql<T> statement) throws SQLException {
-        return alone(connection -> {
+        return autoCommitted(connection -> {
             int level = connection.getTransactionIsolation();
             if (level != Connection.TRANSACTION_READ_UNCOMMITTED && level != Connection.TRANSACTION_SERIALIZABLE) {
                 return statement.run(connection);
@@ -61,7 +61,7 @@ final class OwnConnections {
     }
 
     /** One thread stores all of a node's rows, so a connection that a failover left open must not hold it for good. */
-    private Undo limitSilence(Connection connection) throws SQLException {
+    private Undo setNetworkTimeout(Connection connection) throws SQLException {
         int before = connection.getNetworkTimeout();
         if (before > 0 && before <= silenceMillis) {
             return Undo.NOTHING;

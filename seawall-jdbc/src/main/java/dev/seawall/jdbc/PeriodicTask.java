@@ -40,7 +40,7 @@ final class PeriodicTask {
     }
 
     /** Asks for a run that begins after this call. Returns false if the task has stopped. */
-    boolean hurry() {
+    boolean runSoon() {
         try {
             if (!hurried.getAndSet(true)) {
                 thread.execute(() -> {

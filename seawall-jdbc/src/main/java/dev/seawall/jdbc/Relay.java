@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 final class Relay {
     private static final Logger log = LoggerFactory.getLogger(Relay.class);
 
-    /** Counting a long backlog is slow, and so is reading far into it. Each gets about one part in so many of the time. */
+    /** Counting a long backlog is slow, and so is reading far into it. Each may take about 1 / this of the time. */
     private static final int SLOW_WORK_SHARE = 20;
 
     private static final Duration LONGEST_REST = Duration.ofSeconds(5);

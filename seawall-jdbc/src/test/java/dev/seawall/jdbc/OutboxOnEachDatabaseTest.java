@@ -236,13 +236,14 @@ class OutboxOnEachDatabaseTest {
             FaultProxy link = FaultProxy.to(port);
             HikariDataSource proxied = own(Shop.pool(url.replace(":" + port + "/", ":" + link.port() + "/"), 1));
             own(link);
-            Connection driver = new OwnConnections(proxied).alone(connection -> connection.unwrap(Connection.class));
+            Connection driver =
+                    new OwnConnections(proxied).autoCommitted(connection -> connection.unwrap(Connection.class));
             assertThat(driver.getNetworkTimeout()).as("afterwards").isZero();
 
             assertTimeoutPreemptively(
                     Duration.ofSeconds(10),
-                    () -> assertThatThrownBy(
-                                    () -> new OwnConnections(proxied, Duration.ofMillis(200)).alone(connection -> {
+                    () -> assertThatThrownBy(() -> new OwnConnections(proxied, Duration.ofMillis(200))
+                                    .autoCommitted(connection -> {
                                         link.blackholeExisting();
                                         return Shop.query(connection, "SELECT 1");
                                     }))

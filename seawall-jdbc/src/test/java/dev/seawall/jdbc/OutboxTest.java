@@ -108,7 +108,7 @@ class OutboxTest extends OutboxFixture {
 
         try (WriteScope write = writer.seawall.beginWrite()) {
             write.add(others, 7L);
-            write.addAll(products, ids(Bulk.MOST_KEYS)).add(products, -1L);
+            write.addAll(products, ids(LargeWrites.MAX_KEYS)).add(products, -1L);
             await().until(() -> kinds("products").contains("CACHE"));
         }
 
@@ -122,20 +122,20 @@ class OutboxTest extends OutboxFixture {
         BatchWriter writer = new BatchWriter(table);
         own((AutoCloseable) writer::stop);
         writer.start(ofMillis(10));
-        Announcements announcements = new Announcements(table, writer, writer::insert, ofMillis(100));
-        own((AutoCloseable) announcements::stop);
-        List<Invalidation> half = nCopies(Bulk.MOST_KEYS / 2 + 1, Invalidation.ofKey("products", "1"));
-        Outbox.Receipt first = announcements.announce(half, Patience.FULL).join();
-        Outbox.Receipt second = announcements.announce(half, Patience.FULL).join();
-        announcements.start();
+        WriteAheadRows writeAhead = new WriteAheadRows(table, writer, writer::insert, ofMillis(100));
+        own((AutoCloseable) writeAhead::stop);
+        List<Invalidation> half = nCopies(LargeWrites.MAX_KEYS / 2 + 1, Invalidation.ofKey("products", "1"));
+        Outbox.Receipt first = writeAhead.announce(half, StoreWait.FULL).join();
+        Outbox.Receipt second = writeAhead.announce(half, StoreWait.FULL).join();
+        writeAhead.start();
         await().until(() -> kinds("products").equals(List.of("CACHE")));
-        announcements.stop();
+        writeAhead.stop();
         await().until(() -> kinds("products").equals(List.of("CACHE")));
 
         first.settle(true, true).join();
         // The cleaner takes rows in order.
-        announcements
-                .announce(List.of(Invalidation.ofTag("fence")), Patience.FULL)
+        writeAhead
+                .announce(List.of(Invalidation.ofTag("fence")), StoreWait.FULL)
                 .join()
                 .settle(true, true)
                 .join();
@@ -150,9 +150,9 @@ class OutboxTest extends OutboxFixture {
     void tooManyKeysAtOnceOutsideATransactionAreStoredAsAClear() {
         Shop writer = shop(deadLink().uri(), outbox -> outbox.interval(Shop.NEVER));
 
-        writer.cache("after").build().invalidateAll(ids(Bulk.MOST_KEYS + 1));
+        writer.cache("after").build().invalidateAll(ids(LargeWrites.MAX_KEYS + 1));
         try (WriteScope write = writer.seawall.beginWrite()) {
-            write.addAll(writer.cache("ahead").build(), ids(Bulk.MOST_KEYS + 1));
+            write.addAll(writer.cache("ahead").build(), ids(LargeWrites.MAX_KEYS + 1));
         }
 
         assertThat(kinds("after")).containsExactly("CACHE");
@@ -165,9 +165,9 @@ class OutboxTest extends OutboxFixture {
         BatchWriter writer = new BatchWriter(table);
         own((AutoCloseable) writer::stop);
         // Never started, so it renews nothing, like a node that is paused.
-        Announcements announcements = new Announcements(table, writer, writer::insert, ofMillis(10));
-        Outbox.Receipt receipt = announcements
-                .announce(List.of(Invalidation.ofKey("products", "1")), Patience.FULL)
+        WriteAheadRows writeAhead = new WriteAheadRows(table, writer, writer::insert, ofMillis(10));
+        Outbox.Receipt receipt = writeAhead
+                .announce(List.of(Invalidation.ofKey("products", "1")), StoreWait.FULL)
                 .join();
         try (Shop relay = shop()) {
             await().until(() -> rows().isEmpty() && relay.seawall.stats().outboxBacklog() == 0);

@@ -9,7 +9,7 @@ import dev.seawall.chaos.history.Event.Episode;
 import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.Read;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -59,7 +59,7 @@ final class Audits {
 
     private Stream<Load> explaining(Audited verdict) {
         return loads.stream()
-                .filter(load -> load.node() == verdict.node() && Shelf.of(load.key()) == verdict.shelf())
+                .filter(load -> load.node() == verdict.node() && TestCache.of(load.key()) == verdict.testCache())
                 .filter(load ->
                         load.end() + SHORTEST_TRIAL <= verdict.end() && load.end() + LONGEST_TRIAL > verdict.start())
                 .filter(load -> load.version() > 0

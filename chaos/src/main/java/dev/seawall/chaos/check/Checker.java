@@ -15,7 +15,7 @@ import dev.seawall.chaos.history.Event.Version;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.Read;
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,7 +37,7 @@ public final class Checker {
     private final Relays relays;
     private final Map<Long, Write> writes;
     private final Values values;
-    private final List<Switchover> switchovers;
+    private final List<FailoverWindow> failoverWindows;
     private final Staleness staleness;
     private final Filters filters;
 
@@ -47,10 +47,10 @@ public final class Checker {
         relays = new Relays(history, timeline);
         writes = Write.allIn(history);
         values = new Values(history, writes);
-        switchovers = history.all(Failover.class)
-                .map(failover -> new Switchover(failover, timeline, episodeAt(failover.start())))
+        failoverWindows = history.all(Failover.class)
+                .map(failover -> new FailoverWindow(failover, timeline, episodeAt(failover.start())))
                 .toList();
-        staleness = new Staleness(history, writes, timeline, relays, switchovers, findings);
+        staleness = new Staleness(history, writes, timeline, relays, failoverWindows, findings);
         filters = new Filters(history, timeline, values, staleness);
     }
 
@@ -68,7 +68,7 @@ public final class Checker {
         checkGate();
         Spans dataLosses = new Spans();
         history.all(DataLost.class).forEach(loss -> dataLosses.add(loss.start(), loss.end()));
-        new Exclusion(dataLosses, findings).check(history);
+        new MutualExclusion(dataLosses, findings).check(history);
         new ExactlyOnce(history, timeline, dataLosses, findings).check();
         history.all(ReadBack.class)
                 .filter(readBack -> !readBack.sawOwnChange())
@@ -78,14 +78,14 @@ public final class Checker {
         history.all(Episode.class)
                 .filter(episode -> !episode.recovered())
                 .forEach(episode -> findings.violated(Rule.SOUNDNESS, episode, "A node did not recover"));
-        return new Report(history, findings, hitRate, switchovers);
+        return new Report(history, findings, hitRate, failoverWindows);
     }
 
     private void checkRead(Read read) {
         Value value = values.returnedBy(read);
         boolean hit = value != null && value.load.end() < read.start();
         hitRate.count(hit);
-        switchovers.forEach(switchover -> switchover.noteRead(read, hit));
+        failoverWindows.forEach(failoverWindow -> failoverWindow.noteRead(read, hit));
         findings.checked(Rule.SOUNDNESS);
         if (value == null) {
             findings.violated(Rule.SOUNDNESS, read.load(), () -> read + " returned what no load of its key made");
@@ -118,7 +118,7 @@ public final class Checker {
                 ? value.firstServed
                 : Math.max(value.firstServed, Math.min(transaction.end(), timeline.deathOf(transaction.node())));
         findings.checked(Rule.TTL);
-        if (read.start() > timeline.calmFrom(sentBy) + Shelf.of(read.key()).ttl() + CLOCK_TOLERANCE) {
+        if (read.start() > timeline.calmFrom(sentBy) + TestCache.of(read.key()).ttl() + CLOCK_TOLERANCE) {
             findings.violated(Rule.TTL, value, () -> read + " returned the expired " + value.load);
         }
     }
@@ -129,7 +129,7 @@ public final class Checker {
             Write write = requireNonNull(writes.get(version.write()));
             if (write.endedAs(Outcome.REFUSED)) {
                 findings.violated(Rule.STRONG, write.begun(), "A refused write was committed");
-            } else if (Shelf.of(version.key()).isStrong()
+            } else if (TestCache.of(version.key()).isStrong()
                     && write.begun().style().marks()
                     && write.committed() != null
                     && timeline.wasCutThroughout(
@@ -149,7 +149,7 @@ public final class Checker {
                 running.removeIf(end -> end <= load.start());
                 running.add(load.end());
                 findings.checked(Rule.GATE);
-                if (running.size() > Shelf.LOAD_CAP) {
+                if (running.size() > TestCache.LOAD_CAP) {
                     findings.violated(Rule.GATE, load, running.size() + " loads ran at once");
                 }
             }

@@ -10,7 +10,7 @@ import dev.seawall.chaos.history.Event.Rejected;
 import dev.seawall.chaos.history.Event.Shed;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.Read;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -41,9 +41,9 @@ final class Filters {
     }
 
     void note(Read read) {
-        if (read.load() != Read.NO_ROW && Shelf.of(read.key()).isFiltered()) {
+        if (read.load() != Read.NO_ROW && TestCache.of(read.key()).isFiltered()) {
             unexplained.removeIf(found -> found.node() == read.node()
-                    && found.shelf() == Shelf.of(read.key())
+                    && found.testCache() == TestCache.of(read.key())
                     && read.start() <= found.end()
                     && read.end() >= found.start()
                     && mayHaveBeenRejected(read));
@@ -53,12 +53,13 @@ final class Filters {
     /** Call it once all reads are noted. */
     void check(Findings findings) {
         unexplained.forEach(found -> findings.violated(Rule.NO_HIDDEN_ROW, found, "A sample found an announced row"));
-        history.all(Rejected.class).collect(groupingBy(Rejected::shelf)).forEach((shelf, tallies) -> {
+        history.all(Rejected.class).collect(groupingBy(Rejected::testCache)).forEach((testCache, tallies) -> {
             LongSummaryStatistics times =
                     tallies.stream().mapToLong(Rejected::at).summaryStatistics();
             if (times.getMax() - times.getMin() >= TIME_TO_BUILD
                     && tallies.stream().allMatch(tally -> tally.reads() == 0)) {
-                findings.violated(Rule.SOUNDNESS, shelf, () -> "The key filter of " + shelf + " never rejected a read");
+                findings.violated(
+                        Rule.SOUNDNESS, testCache, () -> "The key filter of " + testCache + " never rejected a read");
             }
         });
     }

@@ -5,7 +5,7 @@ import static java.util.Comparator.comparingLong;
 import dev.seawall.chaos.check.Values.Value;
 import dev.seawall.chaos.history.Event;
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,7 +30,9 @@ final class OneLoad {
                 writesOf(key)
                         .add(
                                 write.start(),
-                                write.isWholesale() ? end + Shelf.of(key).window() : end);
+                                write.replacesGeneration()
+                                        ? end + TestCache.of(key).window()
+                                        : end);
             }
         }
     }
@@ -59,7 +61,7 @@ final class OneLoad {
         long start = Math.min(first.firstAsked, second.firstAsked);
         long end = second.load.start();
         int key = first.load.key();
-        return end - first.load.end() < Shelf.of(key).ttl() - EARLY_EXPIRY
+        return end - first.load.end() < TestCache.of(key).ttl() - EARLY_EXPIRY
                 && timeline.isCalm(start, end)
                 && !writesOf(key).overlaps(start, end);
     }

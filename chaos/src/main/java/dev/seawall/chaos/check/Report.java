@@ -19,7 +19,7 @@ import dev.seawall.chaos.history.Event.Shed;
 import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.Collections;
 import java.util.Formatter;
 import java.util.List;
@@ -31,7 +31,7 @@ import java.util.TreeMap;
 public final class Report {
     private final Findings findings;
     private final HitRate hitRate;
-    private final List<Switchover> switchovers;
+    private final List<FailoverWindow> failoverWindows;
     private final List<Episode> episodes;
     private final long writes;
     private final long shed;
@@ -39,15 +39,15 @@ public final class Report {
     private final List<Long> changes;
     private final Map<Outcome, Long> outcomes;
     private final Map<Style, Long> styles;
-    private final Map<Shelf, Long> rejections;
+    private final Map<TestCache, Long> rejections;
     private final long rebuilds;
     private final long hiddenRows;
     private final long mismatches;
 
-    Report(History history, Findings findings, HitRate hitRate, List<Switchover> switchovers) {
+    Report(History history, Findings findings, HitRate hitRate, List<FailoverWindow> failoverWindows) {
         this.findings = findings;
         this.hitRate = hitRate;
-        this.switchovers = switchovers;
+        this.failoverWindows = failoverWindows;
         episodes = history.all(Episode.class).toList();
         writes = history.all(Begun.class).count();
         shed = history.all(Shed.class).count();
@@ -55,7 +55,7 @@ public final class Report {
         changes = history.all(Added.class).map(Added::result).toList();
         outcomes = history.all(Ended.class).collect(groupingBy(Ended::outcome, counting()));
         styles = history.all(Begun.class).collect(groupingBy(Begun::style, counting()));
-        rejections = history.all(Rejected.class).collect(groupingBy(Rejected::shelf, summingLong(Rejected::reads)));
+        rejections = history.all(Rejected.class).collect(groupingBy(Rejected::testCache, summingLong(Rejected::reads)));
         rebuilds = history.all(Rebuilt.class).count();
         mismatches = history.all(Audited.class).mapToLong(Audited::mismatches).sum();
         hiddenRows = history.all(FoundHidden.class).count();
@@ -65,8 +65,8 @@ public final class Report {
         return findings;
     }
 
-    public List<Switchover> failovers() {
-        return switchovers;
+    public List<FailoverWindow> failovers() {
+        return failoverWindows;
     }
 
     public long reads() {
@@ -82,8 +82,8 @@ public final class Report {
     }
 
     /** Returns how many reads the cache's key filter answered. */
-    public long rejections(Shelf shelf) {
-        return rejections.getOrDefault(shelf, 0L);
+    public long rejections(TestCache testCache) {
+        return rejections.getOrDefault(testCache, 0L);
     }
 
     public int faults() {
@@ -109,7 +109,7 @@ public final class Report {
                 writesByTag(), styles.getOrDefault(Style.PUT, 0L));
         out.format(
                 "Filters rejected %,d BOUNDED and %,d STRONG reads; %,d rebuilds on request; %,d rows found by samples%n",
-                rejections(Shelf.BOUNDED_FILTERED), rejections(Shelf.STRONG_FILTERED), rebuilds, hiddenRows);
+                rejections(TestCache.BOUNDED_FILTERED), rejections(TestCache.STRONG_FILTERED), rebuilds, hiddenRows);
         out.format(
                 "Audits  %,d verdicts, of which %,d were mismatches%n",
                 findings.timesChecked(Rule.AUDITOR), mismatches);
@@ -142,7 +142,7 @@ public final class Report {
 
     private void formatFailovers(Formatter out) {
         String row = "%-30s %8s %13s %13s %12s %15s %8s%n";
-        if (!switchovers.isEmpty()) {
+        if (!failoverWindows.isEmpty()) {
             out.format(
                     "%n" + row,
                     "Failover",
@@ -153,7 +153,7 @@ public final class Report {
                     "Hit rate after",
                     "Cleared");
         }
-        for (Switchover failover : switchovers) {
+        for (FailoverWindow failover : failoverWindows) {
             out.format(
                     row,
                     failover.fault,

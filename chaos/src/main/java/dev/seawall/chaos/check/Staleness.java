@@ -9,7 +9,7 @@ import dev.seawall.chaos.history.Event.Outcome;
 import dev.seawall.chaos.history.Event.Version;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.Read;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -19,22 +19,22 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Points 2 to 5, and 7. Each committed version is owed to reads from some instant on. A read that returns an older one is a
- * violation, unless a limit excuses it for every version that it was owed.
+ * Points 2 to 5, and 7. From some instant on, reads must see each committed version. A read that returns an older one is a
+ * violation, unless a limit excuses it for every version that it had to see.
  */
 final class Staleness {
     private final Timeline timeline;
     private final Relays relays;
-    private final List<Switchover> switchovers;
-    private final Map<Integer, NavigableMap<Integer, Debt>> debtsByKey = new HashMap<>();
+    private final List<FailoverWindow> failoverWindows;
+    private final Map<Integer, NavigableMap<Integer, Expectation>> debtsByKey = new HashMap<>();
 
     /**
-     * A version that is owed.
+     * A version that reads must see.
      *
-     * @param due the instant after which every node owes it
+     * @param due the instant after which every node must serve it
      * @param waiver a limit that the writer's own circumstances invoke
      */
-    private record Debt(
+    private record Expectation(
             Write write, Rule rule, long due, @Nullable Waiver waiver) {}
 
     private record Waiver(Limit limit, long until) {}
@@ -44,83 +44,84 @@ final class Staleness {
             Map<Long, Write> writes,
             Timeline timeline,
             Relays relays,
-            List<Switchover> switchovers,
+            List<FailoverWindow> failoverWindows,
             Findings findings) {
         this.timeline = timeline;
         this.relays = relays;
-        this.switchovers = switchovers;
+        this.failoverWindows = failoverWindows;
         Map<Long, Long> firstSeen = history.all(Load.class)
                 .filter(load -> load.inside() != load.origin())
                 .collect(toMap(Load::origin, Load::end, Math::min));
         history.all(Version.class).forEach(version -> {
             Write write = requireNonNull(writes.get(version.write()), "A version has no write");
-            Shelf shelf = Shelf.of(version.key());
-            Debt debt = write.ended() == null
-                    ? ofDeadWriter(write, shelf, firstSeen.getOrDefault(version.write(), NEVER), findings)
-                    : ofEnded(write, shelf);
-            debtsByKey.computeIfAbsent(version.key(), key -> new TreeMap<>()).put(version.version(), debt);
+            TestCache testCache = TestCache.of(version.key());
+            Expectation expected = write.ended() == null
+                    ? ofDeadWriter(write, testCache, firstSeen.getOrDefault(version.write(), NEVER), findings)
+                    : ofEnded(write, testCache);
+            debtsByKey.computeIfAbsent(version.key(), key -> new TreeMap<>()).put(version.version(), expected);
         });
     }
 
-    private Debt ofEnded(Write write, Shelf shelf) {
-        Rule rule = shelf.isStrong() ? Rule.STRONG : Rule.BOUNDED_STALENESS;
+    private Expectation ofEnded(Write write, TestCache testCache) {
+        Rule rule = testCache.isStrong() ? Rule.STRONG : Rule.BOUNDED_STALENESS;
         if (!write.returned()) {
-            // Nothing is owed for a write that threw, until its journal or its outbox has been delivered.
+            // Reads need not see a write that threw, until its journal or its outbox has been delivered.
             long delivered = Math.min(timeline.replayedAfter(write.node(), write.end()), relays.deliveredBy(write));
-            return new Debt(write, rule, delivered + shelf.window(), null);
+            return new Expectation(write, rule, delivered + testCache.window(), null);
         }
-        if (shelf.isStrong()) {
-            return new Debt(write, rule, write.end(), null);
+        if (testCache.isStrong()) {
+            return new Expectation(write, rule, write.end(), null);
         }
-        return new Debt(write, rule, write.end() + shelf.window(), untilReplay(write, shelf));
+        return new Expectation(write, rule, write.end() + testCache.window(), untilReplay(write, testCache));
     }
 
     /** After an outage of all nodes, none "still reaches Redis": each must wait for the replay, or clear. */
-    private @Nullable Waiver untilReplay(Write write, Shelf shelf) {
+    private @Nullable Waiver untilReplay(Write write, TestCache testCache) {
         if (!write.endedAs(Outcome.RETURNED_UNDELIVERED) || timeline.wasOutageThroughout(write.start(), write.end())) {
             return null;
         }
         long replayed = timeline.replayedAfter(write.node(), write.end());
         return narrowed(
                 write,
-                shelf,
+                testCache,
                 replayed == NEVER && timeline.deathOf(write.node()) != NEVER
                         ? new Waiver(Limit.DIED_BEFORE_REPLAY, NEVER)
-                        : new Waiver(Limit.AWAITING_REPLAY, replayed + shelf.window()));
+                        : new Waiver(Limit.AWAITING_REPLAY, replayed + testCache.window()));
     }
 
     /** An outbox ends a writer's waiver as soon as some relay must have delivered. */
-    private Waiver narrowed(Write write, Shelf shelf, Waiver waiver) {
+    private Waiver narrowed(Write write, TestCache testCache, Waiver waiver) {
         long relayed = relays.deliveredBy(write);
-        return relayed != NEVER && relayed + shelf.window() < waiver.until()
-                ? new Waiver(Limit.AWAITING_RELAY, relayed + shelf.window())
+        return relayed != NEVER && relayed + testCache.window() < waiver.until()
+                ? new Waiver(Limit.AWAITING_RELAY, relayed + testCache.window())
                 : waiver;
     }
 
-    private Debt ofDeadWriter(Write write, Shelf shelf, long firstSeen, Findings findings) {
+    private Expectation ofDeadWriter(Write write, TestCache testCache, long firstSeen, Findings findings) {
         long committed = Math.min(
                 firstSeen, write.committed() == null ? NEVER : write.committed().end());
         if (!write.begun().style().marks() || committed == NEVER) {
             // Unless an outbox has it, it is a change behind Seawall's back.
             long relayed = relays.deliveredBy(write);
-            return new Debt(write, Rule.WRITER_MAY_DIE, relayed == NEVER ? NEVER : relayed + shelf.window(), null);
+            return new Expectation(
+                    write, Rule.WRITER_MAY_DIE, relayed == NEVER ? NEVER : relayed + testCache.window(), null);
         }
         boolean markLasted = committed - write.start() < Timeline.MARK_TERM
                 && timeline.usedRedisThroughout(write.node(), write.start(), committed);
         findings.checked(Rule.WRITER_MAY_DIE);
-        return new Debt(
+        return new Expectation(
                 write,
                 Rule.WRITER_MAY_DIE,
-                committed + shelf.window(),
-                markLasted ? null : narrowed(write, shelf, new Waiver(Limit.MARK_LOST, NEVER)));
+                committed + testCache.window(),
+                markLasted ? null : narrowed(write, testCache, new Waiver(Limit.MARK_LOST, NEVER)));
     }
 
     void check(Read read, Load load, Findings findings) {
-        findings.checked(Shelf.of(read.key()).isStrong() ? Rule.STRONG : Rule.BOUNDED_STALENESS);
+        findings.checked(TestCache.of(read.key()).isStrong() ? Rule.STRONG : Rule.BOUNDED_STALENESS);
         if (read.mayBeRejection()) {
             findings.checked(Rule.NO_HIDDEN_ROW);
         }
-        Switchover excusing = judge(read, load, findings);
+        FailoverWindow excusing = judge(read, load, findings);
         if (excusing != null) {
             excusing.noteStale(read);
         }
@@ -134,37 +135,38 @@ final class Staleness {
     }
 
     /** Returns the failover that excuses the read, if one does. */
-    private @Nullable Switchover judge(Read read, Load load, Findings findings) {
+    private @Nullable FailoverWindow judge(Read read, Load load, Findings findings) {
         Limit limit = null;
         long staleFor = 0;
-        Switchover excusing = null;
-        for (Debt debt : debtsByKey
+        FailoverWindow excusing = null;
+        for (Expectation expected : debtsByKey
                 .getOrDefault(read.key(), Collections.emptyNavigableMap())
                 .tailMap(load.version(), false)
                 .values()) {
-            if (debt.write().start() > read.end()) {
+            if (expected.write().start() > read.end()) {
                 // Later versions were committed later still.
                 break;
             }
-            Rule broken = ruleBroken(debt, read, load);
+            Rule broken = ruleBroken(expected, read, load);
             if (broken == null) {
                 continue;
             }
             boolean excusable = !heardNothingFromRedis(read);
-            Waiver waiver = debt.waiver();
-            Switchover switchover = switchoverThatLost(debt.write(), read);
-            if (excusable && switchover != null) {
-                excusing = switchover;
-            } else if (excusable && waiver != null && read.start() <= waiver.until() && !isWritersOwn(debt, read)) {
+            Waiver waiver = expected.waiver();
+            FailoverWindow failoverWindow = switchoverThatLost(expected.write(), read);
+            if (excusable && failoverWindow != null) {
+                excusing = failoverWindow;
+            } else if (excusable && waiver != null && read.start() <= waiver.until() && !isWritersOwn(expected, read)) {
                 limit = waiver.limit();
                 staleFor = Math.max(
                         staleFor,
                         read.start()
                                 - Math.min(
-                                        debt.write().end(),
-                                        timeline.deathOf(debt.write().node())));
+                                        expected.write().end(),
+                                        timeline.deathOf(expected.write().node())));
             } else {
-                findings.violated(broken, debt, () -> read + " returned " + load + ", which is older than " + debt);
+                findings.violated(
+                        broken, expected, () -> read + " returned " + load + ", which is older than " + expected);
                 return null;
             }
         }
@@ -177,37 +179,37 @@ final class Staleness {
         return excusing;
     }
 
-    private static @Nullable Rule ruleBroken(Debt debt, Read read, Load load) {
-        Write write = debt.write();
-        // A value gets to another node only through Redis. A clear or a tag does not refuse a fill: it disowns it.
+    private static @Nullable Rule ruleBroken(Expectation expected, Read read, Load load) {
+        Write write = expected.write();
+        // A value gets to another node only through Redis. A clear or a tag does not refuse a fill: it outdates it.
         boolean storedThoughOvertaken = read.load() != Read.NO_ROW
                 && read.node() != load.node()
                 && write.returned()
-                && !write.isWholesale()
+                && !write.replacesGeneration()
                 && write.end() < load.end();
         if (storedThoughOvertaken) {
             return Rule.NO_STALE_FILL;
         }
-        if (read.start() <= debt.due() && !isWritersOwn(debt, read)) {
+        if (read.start() <= expected.due() && !isWritersOwn(expected, read)) {
             return null;
         }
-        return read.mayBeRejection() ? Rule.NO_HIDDEN_ROW : debt.rule();
+        return read.mayBeRejection() ? Rule.NO_HIDDEN_ROW : expected.rule();
     }
 
-    private static boolean isWritersOwn(Debt debt, Read read) {
-        Write write = debt.write();
+    private static boolean isWritersOwn(Expectation expected, Read read) {
+        Write write = expected.write();
         return write.returned() && read.node() == write.node() && read.start() > write.end();
     }
 
     /** Every limit is about what Redis holds, so none covers a node that has been cut off for a whole window. */
     private boolean heardNothingFromRedis(Read read) {
         return timeline.wasCutThroughout(
-                read.node(), read.start() - Shelf.of(read.key()).window(), read.end());
+                read.node(), read.start() - TestCache.of(read.key()).window(), read.end());
     }
 
-    private @Nullable Switchover switchoverThatLost(Write write, Read read) {
-        return switchovers.stream()
-                .filter(switchover -> switchover.covers(read) && switchover.mayHaveLost(write, read))
+    private @Nullable FailoverWindow switchoverThatLost(Write write, Read read) {
+        return failoverWindows.stream()
+                .filter(failoverWindow -> failoverWindow.covers(read) && failoverWindow.mayHaveLost(write, read))
                 .findFirst()
                 .orElse(null);
     }

@@ -14,7 +14,7 @@ import dev.seawall.chaos.history.Event.Outage;
 import dev.seawall.chaos.history.Event.Sample;
 import dev.seawall.chaos.history.Event.Shed;
 import dev.seawall.chaos.history.History;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -51,26 +51,26 @@ final class Timeline {
         cuts = history.all(Cut.class).toList();
         outages = history.all(Outage.class).toList();
 
-        history.all(Episode.class).forEach(episode -> noteUnrest(episode.start(), episode.end()));
-        history.all(Failover.class).forEach(failover -> noteUnrest(failover.start(), failover.end()));
-        history.all(Shed.class).forEach(shed -> noteUnrest(shed.start(), shed.end()));
-        dials.forEach(dial -> noteUnrest(dial.at() - BEFORE_RECONNECT, dial.at()));
-        samplesByNode.values().forEach(this::noteUnrest);
+        history.all(Episode.class).forEach(episode -> noteDisruption(episode.start(), episode.end()));
+        history.all(Failover.class).forEach(failover -> noteDisruption(failover.start(), failover.end()));
+        history.all(Shed.class).forEach(shed -> noteDisruption(shed.start(), shed.end()));
+        dials.forEach(dial -> noteDisruption(dial.at() - BEFORE_RECONNECT, dial.at()));
+        samplesByNode.values().forEach(this::noteDisruption);
     }
 
-    private void noteUnrest(NavigableMap<Long, Sample> samples) {
+    private void noteDisruption(NavigableMap<Long, Sample> samples) {
         Sample previous = samples.firstEntry().getValue();
         for (Sample sample : samples.values()) {
             if (!previous.isWell() || !sample.isWell() || sample.end() - previous.start() > STALL) {
-                noteUnrest(previous.start(), sample.end());
+                noteDisruption(previous.start(), sample.end());
             }
             previous = sample;
         }
     }
 
     /** A new generation may take one more window to reach every node. */
-    private void noteUnrest(long start, long end) {
-        unrest.add(start, end + Shelf.BOUNDED.window());
+    private void noteDisruption(long start, long end) {
+        unrest.add(start, end + TestCache.BOUNDED.window());
     }
 
     /** Returns whether no fault was under way, and every node was running and reached Redis. */
@@ -119,8 +119,9 @@ final class Timeline {
     /** Returns by when every node had connected to the new primary and replayed, or had died. */
     long switchedAfter(Failover failover) {
         Map<Integer, Long> lastDials = dials.stream()
-                .filter(dial ->
-                        dial.port() == failover.heir() && dial.at() >= failover.start() && dial.at() <= failover.end())
+                .filter(dial -> dial.port() == failover.successor()
+                        && dial.at() >= failover.start()
+                        && dial.at() <= failover.end())
                 .filter(dial -> samples(dial.node()).floorKey(dial.at()) != null)
                 .collect(toMap(Dialed::node, Dialed::at, Math::max));
         return lastDials.entrySet().stream()

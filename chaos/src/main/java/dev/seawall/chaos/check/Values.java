@@ -9,7 +9,7 @@ import dev.seawall.chaos.history.Event.Version;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.Read;
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -52,9 +52,9 @@ final class Values {
                     boolean committed = load.version() == 0
                             || versions.contains(new Version(load.key(), load.version(), load.origin()));
                     Value value = new Value(load, committed);
-                    if (!Shelf.isAbsent(load.key(), load.version())) {
+                    if (!TestCache.isAbsent(load.key(), load.version())) {
                         byId.put(load.id(), value);
-                    } else if (committed && !Shelf.of(load.key()).isFiltered()) {
+                    } else if (committed && !TestCache.of(load.key()).isFiltered()) {
                         noteAbsence(value);
                     }
                 });
@@ -70,9 +70,9 @@ final class Values {
 
     /** A filter needs no load to say "no such row", so each absence counts as loaded once it may have been committed. */
     private void noteFilteredAbsences(Set<Version> versions, Map<Long, Write> writes) {
-        Stream.concat(Shelf.allKeys().mapToObj(key -> new Version(key, 0, Event.NO_WRITE)), versions.stream())
-                .filter(version ->
-                        Shelf.of(version.key()).isFiltered() && Shelf.isAbsent(version.key(), version.version()))
+        Stream.concat(TestCache.allKeys().mapToObj(key -> new Version(key, 0, Event.NO_WRITE)), versions.stream())
+                .filter(version -> TestCache.of(version.key()).isFiltered()
+                        && TestCache.isAbsent(version.key(), version.version()))
                 .map(version -> {
                     Write write = writes.get(version.write());
                     long at = write == null ? 0 : write.earliestCommit();

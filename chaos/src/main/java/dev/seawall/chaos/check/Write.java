@@ -9,7 +9,7 @@ import dev.seawall.chaos.history.Event.Outcome;
 import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -53,20 +53,20 @@ record Write(
     }
 
     /** Returns whether it is a clear or a tag's invalidation, which replace a generation and touch no entry. */
-    boolean isWholesale() {
+    boolean replacesGeneration() {
         return begun.style() == Style.CLEAR || begun.style().isByTag();
     }
 
     /** Returns the keys whose entries it may have ended. */
     List<Integer> reach() {
-        if (!isWholesale()) {
+        if (!replacesGeneration()) {
             return begun.keys();
         }
         int changed = begun.keys().get(0);
-        return Shelf.allKeys()
+        return TestCache.allKeys()
                 .filter(key -> begun.style().isByTag()
-                        ? !Collections.disjoint(Shelf.tagsOf(key), Shelf.tagsOf(changed))
-                        : Shelf.of(key) == Shelf.of(changed))
+                        ? !Collections.disjoint(TestCache.tagsOf(key), TestCache.tagsOf(changed))
+                        : TestCache.of(key) == TestCache.of(changed))
                 .boxed()
                 .toList();
     }

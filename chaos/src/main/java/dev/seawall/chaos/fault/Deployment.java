@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import dev.seawall.testkit.RedisCluster;
 import dev.seawall.testkit.RedisSentinel;
 import dev.seawall.testkit.RedisServer;
@@ -49,7 +49,7 @@ sealed interface Deployment extends AutoCloseable {
 
         @Override
         public Map<RedisServer, List<Integer>> shards() {
-            return Map.of(server, Shelf.allKeys().boxed().toList());
+            return Map.of(server, TestCache.allKeys().boxed().toList());
         }
 
         @Override
@@ -81,7 +81,7 @@ sealed interface Deployment extends AutoCloseable {
 
         @Override
         public Map<RedisServer, List<Integer>> shards() {
-            return Map.of(group.primary(), Shelf.allKeys().boxed().toList());
+            return Map.of(group.primary(), TestCache.allKeys().boxed().toList());
         }
 
         @Override
@@ -119,7 +119,7 @@ sealed interface Deployment extends AutoCloseable {
 
     record Cluster(RedisCluster group) implements Replicated {
         static int slotOf(int key) {
-            return SlotHash.getSlot(Shelf.redisKey(key));
+            return SlotHash.getSlot(TestCache.redisKey(key));
         }
 
         @Override
@@ -145,7 +145,7 @@ sealed interface Deployment extends AutoCloseable {
         @Override
         public Map<RedisServer, List<Integer>> shards() {
             List<RedisServer> owners = owners();
-            return Shelf.allKeys()
+            return TestCache.allKeys()
                     .boxed()
                     .collect(groupingBy(key -> owners.get(slotOf(key)), LinkedHashMap::new, toList()));
         }

@@ -4,7 +4,7 @@ import static dev.seawall.chaos.fault.Topology.CLUSTER;
 import static dev.seawall.chaos.fault.Topology.SENTINEL;
 import static dev.seawall.chaos.fault.Topology.STANDALONE;
 
-/** The faults that a schedule deals from. Each starts on a healthy fleet. */
+/** The faults that a schedule picks from. Each starts on a healthy fleet. */
 public enum Fault {
     KILL_NODE(STANDALONE),
     KILL_WRITER(STANDALONE),

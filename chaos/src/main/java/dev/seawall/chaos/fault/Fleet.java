@@ -3,7 +3,7 @@ package dev.seawall.chaos.fault;
 import dev.seawall.chaos.history.Event.Died;
 import dev.seawall.chaos.history.Recorder;
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.node.Order;
+import dev.seawall.chaos.node.NodeCommand;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -37,8 +37,8 @@ final class Fleet implements AutoCloseable {
             nodes.add(node);
             fresh.add(node);
         }
-        fresh.forEach(node -> node.tell(Order.REPORT));
-        fresh.forEach(node -> node.tell(Order.START_WORK));
+        fresh.forEach(node -> node.tell(NodeCommand.REPORT));
+        fresh.forEach(node -> node.tell(NodeCommand.START_WORK));
     }
 
     List<NodeProcess> nodes() {
@@ -63,7 +63,7 @@ final class Fleet implements AutoCloseable {
         long deadline = clock.now() + RECOVERY_LIMIT;
         long wellSince = clock.now();
         while (clock.now() < deadline) {
-            if (!nodes.stream().allMatch(node -> node.tell(Order.REPORT))) {
+            if (!nodes.stream().allMatch(node -> node.tell(NodeCommand.REPORT))) {
                 wellSince = clock.now();
             } else if (clock.now() - wellSince > STEADY_FOR) {
                 return true;

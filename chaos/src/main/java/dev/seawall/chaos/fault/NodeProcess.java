@@ -3,8 +3,8 @@ package dev.seawall.chaos.fault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.node.Member;
-import dev.seawall.chaos.node.Order;
+import dev.seawall.chaos.node.NodeCommand;
+import dev.seawall.chaos.node.NodeMain;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
@@ -15,7 +15,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Member} in a JVM of its own. */
+/** A {@link NodeMain} in a JVM of its own. */
 final class NodeProcess {
     private static final long PATIENCE_SECONDS = 60;
     private static final String EXITED = "exited";
@@ -48,7 +48,7 @@ final class NodeProcess {
                         "-Xmx256m",
                         "-cp",
                         System.getProperty("java.class.path"),
-                        Member.class.getName(),
+                        NodeMain.class.getName(),
                         directory.toString(),
                         Integer.toString(number),
                         Long.toString(clock.originNanos()),
@@ -56,7 +56,7 @@ final class NodeProcess {
                         Long.toString(seed),
                         Boolean.toString(outbox))
                 .redirectError(log.toFile());
-        builder.environment().put(Member.DATABASE_URL, databaseUrl);
+        builder.environment().put(NodeMain.DATABASE_URL, databaseUrl);
         try {
             process = builder.start();
         } catch (IOException e) {
@@ -81,11 +81,11 @@ final class NodeProcess {
         answers.add(EXITED);
     }
 
-    boolean tell(Order order) {
+    boolean tell(NodeCommand order) {
         return tell(order, 0);
     }
 
-    boolean tell(Order order, int argument) {
+    boolean tell(NodeCommand order, int argument) {
         long sentAt = clock.now();
         orders.println(order + " " + argument);
         String answer = waitFor(() -> answers.poll(PATIENCE_SECONDS, TimeUnit.SECONDS));

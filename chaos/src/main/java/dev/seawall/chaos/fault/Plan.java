@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  *
  * @param replicas of each primary, under Sentinel and in a Cluster
  * @param duration no fault starts after it, except that each named one gets its turn
- * @param named the faults to deal from, or none for all that apply
+ * @param named the faults to pick from, or none for all that apply
  * @param seed decides the faults, their order, victims and lengths; the threads' timing is the machine's
  * @param outbox whether the nodes have one
  */
@@ -29,7 +29,7 @@ public record Plan(Topology topology, int replicas, Duration duration, List<Faul
         }
     }
 
-    /** Returns an endless deal from a deck that is shuffled anew whenever it runs out. */
+    /** Returns the faults in random order, again and again. */
     Iterator<Fault> deal(Random random, boolean migratesAtomically) {
         if (named.contains(Fault.ATOMIC_RESHARD) && !migratesAtomically) {
             throw new IllegalStateException(Fault.ATOMIC_RESHARD + " needs Redis 8.4 or Valkey 9.");

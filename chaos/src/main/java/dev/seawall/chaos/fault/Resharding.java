@@ -1,8 +1,8 @@
 package dev.seawall.chaos.fault;
 
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.history.Shared;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.SharedObjects;
+import dev.seawall.chaos.history.TestCache;
 import dev.seawall.testkit.RedisCluster;
 import dev.seawall.testkit.RedisErrorException;
 import dev.seawall.testkit.RedisServer;
@@ -56,7 +56,7 @@ final class Resharding {
         RedisServer target = otherOwner();
         int[] slots = IntStream.concat(
                         IntStream.concat(IntStream.of(chooseSlot()), sharedSlots()),
-                        Shelf.allKeys()
+                        TestCache.allKeys()
                                 .map(Deployment.Cluster::slotOf)
                                 .filter(slot -> owners.get(slot).equals(source)))
                 .distinct()
@@ -70,7 +70,7 @@ final class Resharding {
     /** Half moves many slots, has the target take their keys, and finishes the move with the target's successor. */
     void replaceTargetHalfWay(UnaryOperator<RedisServer> failover) {
         RedisServer target = otherOwner();
-        List<Integer> keys = Shelf.allKeys()
+        List<Integer> keys = TestCache.allKeys()
                 .filter(key -> owners.get(Deployment.Cluster.slotOf(key)).equals(source) && random.nextInt(8) == 0)
                 .boxed()
                 .toList();
@@ -82,10 +82,10 @@ final class Resharding {
         // A key that the source lacks is filled on the target.
         keys.forEach(this::dropFromSource);
         RunClock.sleep(1000);
-        RedisServer heir = failover.apply(target);
-        // The old target steps down only if it returns to find its heir with the very same slots.
+        RedisServer successor = failover.apply(target);
+        // The old target steps down only if it returns to find its successor with the very same slots.
         cluster.heal();
-        slots.forEach(slot -> cluster.finishMigration(slot, heir));
+        slots.forEach(slot -> cluster.finishMigration(slot, successor));
     }
 
     /** Lends a range to a primary that had no slots, and takes it back. */
@@ -103,14 +103,14 @@ final class Resharding {
 
     /** Returns the source's slots that hold a lock, an atomic value or a counter. */
     private IntStream sharedSlots() {
-        return Shared.redisKeys()
+        return SharedObjects.redisKeys()
                 .mapToInt(cluster::slotOf)
                 .filter(slot -> owners.get(slot).equals(source));
     }
 
     private void dropFromSource(int key) {
         try {
-            source.call("DEL", Shelf.redisKey(key));
+            source.call("DEL", TestCache.redisKey(key));
         } catch (RedisErrorException redirected) {
             // The source does not have it.
         }
@@ -118,7 +118,7 @@ final class Resharding {
 
     /** Returns a slot of the source's, often one that holds the heartbeats or the generations. */
     private int chooseSlot() {
-        int generations = cluster.slotOf(Shelf.NAMESPACE + "::generations");
+        int generations = cluster.slotOf(TestCache.NAMESPACE + "::generations");
         int choice = random.nextInt(3);
         if (choice == 0) {
             return owners.lastIndexOf(source);

@@ -8,9 +8,9 @@ import dev.seawall.chaos.history.Event.Failover;
 import dev.seawall.chaos.history.Event.Relaying;
 import dev.seawall.chaos.history.Recorder;
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import dev.seawall.chaos.node.Database;
-import dev.seawall.chaos.node.Order;
+import dev.seawall.chaos.node.NodeCommand;
 import dev.seawall.testkit.RedisServer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ public final class Schedule {
             IntFunction<NodeProcess> launcher = number -> new NodeProcess(
                     number, directory, clock, redis.uri(), databaseUrl, 31 * plan.seed() + number, plan.outbox());
             if (plan.outbox()) {
-                recorder.record(new Relaying(Shelf.OUTBOX_INTERVAL));
+                recorder.record(new Relaying(TestCache.OUTBOX_INTERVAL));
             }
             try (Fleet fleet = new Fleet(clock, recorder, launcher)) {
                 new Schedule(redis, fleet, clock, recorder).follow(plan, progress);
@@ -82,15 +82,15 @@ public final class Schedule {
     private Episode play(Fault fault, Random random) {
         refillCanaries();
         long start = clock.now();
-        Strike strike = new Strike(redis, fleet, clock, recorder, random);
-        strike.carryOut(fault);
+        FaultInjector inject = new FaultInjector(redis, fleet, clock, recorder, random);
+        inject.carryOut(fault);
         redis.heal();
         boolean recovered = fleet.awaitRecovery();
         if (fault.losesData()) {
             recorder.record(new DataLost(start, clock.now()));
         }
         fleet.replenish();
-        noteFailovers(strike.primaryStruckAt());
+        noteFailovers(inject.primaryStruckAt());
         return new Episode(fault.name(), recovered, refillCanaries(), start, clock.now());
     }
 
@@ -114,6 +114,6 @@ public final class Schedule {
     }
 
     private boolean refillCanaries() {
-        return fleet.nodes().get(0).tell(Order.REFILL_CANARIES);
+        return fleet.nodes().get(0).tell(NodeCommand.REFILL_CANARIES);
     }
 }

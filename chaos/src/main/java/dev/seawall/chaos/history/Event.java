@@ -112,16 +112,17 @@ public sealed interface Event {
     }
 
     /** A cache's key filter has rejected so many reads on a node since the last such event. */
-    record Rejected(int node, Shelf shelf, long reads, long at) implements Event {}
+    record Rejected(int node, TestCache testCache, long reads, long at) implements Event {}
 
     /** A cache's {@code hiddenRows} rose at some instant of the span. */
-    record FoundHidden(int node, Shelf shelf, long start, long end) implements Event {}
+    record FoundHidden(int node, TestCache testCache, long start, long end) implements Event {}
 
     /** A cache's auditor reached so many verdicts on a node within the span. */
-    record Audited(int node, Shelf shelf, long matches, long mismatches, long start, long end) implements Event {}
+    record Audited(int node, TestCache testCache, long matches, long mismatches, long start, long end)
+            implements Event {}
 
     /** A key filter that a node asked for is in use. */
-    record Rebuilt(int node, Shelf shelf, long at) implements Event {}
+    record Rebuilt(int node, TestCache testCache, long at) implements Event {}
 
     /** Every node of the run has an outbox with this interval. */
     record Relaying(long interval) implements Event {}
@@ -147,9 +148,9 @@ public sealed interface Event {
     /**
      * A replica took over the keys at some instant of the span.
      *
-     * @param heir its port
+     * @param successor its port
      */
-    record Failover(int heir, List<Integer> keys, long start, long end) implements Event {}
+    record Failover(int successor, List<Integer> keys, long start, long end) implements Event {}
 
     /**
      * One step of the schedule, until every node was well again.

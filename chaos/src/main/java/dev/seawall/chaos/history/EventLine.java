@@ -63,7 +63,7 @@ final class EventLine {
             case "boolean" -> Boolean.valueOf(text);
             case "Style" -> Event.Style.valueOf(text);
             case "Outcome" -> Event.Outcome.valueOf(text);
-            case "Shelf" -> Shelf.valueOf(text);
+            case "TestCache" -> TestCache.valueOf(text);
             case "List" ->
                 Stream.of(text.split(",", -1))
                         .filter(item -> !item.isEmpty())

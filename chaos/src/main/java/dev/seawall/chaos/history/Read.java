@@ -13,7 +13,7 @@ public record Read(int node, int key, long load, long start, long end) {
 
     /** Returns whether a key filter may have given the answer. */
     public boolean mayBeRejection() {
-        return load == NO_ROW && Shelf.of(key).isFiltered();
+        return load == NO_ROW && TestCache.of(key).isFiltered();
     }
 
     public void writeTo(ByteBuffer buffer) {

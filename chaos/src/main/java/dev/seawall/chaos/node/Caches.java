@@ -7,7 +7,7 @@ import dev.seawall.Consistency;
 import dev.seawall.KeyFilter;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.EnumMap;
@@ -22,33 +22,34 @@ import java.util.stream.IntStream;
 final class Caches {
     private static final int HOT_KEYS = 4;
     private static final double AUDITS_PER_SECOND = 4;
-    private static final List<Shelf> SHELVES = List.of(Shelf.values());
+    private static final List<TestCache> SHELVES = List.of(TestCache.values());
 
     /** Never written, and not read by the workload: what becomes of them shows whether a fault cleared the caches. */
     private static final List<Integer> CANARIES = IntStream.range(0, 24).boxed().toList();
 
-    private final Map<Shelf, SeawallCache<Integer, Row>> byShelf = new EnumMap<>(Shelf.class);
+    private final Map<TestCache, SeawallCache<Integer, Row>> byShelf = new EnumMap<>(TestCache.class);
     private final SeawallCache<Integer, Integer> canaries;
 
     Caches(Seawall seawall, Database database) {
-        for (Shelf shelf : SHELVES) {
-            SeawallCache.Builder<Integer, Row> builder = seawall.cache(shelf.name(), Integer.class, Row.class)
-                    .consistency(shelf.isStrong() ? Consistency.STRONG : Consistency.BOUNDED)
-                    .maxStaleness(Duration.of(shelf.window(), ChronoUnit.MICROS))
-                    .ttl(Duration.of(shelf.ttl(), ChronoUnit.MICROS))
+        for (TestCache testCache : SHELVES) {
+            SeawallCache.Builder<Integer, Row> builder = seawall.cache(testCache.name(), Integer.class, Row.class)
+                    .consistency(testCache.isStrong() ? Consistency.STRONG : Consistency.BOUNDED)
+                    .maxStaleness(Duration.of(testCache.window(), ChronoUnit.MICROS))
+                    .ttl(Duration.of(testCache.ttl(), ChronoUnit.MICROS))
                     .ttlJitter(0)
                     .audit(AUDITS_PER_SECOND)
                     .compareWith((cached, loaded) ->
                             cached.version() == loaded.version() && cached.origin() == loaded.origin())
                     .refreshContext(database::asAudit)
                     .bulkLoader(database::load);
-            if (shelf.isFiltered()) {
-                builder.keyFilter(filterOf(shelf, database));
+            if (testCache.isFiltered()) {
+                builder.keyFilter(filterOf(testCache, database));
             }
-            if (shelf.isTagged()) {
-                builder.tags(Shelf::tagsOf);
+            if (testCache.isTagged()) {
+                builder.tags(TestCache::tagsOf);
             }
-            byShelf.put(shelf, builder.build(key -> database.load(Set.of(key)).get(key)));
+            byShelf.put(
+                    testCache, builder.build(key -> database.load(Set.of(key)).get(key)));
         }
         canaries = seawall.cache("canaries", Integer.class, Integer.class)
                 .ttl(Duration.ofDays(30))
@@ -57,14 +58,14 @@ final class Caches {
     }
 
     /** One of each kind. The Bloom filter starts too small, and has to grow. */
-    private static KeyFilter<Integer> filterOf(Shelf shelf, Database database) {
-        return shelf.isStrong()
-                ? KeyFilter.bitmap(shelf.key(shelf.size() - 1), () -> database.scan(shelf))
-                : KeyFilter.bloom(shelf.size() / 8, 0.01, () -> database.scan(shelf));
+    private static KeyFilter<Integer> filterOf(TestCache testCache, Database database) {
+        return testCache.isStrong()
+                ? KeyFilter.bitmap(testCache.key(testCache.size() - 1), () -> database.scan(testCache))
+                : KeyFilter.bloom(testCache.size() / 8, 0.01, () -> database.scan(testCache));
     }
 
     SeawallCache<Integer, Row> of(int key) {
-        return requireNonNull(byShelf.get(Shelf.of(key)));
+        return requireNonNull(byShelf.get(TestCache.of(key)));
     }
 
     /** Returns whether all canaries were missing from Redis, and puts them back. */
@@ -77,22 +78,22 @@ final class Caches {
         return missing.get() == CANARIES.size();
     }
 
-    static Shelf anyShelf(Random random) {
+    static TestCache anyShelf(Random random) {
         boolean strong = random.nextBoolean();
         return switch (random.nextInt(10)) {
             case 0 -> SHELVES.get(random.nextInt(SHELVES.size()));
-            case 1, 2 -> strong ? Shelf.STRONG_FILTERED : Shelf.BOUNDED_FILTERED;
-            case 3 -> strong ? Shelf.STRONG_TAGGED : Shelf.BOUNDED_TAGGED;
-            default -> strong ? Shelf.STRONG : Shelf.BOUNDED;
+            case 1, 2 -> strong ? TestCache.STRONG_FILTERED : TestCache.BOUNDED_FILTERED;
+            case 3 -> strong ? TestCache.STRONG_TAGGED : TestCache.BOUNDED_TAGGED;
+            default -> strong ? TestCache.STRONG : TestCache.BOUNDED;
         };
     }
 
     /** Races happen on hot keys. A lost write shows on a cold one, which no other write soon repairs. */
-    static int anyKey(Shelf shelf, Random random) {
-        return random.nextInt(5) < 2 ? shelf.key(random.nextInt(HOT_KEYS)) : coldKey(shelf, random);
+    static int anyKey(TestCache testCache, Random random) {
+        return random.nextInt(5) < 2 ? testCache.key(random.nextInt(HOT_KEYS)) : coldKey(testCache, random);
     }
 
-    static int coldKey(Shelf shelf, Random random) {
-        return shelf.key(random.nextInt(HOT_KEYS, shelf.size()));
+    static int coldKey(TestCache testCache, Random random) {
+        return testCache.key(random.nextInt(HOT_KEYS, testCache.size()));
     }
 }

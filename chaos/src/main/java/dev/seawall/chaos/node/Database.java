@@ -10,7 +10,7 @@ import dev.seawall.chaos.history.Event.Committed;
 import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.Event.Version;
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import dev.seawall.jdbc.JdbcOutbox;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -40,7 +40,7 @@ public final class Database implements AutoCloseable {
             insert into versions select * from changed returning version""";
 
     private final HikariDataSource pool = new HikariDataSource();
-    private final Witness witness;
+    private final NodeRecorder history;
     private volatile int extraMillis;
 
     @SuppressWarnings("ThreadLocalUsage") // There is one instance in a JVM.
@@ -54,8 +54,8 @@ public final class Database implements AutoCloseable {
         private static final long serialVersionUID = 1L;
     }
 
-    Database(String url, int connections, Witness witness) {
-        this.witness = witness;
+    Database(String url, int connections, NodeRecorder history) {
+        this.history = history;
         pool.setJdbcUrl(url);
         pool.setMaximumPoolSize(connections);
         pool.setConnectionInitSql("set lock_timeout = 300");
@@ -71,7 +71,7 @@ public final class Database implements AutoCloseable {
                     create table rows (key int primary key, version int not null, origin bigint not null);
                     create table versions (like rows);
                     create table present (key int primary key)""");
-            insert.setObject(1, Shelf.allKeys().toArray());
+            insert.setObject(1, TestCache.allKeys().toArray());
             insert.execute();
         }
     }
@@ -104,7 +104,7 @@ public final class Database implements AutoCloseable {
 
     /** The loader. It runs in the calling thread's change, if there is one. */
     Map<Integer, Row> load(Set<Integer> keys) throws SQLException {
-        long start = witness.now();
+        long start = history.now();
         Change change = open.get();
         List<Row> rows;
         if (change != null) {
@@ -118,26 +118,26 @@ public final class Database implements AutoCloseable {
         ThreadLocalRandom random = ThreadLocalRandom.current();
         RunClock.sleep(extraMillis + (random.nextInt(30) == 0 ? random.nextInt(20, 150) : 5));
 
-        long call = witness.nextId();
+        long call = history.nextId();
         long inside = change == null ? outsideWrites.get() : change.write;
-        long end = witness.now();
+        long end = history.now();
         for (Row row : rows) {
-            witness.record(new Load(
-                    witness.node, row.load(), call, row.key(), row.version(), row.origin(), inside, start, end));
+            history.record(new Load(
+                    history.node, row.load(), call, row.key(), row.version(), row.origin(), inside, start, end));
         }
         return rows.stream()
-                .filter(row -> !Shelf.isAbsent(row.key(), row.version()))
+                .filter(row -> !TestCache.isAbsent(row.key(), row.version()))
                 .collect(toMap(Row::key, row -> row));
     }
 
     /** A key filter's source. */
-    Stream<Integer> scan(Shelf shelf) {
+    Stream<Integer> scan(TestCache testCache) {
         List<Integer> keys = new ArrayList<>();
         try (Connection connection = pool.getConnection();
                 PreparedStatement select =
                         connection.prepareStatement("select key from present where key between ? and ?")) {
-            select.setInt(1, shelf.key(0));
-            select.setInt(2, shelf.key(shelf.size() - 1));
+            select.setInt(1, testCache.key(0));
+            select.setInt(2, testCache.key(testCache.size() - 1));
             try (ResultSet found = select.executeQuery()) {
                 while (found.next()) {
                     keys.add(found.getInt(1));
@@ -157,7 +157,7 @@ public final class Database implements AutoCloseable {
             List<Row> rows = new ArrayList<>();
             try (ResultSet found = select.executeQuery()) {
                 while (found.next()) {
-                    rows.add(new Row(found.getInt(1), found.getInt(2), found.getLong(3), witness.nextId()));
+                    rows.add(new Row(found.getInt(1), found.getInt(2), found.getLong(3), history.nextId()));
                 }
             }
             return rows;
@@ -184,7 +184,7 @@ public final class Database implements AutoCloseable {
     Outbox outbox() {
         return JdbcOutbox.builder(pool)
                 .connections(() -> ambientTransaction() instanceof Change change ? change.connection : null)
-                .interval(Duration.of(Shelf.OUTBOX_INTERVAL, ChronoUnit.MICROS))
+                .interval(Duration.of(TestCache.OUTBOX_INTERVAL, ChronoUnit.MICROS))
                 .createSchema()
                 .build();
     }
@@ -228,8 +228,8 @@ public final class Database implements AutoCloseable {
                     update.setInt(2, key);
                     try (ResultSet version = update.executeQuery()) {
                         version.next();
-                        if (Shelf.of(key).isFiltered()) {
-                            setPresent(key, !Shelf.isAbsent(key, version.getInt(1)));
+                        if (TestCache.of(key).isFiltered()) {
+                            setPresent(key, !TestCache.isAbsent(key, version.getInt(1)));
                         }
                         return version.getInt(1);
                     }
@@ -246,12 +246,12 @@ public final class Database implements AutoCloseable {
         }
 
         void commit() {
-            long start = witness.now();
+            long start = history.now();
             committed = sql(() -> {
                 connection.commit();
                 return true;
             });
-            witness.record(new Committed(write, start, witness.now()));
+            history.record(new Committed(write, start, history.now()));
         }
 
         @Override

@@ -7,7 +7,7 @@ import dev.seawall.SeawallCache;
 import dev.seawall.chaos.history.Event.FoundHidden;
 import dev.seawall.chaos.history.Event.Rebuilt;
 import dev.seawall.chaos.history.Event.Rejected;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +17,9 @@ final class FilterWatch {
     private static final long LONGEST_REST = 40 * SECOND;
     private static final long TALLY_EVERY = SECOND / 2;
 
-    private final Shelf shelf;
+    private final TestCache testCache;
     private final SeawallCache<Integer, Row> cache;
-    private final Witness witness;
+    private final NodeRecorder history;
     private final Random random;
 
     private long lookedAt;
@@ -29,25 +29,25 @@ final class FilterWatch {
     private long rebuildAt;
     private @Nullable CompletableFuture<Void> rebuild;
 
-    FilterWatch(Shelf shelf, Caches caches, Witness witness, Random random) {
-        this.shelf = shelf;
-        this.witness = witness;
+    FilterWatch(TestCache testCache, Caches caches, NodeRecorder history, Random random) {
+        this.testCache = testCache;
+        this.history = history;
         this.random = random;
-        cache = caches.of(shelf.key(0));
-        lookedAt = witness.now();
+        cache = caches.of(testCache.key(0));
+        lookedAt = history.now();
         rebuildAt = lookedAt + random.nextLong(LONGEST_REST);
     }
 
     void look() {
-        long start = witness.now();
+        long start = history.now();
         CacheStats stats = cache.stats();
         if (stats.hiddenRows() > hiddenRows) {
-            witness.record(new FoundHidden(witness.node, shelf, lookedAt, witness.now()));
+            history.record(new FoundHidden(history.node, testCache, lookedAt, history.now()));
             hiddenRows = stats.hiddenRows();
         }
         lookedAt = start;
         if (start - talliedAt >= TALLY_EVERY) {
-            witness.record(new Rejected(witness.node, shelf, stats.rejections() - rejections, start));
+            history.record(new Rejected(history.node, testCache, stats.rejections() - rejections, start));
             rejections = stats.rejections();
             talliedAt = start;
         }
@@ -59,10 +59,10 @@ final class FilterWatch {
             rebuild = cache.rebuildKeyFilter();
         } else if (rebuild != null && rebuild.isDone()) {
             try {
-                Witness.await(rebuild);
-                witness.record(new Rebuilt(witness.node, shelf, witness.now()));
+                NodeRecorder.await(rebuild);
+                history.record(new Rebuilt(history.node, testCache, history.now()));
             } catch (RuntimeException e) {
-                witness.unexpected(e);
+                history.unexpected(e);
             }
             rebuild = null;
             rebuildAt = lookedAt + random.nextLong(LONGEST_REST);

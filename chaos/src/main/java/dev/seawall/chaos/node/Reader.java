@@ -6,7 +6,7 @@ import dev.seawall.OverloadedException;
 import dev.seawall.SeawallCache;
 import dev.seawall.chaos.history.Event.Shed;
 import dev.seawall.chaos.history.Read;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,25 +24,25 @@ final class Reader {
     private static final int KEYS_PER_BATCH = 8;
 
     private final Caches caches;
-    private final Witness witness;
+    private final NodeRecorder history;
     private final Random random;
     private final List<Read> unrecorded = new ArrayList<>();
 
-    Reader(Caches caches, Witness witness, Random random) {
+    Reader(Caches caches, NodeRecorder history, Random random) {
         this.caches = caches;
-        this.witness = witness;
+        this.history = history;
         this.random = random;
     }
 
     void burst() {
         for (int i = 0; i < CALLS_PER_BURST; i++) {
-            Shelf shelf = Caches.anyShelf(random);
-            int key = Caches.anyKey(shelf, random);
+            TestCache testCache = Caches.anyShelf(random);
+            int key = Caches.anyKey(testCache, random);
             SeawallCache<Integer, Row> cache = caches.of(key);
             switch (random.nextInt(16)) {
-                case 0 -> readMany(shelf, cache::getAll);
-                case 1 -> readMany(shelf, keys -> Witness.await(cache.getAllAsync(keys)));
-                case 2, 3 -> readOne(key, () -> Witness.await(cache.getAsync(key)));
+                case 0 -> readMany(testCache, cache::getAll);
+                case 1 -> readMany(testCache, keys -> NodeRecorder.await(cache.getAllAsync(keys)));
+                case 2, 3 -> readOne(key, () -> NodeRecorder.await(cache.getAsync(key)));
                 case 4 -> readIfPresent(key);
                 default -> readOne(key, () -> cache.get(key));
             }
@@ -56,16 +56,16 @@ final class Reader {
     }
 
     private void readOne(int key, Supplier<@Nullable Row> call) {
-        attempt(start -> note(key, call.get(), start, witness.now()));
+        attempt(start -> note(key, call.get(), start, history.now()));
     }
 
-    private void readMany(Shelf shelf, Function<Set<Integer>, Map<Integer, Row>> call) {
-        Set<Integer> keys = Stream.generate(() -> Caches.anyKey(shelf, random))
+    private void readMany(TestCache testCache, Function<Set<Integer>, Map<Integer, Row>> call) {
+        Set<Integer> keys = Stream.generate(() -> Caches.anyKey(testCache, random))
                 .limit(KEYS_PER_BATCH)
                 .collect(toSet());
         attempt(start -> {
             Map<Integer, Row> rows = call.apply(keys);
-            long end = witness.now();
+            long end = history.now();
             keys.forEach(key -> note(key, rows.get(key), start, end));
         });
     }
@@ -75,28 +75,28 @@ final class Reader {
         attempt(start -> {
             Row row = caches.of(key).getIfPresent(key);
             if (row != null) {
-                note(key, row, start, witness.now());
+                note(key, row, start, history.now());
             }
         });
     }
 
     private void attempt(LongConsumer call) {
-        long start = witness.now();
+        long start = history.now();
         try {
             call.accept(start);
         } catch (OverloadedException e) {
-            witness.record(new Shed(witness.node, start, witness.now()));
+            history.record(new Shed(history.node, start, history.now()));
         } catch (RuntimeException e) {
-            witness.unexpected(e);
+            history.unexpected(e);
         }
     }
 
     private void note(int key, @Nullable Row row, long start, long end) {
-        unrecorded.add(new Read(witness.node, key, row == null ? Read.NO_ROW : row.load(), start, end));
+        unrecorded.add(new Read(history.node, key, row == null ? Read.NO_ROW : row.load(), start, end));
     }
 
     private void flush() {
-        witness.record(unrecorded);
+        history.record(unrecorded);
         unrecorded.clear();
     }
 }

@@ -14,7 +14,7 @@ import dev.seawall.chaos.history.Event.Outcome;
 import dev.seawall.chaos.history.Event.ReadBack;
 import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.RunClock;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import dev.seawall.chaos.node.Database.Change;
 import java.util.List;
 import java.util.Random;
@@ -46,37 +46,37 @@ final class Writer {
     private final Seawall seawall;
     private final Caches caches;
     private final Database database;
-    private final Witness witness;
+    private final NodeRecorder history;
     private final Random random;
     private final Reader reader;
 
     /** What a write does just before its commit, or just after. */
     record Pause(boolean afterCommit, Runnable action) {}
 
-    Writer(Seawall seawall, Caches caches, Database database, Witness witness, Random random) {
+    Writer(Seawall seawall, Caches caches, Database database, NodeRecorder history, Random random) {
         this.seawall = seawall;
         this.caches = caches;
         this.database = database;
-        this.witness = witness;
+        this.history = history;
         this.random = random;
-        reader = new Reader(caches, witness, random);
+        reader = new Reader(caches, history, random);
     }
 
     void writeAny() {
         if (random.nextInt(WRITES_PER_CLEAR) == 0) {
-            Shelf shelf = random.nextBoolean() ? Shelf.BOUNDED_CLEARED : Shelf.STRONG_CLEARED;
-            write(Style.CLEAR, List.of(Caches.coldKey(shelf, random)), NO_PAUSE);
+            TestCache testCache = random.nextBoolean() ? TestCache.BOUNDED_CLEARED : TestCache.STRONG_CLEARED;
+            write(Style.CLEAR, List.of(Caches.coldKey(testCache, random)), NO_PAUSE);
             return;
         }
         if (random.nextInt(WRITES_PER_FILTER_CLEAR) == 0) {
-            Shelf shelf = random.nextBoolean() ? Shelf.BOUNDED_FILTERED : Shelf.STRONG_FILTERED;
-            write(Style.CLEAR, List.of(Caches.coldKey(shelf, random)), NO_PAUSE);
+            TestCache testCache = random.nextBoolean() ? TestCache.BOUNDED_FILTERED : TestCache.STRONG_FILTERED;
+            write(Style.CLEAR, List.of(Caches.coldKey(testCache, random)), NO_PAUSE);
             return;
         }
         if (random.nextInt(WRITES_PER_TAG) == 0) {
-            Shelf shelf = random.nextBoolean() ? Shelf.BOUNDED_TAGGED : Shelf.STRONG_TAGGED;
+            TestCache testCache = random.nextBoolean() ? TestCache.BOUNDED_TAGGED : TestCache.STRONG_TAGGED;
             Style style = random.nextBoolean() ? Style.INVALIDATE_TAG : Style.SCOPE_TAG;
-            write(style, List.of(Caches.anyKey(shelf, random)), NO_PAUSE);
+            write(style, List.of(Caches.anyKey(testCache, random)), NO_PAUSE);
             return;
         }
         Style style = MIX.get(random.nextInt(MIX.size()));
@@ -90,7 +90,7 @@ final class Writer {
     }
 
     /** In order, so that transactions do not deadlock. */
-    private List<Integer> keysFor(Style style, BiFunction<Shelf, Random, Integer> pick) {
+    private List<Integer> keysFor(Style style, BiFunction<TestCache, Random, Integer> pick) {
         return Stream.generate(() -> pick.apply(Caches.anyShelf(random), random))
                 .limit(style == Style.SCOPE || style == Style.TRANSACTION ? 3 : 1)
                 .distinct()
@@ -99,8 +99,8 @@ final class Writer {
     }
 
     private void write(Style style, List<Integer> keys, Pause pause) {
-        long id = witness.nextId();
-        witness.record(new Begun(witness.node, id, style, keys, witness.now()));
+        long id = history.nextId();
+        history.record(new Begun(history.node, id, style, keys, history.now()));
         Outcome outcome;
         try {
             new Attempt(id, keys, pause).make(style);
@@ -114,11 +114,11 @@ final class Writer {
         } catch (RuntimeException e) {
             // A node that is frozen for long enough finds that its outbox has not answered in time.
             if (!(e instanceof SeawallException && e.getCause() instanceof TimeoutException)) {
-                witness.unexpected(e);
+                history.unexpected(e);
             }
             outcome = Outcome.FAILED;
         }
-        witness.record(new Ended(id, outcome, witness.now()));
+        history.record(new Ended(id, outcome, history.now()));
         keys.forEach(reader::read);
     }
 
@@ -139,7 +139,7 @@ final class Writer {
             switch (style) {
                 case WRITE -> cache.write(key, this::change);
                 case WRITE_ASYNC ->
-                    Witness.await(cache.writeAsync(key, () -> CompletableFuture.runAsync(this::change)));
+                    NodeRecorder.await(cache.writeAsync(key, () -> CompletableFuture.runAsync(this::change)));
                 case SCOPE -> inScope();
                 case PUT -> put(cache, key);
                 case TRANSACTION -> inTransaction(true);
@@ -196,7 +196,7 @@ final class Writer {
         }
 
         private String anyTagOf(int key) {
-            List<String> tags = Shelf.tagsOf(key);
+            List<String> tags = TestCache.tagsOf(key);
             return tags.get(random.nextInt(tags.size()));
         }
 
@@ -204,13 +204,13 @@ final class Writer {
             try (WriteScope scope = seawall.beginWrite();
                     Change change = database.begin(id, /* ambient= */ false)) {
                 scope.reserve(cache, key);
-                Row row = new Row(key, change.update(key), id, witness.nextId());
+                Row row = new Row(key, change.update(key), id, history.nextId());
                 commit(change);
                 // Gives another write of the key time to overtake this one.
                 RunClock.sleep(random.nextInt(50));
-                long now = witness.now();
-                witness.record(new Load(witness.node, row.load(), Load.PUT, key, row.version(), id, id, now, now));
-                scope.put(cache, key, Shelf.isAbsent(key, row.version()) ? null : row);
+                long now = history.now();
+                history.record(new Load(history.node, row.load(), Load.PUT, key, row.version(), id, id, now, now));
+                scope.put(cache, key, TestCache.isAbsent(key, row.version()) ? null : row);
             }
         }
 
@@ -229,12 +229,12 @@ final class Writer {
 
         private void readBack(int key, int version) {
             Row row = caches.of(key).get(key);
-            witness.record(new ReadBack(id, key, row == null ? Shelf.isAbsent(key, version) : row.origin() == id));
+            history.record(new ReadBack(id, key, row == null ? TestCache.isAbsent(key, version) : row.origin() == id));
         }
 
         private void commit(Change change) {
             // Tells whether the marks can have reached Redis.
-            witness.sample(seawall);
+            history.sample(seawall);
             if (!pause.afterCommit()) {
                 pause.action().run();
             }
@@ -248,7 +248,7 @@ final class Writer {
             if (random.nextBoolean()) {
                 blocking.run();
             } else {
-                Witness.await(async.get());
+                NodeRecorder.await(async.get());
             }
         }
     }

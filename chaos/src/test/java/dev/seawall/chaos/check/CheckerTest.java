@@ -21,17 +21,17 @@ import dev.seawall.chaos.history.Event.Relaying;
 import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.Event.Threw;
 import dev.seawall.chaos.history.Read;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.List;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** Each story goes up to the edge of what is allowed, and then one step over it. W is 250 ms, or 100 ms when STRONG. */
 class CheckerTest {
-    static final int KEY = Shelf.BOUNDED.key(0);
-    static final int OTHER_KEY = Shelf.BOUNDED.key(1);
-    static final int STRONG_KEY = Shelf.STRONG.key(0);
-    static final int BRIEF_KEY = Shelf.BRIEF.key(0);
+    static final int KEY = TestCache.BOUNDED.key(0);
+    static final int OTHER_KEY = TestCache.BOUNDED.key(1);
+    static final int STRONG_KEY = TestCache.STRONG.key(0);
+    static final int BRIEF_KEY = TestCache.BRIEF.key(0);
 
     final Story story = new Story();
     final Load old = story.miss(2, KEY, 100);
@@ -248,9 +248,9 @@ class CheckerTest {
         void explainsAnAuditorsMismatchOnlyWhileItIsExcused() {
             writeUndelivered();
             story.load(2, KEY, 1, Event.NO_WRITE, Event.AUDIT, 1100, 1105);
-            story.add(new Audited(2, Shelf.of(KEY), 5, 1, micros(2500), micros(2600)));
+            story.add(new Audited(2, TestCache.of(KEY), 5, 1, micros(2500), micros(2600)));
             assertSound();
-            story.add(new Audited(2, Shelf.of(KEY), 0, 1, micros(5000), micros(5100)));
+            story.add(new Audited(2, TestCache.of(KEY), 0, 1, micros(5000), micros(5100)));
             assertBrokenOnce(Rule.AUDITOR);
         }
 
@@ -428,8 +428,8 @@ class CheckerTest {
 
     @Test
     void aNodeRunsNoMoreLoadsAtOnceThanItsCap() {
-        for (int i = 0; i < Shelf.LOAD_CAP; i++) {
-            story.load(1, Shelf.BOUNDED.key(10 + i), 1000, 1100);
+        for (int i = 0; i < TestCache.LOAD_CAP; i++) {
+            story.load(1, TestCache.BOUNDED.key(10 + i), 1000, 1100);
         }
         story.load(2, OTHER_KEY, 1050, 1060);
         story.load(1, OTHER_KEY, 1100, 1110);
@@ -440,8 +440,8 @@ class CheckerTest {
 
     @Test
     void aBulkLoadCountsOnceAtTheGate() {
-        for (int i = 0; i <= Shelf.LOAD_CAP; i++) {
-            story.add(new Load(1, 100 + i, 100, Shelf.BOUNDED.key(10 + i), 0, 0, 0, micros(1000), micros(1100)));
+        for (int i = 0; i <= TestCache.LOAD_CAP; i++) {
+            story.add(new Load(1, 100 + i, 100, TestCache.BOUNDED.key(10 + i), 0, 0, 0, micros(1000), micros(1100)));
         }
         assertSound();
     }

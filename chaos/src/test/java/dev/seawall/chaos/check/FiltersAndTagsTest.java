@@ -13,7 +13,7 @@ import dev.seawall.chaos.history.Event.FoundHidden;
 import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.Event.Rejected;
 import dev.seawall.chaos.history.Event.Style;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,9 +21,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The first write of a filtered key inserts its row, and the second deletes it. W is 250 ms, or 100 ms when STRONG. */
 class FiltersAndTagsTest {
-    static final Shelf FILTERED = Shelf.BOUNDED_FILTERED;
+    static final TestCache FILTERED = TestCache.BOUNDED_FILTERED;
     static final int KEY = FILTERED.key(0);
-    static final int TAGGED_KEY = Shelf.BOUNDED_TAGGED.key(0);
+    static final int TAGGED_KEY = TestCache.BOUNDED_TAGGED.key(0);
 
     final Story story = new Story();
 
@@ -38,7 +38,7 @@ class FiltersAndTagsTest {
 
     @Test
     void aStrongInsertMayNotBeHiddenAtAll() {
-        int key = Shelf.STRONG_FILTERED.key(0);
+        int key = TestCache.STRONG_FILTERED.key(0);
         story.write(1, key, 1000, RETURNED);
         story.read(2, key, NO_ROW, 1010);
         assertSound();
@@ -136,8 +136,8 @@ class FiltersAndTagsTest {
 
     @Test
     void aTagExplainsASecondLoadOnlyOfKeysThatHaveIt() {
-        int sharing = Shelf.STRONG_TAGGED.key(1);
-        int unrelated = Shelf.BOUNDED_TAGGED.key(5);
+        int sharing = TestCache.STRONG_TAGGED.key(1);
+        int unrelated = TestCache.BOUNDED_TAGGED.key(5);
         story.miss(2, sharing, 100);
         story.miss(2, unrelated, 100);
         story.write(1, TAGGED_KEY, 1000, Style.INVALIDATE_TAG, RETURNED);

@@ -15,7 +15,7 @@ import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.Event.Version;
 import dev.seawall.chaos.history.History;
 import dev.seawall.chaos.history.Read;
-import dev.seawall.chaos.history.Shelf;
+import dev.seawall.chaos.history.TestCache;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -55,7 +55,7 @@ final class Story {
     }
 
     void read(int node, Load value, long start) {
-        read(node, value.key(), Shelf.isAbsent(value.key(), value.version()) ? Read.NO_ROW : value.id(), start);
+        read(node, value.key(), TestCache.isAbsent(value.key(), value.version()) ? Read.NO_ROW : value.id(), start);
     }
 
     void read(int node, int key, long load, long start) {

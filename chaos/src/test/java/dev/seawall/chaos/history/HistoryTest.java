@@ -22,7 +22,7 @@ class HistoryTest {
     final List<Event> events = List.of(
             new Begun(7, 7_000_000_001L, Style.SCOPE, List.of(3, 1004), 5),
             new Ended(7_000_000_001L, Outcome.UNCONFIRMED, 9),
-            new Event.Rejected(7, Shelf.STRONG_FILTERED, 12, 9),
+            new Event.Rejected(7, TestCache.STRONG_FILTERED, 12, 9),
             new Episode("FLUSH", true, false, 1, 2));
 
     /** More than one buffer's worth. */

@@ -9,7 +9,7 @@ final class AbsentKey implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "A row that does not exist is asked for 4,000 times";
     }
 
@@ -19,7 +19,7 @@ final class AbsentKey implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.startMeasuring();
         run.send(Traffic.burst(4_000, 8, read -> 404));
     }

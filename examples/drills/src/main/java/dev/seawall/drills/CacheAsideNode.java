@@ -93,7 +93,7 @@ final class CacheAsideNode implements Node {
 
     private @Nullable Long load(long id) {
         if (rateLimit != null && !rateLimit.tryAcquirePermit()) {
-            return TURNED_AWAY;
+            return REFUSED;
         }
         Table table = wiring.table();
         Long version = wiring.settings().hasReplica() ? table.readReplica(id) : table.readPrimary(id);

@@ -12,7 +12,7 @@ final class ColdStart implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "All nodes warm up an empty Redis with the same 2,000 rows, which are then read";
     }
 
@@ -22,7 +22,7 @@ final class ColdStart implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.startMeasuring();
         run.warmUpAllNodes();
         run.send(Traffic.burst(ROWS, 8, read -> read));

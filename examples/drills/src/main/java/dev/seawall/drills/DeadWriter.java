@@ -12,7 +12,7 @@ final class DeadWriter implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "A node that is cut off from Redis changes 10 rows and dies, and the others read them for 2 s";
     }
 
@@ -22,7 +22,7 @@ final class DeadWriter implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.readAllRows();
 
         run.startMeasuring();

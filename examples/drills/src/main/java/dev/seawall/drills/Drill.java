@@ -2,7 +2,7 @@ package dev.seawall.drills;
 
 import java.util.List;
 
-/** One failure. It is played once for each {@link Contender}, and cannot tell which one it has. */
+/** One failure. It is run once for each {@link Contender}, and cannot tell which one it has. */
 interface Drill {
     /** In the order in which they run. To add a drill, implement this interface and list it here. */
     List<Drill> ALL = List.of(
@@ -25,10 +25,10 @@ interface Drill {
     String name();
 
     /** What happens, in one line. */
-    String story();
+    String description();
 
     Settings settings();
 
-    /** Sets the scene, calls {@link Run#startMeasuring}, and plays the failure. */
-    void play(Run run) throws Exception;
+    /** Prepares the rows, calls {@link Run#startMeasuring}, and causes the failure. */
+    void execute(Run run) throws Exception;
 }

@@ -13,7 +13,7 @@ final class FlashSale implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "2,000 buyers on 200 threads want one of 100 items. The total is the items sold";
     }
 
@@ -23,7 +23,7 @@ final class FlashSale implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.shop().open(0, ITEMS);
         AtomicLong sold = new AtomicLong();
 

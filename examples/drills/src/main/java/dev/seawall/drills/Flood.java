@@ -14,7 +14,7 @@ final class Flood implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "2,500 misses a second for 2 s, against a limit of 1,000 queries a second";
     }
 
@@ -24,7 +24,7 @@ final class Flood implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.startMeasuring();
         run.send(MISSES);
     }

@@ -10,7 +10,7 @@ final class HotKey implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "A key with a TTL of 1 s and a query of 100 ms is read 400 times a second for 2.5 s";
     }
 
@@ -22,7 +22,7 @@ final class HotKey implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.readAllRows();
 
         run.startMeasuring();

@@ -14,7 +14,7 @@ final class LostLock implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "3 nodes each add 1 under a lock, and take longer than its lease. The total is the sum";
     }
 
@@ -24,14 +24,14 @@ final class LostLock implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         AtomicLong sum = new AtomicLong();
 
         run.startMeasuring();
         run.callShops(
                 JOBS,
                 1,
-                shop -> shop.alone(LEASE, () -> {
+                shop -> shop.underLock(LEASE, () -> {
                     long before = sum.get();
                     Waits.sleep(WORK);
                     sum.set(before + 1);

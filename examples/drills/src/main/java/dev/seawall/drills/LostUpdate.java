@@ -12,7 +12,7 @@ final class LostUpdate implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "16 threads add 10 to a price of 10, 800 times in all. The total is the final price";
     }
 
@@ -22,7 +22,7 @@ final class LostUpdate implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.shop().open(STEP, 0);
 
         run.startMeasuring();

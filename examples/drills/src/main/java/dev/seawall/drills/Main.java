@@ -66,15 +66,15 @@ public final class Main {
 
     private static void playAll(Options options, PrintWriter out, PrintWriter progress) {
         long start = System.nanoTime();
-        try (Stage stage = new Stage(options.redisUri, options.jdbcUrl)) {
+        try (Environment environment = new Environment(options.redisUri, options.jdbcUrl)) {
             progress.printf(
                     "%d nodes, %s and %s. The table and the keys' prefix are %s.%nWarming up%n",
                     Settings.NODES,
                     options.redisUri == null ? "a new Redis" : "your Redis",
                     options.jdbcUrl == null ? "an embedded H2" : "your database",
-                    stage.name());
+                    environment.name());
             for (Contender contender : Contender.values()) {
-                stage.play(new WarmUp(), contender);
+                environment.execute(new WarmUp(), contender);
             }
 
             Report report = new Report();
@@ -85,7 +85,7 @@ public final class Main {
                     progress.printf(
                             "[%d/%d] %s with %s%n",
                             drills.indexOf(drill) + 1, drills.size(), drill.name(), contender.label());
-                    results.put(contender, stage.play(drill, contender));
+                    results.put(contender, environment.execute(drill, contender));
                 }
                 report.add(drill, results);
             }

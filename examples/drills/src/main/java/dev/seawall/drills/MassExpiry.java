@@ -19,7 +19,7 @@ final class MassExpiry implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "400 keys expire together, and 128 threads read them in random order";
     }
 
@@ -29,7 +29,7 @@ final class MassExpiry implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         List<Long> order = IntStream.range(0, ROWS * Settings.NODES)
                 .mapToObj(run::rowInTurn)
                 .collect(Collectors.toCollection(ArrayList::new));

@@ -54,7 +54,7 @@ final class Meter {
     /** A read is stale if the write of a later version had returned before it began. */
     void read(long id, @Nullable Long version, long beganAt, long endedAt) {
         latencies.recordValue(endedAt - beganAt);
-        if (version != null && version == Node.TURNED_AWAY) {
+        if (version != null && version == Node.REFUSED) {
             turnedAway.incrementAndGet();
             return;
         }

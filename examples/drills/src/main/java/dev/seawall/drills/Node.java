@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 /** One instance of an application that caches the versions of rows. */
 interface Node extends AutoCloseable {
     /** The fallback: what a read returns when the node will not ask the database. No row has this version. */
-    long TURNED_AWAY = -1;
+    long REFUSED = -1;
 
     /** Loads those of the rows that Redis lacks, in bulk. */
     void warmUp(List<Long> ids);
 
-    /** Returns the row's version, null if there is no such row, or {@link #TURNED_AWAY}. */
+    /** Returns the row's version, null if there is no such row, or {@link #REFUSED}. */
     @Nullable
     Long read(long id);
 

@@ -74,7 +74,7 @@ final class Options {
     static String usage() {
         return new CommandLine(new Options()).getUsageMessage(CommandLine.Help.Ansi.OFF)
                 + Drill.ALL.stream()
-                        .map(drill -> "  %-12s %s%n".formatted(drill.name(), drill.story()))
+                        .map(drill -> "  %-12s %s%n".formatted(drill.name(), drill.description()))
                         .collect(Collectors.joining("", "%nDrills:%n".formatted(), ""));
     }
 

@@ -12,7 +12,7 @@ final class Outage implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "Redis is gone for 3 s under 2,000 reads a second, and 10 of 50 rows change";
     }
 
@@ -22,7 +22,7 @@ final class Outage implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.readAllRows();
 
         run.startMeasuring();

@@ -20,7 +20,7 @@ final class OvertakenRead implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "Writes overtake 20 slow reads, of which 10 stall for a second";
     }
 
@@ -30,7 +30,7 @@ final class OvertakenRead implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         CountDownLatch haveOldRows = new CountDownLatch(ROWS);
         Set<Integer> resumed = ConcurrentHashMap.newKeySet();
         List<Future<?>> slowReads = new ArrayList<>();

@@ -32,7 +32,7 @@ record PlainShop(RedisClusterCommands<String, String> redis, String namespace) i
     }
 
     @Override
-    public void alone(Duration lease, Runnable work) {
+    public void underLock(Duration lease, Runnable work) {
         String lock = namespace + ":lock";
         Waits.until(
                 "the lock", () -> redis.set(lock, "held", SetArgs.Builder.nx().px(lease)) != null);

@@ -17,7 +17,7 @@ final class RandomKeys implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "4,000 reads ask for random rows that do not exist, and for 20 that were just inserted";
     }
 
@@ -27,7 +27,7 @@ final class RandomKeys implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         long[] ids = new Random(1).longs(READS, ROWS + NEW_ROWS, Long.MAX_VALUE).toArray();
         for (int row = 0; row < NEW_ROWS; row++) {
             int read = row * READS_PER_REAL_ONE + row;

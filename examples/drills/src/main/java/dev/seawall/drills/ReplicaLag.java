@@ -12,7 +12,7 @@ final class ReplicaLag implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "20 rows change, and reads go to a replica that is 300 ms behind";
     }
 
@@ -22,7 +22,7 @@ final class ReplicaLag implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.readAllRows();
         // Seawall keeps a first load from a replica only for the assumed lag. Let both start from lasting entries.
         Waits.sleep(Settings.ASSUMED_LAG);

@@ -33,7 +33,7 @@ final class Report {
     }
 
     private void addTotals(Drill drill, Map<Contender, Result> results) {
-        totals.append(format("%s: %s%n", drill.name(), drill.story()));
+        totals.append(format("%s: %s%n", drill.name(), drill.description()));
         results.forEach((contender, result) -> totals.append(format(
                 TOTAL_ROW,
                 contender == Contender.SEAWALL ? contender.label() : "read, write",
@@ -45,7 +45,7 @@ final class Report {
     }
 
     private void addReads(Drill drill, Map<Contender, Result> results) {
-        rows.append(format("%s: %s%n", drill.name(), drill.story()));
+        rows.append(format("%s: %s%n", drill.name(), drill.description()));
         results.forEach((contender, result) -> rows.append(format(
                 ROW,
                 contender.label(),

@@ -89,7 +89,7 @@ final class Run implements AutoCloseable {
         return proxiesByNode;
     }
 
-    /** What came before only set the scene. */
+    /** What came before is not measured. */
     void startMeasuring() {
         meter.restart();
     }

@@ -49,7 +49,7 @@ final class SeawallNode implements Node {
             cache.refreshAhead();
         }
         if (settings.hasRateLimit()) {
-            cache.fallback(id -> TURNED_AWAY);
+            cache.fallback(id -> REFUSED);
         }
         versions = settings.hasReplica()
                 ? cache.replicaLag(Settings.ASSUMED_LAG).build(this::loadFromReplicaIfSafe)
@@ -75,7 +75,7 @@ final class SeawallNode implements Node {
         try {
             return versions.get(id);
         } catch (OverloadedException shed) {
-            return TURNED_AWAY;
+            return REFUSED;
         }
     }
 

@@ -41,7 +41,7 @@ final class SeawallShop implements Shop {
     }
 
     @Override
-    public void alone(Duration lease, Runnable work) {
+    public void underLock(Duration lease, Runnable work) {
         lock.withLease(lease).run(Waits.PATIENCE, held -> work.run());
     }
 }

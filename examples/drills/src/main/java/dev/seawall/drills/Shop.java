@@ -14,5 +14,5 @@ interface Shop {
     boolean sellOne();
 
     /** Runs work under the lock. */
-    void alone(Duration lease, Runnable work);
+    void underLock(Duration lease, Runnable work);
 }

@@ -12,7 +12,7 @@ final class Stampede implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "A hot key expires, and 200 threads ask for it at once";
     }
 
@@ -22,7 +22,7 @@ final class Stampede implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.readAllRows();
         Waits.sleep(TTL.plusMillis(50));
 

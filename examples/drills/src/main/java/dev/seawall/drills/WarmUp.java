@@ -10,7 +10,7 @@ final class WarmUp implements Drill {
     }
 
     @Override
-    public String story() {
+    public String description() {
         return "Misses, hits and writes";
     }
 
@@ -20,7 +20,7 @@ final class WarmUp implements Drill {
     }
 
     @Override
-    public void play(Run run) throws Exception {
+    public void execute(Run run) throws Exception {
         run.readAllRows();
         for (int id = 0; id < 20; id++) {
             run.write(id, id);

@@ -16,23 +16,23 @@ import org.junit.jupiter.api.Test;
 class DrillsTest {
     private static final Duration MAX_STALENESS = Duration.ofSeconds(1);
 
-    private static Stage stage;
+    private static Environment environment;
 
     @BeforeAll
     static void startServers() {
-        stage = new Stage(null, null);
+        environment = new Environment(null, null);
     }
 
     @AfterAll
     static void stopServers() {
-        stage.close();
+        environment.close();
     }
 
     @Test
     void aStampedeCostsOneQueryForEachTtl() {
         Drill drill = new Stampede();
-        Result baseline = stage.play(drill, CACHE_ASIDE);
-        Result seawall = stage.play(drill, SEAWALL);
+        Result baseline = environment.execute(drill, CACHE_ASIDE);
+        Result seawall = environment.execute(drill, SEAWALL);
 
         assertThat(List.of(baseline.reads(), seawall.reads())).containsOnly(200L);
         assertThat(baseline.queries()).isPositive();
@@ -44,8 +44,8 @@ class DrillsTest {
     void aHotKeyIsReloadedByOneNodeAndNotByAReader() {
         Drill drill = new HotKey();
         Set<String> loaders = ConcurrentHashMap.newKeySet();
-        Result baseline = stage.play(drill, CACHE_ASIDE);
-        Result seawall = stage.play(notingLoaders(drill, loaders), SEAWALL);
+        Result baseline = environment.execute(drill, CACHE_ASIDE);
+        Result seawall = environment.execute(notingLoaders(drill, loaders), SEAWALL);
 
         assertThat(List.of(baseline.reads(), seawall.reads())).containsOnly(1_000L);
         assertThat(baseline.queries()).isGreaterThanOrEqualTo(2);
@@ -58,22 +58,22 @@ class DrillsTest {
 
     @Test
     void onlyTheBaselineKeepsAnOvertakenRead() {
-        assertThat(stage.play(new OvertakenRead(), CACHE_ASIDE).staleReads()).isBetween(40L, 80L);
-        assertThat(stage.play(new OvertakenRead(), SEAWALL).staleReads()).isZero();
+        assertThat(environment.execute(new OvertakenRead(), CACHE_ASIDE).staleReads()).isBetween(40L, 80L);
+        assertThat(environment.execute(new OvertakenRead(), SEAWALL).staleReads()).isZero();
     }
 
     @Test
     void bothCacheAnAbsentRow() {
-        assertThat(stage.play(new AbsentKey(), CACHE_ASIDE).queries())
+        assertThat(environment.execute(new AbsentKey(), CACHE_ASIDE).queries())
                 .as("at most one for each thread")
                 .isBetween(1L, 32L);
-        assertThat(stage.play(new AbsentKey(), SEAWALL).queries()).isOne();
+        assertThat(environment.execute(new AbsentKey(), SEAWALL).queries()).isOne();
     }
 
     @Test
     void theFilterKeepsRandomKeysFromTheDatabaseAndLetsNewRowsThrough() {
-        Result baseline = stage.play(new RandomKeys(), CACHE_ASIDE);
-        Result seawall = stage.play(new RandomKeys(), SEAWALL);
+        Result baseline = environment.execute(new RandomKeys(), CACHE_ASIDE);
+        Result seawall = environment.execute(new RandomKeys(), SEAWALL);
 
         assertThat(baseline.queries()).isEqualTo(RandomKeys.READS);
         assertThat(seawall.queries()).isBetween((long) RandomKeys.NEW_ROWS, RandomKeys.READS / 20L);
@@ -84,7 +84,7 @@ class DrillsTest {
     void afterAWarmUpInBulkNoReadNeedsAQuery() {
         long batches = ColdStart.ROWS / CacheAsideNode.WARM_UP_BATCH;
         for (Contender contender : Contender.values()) {
-            Result result = stage.play(new ColdStart(), contender);
+            Result result = environment.execute(new ColdStart(), contender);
 
             assertThat(result.reads()).as(contender.label()).isEqualTo(ColdStart.ROWS);
             assertThat(result.queries()).as(contender.label()).isBetween(batches, batches * Settings.NODES);
@@ -94,17 +94,17 @@ class DrillsTest {
     @Test
     void massExpiryLoadsEachKeyOnceAndWithinTheCap() {
         Drill drill = new MassExpiry();
-        Result seawall = stage.play(drill, SEAWALL);
+        Result seawall = environment.execute(drill, SEAWALL);
 
-        assertThat(stage.play(drill, CACHE_ASIDE).queries()).isGreaterThanOrEqualTo(400);
+        assertThat(environment.execute(drill, CACHE_ASIDE).queries()).isGreaterThanOrEqualTo(400);
         assertThat(seawall.queries()).isBetween(400 - seawall.turnedAway(), 400 * lifetimesIn(seawall, drill));
         assertThat(seawall.peakQueries()).isBetween(1, Database.CONNECTIONS);
     }
 
     @Test
     void aLaggingReplicaLeavesSeawallWithinItsBound() {
-        Result baseline = stage.play(new ReplicaLag(), CACHE_ASIDE);
-        Result seawall = stage.play(new ReplicaLag(), SEAWALL);
+        Result baseline = environment.execute(new ReplicaLag(), CACHE_ASIDE);
+        Result seawall = environment.execute(new ReplicaLag(), SEAWALL);
 
         assertThat(List.of(baseline.queries(), seawall.queries())).allMatch(queries -> queries >= 20);
         assertThat(seawall.longestStale()).isLessThanOrEqualTo(MAX_STALENESS);
@@ -112,8 +112,8 @@ class DrillsTest {
 
     @Test
     void onlyTheOutboxOutlivesADeadWriter() {
-        Result baseline = stage.play(new DeadWriter(), CACHE_ASIDE);
-        Result seawall = stage.play(new DeadWriter(), SEAWALL);
+        Result baseline = environment.execute(new DeadWriter(), CACHE_ASIDE);
+        Result seawall = environment.execute(new DeadWriter(), SEAWALL);
 
         assertThat(baseline.staleReads()).isEqualTo(baseline.reads()).isEqualTo(2_000);
         assertThat(seawall.queries()).isGreaterThanOrEqualTo(DeadWriter.ROWS);
@@ -122,8 +122,8 @@ class DrillsTest {
 
     @Test
     void anOutageSendsEveryNodeToTheDatabaseAndLeavesSeawallWithinItsBound() {
-        Result baseline = stage.play(new Outage(), CACHE_ASIDE);
-        Result seawall = stage.play(new Outage(), SEAWALL);
+        Result baseline = environment.execute(new Outage(), CACHE_ASIDE);
+        Result seawall = environment.execute(new Outage(), SEAWALL);
 
         assertThat(List.of(baseline.reads(), seawall.reads())).containsOnly(10_200L);
         assertThat(List.of(baseline.queries(), seawall.queries())).allMatch(queries -> queries >= 50 * Settings.NODES);
@@ -135,7 +135,7 @@ class DrillsTest {
     @Test
     void bothKeepToARateLimit() {
         for (Contender contender : Contender.values()) {
-            Result result = stage.play(new Flood(), contender);
+            Result result = environment.execute(new Flood(), contender);
             long allowed = Flood.LIMIT * result.elapsed().plusMillis(300).toMillis() / 1_000;
 
             assertThat(result.queries()).as(contender.label()).isBetween(1L, allowed);
@@ -147,19 +147,19 @@ class DrillsTest {
 
     @Test
     void seawallKeepsALockThatOutlastsItsLease() {
-        assertThat(stage.play(new LostLock(), SEAWALL).total()).isEqualTo(new Result.Total(3, 3));
+        assertThat(environment.execute(new LostLock(), SEAWALL).total()).isEqualTo(new Result.Total(3, 3));
     }
 
     @Test
     void seawallLosesNoUpdate() {
-        assertThat(stage.play(new LostUpdate(), CACHE_ASIDE).total().actual()).isBetween(20L, 8_010L);
-        assertThat(stage.play(new LostUpdate(), SEAWALL).total()).isEqualTo(new Result.Total(8_010, 8_010));
+        assertThat(environment.execute(new LostUpdate(), CACHE_ASIDE).total().actual()).isBetween(20L, 8_010L);
+        assertThat(environment.execute(new LostUpdate(), SEAWALL).total()).isEqualTo(new Result.Total(8_010, 8_010));
     }
 
     @Test
     void seawallSellsExactlyItsStock() {
-        assertThat(stage.play(new FlashSale(), CACHE_ASIDE).total().actual()).isGreaterThanOrEqualTo(100);
-        assertThat(stage.play(new FlashSale(), SEAWALL).total()).isEqualTo(new Result.Total(100, 100));
+        assertThat(environment.execute(new FlashSale(), CACHE_ASIDE).total().actual()).isGreaterThanOrEqualTo(100);
+        assertThat(environment.execute(new FlashSale(), SEAWALL).total()).isEqualTo(new Result.Total(100, 100));
     }
 
     /** Returns the same drill, which also collects the names of the threads that query row 0. */
@@ -171,8 +171,8 @@ class DrillsTest {
             }
 
             @Override
-            public String story() {
-                return drill.story();
+            public String description() {
+                return drill.description();
             }
 
             @Override
@@ -181,9 +181,9 @@ class DrillsTest {
             }
 
             @Override
-            public void play(Run run) throws Exception {
+            public void execute(Run run) throws Exception {
                 noteNextLoader(run.table());
-                drill.play(run);
+                drill.execute(run);
             }
 
             private void noteNextLoader(Table table) {

@@ -15,7 +15,7 @@ class MeterTest {
         meter.read(7, 0L, 90, 300);
         meter.read(7, 2L, 250, 300);
         meter.read(8, 0L, 250, 300);
-        meter.read(7, Node.TURNED_AWAY, 250, 300);
+        meter.read(7, Node.REFUSED, 250, 300);
         assertThat(meter.result().staleReads()).isZero();
 
         meter.read(7, 0L, 250, 300);

@@ -12,7 +12,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Whether a node can use a server at all, and with everything that makes it fast. */
-record AccessChecks(Facts server, Needs needs, String keyPrefix) {
+record AccessChecks(ServerFacts server, Features features, String keyPrefix) {
     private static final int OLDEST_VERSION = 602;
     private static final double NEARLY_FULL = 0.9;
 
@@ -41,17 +41,17 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
 
     private Finding commands() {
         String otherUser = " If the application has another user, run this as that one.";
-        if (server.trial().deniesKeys()) {
+        if (server.probe().deniesKeys()) {
             return fail(
                     "acl",
                     "This user may not touch the keys of the namespace.",
                     "Add ~" + keyPrefix.replaceAll("[*?\\[\\]\\\\]", "\\\\$0")
                             + "* to its ACL, or name another --namespace." + otherUser);
         }
-        Set<String> missing = new TreeSet<>(server.trial().refused());
-        missing.removeAll(Set.of(Trial.INFO, Trial.TRACKING));
-        if (!needs.any() || (server.primary() && server.replicasOnline() == 0) || hidesReplication()) {
-            missing.remove(Trial.WAIT);
+        Set<String> missing = new TreeSet<>(server.probe().refused());
+        missing.removeAll(Set.of(CommandProbe.INFO, CommandProbe.TRACKING));
+        if (!features.any() || (server.primary() && server.replicasOnline() == 0) || hidesReplication()) {
+            missing.remove(CommandProbe.WAIT);
         }
         return missing.isEmpty()
                 ? ok("acl", "This user may run every command that a node needs.")
@@ -67,7 +67,7 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
         if (!server.resp3()) {
             return warn("tracking", "HELLO 3 is refused" + cost, "Use a server or proxy that speaks RESP3.");
         }
-        if (server.trial().refused().contains(Trial.TRACKING)) {
+        if (server.probe().refused().contains(CommandProbe.TRACKING)) {
             return warn("tracking", "CLIENT TRACKING is refused" + cost, "Add +client|tracking to the user's ACL.");
         }
         Server.Limits found = server.limits();
@@ -103,7 +103,7 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
     }
 
     private Stream<Finding> replication() {
-        return needs.any() && hidesReplication()
+        return features.any() && hidesReplication()
                 ? Stream.of(warn(
                         "wait",
                         "WAIT is refused, so locks and atomic values wait for no replica. A failover may lose their"
@@ -114,12 +114,12 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
 
     /** A node goes without {@code WAIT} only where no ACL or setting could bring it back. */
     private boolean hidesReplication() {
-        return server.trial().refused().contains(Trial.WAIT)
+        return server.probe().refused().contains(CommandProbe.WAIT)
                 && !Admin.isRealRunId(server.info().getOrDefault("run_id", ""));
     }
 
     private Stream<Finding> info() {
-        return server.trial().refused().contains(Trial.INFO)
+        return server.probe().refused().contains(CommandProbe.INFO)
                 ? Stream.of(warn(
                         "info",
                         "INFO is refused. Nodes cannot tell a restart from an outage, so an outage of the whole fleet"
@@ -129,7 +129,7 @@ record AccessChecks(Facts server, Needs needs, String keyPrefix) {
     }
 
     private Stream<Finding> writes() {
-        String error = server.trial().writeError();
+        String error = server.probe().writeError();
         if (!server.primary() || error == null) {
             return Stream.empty();
         }

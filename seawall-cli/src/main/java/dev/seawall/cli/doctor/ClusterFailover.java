@@ -5,7 +5,7 @@ import static dev.seawall.cli.doctor.Finding.ok;
 import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
 
-import dev.seawall.cli.output.Words;
+import dev.seawall.cli.output.Formats;
 import dev.seawall.internal.redis.Deployment;
 import dev.seawall.internal.redis.Server;
 import io.lettuce.core.cluster.SlotHash;
@@ -53,7 +53,7 @@ final class ClusterFailover implements Failover {
     }
 
     @Override
-    public List<Finding> findings(List<Facts> servers) {
+    public List<Finding> findings(List<ServerFacts> servers) {
         List<Finding> findings = new ArrayList<>(Failover.ofReplicas(servers).toList());
         findings.add(coverage());
         servers.forEach(server -> settingsOf(server).forEach(finding -> findings.add(finding.on(server.address()))));
@@ -70,19 +70,19 @@ final class ClusterFailover implements Failover {
         if (served < SlotHash.SLOT_COUNT) {
             return fail(
                     CHECK,
-                    Words.count(SlotHash.SLOT_COUNT - served, "slot has", "slots have") + " no live primary.",
+                    Formats.count(SlotHash.SLOT_COUNT - served, "slot has", "slots have") + " no live primary.",
                     "Bring the primary back or promote its replica, then run redis-cli --cluster check.");
         }
         return primaries < FEWEST
                 ? warn(
                         CHECK,
-                        "With " + Words.count(primaries, "primary", "primaries")
+                        "With " + Formats.count(primaries, "primary", "primaries")
                                 + ", no majority is left to vote for a failover.",
                         "Run at least three.")
                 : ok(CHECK, primaries + " primaries serve every slot.");
     }
 
-    private static List<Finding> settingsOf(Facts server) {
+    private static List<Finding> settingsOf(ServerFacts server) {
         OptionalLong timeout = server.number("cluster-node-timeout");
         if (timeout.isEmpty()) {
             return List.of(unknown(
@@ -100,7 +100,7 @@ final class ClusterFailover implements Failover {
         if (timeout.getAsLong() > SLOW_MILLIS) {
             findings.add(warn(
                     CHECK,
-                    "After a crash, a shard's reads go to the database for over " + Words.time(timeout.getAsLong())
+                    "After a crash, a shard's reads go to the database for over " + Formats.time(timeout.getAsLong())
                             + ".",
                     "Set cluster-node-timeout 2000, or up to 5000 on a noisy network."));
         }

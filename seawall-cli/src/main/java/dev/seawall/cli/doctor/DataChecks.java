@@ -5,13 +5,13 @@ import static dev.seawall.cli.doctor.Finding.ok;
 import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
 
-import dev.seawall.cli.output.Words;
+import dev.seawall.cli.output.Formats;
 import dev.seawall.internal.admin.Admin;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** What a server loses when its memory is full, and when it restarts. */
-record DataChecks(Facts server, Needs needs) {
+record DataChecks(ServerFacts server, Features features) {
     private static final double NEARLY_FULL = 0.9;
 
     Stream<Finding> findings() {
@@ -21,7 +21,7 @@ record DataChecks(Facts server, Needs needs) {
     private Finding eviction() {
         OptionalLong limit = server.number("maxmemory");
         String policy = server.setting("maxmemory-policy").orElse(null);
-        String wanted = "maxmemory-policy " + (needs.locks() ? "noeviction" : "volatile-lru");
+        String wanted = "maxmemory-policy " + (features.locks() ? "noeviction" : "volatile-lru");
         if (limit.isEmpty() || policy == null) {
             return unknown(
                     "eviction", "INFO and CONFIG are refused.", "See that it has a maxmemory, and " + wanted + ".");
@@ -33,10 +33,10 @@ record DataChecks(Facts server, Needs needs) {
                     "Set maxmemory well below the machine's memory, and " + wanted + ".");
         }
         String fix = "Set " + wanted + ".";
-        if (Admin.evictsAnyKey(policy) && needs.atomics()) {
+        if (Admin.evictsAnyKey(policy) && features.atomics()) {
             return fail("eviction", policy + " evicts any key, so Seawall refuses atomic values and counters.", fix);
         }
-        if (!policy.equals("noeviction") && needs.locks()) {
+        if (!policy.equals("noeviction") && features.locks()) {
             String risk =
                     policy + " can evict a lock that is held, after which only its fencing token protects the data.";
             String either = "Set " + wanted + ", or give locks a Redis of their own.";
@@ -60,9 +60,9 @@ record DataChecks(Facts server, Needs needs) {
             return warn(
                     "eviction",
                     "Memory is over 90% full, under noeviction. When it is full, nothing new is cached, and atomic values and counters cannot change.",
-                    "Raise maxmemory" + (needs.locks() ? "." : ", or set " + wanted + "."));
+                    "Raise maxmemory" + (features.locks() ? "." : ", or set " + wanted + "."));
         }
-        return ok("eviction", "maxmemory is " + Words.bytes(limit.getAsLong()) + ", with " + policy + ".");
+        return ok("eviction", "maxmemory is " + Formats.bytes(limit.getAsLong()) + ", with " + policy + ".");
     }
 
     private Finding persistence() {
@@ -82,7 +82,7 @@ record DataChecks(Facts server, Needs needs) {
         if (logs) {
             return ok("persistence", "It has an append-only file, so atomic values outlast a restart.");
         }
-        if (!needs.atomics()) {
+        if (!features.atomics()) {
             return ok("persistence", "Caches and locks need none.");
         }
         return server.is("appendonly", "no") || server.is("aof_enabled", "0")

@@ -1,9 +1,9 @@
 package dev.seawall.cli.doctor;
 
 import dev.seawall.cli.output.Exit;
-import dev.seawall.cli.output.Page;
+import dev.seawall.cli.output.Formats;
+import dev.seawall.cli.output.Printer;
 import dev.seawall.cli.output.Report;
-import dev.seawall.cli.output.Words;
 import dev.seawall.internal.redis.Deployment;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The findings on a deployment, the gravest first. */
+/** The findings on a deployment, the most severe first. */
 public record Diagnosis(
         boolean passed, Deployment.Kind topology, List<String> primaries, List<String> replicas, List<Finding> findings)
         implements Report {
@@ -36,34 +36,34 @@ public record Diagnosis(
     }
 
     @Override
-    public void print(Page page) {
-        page.line(
+    public void print(Printer out) {
+        out.line(
                 switch (topology) {
                     case STANDALONE -> "Standalone Redis at " + primaries.get(0);
                     case SENTINEL ->
                         "Redis under Sentinel: the primary at " + primaries.get(0) + ", and "
-                                + Words.count(replicas.size(), "replica");
+                                + Formats.count(replicas.size(), "replica");
                     case CLUSTER ->
-                        "Redis Cluster: " + Words.count(primaries.size(), "primary", "primaries") + " and "
-                                + Words.count(replicas.size(), "replica");
+                        "Redis Cluster: " + Formats.count(primaries.size(), "primary", "primaries") + " and "
+                                + Formats.count(replicas.size(), "replica");
                 });
-        page.line("");
+        out.line("");
         for (Finding finding : findings) {
-            String label = "%-8s %-12s ".formatted(Words.of(finding.level()), finding.check());
+            String label = "%-8s %-12s ".formatted(Formats.of(finding.level()), finding.check());
             String indent = " ".repeat(label.length());
-            page.hanging(label, finding.summary());
+            out.hanging(label, finding.summary());
             String fix = finding.fix();
             if (fix != null) {
                 if (topology != Deployment.Kind.STANDALONE && !finding.servers().isEmpty()) {
-                    page.hanging(indent + "On:  ", String.join(", ", finding.servers()));
+                    out.hanging(indent + "On:  ", String.join(", ", finding.servers()));
                 }
-                page.hanging(indent + "Fix: ", fix);
+                out.hanging(indent + "Fix: ", fix);
             }
         }
-        page.line("");
-        page.line((passed ? "Passed: " : "Failed: ")
-                + Words.count(count(Finding.Level.FAIL), "failure") + ", "
-                + Words.count(count(Finding.Level.WARN), "warning") + ", "
+        out.line("");
+        out.line((passed ? "Passed: " : "Failed: ")
+                + Formats.count(count(Finding.Level.FAIL), "failure") + ", "
+                + Formats.count(count(Finding.Level.WARN), "warning") + ", "
                 + count(Finding.Level.UNKNOWN) + " not checked.");
     }
 

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Who can reach a server, by its own settings alone. No address is tried, so a firewall goes unseen. */
-record ExposureCheck(Facts server) {
+record ExposureCheck(ServerFacts server) {
     private static final String CHECK = "exposure";
     private static final String PASSWORD = "Set requirepass, or make ACL users and turn the default user off.";
     private static final Pattern LOOPBACK = Pattern.compile("-?(127\\.[\\d.]+|::1|localhost)");

@@ -13,16 +13,16 @@ interface Failover {
     List<Deployment.Member> replicas();
 
     /** Judges the deployment as a whole, given its data servers that answered. */
-    List<Finding> findings(List<Facts> servers);
+    List<Finding> findings(List<ServerFacts> servers);
 
     /** Judges whether each primary could be replaced. */
-    static Stream<Finding> ofReplicas(List<Facts> servers) {
+    static Stream<Finding> ofReplicas(List<ServerFacts> servers) {
         return servers.stream()
                 .filter(server -> server.primary() || server.is("master_link_status", "down"))
                 .map(server -> ofReplicas(server).on(server.address()));
     }
 
-    private static Finding ofReplicas(Facts server) {
+    private static Finding ofReplicas(ServerFacts server) {
         if (!server.primary()) {
             return Finding.warn(
                     "replicas",

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public record Finding(
         String check, Level level, String summary, @Nullable String fix, List<String> servers) {
 
-    /** The gravest comes last. */
+    /** The most severe comes last. */
     public enum Level {
         OK,
         /** The server would not tell. */

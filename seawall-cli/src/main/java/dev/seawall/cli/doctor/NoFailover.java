@@ -11,7 +11,7 @@ final class NoFailover implements Failover {
     }
 
     @Override
-    public List<Finding> findings(List<Facts> servers) {
+    public List<Finding> findings(List<ServerFacts> servers) {
         return List.of(Finding.ok(
                 "replicas",
                 "The URI names one server. While that is down, reads go to the database through the gate."));

@@ -5,7 +5,7 @@ import static dev.seawall.cli.doctor.Finding.ok;
 import static dev.seawall.cli.doctor.Finding.unknown;
 import static dev.seawall.cli.doctor.Finding.warn;
 
-import dev.seawall.cli.output.Words;
+import dev.seawall.cli.output.Formats;
 import dev.seawall.internal.redis.Deployment;
 import dev.seawall.internal.redis.Server;
 import java.util.ArrayList;
@@ -18,13 +18,13 @@ final class SentinelFailover implements Failover {
     private static final int FEWEST = 3;
 
     private final Deployment deployment;
-    private final Needs needs;
+    private final Features features;
     private final String name;
     private final List<Deployment.Member> sentinels;
 
-    SentinelFailover(Deployment deployment, Needs needs) {
+    SentinelFailover(Deployment deployment, Features features) {
         this.deployment = deployment;
-        this.needs = needs;
+        this.features = features;
         name = deployment.primaryName();
         sentinels = deployment.sentinels();
     }
@@ -46,7 +46,7 @@ final class SentinelFailover implements Failover {
     }
 
     @Override
-    public List<Finding> findings(List<Facts> servers) {
+    public List<Finding> findings(List<ServerFacts> servers) {
         List<Finding> findings = new ArrayList<>(Failover.ofReplicas(servers).toList());
         for (Deployment.Member member : sentinels) {
             Server sentinel = member.server();
@@ -56,7 +56,7 @@ final class SentinelFailover implements Failover {
             own.forEach(finding -> findings.add(finding.on(member.address())));
         }
         servers.stream()
-                .filter(server -> needs.any()
+                .filter(server -> features.any()
                         && server.primary()
                         && server.replicasOnline() < 2
                         && server.is("min-replicas-to-write", "0"))
@@ -99,7 +99,7 @@ final class SentinelFailover implements Failover {
         if (known < FEWEST) {
             findings.add(warn(
                     CHECK,
-                    "With " + Words.count(known, "Sentinel") + ", the loss of one rules a failover out.",
+                    "With " + Formats.count(known, "Sentinel") + ", the loss of one rules a failover out.",
                     "Run three, on separate machines."));
         }
         if (known > sentinels.size()) {
@@ -111,11 +111,11 @@ final class SentinelFailover implements Failover {
         if (downAfter > SLOW_MILLIS) {
             findings.add(warn(
                     CHECK,
-                    "After a crash, reads go to the database for over " + Words.time(downAfter) + ".",
+                    "After a crash, reads go to the database for over " + Formats.time(downAfter) + ".",
                     "Set sentinel down-after-milliseconds " + name + " 1000, or up to 5000 on a noisy network."));
         }
         return findings.isEmpty()
-                ? List.of(ok(CHECK, known + " Sentinels have a quorum, and act after " + Words.time(downAfter) + "."))
+                ? List.of(ok(CHECK, known + " Sentinels have a quorum, and act after " + Formats.time(downAfter) + "."))
                 : findings;
     }
 }

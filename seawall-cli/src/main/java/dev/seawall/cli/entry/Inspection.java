@@ -1,17 +1,17 @@
 package dev.seawall.cli.entry;
 
 import dev.seawall.Mode;
-import dev.seawall.cli.output.Page;
+import dev.seawall.cli.output.Formats;
+import dev.seawall.cli.output.Printer;
 import dev.seawall.cli.output.Report;
-import dev.seawall.cli.output.Words;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The state of a key. There are several only if Redis holds more than one reading of what the user typed. */
+/** The state of a key. There are several only if Redis holds more than one interpretation of what the user typed. */
 public record Inspection(String cache, Mode mode, List<Key> entries) implements Report {
 
-    /** Where several apply, the first is the key's. */
+    /** Where several apply, the first is reported. */
     enum State {
         BEING_WRITTEN("A write is open, so reads go to the database and store nothing."),
         VALUE("Reads are answered from the cache."),
@@ -59,22 +59,22 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
     record Value(State state, long ttlMillis, long bytes, boolean compressed, boolean provisional) {}
 
     @Override
-    public void print(Page page) {
+    public void print(Printer out) {
         for (int i = 0; i < entries.size(); i++) {
             if (i > 0) {
-                page.line("");
+                out.line("");
             }
-            print(entries.get(i), page);
+            print(entries.get(i), out);
         }
         if (mode != Mode.NORMAL) {
-            page.line("The cache is in " + Words.of(mode) + ", so for now the database answers every read.");
+            out.line("The cache is in " + Formats.of(mode) + ", so for now the database answers every read.");
         }
     }
 
-    private static void print(Key entry, Page page) {
-        BiConsumer<String, String> row = (label, text) -> page.hanging("  %-12s".formatted(label), text);
-        page.line(entry.key());
-        row.accept("State", Words.of(entry.state()) + ". " + entry.state().meaning);
+    private static void print(Key entry, Printer out) {
+        BiConsumer<String, String> row = (label, text) -> out.hanging("  %-12s".formatted(label), text);
+        out.line(entry.key());
+        row.accept("State", Formats.of(entry.state()) + ". " + entry.state().meaning);
         if (entry.loading() && entry.state().isCurrent()) {
             row.accept("Load", "under way, to refresh it or for another value type");
         }
@@ -85,28 +85,28 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
             row.accept("Value", describe(value, entry.values().size() > 1));
         }
         if (entry.maxAgeMillis() != null) {
-            row.accept("Age", "at most " + Words.time(entry.maxAgeMillis()));
+            row.accept("Age", "at most " + Formats.time(entry.maxAgeMillis()));
         }
         if (entry.lastWriteAgoMillis() != null) {
-            row.accept("Last write", Words.time(entry.lastWriteAgoMillis()) + " ago");
+            row.accept("Last write", Formats.time(entry.lastWriteAgoMillis()) + " ago");
         }
         if (entry.storedBytes() != null && entry.keyTtlMillis() != null) {
             row.accept(
                     "In Redis",
-                    (entry.storedBytes() > 0 ? Words.bytes(entry.storedBytes()) + ", " : "")
+                    (entry.storedBytes() > 0 ? Formats.bytes(entry.storedBytes()) + ", " : "")
                             + (entry.keyTtlMillis() < 0
                                     ? "with no expiry"
-                                    : "for another " + Words.time(entry.keyTtlMillis())));
+                                    : "for another " + Formats.time(entry.keyTtlMillis())));
         }
     }
 
     private static String describe(Value value, boolean oneOfSeveral) {
-        return (value.bytes() == 0 ? "no such row" : Words.bytes(value.bytes()))
+        return (value.bytes() == 0 ? "no such row" : Formats.bytes(value.bytes()))
                 + (value.compressed() ? " after compression" : "")
                 + (value.ttlMillis() > 0
-                        ? ", expires in " + Words.time(value.ttlMillis())
-                        : ", expired " + Words.time(-value.ttlMillis()) + " ago")
+                        ? ", expires in " + Formats.time(value.ttlMillis())
+                        : ", expired " + Formats.time(-value.ttlMillis()) + " ago")
                 + (value.provisional() ? ", provisional (from a replica or an older snapshot)" : "")
-                + (oneOfSeveral ? " (one of several value types: " + Words.of(value.state()) + ")" : "");
+                + (oneOfSeveral ? " (one of several value types: " + Formats.of(value.state()) + ")" : "");
     }
 }

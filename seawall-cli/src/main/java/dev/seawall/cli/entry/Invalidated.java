@@ -1,8 +1,8 @@
 package dev.seawall.cli.entry;
 
-import dev.seawall.cli.output.Page;
+import dev.seawall.cli.output.Formats;
+import dev.seawall.cli.output.Printer;
 import dev.seawall.cli.output.Report;
-import dev.seawall.cli.output.Words;
 import dev.seawall.cli.session.Session;
 import org.jspecify.annotations.Nullable;
 
@@ -20,21 +20,21 @@ public record Invalidated(
         implements Report {
 
     @Override
-    public void print(Page page) {
+    public void print(Printer out) {
         boolean none = found != null && found == 0;
         if (tag != null) {
-            page.line("Invalidated the tag '" + tag + "'."
+            out.line("Invalidated the tag '" + tag + "'."
                     + (none ? " Redis had no entry under it: check its spelling if you expected one." : ""));
         } else if (keys == null || found == null) {
-            page.line("Cleared the cache '" + cache
+            out.line("Cleared the cache '" + cache
                     + "'. Its entries keep their memory until they expire or are replaced.");
         } else {
-            page.line("Invalidated " + Words.count(keys, "key") + " of '" + cache + "'. "
+            out.line("Invalidated " + Formats.count(keys, "key") + " of '" + cache + "'. "
                     + (none
                             ? "Redis held no value for " + (keys == 1 ? "it" : "any")
                                     + ": check the spelling if you expected one."
-                            : "Redis held a value for " + (keys == 1 ? "it" : Words.number(found)) + "."));
+                            : "Redis held a value for " + (keys == 1 ? "it" : Formats.number(found)) + "."));
         }
-        reach.print(page);
+        reach.print(out);
     }
 }

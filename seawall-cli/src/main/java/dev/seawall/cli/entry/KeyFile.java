@@ -4,7 +4,7 @@ import static dev.seawall.cli.output.CommandException.badInput;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.seawall.cli.output.CommandException;
-import dev.seawall.cli.output.Words;
+import dev.seawall.cli.output.Formats;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -56,7 +56,7 @@ public final class KeyFile {
         Charset charset = text.hasBOM() ? Charset.forName(text.getBOMCharsetName()) : UTF_8;
         byte[] bytes = text.readNBytes(MAX_BYTES + 1);
         if (bytes.length > MAX_BYTES) {
-            throw badInput("There is over " + Words.bytes(MAX_BYTES) + " in " + name
+            throw badInput("There is over " + Formats.bytes(MAX_BYTES) + " in " + name
                     + ". Split it, or clear the cache with --all.");
         }
         try {

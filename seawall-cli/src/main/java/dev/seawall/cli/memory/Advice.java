@@ -1,6 +1,6 @@
 package dev.seawall.cli.memory;
 
-import dev.seawall.cli.output.Words;
+import dev.seawall.cli.output.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -37,23 +37,23 @@ record Advice(String cache, String rule, String text) {
         if (usage.mean(usage.keyBytes()) >= LONG_KEY && usage.keyBytes() >= memory / 4) {
             give.accept(
                     "long-keys",
-                    "Keys average " + Words.bytes(usage.mean(usage.keyBytes())) + ", and are "
-                            + Words.percent(usage.keyBytes() / memory)
+                    "Keys average " + Formats.bytes(usage.mean(usage.keyBytes())) + ", and are "
+                            + Formats.percent(usage.keyBytes() / memory)
                             + " of its memory. Use an id as the key, and shorten the namespace and the cache's name.");
         }
         if (usage.mean(usage.valueBytes()) >= LARGE_VALUE) {
             give.accept(
                     "large-values",
-                    "Values average " + Words.bytes(usage.mean(usage.valueBytes())) + ", and are "
-                            + Words.percent(usage.valueBytes() / memory)
+                    "Values average " + Formats.bytes(usage.mean(usage.valueBytes())) + ", and are "
+                            + Formats.percent(usage.valueBytes() / memory)
                             + " of its memory. Cache only the fields that are read. If it uses JSON, try the default"
                             + " codec. If values repeat text, lower compressAbove.");
         }
         if (usage.keys() >= MANY_KEYS && overhead >= 0.4 * memory) {
             give.accept(
                     "small-entries",
-                    "Redis's own " + Words.bytes(usage.mean(overhead)) + " a key are "
-                            + Words.percent(overhead / memory)
+                    "Redis's own " + Formats.bytes(usage.mean(overhead)) + " a key are "
+                            + Formats.percent(overhead / memory)
                             + " of its memory, so smaller values would save little. Keep fewer keys: put what is read"
                             + " together in one entry, or shorten the TTL.");
         }
@@ -64,22 +64,22 @@ record Advice(String cache, String rule, String text) {
         if (biggest >= BIG_KEY) {
             give.accept(
                     "big-key",
-                    "An entry takes " + Words.bytes(biggest) + ". Redis serves nobody else while it copies one. Split"
+                    "An entry takes " + Formats.bytes(biggest) + ". Redis serves nobody else while it copies one. Split"
                             + " the value, or lower maxValueBytes to keep such values out.");
         }
         long immortal = usage.expiring(Usage.Span.NEVER);
         if (immortal > 0) {
             give.accept(
                     "no-expiry",
-                    Words.count(immortal, "key has", "keys have") + " no expiry, which Seawall's always have. Another"
+                    Formats.count(immortal, "key has", "keys have") + " no expiry, which Seawall's always have. Another"
                             + " program writes under this prefix, and a volatile-* policy never evicts those keys.");
         }
-        Usage.Wave wave = usage.busiestExpiry();
+        Usage.ExpiryPeak wave = usage.busiestExpiry();
         if (wave != null && immortal == 0 && usage.sampled() >= ENOUGH_FOR_A_WAVE && wave.share() >= WAVE) {
             give.accept(
                     "expiry-wave",
-                    Words.percent(wave.share()) + " of its keys expire within " + Words.time(wave.windowMillis())
-                            + " of each other, in " + Words.time(wave.inMillis())
+                    Formats.percent(wave.share()) + " of its keys expire within " + Formats.time(wave.windowMillis())
+                            + " of each other, in " + Formats.time(wave.inMillis())
                             + ". Raise ttlJitter, so that their loads do not come at once.");
         }
     }

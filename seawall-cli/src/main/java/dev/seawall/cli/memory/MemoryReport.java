@@ -1,8 +1,8 @@
 package dev.seawall.cli.memory;
 
-import dev.seawall.cli.output.Page;
+import dev.seawall.cli.output.Formats;
+import dev.seawall.cli.output.Printer;
 import dev.seawall.cli.output.Report;
-import dev.seawall.cli.output.Words;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
@@ -40,46 +40,46 @@ public record MemoryReport(
     }
 
     @Override
-    public void print(Page page) {
-        page.hanging(
+    public void print(Printer out) {
+        out.hanging(
                 "",
-                "The namespace '" + namespace + "' takes " + (complete ? "" : "about ") + Words.bytes(memoryBytes)
+                "The namespace '" + namespace + "' takes " + (complete ? "" : "about ") + Formats.bytes(memoryBytes)
                         + ". "
                         + (complete
                                 ? "Every key was measured."
-                                : "The figures are estimates, from " + Words.number(scanned) + " of "
-                                        + Words.number(keysInRedis) + " keys in Redis."));
+                                : "The figures are estimates, from " + Formats.number(scanned) + " of "
+                                        + Formats.number(keysInRedis) + " keys in Redis."));
         if (!refused.isEmpty()) {
-            page.hanging(
+            out.hanging(
                     "",
                     "Redis refuses " + String.join(" and ", refused) + "."
                             + (refused.contains("MEMORY USAGE")
                                     ? " Memory counts only the bytes of keys and strings."
                                     : ""));
         }
-        page.line("");
-        page.table(
+        out.line("");
+        out.table(
                 "lrrrrrl",
                 rows(List.of("Cache", "Keys", "Memory", "Share", "Mean key", "Mean value", "Encodings"), this::sizes));
-        page.line("");
-        page.table(
+        out.line("");
+        out.table(
                 "lrrrrrr",
                 rows(
                         withLabel("Expires in", Stream.of(Usage.Span.values()).map(span -> span.heading)),
                         MemoryReport::expiries));
-        page.line("");
-        page.line(complete ? "Biggest keys" : "Biggest keys of the sample");
-        page.table(
+        out.line("");
+        out.line(complete ? "Biggest keys" : "Biggest keys of the sample");
+        out.table(
                 "rl",
                 owners.stream()
                         .flatMap(usage -> usage.biggest().stream())
                         .sorted(Usage.BigKey.BIGGEST_FIRST)
                         .limit(BIGGEST)
-                        .map(key -> List.of("  " + Words.bytes(key.memoryBytes()), key.key()))
+                        .map(key -> List.of("  " + Formats.bytes(key.memoryBytes()), key.key()))
                         .toList());
-        page.line("");
-        page.line(advice.isEmpty() ? "Nothing in these figures calls for a change." : "Advice");
-        advice.forEach(one -> page.hanging("  " + one.cache() + ": ", one.text()));
+        out.line("");
+        out.line(advice.isEmpty() ? "Nothing in these figures calls for a change." : "Advice");
+        advice.forEach(one -> out.hanging("  " + one.cache() + ": ", one.text()));
     }
 
     private List<List<String>> rows(List<String> headings, Function<Usage, List<String>> row) {
@@ -89,11 +89,11 @@ public record MemoryReport(
     private List<String> sizes(Usage usage) {
         return List.of(
                 usage.label(),
-                Words.number(usage.keys()),
-                Words.bytes(usage.memoryBytes()),
-                Words.percent((double) usage.memoryBytes() / memoryBytes),
-                Words.bytes(usage.mean(usage.keyBytes())),
-                usage.valueBytes() == 0 ? "-" : Words.bytes(usage.mean(usage.valueBytes())),
+                Formats.number(usage.keys()),
+                Formats.bytes(usage.memoryBytes()),
+                Formats.percent((double) usage.memoryBytes() / memoryBytes),
+                Formats.bytes(usage.mean(usage.keyBytes())),
+                usage.valueBytes() == 0 ? "-" : Formats.bytes(usage.mean(usage.valueBytes())),
                 usage.encodings().entrySet().stream()
                         .map(encoding -> encoding.getKey() + " " + share(encoding.getValue(), usage))
                         .collect(Collectors.joining(", ")));
@@ -108,6 +108,6 @@ public record MemoryReport(
     }
 
     private static String share(long keys, Usage usage) {
-        return keys == 0 ? "-" : Words.percent((double) keys / usage.keys());
+        return keys == 0 ? "-" : Formats.percent((double) keys / usage.keys());
     }
 }

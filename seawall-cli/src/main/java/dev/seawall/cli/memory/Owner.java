@@ -1,6 +1,6 @@
 package dev.seawall.cli.memory;
 
-import dev.seawall.cli.output.Words;
+import dev.seawall.cli.output.Formats;
 import org.jspecify.annotations.Nullable;
 
 /** What a key belongs to: a cache, a cache's filter, or one of Seawall's own kinds of key. */
@@ -43,7 +43,7 @@ record Owner(Kind kind, @Nullable String cache) {
 
     String label() {
         if (cache == null) {
-            return "(" + Words.of(kind) + ")";
+            return "(" + Formats.of(kind) + ")";
         }
         return kind == Kind.CACHE ? cache : "(filter of " + cache + ")";
     }

@@ -17,7 +17,7 @@ record Usage(
         long memoryBytes,
         Map<String, Long> encodings,
         Map<String, Long> expiries,
-        @Nullable Wave busiestExpiry,
+        @Nullable ExpiryPeak busiestExpiry,
         List<BigKey> biggest) {
 
     record BigKey(String key, long memoryBytes) {
@@ -26,7 +26,7 @@ record Usage(
     }
 
     /** The window in which the largest share of the keys expires. */
-    record Wave(long inMillis, long windowMillis, double share) {}
+    record ExpiryPeak(long inMillis, long windowMillis, double share) {}
 
     /** How soon a key expires. */
     enum Span {

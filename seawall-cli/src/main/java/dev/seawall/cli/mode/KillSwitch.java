@@ -6,7 +6,7 @@ import dev.seawall.internal.admin.Namespace;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and moves the kill switch. */
+/** Reads and sets the kill switch. */
 public final class KillSwitch {
     private final Session session;
 
@@ -14,22 +14,22 @@ public final class KillSwitch {
         this.session = session;
     }
 
-    public Positions show() {
+    public ModeReport show() {
         Namespace.Modes modes = session.namespace().modes();
-        return new Positions(modes.fleet(), modes.caches(), null);
+        return new ModeReport(modes.fleet(), modes.caches(), null);
     }
 
     /** Sets a cache's own mode, or the fleet's if the cache is null. */
-    public Positions set(@Nullable String cache, Mode mode) throws InterruptedException {
+    public ModeReport set(@Nullable String cache, Mode mode) throws InterruptedException {
         Namespace.Modes before = session.namespace().modes();
         Mode from = cache == null ? before.fleet() : session.requireCache(cache);
         session.namespace().setMode(cache, mode);
         Session.Propagation reach =
                 session.settle(cache == null ? before.caches().keySet() : Set.of(cache));
         Namespace.Modes after = session.namespace().modes();
-        return new Positions(
+        return new ModeReport(
                 after.fleet(),
                 after.caches(),
-                new Positions.Change(cache, from, mode, mode.compareTo(from) < 0, reach));
+                new ModeReport.Change(cache, from, mode, mode.compareTo(from) < 0, reach));
     }
 }

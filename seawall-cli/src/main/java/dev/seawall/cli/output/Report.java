@@ -2,7 +2,7 @@ package dev.seawall.cli.output;
 
 /** The result of a command. It is a record, whose components are its JSON. */
 public interface Report {
-    void print(Page page);
+    void print(Printer out);
 
     default int exitCode() {
         return Exit.OK;

@@ -7,8 +7,8 @@ import dev.seawall.Mode;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.cli.output.CommandException;
 import dev.seawall.cli.output.Exit;
-import dev.seawall.cli.output.Page;
-import dev.seawall.cli.output.Words;
+import dev.seawall.cli.output.Formats;
+import dev.seawall.cli.output.Printer;
 import dev.seawall.internal.admin.Admin;
 import dev.seawall.internal.admin.Namespace;
 import java.time.Duration;
@@ -30,15 +30,15 @@ public record Session(String name, Namespace namespace) implements AutoCloseable
      * @param replicated false if a replica has not confirmed it
      */
     public record Propagation(@Nullable Long everyNodeWithinMillis, boolean replicated) {
-        public void print(Page page) {
+        public void print(Printer out) {
             if (everyNodeWithinMillis != null) {
-                page.line(
+                out.line(
                         everyNodeWithinMillis == 0
                                 ? "Every connected node sees this now."
-                                : "Every connected node sees this within " + Words.time(everyNodeWithinMillis) + ".");
+                                : "Every connected node sees this within " + Formats.time(everyNodeWithinMillis) + ".");
             }
             if (!replicated) {
-                page.line("A replica has not confirmed it. If Redis fails over now, run this again.");
+                out.line("A replica has not confirmed it. If Redis fails over now, run this again.");
             }
         }
     }

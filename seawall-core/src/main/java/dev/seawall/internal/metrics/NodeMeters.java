@@ -3,7 +3,7 @@ package dev.seawall.internal.metrics;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.NodeStats;
-import dev.seawall.internal.node.LockTally;
+import dev.seawall.internal.node.LockCounters;
 import dev.seawall.internal.node.Node;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -61,19 +61,19 @@ public final class NodeMeters implements MeterBinder {
                 NodeStats::outboxAge);
         gauge(binding, "seawall.lock.active", "Locks that are held or waited for", NodeStats::activeLocks);
 
-        LockTally locks = node.lockTally();
+        LockCounters locks = node.lockCounters();
         binding.add(FunctionTimer.builder(
                         "seawall.lock.wait",
                         locks,
                         it -> it.acquired() + it.notAcquired(),
-                        LockTally::waitNanos,
+                        LockCounters::waitNanos,
                         NANOSECONDS)
                 .description("Waits for a lock, however they ended")
                 .tags(tags)::register);
-        binding.add(FunctionCounter.builder("seawall.lock.not.acquired", locks, LockTally::notAcquired)
+        binding.add(FunctionCounter.builder("seawall.lock.not.acquired", locks, LockCounters::notAcquired)
                 .description("Waits that ended without the lock")
                 .tags(tags)::register);
-        binding.add(FunctionCounter.builder("seawall.lock.lost", locks, LockTally::lost)
+        binding.add(FunctionCounter.builder("seawall.lock.lost", locks, LockCounters::lost)
                 .description("Locks that were lost while they were held")
                 .tags(tags)::register);
     }

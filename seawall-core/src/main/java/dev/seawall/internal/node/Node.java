@@ -71,7 +71,7 @@ public final class Node {
     private final Atomics atomics;
     private final RunningLoads runningLoads = new RunningLoads();
     private final CacheWiring wiring;
-    private final LockTally lockTally;
+    private final LockCounters lockCounters;
     private final Suspension suspension;
     private final Map<String, NamedCache> caches = new ConcurrentHashMap<>();
 
@@ -124,7 +124,7 @@ public final class Node {
                 membership,
                 openWrites,
                 runningLoads);
-        lockTally = new LockTally(clock);
+        lockCounters = new LockCounters(clock);
         suspension = new Suspension(redis, journal, generations, leases, threads, clock, membership, openWrites, () -> {
             caches.values().forEach(cache -> cache.group.forgetAll());
             atomics.forgetSessions();
@@ -210,7 +210,7 @@ public final class Node {
         }
     }
 
-    /** Shows a listener each name once: those of today at once, and the others as they are built. */
+    /** Calls a listener once for each cache name: now for those that exist, and later for those that are built. */
     public void forEveryCache(Consumer<NamedCache> listener) {
         Collection<NamedCache> earlier;
         synchronized (caches) {
@@ -233,14 +233,14 @@ public final class Node {
         return backend.generations().modes();
     }
 
-    /** Waits for a question to the kill switch, which Redis's time-outs bound. */
+    /** Runs an operation of the kill switch and waits for it, within Redis's time-outs. */
     public <T> T askModes(Function<Modes, CompletableFuture<T>> question) {
         backend.threads().ensureOpen();
         return Futures.join(question.apply(modes()));
     }
 
-    public LockTally lockTally() {
-        return lockTally;
+    public LockCounters lockCounters() {
+        return lockCounters;
     }
 
     public Tag tag(String name) {
@@ -312,10 +312,10 @@ public final class Node {
                         : (closed.get() ? Threads.closed() : backend.redis().unavailable()).getMessage(),
                 membership.age(),
                 modes().ofFleet(),
-                lockTally.acquired(),
-                lockTally.notAcquired(),
-                Duration.ofNanos(lockTally.waitNanos()),
-                lockTally.lost());
+                lockCounters.acquired(),
+                lockCounters.notAcquired(),
+                Duration.ofNanos(lockCounters.waitNanos()),
+                lockCounters.lost());
     }
 
     /** Returns how long an entry may live on this Redis, whatever its cache's TTL. */
@@ -336,7 +336,7 @@ public final class Node {
             return;
         }
         backend.threads().refuseNewCalls();
-        suspension.reconnectIfOwing();
+        suspension.reconnectIfPending();
         gate.close();
         Journal journal = backend.journal();
         Futures.waitFor(

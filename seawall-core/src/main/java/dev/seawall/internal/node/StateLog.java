@@ -12,13 +12,13 @@ final class StateLog implements Runnable {
 
     private static final Logger log = LoggerFactory.getLogger(StateLog.class);
 
-    /** Trouble that comes and goes is one spell. */
-    private static final Duration CALM = Duration.ofSeconds(10);
+    /** Events that are closer together than this belong to one episode. */
+    private static final Duration QUIET_PERIOD = Duration.ofSeconds(10);
 
     private final NamedCache cache;
     private final Clock clock;
-    private final Spell shedding = new Spell("sheds loads at the gate", "shed loads");
-    private final Spell degrading = new Spell("answers with its fallback", "fallback answers");
+    private final Episode shedding = new Episode("sheds loads at the gate", "shed loads");
+    private final Episode degrading = new Episode("answers with its fallback", "fallback answers");
     private boolean breakerOpen;
 
     StateLog(NamedCache cache, Clock clock) {
@@ -43,14 +43,14 @@ final class StateLog implements Runnable {
     }
 
     /** A stretch of time in which a counter keeps rising. */
-    private final class Spell {
+    private final class Episode {
         private final String doing;
         private final String events;
         private long countBefore;
         private long latestCount;
         private long roseAt;
 
-        Spell(String doing, String events) {
+        Episode(String doing, String events) {
             this.doing = doing;
             this.events = events;
         }
@@ -63,7 +63,7 @@ final class StateLog implements Runnable {
                 if (!wasOn) {
                     log.warn("Cache '{}' {}", cache.name(), doing);
                 }
-            } else if (wasOn && clock.now() - roseAt > CALM.toNanos()) {
+            } else if (wasOn && clock.now() - roseAt > QUIET_PERIOD.toNanos()) {
                 log.info("Cache '{}' no longer {}, after {} {}", cache.name(), doing, count - countBefore, events);
                 countBefore = count;
             }

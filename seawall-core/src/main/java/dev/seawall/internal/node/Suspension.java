@@ -84,7 +84,7 @@ final class Suspension {
         });
     }
 
-    /** Returns whether the node left its fleet with nothing owed to it. */
+    /** Returns whether the node left its fleet with every write delivered. */
     private boolean leave() {
         Futures.waitFor(CompletableFuture.allOf(leases.releaseAll(), openWrites.allEnded()), STEP);
         Futures.waitFor(journal.drain(threads.timer()), STEP);
@@ -96,21 +96,21 @@ final class Suspension {
     }
 
     /** Returns once Redis is in use, has failed to answer, or the time is up. */
-    void resume(Duration patience) {
+    void resume(Duration timeout) {
         locked(() -> {
             threads.ensureOpen();
             if (!suspended) {
                 return;
             }
             reconnect();
-            long deadline = clock.now() + patience.toNanos();
-            Futures.waitFor(CompletableFuture.anyOf(inUse(deadline), redis.firstFailure()), patience);
+            long deadline = clock.now() + timeout.toNanos();
+            Futures.waitFor(CompletableFuture.anyOf(inUse(deadline), redis.firstFailure()), timeout);
             log.info("Seawall has resumed");
         });
     }
 
     /** Lets a node that is closing deliver what was written while it was suspended. No suspension follows. */
-    void reconnectIfOwing() {
+    void reconnectIfPending() {
         locked(() -> {
             if (suspended && (journal.undelivered() > 0 || !openWrites.isIdle())) {
                 reconnect();

@@ -1,7 +1,7 @@
--- A counter is a plain integer. Its receipts are a hash from each lane to "format number verdict value" of the latest
--- change on that lane. A change is sent once, and whoever misses the reply only asks for the receipt. So a receipt
+-- A counter is a plain integer. Its receipts are a hash from each session to "format number verdict value" of the latest
+-- change on that session. A change is sent once, and whoever misses the reply only asks for the receipt. So a receipt
 -- that has been evicted can make an outcome unknown, and cannot make a change apply twice.
-local action, lane, number, lifeMillis = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+local action, session, number, lifeMillis = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local operand, least, most = ARGV[5], ARGV[6], ARGV[7]
 local RECEIPT_MILLIS, MOST_LANES = 30000, 4096
 
@@ -21,13 +21,13 @@ local function receipt(verdict, value)
       local evicted = redis.call('HRANDFIELD', KEYS[2])
       redis.call('HDEL', KEYS[2], evicted)
     end
-    redis.call('HSET', KEYS[2], lane, table.concat({1, number, verdict, value}, ' '))
+    redis.call('HSET', KEYS[2], session, table.concat({1, number, verdict, value}, ' '))
     redis.call('PEXPIRE', KEYS[2], RECEIPT_MILLIS)
   end
   return {verdict, value}
 end
 
-local latest, verdict, value = (KEYS[2] and redis.call('HGET', KEYS[2], lane) or ''):match('^1 (%d+) (%a+) (%S+)$')
+local latest, verdict, value = (KEYS[2] and redis.call('HGET', KEYS[2], session) or ''):match('^1 (%d+) (%a+) (%S+)$')
 if latest == number then
   -- Written again, so that the wait for a replica covers the change.
   return receipt(verdict, value)

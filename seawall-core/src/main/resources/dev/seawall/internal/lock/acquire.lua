@@ -1,4 +1,4 @@
--- At most one live owner, taken from the head of the line, with a token above all that earlier owners could hand out.
+-- At most one live owner, taken from the head of the queue, with a token above all that earlier owners could hand out.
 -- Asking again with the same ticket is safe. A refusal that changes nothing writes nothing, so it wakes nobody.
 local lease, waits = tonumber(ARGV[2]), ARGV[3] == 'waits'
 local TOKENS_PER_TURN, LONGEST_LINE = 32, 1024

@@ -1,4 +1,4 @@
--- A lock is one string: format, owner, fencing token, end of the lease, [tickets in line] and [void tickets].
+-- A lock is one string: format, owner, fencing token, end of the lease, [tickets in the queue] and [void tickets].
 -- Tickets are 16 hexadecimal digits, and a node never uses one again. Once the lock is free, `ends` says since when.
 local NOBODY, TICKET = '-', 17
 local CLAIM_MILLIS, LINGER_MILLIS = 1000, 10000

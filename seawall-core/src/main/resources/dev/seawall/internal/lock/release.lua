@@ -1,4 +1,4 @@
--- Takes one ticket out of the lock, as owner or from the line, and touches nobody else's.
+-- Takes one ticket out of the lock, as owner or from the queue, and touches nobody else's.
 -- A ticket with an unanswered request is made void, since Redis may yet run that request.
 local MOST_VOID = 16
 local wasOwner = owner == ticket and token == tonumber(ARGV[2])

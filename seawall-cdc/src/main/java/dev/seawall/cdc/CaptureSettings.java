@@ -1,0 +1,41 @@
+package dev.seawall.cdc;
+
+import dev.seawall.AtomicValue;
+import dev.seawall.Seawall;
+import dev.seawall.SeawallLock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The settings of a capture.
+ *
+ * @param interval how often the position is stored and the tables' definitions are checked
+ */
+record CaptureSettings(
+        Seawall seawall,
+        String name,
+        Database database,
+        List<TableMapping> mappings,
+        Map<String, String> debezium,
+        Duration lease,
+        Duration interval) {
+    /** Two holders at once only repeat each other's work, so nothing waits for a replica. */
+    SeawallLock lock() {
+        return seawall.lock(redisName()).withLease(lease).withoutReplicaWait();
+    }
+
+    /** A position that Redis evicts or takes back in time costs a clear or a replay, and nothing else. */
+    AtomicValue<Position> position() {
+        return seawall.atomic(redisName(), Position.class).allowingEviction().withoutReplicaWait();
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    private String redisName() {
+        return "cdc:" + name;
+    }
+}
