@@ -26,13 +26,15 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
     private final boolean wasAutoCommit;
     private final long began = System.nanoTime();
     private final List<Completion> callbacks = new ArrayList<>();
+    private final List<Runnable> waits = new ArrayList<>();
 
-    /** A return to one of these does not undo the refusal. */
+    /** A rollback to one of these does not undo the refusal. */
     private final Set<Object> savepointsAfterRefusal = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private @Nullable Integer isolation;
     private @Nullable RuntimeException refusal;
     private boolean partlyRolledBack;
+    private boolean committing;
     private boolean committed;
 
     private JdbcTransaction(Connection pooled) throws SQLException {
@@ -71,6 +73,8 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
         if (refusal != null) {
             throw new SQLException("The transaction is rolled back. " + refusal.getMessage(), refusal);
         }
+        committing = true;
+        waits.forEach(Runnable::run);
         pooled.commit();
         committed = true;
     }
@@ -99,6 +103,11 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
     @Override
     public boolean wasPartlyRolledBack() {
         return partlyRolledBack;
+    }
+
+    @Override
+    public boolean beforeCommit(Runnable wait) {
+        return !committing && waits.add(wait);
     }
 
     @Override
@@ -136,7 +145,7 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
         }
     }
 
-    /** Notices a return to a savepoint, after which what the transaction has loaded may never be committed. */
+    /** Notices a rollback to a savepoint, after which what the transaction has loaded may never be committed. */
     private @Nullable Object forward(Method method, Object @Nullable [] arguments) throws Throwable {
         boolean rollback = method.getName().equals("rollback");
         partlyRolledBack |= rollback;
