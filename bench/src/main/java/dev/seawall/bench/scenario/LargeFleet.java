@@ -43,7 +43,7 @@ final class LargeFleet {
                                         NODES * STRONG_BEATS_A_SECOND,
                                         cost.applyAsDouble(UnitCosts.BEAT)),
                                 cpu(
-                                        "Heartbeats while five nodes join a second",
+                                        "Heartbeats while five nodes join a second, at most",
                                         "a shard",
                                         beats,
                                         cost.applyAsDouble(UnitCosts.BEAT_IN_DEPLOY)),
