@@ -27,6 +27,11 @@
     <!-- The Netty that Lettuce 6.6 brings has known advisories. Spring Boot, or any BOM of the user's, overrides these. -->
     <dependency>
       <groupId>io.netty</groupId>
+      <artifactId>netty-buffer</artifactId>
+      <version>${netty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
       <artifactId>netty-common</artifactId>
       <version>${netty.version}</version>
     </dependency>

@@ -5,6 +5,7 @@ module dev.seawall {
     requires com.github.benmanes.caffeine;
     requires concurrency.limits.core;
     requires dev.failsafe.core;
+    requires io.netty.buffer;
     requires io.netty.common;
     requires io.netty.handler;
     requires io.netty.transport;

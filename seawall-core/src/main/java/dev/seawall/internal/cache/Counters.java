@@ -40,8 +40,9 @@ public final class Counters {
         return of(counter).sum();
     }
 
+    /** For a path that counts too often to look its counter up. */
     @SuppressWarnings("EnumOrdinal") // An EnumMap would check the key's class on every count.
-    private LongAdder of(Counter counter) {
+    public LongAdder of(Counter counter) {
         return counts[counter.ordinal()];
     }
 }

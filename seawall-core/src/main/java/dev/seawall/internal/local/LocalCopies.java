@@ -46,20 +46,22 @@ public final class LocalCopies<V> {
         quietValues = values.policy();
     }
 
-    /**
-     * Returns a copy that answers a read which begins now. This allocates nothing. It does Caffeine's housekeeping if
-     * that is due and no other thread is at it, and otherwise takes no lock.
-     */
+    /** Returns a copy that answers a read which begins now. */
     public @Nullable Copy<V> fresh(Object identity, long now, long oldest) {
         Copy<V> copy = find(identity);
-        return copy != null
-                        && (copy.stillAnswers(now, oldest, invalidations.count()) || check(identity, copy, now, oldest))
-                ? copy
-                : null;
+        return copy != null && check(identity, copy, now, oldest) ? copy : null;
     }
 
-    /** Applies the whole rule, and tells the eviction policy of the hit. A hot key needs neither every time. */
-    private boolean check(Object identity, Copy<V> copy, long now, long oldest) {
+    /** Returns whether a copy's last {@link #check} still stands. */
+    public boolean stillAnswers(Copy<V> copy, long now, long oldest) {
+        return copy.stillAnswers(now, oldest, invalidations.count());
+    }
+
+    /**
+     * Applies the whole rule, and tells the eviction policy of the hit. A hot key needs neither every time. This does
+     * Caffeine's housekeeping if that is due and no other thread is at it, and otherwise takes no lock.
+     */
+    public boolean check(Object identity, Copy<V> copy, long now, long oldest) {
         long countBefore = invalidations.count();
         if (copy.isRevoked() || !copy.answers(now, oldest)) {
             return false;
@@ -175,7 +177,8 @@ public final class LocalCopies<V> {
                 .sum();
     }
 
-    private @Nullable Copy<V> find(Object identity) {
+    /** Returns the key's copy, whether it is fresh or not. */
+    public @Nullable Copy<V> find(Object identity) {
         Copy<V> copy = quietValues.getIfPresentQuietly(identity);
         return copy != null ? copy : absences.policy().getIfPresentQuietly(identity);
     }

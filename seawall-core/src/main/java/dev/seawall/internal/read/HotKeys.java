@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class HotKeys<K> {
     private static final int SLOTS = 2048;
-    private static final int HORIZON = 64 * SLOTS;
+    private static final int RATE_BITS = 6;
+    private static final int HORIZON = SLOTS << RATE_BITS;
+    private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
     private static final int LONGEST_KEY = 1000;
 
     /** Each slot holds a key that is its own identity, or else a {@link Read}. */
@@ -33,13 +35,22 @@ final class HotKeys<K> {
 
     private record Hot<K>(List<Read<K>> reads, double share) {}
 
-    @SuppressWarnings("ReferenceEquality")
-    void sample(K key, Object identity) {
+    /** Past the horizon, a hash of the read's instant decides, which costs far less than a random number. */
+    void sample(K key, Object identity, long now) {
         int count = seen;
         if (count < HORIZON) {
             seen = count + 1;
+            keep(
+                    key,
+                    identity,
+                    count < SLOTS ? count : ThreadLocalRandom.current().nextInt(count));
+        } else if ((now * GOLDEN_RATIO) >>> (Long.SIZE - RATE_BITS) == 0) {
+            keep(key, identity, ThreadLocalRandom.current().nextInt(SLOTS));
         }
-        int slot = count < SLOTS ? count : ThreadLocalRandom.current().nextInt(count);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void keep(K key, Object identity, int slot) {
         if (slot < SLOTS && !(key instanceof String text && text.length() > LONGEST_KEY)) {
             sample.setRelease(slot, key == identity ? key : new Read<>(key, identity));
         }

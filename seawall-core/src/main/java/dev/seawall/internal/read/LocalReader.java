@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,8 @@ public final class LocalReader<K, V> {
     private final RunningLoads running;
     private final Clock clock;
     private final List<ReadListener<K, V>> listeners;
+    private final LongAdder hits;
+    private final boolean hasListeners;
     private final HotKeys<K> hotKeys = new HotKeys<>();
 
     /** W, or {@link #SHUT} while the kill switch is thrown. That way a hit has no mode to check. */
@@ -49,6 +52,8 @@ public final class LocalReader<K, V> {
         this.running = running;
         this.clock = clock;
         this.listeners = listeners;
+        hits = group.counters().of(Counter.LOCAL_HITS);
+        hasListeners = !listeners.isEmpty();
         group.onMode(mode -> window = mode == Mode.NORMAL ? maxStaleness.toNanos() : SHUT);
     }
 
@@ -57,15 +62,19 @@ public final class LocalReader<K, V> {
      * it; {@code asSource} may return null if the read does not load.
      */
     public <L> @Nullable Copy<V> hit(K key, L loader, Function<L, @Nullable Source<K, V>> asSource) {
-        Object identity = keys.identityOf(key);
-        hotKeys.sample(key, identity);
+        // First, since reading the clock waits for all earlier work, and later work can overlap it.
         long now = clock.now();
-        Copy<V> copy = local.fresh(identity, now, Call.oldest(now, window, running.current()));
-        if (copy == null || writes.isWriting(group, identity, copy.generations())) {
+        Object identity = keys.identityOf(key);
+        Copy<V> copy = local.find(identity);
+        hotKeys.sample(key, identity, now);
+        long oldest = Call.oldest(now, window, running.current());
+        if (copy == null
+                || !(local.stillAnswers(copy, now, oldest) || local.check(identity, copy, now, oldest))
+                || writes.isWriting(group, identity, copy.generations())) {
             return null;
         }
-        group.counters().count(Counter.LOCAL_HITS);
-        if (!listeners.isEmpty()) {
+        hits.increment();
+        if (hasListeners) {
             tell(key, copy, now, loader, asSource);
         }
         return copy;

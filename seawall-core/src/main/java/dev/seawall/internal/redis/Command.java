@@ -2,15 +2,16 @@ package dev.seawall.internal.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.AsyncCommand;
-import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One command on at most one slot. It can be sent more than once, as a redirect requires. */
 public final class Command {
+    private static final byte[] ONE_KEY = {'1'};
+    private static final byte[] TWO_KEYS = {'2'};
+
     private final CommandType type;
     private final @Nullable Script script;
     private final String key;
@@ -96,20 +97,22 @@ public final class Command {
     }
 
     AsyncCommand<byte[], byte[], List<Object>> encode(boolean withSource) {
-        CommandArgs<byte[], byte[]> encoded = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+        int head = script == null ? 1 : secondKey == null ? 4 : 5;
+        byte[][] words = new byte[head + arguments.length][];
+        CommandType sentAs = withSource ? CommandType.EVAL : type;
+        words[0] = sentAs.getBytes();
         if (script != null) {
-            encoded.add(withSource ? script.source() : bytesOf(script.digest()))
-                    .add(secondKey == null ? 1 : 2)
-                    .add(bytesOf(key));
+            words[1] = withSource ? script.source() : script.digest();
+            words[2] = secondKey == null ? ONE_KEY : TWO_KEYS;
+            words[3] = bytesOf(key);
             if (secondKey != null) {
-                encoded.add(bytesOf(secondKey));
+                words[4] = bytesOf(secondKey);
             }
         }
-        for (Object argument : arguments) {
-            encoded.add(bytesOf(argument));
+        for (int i = 0; i < arguments.length; i++) {
+            words[head + i] = bytesOf(arguments[i]);
         }
-        return new AsyncCommand<>(new io.lettuce.core.protocol.Command<>(
-                withSource ? CommandType.EVAL : type, new FlatOutput(), encoded));
+        return new AsyncCommand<>(new EncodedCommand(sentAs, words));
     }
 
     private static byte[] bytesOf(Object argument) {

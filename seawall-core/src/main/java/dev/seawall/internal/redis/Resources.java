@@ -1,6 +1,7 @@
 package dev.seawall.internal.redis;
 
 import io.lettuce.core.event.DefaultEventPublisherOptions;
+import io.lettuce.core.metrics.CommandLatencyRecorder;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.NettyCustomizer;
 import io.netty.bootstrap.Bootstrap;
@@ -23,6 +24,8 @@ final class Resources {
         if (usersOwn == null) {
             return ClientResources.builder()
                     .socketAddressResolver(new ServerUri.Resolver(null))
+                    // Lettuce would otherwise keep histograms that nobody can read, if it finds their libraries.
+                    .commandLatencyRecorder(CommandLatencyRecorder.disabled())
                     .nettyCustomizer(flushingTogether(new NettyCustomizer() {}))
                     .build();
         }

@@ -11,11 +11,11 @@ import java.util.Objects;
 /** A Lua script on one key. Whatever varies reaches it as an argument, never as source. */
 public final class Script {
     private final byte[] source;
-    private final String digest;
+    private final byte[] digest;
 
     private Script(String source) {
         this.source = source.getBytes(UTF_8);
-        this.digest = Base16.digest(this.source);
+        this.digest = Base16.digest(this.source).getBytes(UTF_8);
     }
 
     /** Joins the {@code .lua} resources that lie beside a class. */
@@ -54,7 +54,7 @@ public final class Script {
         return source;
     }
 
-    String digest() {
+    byte[] digest() {
         return digest;
     }
 }
