@@ -115,7 +115,6 @@ public final class Contents<V> {
         if (isShareable(value)) {
             return Content.shared(value, plain.length);
         }
-        Copier<V> copier = new Copier<>(format, plain);
-        return Content.copied(copier, plain.length, copier.mayKeepObjects());
+        return Content.copied(format.copierOf(plain));
     }
 }

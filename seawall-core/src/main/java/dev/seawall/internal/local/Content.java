@@ -1,6 +1,6 @@
 package dev.seawall.internal.local;
 
-import java.util.function.Supplier;
+import dev.seawall.internal.codec.value.Copier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,10 +12,10 @@ public final class Content<V> {
     private static final int OBJECT_BLOAT = 3;
 
     private final @Nullable V shared;
-    private final @Nullable Supplier<V> copier;
+    private final @Nullable Copier<V> copier;
     private final long weight;
 
-    private Content(@Nullable V shared, @Nullable Supplier<V> copier, long weight) {
+    private Content(@Nullable V shared, @Nullable Copier<V> copier, long weight) {
         this.shared = shared;
         this.copier = copier;
         this.weight = weight;
@@ -29,8 +29,8 @@ public final class Content<V> {
         return new Content<>(value, null, (long) OBJECT_BLOAT * encodedLength);
     }
 
-    public static <V> Content<V> copied(Supplier<V> copier, int encodedLength, boolean keepsObjects) {
-        return new Content<>(null, copier, (keepsObjects ? 1L + OBJECT_BLOAT : 1L) * encodedLength);
+    public static <V> Content<V> copied(Copier<V> copier) {
+        return new Content<>(null, copier, 0);
     }
 
     public @Nullable V value() {
@@ -48,6 +48,11 @@ public final class Content<V> {
 
     /** Returns an estimate of the heap that it takes, in bytes. */
     long weight() {
-        return weight;
+        return copier == null ? weight : copier.weight();
+    }
+
+    /** Speeds up later copies of a mutable value, and returns whether that has added to its weight. */
+    boolean makeTemplate(long maxWeight) {
+        return copier != null && copier.makeTemplate(maxWeight);
     }
 }

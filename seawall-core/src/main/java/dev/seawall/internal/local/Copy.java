@@ -124,6 +124,10 @@ public final class Copy<V> {
         return watch;
     }
 
+    boolean makeTemplate(long maxWeight) {
+        return content.makeTemplate(maxWeight);
+    }
+
     long weight() {
         return keyBytes + content.weight();
     }

@@ -23,6 +23,9 @@ public final class LocalCopies<V> {
     private static final int ABSENT_SHARE = 8;
 
     private static final int REMEMBERED_CHANGES = 256;
+    /** A larger template would push out too many other values, so its value is decoded for each caller. */
+    private static final int TEMPLATE_SHARE = 4;
+
     private static final long RECHECK_NANOS = Duration.ofMillis(50).toNanos();
 
     private final Cache<Object, Copy<V>> values;
@@ -34,6 +37,7 @@ public final class LocalCopies<V> {
     private final InvalidationCounter invalidations;
     private final Executor sweeper;
     private final long window;
+    private final long maxTemplateBytes;
 
     public LocalCopies(
             long maxBytes, Duration window, Clock clock, InvalidationCounter invalidations, Executor sweeper) {
@@ -41,6 +45,7 @@ public final class LocalCopies<V> {
         this.invalidations = invalidations;
         this.sweeper = sweeper;
         this.window = window.toNanos();
+        maxTemplateBytes = maxBytes / TEMPLATE_SHARE;
         absences = room(maxBytes / ABSENT_SHARE);
         values = room(maxBytes - maxBytes / ABSENT_SHARE);
         quietValues = values.policy();
@@ -67,6 +72,10 @@ public final class LocalCopies<V> {
             return false;
         }
         copy.noteSound(countBefore, now + RECHECK_NANOS);
+        if (copy.makeTemplate(maxTemplateBytes)) {
+            // Caffeine weighs an entry only when it is written.
+            values.asMap().replace(identity, copy, copy);
+        }
         var unused = roomOf(copy).getIfPresent(identity);
         return true;
     }
