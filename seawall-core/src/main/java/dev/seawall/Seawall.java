@@ -168,7 +168,7 @@ public final class Seawall implements AutoCloseable {
     /** Returns the counts of each cache that this node has built, by name. */
     public SortedMap<String, CacheStats> cacheStats() {
         SortedMap<String, CacheStats> stats = new TreeMap<>();
-        node.caches().forEach((name, cache) -> stats.put(name, cache.stats()));
+        node.caches().byName().forEach((name, cache) -> stats.put(name, cache.stats()));
         return Collections.unmodifiableSortedMap(stats);
     }
 
@@ -179,7 +179,7 @@ public final class Seawall implements AutoCloseable {
      */
     public Map<String, Double> hotKeys(String cache, int limit) {
         Checks.that(limit >= 0, "The limit is " + limit + ". Set it to 0 or more.");
-        SortedMap<String, NamedCache> caches = node.caches();
+        SortedMap<String, NamedCache> caches = node.caches().byName();
         NamedCache named = caches.get(Checks.given("The cache name", cache));
         if (named == null) {
             throw new IllegalArgumentException(

@@ -248,7 +248,8 @@ public final class SeawallCache<K, V> {
      *     Turn it into a stage, and use {@link #writeAsync}.
      */
     public <T extends @Nullable Object, E extends Exception> T write(K key, Work<T, E> work) throws E {
-        return node.writes().write(target, key, requireNonNull(work, "The work is null"));
+        requireNonNull(work, "The work is null");
+        return node.writes().<K, T, E>write(target, key, work::call);
     }
 
     /** The form of {@link #write(Object, Work)} that never blocks. The work is started on a thread of Seawall's. */
@@ -818,7 +819,7 @@ public final class SeawallCache<K, V> {
             Source<K, V> ofOne = single != null ? single : bulk;
             return new SeawallCache<>(
                     node,
-                    node.register(settings(), keys, values, keyFilter),
+                    node.caches().register(settings(), keys, values, keyFilter),
                     mergeMisses && ofOne != null && bulk != null ? ofOne.mergingInto(bulk) : ofOne,
                     bulk != null ? bulk : single);
         }

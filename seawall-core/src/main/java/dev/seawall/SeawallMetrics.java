@@ -57,7 +57,8 @@ public final class SeawallMetrics implements MeterBinder {
     @Override
     public void bindTo(MeterRegistry registry) {
         new NodeMeters(node, tags).bindTo(registry);
-        node.forEveryCache(
-                cache -> new CacheMeters(node, cache, tags, tagsOfCache.apply(cache.name())).bindTo(registry));
+        node.caches()
+                .forEvery(
+                        cache -> new CacheMeters(node, cache, tags, tagsOfCache.apply(cache.name())).bindTo(registry));
     }
 }

@@ -1,13 +1,15 @@
 package dev.seawall;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.seawall.internal.admin.Admin;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -16,62 +18,58 @@ class ArchitectureTest {
             .importPackages("dev.seawall")
             .that(com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage("..testkit.."));
 
+    /** As in docs/architecture.md. A package uses only those before it. */
+    private static final List<String> PACKAGES = List.of(
+            "runtime",
+            "codec",
+            "gate",
+            "redis",
+            "generation",
+            "entry",
+            "recovery",
+            "local",
+            "cache",
+            "filter",
+            "write",
+            "read",
+            "refresh",
+            "audit",
+            "lock",
+            "atomic",
+            "node",
+            "metrics",
+            "admin");
+
     @Test
     void dependenciesPointOneWay() {
-        layeredArchitecture()
-                .consideringOnlyDependenciesInLayers()
-                .layer("metrics")
-                .definedBy("..internal.metrics")
-                .layer("node")
-                .definedBy("..internal.node")
-                .layer("paths")
-                .definedBy("..internal.read", "..internal.write", "..internal.filter")
-                .layer("atomic")
-                .definedBy("..internal.atomic")
-                .layer("lock")
-                .definedBy("..internal.lock")
-                .layer("cache")
-                .definedBy("..internal.cache")
-                .layer("local")
-                .definedBy("..internal.local")
-                .layer("protocol")
-                .definedBy("..internal.generation", "..internal.entry", "..internal.recovery")
-                .layer("redis")
-                .definedBy("..internal.redis")
-                .layer("gate")
-                .definedBy("..internal.gate")
-                .layer("formats")
-                .definedBy("..internal.codec..")
-                .layer("runtime")
-                .definedBy("..internal.runtime")
-                .whereLayer("metrics")
-                .mayNotBeAccessedByAnyLayer()
-                .whereLayer("node")
-                .mayOnlyBeAccessedByLayers("metrics")
-                .whereLayer("paths")
-                .mayOnlyBeAccessedByLayers("metrics", "node")
-                .whereLayer("atomic")
-                .mayOnlyBeAccessedByLayers("node")
-                .whereLayer("lock")
-                .mayOnlyBeAccessedByLayers("node", "atomic")
-                .whereLayer("cache")
-                .mayOnlyBeAccessedByLayers("metrics", "node", "paths")
-                .whereLayer("local")
-                .mayOnlyBeAccessedByLayers("node", "paths", "cache")
-                .whereLayer("gate")
-                .mayOnlyBeAccessedByLayers("metrics", "node", "paths")
-                .whereLayer("protocol")
-                .mayOnlyAccessLayers("redis", "runtime")
-                .whereLayer("redis")
-                .mayOnlyAccessLayers("runtime")
-                .whereLayer("formats")
-                .mayNotAccessAnyLayer()
-                .whereLayer("runtime")
-                .mayNotAccessAnyLayer()
+        classes()
+                .that()
+                .resideInAPackage("..internal..")
+                .should()
+                .resideInAnyPackage(patterns(PACKAGES))
                 .check(CORE);
-        slices().matching("dev.seawall.internal.(*)").should().beFreeOfCycles().check(CORE);
+        for (int i = 0; i < PACKAGES.size() - 1; i++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(patterns(PACKAGES.subList(i, i + 1)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(patterns(PACKAGES.subList(i + 1, PACKAGES.size())))
+                    .check(CORE);
+        }
+        slices().matching("dev.seawall.internal.codec.(*)")
+                .should()
+                .beFreeOfCycles()
+                .check(CORE);
     }
 
+    private static String[] patterns(List<String> packages) {
+        return packages.stream()
+                .map(name -> "dev.seawall.internal." + name + "..")
+                .toArray(String[]::new);
+    }
+
+    /** The API classes here use internals, so the other way round would be a cycle. */
     @Test
     void internalsUseTheApisVocabularyAndNotItsEntryPoints() {
         noClasses()
@@ -80,7 +78,8 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        "dev\\.seawall\\.(Seawall|SeawallCache|WriteScope)(\\$Builder)?|dev\\.seawall\\.(SeawallLock|HeldLock|AtomicValue(\\$Counter)?)")
+                        "dev\\.seawall\\.(Seawall|SeawallCache|SeawallLock|SeawallMetrics|HeldLock|AtomicValue|WriteScope"
+                                + "|KeyFilter|KeyVersion|TypeToken)(\\$.*)?")
                 .check(CORE);
     }
 
@@ -91,7 +90,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("..internal.redis")
                 .and()
-                .doNotBelongToAnyOf(Seawall.Builder.class)
+                .doNotBelongToAnyOf(Seawall.Builder.class, Admin.class)
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.lettuce..", "io.netty..")

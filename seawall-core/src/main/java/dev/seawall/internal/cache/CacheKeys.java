@@ -48,9 +48,11 @@ public final class CacheKeys<K> {
 
     /** Returns the names of a key, or throws {@link IllegalArgumentException}. */
     public Address addressOf(K key) {
-        String text = format.text(key);
+        Object identity = format.identity(key);
+        // The text of a variant also declares its classes.
+        String text = key instanceof KeyVariant ? format.text(key) : format.textOfIdentity(identity);
         return new Address(
-                format.identity(key),
+                identity,
                 text,
                 prefix + text,
                 Character.BYTES * format.length(key, text),

@@ -65,11 +65,10 @@ public final class Contents<V> {
                 settings.onUncacheable().accept(reason.report());
             } else {
                 log.atLevel(warnedOfUncacheable.getAndSet(true) ? Level.DEBUG : Level.WARN)
-                        .log(
-                                "A value of cache '{}' is returned and not cached, because of {}. {}",
-                                settings.name(),
-                                reason.report().path(),
-                                reason.getMessage());
+                        .addArgument(settings.name())
+                        .addArgument(() -> reason.report().path())
+                        .addArgument(reason::getMessage)
+                        .log("A value of cache '{}' is returned and not cached, because of {}. {}");
             }
             return null;
         }

@@ -12,6 +12,12 @@ import dev.seawall.internal.cache.Counters;
 import dev.seawall.internal.codec.key.KeyFormat;
 import dev.seawall.internal.codec.value.ValueFormat;
 import dev.seawall.internal.entry.Leases;
+import dev.seawall.internal.filter.Filter;
+import dev.seawall.internal.filter.FilterSettings;
+import dev.seawall.internal.filter.FilterStore;
+import dev.seawall.internal.filter.FilteredCache;
+import dev.seawall.internal.gate.Gate;
+import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Tags;
 import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.read.Calls;
@@ -39,50 +45,78 @@ import dev.seawall.internal.refresh.Refresher;
 import dev.seawall.internal.refresh.WarmUp;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Tokens;
 import dev.seawall.internal.write.OpenWrites;
 import dev.seawall.internal.write.WriteTarget;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the parts of a cache together. */
 final class CacheWiring {
     private final Keyspace keyspace;
     private final Clock clock;
+    private final Duration markTerm;
     private final Threads threads;
+    private final Tokens tokens;
     private final Redis redis;
+    private final Generations generations;
     private final Tags tags;
     private final Leases leases;
     private final Journal journal;
     private final Membership membership;
+    private final Gate gate;
     private final OpenWrites writes;
     private final RunningLoads running;
 
     CacheWiring(
-            Keyspace keyspace,
-            Clock clock,
+            NodeSettings node,
             Threads threads,
+            Tokens tokens,
             Redis redis,
+            Generations generations,
             Tags tags,
             Leases leases,
             Journal journal,
             Membership membership,
+            Gate gate,
             OpenWrites writes,
             RunningLoads running) {
-        this.keyspace = keyspace;
-        this.clock = clock;
         this.threads = threads;
+        this.tokens = tokens;
         this.redis = redis;
+        this.generations = generations;
         this.tags = tags;
         this.leases = leases;
         this.journal = journal;
         this.membership = membership;
+        this.gate = gate;
         this.writes = writes;
         this.running = running;
+        keyspace = node.keyspace();
+        clock = node.clock();
+        markTerm = node.markTerm();
+    }
+
+    /** Makes what the caches of one name share. */
+    NamedCache newName(CacheSettings<?, ?> first) {
+        threads.ensureOpen();
+        CacheGroup group = new CacheGroup(first, generations, journal, redis.invalidations());
+        FilterStore filterStore = new FilterStore(group.generation(), keyspace, redis, journal, clock);
+        NamedCache named = new NamedCache(first, group, filterStore, gate.lane(first.name(), first.breakOn()));
+        threads.timer().every(StateLog.PERIOD, new StateLog(named, clock));
+        return named;
     }
 
     /** Throws {@link IllegalArgumentException} if the cache cannot share its name with those that have it. */
     <K, V> CacheParts<K, V> wire(
-            NamedCache named, CacheSettings<K, V> settings, KeyFormat<K> keyFormat, ValueFormat<V> values) {
+            NamedCache named,
+            CacheSettings<K, V> settings,
+            KeyFormat<K> keyFormat,
+            ValueFormat<V> values,
+            @Nullable FilterSettings<K> keyFilter) {
+        threads.ensureOpen();
         CacheGroup group = named.group;
         Counters counters = group.counters();
         CacheKeys<K> keys = new CacheKeys<>(settings, keyFormat, values.shape(), keyspace, tags, group);
@@ -90,6 +124,12 @@ final class CacheWiring {
         LocalCopies<V> copies = new LocalCopies<>(
                 settings.maxLocalBytes(), settings.maxStaleness(), clock, redis.invalidations(), threads.sweeper());
         group.admit(settings, keys, copies);
+        membership.keepUpWith(settings.maxStaleness());
+        if (keyFilter != null && named.filter() == null) {
+            FilteredCache<K> filtered =
+                    new FilteredCache<>(settings.name(), keys, group.generation(), named.filterStore, counters);
+            named.setFilter(new Filter(filtered, keyFilter, redis, membership, threads, clock, tokens, markTerm));
+        }
 
         Requests<K> requests = new Requests<>(settings, keys, group, writes, running, threads);
         EntryReader<K, V> entries =
@@ -128,7 +168,7 @@ final class CacheWiring {
         LocalReader<K, V> local =
                 new LocalReader<>(settings.maxStaleness(), keys, group, copies, writes, running, clock, listeners);
         Calls calls = new Calls(settings.degradation(), writes, running, clock, threads.workers());
-        return new CacheParts<>(
+        CacheParts<K, V> parts = new CacheParts<>(
                 named,
                 copies,
                 local,
@@ -138,5 +178,7 @@ final class CacheWiring {
                 new Pins<>(settings, requests, copies, refresher, stages, clock, threads),
                 (source, progress) ->
                         new WarmUp<>(settings, requests, preloads, redis, clock, threads, source, progress));
+        named.add(parts);
+        return parts;
     }
 }

@@ -1,7 +1,6 @@
 package dev.seawall.internal.read;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.Answer;
 import dev.seawall.internal.runtime.Futures;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One call of {@code getAll}: what the local copies answered, and the keys that are left. */
 final class GetAll<K, V> {
@@ -25,38 +25,37 @@ final class GetAll<K, V> {
 
     private final Reads<K, V> reads;
     private final Source<K, V> source;
-    private final Map<K, CompletableFuture<Answer<V>>> answers = new LinkedHashMap<>();
-    private final Map<Object, CompletableFuture<Answer<V>>> byIdentity = new HashMap<>();
     private final List<Request<K>> open = new ArrayList<>();
+    private final Map<Object, CompletableFuture<Answer<V>>> byIdentity = new HashMap<>();
+
+    /** In the order asked for. Each null has its answer in {@link #late}, in the same order. */
+    private final Map<K, @Nullable Answer<V>> answers = new LinkedHashMap<>();
+
+    private final Queue<CompletableFuture<Answer<V>>> late = new ArrayDeque<>();
 
     GetAll(Reads<K, V> reads, Source<K, V> source) {
         this.reads = reads;
         this.source = source;
     }
 
-    /** Adds a key if an equal one was added before, and returns whether it did. */
-    boolean repeats(K key, Object identity) {
-        CompletableFuture<Answer<V>> earlier = byIdentity.get(identity);
-        if (earlier != null) {
-            answers.put(key, earlier);
-        }
-        return earlier != null;
+    boolean has(K key) {
+        return answers.containsKey(key);
     }
 
-    void addHit(K key, Object identity, Answer<V> answer) {
-        add(key, identity, completedFuture(answer));
-    }
-
-    void addMiss(Request<K> request) {
-        open.add(request);
-        add(request.key(), request.identity(), new CompletableFuture<>());
-    }
-
-    private void add(K key, Object identity, CompletableFuture<Answer<V>> answer) {
+    void addHit(K key, Answer<V> answer) {
         answers.put(key, answer);
-        byIdentity.put(identity, answer);
     }
 
+    /** Keys that are not equal can have one identity, as arrays do. */
+    void addMiss(Request<K> request) {
+        answers.put(request.key(), null);
+        late.add(byIdentity.computeIfAbsent(request.identity(), first -> {
+            open.add(request);
+            return new CompletableFuture<>();
+        }));
+    }
+
+    @SuppressWarnings("NullAway") // No null is left at the end.
     CompletableFuture<Map<K, Answer<V>>> run(Call call) {
         CompletableFuture<Void> soFar = Futures.done();
         for (int first = 0; first < open.size(); first += MAX_KEYS) {
@@ -64,9 +63,11 @@ final class GetAll<K, V> {
             soFar = soFar.thenCompose(before -> lookUp(call, part));
         }
         return soFar.thenApply(done -> {
-            Map<K, Answer<V>> all = new LinkedHashMap<>();
-            answers.forEach((key, answer) -> all.put(key, answer.join()));
-            return Collections.unmodifiableMap(all);
+            if (!late.isEmpty()) {
+                answers.replaceAll(
+                        (key, answer) -> answer != null ? answer : late.remove().join());
+            }
+            return Collections.unmodifiableMap(answers);
         });
     }
 

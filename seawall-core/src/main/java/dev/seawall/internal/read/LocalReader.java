@@ -102,8 +102,9 @@ public final class LocalReader<K, V> {
         return heard;
     }
 
+    /** Reads the clock only if the copy may be in its grace time. */
     public Answer<V> answerWith(Copy<V> copy) {
-        return new Answer<>(copy.value(), copy.originAt(clock.now()));
+        return new Answer<>(copy.value(), hasListeners ? copy.originAt(clock.now()) : Answer.Origin.CURRENT);
     }
 
     public Map<K, Double> hotKeys(int limit) {

@@ -107,11 +107,10 @@ public final class Reads<K, V> {
     private GetAll<K, V> plan(Iterable<? extends K> keys, Source<K, V> source) {
         GetAll<K, V> plan = new GetAll<>(this, observed(source));
         for (K key : keys) {
-            Object identity = requests.identityOf(key);
-            if (!plan.repeats(key, identity)) {
+            if (!plan.has(key)) {
                 Copy<V> copy = local.hit(key, source, same -> same);
                 if (copy != null) {
-                    plan.addHit(key, identity, local.answerWith(copy));
+                    plan.addHit(key, local.answerWith(copy));
                 } else {
                     plan.addMiss(toLoad(key, source));
                 }

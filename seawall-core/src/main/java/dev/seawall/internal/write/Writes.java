@@ -2,7 +2,6 @@ package dev.seawall.internal.write;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.seawall.SeawallCache;
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.entry.EntryVersion;
 import dev.seawall.internal.entry.Marks;
@@ -33,6 +32,11 @@ public final class Writes {
     private final Threads threads;
     private final Executor workers;
 
+    /** The change to the database. */
+    public interface Work<T extends @Nullable Object, E extends Exception> {
+        T call() throws E;
+    }
+
     public Writes(OpenWrites open, Marks marks, Journal journal, Clock clock, Tokens tokens, Threads threads) {
         this.open = open;
         this.marks = marks;
@@ -43,8 +47,8 @@ public final class Writes {
         workers = threads.workers();
     }
 
-    public <K, T extends @Nullable Object, E extends Exception> T write(
-            WriteTarget<K, ?> cache, K key, SeawallCache.Work<T, E> work) throws E {
+    public <K, T extends @Nullable Object, E extends Exception> T write(WriteTarget<K, ?> cache, K key, Work<T, E> work)
+            throws E {
         List<Address> keys = List.of(cache.keys().addressOf(key));
         Scope scope = open.enter();
         try {
