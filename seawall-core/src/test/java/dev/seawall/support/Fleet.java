@@ -125,16 +125,15 @@ public final class Fleet implements AfterEachCallback {
 
     /** Sleeps until something has aged in Redis: an entry, a lease, a mark or a member. No {@link Ticker} can do that. */
     public static void letRedisClockRun(Duration time) {
-        pass(time);
+        sleep(time);
     }
 
     /** Sleeps to set the pace of traffic, or the length of a fault that it runs through. No assertion may depend on it. */
     public static void pace(Duration time) {
-        pass(time);
+        sleep(time);
     }
 
-    /** Lets real time pass, where the contract itself speaks of time. */
-    public static void pass(Duration time) {
+    private static void sleep(Duration time) {
         try {
             Thread.sleep(time.toMillis());
         } catch (InterruptedException e) {
