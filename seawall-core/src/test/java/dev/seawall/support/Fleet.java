@@ -89,6 +89,12 @@ public final class Fleet implements AfterEachCallback {
         return CompletableFuture.runAsync(call, callers);
     }
 
+    /** Waits until Redis has answered every node's fills and releases, which their callers did not wait for. */
+    public void awaitFills() {
+        await().pollInterval(ofMillis(1))
+                .until(() -> nodes.stream().allMatch(node -> node.stats().heldLeases() == 0));
+    }
+
     /** Closes a node that is meant to leave something unfinished. */
     public void kill(Seawall node) {
         nodes.remove(node);

@@ -63,6 +63,7 @@ public final class TwoNodes {
 
     public TwoNodes warm() {
         writer.getAll(IDS);
+        fleet.awaitFills();
         assertThat(loadsOf(() -> reader.getAll(IDS))).isZero();
         return this;
     }

@@ -310,6 +310,7 @@ class MixedFleetTest {
         Cache<Long, String> writer = rows(writerNode);
         Cache<Long, String> reader = rows(readerNode);
         writer.getAll(List.of(1L, 2L));
+        awaitHeartbeat(writerNode);
         await().until(() -> writerNode.liveNodes() == 2 && readerNode.liveNodes() == 2);
         writersLink.refuse();
         readersLink.refuse();

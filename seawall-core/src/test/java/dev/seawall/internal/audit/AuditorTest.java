@@ -218,6 +218,7 @@ class AuditorTest {
                 .build(table);
         cache.get(1L, table);
         expired.get(1L);
+        fleet.awaitFills();
         rare.warmUp(Stream.of(1L));
         readUntil(rare, 1, stats -> stats.auditMatches() == 1);
         Hold refresh = table.holdNextLoad();

@@ -51,6 +51,7 @@ class EntryTest {
                 .call("HSET", "seawall::generations", "epoch", "0000000000000002:1", "c:rows", "0000000000000003:1");
         SeawallCache<Long, String> reader = rows(fleet.node()).build(table);
         reader.get(1L);
+        fleet.awaitFills();
 
         String stored = HexFormat.of().formatHex(fleet.redis().callForBytes("GET", keyOf(1)));
 
@@ -64,11 +65,13 @@ class EntryTest {
         fleet.redis().call("HSET", keyOf(2), "a", "hash");
         fleet.redis().call("SET", keyOf(3), "");
         rows(fleet.node()).build(id -> "row").get(4L);
+        fleet.awaitFills();
         byte[] entry = fleet.redis().callForBytes("GET", keyOf(4));
         entry[15] = (byte) 0xFF;
         fleet.redis().call("SET".getBytes(UTF_8), keyOf(4).getBytes(UTF_8), entry);
 
         assertThat(Stream.of(1L, 2L, 3L, 4L).map(cache::get)).containsOnly("row");
+        fleet.awaitFills();
 
         assertThat(cache.stats().undecodableEntries()).isEqualTo(4);
         assertThat(rows(fleet.node()).build().getAll(List.of(1L, 2L, 3L, 4L), keys -> Map.of()))
@@ -88,6 +91,7 @@ class EntryTest {
             fleet.redis().call("SET".getBytes(UTF_8), keyOf(id).getBytes(UTF_8), noise);
 
             assertThat(cache.get(id)).isEqualTo("row");
+            fleet.awaitFills();
             assertThat(witness.getIfPresent(id)).isEqualTo("row");
             assertThat((Long) fleet.redis().call("PTTL", keyOf(id))).isPositive();
         }
@@ -99,9 +103,11 @@ class EntryTest {
         fleet.redis().call("LPUSH", "seawall::members", "garbage");
         SeawallCache<Long, String> cache = rows(fleet.node()).build(table);
         cache.get(1L);
+        fleet.awaitFills();
         fleet.redis().call("HSET", "seawall::generations", "epoch", "garbage");
 
         assertThat(rows(fleet.node()).build(table).get(1L)).isEqualTo("old");
+        fleet.awaitFills();
         assertThat(rows(fleet.node()).build().getIfPresent(1L)).isEqualTo("old");
     }
 

@@ -162,6 +162,7 @@ class StalenessTest {
         SeawallCache<Long, String> second = rows(fleet.node()).ttl(ttl).build(table);
         // Redis must not announce the expiry: the copy has to end by its own deadline.
         first.get(1L);
+        fleet.awaitFills();
         fleet.redis().call("PERSIST", keyOf(1));
         table.put(1, "new");
 

@@ -71,6 +71,7 @@ class MetricsTest {
         Ticker ticker = new Ticker();
         Seawall node = bound(fleet.node(ticker.drive(fleet.builder())));
         rows(fleet.node()).build(table).get(2L);
+        fleet.awaitFills();
         SeawallCache<Long, String> cache = rows(node)
                 .keyFilter(KeyFilter.bloom(
                         1000, 1e-6, () -> LongStream.rangeClosed(1, 500).boxed()))
@@ -194,6 +195,7 @@ class MetricsTest {
         Function<Seawall, SeawallCache<Long, String>> graceful =
                 node -> rows(node).ttl(ofMillis(100)).expiryGrace(ofMinutes(1)).build(table);
         graceful.apply(fleet.node()).getAll(List.of(1L, 2L));
+        fleet.awaitFills();
         SeawallCache<Long, String> cache = graceful.apply(bound(fleet.node()));
         letRedisClockRun(ofMillis(150));
 
@@ -250,7 +252,7 @@ class MetricsTest {
         });
 
         await().until(() -> {
-            cache.get(1L);
+            cache.get(100 + cache.stats().misses());
             return value("seawall.shed.loads") > 50;
         });
         assertThat(value("seawall.breaker.open")).isOne();

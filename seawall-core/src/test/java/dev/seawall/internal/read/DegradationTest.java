@@ -105,6 +105,7 @@ class DegradationTest {
 
         load.release();
         assertThat(leader.join()).isEqualTo(CURRENT);
+        fleet.awaitFills();
         assertThat(Stream.generate(() -> other.lookupAsync(1L)).limit(20).toList())
                 .as("those who only wait for Redis")
                 .map(CompletableFuture::join)
@@ -118,6 +119,7 @@ class DegradationTest {
         SeawallCache<Long, String> cache = build.apply(fleet.node());
         SeawallCache<Long, String> other = build.apply(fleet.node());
         cache.get(1L);
+        fleet.awaitFills();
         failing.set(true);
         letRedisClockRun(ofMillis(200));
 
@@ -152,6 +154,7 @@ class DegradationTest {
                 .build(loader);
         SeawallCache<Long, String> writer = rows(fleet.node()).build();
         cache.get(1L);
+        fleet.awaitFills();
         failing.set(true);
         letRedisClockRun(ofMillis(100));
         assertThat(cache.lookup(1L)).isEqualTo(STALE);
@@ -165,6 +168,7 @@ class DegradationTest {
     void withoutOptingInNothingIsServedPastItsTtl() {
         SeawallCache<Long, String> cache = rows(fleet.node()).ttl(ofMillis(100)).build(loader);
         cache.get(1L);
+        fleet.awaitFills();
         failing.set(true);
         letRedisClockRun(ofMillis(100));
 

@@ -1,5 +1,6 @@
 package dev.seawall.internal.read;
 
+import static dev.seawall.support.Fleet.keyOf;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -123,6 +124,7 @@ class GetAllTest {
             return Map.of(1L, "old", 2L, "old", 3L, "not asked for");
         });
 
+        await().until(() -> cache.stats().refusedFills() == 1 && cache.stats().localEntries() == 1);
         assertThat(Stream.of(1L, 2L, 3L).map(cache::getIfPresent)).containsExactly(null, "old", null);
     }
 
@@ -133,7 +135,8 @@ class GetAllTest {
         SeawallCache<Long, String> cache = rows(node).bulkLoader(keys -> null).build();
 
         assertThatThrownBy(() -> style.getAll(cache, ids(10))).hasMessageContaining("Return an empty map");
-        assertThat(node.stats().heldLeases()).isZero();
+        fleet.awaitFills();
+        assertThat(ids(10)).allMatch(id -> fleet.redis().callForBytes("GET", keyOf(id)) == null);
     }
 
     @Test

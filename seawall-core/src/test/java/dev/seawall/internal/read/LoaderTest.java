@@ -54,6 +54,7 @@ class LoaderTest {
 
         assertThat(style.getIfPresent(first, 1L)).isNull();
         assertThat(style.get(first, 1L)).isEqualTo("old");
+        fleet.awaitFills();
         assertThat(style.getIfPresent(second, 1L)).isEqualTo("old");
         assertThat(style.get(second, 1L)).isEqualTo("old");
 
@@ -124,6 +125,7 @@ class LoaderTest {
                 .isInstanceOf(LoadException.class)
                 .hasCause(failure);
 
+        fleet.awaitFills();
         assertThat(fleet.redis().callForBytes("GET", keyOf(1))).isNull();
         assertThat(cache.stats().loadFailures()).isOne();
     }

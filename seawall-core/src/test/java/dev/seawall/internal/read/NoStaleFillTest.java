@@ -75,6 +75,7 @@ class NoStaleFillTest {
         load.release();
 
         assertThat(slow.join()).isEqualTo("old");
+        fleet.awaitFills();
         assertThat(cache(fleet.node()).get(1L)).isEqualTo("new");
         await().until(() -> reader.get(1L).equals("new"));
     }
@@ -109,8 +110,8 @@ class NoStaleFillTest {
         load.release();
 
         assertThat(slow.join()).isEqualTo("old");
+        await().until(() -> cache.stats().refusedFills() == 1 && cache.stats().localEntries() == 0);
         assertThat(cache.get(1L)).isEqualTo("new");
-        assertThat(cache.stats().refusedFills()).isOne();
     }
 
     @Test
@@ -121,6 +122,7 @@ class NoStaleFillTest {
 
         writer.write(1L, () -> {
             assertThat(reader.get(1L)).isEqualTo("old");
+            fleet.awaitFills();
             assertThat(witness.getIfPresent(1L)).isNull();
             table.put(1, "new");
         });
@@ -136,6 +138,7 @@ class NoStaleFillTest {
         writer.write(1L, () -> {
             fleet.redis().call("DEL", keyOf(1));
             assertThat(reader.get(1L)).isEqualTo("old");
+            fleet.awaitFills();
             table.put(1, "new");
         });
 
@@ -151,6 +154,7 @@ class NoStaleFillTest {
         slow.write(1L, () -> {
             quick.write(1L, () -> table.put(1, "between"));
             assertThat(quick.get(1L)).isEqualTo("between");
+            fleet.awaitFills();
             assertThat(witness.getIfPresent(1L)).isNull();
         });
     }
@@ -166,6 +170,7 @@ class NoStaleFillTest {
         writer.write(1L, () -> {
             letRedisClockRun(ofSeconds(2));
             reader.get(1L);
+            fleet.awaitFills();
             assertThat(witness.getIfPresent(1L)).isNull();
         });
     }

@@ -7,6 +7,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.seawall.LoadContext;
 import dev.seawall.Seawall;
@@ -40,11 +41,14 @@ class OldViewTest {
         (clear ? cache.clearAsync() : cache.invalidateAsync(1L)).join();
 
         assertThat(cache.get(1L)).isEqualTo("old");
-        assertThat(cache.stats().refusedFills()).isOne();
+        await().until(() -> cache.stats().refusedFills() == 1);
+        fleet.awaitFills();
+
         assertThat(witness.getIfPresent(1L)).isNull();
         table.put(1, "new");
         letRedisClockRun(LAG.plusMillis(200));
         assertThat(cache.get(1L)).isEqualTo("new");
+        fleet.awaitFills();
         assertThat(witness.getIfPresent(1L)).isEqualTo("new");
     }
 
@@ -55,9 +59,11 @@ class OldViewTest {
         fleet.redis().call("DEL", keyOf(1));
 
         assertThat(cache.get(1L)).isEqualTo("old");
+        fleet.awaitFills();
         table.put(1, "new");
         letRedisClockRun(LAG.plusMillis(100));
         assertThat(cache.get(1L)).isEqualTo("new");
+        fleet.awaitFills();
         letRedisClockRun(LAG.plusMillis(100));
         assertThat(cache.get(1L)).isEqualTo("new");
 

@@ -63,13 +63,15 @@ class RoundTripTest {
     @Test
     void soDoesAMissUnderNewTagsAndUnderKnownOnes() {
         RoundTrips trips = fleet.own(RoundTrips.to(fleet.redis()));
-        SeawallCache<Long, String> cache = inUse(rows(nodeOn(trips))
-                .tags(id -> List.of("a" + id % 2, "b" + id % 2))
-                .build(table));
+        Seawall node = nodeOn(trips);
+        SeawallCache<Long, String> cache =
+                inUse(rows(node).tags(id -> List.of("a" + id % 2, "b" + id % 2)).build(table));
 
-        assertThat(trips.count(() -> cache.get(1L))).isOne();
-        assertThat(trips.count(() -> cache.get(3L))).isOne();
-        assertThat(trips.count(() -> cache.get(5L))).isOne();
+        for (long id : List.of(1L, 3L, 5L)) {
+            assertThat(trips.count(() -> cache.get(id))).as("key %d", id).isOne();
+            fleet.awaitFills();
+            Fleet.awaitHeartbeat(node);
+        }
     }
 
     @ParameterizedTest
@@ -122,6 +124,7 @@ class RoundTripTest {
     @Test
     void aValueThatAnotherNodeStoredIsAHit() {
         rows(fleet.node()).build(table).get(1L);
+        fleet.awaitFills();
         SeawallCache<Long, String> cache = rows(fleet.node()).build(table);
         int loads = table.loads();
 
@@ -178,6 +181,7 @@ class RoundTripTest {
                 .serveStaleFor(ofMinutes(1))
                 .build(table)
                 .get(1L);
+        fleet.awaitFills();
         Fleet.letRedisClockRun(ofMillis(60));
         SeawallCache<Long, String> cache =
                 rows(fleet.node()).serveStaleFor(ofMinutes(1)).build(table);
@@ -195,6 +199,7 @@ class RoundTripTest {
                 .expiryGrace(ofMinutes(1))
                 .build(table)
                 .get(1L);
+        fleet.awaitFills();
         Fleet.letRedisClockRun(ofMillis(60));
         SeawallCache<Long, String> cache =
                 rows(fleet.node()).expiryGrace(ofMinutes(1)).build(table);

@@ -56,7 +56,8 @@ class RefreshTest {
                         }))
                 .limit(4)
                 .toList();
-        caches.forEach(cache -> cache.get(1L));
+        caches.get(0).get(1L);
+        fleet.awaitFills();
         Set<String> seen = new HashSet<>();
 
         for (long end = System.nanoTime() + ttl.toNanos() * 10; System.nanoTime() < end; pace(ofMillis(5))) {
@@ -148,6 +149,7 @@ class RefreshTest {
         SeawallCache<Long, String> cache = graceful(fleet.node());
         SeawallCache<Long, String> other = graceful(fleet.node());
         cache.get(1L);
+        fleet.awaitFills();
         table.put(1, "new");
         Hold reload = table.holdNextLoad();
         letRedisClockRun(ofMillis(300));
@@ -171,6 +173,7 @@ class RefreshTest {
                 .build(table);
         cache.get(1L);
         brief.get(1L);
+        fleet.awaitFills();
         letRedisClockRun(ofMillis(300));
 
         cache.write(1L, () -> table.put(1, "new"));
@@ -218,6 +221,7 @@ class RefreshTest {
     void aLoaderThatCameWithACallInsideAWriteIsNotUsedForARefresh() {
         SeawallCache<Long, String> cache = dueAtOnce(fleet.node()).build();
         cache.get(1L, table);
+        fleet.awaitFills();
         letRedisClockRun(ofMillis(150));
 
         cache.write(2L, () -> cache.get(1L, id -> "uncommitted"));
@@ -256,6 +260,7 @@ class RefreshTest {
                 rows(node).replicaLag(ofMillis(300)).expiryGrace(ofMinutes(5)).build(table);
         SeawallCache<Long, String> cache = build.apply(fleet.node());
         cache.get(1L);
+        fleet.awaitFills();
         table.put(1, "new");
 
         letRedisClockRun(ofMillis(400));
