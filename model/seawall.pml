@@ -8,16 +8,17 @@
  * t - W, where W is maxStaleness. So the model lets a horizon pass between any two steps, checks
  * the reads that start after it, and keeps one bit for an instant: "recent", or past the horizon.
  *
- * -DSTRONG checks a STRONG cache. Each -DNO_... removes one guard: see ./check.
+ * -DSTRONG checks a STRONG cache. Each -DNO_... removes one guard, and -DNOLOOP turns on that
+ * option of client tracking: see ./check.
  */
 
 #define NODE   0
 #define RIVAL  1
 #define NOBODY 2
 
-mtype = { EMPTY, VALUE, LEASE, MARK, TOMBSTONE };    /* the entry in Redis */
-mtype = { PUSH, PONG, HIT, LEASED, REFUSED };        /* what Redis sends */
-mtype = { NONE, PLACEHOLDER, TRACKED, UNTRACKED };   /* the node's local copy */
+mtype = { EMPTY, VALUE, LEASE, MARK, TOMBSTONE };                /* the entry in Redis */
+mtype = { PUSH, PONG, HIT, LEASED, BUSY, FILLED, REFUSED };      /* what Redis sends */
+mtype = { NONE, WATCHED, TRACKED, UNTRACKED, UNCONFIRMED };      /* the node's local copy */
 
 byte database;
 bool past_horizon;
@@ -35,12 +36,12 @@ byte lost_marks;  /* writes in progress whose mark Redis dropped */
 
 /* ---- The node's connection: replies and pushes arrive late, but in order. ---- */
 
-chan wire = [4] of { mtype, byte };
+chan wire = [5] of { mtype, byte };
 bool cut;
 
 inline send(to, message, payload) {
     if
-    :: to == NODE && !cut -> assert(len(wire) < 4); wire!message, payload
+    :: to == NODE && !cut -> assert(len(wire) < 5); wire!message, payload
     :: else
     fi
 }
@@ -56,13 +57,21 @@ bool write_time_known;       /* left by a TOMBSTONE, and kept by leases and valu
 bool old_view;               /* the rival's load reads a snapshot taken before its lease */
 bool written_since_view;     /* stands for comparing the write's time with that snapshot's */
 
-/* One read earns one push. A node is not told of its own change. */
+/*
+ * One read earns one push, which follows the reply if the node made the change itself. Under NOLOOP
+ * there is then no push, and the tracking ends all the same.
+ */
 inline become(kind, author) {
     entry = kind; stored = 0; holder = NOBODY;
     if
-    :: tracking && author != NODE -> tracking = false; send(NODE, PUSH, 0)
+#ifdef NOLOOP
+    :: tracking && author != NODE -> send(NODE, PUSH, 0)
+#else
+    :: tracking -> send(NODE, PUSH, 0)
+#endif
     :: else
-    fi
+    fi;
+    tracking = false
 }
 
 #ifdef NO_MARK
@@ -83,23 +92,25 @@ inline become(kind, author) {
 #define view_is_new_enough(n) (n == NODE || !old_view || write_time_known && !written_since_view)
 #endif
 
+/* Returns the entry or grants the lease. A grant does not track the key. */
 inline read_script(n) {
     if
-    :: entry == VALUE -> send(n, HIT, stored)
-    :: may_lease -> become(LEASE, n); holder = n; send(n, LEASED, 0)
-    :: else -> send(n, REFUSED, 0)
-    fi;
-    tracking = tracking || n == NODE
+    :: entry == VALUE -> send(n, HIT, stored); tracking = tracking || n == NODE
+    :: may_lease -> send(n, LEASED, 0); become(LEASE, n); holder = n
+    :: else -> send(n, BUSY, 0); tracking = tracking || n == NODE
+    fi
 }
 
 inline fill_script(n, version) {
     if
     :: holds_lease(n) && view_is_new_enough(n) ->
-       become(VALUE, n); stored = version; send(n, HIT, version);
+       send(n, FILLED, 0); become(VALUE, n); stored = version;
+#ifndef NO_FILL_READ
+       tracking = tracking || n == NODE;
+#endif
        assert(no_stale_fill)
     :: else -> send(n, REFUSED, 0)
-    fi;
-    tracking = tracking || n == NODE
+    fi
 }
 
 inline begin_write_script(writer) {
@@ -145,71 +156,103 @@ mtype reply;             /* 0 until it arrives */
 byte reply_version;
 bool pinging;
 
-bool read_recent;        /* the read in progress began recently */
-bool copy_recent;        /* the command that fetched the copy was sent recently */
+bool end_in_flight;      /* of a write that has returned on this node */
+bool overtaken;          /* this node has written the key since the read in progress began */
+
+bool copy_recent;        /* the copy's load began recently, or the command that vouches for it was sent recently */
+bool fill_recent;        /* the fill in flight was sent recently */
 bool ping_recent;        /* so was the heartbeat in flight */
 bool heartbeat_recent;   /* so was the last heartbeat that was answered */
 
 /* The freshness rule. A heartbeat vouches only for what Redis tracks. */
-#define fresh (copy == TRACKED && (copy_recent || heartbeat_recent) || copy == UNTRACKED && copy_recent)
-
-#define answered_or_timed_out (reply != 0 || cut)
+#ifdef NO_FILL_CONFIRMATION
+#define vouched_for (copy == TRACKED || copy == UNCONFIRMED)
+#else
+#define vouched_for (copy == TRACKED)
+#endif
+#define fresh (copy != NONE && copy != WATCHED && copy_recent || vouched_for && heartbeat_recent)
 
 inline drop_copy() {
     copy = NONE; copy_version = 0; copy_recent = false
 }
 
-inline put_placeholder() {
-    copy = PLACEHOLDER; copy_version = 0; copy_recent = past_horizon
-}
-
-inline install(version) {
+inline drop_tracked_copy() {
     if
-#ifndef NO_PLACEHOLDER
-    :: copy != PLACEHOLDER
-#endif
-    :: else ->
-       copy_version = version;
-       if
-       :: reply == HIT -> copy = TRACKED
-       :: else -> copy = UNTRACKED; copy_recent = read_recent
-       fi
+    :: copy == WATCHED || copy == TRACKED -> drop_copy()
+    :: else
     fi
 }
 
-inline reconnect() {
-    cut = false; tracking = false;
-#ifndef NO_RECONNECT_DROP
-    drop_copy()
-#endif
-}
-
-/* Calls get() again and again. It may miss at any time, as if its copy had been evicted. */
+/* Misses again and again, at any time, as if its copy had been evicted. */
 active proctype Reader() {
     byte due_at_start, version;
+    bool recent, behind_own_end;
 
     do
-    :: d_step { fresh -> assert(copy_version >= due) }
-    :: d_step { cut -> reconnect() }
-    :: d_step { read_recent = past_horizon; due_at_start = (past_horizon -> due : 0); put_placeholder() }
-       d_step { read_script(NODE) }
-       d_step { answered_or_timed_out -> version = (reply == HIT -> reply_version : database); reply_version = 0 }
-       if
-       :: d_step { reply == LEASED -> reply = 0; put_placeholder(); fill_script(NODE, version) }
-       :: reply != LEASED
-       fi;
-       d_step {
-           answered_or_timed_out ->
-           assert(version >= due_at_start);
-           install(version);
-           reply = 0; reply_version = 0; read_recent = false; due_at_start = 0; version = 0
+    :: d_step {
+           cut -> cut = false; tracking = false;
+#ifndef NO_RECONNECT_DROP
+           drop_tracked_copy()
+#endif
        }
+    :: d_step {
+           drop_copy(); overtaken = false;
+           recent = past_horizon; due_at_start = (past_horizon -> due : 0);
+#ifndef NO_WAIT_FOR_OWN_END
+           behind_own_end = end_in_flight;
+#endif
+           read_script(NODE)
+       }
+
+       /* With anything but a hit, or after a time-out, it loads. */
+       d_step {
+           reply != 0 || cut ->
+           if
+           :: reply == HIT -> version = reply_version
+           :: else -> version = database; recent = past_horizon
+           fi;
+           reply_version = 0
+       }
+
+       /* It returns, unless it may have overtaken its own node's end. Then it waits for that, and starts again. */
+       d_step {
+           if
+           :: behind_own_end && reply != LEASED -> drop_copy()
+           :: else ->
+              assert(version >= due_at_start);
+              if
+              :: overtaken -> drop_copy()
+#ifndef NO_WATCH
+              :: !overtaken && reply == HIT && copy != WATCHED
+#endif
+              :: else ->
+                 copy = (reply == HIT -> TRACKED : (reply == LEASED -> UNCONFIRMED : UNTRACKED));
+                 copy_version = version;
+#ifdef NO_LOAD_START
+                 copy_recent = (reply == HIT -> recent : past_horizon)
+#else
+                 copy_recent = recent
+#endif
+              fi
+           fi;
+           reply = (reply == LEASED -> LEASED : 0); version = (reply == LEASED -> version : 0);
+           recent = false; behind_own_end = false; due_at_start = 0; overtaken = true
+       }
+
+       /* Nobody waits for the fill, nor for its reply. */
+       if
+       :: d_step { reply == LEASED -> reply = 0; fill_recent = past_horizon && !cut; fill_script(NODE, version); version = 0 }
+       :: reply != LEASED
+       fi
     od
 }
 
 /* The node's I/O thread. It runs beside the reader, so a push can arrive before a reply is used. */
 active proctype Connection() {
     do
+    /* A local hit, on any thread. */
+    :: d_step { fresh -> assert(copy_version >= due) }
+
     :: d_step { !pinging && !cut -> pinging = true; ping_recent = past_horizon; send(NODE, PONG, 0) }
     :: d_step {
            wire?PONG, _;
@@ -223,14 +266,34 @@ active proctype Connection() {
     :: d_step {
            wire?PUSH, _;
 #ifndef NO_PUSH
-           drop_copy()
+           drop_tracked_copy()
 #endif
        }
-    :: d_step { wire?[HIT, _] || wire?[LEASED, _] || wire?[REFUSED, _] -> wire?reply, reply_version }
+    :: d_step { wire?HIT, reply_version -> reply = HIT; copy = WATCHED }
+    :: d_step { wire?[LEASED, _] || wire?[BUSY, _] -> wire?reply, _ }
+    :: d_step {
+           wire?FILLED, _;
+           if
+           :: copy == UNCONFIRMED -> copy = TRACKED; copy_recent = fill_recent
+           :: else
+           fi;
+           fill_recent = false
+       }
+
+    /* The product drops the copy of an overtaken load. Keeping it covers that, and every other refusal too. */
+    :: d_step {
+           wire?REFUSED, _;
+#ifdef NO_REFUSAL
+           copy = (copy == UNCONFIRMED -> TRACKED : copy);
+#else
+           copy = (copy == UNCONFIRMED -> UNTRACKED : copy);
+#endif
+           fill_recent = false
+       }
 
     /* A silent cut. Redis may still run the node's commands, but nothing comes back. */
     :: d_step {
-           !cut -> cut = true; pinging = false; ping_recent = false;
+           !cut -> cut = true; pinging = false; ping_recent = false; fill_recent = false;
            do
            :: nempty(wire) -> wire?_, _
            :: empty(wire) -> break
@@ -242,27 +305,52 @@ active proctype Connection() {
 
 /* ---- Writes ---- */
 
-/* The rest of a write() whose mark is set. It leaves local copies alone, so it may be on either node. */
+#ifdef NO_LOST_MARK_LIMIT
+#define mark_lasted(writer) true
+#else
+#define mark_lasted(writer) (!(lost_marks & (1 << writer)))
+#endif
+
+/* The rest of a write() whose mark Redis has acknowledged. */
 proctype Writer(bit writer) {
     byte version;
     bool ended_recently;
 
-    d_step { database++; version = database; assert(no_stale_fill) }
+    /*
+     * A BOUNDED write returns as soon as it has committed. If its mark lasted until then, it is owed to the reads
+     * that start W later. Writer 0 may be on the node itself, which owes it to every later read.
+     */
+    atomic {
+        database++; version = database; assert(no_stale_fill);
+#ifndef STRONG
+        if
+        :: due = (!past_horizon && mark_lasted(writer) -> version : due)
+        :: writer == 0 ->
+           end_in_flight = true; due = version;
+#ifndef NO_LOCAL_DROP
+           drop_copy(); overtaken = true
+#endif
+        fi
+#endif
+    }
     d_step {
         end_write_script(writer);
         ended = max(ended, version); lost_marks = lost_marks & ~(1 << writer);
         assert(no_stale_fill);
+        end_in_flight = end_in_flight && writer != 0;
+#ifdef STRONG
         ended_recently = past_horizon
+#else
+        /* Whatever became of the mark, it is owed to the reads that start W after its end has arrived. */
+        due = (past_horizon -> due : max(due, version))
+#endif
     }
 
-    /* It returns. BOUNDED owes it to reads that start W later, STRONG to every later read. */
-#if !defined(STRONG)
-    d_step { !past_horizon -> due = max(due, version) }
-#elif !defined(NO_STRONG_WAIT)
-    /* After waiting W, it can return before a read starts only if it ended before that read's horizon. */
-    d_step { !ended_recently -> due = max(due, version) }
-#else
+#if defined(NO_STRONG_WAIT)
     d_step { due = max(due, version) }
+#elif defined(STRONG)
+    /* It returns, and is owed to every later read. After waiting W, it has ended before the horizon of any such read. */
+    d_step { !ended_recently -> due = max(due, version) }
 #endif
 }
 
@@ -273,16 +361,22 @@ init {
 
 /* ---- What happens by itself ---- */
 
+inline lose_entry(author) {
+    lost_marks = lost_marks | marks;
+    marks = 0; write_time_known = false;
+    become(EMPTY, author)
+}
+
 active proctype World() {
     do
     :: d_step { !past_horizon -> past_horizon = true }
 
     /* Eviction, expiry, or a plain DEL. */
-    :: d_step {
-           entry != EMPTY ->
-           lost_marks = lost_marks | marks;
-           marks = 0; write_time_known = false;
-           become(EMPTY, NOBODY)
-       }
+    :: d_step { entry != EMPTY -> lose_entry(NOBODY) }
+
+#ifdef NOLOOP
+    /* Redis evicts to make room for one of the node's own commands, on any key, and counts that as the node's change. */
+    :: d_step { entry != EMPTY -> lose_entry(NODE) }
+#endif
     od
 }
