@@ -94,6 +94,15 @@ public final class WriteScope implements AutoCloseable {
         return this;
     }
 
+    /**
+     * Makes the end of the write wait for Redis, so that other nodes find a value that it {@linkplain #put puts} as soon as it
+     * has ended. It costs a second round trip. Without it, they may have a miss for that long.
+     */
+    public WriteScope awaitEnd() {
+        scope.awaitEnd();
+        return this;
+    }
+
     /** Clears a cache when the write ends. Unlike a key, it is not marked, so a crash before then loses the clear. */
     public WriteScope clear(SeawallCache<?, ?> cache) {
         scope.clear(cache.targetOn(node));
@@ -120,7 +129,7 @@ public final class WriteScope implements AutoCloseable {
     }
 
     /**
-     * Ends the write.
+     * Ends the write. If it names only keys, which Redis has marked, and none has a STRONG reader, this does not wait for Redis.
      *
      * @throws WriteNotConfirmedException if a STRONG cache's invalidation did not reach Redis
      */

@@ -144,6 +144,10 @@ public final class Scope {
                 : new PutValue(cache.keys().shapeWith(generations), encoded.payloadFor(address), ttl, stale);
     }
 
+    public void awaitEnd() {
+        write().awaitEnd();
+    }
+
     public void clear(WriteTarget<?, ?> cache) {
         await(write().clear(cache, false, this));
     }

@@ -46,6 +46,7 @@ final class Write {
     private long renewedAt;
     private int holders = 1;
     private boolean mayHaveCommitted;
+    private volatile boolean endAwaited;
     private volatile boolean ended;
     private volatile boolean returned;
     private volatile @Nullable CompletableFuture<?> evicted;
@@ -142,6 +143,10 @@ final class Write {
         }
     }
 
+    void awaitEnd() {
+        endAwaited = true;
+    }
+
     /** Turns the puts so far into evictions. */
     synchronized void dropValues() {
         forEachCache(CacheChange::dropValues);
@@ -235,7 +240,7 @@ final class Write {
             }
         }
         for (Change change : changes) {
-            if (!change.isCoveredByMarks()) {
+            if (endAwaited || !change.isCoveredByMarks()) {
                 return end();
             }
         }

@@ -69,7 +69,7 @@ class WriteRoundTripsTest {
     }
 
     @Test
-    void aPutWaitsOnlyForItsReservation() {
+    void aPutWaitsOnlyForItsReservationUnlessAskedTo() {
         assertThat(trips.count(() -> {
                     try (WriteScope write = node.beginWrite()) {
                         write.reserve(cache, 1L).put(cache, 1L, "put");
@@ -77,6 +77,13 @@ class WriteRoundTripsTest {
                 }))
                 .isOne();
         assertThat(cache.getIfPresent(1L)).isEqualTo("put");
+
+        assertThat(trips.count(() -> {
+                    try (WriteScope write = node.beginWrite()) {
+                        write.reserve(cache, 1L).put(cache, 1L, "awaited").awaitEnd();
+                    }
+                }))
+                .isEqualTo(2);
     }
 
     @Test
