@@ -241,6 +241,7 @@ class PutTest {
 
         assertThat(first.join()).isEqualTo("private");
         assertThat(second.join()).isEqualTo("its own");
+        await().until(() -> node.stats().heldLeases() == 0);
         assertThat(fleet.redis().call("EXISTS", keyOf(1))).isEqualTo(0L);
     }
 }

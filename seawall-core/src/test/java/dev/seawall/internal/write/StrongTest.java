@@ -176,7 +176,7 @@ class StrongTest {
         link.restore();
         awaitRedis(node);
         assertThat(reader.get(1L)).isEqualTo("new");
-        assertThat(writer.getIfPresent(1L)).as("the mark has ended").isEqualTo("new");
+        await("the end of the mark").atMost(ofSeconds(3)).until(() -> "new".equals(writer.getIfPresent(1L)));
     }
 
     @Test

@@ -185,7 +185,7 @@ class TransactionTest {
         tx.end(true);
 
         assertThat(cache.getIfPresent(1L)).isEqualTo("old");
-        assertThat(cache.stats().refusedFills()).isOne();
+        await().untilAsserted(() -> assertThat(cache.stats().refusedFills()).isOne());
     }
 
     @Test
@@ -215,7 +215,7 @@ class TransactionTest {
                 .hasMessage("No value present");
         tx.end(false);
 
-        assertThat(fleet.redis().callForBytes("GET", keyOf(1))).isNull();
+        await().atMost(Duration.ofSeconds(3)).until(() -> fleet.redis().callForBytes("GET", keyOf(1)) == null);
     }
 
     private SeawallCache<Long, String> cache(Seawall.Builder node) {

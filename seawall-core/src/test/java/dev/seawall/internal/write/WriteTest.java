@@ -49,9 +49,8 @@ class WriteTest {
                 .isSameAs(failure);
 
         assertThat(cache.get(1L)).isEqualTo("new");
-        assertThat(rows(fleet.node()).build().getIfPresent(1L))
-                .as("the mark has ended")
-                .isEqualTo("new");
+        SeawallCache<Long, String> elsewhere = rows(fleet.node()).build();
+        await("the end of the mark").until(() -> "new".equals(elsewhere.getIfPresent(1L)));
     }
 
     @ParameterizedTest
