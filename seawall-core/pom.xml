@@ -102,16 +102,18 @@
       <scope>test</scope>
     </dependency>
 
-    <!-- The gate -->
+    <!-- A 0.1.0 node needs these, and tests run one beside a new node. -->
     <dependency>
       <groupId>com.netflix.concurrency-limits</groupId>
       <artifactId>concurrency-limits-core</artifactId>
       <version>0.5.4</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.failsafe</groupId>
       <artifactId>failsafe</artifactId>
       <version>3.3.2</version>
+      <scope>test</scope>
     </dependency>
 
     <!-- Metrics -->

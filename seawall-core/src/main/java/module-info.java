@@ -3,8 +3,6 @@
 module dev.seawall {
     requires com.esotericsoftware.kryo;
     requires com.github.benmanes.caffeine;
-    requires concurrency.limits.core;
-    requires dev.failsafe.core;
     requires io.netty.buffer;
     requires io.netty.common;
     requires io.netty.handler;

@@ -1,75 +1,183 @@
 package dev.seawall.internal.gate;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.netflix.concurrency.limits.Limit;
-import com.netflix.concurrency.limits.limit.AIMDLimit;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
- * How many loads may run at once: it grows while latency holds and backs off when latency doubles.
+ * How many loads may run at once. It searches for the concurrency at which the database answers the most loads.
  *
- * <p>The algorithm is fed slowdowns, each load's time relative to its own cache's baseline. With raw times, a slow
- * cache beside a fast one would look like an overloaded database. Guarded by the gate's lock.
+ * <p>The search goes in rounds: move the limit, let the running loads turn over, then measure latency. Throughput is
+ * concurrency divided by latency, so if latency moved clearly less than the limit did, a higher limit is better.
+ * Otherwise a lower one is. A step that did not pay is taken back and halved; it grows while the direction holds.
+ *
+ * <p>One node of many hardly sees its own effect on a database that they overload together. So the limit also falls
+ * whenever latency is twice its baseline, and then rises with caution. Steps and latencies are logarithms. Guarded by
+ * the gate's lock.
  */
 final class AdaptiveLimit {
     private static final int INITIAL = 32;
     private static final int FLOOR = 8;
-    private static final int DEFAULT_CEILING = 200;
-    private static final double TOLERATED_SLOWDOWN = 2;
+    private static final int DEFAULT_CEILING = 2_048;
 
-    /** The algorithm sees the median of this many loads, so that outliers do not move it. */
-    private static final int WINDOW = 7;
+    /** The most that may run at once unless latency has stayed flat. */
+    private static final int UNPROVEN_CEILING = 200;
+
+    private static final double DOUBLING = Math.log(2);
+    private static final double MIN_STEP = Math.log(1.1);
+    private static final int STEPS_BEFORE_GROWTH = 3;
+    private static final double BACKOFF = 0.7;
+
+    /** A step up pays if latency rises by less than this part of it. */
+    private static final double BREAK_EVEN = 0.85;
+
+    /** A round measures this many loads after a doubling, and more after a smaller step, which noise could hide. */
+    private static final int MIN_SAMPLES = 32;
+
+    private static final int ROUNDS_AT_CEILING = 16;
+    private static final long QUIET_NANOS = SECONDS.toNanos(1);
+    private static final long CAUTION_NANOS = SECONDS.toNanos(30);
 
     private final int ceiling;
-    private final Limit algorithm;
-    private final double[] slowdowns = new double[WINDOW];
+    private int limit;
+    private double stepSize = DOUBLING;
+    private double lastStep;
+    private int roundsAtCeiling;
+    private int stepsOneWay;
+    private long busyAt;
+    private long cautiousUntil;
+
+    // The present round.
+    private final List<LoadTimes> measured = new ArrayList<>();
+    private int toSkip;
     private int samples;
-    private long backedOffAt;
+    private int failures;
+    private long runningSum;
 
     AdaptiveLimit(int maxConcurrentLoads, long now) {
         ceiling = maxConcurrentLoads == 0 ? DEFAULT_CEILING : maxConcurrentLoads;
-        algorithm = AIMDLimit.newBuilder()
-                .initialLimit(Math.min(INITIAL, ceiling))
-                .minLimit(Math.min(FLOOR, ceiling))
-                .maxLimit(ceiling)
-                .timeout(asLatency(TOLERATED_SLOWDOWN), NANOSECONDS)
-                .build();
-        backedOffAt = now;
+        busyAt = now;
+        cautiousUntil = now;
+        restartAt(INITIAL);
     }
 
-    /** Whether this many loads at once are more than the gate allows without evidence. */
-    static boolean isCrowd(int concurrency) {
-        return concurrency > INITIAL;
+    int get() {
+        return limit;
     }
 
     int ceiling() {
         return ceiling;
     }
 
-    int get() {
-        return algorithm.getLimit();
+    /** How many loads may run at once, counting those that have a reason to pass the limit. */
+    int withExceptions() {
+        return Math.min(ceiling, Math.max(UNPROVEN_CEILING, limit + INITIAL));
     }
 
-    /** Records a load that ran as one of {@code concurrency}. A failed load's slowdown is infinite. */
-    void record(double slowdown, int concurrency, long startedAt, long now) {
-        int limit = get();
-        // A load says nothing about the present limit if it ran far below it, or began under a higher one.
-        if (concurrency < limit / 2 || startedAt - backedOffAt < 0) {
+    /** A limit that has been far from the demand for a while is out of date, so the next flood starts afresh. */
+    void noteDemand(int running, long now) {
+        if (running >= limit / 4) {
+            busyAt = now;
+        } else if (now - busyAt > QUIET_NANOS && limit != Math.min(INITIAL, ceiling)) {
+            restartAt(Math.max(INITIAL, 2 * running));
+        }
+    }
+
+    /** The running loads wait for something other than the database, so the waiters get room, and as many loads again. */
+    void makeRoom(int waiting) {
+        restartAt(limit + Math.min(3 * limit, 2 * waiting));
+    }
+
+    /** Records a load that ended as one of {@code running}. */
+    void record(LoadTimes times, long nanos, boolean failed, int running, long now) {
+        if (toSkip > 0 && !failed) {
+            toSkip--;
             return;
         }
-        slowdowns[samples++] = slowdown;
-        if (samples == WINDOW) {
-            samples = 0;
-            Arrays.sort(slowdowns);
-            algorithm.onSample(startedAt, asLatency(slowdowns[WINDOW / 2]), concurrency, false);
-            if (get() < limit) {
-                backedOffAt = now;
-            }
+        if (times.addToRound(nanos)) {
+            measured.add(times);
+        }
+        runningSum += running;
+        failures += failed ? 1 : 0;
+        if (++samples % MIN_SAMPLES == 0) {
+            judgeRound(now);
         }
     }
 
-    private static long asLatency(double slowdown) {
-        return (long) (slowdown * 1_000);
+    private void judgeRound(long now) {
+        double running = (double) runningSum / samples;
+        double change = 0;
+        double slowdown = 0;
+        for (LoadTimes times : measured) {
+            change += times.changeSum() / samples;
+            slowdown += times.slowdownSum() / samples;
+        }
+        boolean full = running >= 0.75 * limit;
+        boolean failing = failures >= samples / 4;
+        boolean recovered = -change > DOUBLING + 2 * Math.abs(lastStep);
+        boolean beyondNoise = failing || recovered || slowdown > 1.5 * DOUBLING;
+        if (!beyondNoise && samples < Math.max(limit / 2.0, MIN_SAMPLES * DOUBLING / stepSize)) {
+            return;
+        }
+        measured.forEach(times -> times.endRound(running <= INITIAL));
+
+        boolean slow = slowdown > DOUBLING;
+        if (failing || (slow && running <= INITIAL)) {
+            // The baseline has just risen, though other nodes' loads may be the cause.
+            cautiousUntil = now + CAUTION_NANOS;
+        }
+        if (running > INITIAL ? failing || slow : full && (failing || (slow && lastStep >= 0))) {
+            turn(Math.min(limit, running) * Math.min(BACKOFF, Math.exp(-lastStep)));
+        } else if (recovered) {
+            cautiousUntil = now;
+            restartAt(Math.max(limit, INITIAL));
+        } else if (!full) {
+            restartAt(limit);
+        } else if (lastStep == 0) {
+            // With no step to judge, try one. From the ceiling that is a step down, which costs throughput.
+            step(limit < ceiling || ++roundsAtCeiling % ROUNDS_AT_CEILING != 0, now);
+        } else if ((change / lastStep < BREAK_EVEN) == (lastStep > 0)) {
+            step(lastStep > 0, now);
+        } else {
+            turn(limit * Math.exp(-lastStep));
+        }
+    }
+
+    private void turn(double target) {
+        stepSize = Math.max(MIN_STEP, stepSize / 2);
+        stepsOneWay = 0;
+        moveTo(target);
+    }
+
+    private void step(boolean up, long now) {
+        boolean cautious = now - cautiousUntil < 0 && limit >= INITIAL;
+        if (limit == ceiling || (up && cautious)) {
+            stepSize = MIN_STEP;
+        } else if (++stepsOneWay > STEPS_BEFORE_GROWTH) {
+            stepSize = Math.min(DOUBLING, stepSize * 1.5);
+        }
+        double target = limit * Math.exp(up ? stepSize : -stepSize);
+        moveTo(cautious ? Math.min(target, Math.max(limit, UNPROVEN_CEILING)) : target);
+    }
+
+    private void restartAt(int target) {
+        moveTo(target);
+        toSkip = limit;
+        stepSize = DOUBLING;
+        lastStep = 0;
+    }
+
+    private void moveTo(double target) {
+        int before = limit;
+        limit = (int) Math.min(ceiling, Math.max(FLOOR, Math.round(target)));
+        lastStep = Math.log((double) limit / before);
+        // The first loads to end began under the old limit, or are the quickest of the new.
+        toSkip = Math.max(before, limit);
+        measured.forEach(LoadTimes::clearRound);
+        measured.clear();
+        samples = 0;
+        failures = 0;
+        runningSum = 0;
     }
 }

@@ -2,6 +2,7 @@ package dev.seawall.internal.gate;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,8 @@ public final class Gate implements AutoCloseable {
     private static final long SWEEP_MILLIS = 50;
 
     private static final long WAIT_WITH_CONNECTION_NANOS = MILLISECONDS.toNanos(250);
+    private static final long WAIT_WHILE_DRAINING_NANOS = SECONDS.toNanos(30);
+    private static final long MIN_STALL_NANOS = MILLISECONDS.toNanos(25);
 
     private final ScheduledExecutorService timer;
     private final LongSupplier ticker;
@@ -49,16 +52,17 @@ public final class Gate implements AutoCloseable {
         this.ticker = nanoTicker;
         long now = nanoTicker.getAsLong();
         this.limit = new AdaptiveLimit(settings.maxConcurrentLoads(), now);
-        this.slots = new Slots(limit.ceiling());
+        this.slots = new Slots(limit);
         this.rate = new RateLimit(settings, liveNodes, now);
     }
 
     /** Adds a cache. Its breaker counts time-outs, and failures that match the predicate or have a cause that does. */
     public Lane lane(String cacheName, Predicate<Throwable> breakerFailures) {
+        Lane lane = new Lane(this, cacheName, breakerFailures);
         synchronized (lock) {
-            slots.addLane();
+            slots.add(lane);
         }
-        return new Lane(this, cacheName, breakerFailures);
+        return lane;
     }
 
     /** The most loads that can ever run at once, not counting nested ones. */
@@ -68,7 +72,9 @@ public final class Gate implements AutoCloseable {
 
     /** How many loads may run at once just now. */
     public int limit() {
-        return limit.get();
+        synchronized (lock) {
+            return limit.get();
+        }
     }
 
     /** How many loads hold a slot. */
@@ -99,18 +105,19 @@ public final class Gate implements AutoCloseable {
         completions.run(after);
     }
 
-    CompletableFuture<Permit> enter(Lane lane, Priority priority, boolean holdsConnection) {
+    CompletableFuture<Permit> enter(Lane lane, Priority priority, Object key, boolean holdsConnection) {
         Supplier<RuntimeException> refusal;
         synchronized (lock) {
             long now = ticker.getAsLong();
             refusal = lane.queue(priority).size() >= maxQueued(priority)
                     ? overloaded(lane, maxQueued(priority) + " loads are already waiting")
-                    : refusal(lane, priority, /* nested= */ false, now);
+                    : refusal(lane, priority, key, /* nested= */ false, now);
             if (refusal == null) {
-                Permit permit = new Permit(lane, priority, lane.breaker.admit(now), now);
+                Permit permit = new Permit(lane, priority, key, lane.breaker.admit(key, now), now);
                 permit.holdsConnection = holdsConnection;
+                limit.noteDemand(slots.running(), now);
                 // Whenever room appears it is handed out, so room here means that nobody is overtaken.
-                if (slots.hasRoom(lane, priority, limit.get())) {
+                if (slots.hasRoom(lane, priority)) {
                     slots.occupy(permit, now);
                     return CompletableFuture.completedFuture(permit);
                 }
@@ -129,13 +136,13 @@ public final class Gate implements AutoCloseable {
         }
     }
 
-    Permit nested(Lane lane) {
+    Permit nested(Lane lane, Object key) {
         Supplier<RuntimeException> refusal;
         synchronized (lock) {
             long now = ticker.getAsLong();
-            refusal = refusal(lane, Priority.CALLER, /* nested= */ true, now);
+            refusal = refusal(lane, Priority.CALLER, key, /* nested= */ true, now);
             if (refusal == null) {
-                Permit permit = new Permit(lane, Priority.CALLER, lane.breaker.admit(now), now);
+                Permit permit = new Permit(lane, Priority.CALLER, key, lane.breaker.admit(key, now), now);
                 permit.state = Permit.State.NESTED;
                 return permit;
             }
@@ -154,7 +161,7 @@ public final class Gate implements AutoCloseable {
                 case WAITING -> slots.dequeue(permit);
                 case RUNNING -> {
                     adapt(permit, outcome, now);
-                    slots.vacate(permit);
+                    slots.vacate(permit, now);
                 }
                 case NESTED -> {}
             }
@@ -163,7 +170,7 @@ public final class Gate implements AutoCloseable {
                 rate.refund();
             }
             Lane lane = permit.lane;
-            if (lane.breaker.record(outcome, permit.breakerEpoch, now)) {
+            if (lane.breaker.record(permit.key, outcome, permit.breakerEpoch, now)) {
                 failWaiters(lane, 0, () -> lane.shed(LoaderBreaker.OPEN), after);
             }
             admitWaiters(now, after);
@@ -172,12 +179,14 @@ public final class Gate implements AutoCloseable {
     }
 
     /** Why a load may not even wait, or null if it may: it has then been counted against the rate. */
-    private @Nullable Supplier<RuntimeException> refusal(Lane lane, Priority priority, boolean nested, long now) {
+    private @Nullable Supplier<RuntimeException> refusal(
+            Lane lane, Priority priority, Object key, boolean nested, long now) {
         if (closed) {
             return Gate::closedException;
         }
-        if (!lane.breaker.allows(nested, now)) {
-            return () -> lane.shed(LoaderBreaker.OPEN);
+        String broken = lane.breaker.refusal(key, nested, now);
+        if (broken != null) {
+            return () -> lane.shed(broken);
         }
         return rate.tryAcquire(priority, now) ? null : () -> lane.shed(rate.describe());
     }
@@ -194,17 +203,23 @@ public final class Gate implements AutoCloseable {
     }
 
     private void adapt(Permit permit, Outcome outcome, long now) {
-        int concurrency = Math.max(permit.concurrencyAtStart, slots.running());
+        Lane lane = permit.lane;
+        long nanos = now - permit.since;
+        limit.noteDemand(slots.running(), now);
         if (outcome == Outcome.ANSWERED) {
-            double slowdown = permit.lane.times.record(now - permit.since, AdaptiveLimit.isCrowd(concurrency));
-            limit.record(slowdown, concurrency, permit.since, now);
-        } else if (outcome == Outcome.FAILED) {
-            limit.record(Double.POSITIVE_INFINITY, concurrency, permit.since, now);
+            lane.times.answered(nanos);
+            if (permit.testsStall && lane.lastEndAt - permit.since < 0) {
+                lane.waitsForItself = true;
+                limit.makeRoom(lane.queued());
+            }
+            limit.record(lane.times, nanos, /* failed= */ false, slots.running(), now);
+        } else if (outcome == Outcome.FAILED && !lane.breaker.isFailing(permit.key)) {
+            limit.record(lane.times, nanos, /* failed= */ true, slots.running(), now);
         }
     }
 
     private void admitWaiters(long now, List<Runnable> after) {
-        for (Permit next = slots.next(limit.get()); next != null; next = slots.next(limit.get())) {
+        for (Permit next = slots.next(); next != null; next = slots.next()) {
             admit(next, now, after);
         }
     }
@@ -212,6 +227,7 @@ public final class Gate implements AutoCloseable {
     private void admit(Permit permit, long now, List<Runnable> after) {
         slots.dequeue(permit);
         slots.occupy(permit, now);
+        permit.lane.trend.growth--;
         after.add(() -> {
             if (!permit.granted.complete(permit)) {
                 permit.abandon();
@@ -237,8 +253,14 @@ public final class Gate implements AutoCloseable {
             nextSweep = null;
             long now = ticker.getAsLong();
             slots.overdueWithConnection(now - WAIT_WITH_CONNECTION_NANOS).forEach(permit -> admit(permit, now, after));
+            long longestWait = slots.longestWaitNanos();
             for (Lane lane : slots.waitingLanes()) {
-                long wait = slots.waitNanos(lane);
+                testStall(lane, now, after);
+                // A cache that holds no slot is waiting for other caches' loads, so their times count too.
+                long wait = Math.max(lane.times.waitNanos(), lane.running == 0 ? longestWait : 0);
+                if (lane.trend.isDraining(wait / 3, limit.get(), now)) {
+                    wait = Math.max(wait, WAIT_WHILE_DRAINING_NANOS);
+                }
                 String reason = "no slot came free within " + NANOSECONDS.toMillis(wait) + " ms";
                 failWaiters(lane, wait, overloaded(lane, reason), after);
             }
@@ -247,6 +269,21 @@ public final class Gate implements AutoCloseable {
             }
         }
         completions.run(after);
+    }
+
+    /**
+     * If none of a cache's loads ends, either the database hangs or they wait, on other threads, for loads in the queue.
+     * So a few waiters pass the limit. If one of them is answered first, the database is well and the limit makes room.
+     */
+    private void testStall(Lane lane, long now, List<Runnable> after) {
+        // Once stalls have stretched a cache's load times, those say nothing of how long a stall is.
+        long usualGap = lane.waitsForItself ? 0 : 2 * lane.times.typicalNanos();
+        if (now - lane.lastEndAt >= Math.max(MIN_STALL_NANOS, usualGap)) {
+            for (Permit permit : slots.stallTests(lane)) {
+                permit.testsStall = true;
+                admit(permit, now, after);
+            }
+        }
     }
 
     /** Fails a cache's waiters that have waited for {@code nanos} or longer. */

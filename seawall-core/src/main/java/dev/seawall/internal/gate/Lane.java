@@ -19,6 +19,10 @@ public final class Lane {
     private final Set<Permit> background = new LinkedHashSet<>();
     int running;
     long lastTurn;
+    long lastStartAt;
+    long lastEndAt;
+    boolean waitsForItself;
+    final QueueTrend trend = new QueueTrend();
 
     Lane(Gate gate, String cacheName, Predicate<Throwable> breakerFailures) {
         this.gate = gate;
@@ -27,22 +31,22 @@ public final class Lane {
     }
 
     /**
-     * Asks to run a load. The future is already complete if there was no need to wait. It fails with
+     * Asks to load the key with this identity, or a list of them. The future is already complete if there was no need to wait. It fails with
      * {@link OverloadedException} if the load is shed, and with {@link IllegalStateException} if the gate is closed.
      *
      * <p>Cancelling it leaves the queue; if {@code cancel} returns false, a permit may have been granted and is the
      * caller's to return. Its callbacks run on the timer or on a thread that returned a permit, and must not block.
      */
-    public CompletableFuture<Permit> enter(Priority priority) {
-        return gate.enter(this, priority, /* holdsConnection= */ false);
+    public CompletableFuture<Permit> enter(Priority priority, Object key) {
+        return gate.enter(this, priority, key, /* holdsConnection= */ false);
     }
 
     /**
      * Like {@link #enter} for a caller that holds a pooled connection, which the running loads may be waiting for. After a
      * short wait it passes the adaptive limit, though never the ceiling.
      */
-    public CompletableFuture<Permit> enterWithConnection() {
-        return gate.enter(this, Priority.CALLER, /* holdsConnection= */ true);
+    public CompletableFuture<Permit> enterWithConnection(Object key) {
+        return gate.enter(this, Priority.CALLER, key, /* holdsConnection= */ true);
     }
 
     /**
@@ -51,21 +55,8 @@ public final class Lane {
      * @throws OverloadedException if the rate limit or the breaker refuses it
      * @throws IllegalStateException if the gate is closed
      */
-    public Permit nested() {
-        return gate.nested(this);
-    }
-
-    /** Like {@link #enter(Priority)}, for the key with this identity. A bulk load passes a list of identities. */
-    public CompletableFuture<Permit> enter(Priority priority, Object key) {
-        return enter(priority);
-    }
-
-    public CompletableFuture<Permit> enterWithConnection(Object key) {
-        return enterWithConnection();
-    }
-
     public Permit nested(Object key) {
-        return nested();
+        return gate.nested(this, key);
     }
 
     public boolean isBreakerOpen() {

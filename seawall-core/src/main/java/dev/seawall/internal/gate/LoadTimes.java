@@ -1,47 +1,79 @@
 package dev.seawall.internal.gate;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-/** How long one cache's loads take. Guarded by the gate's lock. */
+/**
+ * How long one cache's loads take. Each cache is compared only with itself, or a slow cache beside a fast one would
+ * look like an overloaded database. Guarded by the gate's lock.
+ */
 final class LoadTimes {
     private static final long MIN_WAIT = SECONDS.toNanos(1);
     private static final int TYPICAL_LOADS_PER_WAIT = 10;
 
-    /** Until a few loads have finished, a slow database and a hung one look alike: this is the benefit of the doubt. */
+    /** Until a few loads have finished, a slow database and a hung one look alike. */
     private static final long COLD_WAIT = SECONDS.toNanos(5);
 
     private static final int WARM_UP_LOADS = 10;
     private static final int TYPICAL_WINDOW = 20;
-    private static final int BASELINE_WINDOW = 100;
+    private static final int BASELINE_ROUNDS = 4;
+    private static final double STEEP = Math.log(2);
+
+    /** Below this, a load's time says more about this machine's scheduler than about the database. */
+    private static final double NOISE_NANOS = MILLISECONDS.toNanos(1);
 
     private long loads;
-    private long baselineLoads;
     private double typical;
-    private double baseline;
 
-    /**
-     * Records an answered load, and returns its time as a multiple of the baseline.
-     *
-     * <p>Once warm, the baseline learns nothing from loads that ran in a crowd. If it did, it would follow the latency
-     * that the crowd causes, and the limit would creep up to its ceiling on a saturated database.
-     */
-    double record(long nanos, boolean crowded) {
-        double time = (double) Math.max(1, nanos);
-        typical += (time - typical) / (double) Math.min(++loads, TYPICAL_WINDOW);
-        if (!crowded || isCold()) {
-            baseline += (time - baseline) / (double) Math.min(++baselineLoads, BASELINE_WINDOW);
-        }
-        // Forget a slow start, such as a connection pool being filled.
-        baseline = Math.min(baseline, 2 * typical);
-        return time / baseline;
+    // Sums and means of logarithms, which a few very slow loads hardly move.
+    private int roundLoads;
+    private double roundSum;
+    private double previous = Double.NaN;
+    private double baseline = Double.NaN;
+
+    void answered(long nanos) {
+        typical += ((double) nanos - typical) / (double) Math.min(++loads, TYPICAL_WINDOW);
+    }
+
+    long typicalNanos() {
+        return (long) typical;
     }
 
     /** How long it is reasonable to wait behind these loads. */
     long waitNanos() {
-        return Math.max(isCold() ? COLD_WAIT : MIN_WAIT, (long) (TYPICAL_LOADS_PER_WAIT * typical));
+        return Math.max(loads < WARM_UP_LOADS ? COLD_WAIT : MIN_WAIT, TYPICAL_LOADS_PER_WAIT * typicalNanos());
     }
 
-    private boolean isCold() {
-        return loads < WARM_UP_LOADS;
+    /** Returns whether this is the cache's first load in the {@link AdaptiveLimit}'s round. */
+    boolean addToRound(long nanos) {
+        roundSum += nanos > NOISE_NANOS ? Math.log((double) nanos / NOISE_NANOS) : 0;
+        return ++roundLoads == 1;
+    }
+
+    /** How much slower the round's loads were than the last round's, summed over them. */
+    double changeSum() {
+        return Double.isNaN(previous) ? 0 : roundSum - roundLoads * previous;
+    }
+
+    /** How much slower the round's loads were than the baseline, summed over them. */
+    double slowdownSum() {
+        return Double.isNaN(baseline) ? 0 : roundSum - roundLoads * baseline;
+    }
+
+    /** The baseline does not rise at high concurrency, where it would follow the latency that the gate lets happen. */
+    void endRound(boolean lowConcurrency) {
+        previous = roundSum / roundLoads;
+        double rise = previous - baseline;
+        // A steep fall means that the baseline was a slow start, such as a connection pool being filled.
+        if (Double.isNaN(baseline) || rise < -STEEP || (lowConcurrency && rise > STEEP)) {
+            baseline = previous;
+        } else if (lowConcurrency) {
+            baseline += rise / BASELINE_ROUNDS;
+        }
+    }
+
+    void clearRound() {
+        roundLoads = 0;
+        roundSum = 0;
     }
 }

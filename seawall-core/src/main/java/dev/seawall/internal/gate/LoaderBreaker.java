@@ -2,69 +2,113 @@ package dev.seawall.internal.gate;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.failsafe.CircuitBreaker;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Stops one cache's loads while they keep failing, and lets a probe through each second until one is answered.
- *
- * <p>Probes are timed here, not by Failsafe's permits: those follow the system clock, and a probe that hangs would
- * keep the only one for ever. Guarded by the gate's lock.
+ * Holds back a key whose loads keep failing, and all of a cache's loads if many different keys fail. Either gets one
+ * probe a second until a load is answered. Guarded by the gate's lock.
  */
 final class LoaderBreaker {
+    static final int MAX_FAILING_KEYS = 1_024;
+
     private static final int FAILURES = 10;
     private static final int OUT_OF = 20;
+    private static final int FAILURES_OF_A_KEY = 3;
     private static final long PROBE_INTERVAL = SECONDS.toNanos(1);
 
     static final String OPEN = "its loader's breaker is open, because " + FAILURES + " of the last " + OUT_OF
-            + " loads timed out or threw an exception named in breakOn. It closes when a probe succeeds";
+            + " keys timed out or threw an exception named in breakOn. It closes when a probe succeeds";
+    private static final String KEY_HELD_BACK = "this key is held back, because its last " + FAILURES_OF_A_KEY
+            + " loads timed out or threw an exception named in breakOn. It is tried again once a second";
 
-    private final CircuitBreaker<Object> breaker = CircuitBreaker.builder()
-            .withFailureThreshold(FAILURES, OUT_OF)
-            .withSuccessThreshold(1)
-            .build();
-    private long nextProbeAt;
+    private record FailingKey(int failures, long nextProbeAt) {}
+
+    /** The keys whose last load failed, oldest failure first. */
+    private final Map<Object, FailingKey> failing = new LinkedHashMap<>();
+
+    /** A bit for each recent load, set if it failed. */
+    private int recent;
+
+    private boolean open;
     private boolean probing;
     private int epoch;
 
+    // Failing keys probe apart from the others, or a bad key in demand would take every probe.
+    private long nextProbeAt;
+    private long nextProbeOfFailingKeyAt;
+
     boolean isOpen() {
-        return !breaker.isClosed();
+        return open;
     }
 
-    /** A probe's loader may read another key of its own cache, and could never succeed if that were refused. */
-    boolean allows(boolean nested, long now) {
-        return breaker.isClosed() || now - nextProbeAt >= 0 || (nested && probing);
-    }
-
-    /** Notes that an allowed load goes ahead, and returns the epoch to record its outcome under. */
-    int admit(long now) {
-        if (!breaker.isClosed()) {
-            probing = true;
-            nextProbeAt = now + PROBE_INTERVAL;
+    /** Why this key may not be loaded now, or null if it may. */
+    @Nullable
+    String refusal(Object key, boolean nested, long now) {
+        FailingKey known = failing(key);
+        // A probe's loader may read another key of its own cache, and could never succeed if that were refused.
+        if (open && !(nested && probing) && now - (known == null ? nextProbeAt : nextProbeOfFailingKeyAt) < 0) {
+            return OPEN;
         }
+        return known != null && known.failures >= FAILURES_OF_A_KEY && now - known.nextProbeAt < 0
+                ? KEY_HELD_BACK
+                : null;
+    }
+
+    /** Notes that a load goes ahead, and returns the epoch to record its outcome under. */
+    int admit(Object key, long now) {
+        probing = open;
+        setNextProbe(key, now + PROBE_INTERVAL);
         return epoch;
     }
 
-    /** Returns whether this outcome tripped the breaker. */
-    boolean record(Outcome outcome, int admittedIn, long now) {
+    boolean isFailing(Object key) {
+        return failing(key) != null;
+    }
+
+    /** Returns whether this outcome opened the breaker. */
+    boolean record(Object key, Outcome outcome, int admittedIn, long now) {
+        boolean failed = outcome == Outcome.FAILED;
+        FailingKey before = (failed || outcome == Outcome.ANSWERED) && isFailing(key) ? failing.remove(key) : null;
+        if (failed) {
+            int failures = before == null ? 1 : Math.min(FAILURES_OF_A_KEY, before.failures + 1);
+            failing.put(key, new FailingKey(failures, now + PROBE_INTERVAL));
+            if (failing.size() > MAX_FAILING_KEYS) {
+                failing.remove(failing.keySet().iterator().next());
+            }
+        }
         if (admittedIn != epoch) {
-            return false; // A straggler from before the breaker last opened or closed.
+            return false; // The load began before the breaker last opened or closed.
         }
-        boolean wasClosed = breaker.isClosed();
-        if (!wasClosed) {
-            probing = false;
-            breaker.halfOpen();
+        probing = false;
+        if (outcome == Outcome.NEVER_RAN) {
+            setNextProbe(key, now);
+        } else if (outcome == Outcome.ANSWERED || (failed && before == null)) {
+            recent = ((recent << 1) | (failed ? 1 : 0)) & ((1 << OUT_OF) - 1);
+            if (open ? !failed : Integer.bitCount(recent) >= FAILURES) {
+                open = !open;
+                epoch++;
+                recent = 0;
+                nextProbeAt = now + PROBE_INTERVAL;
+                nextProbeOfFailingKeyAt = nextProbeAt;
+                return open;
+            }
         }
-        switch (outcome) {
-            case ANSWERED -> breaker.recordSuccess();
-            case FAILED -> breaker.recordFailure();
-            case NEVER_RAN -> nextProbeAt = now;
-            case UNKNOWN -> {}
+        return false;
+    }
+
+    private void setNextProbe(Object key, long at) {
+        FailingKey known = failing(key);
+        if (known == null) {
+            nextProbeAt = at;
+        } else {
+            nextProbeOfFailingKeyAt = at;
+            failing.put(key, new FailingKey(known.failures, at));
         }
-        if (breaker.isClosed() == wasClosed) {
-            return false;
-        }
-        epoch++;
-        nextProbeAt = now + PROBE_INTERVAL;
-        return wasClosed;
+    }
+
+    private @Nullable FailingKey failing(Object key) {
+        return failing.isEmpty() ? null : failing.get(key);
     }
 }

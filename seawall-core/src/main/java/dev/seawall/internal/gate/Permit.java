@@ -3,7 +3,7 @@ package dev.seawall.internal.gate;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Leave to run one load. It must be released or abandoned; only the first such call counts. */
+/** Permission to run one load. It must be released or abandoned; only the first such call counts. */
 public final class Permit {
     enum State {
         WAITING,
@@ -14,6 +14,7 @@ public final class Permit {
 
     final Lane lane;
     final Priority priority;
+    final Object key;
     final int breakerEpoch;
     final CompletableFuture<Permit> granted = new CompletableFuture<>();
 
@@ -21,11 +22,12 @@ public final class Permit {
     State state = State.WAITING;
     boolean holdsConnection;
     long since;
-    int concurrencyAtStart;
+    boolean testsStall;
 
-    Permit(Lane lane, Priority priority, int breakerEpoch, long now) {
+    Permit(Lane lane, Priority priority, Object key, int breakerEpoch, long now) {
         this.lane = lane;
         this.priority = priority;
+        this.key = key;
         this.breakerEpoch = breakerEpoch;
         this.since = now;
     }

@@ -1,9 +1,11 @@
 package dev.seawall.internal.gate;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,21 +24,26 @@ final class Slots {
 
     private static final int SLOTS_PER_RESERVED = 8;
 
+    /** How far the tests of a stall may pass the limit. A database that hangs gets this many loads more. */
+    private static final int MAX_STALL_TESTS = 16;
+
+    private static final int STALL_TESTS_AT_ONCE = 4;
+
     private final Set<Lane> waitingLanes = new LinkedHashSet<>();
-    private final Set<Lane> runningLanes = new LinkedHashSet<>();
     private final Set<Permit> waitingWithConnection = new LinkedHashSet<>();
-    private final int ceiling;
-    private int lanes;
+    private final List<Lane> lanes = new ArrayList<>();
+    private final AdaptiveLimit limit;
     private int running;
     private int runningInBackground;
+    private int runningStallTests;
     private long turns;
 
-    Slots(int ceiling) {
-        this.ceiling = ceiling;
+    Slots(AdaptiveLimit limit) {
+        this.limit = limit;
     }
 
-    void addLane() {
-        lanes++;
+    void add(Lane lane) {
+        lanes.add(lane);
     }
 
     int running() {
@@ -51,52 +58,81 @@ final class Slots {
         return List.copyOf(waitingLanes);
     }
 
-    boolean hasRoom(Lane lane, Priority priority, int limit) {
-        int free = limit - running;
-        int reserve = lanes > 1 && limit >= MIN_LIMIT_FOR_RESERVE ? Math.max(1, limit / SLOTS_PER_RESERVED) : 0;
-        return switch (priority) {
-            case CALLER -> lane.running == 0 ? running < ceiling : free > (lane.running < reserve ? 0 : reserve);
-            case BACKGROUND -> free > reserve && runningInBackground < Math.max(1, limit / 2);
-        };
+    boolean hasRoom(Lane lane, Priority priority) {
+        int free = limit.get() - running;
+        int reserve = reserve();
+        if (priority == Priority.BACKGROUND) {
+            return free > reserve && runningInBackground < Math.max(1, limit.get() / 2);
+        }
+        if (lane.running == 0) {
+            return running < limit.withExceptions();
+        }
+        return lane.running < reserve ? free + runningStallTests > 0 && running < limit.ceiling() : free > reserve;
+    }
+
+    private int reserve() {
+        int slots = limit.get();
+        return lanes.size() > 1 && slots >= MIN_LIMIT_FOR_RESERVE ? Math.max(1, slots / SLOTS_PER_RESERVED) : 0;
     }
 
     /** The waiter whose turn it is, if there is room for one. */
     @Nullable
-    Permit next(int limit) {
-        Permit caller = next(Priority.CALLER, limit);
-        return caller != null ? caller : next(Priority.BACKGROUND, limit);
+    Permit next() {
+        if (waitingLanes.isEmpty()) {
+            return null;
+        }
+        Permit caller = next(Priority.CALLER);
+        return caller != null ? caller : next(Priority.BACKGROUND);
     }
 
-    private @Nullable Permit next(Priority priority, int limit) {
+    private @Nullable Permit next(Priority priority) {
         return waitingLanes.stream()
-                .filter(lane -> !lane.queue(priority).isEmpty() && hasRoom(lane, priority, limit))
+                .filter(lane -> !lane.queue(priority).isEmpty() && hasRoom(lane, priority))
                 .min(TURN_ORDER)
                 .map(lane -> lane.queue(priority).iterator().next())
                 .orElse(null);
     }
 
-    /** The waiters that have held a connection since the given time, as far as the ceiling has room for them. */
+    /** The waiters that have held a connection since the given time, as far as there is room for them. */
     List<Permit> overdueWithConnection(long since) {
         return waitingWithConnection.stream()
                 .takeWhile(permit -> permit.since - since <= 0)
-                .limit(Math.max(0, ceiling - running))
+                .limit(Math.max(0, limit.withExceptions() - running))
                 .toList();
     }
 
-    /** A cache that holds no slot is waiting for other caches' loads, so their times count too. */
-    long waitNanos(Lane lane) {
-        long wait = lane.times.waitNanos();
-        if (lane.running == 0) {
-            for (Lane other : runningLanes) {
-                wait = Math.max(wait, other.times.waitNanos());
-            }
-        }
-        return wait;
+    /**
+     * The waiters that a cache's running loads most likely wait for, as far as there is room for them: the newest,
+     * and the first few to arrive after the last load began.
+     */
+    List<Permit> stallTests(Lane lane) {
+        Set<Permit> queue = lane.queue(Priority.CALLER);
+        int room = Math.min(limit.get() + MAX_STALL_TESTS, limit.ceiling() - reserve()) - running;
+        return room <= 0
+                ? List.of()
+                : Stream.concat(
+                                queue.stream().reduce((older, newer) -> newer).stream(),
+                                queue.stream().filter(permit -> permit.since - lane.lastStartAt > 0))
+                        .distinct()
+                        .limit(Math.min(room, STALL_TESTS_AT_ONCE))
+                        .toList();
+    }
+
+    /** The longest that it is reasonable to wait behind any of the running loads. */
+    long longestWaitNanos() {
+        return lanes.stream()
+                .filter(lane -> lane.running > 0)
+                .mapToLong(lane -> lane.times.waitNanos())
+                .max()
+                .orElse(0);
     }
 
     void enqueue(Permit permit) {
+        if (waitingLanes.add(permit.lane)) {
+            permit.lane.trend.restart(limit.get(), permit.since);
+        }
         permit.lane.queue(permit.priority).add(permit);
-        waitingLanes.add(permit.lane);
+        permit.lane.trend.growth++;
         if (permit.holdsConnection) {
             waitingWithConnection.add(permit);
         }
@@ -111,24 +147,27 @@ final class Slots {
     }
 
     void occupy(Permit permit, long now) {
+        if (permit.lane.running == 0) {
+            permit.lane.lastEndAt = now; // A stall cannot be older than its loads.
+        }
         count(permit, 1);
-        runningLanes.add(permit.lane);
         permit.lane.lastTurn = ++turns;
         permit.state = Permit.State.RUNNING;
         permit.since = now;
-        permit.concurrencyAtStart = running;
+        if (!permit.testsStall) {
+            permit.lane.lastStartAt = now;
+        }
     }
 
-    void vacate(Permit permit) {
+    void vacate(Permit permit, long now) {
         count(permit, -1);
-        if (permit.lane.running == 0) {
-            runningLanes.remove(permit.lane);
-        }
+        permit.lane.lastEndAt = now;
     }
 
     private void count(Permit permit, int change) {
         running += change;
         permit.lane.running += change;
+        runningStallTests += permit.testsStall ? change : 0;
         if (permit.priority == Priority.BACKGROUND) {
             runningInBackground += change;
         }

@@ -4,6 +4,7 @@ import static dev.seawall.internal.gate.Priority.BACKGROUND;
 import static dev.seawall.internal.gate.Priority.CALLER;
 import static dev.seawall.internal.gate.Simulation.millis;
 import static dev.seawall.internal.gate.Simulation.seconds;
+import static dev.seawall.internal.gate.Traffic.newKey;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +26,16 @@ class GateFairnessTest {
         assertThat(hung.running).isEqualTo(7);
         assertThat(fast.shed).isZero();
         assertThat(fast.longestWait).isLessThanOrEqualTo(millis(20));
+    }
+
+    @Test
+    void theTestsOfAStallDoNotUseUpTheOtherCachesSlots() {
+        Gate gate = simulation.gate(0);
+        Traffic fast = simulation.traffic(gate, () -> millis(5));
+        simulation.traffic(gate, () -> Traffic.HUNG).burst(64);
+        simulation.run(seconds(2));
+        assertThat(gate.running()).isGreaterThan(gate.limit());
+        assertThat(fast.burst(10).running).isEqualTo(4);
     }
 
     @Test
@@ -61,10 +72,10 @@ class GateFairnessTest {
     void aCallerOvertakesBackgroundLoadsOfAnyCache() {
         Gate gate = simulation.gate(1);
         Lane products = gate.lane("products", failure -> false);
-        Permit held = products.enter(CALLER).join();
+        Permit held = products.enter(CALLER, newKey()).join();
         CompletableFuture<Permit> refresh =
-                gate.lane("prices", failure -> false).enter(BACKGROUND);
-        CompletableFuture<Permit> caller = products.enter(CALLER);
+                gate.lane("prices", failure -> false).enter(BACKGROUND, newKey());
+        CompletableFuture<Permit> caller = products.enter(CALLER, newKey());
 
         held.release(null);
         assertThat(caller).isCompleted();
@@ -77,8 +88,10 @@ class GateFairnessTest {
     void backgroundLoadsHoldAtMostHalfOfTheSlots() {
         Gate gate = simulation.gate(8);
         Lane lane = gate.lane("products", failure -> false);
-        assertThat(Stream.generate(() -> lane.enter(BACKGROUND)).limit(8).filter(Future::isDone))
+        assertThat(Stream.generate(() -> lane.enter(BACKGROUND, newKey()))
+                        .limit(8)
+                        .filter(Future::isDone))
                 .hasSize(4);
-        assertThat(lane.enter(CALLER)).isCompleted();
+        assertThat(lane.enter(CALLER, newKey())).isCompleted();
     }
 }

@@ -5,6 +5,8 @@ import static dev.seawall.internal.gate.Simulation.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.seawall.OverloadedException;
+import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,12 +15,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GateLimitTest {
     private final Simulation simulation = new Simulation();
     private final Gate gate = simulation.gate(0);
+    private int ended;
 
     @Test
     void startsAt32OrAtALowerCap() {
         assertThat(simulation.traffic(gate, () -> Traffic.HUNG).burst(100).running)
                 .isEqualTo(32);
-        assertThat(gate.ceiling()).isEqualTo(200);
+        assertThat(gate.ceiling()).isEqualTo(2_048);
         assertThat(simulation.gate(3).limit()).isEqualTo(3);
         assertThat(simulation.gate(500).limit()).isEqualTo(32);
         assertThat(simulation.gate(500).ceiling()).isEqualTo(500);
@@ -31,7 +34,7 @@ class GateLimitTest {
         Traffic traffic = simulation.traffic(gate, () -> millis(loadMillis)).threads(200);
         simulation.run(100 * millis(loadMillis));
         assertThat(traffic.shed).isZero();
-        assertThat(gate.limit()).isEqualTo(200);
+        assertThat(gate.running()).isEqualTo(200);
     }
 
     @Test
@@ -75,15 +78,15 @@ class GateLimitTest {
     void theLimitFallsWhenTheDatabaseSaturatesAndRecoversWithIt() {
         Traffic traffic = simulation.traffic(gate, () -> millis(20)).threads(200);
         simulation.run(seconds(2));
-        assertThat(gate.limit()).isEqualTo(200);
+        assertThat(gate.running()).isEqualTo(200);
 
         traffic.loadTime = () -> millis(20) * Math.max(20, gate.running()) / 20;
         simulation.run(seconds(10));
-        assertThat(gate.limit()).isBetween(20, 80);
+        assertThat(gate.limit()).isBetween(17, 25);
 
         traffic.loadTime = () -> millis(20);
         simulation.run(seconds(2));
-        assertThat(gate.limit()).isEqualTo(200);
+        assertThat(gate.running()).isEqualTo(200);
     }
 
     @Test
@@ -91,8 +94,8 @@ class GateLimitTest {
         Traffic traffic = simulation.traffic(gate, () -> millis(20)).threads(200);
         simulation.run(seconds(2));
         traffic.loadTime = () -> millis(200);
-        simulation.run(seconds(30));
-        assertThat(gate.limit()).isEqualTo(200);
+        simulation.run(seconds(45));
+        assertThat(gate.running()).isEqualTo(200);
         assertThat(traffic.shed).isZero();
     }
 
@@ -119,18 +122,49 @@ class GateLimitTest {
     }
 
     @Test
-    void timeOutsLowerTheLimit() {
-        Traffic traffic = simulation.traffic(gate, () -> millis(50)).burst(7 + 32);
-        traffic.loadFailure = new TimeoutException();
-        simulation.run(seconds(1));
-        assertThat(gate.limit()).isLessThan(32);
+    void timeOutsThatAreTooFewForTheBreakerLowerTheLimit() {
+        Traffic traffic = simulation.traffic(gate, () -> millis(50)).threads(100);
+        traffic.loader = done -> simulation.after(millis(50), () -> {
+            traffic.loadFailure = ++ended % 3 == 0 ? new TimeoutException() : null;
+            done.run();
+        });
+        simulation.run(seconds(3));
+        assertThat(traffic.lane.isBreakerOpen()).isFalse();
+        assertThat(gate.limit()).isLessThan(16);
+    }
+
+    @Test
+    void aFloodAfterAQuietSpellStartsAt32Again() {
+        Traffic traffic = simulation.traffic(gate, () -> millis(10)).burst(5_000);
+        simulation.run(seconds(5));
+        assertThat(traffic.mostRunning).isGreaterThan(500);
+        assertThat(traffic.burst(5_000).running).isEqualTo(32);
+    }
+
+    @Test
+    void theSchedulersNoiseOnInstantLoadsDoesNotLowerTheLimit() {
+        simulation.traffic(gate, () -> millis(0.02) * gate.running()).threads(32);
+        simulation.run(millis(300));
+        assertThat(gate.limit()).isGreaterThanOrEqualTo(32);
+    }
+
+    @Test
+    void aCallerWithAConnectionPassesTheLimitButNotACap() {
+        for (Gate full : List.of(gate, simulation.gate(32))) {
+            Traffic traffic = simulation.traffic(full, () -> Traffic.HUNG).burst(100);
+            simulation.run(seconds(1));
+            Future<Permit> caller = traffic.lane.enterWithConnection(Traffic.newKey());
+            simulation.run(millis(300));
+            assertThat(caller.isDone()).isEqualTo(full == gate);
+        }
     }
 
     @Test
     void aDatabaseThatIsHungFromTheStartShedsAfterFiveSeconds() {
         Traffic traffic = simulation.traffic(gate, () -> Traffic.HUNG).burst(100);
         simulation.run(seconds(60));
-        assertThat(traffic.shed).isEqualTo(68);
+        assertThat(traffic.started).as("the limit, and the tests of the stall").isEqualTo(32 + 16);
+        assertThat(traffic.shed).isEqualTo(52);
         assertThat(traffic.longestWait).isBetween(seconds(5), millis(5_050));
     }
 

@@ -4,6 +4,7 @@ import static dev.seawall.internal.gate.Priority.BACKGROUND;
 import static dev.seawall.internal.gate.Priority.CALLER;
 import static dev.seawall.internal.gate.Simulation.millis;
 import static dev.seawall.internal.gate.Simulation.seconds;
+import static dev.seawall.internal.gate.Traffic.newKey;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,12 +27,12 @@ class GatePermitTest {
     private final Simulation simulation = new Simulation();
     private final Gate gate = simulation.gate(1);
     private final Lane lane = gate.lane("products", failure -> false);
-    private final Permit held = lane.enter(CALLER).join();
+    private final Permit held = lane.enter(CALLER, newKey()).join();
 
     @Test
     void onlyTheFirstReturnOfAPermitCounts() {
-        CompletableFuture<Permit> second = lane.enter(CALLER);
-        CompletableFuture<Permit> third = lane.enter(CALLER);
+        CompletableFuture<Permit> second = lane.enter(CALLER, newKey());
+        CompletableFuture<Permit> third = lane.enter(CALLER, newKey());
         held.release(null);
         held.release(null);
         held.abandon();
@@ -41,7 +42,7 @@ class GatePermitTest {
 
     @Test
     void aCancelledWaiterLeavesTheQueue() {
-        lane.enter(CALLER).cancel(false);
+        lane.enter(CALLER, newKey()).cancel(false);
         assertThat(gate.queued()).isZero();
         held.release(null);
         assertThat(gate.running()).isZero();
@@ -49,8 +50,8 @@ class GatePermitTest {
 
     @Test
     void aWaiterCancelledBetweenItsGrantAndItsCompletionLeaksNoPermit() {
-        CompletableFuture<Permit> second = lane.enter(CALLER);
-        CompletableFuture<Permit> third = lane.enter(CALLER);
+        CompletableFuture<Permit> second = lane.enter(CALLER, newKey());
+        CompletableFuture<Permit> third = lane.enter(CALLER, newKey());
         CompletableFuture<Boolean> cancelled = second.thenApply(permit -> {
             permit.release(null);
             return gate.running() == 1 && third.cancel(false);
@@ -62,8 +63,8 @@ class GatePermitTest {
 
     @Test
     void aNestedLoadPassesAFullGateAndFreesNoSlot() {
-        CompletableFuture<Permit> waiter = lane.enter(CALLER);
-        lane.nested().release(null);
+        CompletableFuture<Permit> waiter = lane.enter(CALLER, newKey());
+        lane.nested(newKey()).release(null);
         assertThat(gate.running()).isEqualTo(1);
         assertThat(waiter).isNotDone();
     }
@@ -71,10 +72,10 @@ class GatePermitTest {
     @Test
     void aFullQueueShedsAtOnceAndDrainsWithoutRecursion() {
         List<CompletableFuture<Void>> loads = Stream.generate(
-                        () -> lane.enter(CALLER).thenAccept(permit -> permit.release(null)))
+                        () -> lane.enter(CALLER, newKey()).thenAccept(permit -> permit.release(null)))
                 .limit(Gate.MAX_QUEUED_CALLERS)
                 .toList();
-        assertThatThrownBy(() -> lane.enter(CALLER).getNow(null))
+        assertThatThrownBy(() -> lane.enter(CALLER, newKey()).getNow(null))
                 .cause()
                 .isInstanceOf(OverloadedException.class)
                 .hasMessageContainingAll("65536 loads are already waiting", "maxConcurrentLoads");
@@ -86,7 +87,7 @@ class GatePermitTest {
 
     @Test
     void callbacksRunOutsideTheLock() {
-        CompletableFuture<Integer> seenByAnotherThread = lane.enter(CALLER)
+        CompletableFuture<Integer> seenByAnotherThread = lane.enter(CALLER, newKey())
                 .thenApply(permit -> CompletableFuture.supplyAsync(gate::running)
                         .orTimeout(10, TimeUnit.SECONDS)
                         .join());
@@ -96,29 +97,29 @@ class GatePermitTest {
 
     @Test
     void theTimerRestsWhenNobodyWaits() {
-        lane.enter(CALLER).cancel(false);
+        lane.enter(CALLER, newKey()).cancel(false);
         simulation.run(seconds(1));
         assertThat(simulation.isIdle()).isTrue();
     }
 
     @Test
     void closingFailsWaitersAndNewcomers() {
-        CompletableFuture<Permit> waiter = lane.enter(BACKGROUND);
+        CompletableFuture<Permit> waiter = lane.enter(BACKGROUND, newKey());
         gate.close();
         held.release(null);
         assertThatThrownBy(() -> waiter.getNow(null)).hasCauseInstanceOf(IllegalStateException.class);
-        assertThat(lane.enter(CALLER)).isCompletedExceptionally();
-        assertThatThrownBy(lane::nested).isInstanceOf(IllegalStateException.class);
+        assertThat(lane.enter(CALLER, newKey())).isCompletedExceptionally();
+        assertThatThrownBy(() -> lane.nested(newKey())).isInstanceOf(IllegalStateException.class);
         assertThat(gate.running() + gate.queued()).isZero();
     }
 
     @Test
     void nobodyWaitsWithoutATimerToKeepTheDeadline() {
-        CompletableFuture<Permit> waiter = lane.enter(CALLER);
+        CompletableFuture<Permit> waiter = lane.enter(CALLER, newKey());
         simulation.timer.shutdown();
         simulation.run(millis(100));
         assertThat(waiter).isCompletedExceptionally();
-        assertThat(lane.enter(CALLER)).isCompletedExceptionally();
+        assertThat(lane.enter(CALLER, newKey())).isCompletedExceptionally();
     }
 
     @Test
@@ -147,7 +148,7 @@ class GatePermitTest {
         int most = 0;
         for (int i = 0; i < 2_000; i++) {
             CompletableFuture<Permit> entry =
-                    lanes.get(random.nextInt(2)).enter(random.nextInt(4) == 0 ? BACKGROUND : CALLER);
+                    lanes.get(random.nextInt(2)).enter(random.nextInt(4) == 0 ? BACKGROUND : CALLER, newKey());
             if (random.nextBoolean() && entry.cancel(false)) {
                 continue;
             }

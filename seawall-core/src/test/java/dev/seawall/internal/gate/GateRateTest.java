@@ -4,6 +4,7 @@ import static dev.seawall.internal.gate.Priority.BACKGROUND;
 import static dev.seawall.internal.gate.Priority.CALLER;
 import static dev.seawall.internal.gate.Simulation.millis;
 import static dev.seawall.internal.gate.Simulation.seconds;
+import static dev.seawall.internal.gate.Traffic.newKey;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -93,23 +94,23 @@ class GateRateTest {
     @Test
     void nestedLoadsCountAgainstTheRate() {
         Lane lane = limitedTo(2, false).lane;
-        lane.nested().release(null);
-        lane.nested().release(null);
-        assertThatThrownBy(lane::nested).isInstanceOf(OverloadedException.class);
+        lane.nested(newKey()).release(null);
+        lane.nested(newKey()).release(null);
+        assertThatThrownBy(() -> lane.nested(newKey())).isInstanceOf(OverloadedException.class);
     }
 
     @Test
     void aLoadThatNeverRanDoesNotCount() {
         Lane lane = limitedTo(1, false).lane;
-        lane.enter(CALLER).join().abandon();
-        assertThat(lane.enter(CALLER)).isCompleted();
-        assertThat(lane.enter(CALLER)).isCompletedExceptionally();
+        lane.enter(CALLER, newKey()).join().abandon();
+        assertThat(lane.enter(CALLER, newKey())).isCompleted();
+        assertThat(lane.enter(CALLER, newKey())).isCompletedExceptionally();
     }
 
     @Test
     void backgroundLoadsLeaveHalfOfTheBurstToCallers() {
         Traffic traffic = limitedTo(20, false);
-        assertThat(Stream.generate(() -> traffic.lane.enter(BACKGROUND))
+        assertThat(Stream.generate(() -> traffic.lane.enter(BACKGROUND, newKey()))
                         .limit(100)
                         .filter(entry -> !entry.isCompletedExceptionally()))
                 .hasSize(10);

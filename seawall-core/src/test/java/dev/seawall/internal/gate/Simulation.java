@@ -48,6 +48,11 @@ final class Simulation {
         return new Traffic(this, gate.lane("products", failure -> false), loadTime);
     }
 
+    /** Log-normal times with this mean. A spread of 0.5 makes one in twenty take over twice the median. */
+    LongSupplier varying(long mean, double spread) {
+        return () -> (long) ((double) mean * Math.exp(spread * random.nextGaussian() - spread * spread / 2));
+    }
+
     long now() {
         return now;
     }
@@ -60,7 +65,12 @@ final class Simulation {
         events.add(new Event(now + nanos, scheduled++, action));
     }
 
+    /** Runs on another thread, since the stack traces of shed loads are slow to take under JUnit's deep stack. */
     void run(long nanos) {
+        CompletableFuture.runAsync(() -> runHere(nanos)).join();
+    }
+
+    private void runHere(long nanos) {
         long end = now + nanos;
         while (!events.isEmpty() && events.peek().at() <= end) {
             Event event = events.remove();

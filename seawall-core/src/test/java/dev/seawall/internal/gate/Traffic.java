@@ -4,7 +4,9 @@ import static dev.seawall.internal.gate.Priority.CALLER;
 import static dev.seawall.internal.gate.Simulation.millis;
 import static dev.seawall.internal.gate.Simulation.seconds;
 
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /** Simulated callers of one cache, and what became of their loads. */
 final class Traffic {
@@ -13,6 +15,10 @@ final class Traffic {
     final Lane lane;
     LongSupplier loadTime;
     Throwable loadFailure;
+    Supplier<Object> keys = Traffic::newKey;
+
+    /** Runs a load, and calls back when it ends. */
+    Consumer<Runnable> loader;
 
     int started;
     int running;
@@ -27,6 +33,16 @@ final class Traffic {
         this.simulation = simulation;
         this.lane = lane;
         this.loadTime = loadTime;
+        loader = done -> simulation.after(this.loadTime.getAsLong(), done);
+    }
+
+    static Object newKey() {
+        return new Object();
+    }
+
+    Traffic on(Database database) {
+        loader = done -> database.query(loadTime.getAsLong(), done);
+        return this;
     }
 
     /** Threads that each miss again as soon as they are answered, or a millisecond after being shed. */
@@ -60,9 +76,9 @@ final class Traffic {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void miss(Runnable then) {
+    void miss(Runnable then) {
         long asked = simulation.now();
-        lane.enter(CALLER).whenComplete((permit, refusal) -> {
+        lane.enter(CALLER, keys.get()).whenComplete((permit, refusal) -> {
             longestWait = Math.max(longestWait, simulation.now() - asked);
             if (refusal != null) {
                 shed++;
@@ -72,7 +88,7 @@ final class Traffic {
             }
             started++;
             mostRunning = Math.max(mostRunning, ++running);
-            simulation.after(loadTime.getAsLong(), () -> {
+            loader.accept(() -> {
                 running--;
                 permit.release(loadFailure);
                 then.run();

@@ -1,0 +1,28 @@
+package dev.seawall.internal.gate;
+
+/** Tells a burst, whose queue drains, from an overload, whose queue stands or grows. Guarded by the gate's lock. */
+final class QueueTrend {
+    private long periodStart;
+    private int limitAtStart;
+    private boolean draining;
+
+    /** Arrivals less admissions in this period. Shed loads are left out: they are no sign that the queue moves. */
+    int growth;
+
+    void restart(int limit, long now) {
+        periodStart = now;
+        limitAtStart = limit;
+        draining = false;
+        growth = 0;
+    }
+
+    /** Whether the queue shrank in the last whole period, or soon will because the limit grows fast. */
+    boolean isDraining(long periodNanos, int limit, long now) {
+        if (now - periodStart >= periodNanos) {
+            boolean drained = growth < 0 || limit >= 2 * limitAtStart;
+            restart(limit, now);
+            draining = drained;
+        }
+        return draining;
+    }
+}
