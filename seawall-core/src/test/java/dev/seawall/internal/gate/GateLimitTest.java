@@ -143,9 +143,9 @@ class GateLimitTest {
 
     @Test
     void theSchedulersNoiseOnInstantLoadsDoesNotLowerTheLimit() {
-        simulation.traffic(gate, () -> millis(0.02) * gate.running()).threads(32);
-        simulation.run(millis(300));
-        assertThat(gate.limit()).isGreaterThanOrEqualTo(32);
+        simulation.traffic(gate, () -> millis(0.002) * gate.running()).threads(200);
+        simulation.run(millis(50));
+        assertThat(gate.running()).isEqualTo(200);
     }
 
     @Test
