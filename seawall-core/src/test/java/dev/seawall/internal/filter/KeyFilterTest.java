@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -48,6 +49,8 @@ class KeyFilterTest {
     final Table table = new Table().with(1, "old");
 
     private final Set<Long> ids = ConcurrentHashMap.newKeySet();
+    private final Ticker ticker = new Ticker();
+    private final AtomicInteger openScans = new AtomicInteger();
     private final AtomicInteger scans = new AtomicInteger();
     private final Queue<Hold> afterScan = new ConcurrentLinkedQueue<>();
 
@@ -59,7 +62,7 @@ class KeyFilterTest {
     void randomAbsentKeysReachNeitherTheDatabaseNorRedis(boolean exact) {
         LongStream.range(0, 100_000).forEach(id -> ids.add(id * 3));
         SeawallCache<Long, String> cache =
-                ready(cache(fleet.node(), exact ? KeyFilter.bitmap(300_000, this::scan) : bloom(100_000)));
+                ready(cache(node(), exact ? KeyFilter.bitmap(300_000, this::scan) : bloom(100_000)));
         Random random = new Random(1);
         long commandsBefore = commands();
         long began = System.nanoTime();
@@ -83,7 +86,7 @@ class KeyFilterTest {
         ids.add(1L);
         Hold scanning = holdNextScan();
         List<SeawallCache<Long, String>> caches =
-                Stream.generate(() -> cache(fleet.node(), bloom(1000))).limit(3).toList();
+                Stream.generate(() -> cache(node(), bloom(1000))).limit(3).toList();
         scanning.awaitReached();
 
         assertThat(caches).allSatisfy(cache -> assertThat(cache.get(1L)).isEqualTo("row"));
@@ -100,7 +103,7 @@ class KeyFilterTest {
     @Test
     void cachesOfOneNameShareOneFilterWhicheverOfThemWasGivenIt() {
         ids.add(1L);
-        Seawall node = fleet.node();
+        Seawall node = node();
         SeawallCache<Long, Long> earlier =
                 node.cache("rows", Long.class, Long.class).build(id -> ids.contains(id) ? id : null);
         SeawallCache<Long, String> given = cache(node, bloom(1000));
@@ -129,8 +132,8 @@ class KeyFilterTest {
     @Test
     void anInsertIsSeenAtOnceOnItsOwnNodeAndUnderStrongOnAll() {
         SeawallCache<Long, String> reader =
-                ready(strong(fleet.node()).keyFilter(bloom(1000)).build(this::load));
-        SeawallCache<Long, String> writerWithNoFilter = strong(fleet.node()).build();
+                ready(strong(node()).keyFilter(bloom(1000)).build(this::load));
+        SeawallCache<Long, String> writerWithNoFilter = strong(node()).build();
 
         for (long id = 1; id <= 6; id++) {
             long inserted = id;
@@ -144,10 +147,8 @@ class KeyFilterTest {
     @Test
     void aNodeThatIsCutOffStopsRejectingAfterTheWindow() {
         FaultProxy link = fleet.link();
-        Ticker ticker = new Ticker();
-        SeawallCache<Long, String> reader =
-                ready(cache(fleet.node(ticker.drive(Seawall.builder().redis(link.uri()))), bloom(1000)));
-        SeawallCache<Long, String> writer = rows(fleet.node()).build();
+        SeawallCache<Long, String> reader = ready(cache(node(link), bloom(1000)));
+        SeawallCache<Long, String> writer = rows(node()).build();
         assertRejects(reader);
 
         link.cut();
@@ -159,8 +160,8 @@ class KeyFilterTest {
 
     @Test
     void anInsertDuringARebuildIsInBothFiltersAndThereIsNoGap() {
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000)));
-        SeawallCache<Long, String> writer = rows(fleet.node()).build();
+        SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000)));
+        SeawallCache<Long, String> writer = rows(node()).build();
         Hold scanned = holdNextScan();
         CompletableFuture<Void> rebuilt = cache.rebuildKeyFilter();
         scanned.awaitReached();
@@ -180,11 +181,11 @@ class KeyFilterTest {
         FaultProxy link = fleet.link();
         Seawall.Builder slowToRenew = Seawall.builder().redis(link.uri());
         Internals.withMarkTerm(slowToRenew, ofMinutes(5));
-        Seawall doomed = fleet.node(slowToRenew);
+        Seawall doomed = node(slowToRenew);
         doomed.beginWrite().add(rows(doomed).build(), 1L);
         Seawall.Builder patient = fleet.builder();
         Internals.withMarkTerm(patient, ofSeconds(4));
-        SeawallCache<Long, String> cache = cache(fleet.node(patient), bloom(1000));
+        SeawallCache<Long, String> cache = cache(node(patient), bloom(1000));
 
         await().during(ofSeconds(3)).until(() -> scans.get() == 0);
         link.cut();
@@ -196,9 +197,9 @@ class KeyFilterTest {
 
     @Test
     void aWriterThatDiesAfterItsCommitHasAddedItsKeyBefore() {
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000)));
+        SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000)));
         FaultProxy link = fleet.link();
-        Seawall doomed = fleet.node(link);
+        Seawall doomed = node(link);
 
         doomed.beginWrite().add(rows(doomed).build(), 1L);
         link.cut();
@@ -212,13 +213,12 @@ class KeyFilterTest {
     @ValueSource(booleans = {true, false})
     void anInsertByACutOffWriterIsReplayedWhetherOrNotItKnewOfTheFilter(boolean knew) {
         FaultProxy link = fleet.link();
-        Seawall node = fleet.node(link);
+        Seawall node = node(link);
         SeawallCache<Long, String> writer = rows(node).build();
         if (!knew) {
             link.refuse();
         }
-        Ticker ticker = new Ticker();
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(ticker.drive(fleet.builder())), bloom(1000)));
+        SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000)));
         link.refuse();
 
         writer.write(1L, () -> ids.add(1L));
@@ -243,7 +243,7 @@ class KeyFilterTest {
     @EnumSource
     void noRowIsHiddenAcrossALossAndTheFilterComesBack(Loss loss) {
         LongStream.range(0, 20_000).forEach(ids::add);
-        Seawall node = fleet.node();
+        Seawall node = node();
         SeawallCache<Long, String> cache = ready(cache(node, bloom(30_000)));
         LongStream.range(-100, 0).forEach(cache::get);
         fleet.redis().call("SAVE");
@@ -269,28 +269,28 @@ class KeyFilterTest {
         cache.invalidateAll(insertedAfter);
 
         assertNothingHidden(cache);
-        await().until(() -> shareRejected(cache) > 0.95);
+        fastForwardUntil(() -> shareRejected(cache) > 0.95);
         assertNothingHidden(cache);
     }
 
     @Test
     void aRowInsertedBehindItsBackIsFoundByTheSampleAndEndsTheFilter() {
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000)));
-        SeawallCache<Long, String> other = ready(cache(fleet.node(), bloom(1000)));
+        SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000)));
+        SeawallCache<Long, String> other = ready(cache(node(), bloom(1000)));
         ids.addAll(List.of(1L, 2L));
 
         await().until(() -> cache.get(1L) != null);
 
         assertThat(cache.stats().hiddenRows()).isOne();
         assertThat(cache.get(2L)).isEqualTo("row");
-        await().until(() -> scans.get() == 2);
+        fastForwardUntil(() -> scans.get() == 2);
         assertThat(ready(other).getAll(ids)).hasSize(2);
     }
 
     @Test
     void theNodeThatReplacesAFilterHasOneInUseThroughout() {
         FaultProxy link = fleet.link();
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(link), bloom(1000)));
+        SeawallCache<Long, String> cache = ready(cache(node(link), bloom(1000)));
         link.delay(ofMillis(10));
 
         CompletableFuture<Void> rebuilt = cache.rebuildKeyFilter();
@@ -304,7 +304,7 @@ class KeyFilterTest {
 
     @Test
     void aFilterIsRebuiltBeforeItsMaximumAge() {
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000).maxAge(ofSeconds(10))));
+        SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000).maxAge(ofSeconds(10))));
         ids.add(1L);
 
         await().until(() -> {
@@ -319,9 +319,9 @@ class KeyFilterTest {
     @ValueSource(booleans = {false, true})
     void aFilterThatIsTooSmallGrows(boolean exact) {
         LongStream.range(0, 50_000).forEach(ids::add);
-        SeawallCache<Long, String> cache = cache(fleet.node(), exact ? KeyFilter.bitmap(10, this::scan) : bloom(10));
+        SeawallCache<Long, String> cache = cache(node(), exact ? KeyFilter.bitmap(10, this::scan) : bloom(10));
 
-        await().until(() -> shareRejected(cache) > 0.97);
+        fastForwardUntil(() -> shareRejected(cache) > 0.97);
 
         assertThat(scans).hasValue(2);
         assertNothingHidden(cache);
@@ -329,19 +329,19 @@ class KeyFilterTest {
 
     @Test
     void aFilterThatInsertsHaveFilledGrows() {
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000)));
+        SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000)));
         LongStream.range(0, 5000).forEach(ids::add);
 
         cache.invalidateAll(List.copyOf(ids));
 
-        await().until(() -> shareRejected(cache) > 0.97);
+        fastForwardUntil(() -> shareRejected(cache) > 0.97);
         assertNothingHidden(cache);
     }
 
     @Test
     void aBitmapTakesIdsOutsideItsRange() {
         ids.addAll(List.of(-5L, 0L, 100L, 101L, Long.MAX_VALUE));
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), KeyFilter.bitmap(100, this::scan)));
+        SeawallCache<Long, String> cache = ready(cache(node(), KeyFilter.bitmap(100, this::scan)));
 
         cache.write(1L << 50, () -> ids.add(1L << 50));
 
@@ -353,7 +353,7 @@ class KeyFilterTest {
     void aSourceThatFailsMidwayLeavesNoFilter() {
         ids.add(1L);
         SeawallCache<Long, String> cache = cache(
-                fleet.node(),
+                node(),
                 KeyFilter.bloom(
                         1000,
                         0.01,
@@ -372,7 +372,7 @@ class KeyFilterTest {
 
     @Test
     void nonsensicalSizesAndImpossibleKeysAreRefused() {
-        Seawall node = fleet.node();
+        Seawall node = node();
         List<KeyFilter<Long>> nonsense = List.of(
                 bloom(0),
                 bloom(Long.MAX_VALUE),
@@ -398,10 +398,9 @@ class KeyFilterTest {
     void aFilterOfAnotherKeyTypeIsNotUsed() {
         record Sku(String shop, long id) {}
         ids.addAll(List.of(1L, 2L));
-        ready(cache(fleet.node(), bloom(1000)));
+        ready(cache(node(), bloom(1000)));
 
-        SeawallCache<Sku, String> next = fleet.node()
-                .cache("rows", Sku.class, String.class)
+        SeawallCache<Sku, String> next = node().cache("rows", Sku.class, String.class)
                 .keyFilter(KeyFilter.bloom(1000, 0.01, () -> scan().map(id -> new Sku("a", id))))
                 .build(sku -> load(sku.id()));
 
@@ -411,7 +410,7 @@ class KeyFilterTest {
     @Test
     void updatesOfExistingRowsCostNoPageAndLostPagesAreNoticedWithNoReader() {
         ids.add(1L);
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), KeyFilter.bitmap(100_000, this::scan)));
+        SeawallCache<Long, String> cache = ready(cache(node(), KeyFilter.bitmap(100_000, this::scan)));
         cache.get(2L);
         long sentBefore = fleet.info("total_net_output_bytes");
 
@@ -424,17 +423,17 @@ class KeyFilterTest {
                 .as("a page is 4 KB")
                 .isLessThan(100_000);
         delete("seawall::filter:rows:*:2", 1);
-        await().until(() -> scans.get() == 2);
+        fastForwardUntil(() -> scans.get() == 2);
     }
 
     @Test
     void aDeletedRowThatIsStillCachedDoesNotCountAsHidden() {
         ids.add(1L);
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000)));
+        SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000)));
         cache.get(1L);
         ids.remove(1L);
         cache.rebuildKeyFilter().join();
-        SeawallCache<Long, String> other = ready(cache(fleet.node(), bloom(1000)));
+        SeawallCache<Long, String> other = ready(cache(node(), bloom(1000)));
 
         await().until(() -> other.get(1L) == null && other.stats().loads() > 0);
 
@@ -444,10 +443,10 @@ class KeyFilterTest {
     @Test
     void anotherNodeBuildsWhenAKeySourceHangs() {
         Hold hung = holdNextScan();
-        cache(fleet.node(), bloom(1000).maxAge(ofSeconds(10)));
+        cache(node(), bloom(1000).maxAge(ofSeconds(10)));
         hung.awaitReached();
 
-        ready(cache(fleet.node(), bloom(1000)));
+        ready(cache(node(), bloom(1000)));
 
         assertThat(logs.lines()).anyMatch(line -> line.contains("hangs"));
         hung.release();
@@ -455,7 +454,7 @@ class KeyFilterTest {
 
     @Test
     void aRebuildThatAClearOvertookIsDoneAgainBeforeItsFutureCompletes() {
-        SeawallCache<Long, String> cache = ready(cache(fleet.node(), bloom(1000)));
+        SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000)));
         Hold scanned = holdNextScan();
         CompletableFuture<Void> rebuilt = cache.rebuildKeyFilter();
         scanned.awaitReached();
@@ -467,7 +466,31 @@ class KeyFilterTest {
         assertThat(cache.stats().keyFilterInUse()).isTrue();
     }
 
+    private Seawall node() {
+        return node(fleet.builder());
+    }
+
+    private Seawall node(FaultProxy link) {
+        return node(Seawall.builder().redis(link.uri()));
+    }
+
+    /** All nodes share one clock, since a build's wait must outlast the views of the writers. */
+    private Seawall node(Seawall.Builder builder) {
+        return fleet.node(ticker.drive(builder));
+    }
+
+    /** Not during a scan, whose length sets a cooldown that runs on Redis's clock. */
+    private void fastForwardUntil(Callable<Boolean> condition) {
+        await().until(() -> {
+            if (openScans.get() == 0) {
+                ticker.advance(ofMillis(100));
+            }
+            return condition.call();
+        });
+    }
+
     private Stream<Long> scan() {
+        openScans.incrementAndGet();
         scans.incrementAndGet();
         List<Long> snapshot = List.copyOf(ids);
         Hold hold = afterScan.poll();
@@ -478,7 +501,7 @@ class KeyFilterTest {
         } catch (InterruptedException e) {
             throw new IllegalStateException(e);
         }
-        return snapshot.stream();
+        return snapshot.stream().onClose(openScans::decrementAndGet);
     }
 
     private Hold holdNextScan() {
@@ -508,7 +531,7 @@ class KeyFilterTest {
     }
 
     private SeawallCache<Long, String> ready(SeawallCache<Long, String> cache) {
-        await().until(() -> cache.stats().keyFilterInUse());
+        fastForwardUntil(() -> cache.stats().keyFilterInUse());
         return cache;
     }
 
