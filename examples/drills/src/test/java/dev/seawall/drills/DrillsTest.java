@@ -58,8 +58,10 @@ class DrillsTest {
 
     @Test
     void onlyTheBaselineKeepsAnOvertakenRead() {
-        assertThat(environment.execute(new OvertakenRead(), CACHE_ASIDE).staleReads()).isBetween(40L, 80L);
-        assertThat(environment.execute(new OvertakenRead(), SEAWALL).staleReads()).isZero();
+        assertThat(environment.execute(new OvertakenRead(), CACHE_ASIDE).staleReads())
+                .isBetween(40L, 80L);
+        assertThat(environment.execute(new OvertakenRead(), SEAWALL).staleReads())
+                .isZero();
     }
 
     @Test
@@ -152,13 +154,15 @@ class DrillsTest {
 
     @Test
     void seawallLosesNoUpdate() {
-        assertThat(environment.execute(new LostUpdate(), CACHE_ASIDE).total().actual()).isBetween(20L, 8_010L);
+        assertThat(environment.execute(new LostUpdate(), CACHE_ASIDE).total().actual())
+                .isBetween(20L, 8_010L);
         assertThat(environment.execute(new LostUpdate(), SEAWALL).total()).isEqualTo(new Result.Total(8_010, 8_010));
     }
 
     @Test
     void seawallSellsExactlyItsStock() {
-        assertThat(environment.execute(new FlashSale(), CACHE_ASIDE).total().actual()).isGreaterThanOrEqualTo(100);
+        assertThat(environment.execute(new FlashSale(), CACHE_ASIDE).total().actual())
+                .isGreaterThanOrEqualTo(100);
         assertThat(environment.execute(new FlashSale(), SEAWALL).total()).isEqualTo(new Result.Total(100, 100));
     }
 
