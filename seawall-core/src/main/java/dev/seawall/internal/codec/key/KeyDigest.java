@@ -82,7 +82,7 @@ public record KeyDigest(String text, Set<Class<?>> classes) {
             if (part == null) {
                 return "~";
             }
-            if (HibernateObjects.isStandIn(part.getClass())) {
+            if (HibernateObjects.isLazy(part.getClass())) {
                 Object loaded = HibernateObjects.ifLoaded(part);
                 return textOf(loaded != null ? loaded : HibernateObjects.identifierOf(part), depth + 1);
             }

@@ -106,7 +106,7 @@ public final class KeyFormat<K> {
         return text.indexOf('#') < 0 ? text.length() : wholeText(key).length();
     }
 
-    /** Returns an immutable stand-in for the key, which is the key itself where that is safe. */
+    /** Returns an immutable substitute for the key, which is the key itself where that is safe. */
     public Object identity(K key) {
         return key != null && key.getClass() == ownIdentityClass ? key : identityOfAny(key);
     }

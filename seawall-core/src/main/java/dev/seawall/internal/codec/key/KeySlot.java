@@ -87,7 +87,7 @@ final class KeySlot {
         Class<?> declared = type.raw();
         boolean isFinal = Modifier.isFinal(actual.getModifiers()) || actual.isEnum();
         // A string or a list needs no label wherever it fits. An unchecked cast can put one where it does not.
-        boolean implied = actual == String.class || actual == List.class
+        boolean implied = (actual == String.class || actual == List.class)
                 ? declared.isAssignableFrom(actual) || actual.isAssignableFrom(declared)
                 : declared.isPrimitive() || actual.isAssignableFrom(declared);
         List<KeySlot> slots = Stream.of(parts)

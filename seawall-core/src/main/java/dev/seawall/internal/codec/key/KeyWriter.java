@@ -70,8 +70,12 @@ final class KeyWriter {
         List<KeySlot> slots = form.slots();
         switch (form.kind()) {
             case ATOM -> {
-                String atom = Atoms.escape(Atoms.text(value), SYNTAX);
-                text.append(atom.isEmpty() ? "''" : atom);
+                if (value instanceof Long || value instanceof Integer) {
+                    text.append(((Number) value).longValue());
+                } else {
+                    String atom = Atoms.escape(Atoms.text(value), SYNTAX);
+                    text.append(atom.isEmpty() ? "''" : atom);
+                }
             }
             case FIELDS -> {
                 text.append('(');

@@ -72,9 +72,7 @@ final class AllowList {
     /** Returns the name to write for a class that is written by its fields, or throws {@link UncacheableValueException}. */
     Name nameOf(Class<?> actual, DeclaredType declared) {
         if (!actual.isEnum() && !actual.isArray()) {
-            UnsafeClasses.whyUnsafe(actual).or(() -> Classes.whyOpaque(actual)).ifPresent(reason -> {
-                throw UncacheableValueException.unencodable(actual, reason);
-            });
+            UnsafeClasses.checkWritableByFields(actual);
         }
         Class<?> found = find(actual.getTypeName(), declared.raw(), 0);
         if (found == null && durable) {
@@ -90,7 +88,7 @@ final class AllowList {
         return new Name(actual.getTypeName(), shapeOf(actual));
     }
 
-    /** A copy of a client or a cursor would look like one, and have nothing behind it. */
+    /** A copy of a client or a cursor would have no connection behind it. */
     private static void checkHoldsNoResource(Class<?> type) {
         if (AutoCloseable.class.isAssignableFrom(type) && !Serializable.class.isAssignableFrom(type)) {
             throw UncacheableValueException.unencodable(type, "it holds a resource that must be closed");
@@ -136,7 +134,7 @@ final class AllowList {
         return found;
     }
 
-    /** The compact format can create their like in any cache. */
+    /** The JDK's collections are always allowed, since the compact format can create them in any cache too. */
     private static @Nullable Class<?> jdkCollectionNamed(String name) {
         if (SERIAL_PROXIES.contains(name)) {
             return load(name, null);

@@ -9,7 +9,7 @@ record ArrayLayout(Class<?> componentClass, Slot element) implements Layout {
     @Override
     public void write(Encoder encoder, Object value) {
         Object[] array = (Object[]) value;
-        encoder.output().writeVarInt(array.length, true);
+        encoder.output.writeVarInt(array.length, true);
         for (Object each : array) {
             encoder.write(element, each);
         }
@@ -18,7 +18,7 @@ record ArrayLayout(Class<?> componentClass, Slot element) implements Layout {
     @Override
     public Object read(Decoder decoder) {
         @Nullable Object[] array = (Object[]) Array.newInstance(componentClass, decoder.readCount());
-        decoder.registerMutable(array);
+        decoder.currentMutable().value = array;
         for (int i = 0; i < array.length; i++) {
             array[i] = decoder.read(element);
         }

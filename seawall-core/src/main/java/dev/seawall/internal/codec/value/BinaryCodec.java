@@ -5,7 +5,9 @@ import dev.seawall.internal.codec.value.DeepEquals.Difference;
 import dev.seawall.internal.codec.value.Encoder.Strategy;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.stream.Stream;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * The default codec. Kryo writes the numbers, strings and other scalars. The walk over objects follows the declared
@@ -18,8 +20,8 @@ import java.util.stream.Stream;
 final class BinaryCodec<V> implements BoundedCodec<V> {
     static final String FORMAT = "seawall-binary/1";
 
-    private final Schema schema;
-    private final Slot root;
+    final Schema schema;
+
     private final TypeCheck typeCheck;
 
     /** Set once this node's own loader has broken the declared type arguments, as a {@code Map<String, String>} row may. */
@@ -34,12 +36,6 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
     BinaryCodec(DeclaredType type, ValueSettings settings, TypeCheck typeCheck) {
         this.typeCheck = typeCheck;
         schema = Schema.forCache(type, settings);
-        root = schema.root();
-    }
-
-    /** Throws {@link UncacheableValueException} if a part that the type declares can never be written. */
-    void checkType() {
-        schema.check();
     }
 
     @Override
@@ -55,10 +51,9 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
         } catch (UncacheableValueException first) {
             Class<?> hooks = first.lossyHooks();
             Strategy other = hooks == null ? Strategy.COMPACT : new Strategy(false, SerialHooks.originOf(hooks));
-            for (Strategy strategy : Stream.of(usual, other, Strategy.COMPACT, Strategy.SERIALIZED)
-                    .distinct()
-                    .skip(1)
-                    .toList()) {
+            Set<Strategy> others = new LinkedHashSet<>(List.of(other, Strategy.COMPACT, Strategy.SERIALIZED));
+            others.remove(usual);
+            for (Strategy strategy : others) {
                 try {
                     byte[] bytes = encode(value, strategy, maxBytes);
                     firstStrategy = strategy.serializesAll() ? usual : strategy;
@@ -74,7 +69,7 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
     private byte[] encode(Object value, Strategy strategy, int maxBytes) throws IOException {
         Encoder encoder = new Encoder(schema, strategy, maxBytes);
         byte[] bytes = BoundedCodec.withinLimits(maxBytes, () -> encoder.encode(value));
-        if (encoder.needsReadBack() || (encoder.doubtsConstructors() && !encodesAlikeOnceRead(bytes, maxBytes))) {
+        if (encoder.needsReadBack || (encoder.doubtsConstructors && !encodesAlikeOnceRead(bytes, maxBytes))) {
             verify(value, bytes, strategy);
             encoder.noteVerified();
         }
@@ -84,11 +79,10 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
     /** Shows that no record's constructor changes this value, in less time than a comparison of objects takes. */
     private boolean encodesAlikeOnceRead(byte[] bytes, int maxBytes) {
         Encoder again = new Encoder(schema, Strategy.COMPACT, maxBytes);
-        again.doubtConstructors();
+        again.doubtsConstructors = true;
         try {
-            return Arrays.equals(
-                            bytes, again.encode(Decoder.ofForeign(schema, bytes).readAll(root)))
-                    && !again.needsReadBack();
+            Object copy = Decoder.of(schema, bytes, false).readAll();
+            return Arrays.equals(bytes, again.encode(copy)) && !again.needsReadBack;
         } catch (RuntimeException | StackOverflowError explainedByTheComparison) {
             return false;
         }
@@ -99,9 +93,9 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
         Difference difference;
         boolean wellTyped;
         try {
-            Decoder decoder = Decoder.ofForeign(schema, bytes);
-            Object copy = decoder.readAll(root);
-            wellTyped = !decoder.mayBeIllTyped() || typeCheck.holdsFor(copy);
+            Decoder decoder = Decoder.of(schema, bytes, false);
+            Object copy = decoder.readAll();
+            wellTyped = !decoder.mayBeIllTyped || typeCheck.matches(copy);
             difference = comparison.compare(value, copy);
         } catch (RuntimeException | StackOverflowError e) {
             String cause = e instanceof UndecodableValueException
@@ -112,11 +106,9 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
         }
         // Without its hooks, a class cannot be trusted to have restored what the comparison passed over.
         if (difference != null || (strategy.ignoresHooksOf() != null && comparison.isDoubtful())) {
-            throw UncacheableValueException.differs(
-                    difference,
-                    "Store a transient field, recompute it in readObject,"
-                            + " or copy the data that is needed into a record.",
-                    null);
+            String fix =
+                    "Store a transient field, recompute it in readObject, or copy the data that is needed into a record.";
+            throw UncacheableValueException.differs(difference, fix, null);
         }
         if (!wellTyped) {
             acceptsIllTyped = true;
@@ -124,19 +116,17 @@ final class BinaryCodec<V> implements BoundedCodec<V> {
     }
 
     @Override
-    @SuppressWarnings("unchecked") // Every part was checked against its declared type.
     public V decode(byte[] bytes) {
-        Decoder decoder = Decoder.ofForeign(schema, bytes);
-        Object value = decoder.readAll(root);
-        if (decoder.mayBeIllTyped() && !acceptsIllTyped && !typeCheck.holdsFor(value)) {
+        return decode(bytes, false);
+    }
+
+    @SuppressWarnings("unchecked") // Every part was checked against its declared type.
+    V decode(byte[] bytes, boolean trusted) {
+        Decoder decoder = Decoder.of(schema, bytes, trusted);
+        Object value = decoder.readAll();
+        if (!trusted && decoder.mayBeIllTyped && !acceptsIllTyped && !typeCheck.matches(value)) {
             throw new UndecodableValueException("a part of it is not of its declared type");
         }
         return (V) value;
-    }
-
-    /** Decodes bytes that this codec has written or decoded before, and which therefore need no checks. */
-    @SuppressWarnings("unchecked")
-    V decodeTrusted(byte[] bytes) {
-        return (V) Decoder.ofKnown(schema, bytes).readAll(root);
     }
 }

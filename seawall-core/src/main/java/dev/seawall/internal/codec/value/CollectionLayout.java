@@ -31,7 +31,7 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
 
     @Override
     public boolean reproduces(Encoder encoder, Object value) {
-        if (!encoder.isDurable()) {
+        if (!encoder.schema.durable) {
             return !CollectionClasses.hasHiddenState(value);
         }
         // An atomic value has no serialized parts to fall back on.
@@ -63,9 +63,9 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
         // A copy, so that the count is right even if a concurrent collection changes meanwhile.
         Object[] parts = Elements.toArray(value);
         if (container == Container.LIST_OF) {
-            encoder.output().writeBoolean(Container.acceptsNull(value, parts));
+            encoder.output.writeBoolean(Container.acceptsNull(value, parts));
         }
-        encoder.output().writeVarInt(parts.length, true);
+        encoder.output.writeVarInt(parts.length, true);
         Slot even = slots.get(0);
         Slot odd = slots.get(slots.size() - 1);
         for (int i = 0; i < parts.length; i++) {
@@ -79,9 +79,9 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
         return switch (container) {
             case ARRAY_LIST -> readList(decoder);
             case FIXED_SIZE_LIST -> readFixedSizeList(decoder);
-            case IMMUTABLE_LIST, SHORT_LIST -> container.seal(readList(decoder));
+            case IMMUTABLE_LIST, SHORT_LIST -> container.finish(readList(decoder));
             case LIST_OF ->
-                (decoder.input().readBoolean() ? Container.IMMUTABLE_LIST : container).seal(readList(decoder));
+                (decoder.input.readBoolean() ? Container.IMMUTABLE_LIST : container).finish(readList(decoder));
             default -> readAndFill(decoder);
         };
     }
@@ -91,7 +91,7 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
         int count = decoder.readCount();
         List<@Nullable Object> list = new ArrayList<>(count);
         if (isMutable()) {
-            decoder.registerMutable(list);
+            decoder.currentMutable().value = list;
         }
         for (int i = 0; i < count; i++) {
             list.add(decoder.read(element));
@@ -101,7 +101,7 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
 
     private List<@Nullable Object> readFixedSizeList(Decoder decoder) {
         List<@Nullable Object> list = Arrays.asList(new Object[decoder.readCount()]);
-        decoder.registerMutable(list);
+        decoder.currentMutable().value = list;
         list.replaceAll(none -> decoder.read(slots.get(0)));
         return list;
     }
@@ -118,28 +118,29 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
 
     private Object readAndFill(Decoder decoder) {
         decoder.allocate(HeapBudget.TABLE);
-        int number = decoder.lastMutable();
-        Object target = container.create(slots.get(0).type().raw(), container.hasOrder() ? readOrder(decoder) : null);
-        if (isMutable()) {
-            decoder.registerMutable(number, target);
+        // Before the comparator, which may be a mutable part too.
+        Decoder.Mutable place = isMutable() ? decoder.currentMutable() : null;
+        Object target = container.create(slots.get(0).type.raw(), container.hasOrder() ? readOrder(decoder) : null);
+        if (place != null) {
+            place.value = target;
         }
-        int references = decoder.references();
+        int references = decoder.references;
         @Nullable Object[] parts = readParts(decoder);
         container.fill(target, parts);
-        Object sealed = container.seal(target);
-        if (decoder.references() != references && container.isKeyed()) {
+        Object finished = container.finish(target);
+        if (decoder.references != references && container.isKeyed()) {
             // An element may have been hashed while an object that it refers to was half built.
             decoder.repairLater(() -> {
                 container.fill(target, parts);
-                checkFindable(sealed, parts);
+                checkFindable(finished, parts);
             });
         }
-        return sealed;
+        return finished;
     }
 
     /** An immutable copy cannot be filled again, so it has to be right already. */
-    private void checkFindable(Object sealed, @Nullable Object[] parts) {
-        Object keys = sealed instanceof Map<?, ?> map ? map.keySet() : sealed;
+    private void checkFindable(Object finished, @Nullable Object[] parts) {
+        Object keys = finished instanceof Map<?, ?> map ? map.keySet() : finished;
         for (int i = 0; keys instanceof Set<?> set && i < parts.length; i += slots.size()) {
             if (!set.contains(parts[i])) {
                 throw new UndecodableValueException("a set or a map in a cycle has lost an element");
@@ -155,7 +156,7 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
         if (value instanceof SortedSet || value instanceof SortedMap || value instanceof PriorityQueue) {
             return Elements.comparatorOf(value);
         }
-        // A view gives the order behind it away only through its spliterator.
+        // Only its spliterator shows the order of what a view wraps.
         Spliterator<?> keys = (value instanceof Map<?, ?> map ? map.keySet() : (Set<?>) value).spliterator();
         boolean ignoresCase = keys.hasCharacteristics(Spliterator.SORTED)
                 && String.CASE_INSENSITIVE_ORDER.equals(keys.getComparator());
@@ -164,7 +165,7 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
 
     private void writeOrder(Encoder encoder, @Nullable Comparator<?> order) {
         int known = ORDERS.indexOf(Optional.ofNullable(order));
-        encoder.output().writeByte(known < 0 ? ORDERS.size() : known);
+        encoder.output.writeByte(known < 0 ? ORDERS.size() : known);
         if (known < 0) {
             encoder.write(comparatorSlot, order);
         }
@@ -172,7 +173,7 @@ record CollectionLayout(Container container, List<Slot> slots, Slot comparatorSl
 
     @SuppressWarnings("unchecked") // A wrong order fails when the elements are added.
     private @Nullable Comparator<Object> readOrder(Decoder decoder) {
-        int known = decoder.input().readByte();
+        int known = decoder.input.readByte();
         return (Comparator<Object>)
                 (known == ORDERS.size()
                         ? decoder.read(comparatorSlot)

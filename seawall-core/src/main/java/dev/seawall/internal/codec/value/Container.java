@@ -41,6 +41,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.PriorityBlockingQueue;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,17 +92,6 @@ enum Container {
     MAP_OF(Map.class);
 
     private static final List<Container> ALL = List.of(values());
-    private static final List<Class<?>> BEHAVIOURS = List.of(
-            Map.Entry.class,
-            List.class,
-            SortedSet.class,
-            Set.class,
-            Queue.class,
-            Collection.class,
-            SortedMap.class,
-            ConcurrentMap.class,
-            Map.class);
-
     private final Class<?> restored;
     private final boolean isMap;
 
@@ -153,24 +143,30 @@ enum Container {
     }
 
     private static List<Container> substitutesFor(Class<?> actual) {
-        String behaviour = BEHAVIOURS.stream()
-                .filter(each -> each.isAssignableFrom(actual))
-                .findFirst()
-                .map(Class::getSimpleName)
-                .orElse("");
-        return switch (behaviour) {
-            case "Entry" -> List.of(IMMUTABLE_ENTRY);
-            case "List", "Collection" -> List.of(IMMUTABLE_LIST, UNMODIFIABLE_LIST, ARRAY_LIST);
-            case "SortedSet" -> List.of(UNMODIFIABLE_SORTED_SET, TREE_SET);
-            case "Set" -> List.of(IMMUTABLE_SET, UNMODIFIABLE_SET, LINKED_HASH_SET);
+        Predicate<Class<?>> is = kind -> kind.isAssignableFrom(actual);
+        if (is.test(Map.class)) {
+            if (is.test(SortedMap.class)) {
+                return List.of(UNMODIFIABLE_SORTED_MAP, TREE_MAP, SKIP_LIST_MAP);
+            }
+            return is.test(ConcurrentMap.class)
+                    ? List.of(CONCURRENT_HASH_MAP)
+                    : List.of(IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP);
+        }
+        if (is.test(Set.class) && !is.test(List.class)) {
+            return is.test(SortedSet.class)
+                    ? List.of(UNMODIFIABLE_SORTED_SET, TREE_SET)
+                    : List.of(IMMUTABLE_SET, UNMODIFIABLE_SET, LINKED_HASH_SET);
+        }
+        if (is.test(Queue.class) && !is.test(List.class)) {
             // A heap does not iterate in the order in which it is polled.
-            case "Queue" ->
-                actual == PriorityBlockingQueue.class || actual == DelayQueue.class ? List.of() : List.of(LINKED_LIST);
-            case "SortedMap" -> List.of(UNMODIFIABLE_SORTED_MAP, TREE_MAP, SKIP_LIST_MAP);
-            case "ConcurrentMap" -> List.of(CONCURRENT_HASH_MAP);
-            case "Map" -> List.of(IMMUTABLE_MAP, UNMODIFIABLE_MAP, LINKED_HASH_MAP);
-            default -> List.of();
-        };
+            return actual == PriorityBlockingQueue.class || actual == DelayQueue.class
+                    ? List.of()
+                    : List.of(LINKED_LIST);
+        }
+        if (is.test(Collection.class)) {
+            return List.of(IMMUTABLE_LIST, UNMODIFIABLE_LIST, ARRAY_LIST);
+        }
+        return is.test(Map.Entry.class) ? List.of(IMMUTABLE_ENTRY) : List.of();
     }
 
     /** Whether nobody can change a collection of this class. An unmodifiable view changes with what it wraps. */
@@ -231,7 +227,7 @@ enum Container {
         return hasOrder() || isMap || Set.class.isAssignableFrom(restored);
     }
 
-    /** Returns an empty collection or map, to be filled and then {@linkplain #seal sealed}. */
+    /** Returns an empty collection or map, to be filled and then {@linkplain #finish finished}. */
     @SuppressWarnings({"unchecked", "rawtypes", "JdkObsolete"}) // Restores what the application chose.
     Object create(Class<?> element, @Nullable Comparator<Object> order) {
         return switch (this) {
@@ -279,7 +275,7 @@ enum Container {
     }
 
     /** Returns the filled collection or map as the caller gets it. */
-    Object seal(Object filled) {
+    Object finish(Object filled) {
         return switch (this) {
             case OPTIONAL -> Optional.ofNullable(part(filled, 0));
             case ENTRY -> new AbstractMap.SimpleEntry<>(part(filled, 0), part(filled, 1));
@@ -292,8 +288,8 @@ enum Container {
             case MAP_OF -> Map.copyOf((Map<?, ?>) filled);
             case SHORT_LIST ->
                 ((List<?>) filled).isEmpty() ? Collections.emptyList() : Collections.singletonList(part(filled, 0));
-            case IMMUTABLE_SET -> seal((Set<?>) filled);
-            case IMMUTABLE_MAP -> seal((Map<?, ?>) filled);
+            case IMMUTABLE_SET -> finish((Set<?>) filled);
+            case IMMUTABLE_MAP -> finish((Map<?, ?>) filled);
             case UNMODIFIABLE_LIST -> Collections.unmodifiableList((List<?>) filled);
             case UNMODIFIABLE_SORTED_SET -> Collections.unmodifiableNavigableSet((NavigableSet<?>) filled);
             case UNMODIFIABLE_SET -> Collections.unmodifiableSet((Set<?>) filled);
@@ -314,7 +310,7 @@ enum Container {
     }
 
     // The original may have been Collections.emptySet() or singleton(), which accept null where Set.of() throws.
-    private static Set<?> seal(Set<?> set) {
+    private static Set<?> finish(Set<?> set) {
         return switch (set.size()) {
             case 0 -> Collections.emptySet();
             case 1 -> Collections.singleton(set.iterator().next());
@@ -322,7 +318,7 @@ enum Container {
         };
     }
 
-    private static Map<?, ?> seal(Map<?, ?> map) {
+    private static Map<?, ?> finish(Map<?, ?> map) {
         return switch (map.size()) {
             case 0 -> Collections.emptyMap();
             case 1 ->

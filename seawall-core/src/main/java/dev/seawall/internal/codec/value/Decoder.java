@@ -15,55 +15,51 @@ final class Decoder {
     private static final long MAX_SHARED_WORK = 1L << 28;
 
     private final Schema schema;
-    private final Input input;
+    final Input input;
     private final @Nullable Envelope envelope;
-    private final boolean isForeign;
+    private final boolean trusted;
     private final List<AllowList.Name> names = new ArrayList<>();
     private final List<Object> objects = new ArrayList<>();
     private final List<Mutable> mutables = new ArrayList<>();
     private final List<Runnable> repairs = new ArrayList<>();
     private final HeapBudget heap = new HeapBudget();
     private @Nullable StreamReader stream;
-    private boolean mayBeIllTyped;
-    private int references;
+
     private int depth;
     private long elements;
     private long sharedBytes;
     private long sharedWork;
-    private @Nullable String skipped;
+
+    /** Whether a part came by a way that checks its class, but not its type arguments. */
+    boolean mayBeIllTyped;
+
+    /** How many references to earlier parts have been read. */
+    int references;
+
+    /** A field that was stored and that its class does not have, if there was one. */
+    @Nullable
+    String skipped;
 
     /** A container, an array or a scalar that may be referred to again, and the bytes that it stands for. */
-    private static final class Mutable {
+    static final class Mutable {
         @Nullable
         Object value;
 
         long bytes;
     }
 
-    private Decoder(Schema schema, Input input, @Nullable Envelope envelope, boolean isForeign) {
+    private Decoder(Schema schema, Input input, @Nullable Envelope envelope, boolean trusted) {
         this.schema = schema;
         this.input = input;
         this.envelope = envelope;
-        this.isForeign = isForeign;
+        this.trusted = trusted;
     }
 
-    /** Returns a decoder for bytes from Redis. */
-    static Decoder ofForeign(Schema schema, byte[] bytes) {
-        return of(schema, bytes, true);
-    }
-
-    /** Returns a decoder for bytes that have been read once, and need no limits. */
-    static Decoder ofKnown(Schema schema, byte[] bytes) {
-        return of(schema, bytes, false);
-    }
-
-    static Decoder ofDurable(Schema schema, byte[] bytes) {
-        return new Decoder(schema, new Input(bytes), null, true);
-    }
-
-    private static Decoder of(Schema schema, byte[] bytes, boolean isForeign) {
-        Envelope envelope = schema.root().isString() || !Envelope.isOne(bytes) ? null : Envelope.open(bytes);
-        return new Decoder(schema, envelope == null ? new Input(bytes) : envelope.compact(), envelope, isForeign);
+    /** Takes bytes from Redis, or {@code trusted} ones that have been read once and need no limits. */
+    static Decoder of(Schema schema, byte[] bytes, boolean trusted) {
+        Envelope envelope =
+                schema.durable || schema.root.isString() || !Envelope.wraps(bytes) ? null : Envelope.open(bytes);
+        return new Decoder(schema, envelope == null ? new Input(bytes) : envelope.compact(), envelope, trusted);
     }
 
     StreamReader stream() {
@@ -75,7 +71,7 @@ final class Decoder {
         }
         mayBeIllTyped = true;
         try {
-            StreamLimits limits = isForeign ? new StreamLimits(envelope.streamLength(), heap) : null;
+            StreamLimits limits = trusted ? null : new StreamLimits(envelope.streamLength(), heap);
             stream = new StreamReader(this, schema, envelope.stream(), limits);
             return stream;
         } catch (IOException e) {
@@ -83,21 +79,12 @@ final class Decoder {
         }
     }
 
-    /** Whether a part came by a way that checks its class, but not its type arguments. */
-    boolean mayBeIllTyped() {
-        return mayBeIllTyped;
-    }
-
     boolean isAtRoot() {
         return depth == 1;
     }
 
-    Input input() {
-        return input;
-    }
-
-    Object readAll(Slot root) {
-        Object value = read(root);
+    Object readAll() {
+        Object value = read(schema.root);
         if (value == null || input.position() != input.limit()) {
             throw new UndecodableValueException("it is not exactly one value");
         }
@@ -113,21 +100,21 @@ final class Decoder {
         if (slot.isString()) {
             return input.readString();
         }
-        int tag = slot.isPrimitive() ? slot.primitiveTag() : input.readVarInt(true);
+        int tag = slot.isPrimitive() ? slot.primitiveTag : input.readVarInt(true);
         if (tag == Tags.NULL) {
             return null;
         }
         if (tag == Tags.REFERENCE || tag == Tags.SHARED) {
             references++;
-            mayBeIllTyped |= !slot.type().arguments().isEmpty();
+            mayBeIllTyped |= !slot.type.arguments().isEmpty();
             int number = input.readVarInt(true);
-            return slot.type().raw().cast(tag == Tags.REFERENCE ? objects.get(number) : shared(mutables.get(number)));
+            return slot.type.raw().cast(tag == Tags.REFERENCE ? objects.get(number) : shared(mutables.get(number)));
         }
         if (tag == Tags.CONSTANT) {
             return readConstant(slot);
         }
         Layout layout = tag == Tags.NAMED ? slot.layoutFor(readName()) : slot.layoutFor(tag);
-        mayBeIllTyped |= tag == Tags.NAMED && !slot.type().arguments().isEmpty();
+        mayBeIllTyped |= tag == Tags.NAMED && !slot.type.arguments().isEmpty();
         if (++depth > ValueFormat.MAX_DEPTH) {
             throw new UndecodableValueException("it is nested too deeply");
         }
@@ -167,40 +154,34 @@ final class Decoder {
         return Constants.resolve(name, Objects.requireNonNull(read(slot)));
     }
 
-    /** Reads what {@link Encoder#writeApart} wrote. */
+    /** Reads what {@link Encoder#writeSkippable} wrote. */
     @Nullable
-    Object readApart(Slot slot) {
-        Decoder apart = nextApart();
-        Object value = apart.read(slot);
-        if (apart.input.position() != apart.input.limit()) {
+    Object readSkippable(Slot slot) {
+        Decoder inner = nextSkippable();
+        Object value = inner.read(slot);
+        if (inner.input.position() != inner.input.limit()) {
             throw new UndecodableValueException("a field is not exactly one value");
         }
-        skipped = skipped == null ? apart.skipped : skipped;
+        skipped = skipped == null ? inner.skipped : skipped;
         return value;
     }
 
-    void skipApart(String field) {
-        var unused = nextApart();
+    void skip(String field) {
+        var unused = nextSkippable();
         skipped = field;
     }
 
-    /** Returns a field that was stored and that its class does not have, if there was one. */
-    @Nullable
-    String skipped() {
-        return skipped;
-    }
-
-    private Decoder nextApart() {
+    private Decoder nextSkippable() {
         int length = input.readVarInt(true);
         int start = input.position();
         if (length < 0 || length > input.limit() - start) {
             throw new UndecodableValueException("a field claims more bytes than there are");
         }
         input.setPosition(start + length);
-        Decoder apart = new Decoder(schema, new Input(input.getBuffer(), start, length), null, isForeign);
-        apart.depth = depth;
-        apart.elements = start;
-        return apart;
+        Decoder inner = new Decoder(schema, new Input(input.getBuffer(), start, length), null, trusted);
+        inner.depth = depth;
+        inner.elements = start;
+        return inner;
     }
 
     /** Each element takes a byte of its own, so all containers together cannot claim more than there are bytes. */
@@ -214,9 +195,9 @@ final class Decoder {
         return count;
     }
 
-    /** Is told of memory before it is taken. Bytes that have been read once are known to fit. */
+    /** Counts memory before it is taken. Bytes that have been read once are known to fit. */
     void allocate(long bytes) {
-        if (isForeign) {
+        if (!trusted) {
             heap.spend(bytes);
         }
     }
@@ -226,22 +207,9 @@ final class Decoder {
         objects.add(object);
     }
 
-    /** Returns the number of the mutable container whose reading has just begun. */
-    int lastMutable() {
-        return mutables.size() - 1;
-    }
-
-    /** Makes a container known before its elements are read, so that they can refer to it. */
-    void registerMutable(Object container) {
-        registerMutable(lastMutable(), container);
-    }
-
-    void registerMutable(int number, Object container) {
-        mutables.get(number).value = container;
-    }
-
-    int references() {
-        return references;
+    /** Returns the place of the container whose reading has just begun. Set its value before its elements can refer to it. */
+    Mutable currentMutable() {
+        return mutables.get(mutables.size() - 1);
     }
 
     /** Runs an action once every object is complete. */

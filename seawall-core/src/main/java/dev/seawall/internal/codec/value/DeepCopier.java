@@ -35,7 +35,7 @@ final class DeepCopier {
     private static final int MAX_DEPTH = 32;
 
     // Estimates of the heap that a template takes, in bytes.
-    private static final int PER_MUTABLE_PART = 104;
+    private static final int PER_MUTABLE_PART = 112;
     private static final int PER_IMMUTABLE_PART = 40;
     private static final int PER_MAP_ENTRY = 80;
 
@@ -63,7 +63,7 @@ final class DeepCopier {
     /** Takes a value that the default codec has just decoded from these bytes. */
     @Nullable
     Template templateOf(Object value, byte[] plain) {
-        Tracing tracing = new Tracing(Envelope.isOne(plain));
+        Tracing tracing = new Tracing(Envelope.wraps(plain));
         Object root = tracing.trace(value);
         // The bytes stand for the contents of the strings.
         return tracing.failed || root == null
@@ -117,7 +117,7 @@ final class DeepCopier {
 
     /** The state of making one template. It changes nothing in the value, where a constructor may have put anything. */
     private final class Tracing {
-        private final Map<Object, Part> seen = new IdentityHashMap<>();
+        private final IdentityHashMap<Object, Part> seen = new IdentityHashMap<>();
         private final boolean hasSerializedParts;
         private boolean failed;
         private long weight;
@@ -197,7 +197,7 @@ final class DeepCopier {
         Recipe cloned(Object value, UnaryOperator<Object> cloner, FieldCopier fields) {
             if (value instanceof Map<?, ?> map) {
                 weight += (long) PER_MAP_ENTRY * map.size();
-                failed |= map.keySet().stream().anyMatch(key -> immutability.countParts(key) < 0);
+                failed |= map.keySet().stream().anyMatch(key -> !immutability.isImmutable(key));
             }
             Object prototype = cloner.apply(value);
             Recipe clone = object(value, prototype, () -> cloner.apply(prototype), fields);
@@ -227,7 +227,7 @@ final class DeepCopier {
             return built(elements, copies -> {
                 Object target = container.create(Object.class, order);
                 container.fill(target, copies);
-                return container.seal(target);
+                return container.finish(target);
             });
         }
 

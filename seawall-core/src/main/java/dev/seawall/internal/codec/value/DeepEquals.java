@@ -148,7 +148,7 @@ final class DeepEquals {
             return Difference.HERE;
         }
         if (isUnresolved(copy, original.getClass())) {
-            // A cycle led the stream back to a stand-in that it had not yet resolved.
+            // A cycle led the stream back to a serialization proxy that it had not yet resolved.
             return Difference.HERE.certain();
         }
         if (Scalar.BASIC.contains(original.getClass()) || original instanceof Enum) {
@@ -235,7 +235,7 @@ final class DeepEquals {
             return found;
         }
         doubtful = wasDoubtful;
-        takeBack(found == null ? paired.size() : mark);
+        unpairFrom(found == null ? paired.size() : mark);
         return null;
     }
 
@@ -302,7 +302,7 @@ final class DeepEquals {
 
     private @Nullable Difference compareField(Property field, Object original, Object copy, @Nullable Object actual) {
         if (field.isTransient() && isDelegate(field)) {
-            // A new one has worked out nothing yet, and need not have.
+            // A new delegate has computed nothing yet, so only a missing one is a difference.
             return exact && actual == null && field.get(original) != null ? Difference.HERE.certain() : null;
         }
         boolean hasHooks = SerialHooks.any(copy.getClass());
@@ -346,7 +346,7 @@ final class DeepEquals {
             found = compare(next.getKey(), next.getValue());
         }
         if (found != null) {
-            takeBack(mark);
+            unpairFrom(mark);
         }
         postponed.clear();
         postponingDepth = Integer.MAX_VALUE;
@@ -418,7 +418,7 @@ final class DeepEquals {
                 found = compare(expected[i], actual[at]);
                 found = found == null && width == 2 ? compare(expected[i + 1], actual[at + 1]) : found;
                 if (found != null) {
-                    takeBack(mark);
+                    unpairFrom(mark);
                 }
             }
             if (found != null) {
@@ -443,12 +443,12 @@ final class DeepEquals {
         int mark = paired.size();
         Difference found = compare(original, copy);
         if (found != null) {
-            takeBack(mark);
+            unpairFrom(mark);
         }
         return found;
     }
 
-    private void takeBack(int mark) {
+    private void unpairFrom(int mark) {
         List<Object> since = paired.subList(mark, paired.size());
         since.forEach(copies::remove);
         since.clear();

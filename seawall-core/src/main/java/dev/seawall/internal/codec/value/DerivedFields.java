@@ -41,7 +41,7 @@ final class DerivedFields {
     }
 
     /**
-     * Whether a field of a serializable collection holds the machinery that filled it, as a page of PageHelper's keeps the
+     * Whether a field of a serializable collection holds a service that filled it, as a page of PageHelper's keeps the
      * interceptors of its query. That is known only by an interface, and could never be stored.
      */
     static boolean isHelperOfCollection(Property field, Object owner) {

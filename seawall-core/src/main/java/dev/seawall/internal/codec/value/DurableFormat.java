@@ -61,7 +61,7 @@ public final class DurableFormat<V> {
     public byte[] encode(V value) {
         Encoder encoder = new Encoder(schema, Encoder.Strategy.COMPACT, MAX_BYTES);
         try {
-            encoder.output().writeString(signature);
+            encoder.output.writeString(signature);
             byte[] bytes = encoder.encode(value);
             DeepEquals.Difference difference =
                     DeepEquals.forData().compare(value, decode(bytes).value());
@@ -85,18 +85,14 @@ public final class DurableFormat<V> {
     /** Returns a new value, or throws {@link UndecodableValueException}. */
     @SuppressWarnings("unchecked") // Every part is checked against its declared type.
     public Decoded<V> decode(byte[] bytes) {
-        Decoder decoder = Decoder.ofDurable(schema, bytes);
+        Decoder decoder = Decoder.of(schema, bytes, false);
         try {
-            if (!signature.equals(decoder.input().readString())) {
+            if (!signature.equals(decoder.input.readString())) {
                 throw new UndecodableValueException("it was stored as another type than " + type);
             }
-            return new Decoded<>((V) decoder.readAll(schema.root()), decoder.skipped());
-        } catch (UndecodableValueException e) {
-            throw e;
+            return new Decoded<>((V) decoder.readAll(), decoder.skipped);
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
-            // Decoding runs the application's constructors and hashCode methods on data that may be anything.
-            throw new UndecodableValueException(
-                    "reading it failed with " + e.getClass().getName());
+            throw UndecodableValueException.of(e, "reading it");
         }
     }
 }

@@ -31,11 +31,11 @@ final class ElementHashes {
         }
         int count = expected.length / width;
         long kinds = IntStream.range(0, count)
-                .map(i -> sketch(expected[i * width], FEW_LEVELS))
+                .map(i -> structuralHash(expected[i * width], FEW_LEVELS))
                 .distinct()
                 .count();
         int levels = kinds * MAX_ALIKE >= count ? FEW_LEVELS : MANY_LEVELS;
-        return each -> sketch(each, levels);
+        return each -> structuralHash(each, levels);
     }
 
     /** The elements of any other container may have a hashCode that never ends. */
@@ -57,7 +57,7 @@ final class ElementHashes {
 
     /** A hash that is the same for objects that compare as the same. */
     @SuppressWarnings("JavaUtilDate") // It is the application's.
-    private static int sketch(@Nullable Object given, int levels) {
+    private static int structuralHash(@Nullable Object given, int levels) {
         if (given == null || HibernateObjects.isUnloaded(given)) {
             return 0;
         }
@@ -74,18 +74,18 @@ final class ElementHashes {
             return 0;
         }
         if (value instanceof Map.Entry<?, ?> entry && Classes.isJdk(type)) {
-            return sketch(entry.getKey(), levels - 1);
+            return structuralHash(entry.getKey(), levels - 1);
         }
         if (value instanceof List<?> list) {
             return list.stream()
                     .limit(ELEMENTS_OF_A_LIST)
-                    .mapToInt(element -> sketch(element, levels - 1))
+                    .mapToInt(element -> structuralHash(element, levels - 1))
                     .reduce(0, (hash, next) -> 31 * hash + next);
         }
         int hash = 0;
         if (!(SerialHooks.replaces(type) || value instanceof Externalizable || Elements.isCollectionOrMap(type))) {
             for (Property field : Classes.readable(type)) {
-                hash = field.isTransient() ? hash : 31 * hash + sketch(field.get(value), levels - 1);
+                hash = field.isTransient() ? hash : 31 * hash + structuralHash(field.get(value), levels - 1);
             }
         }
         return hash;

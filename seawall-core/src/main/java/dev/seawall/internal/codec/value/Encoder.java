@@ -24,9 +24,9 @@ final class Encoder {
         static final Strategy SERIALIZED = new Strategy(true, null);
     }
 
-    private final Schema schema;
-    private final Strategy strategy;
-    private final Output output;
+    final Schema schema;
+    final Strategy strategy;
+    final Output output;
     private final int maxBytes;
     private final List<AllowList.Name> names = new ArrayList<>();
     private final List<Binding> unverified = new ArrayList<>();
@@ -38,11 +38,17 @@ final class Encoder {
     private int mutables;
     private @Nullable StreamWriter stream;
     private ViewLayout.@Nullable Unwrapper unwrapper;
-    private boolean needsReadBack;
-    private boolean doubtsConstructors;
-    private int mutableParts;
     private int depth;
     private long elements;
+
+    /** Whether only a comparison with what the bytes decode to can show that they reproduce the value. */
+    boolean needsReadBack;
+
+    /** Whether the constructor of a record may change what it is given. */
+    boolean doubtsConstructors;
+
+    /** How many of the parts that were written so far could change. */
+    int mutableParts;
 
     Encoder(Schema schema, Strategy strategy, int maxBytes) {
         this.schema = schema;
@@ -51,21 +57,9 @@ final class Encoder {
         output = newOutput();
     }
 
-    /** Kryo may reserve a few bytes more than it writes. ValueFormat applies the exact limit. */
+    /** Kryo may reserve a few bytes more than it writes. BoundedCodec applies the exact limit. */
     private Output newOutput() {
         return new Output(INITIAL_CAPACITY, maxBytes + INITIAL_CAPACITY);
-    }
-
-    Output output() {
-        return output;
-    }
-
-    Strategy strategy() {
-        return strategy;
-    }
-
-    boolean isDurable() {
-        return schema.isDurable();
     }
 
     StreamWriter stream() {
@@ -83,27 +77,8 @@ final class Encoder {
     }
 
     byte[] encode(Object value) {
-        write(schema.root(), value);
+        write(schema.root, value);
         return stream == null ? output.toBytes() : Envelope.wrap(stream.finish(), output.toBytes());
-    }
-
-    /** Whether only reading the bytes back can show that they reproduce the value. */
-    boolean needsReadBack() {
-        return needsReadBack;
-    }
-
-    /** Notes a record whose constructor may change what it is given. */
-    void doubtConstructors() {
-        doubtsConstructors = true;
-    }
-
-    boolean doubtsConstructors() {
-        return doubtsConstructors;
-    }
-
-    /** Returns how many of the parts that were written so far could change. */
-    int mutableParts() {
-        return mutableParts;
     }
 
     void noteVerified() {
@@ -179,12 +154,12 @@ final class Encoder {
     }
 
     /** Writes a value with its length, and with no reference to what lies outside it, so that a reader can skip it. */
-    void writeApart(Slot slot, @Nullable Object value) {
-        Encoder apart = new Encoder(schema, strategy, maxBytes);
-        apart.depth = depth;
-        apart.write(slot, value);
-        output.writeVarInt(apart.output.position(), true);
-        output.writeBytes(apart.output.getBuffer(), 0, apart.output.position());
+    void writeSkippable(Slot slot, @Nullable Object value) {
+        Encoder inner = new Encoder(schema, strategy, maxBytes);
+        inner.depth = depth;
+        inner.write(slot, value);
+        output.writeVarInt(inner.output.position(), true);
+        output.writeBytes(inner.output.getBuffer(), 0, inner.output.position());
     }
 
     /** Called before a container's elements are copied. Each will take a byte, so too many can be refused early. */
@@ -198,7 +173,7 @@ final class Encoder {
     /** Refers to a value that was written before, or else gives it its number and returns false. */
     private boolean writeReference(Layout layout, Object value) {
         boolean isObject = layout instanceof ObjectLayout;
-        if (!isObject && (!layout.isMutable() || schema.isDurable())) {
+        if (!isObject && (!layout.isMutable() || schema.durable)) {
             return false;
         }
         numbers = numbers != null ? numbers : new IdentityObjectIntMap<>(6);

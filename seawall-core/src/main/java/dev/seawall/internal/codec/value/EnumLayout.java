@@ -12,18 +12,18 @@ record EnumLayout(Class<?> type, List<Enum<?>> constants, boolean byName) implem
     @SuppressWarnings("EnumOrdinal")
     public void write(Encoder encoder, Object value) {
         if (byName) {
-            encoder.output().writeString(((Enum<?>) value).name());
+            encoder.output.writeString(((Enum<?>) value).name());
         } else {
-            encoder.output().writeVarInt(((Enum<?>) value).ordinal(), true);
+            encoder.output.writeVarInt(((Enum<?>) value).ordinal(), true);
         }
     }
 
     @Override
     public Object read(Decoder decoder) {
         if (!byName) {
-            return constants.get(decoder.input().readVarInt(true));
+            return constants.get(decoder.input.readVarInt(true));
         }
-        String name = decoder.input().readString();
+        String name = decoder.input.readString();
         return constants.stream()
                 .filter(constant -> constant.name().equals(name))
                 .findFirst()

@@ -16,7 +16,7 @@ record Envelope(byte[] bytes, int streamLength) {
     private static final int CHECKED_FROM = 1 + Integer.BYTES;
     private static final int HEADER = CHECKED_FROM + Integer.BYTES;
 
-    static boolean isOne(byte[] bytes) {
+    static boolean wraps(byte[] bytes) {
         return bytes.length > 0 && bytes[0] == Tags.ENVELOPE;
     }
 

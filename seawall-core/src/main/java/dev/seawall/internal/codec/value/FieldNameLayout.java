@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,12 @@ final class FieldNameLayout implements Layout {
             factory = values -> construct(constructor, values);
         } else {
             ObjectInstantiator<?> instantiator = ObjectFactory.constructorOf(owner);
-            factory = values -> fill(instantiator.newInstance(), values);
+            factory = values -> {
+                Object object = instantiator.newInstance();
+                values.forEach((name, value) ->
+                        Objects.requireNonNull(fields.get(name)).property().set(object, value));
+                return object;
+            };
         }
     }
 
@@ -57,11 +63,11 @@ final class FieldNameLayout implements Layout {
 
     @Override
     public void write(Encoder encoder, Object value) {
-        encoder.output().writeVarInt(fields.size(), true);
+        encoder.output.writeVarInt(fields.size(), true);
         fields.forEach((name, field) -> {
-            encoder.output().writeString(name);
-            encoder.output().writeString(field.signature());
-            encoder.writeApart(field.slot(), field.property().get(value));
+            encoder.output.writeString(name);
+            encoder.output.writeString(field.signature());
+            encoder.writeSkippable(field.slot(), field.property().get(value));
         });
     }
 
@@ -70,13 +76,13 @@ final class FieldNameLayout implements Layout {
         Map<String, @Nullable Object> values = new HashMap<>();
         int stored = decoder.readCount();
         for (int left = stored; left > 0; left--) {
-            String name = decoder.input().readString();
-            String signature = decoder.input().readString();
+            String name = decoder.input.readString();
+            String signature = decoder.input.readString();
             Field field = fields.get(name);
             if (field == null) {
-                decoder.skipApart(owner.getSimpleName() + "." + name);
+                decoder.skip(owner.getSimpleName() + "." + name);
             } else if (field.signature().equals(signature)) {
-                values.put(name, decoder.readApart(field.slot()));
+                values.put(name, decoder.readSkippable(field.slot()));
             } else {
                 throw new UndecodableValueException(
                         field.property() + " was stored as " + signature + " and is now " + field.signature());
@@ -107,15 +113,6 @@ final class FieldNameLayout implements Layout {
 
     private static @Nullable Object defaultOf(Property component) {
         return component.field().getType() == Optional.class ? Optional.empty() : component.defaultValue();
-    }
-
-    private Object fill(Object object, Map<String, @Nullable Object> values) {
-        fields.forEach((name, field) -> {
-            if (values.containsKey(name)) {
-                field.property().set(object, values.get(name));
-            }
-        });
-        return object;
     }
 
     @Override

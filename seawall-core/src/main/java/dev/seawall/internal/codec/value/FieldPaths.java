@@ -55,7 +55,7 @@ final class FieldPaths {
 
     private void visitPartsOf(Step step) {
         Object object = step.object();
-        if (HibernateObjects.isStandIn(object.getClass())) {
+        if (HibernateObjects.isLazy(object.getClass())) {
             visit(HibernateObjects.ifLoaded(object), "", step);
             return;
         }

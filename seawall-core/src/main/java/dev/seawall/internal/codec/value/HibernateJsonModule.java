@@ -15,7 +15,7 @@ final class HibernateJsonModule extends SimpleModule {
     private static final long serialVersionUID = 1L;
 
     HibernateJsonModule() {
-        setSerializerModifier(new StandIns());
+        setSerializerModifier(new LazyUnwrapper());
     }
 
     private static JsonSerializer<?> choose(BeanDescription bean, JsonSerializer<?> usual) {
@@ -26,7 +26,7 @@ final class HibernateJsonModule extends SimpleModule {
                             + " Cache a record, or use the binary format.",
                     "codec");
         }
-        return HibernateObjects.isStandIn(type) ? new StdDelegatingSerializer(new Loaded(type)) : usual;
+        return HibernateObjects.isLazy(type) ? new StdDelegatingSerializer(new Loaded(type)) : usual;
     }
 
     private static final class Loaded extends StdConverter<Object, Object> {
@@ -37,12 +37,12 @@ final class HibernateJsonModule extends SimpleModule {
         }
 
         @Override
-        public Object convert(Object standIn) {
-            return hibernate.loaded(standIn);
+        public Object convert(Object lazy) {
+            return hibernate.loaded(lazy);
         }
     }
 
-    private static final class StandIns extends BeanSerializerModifier {
+    private static final class LazyUnwrapper extends BeanSerializerModifier {
         private static final long serialVersionUID = 1L;
 
         @Override

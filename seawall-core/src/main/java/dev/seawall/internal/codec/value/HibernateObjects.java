@@ -20,19 +20,19 @@ import org.jspecify.annotations.Nullable;
 /** Looks behind Hibernate's proxies and collections without loading them, and without depending on Hibernate. */
 public final class HibernateObjects {
     private static final String COLLECTION = "org.hibernate.collection.spi.PersistentCollection";
-    private static final Set<String> STAND_INS = Set.of("org.hibernate.proxy.HibernateProxy", COLLECTION);
+    private static final Set<String> LAZY = Set.of("org.hibernate.proxy.HibernateProxy", COLLECTION);
     private static final Set<String> ENHANCED = Set.of("org.hibernate.engine.spi.PersistentAttributeInterceptable");
 
     /** Holds only the JDK's objects for the JDK's classes, which must not keep this class's loader alive. */
-    private static final ClassValue<Optional<HibernateObjects>> OF_STAND_INS = Classes.memoized(
-            type -> implementsAny(type, STAND_INS) ? Optional.of(new HibernateObjects(type)) : Optional.empty());
+    private static final ClassValue<Optional<HibernateObjects>> OF_LAZY_CLASSES = Classes.memoized(
+            type -> implementsAny(type, LAZY) ? Optional.of(new HibernateObjects(type)) : Optional.empty());
 
     private final Method isInitialized;
     private final Method isPropertyInitialized;
     private final Method unproxy;
     private final @Nullable Method getRole;
 
-    /** Binds to the Hibernate that made a stand-in or enhanced a class. */
+    /** Binds to the Hibernate that made a proxy or a collection, or enhanced a class. */
     HibernateObjects(Class<?> type) {
         try {
             Class<?> hibernate = Class.forName("org.hibernate.Hibernate", true, type.getClassLoader());
@@ -45,26 +45,27 @@ public final class HibernateObjects {
         }
     }
 
-    public static boolean isStandIn(Class<?> type) {
-        return OF_STAND_INS.get(type).isPresent();
+    /** Whether it is one of the proxies or collections that Hibernate loads on first use. */
+    public static boolean isLazy(Class<?> type) {
+        return OF_LAZY_CLASSES.get(type).isPresent();
     }
 
     /** Whether it is a proxy for an entity, and not a collection. */
     public static boolean isEntityProxy(Class<?> type) {
-        return isStandIn(type) && of(type).getRole == null;
+        return isLazy(type) && of(type).getRole == null;
     }
 
-    static HibernateObjects of(Class<?> standIn) {
-        return OF_STAND_INS.get(standIn).orElseThrow();
+    static HibernateObjects of(Class<?> lazy) {
+        return OF_LAZY_CLASSES.get(lazy).orElseThrow();
     }
 
     static boolean isUnloaded(Object object) {
-        return isStandIn(object.getClass()) && !(Boolean) call(of(object.getClass()).isInitialized, object);
+        return isLazy(object.getClass()) && !(Boolean) call(of(object.getClass()).isInitialized, object);
     }
 
-    /** Returns any other object as it is, and for a stand-in what it stands for, or null if that is not loaded. */
+    /** Returns any other object as it is, and for a lazy one what is behind it, or null if that is not loaded. */
     public static @Nullable Object ifLoaded(Object object) {
-        if (!isStandIn(object.getClass())) {
+        if (!isLazy(object.getClass())) {
             return object;
         }
         return isUnloaded(object) ? null : of(object.getClass()).loaded(object);
@@ -76,10 +77,10 @@ public final class HibernateObjects {
     }
 
     /** Returns the id of a proxy's entity, or that of a collection's owner, without loading either. */
-    public static Object identifierOf(Object standIn) {
-        return of(standIn.getClass()).getRole != null
-                ? get(standIn, "getKey")
-                : get(get(standIn, "getHibernateLazyInitializer"), "getInternalIdentifier");
+    public static Object identifierOf(Object lazy) {
+        return of(lazy.getClass()).getRole != null
+                ? get(lazy, "getKey")
+                : get(get(lazy, "getHibernateLazyInitializer"), "getInternalIdentifier");
     }
 
     private static Object get(Object target, String getter) {
@@ -96,23 +97,23 @@ public final class HibernateObjects {
     }
 
     /** Returns the entity behind a proxy, or a JDK collection with the elements of a persistent one. */
-    Object loaded(Object standIn) {
-        if (!(Boolean) call(isInitialized, standIn)) {
+    Object loaded(Object lazy) {
+        if (!(Boolean) call(isInitialized, lazy)) {
             throw unloaded(
                     getRole == null
-                            ? "a " + standIn.getClass().getSuperclass().getName()
-                            : "the collection " + invoke(getRole, standIn));
+                            ? "a " + lazy.getClass().getSuperclass().getName()
+                            : "the collection " + invoke(getRole, lazy));
         }
-        if (standIn instanceof SortedSet<?> set) {
+        if (lazy instanceof SortedSet<?> set) {
             return new TreeSet<>(set);
         }
-        if (standIn instanceof SortedMap<?, ?> map) {
+        if (lazy instanceof SortedMap<?, ?> map) {
             return new TreeMap<>(map);
         }
-        if (standIn instanceof Collection<?> collection) {
+        if (lazy instanceof Collection<?> collection) {
             return collection instanceof Set ? new LinkedHashSet<>(collection) : new ArrayList<>(collection);
         }
-        return standIn instanceof Map<?, ?> map ? new LinkedHashMap<>(map) : call(unproxy, standIn);
+        return lazy instanceof Map<?, ?> map ? new LinkedHashMap<>(map) : call(unproxy, lazy);
     }
 
     void checkAttributesLoaded(Object entity, List<Property> attributes) {

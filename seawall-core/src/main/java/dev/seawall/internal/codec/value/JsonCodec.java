@@ -1,5 +1,7 @@
 package dev.seawall.internal.codec.value;
 
+import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
+import com.esotericsoftware.kryo.io.Output;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonFactory;
@@ -23,7 +25,6 @@ import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8TypeModifier;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.seawall.Codec;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.LinkedHashSet;
@@ -114,13 +115,13 @@ public final class JsonCodec<V> implements BoundedCodec<V> {
 
     private byte[] write(V value, int maxBytes) throws IOException {
         try {
-            BoundedBuffer buffer = new BoundedBuffer(maxBytes);
+            Output buffer = new Output(Math.min(256, maxBytes), maxBytes);
             writerFor(value).writeValue(buffer, value);
-            return buffer.toByteArray();
+            return buffer.toBytes();
         } catch (IOException e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-                if (cause instanceof UncacheableValueException refusal) {
-                    throw refusal;
+                if (cause instanceof KryoBufferOverflowException) {
+                    throw UncacheableValueException.tooLarge(maxBytes);
                 }
                 if (cause instanceof StreamConstraintsException || cause instanceof StackOverflowError) {
                     throw UncacheableValueException.tooDeep();
@@ -140,23 +141,6 @@ public final class JsonCodec<V> implements BoundedCodec<V> {
     @Override
     public V decode(byte[] bytes) throws IOException {
         return reader.readValue(bytes);
-    }
-
-    private static final class BoundedBuffer extends ByteArrayOutputStream {
-        private final int maxBytes;
-
-        BoundedBuffer(int maxBytes) {
-            this.maxBytes = maxBytes;
-        }
-
-        /** The only method that Jackson writes with. */
-        @Override
-        public synchronized void write(byte[] bytes, int offset, int length) {
-            if (length > maxBytes - size()) {
-                throw UncacheableValueException.tooLarge(maxBytes);
-            }
-            super.write(bytes, offset, length);
-        }
     }
 
     /** Jackson turns every name into a class here, be it a type id or the value of a {@code Class} field. */

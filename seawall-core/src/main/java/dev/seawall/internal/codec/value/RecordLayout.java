@@ -21,15 +21,15 @@ final class RecordLayout implements Layout {
 
     @Override
     public void write(Encoder encoder, Object value) {
-        int mutableBefore = encoder.mutableParts();
+        int mutableBefore = encoder.mutableParts;
         @Nullable Object[] values = new Object[slots.length];
         for (int i = 0; i < slots.length; i++) {
             values[i] = components.get(i).get(value);
             encoder.write(slots[i], values[i]);
         }
         // A constructor may change a mutable argument in place, so it never gets one of the caller's.
-        if (!encoder.doubtsConstructors() && (encoder.mutableParts() != mutableBefore || !constructorKeeps(values))) {
-            encoder.doubtConstructors();
+        if (!encoder.doubtsConstructors && (encoder.mutableParts != mutableBefore || !constructorKeeps(values))) {
+            encoder.doubtsConstructors = true;
         }
     }
 
@@ -43,7 +43,10 @@ final class RecordLayout implements Layout {
         }
         for (int i = 0; i < values.length; i++) {
             Object kept = components.get(i).get(rebuilt);
-            if (kept != values[i] && !(slots[i].isScalar() && kept != null && kept.equals(values[i]))) {
+            if (kept != values[i]
+                    && !(kept != null
+                            && (slots[i].isPrimitive() || Scalar.isBasic(kept.getClass()))
+                            && kept.equals(values[i]))) {
                 return false;
             }
         }

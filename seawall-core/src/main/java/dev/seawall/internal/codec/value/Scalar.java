@@ -145,18 +145,18 @@ public record Scalar<T>(Class<T> type, Serializer<? super T> serializer, boolean
 
     @Override
     public void write(Encoder encoder, Object value) {
-        serializer.write(null, encoder.output(), type.cast(value));
+        serializer.write(null, encoder.output, type.cast(value));
     }
 
     @Override
     public Object read(Decoder decoder) {
         if (type == long[].class || type == int[].class) {
             // Their elements take one byte each if they are small.
-            int start = decoder.input().position();
-            decoder.allocate((long) Long.BYTES * Math.max(0, decoder.input().readVarInt(true)));
-            decoder.input().setPosition(start);
+            int start = decoder.input.position();
+            decoder.allocate((long) Long.BYTES * Math.max(0, decoder.input.readVarInt(true)));
+            decoder.input.setPosition(start);
         }
-        return Objects.requireNonNull(serializer.read(null, decoder.input(), type));
+        return Objects.requireNonNull(serializer.read(null, decoder.input, type));
     }
 
     /** Kryo's own allocates whatever length the bytes claim. {@code readBooleans} checks it first. */

@@ -17,13 +17,13 @@ import java.util.stream.Stream;
 
 /** The slots and layouts of one cache or one atomic value. */
 final class Schema {
-    private final AllowList allowList;
+    final AllowList allowList;
     private final ValueSettings settings;
-    private final boolean durable;
+    final boolean durable;
     private final Map<DeclaredType, Slot> slots = new ConcurrentHashMap<>();
     private final Map<Class<?>, Boolean> compact = new ConcurrentHashMap<>();
-    private final Slot root;
-    private final Slot anything;
+    final Slot root;
+    final Slot anything;
 
     private Schema(DeclaredType type, ValueSettings settings, boolean durable) {
         this.settings = settings;
@@ -43,22 +43,6 @@ final class Schema {
      */
     static Schema durable(DeclaredType type, ValueSettings settings) {
         return new Schema(type, settings, true);
-    }
-
-    Slot root() {
-        return root;
-    }
-
-    Slot anything() {
-        return anything;
-    }
-
-    AllowList allowList() {
-        return allowList;
-    }
-
-    boolean isDurable() {
-        return durable;
     }
 
     Slot slot(DeclaredType type) {
@@ -98,9 +82,7 @@ final class Schema {
         if (raw.isArray()) {
             return new ArrayLayout(raw.componentType(), slot(type.component()));
         }
-        UnsafeClasses.whyUnsafe(raw).or(() -> Classes.whyOpaque(raw)).ifPresent(reason -> {
-            throw UncacheableValueException.unencodable(raw, reason);
-        });
+        UnsafeClasses.checkWritableByFields(raw);
         if (durable) {
             return new FieldNameLayout(type, this);
         }
@@ -109,7 +91,7 @@ final class Schema {
 
     /** Throws {@link UncacheableValueException} if a part that is declared or listed can never be written. */
     void check() {
-        if (root.type().raw() == Void.class) {
+        if (root.type.raw() == Void.class) {
             throw new UncacheableValueException("It has no instances. Declare the type that the loader returns.");
         }
         Queue<Slot> pending = new ArrayDeque<>(List.of(root));
@@ -117,7 +99,7 @@ final class Schema {
         Set<Slot> checked = new HashSet<>();
         while (!pending.isEmpty()) {
             Slot slot = pending.remove();
-            Class<?> type = slot.type().boxed();
+            Class<?> type = slot.type.boxed();
             // What a serializable class holds is judged with each value, since the field at fault may always be null.
             boolean judgedLater = !durable
                     && Serializable.class.isAssignableFrom(type)

@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Slot {
     private final Schema schema;
-    private final DeclaredType type;
+    final DeclaredType type;
     private final Class<?> boxed;
     private final List<Class<?>> members;
-    private final int primitiveTag;
-    private final boolean isScalar;
+
+    /** The one tag that a primitive can have, which is not written, or else -1. */
+    final int primitiveTag;
 
     // Only what is admitted is remembered, so these are bounded by the application's classes.
     private final Map<Class<?>, Binding> byClass = new ConcurrentHashMap<>();
@@ -39,11 +40,11 @@ final class Slot {
         this.type = type;
         boxed = type.boxed();
         members = membersOf(type.raw())
-                .filter(member -> member == type.raw() || !schema.isDurable())
+                .filter(member -> member == type.raw() || !schema.durable)
                 .distinct()
                 .toList();
         byTag = new Layout[Tags.FIRST_MEMBER + members.size()];
-        isScalar = Scalar.isBasic(boxed);
+
         primitiveTag = type.raw().isPrimitive() ? Scalar.tagOf(boxed) : -1;
     }
 
@@ -56,26 +57,13 @@ final class Slot {
                 Classes.permitted(type).stream().flatMap(Slot::membersOf));
     }
 
-    DeclaredType type() {
-        return type;
-    }
-
     /** A string has no tag: Kryo's own encoding covers null. */
     boolean isString() {
         return boxed == String.class;
     }
 
-    /** Whether {@code equals} is an exact comparison of what it holds. */
-    boolean isScalar() {
-        return isScalar;
-    }
-
     boolean isPrimitive() {
         return primitiveTag >= 0;
-    }
-
-    int primitiveTag() {
-        return primitiveTag;
     }
 
     /** Returns the layouts that the declared type alone admits, other than scalars. */
@@ -92,7 +80,7 @@ final class Slot {
         return layouts;
     }
 
-    /** Returns null for one of Hibernate's stand-ins, which is written as what it stands for. */
+    /** Returns null for a proxy or a collection of Hibernate's, which is written as what is behind it. */
     @Nullable
     Binding bindingFor(Class<?> actual) {
         Binding first = firstBinding;
@@ -100,7 +88,7 @@ final class Slot {
             return first;
         }
         Binding binding = byClass.get(actual);
-        if (binding == null && !HibernateObjects.isStandIn(actual)) {
+        if (binding == null && !HibernateObjects.isLazy(actual)) {
             binding = bind(Classes.nameable(actual));
             byClass.put(actual, binding);
             firstBinding = first != null ? first : binding;
@@ -110,13 +98,13 @@ final class Slot {
 
     private Binding bind(Class<?> actual) {
         if (!boxed.isAssignableFrom(actual)) {
-            schema.allowList().checkNotReloaded(actual);
+            schema.allowList.checkNotReloaded(actual);
             throw new UncacheableValueException("The value holds a " + actual.getTypeName()
                     + " where its type declares " + type + ". Look for an unchecked cast.");
         }
         int tag = Scalar.tagOf(actual);
         if (tag < 0) {
-            tag = schema.isDurable() ? durableContainerTagOf(actual) : containerTagOf(actual);
+            tag = schema.durable ? durableContainerTagOf(actual) : containerTagOf(actual);
         }
         if (tag >= 0) {
             return tagged(actual, tag);
@@ -139,7 +127,7 @@ final class Slot {
     private int durableContainerTagOf(Class<?> actual) {
         // A caller would cast it back to its own class where that is declared, or where any object may stand.
         boolean keepsItsClass =
-                !Classes.isJdk(actual) && (schema.allowList().names(actual) || type.raw() == Object.class);
+                !Classes.isJdk(actual) && (schema.allowList.names(actual) || type.raw() == Object.class);
         return keepsItsClass
                 ? -1
                 : Container.nearest(actual, type).map(Container::tag).orElse(-1);
@@ -157,12 +145,12 @@ final class Slot {
         if (members.contains(actual)) {
             return tagged(actual, Tags.FIRST_MEMBER + members.indexOf(actual));
         }
-        AllowList.Name name = schema.allowList().nameOf(actual, type);
-        return Binding.of(actual, Tags.NAMED, layoutFor(name), name, schema.isDurable());
+        AllowList.Name name = schema.allowList.nameOf(actual, type);
+        return Binding.of(actual, Tags.NAMED, layoutFor(name), name, schema.durable);
     }
 
     private Binding tagged(Class<?> actual, int tag) {
-        return Binding.of(actual, tag, layoutFor(tag), null, schema.isDurable());
+        return Binding.of(actual, tag, layoutFor(tag), null, schema.durable);
     }
 
     Layout layoutFor(int tag) {
@@ -178,10 +166,10 @@ final class Slot {
         if (tag >= Tags.FIRST_MEMBER && tag - Tags.FIRST_MEMBER < members.size()) {
             return schema.layout(type.narrow(members.get(tag - Tags.FIRST_MEMBER)));
         }
-        if (tag == Tags.SERIALIZED && !schema.isDurable()) {
+        if (tag == Tags.SERIALIZED && !schema.durable) {
             return new SerializedLayout(boxed);
         }
-        if (tag == Tags.VIEW && !schema.isDurable()) {
+        if (tag == Tags.VIEW && !schema.durable) {
             return new ViewLayout(this);
         }
         return Container.withTag(tag)
@@ -194,7 +182,7 @@ final class Slot {
     Layout layoutFor(AllowList.Name name) {
         Layout layout = byName.get(name);
         if (layout == null) {
-            layout = schema.layout(type.narrow(schema.allowList().classOf(name, type)));
+            layout = schema.layout(type.narrow(schema.allowList.classOf(name, type)));
             byName.put(name, layout);
         }
         return layout;

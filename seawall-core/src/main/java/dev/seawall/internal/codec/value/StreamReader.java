@@ -43,7 +43,7 @@ final class StreamReader extends ObjectInputStream {
     }
 
     Object readCompact() {
-        return Objects.requireNonNull(decoder.read(schema.anything()));
+        return Objects.requireNonNull(decoder.read(schema.anything));
     }
 
     @Override
@@ -54,7 +54,7 @@ final class StreamReader extends ObjectInputStream {
         }
         Class<?> type = superclasses.get(name);
         if (type == null) {
-            type = schema.allowList().serializedClassOf(name);
+            type = schema.allowList.serializedClassOf(name);
         }
         if (readInt() != Fingerprints.ofSerialForm(type)) {
             throw new UndecodableValueException("it holds another version of " + type.getTypeName());

@@ -50,7 +50,7 @@ final class StreamWriter extends ObjectOutputStream {
     }
 
     void writeCompact(Object part) {
-        encoder.write(schema.anything(), part);
+        encoder.write(schema.anything, part);
     }
 
     /** Whether the object lies in the stream, where another part must refer to it if the two are to share it. */
@@ -72,8 +72,8 @@ final class StreamWriter extends ObjectOutputStream {
         current = object;
         if (!(object instanceof Serializable)
                 || encoder.hasWritten(object)
-                || HibernateObjects.isStandIn(object.getClass())
-                || (!encoder.strategy().serializesAll() && schema.staysCompact(object.getClass()))) {
+                || HibernateObjects.isLazy(object.getClass())
+                || (!encoder.strategy.serializesAll() && schema.staysCompact(object.getClass()))) {
             return new CompactPart(object);
         }
         checkCaptured(object);
@@ -114,7 +114,7 @@ final class StreamWriter extends ObjectOutputStream {
 
     private void admit(Class<?> type) {
         try {
-            schema.allowList().learn(type);
+            schema.allowList.learn(type);
         } catch (UncacheableValueException refused) {
             throw type.isInstance(current) ? refused.at(Objects.requireNonNull(current)) : refused;
         }

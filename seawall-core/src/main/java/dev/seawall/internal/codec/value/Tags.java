@@ -10,7 +10,7 @@ final class Tags {
     /** An instance of an allowed class, by its name and fingerprint, or by its number if it was named before. */
     static final int NAMED = 2;
 
-    /** Counts through {@link Scalar#ALL}. */
+    /** Plus a position in {@link Scalar#ALL}. */
     static final int FIRST_SCALAR = 3;
 
     /** Opens the bytes of a value that has serialized parts. */
@@ -28,10 +28,10 @@ final class Tags {
     /** The next object of the value's stream. */
     static final int SERIALIZED = 59;
 
-    /** Counts through {@link Container}. */
+    /** Plus the position of a {@link Container}. */
     static final int FIRST_CONTAINER = 60;
 
-    /** Counts through the classes that the slot declares. */
+    /** Plus a position among the classes that the slot declares. */
     static final int FIRST_MEMBER = 100;
 
     private Tags() {}

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.objenesis.instantiator.ObjectInstantiator;
 
@@ -72,6 +73,10 @@ record Template(Object root, int sharedParts, long weight) {
     }
 
     static Recipe ofArrayList(@Nullable Object[] elements) {
+        if (Stream.of(elements).noneMatch(Part.class::isInstance)) {
+            ArrayList<@Nullable Object> list = new ArrayList<>(Arrays.asList(elements));
+            return (part, shared) -> part.remember(new ArrayList<>(list), shared);
+        }
         return (part, shared) -> {
             List<@Nullable Object> copy = new ArrayList<>(elements.length);
             part.remember(copy, shared);

@@ -18,6 +18,6 @@ record TupleLayout(Container container, List<Slot> slots) implements Layout {
     public Object read(Decoder decoder) {
         @Nullable Object[] parts = new Object[slots.size()];
         Arrays.setAll(parts, i -> decoder.read(slots.get(i)));
-        return container.seal(Arrays.asList(parts));
+        return container.finish(Arrays.asList(parts));
     }
 }

@@ -50,7 +50,7 @@ final class TypeCheck {
         boxed = type.boxed();
     }
 
-    boolean holdsFor(Object value) {
+    boolean matches(Object value) {
         return new Walk().run(this, value);
     }
 
@@ -101,11 +101,11 @@ final class TypeCheck {
     private static final class Walk {
         private final Deque<Visit> pending = new ArrayDeque<>();
         private final Map<TypeCheck, Set<Object>> seen = new HashMap<>();
-        private boolean holds = true;
+        private boolean matches = true;
 
         boolean run(TypeCheck root, Object value) {
             offer(root, value);
-            while (holds && !pending.isEmpty()) {
+            while (matches && !pending.isEmpty()) {
                 Visit visit = pending.pop();
                 Object object = visit.value();
                 Parts inside = visit.check().parts.computeIfAbsent(object.getClass(), visit.check()::partsOf);
@@ -118,7 +118,7 @@ final class TypeCheck {
                 inside.fields()
                         .forEach(field -> offer(field.check(), field.property().get(object)));
             }
-            return holds;
+            return matches;
         }
 
         private void offer(TypeCheck check, @Nullable Object given) {
@@ -126,7 +126,7 @@ final class TypeCheck {
             if (value == null) {
                 return;
             }
-            holds &= check.boxed.isInstance(value);
+            matches &= check.boxed.isInstance(value);
             if (!Scalar.BASIC.contains(value.getClass())
                     && seen.computeIfAbsent(check, first -> Collections.newSetFromMap(new IdentityHashMap<>()))
                             .add(given)) {

@@ -7,4 +7,12 @@ public final class UndecodableValueException extends RuntimeException {
     public UndecodableValueException(String reason) {
         super("The entry cannot be decoded: " + reason + ".", null, false, false);
     }
+
+    /** Decoding runs the application's constructors and hashCode methods on data that may be anything, so anything may fail. */
+    static UndecodableValueException of(Throwable failure, String step) {
+        return failure instanceof UndecodableValueException known
+                ? known
+                : new UndecodableValueException(
+                        step + " failed with " + failure.getClass().getName());
+    }
 }

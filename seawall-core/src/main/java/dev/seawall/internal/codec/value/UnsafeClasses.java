@@ -26,11 +26,11 @@ final class UnsafeClasses {
             "org.apache.commons.beanutils.BeanComparator",
             "org.apache.commons.collections.functors.In",
             "org.apache.commons.collections4.functors.In",
-            "org.springframework.beans.factory.BeanFactory");
-
-    /** These read a stream of their own, which no filter of Seawall's sees. */
-    private static final List<String> NEST_STREAMS =
-            List.of("java.rmi.MarshalledObject", "java.security.SignedObject", "javax.crypto.SealedObject");
+            "org.springframework.beans.factory.BeanFactory",
+            // These read a stream of their own, which no filter of Seawall's sees.
+            "java.rmi.MarshalledObject",
+            "java.security.SignedObject",
+            "javax.crypto.SealedObject");
 
     /** What Hibernate and MyBatis write in place of an object that they have not loaded whole. */
     private static final List<String> UNLOADED = List.of(
@@ -41,6 +41,12 @@ final class UnsafeClasses {
             Pattern.compile("CGLIB\\$\\$|\\$\\$_jvst|\\$ByteBuddy\\$|\\$MockitoMock\\$|_ClientProxy$");
 
     private UnsafeClasses() {}
+
+    static void checkWritableByFields(Class<?> type) {
+        whyUnsafe(type).or(() -> Classes.whyOpaque(type)).ifPresent(reason -> {
+            throw UncacheableValueException.unencodable(type, reason);
+        });
+    }
 
     static Optional<String> whyUnsafe(Class<?> type) {
         if (type.isHidden() || type == SerializedLambda.class) {
@@ -53,9 +59,7 @@ final class UnsafeClasses {
         if (isAnyOf(UNLOADED, type)) {
             return Optional.of("it stands for an association that has not been loaded");
         }
-        return isAnyOf(LOAD_CODE, type) || isAnyOf(NEST_STREAMS, type)
-                ? Optional.of("reading it can load code")
-                : Optional.empty();
+        return isAnyOf(LOAD_CODE, type) ? Optional.of("reading it can load code") : Optional.empty();
     }
 
     private static boolean isAnyOf(List<String> names, Class<?> type) {

@@ -36,7 +36,7 @@ public final class ValueFormat<V> {
         maxBytes = settings.maxBytes();
         shape = Fingerprints.of(TypeGraph.of(type, settings.allowedClasses()), format);
         compression = new Compression(settings.compressAbove(), maxBytes);
-        immutability = new Immutability(type, maxBytes);
+        immutability = new Immutability(maxBytes);
         deepCopier = new DeepCopier(immutability);
     }
 
@@ -49,7 +49,7 @@ public final class ValueFormat<V> {
     public void checkType() {
         try {
             if (codec instanceof BinaryCodec<V> binary) {
-                binary.checkType();
+                binary.schema.check();
             }
         } catch (UncacheableValueException e) {
             throw new IllegalArgumentException("Values of type " + type + " cannot be cached. " + e.getMessage(), e);
@@ -58,7 +58,7 @@ public final class ValueFormat<V> {
 
     /** Throws {@link CodecException} unless a value that a caller gives to the cache has its type arguments too. */
     public void checkTypeOf(V value) {
-        if (!type.arguments().isEmpty() && !typeCheck.holdsFor(value)) {
+        if (!type.arguments().isEmpty() && !typeCheck.matches(value)) {
             throw new CodecException("The value is not a " + type + ". Look for an unchecked cast.");
         }
     }
@@ -70,7 +70,7 @@ public final class ValueFormat<V> {
 
     /** Whether nothing in the value can change, so that callers may share it. */
     public boolean shareable(V value) {
-        return immutability.holdsFor(value);
+        return immutability.isImmutable(value);
     }
 
     /** Returns the plain bytes of a value, or throws {@link UncacheableValueException}. */
@@ -106,7 +106,7 @@ public final class ValueFormat<V> {
             return decode(plain, false);
         } catch (OutOfMemoryError e) {
             // A library's readObject may allocate whatever length the bytes claim.
-            if (!Envelope.isOne(plain)) {
+            if (!Envelope.wraps(plain)) {
                 throw e;
             }
             throw new UndecodableValueException("it does not fit in the heap");
@@ -117,15 +117,9 @@ public final class ValueFormat<V> {
     V decode(byte[] plain, boolean trusted) {
         V value;
         try {
-            value = trusted && codec instanceof BinaryCodec<V> binary
-                    ? binary.decodeTrusted(plain)
-                    : codec.decode(plain);
-        } catch (UndecodableValueException e) {
-            throw e;
+            value = codec instanceof BinaryCodec<V> binary ? binary.decode(plain, trusted) : codec.decode(plain);
         } catch (Exception | LinkageError | StackOverflowError | AssertionError | InternalError e) {
-            // Decoding runs the application's constructors and hashCode methods on data that may be anything.
-            throw new UndecodableValueException("the codec " + codec.format() + " failed with "
-                    + e.getClass().getName());
+            throw UndecodableValueException.of(e, "the codec " + codec.format());
         }
         if (!valueClass.isInstance(value)) {
             throw new UndecodableValueException("it is not a " + valueClass.getTypeName());

@@ -71,21 +71,21 @@ record ViewLayout(Slot slot) implements Layout {
     @Override
     public void write(Encoder encoder, Object view) {
         Object backing = backingOf(encoder, view);
-        encoder.output().writeByte(kindOf(view.getClass()));
+        encoder.output.writeByte(kindOf(view.getClass()));
         encoder.write(slot, backing != null ? backing : new ArrayList<>((List<?>) view));
     }
 
     private @Nullable Object backingOf(Encoder encoder, Object view) {
         Object backing = encoder.unwrapper().unwrap(view);
         boolean usable = KINDS.get(kindOf(view.getClass())).wrapped().isInstance(backing)
-                && slot.type().raw().isInstance(backing);
+                && slot.type.raw().isInstance(backing);
         return usable ? backing : null;
     }
 
     @Override
     public Object read(Decoder decoder) {
-        Kind kind = KINDS.get(decoder.input().readByte());
-        return slot.type().raw().cast(kind.wrap().apply(Objects.requireNonNull(decoder.read(slot))));
+        Kind kind = KINDS.get(decoder.input.readByte());
+        return slot.type.raw().cast(kind.wrap().apply(Objects.requireNonNull(decoder.read(slot))));
     }
 
     /** Returns the function that makes a view of this one's kind. */
