@@ -380,8 +380,9 @@ final class DeepEquals {
                 : compareInAnyOrder(original, copy);
     }
 
+    /** Elements are read as a caller iterates them, which may be through a view that the container has kept. */
     private @Nullable Difference compareInOrder(Object original, Object copy) {
-        return compareEach(Elements.toArray(original), Elements.toArray(copy));
+        return compareEach(Elements.of(original).toArray(), Elements.of(copy).toArray());
     }
 
     private @Nullable Difference compareEach(Object[] expected, Object[] actual) {
@@ -395,8 +396,8 @@ final class DeepEquals {
     /** Elements may have no {@code equals}, so each is tried against those of the copy that look like it. */
     private @Nullable Difference compareInAnyOrder(Object original, Object copy) {
         int width = original instanceof Map ? 2 : 1;
-        Object[] expected = Elements.toArray(original);
-        Object[] actual = Elements.toArray(copy);
+        Object[] expected = Elements.of(original).toArray();
+        Object[] actual = Elements.of(copy).toArray();
         if (expected.length != actual.length || haveSameTextKeys(expected, actual, width)) {
             return compareEach(expected, actual);
         }

@@ -19,6 +19,9 @@ final class StreamReader extends ObjectInputStream {
     /** A class's superclasses follow it in the stream, and need no permission of their own. */
     private final Map<String, Class<?>> superclasses = new HashMap<>();
 
+    /** It may be half built, and a map that is iterated then may keep a view of what it held at the time. */
+    private @Nullable Object referenced;
+
     /** Takes no limits for bytes that this node has written or read before. */
     StreamReader(Decoder decoder, Schema schema, InputStream bytes, @Nullable StreamLimits limits) throws IOException {
         super(bytes);
@@ -43,7 +46,10 @@ final class StreamReader extends ObjectInputStream {
     }
 
     Object readCompact() {
-        return Objects.requireNonNull(decoder.read(schema.anything));
+        boolean isReference = decoder.input.getBuffer()[decoder.input.position()] == Tags.REFERENCE;
+        Object part = Objects.requireNonNull(decoder.read(schema.anything));
+        referenced = isReference ? part : null;
+        return part;
     }
 
     @Override
@@ -77,8 +83,9 @@ final class StreamReader extends ObjectInputStream {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     protected @Nullable Object resolveObject(@Nullable Object object) {
-        if (limits != null && object != null) {
+        if (limits != null && object != null && object != referenced) {
             limits.weigh(object);
         }
         return object;
