@@ -146,12 +146,17 @@ public final class Call implements Executor {
         return (step.isDone() ? step.handle(next) : step.handleAsync(next, this)).thenCompose(Function.identity());
     }
 
-    /** Like {@link #resume}, for a wait that may be long. An interrupt fails the given future. */
+    /** Like {@link #resume}, for a wait that may be long. */
     public <T> CompletableFuture<T> await(CompletableFuture<T> wait) {
+        return resume(interruptible(wait));
+    }
+
+    /** Lets an interrupt of the caller fail the given future. */
+    <T> CompletableFuture<T> interruptible(CompletableFuture<T> wait) {
         if (isBlocking() && !wait.isDone()) {
             waits.add(wait);
         }
-        return resume(wait);
+        return wait;
     }
 
     /** Returns whether a failure, seen on this call's executor, comes of an interrupt of the caller. */

@@ -32,6 +32,7 @@ import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.OperationalException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -124,7 +125,11 @@ public final class EntryReader<K, V> {
 
         private long spentDeadline;
         private boolean reportedGarbage;
-        private boolean asked;
+
+        /** The end of a write on this node, which the latest question may have overtaken. Only a lease is then of use. */
+        private @Nullable CompletableFuture<Void> ownEnd;
+
+        private boolean ownEndAwaited;
 
         Attempt(Call call, Request<K> request, Want want, @Nullable Flight<V> flight) {
             this.call = call;
@@ -137,35 +142,49 @@ public final class EntryReader<K, V> {
 
         /** Completes on the call's executor. */
         CompletableFuture<Probe<V>> probe() {
-            boolean expectsValue = !asked && hits.isLong() && !local.changedLately(request.identity());
-            asked = true;
-            return probe(want == Want.NOTHING || want == Want.REFRESH || expectsValue, journal.endInFlight(key), 0);
+            boolean expectsValue = hits.isLong() && !local.changedLately(request.identity());
+            return probe(Futures.done(), want == Want.NOTHING || want == Want.REFRESH || expectsValue, 0);
         }
 
-        /** {@code ownEnd} is the end of a write on this node, which this read may overtake on its way to Redis. */
-        private CompletableFuture<Probe<V>> probe(boolean plain, @Nullable CompletableFuture<?> ownEnd, int refusals) {
-            if (journal.withholds(key, generations)) {
-                return completedFuture(new Probe.Outage<>());
-            }
-            long oldest = call.oldest(clock.now(), settings.maxStaleness());
-            return call.after(plain ? get(oldest) : getOrLease(oldest), (found, failure) -> {
+        /** Asks again from the thread that ends a wait, so that the caller is woken only for the answer. */
+        CompletableFuture<Probe<V>> probeAfter(CompletableFuture<Void> wait, boolean expectsValue) {
+            return probe(wait, want == Want.NOTHING || expectsValue, 0);
+        }
+
+        private CompletableFuture<Probe<V>> probe(CompletableFuture<Void> wait, boolean plain, int refusals) {
+            return call.after(wait.thenCompose(over -> ask(plain)), (found, failure) -> {
+                if (wait.isCompletedExceptionally()) {
+                    return failedFuture(failure);
+                }
                 if (failure != null) {
                     Bugs.report(failure);
                     // A Redis that is only out of memory refuses the lease, and is no outage.
                     return completedFuture(
                             Failures.isOutOfMemory(failure) ? Probe.Missing.unleased() : new Probe.Outage<>());
                 }
-                if (ownEnd != null && found.lease() == null) {
-                    return call.resume(ownEnd).thenCompose(ended -> probe(plain, null, refusals));
+                CompletableFuture<Void> overtaken = ownEnd;
+                if (overtaken != null && found.lease() == null) {
+                    ownEndAwaited = true;
+                    return probe(overtaken, plain, refusals);
                 }
-                Probe<V> verdict = ownEnd != null ? missing(found) : judge(found);
+                Probe<V> verdict = overtaken != null ? missing(found) : judge(found);
                 if (verdict != null) {
                     return completedFuture(verdict);
                 }
                 return want == Want.NOTHING || refusals == MAX_REFUSALS
                         ? completedFuture(Probe.Missing.unleased())
-                        : probe(false, null, refusals + 1);
+                        : probe(Futures.done(), false, refusals + 1);
             });
+        }
+
+        private CompletableFuture<Found> ask(boolean plain) {
+            // In this order: an end that fails is queued before it stops being in flight.
+            ownEnd = ownEndAwaited ? null : journal.endInFlight(key);
+            if (journal.withholds(key, generations)) {
+                return failedFuture(new OperationalException("Redis has yet to get a write of the key", null));
+            }
+            long oldest = call.oldest(clock.now(), settings.maxStaleness());
+            return plain ? get(oldest) : getOrLease(oldest);
         }
 
         private CompletableFuture<Found> get(long oldest) {

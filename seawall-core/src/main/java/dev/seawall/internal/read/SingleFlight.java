@@ -166,7 +166,7 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
             long overdueAt = flight.begunAt() + settings.maxLoadTime().toNanos();
             CompletableFuture<?> news =
                     hasty ? CompletableFuture.anyOf(flight.outcome(), flight.missed()) : flight.outcome();
-            return sleep(news, overdueAt).thenCompose(woken -> {
+            return call.resume(sleep(news, overdueAt)).thenCompose(woken -> {
                 missed |= flight.missed().isDone();
                 if (flight.outcome().isDone()) {
                     // A loader's read needs more than the window that the leader may have settled for.
@@ -211,7 +211,8 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
                         long now = clock.now();
                         Copy<V> landed = local.fresh(request.identity(), now, call.oldest(now, window()));
                         if (landed == null) {
-                            return pursue(flight, entries.new Attempt(call, request, want(), flight));
+                            EntryReader<K, V>.Attempt reader = entries.new Attempt(call, request, want(), flight);
+                            return pursue(flight, reader, reader.probe());
                         }
                         hitTier = Counter.LOCAL_HITS;
                         local.land(flight, new Flight.Shared<>(landed, landed.originAt(now)));
@@ -237,8 +238,9 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
             return call.isPrivate() ? EntryReader.Want.NOTHING : EntryReader.Want.LEASE;
         }
 
-        private CompletableFuture<Answer<V>> pursue(Flight<V> flight, EntryReader<K, V>.Attempt reader) {
-            return reader.probe().thenCompose(probe -> {
+        private CompletableFuture<Answer<V>> pursue(
+                Flight<V> flight, EntryReader<K, V>.Attempt reader, CompletableFuture<Probe<V>> probed) {
+            return probed.thenCompose(probe -> {
                 if (probe instanceof Probe.Hit<V> hit) {
                     local.keep(flight, hit.copy());
                     local.land(
@@ -252,8 +254,9 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
                 if (probe instanceof Probe.Missing<V> missing) {
                     if (missing.watch() != null && mayAwaitWrite(missing.markedAt())) {
                         writeAwaited = missing.watch();
-                        return sleep(writeAwaited.change(), clock.now() + WAIT_FOR_WRITE.toNanos())
-                                .thenCompose(woken -> pursue(flight, reader));
+                        CompletableFuture<Void> ended =
+                                sleep(writeAwaited.change(), clock.now() + WAIT_FOR_WRITE.toNanos());
+                        return pursue(flight, reader, reader.probeAfter(ended, false));
                     }
                     if (want() == EntryReader.Want.NOTHING) {
                         fills.noteUnleasedMiss(request);
@@ -294,7 +297,9 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
                     : sleep(
                             watch.change(),
                             Math.max(soon, Math.min(busy.leaseEndsAt(), now + POLL_WITH_PUSHES.toNanos())));
-            return sleep.thenCompose(woken -> stepsAside ? attend(true) : pursue(flight, reader));
+            return stepsAside
+                    ? call.resume(sleep).thenCompose(woken -> attend(true))
+                    : pursue(flight, reader, reader.probeAfter(sleep, true));
         }
 
         private CompletableFuture<Answer<V>> load(Flight<V> flight, @Nullable Lease lease, @Nullable Watch watch) {
@@ -330,9 +335,10 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
             }));
         }
 
+        /** Completes on any thread. */
         private CompletableFuture<Void> sleep(CompletableFuture<?> news, long wakeAt) {
             long nanos = Math.min(wakeAt, givesUpAt) - clock.now();
-            return batch.whileWaiting(call.await(timer.until(news, nanos)));
+            return batch.whileWaiting(call.interruptible(timer.until(news, nanos)));
         }
     }
 

@@ -1,4 +1,4 @@
--- Does what acquire.lua would for no key, a lone tombstone and a lone value, before the cost of the entry prelude.
+-- Does what acquire.lua would for no key, or a lone tombstone, value, lease or mark, before the cost of the entry prelude.
 -- SET NX GET reads without tracking the key, so a lease sends its own node no push. Redis 6 and a full Redis refuse it.
 do
   local ends = ARGV[5] == '0' and 0 or now + ARGV[5]
@@ -17,8 +17,11 @@ do
       return {leased, now}
     end
     local header = flags == 0xE0 and 1 or tombstone
-    if header and #stored >= header + 14 and ARGV[4] == '0' and stored:sub(header + 1, header + 8) == ARGV[2] .. ARGV[3]
-        and timeAt(stored, header + 9) > now then
+    local live = header and #stored >= header + 14 and ARGV[4] == '0'
+        and stored:sub(header + 1, header + 8) == ARGV[2] .. ARGV[3] and timeAt(stored, header + 9) > now
+    local awaited = (flags == 0xE5 or flags == 0xE7) and #stored == 25 and stored:sub(22) == ARGV[2] and timeAt(stored, 16)
+        or flags == 0xEF and #stored == 41 and timeAt(stored, 36)
+    if live or (awaited and awaited > now and awaited < now + 600000) then
       redis.call('EXISTS', KEYS[1])
       return stored
     end
