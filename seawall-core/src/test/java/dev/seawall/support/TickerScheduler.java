@@ -17,7 +17,10 @@ import java.util.function.LongSupplier;
 /** The JDK's scheduler, with its queue ordered by a time that can jump. */
 final class TickerScheduler extends ScheduledThreadPoolExecutor {
     /** Goes to the head of the queue, which is what makes the thread look at the time again. */
-    private static final Runnable WAKE_UP = () -> {};
+    private static final class WakeUp implements Runnable {
+        @Override
+        public void run() {}
+    }
 
     private final LongSupplier time;
 
@@ -29,7 +32,7 @@ final class TickerScheduler extends ScheduledThreadPoolExecutor {
     /** Returns once no task is due, counting those that the due ones hand in. */
     void runDueTasks() {
         try {
-            execute(WAKE_UP);
+            execute(new WakeUp());
             while (submit(this::hasDueTask).get(20, SECONDS)) {
                 Thread.onSpinWait();
             }
@@ -46,7 +49,7 @@ final class TickerScheduler extends ScheduledThreadPoolExecutor {
 
     @Override
     protected <V> RunnableScheduledFuture<V> decorateTask(Runnable runnable, RunnableScheduledFuture<V> task) {
-        return new Task<>(task, runnable.equals(WAKE_UP) ? Long.MIN_VALUE / 2 : dueAt(task));
+        return new Task<>(task, runnable instanceof WakeUp ? Long.MIN_VALUE / 2 : dueAt(task));
     }
 
     @Override
