@@ -97,6 +97,7 @@ class PutOrderTest {
     void aLateEndOfItsOwnNodeDoesNotHideAnEvictionThatOvertookAPut() {
         rows.write(1L, link::cut);
         WriteScope write = node.beginAsyncWrite();
+        fleet.redis().call("DEL", Fleet.keyOf(1));
         elsewhere.invalidate(1L);
         link.restore();
         put(write, "older").join();
