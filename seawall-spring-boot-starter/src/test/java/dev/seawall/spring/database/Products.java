@@ -58,6 +58,12 @@ class Products {
     }
 
     @CacheEvict(key = "#id")
+    @Transactional
+    public void change(long id, Runnable body) {
+        body.run();
+    }
+
+    @CacheEvict(key = "#id")
     @Transactional(propagation = Propagation.REQUIRES_NEW)
     public void renameApart(long id, String name, Runnable beforeCommit) {
         table.rename(id, name);
