@@ -7,6 +7,7 @@ import dev.seawall.Answer;
 import dev.seawall.AsyncLoader;
 import dev.seawall.CodecException;
 import dev.seawall.Consistency;
+import dev.seawall.KeyVariant;
 import dev.seawall.LoadContext;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
@@ -15,6 +16,7 @@ import dev.seawall.Transactions;
 import dev.seawall.WriteScope;
 import dev.seawall.spring.internal.transaction.MayEndEarly;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,10 +24,10 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 import org.springframework.cache.support.NullValue;
@@ -51,10 +53,15 @@ public final class NamedCache implements Cache {
     private final Map<String, UncacheableLog> logs = new ConcurrentHashMap<>();
     private final Map<String, View> declared = new ConcurrentHashMap<>();
 
+    /** The declared views but that for {@code Object}. */
+    private final CopyOnWriteArrayList<SeawallCache<Object, Object>> typedViews = new CopyOnWriteArrayList<>();
+
     /** The open transactions that have put or evicted here. */
     private final Set<Transaction> writers = ConcurrentHashMap.newKeySet();
 
     private record View(Class<?> raw, SeawallCache<Object, Object> cache) {}
+
+    private record EntryText(String text) {}
 
     public NamedCache(
             String name,
@@ -82,6 +89,9 @@ public final class NamedCache implements Cache {
         View view = declared.get(type.name());
         if (view == null) {
             view = new View(type.raw(), build(type));
+            if (type.raw() != Object.class) {
+                typedViews.addIfAbsent(view.cache());
+            }
             declared.put(type.name(), view);
         }
         return view.cache();
@@ -192,11 +202,12 @@ public final class NamedCache implements Cache {
     @Override
     public @Nullable ValueWrapper get(Object key) {
         Object viewKey = keyOf(key);
-        ValueWrapper found = find(viewKey, views());
+        ValueWrapper typed = find(viewKey, typedViews);
+        ValueWrapper found = typed != null ? typed : wrap(getNativeCache().lookupIfPresent(viewKey));
         if (found == null) {
-            misses.add(textOf(viewKey), getNativeCache().version(viewKey), rollbacks.watch(), Caller.current());
+            misses.add(entryOf(viewKey), getNativeCache().version(viewKey), rollbacks.watch(), Caller.current());
         } else {
-            misses.noteHit(textOf(viewKey));
+            misses.noteHit(entryOf(viewKey));
         }
         return found;
     }
@@ -217,7 +228,7 @@ public final class NamedCache implements Cache {
     @SuppressWarnings("unchecked")
     public <T> @Nullable T get(Object key, Callable<T> loader) {
         Object viewKey = keyOf(key);
-        ValueWrapper found = find(viewKey, typedViews());
+        ValueWrapper found = find(viewKey, typedViews);
         if (found != null) {
             return (T) found.get();
         }
@@ -243,7 +254,7 @@ public final class NamedCache implements Cache {
                 .thenCompose(found -> found != null
                         ? completedFuture(found)
                         : getNativeCache().versionAsync(viewKey).thenApply(version -> {
-                            misses.add(textOf(viewKey), version, rollbacks.watch(), Caller.ASYNC);
+                            misses.add(entryOf(viewKey), version, rollbacks.watch(), Caller.ASYNC);
                             return null;
                         }));
     }
@@ -262,7 +273,7 @@ public final class NamedCache implements Cache {
             RollbackTracker.Watch watch = rollbacks.watch();
             return withContext.get().thenApply(value -> decideStorage(value, context, watch));
         };
-        return (CompletableFuture<T>) findAsync(viewKey, typedViews())
+        return (CompletableFuture<T>) findAsync(viewKey, typedViews)
                 .thenCompose(found -> found != null
                         ? completedFuture(found.get())
                         : getNativeCache().getAsync(viewKey, load));
@@ -275,7 +286,7 @@ public final class NamedCache implements Cache {
                 accepts(value),
                 () -> "Cache '" + name + "' does not allow 'null' values. Evict the key, or set cache-null-values.");
         Object viewKey = keyOf(key);
-        store(viewKey, withoutPlaceholder(value), misses.take(textOf(viewKey), Caller.current()));
+        store(viewKey, withoutPlaceholder(value), misses.take(entryOf(viewKey), Caller.current()));
     }
 
     void store(Object viewKey, @Nullable Object value, RecentMisses.@Nullable Miss miss) {
@@ -304,6 +315,12 @@ public final class NamedCache implements Cache {
         return value instanceof NullValue ? null : value;
     }
 
+    /** Returns an immutable name for a key's entry, which its variants share. */
+    private Object entryOf(Object viewKey) {
+        Object key = viewKey instanceof KeyVariant variant ? variant.key() : viewKey;
+        return key instanceof String ? key : new EntryText(textOf(key));
+    }
+
     String textOf(Object viewKey) {
         return String.valueOf(getNativeCache().invalidationOf(viewKey).keyText());
     }
@@ -311,7 +328,7 @@ public final class NamedCache implements Cache {
     @Override
     public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
         Object viewKey = keyOf(key);
-        RecentMisses.Miss miss = misses.takeJustMade(textOf(viewKey), Caller.current());
+        RecentMisses.Miss miss = misses.takeJustMade(entryOf(viewKey), Caller.current());
         return new PutIfAbsent(this, viewKey, withoutPlaceholder(value), miss).run();
     }
 
@@ -372,15 +389,10 @@ public final class NamedCache implements Cache {
         return value;
     }
 
-    private List<SeawallCache<Object, Object>> typedViews() {
-        return declared.values().stream()
-                .filter(view -> view.raw() != Object.class)
-                .map(View::cache)
-                .toList();
-    }
-
     List<SeawallCache<Object, Object>> views() {
-        return Stream.concat(typedViews().stream(), Stream.of(getNativeCache())).toList();
+        List<SeawallCache<Object, Object>> views = new ArrayList<>(typedViews);
+        views.add(getNativeCache());
+        return views;
     }
 
     private static @Nullable ValueWrapper find(Object viewKey, List<SeawallCache<Object, Object>> views) {

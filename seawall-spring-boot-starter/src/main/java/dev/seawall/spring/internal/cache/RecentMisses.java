@@ -40,8 +40,8 @@ final class RecentMisses {
     private final LongSupplier clock;
     private final Set<Miss> byAge = new LinkedHashSet<>();
 
-    /** By key text. Each list has its oldest miss first, and is never empty. */
-    private final Map<String, List<Miss>> byKey = new HashMap<>();
+    /** Each list has its oldest miss first, and is never empty. */
+    private final Map<Object, List<Miss>> byKey = new HashMap<>();
 
     /** Each thread's last open misses, which those of other threads cannot crowd out while it loads. */
     private final Map<Thread, List<Miss>> byThread = new WeakHashMap<>();
@@ -51,12 +51,12 @@ final class RecentMisses {
 
     private long made;
 
-    private record Hit(String key, long at) {}
+    private record Hit(Object key, long at) {}
 
     static final class Miss {
         final KeyVersion version;
         final RollbackTracker.Watch rollbacks;
-        private final String key;
+        private final Object key;
         private final Caller caller;
         private final long number;
         private long at;
@@ -65,7 +65,7 @@ final class RecentMisses {
         /** The last other thread that has put for this version. */
         private long answeredBy = Caller.ASYNC.thread();
 
-        private Miss(KeyVersion version, RollbackTracker.Watch rollbacks, String key, Caller caller, long number) {
+        private Miss(KeyVersion version, RollbackTracker.Watch rollbacks, Object key, Caller caller, long number) {
             this.version = version;
             this.rollbacks = rollbacks;
             this.key = key;
@@ -78,11 +78,11 @@ final class RecentMisses {
         this.clock = clock;
     }
 
-    void noteHit(String key) {
+    void noteHit(Object key) {
         lastHit.set(new Hit(key, clock.getAsLong()));
     }
 
-    synchronized void add(String key, KeyVersion version, RollbackTracker.Watch rollbacks, Caller caller) {
+    synchronized void add(Object key, KeyVersion version, RollbackTracker.Watch rollbacks, Caller caller) {
         long now = clock.getAsLong();
         makeRoom(key, now);
         List<Miss> misses = byKey.computeIfAbsent(key, first -> new ArrayList<>(1));
@@ -110,7 +110,7 @@ final class RecentMisses {
     }
 
     /** Returns the miss that the calling thread's put belongs to, or null if there is none. */
-    synchronized @Nullable Miss take(String key, Caller caller) {
+    synchronized @Nullable Miss take(Object key, Caller caller) {
         List<Miss> own = ownOf(key, caller);
         if (own.isEmpty()) {
             return answerOfAnotherThread(key, caller);
@@ -129,14 +129,14 @@ final class RecentMisses {
      * Returns the calling thread's latest miss, if that is recent. {@code putIfAbsent} uses no other: if an old miss kept
      * it from storing, the next caller would win too.
      */
-    synchronized @Nullable Miss takeJustMade(String key, Caller caller) {
+    synchronized @Nullable Miss takeJustMade(Object key, Caller caller) {
         List<Miss> own = ownOf(key, caller);
         own.forEach(this::close);
         Miss latest = own.isEmpty() ? null : own.get(own.size() - 1);
         return latest != null && clock.getAsLong() - latest.at < JUST_MADE.toNanos() ? latest : null;
     }
 
-    private List<Miss> ownOf(String key, Caller caller) {
+    private List<Miss> ownOf(Object key, Caller caller) {
         long now = clock.getAsLong();
         return Stream.concat(
                         byKey.getOrDefault(key, List.of()).stream(),
@@ -148,7 +148,7 @@ final class RecentMisses {
                 .toList();
     }
 
-    private @Nullable Miss answerOfAnotherThread(String key, Caller caller) {
+    private @Nullable Miss answerOfAnotherThread(Object key, Caller caller) {
         long now = clock.getAsLong();
         List<Miss> candidates = byKey.getOrDefault(key, List.of()).stream()
                 .filter(miss -> now - miss.at <= FOR_OTHER_THREADS.toNanos() && mayAnswer(caller, miss))
@@ -199,7 +199,7 @@ final class RecentMisses {
         });
     }
 
-    private void makeRoom(String key, long now) {
+    private void makeRoom(Object key, long now) {
         while (!byAge.isEmpty()) {
             Miss oldest = byAge.iterator().next();
             if (byAge.size() < MAX_MISSES && !hasLapsed(oldest, now)) {
