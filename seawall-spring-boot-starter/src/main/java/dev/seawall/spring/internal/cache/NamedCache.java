@@ -298,6 +298,8 @@ public final class NamedCache implements Cache {
             noteWriter();
         }
         try (WriteScope write = outsideTransaction ? seawall.beginAsyncWrite() : seawall.beginWrite()) {
+            // Applications keep codes, counters and claims in a cache, which another node must find at once.
+            write.awaitEnd();
             if (outsideTransaction && transaction != null) {
                 write.readsFromSnapshot(transaction.viewAge());
             }

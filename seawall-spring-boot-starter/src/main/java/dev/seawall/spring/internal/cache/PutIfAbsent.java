@@ -69,7 +69,12 @@ record PutIfAbsent(
             }
             return value;
         });
-        return offered.get() && present == value ? null : new SimpleValueWrapper(present);
+        if (!offered.get() || present != value) {
+            return new SimpleValueWrapper(present);
+        }
+        // A load does not wait for its fill. This answer comes behind it, so that other nodes find the claim at once.
+        var unused = cache.getNativeCache().version(viewKey);
+        return null;
     }
 
     /** Asks Redis, because on a Cluster this node may get the lock before it hears of the last holder's write or clear. */
