@@ -220,6 +220,7 @@ class AsyncTest {
         kind.read(here, id, "old");
         Callers.letRedisClockRun(ofMillis(200));
         assertThat(kind.save(here, id, completedFuture("saved")).join()).isEqualTo("saved");
+        first.awaitSent("rows");
         assertThat(kind.read(there, id, "loaded")).isEqualTo("saved");
 
         Callers.letRedisClockRun(ofMillis(100));

@@ -100,12 +100,14 @@ class ContractTest {
                 }))
                 .isSameAs(failure);
 
+        first.awaitSent("rows");
         assertThat(redis.call("EXISTS", "app:rows:" + id)).isEqualTo(0L);
     }
 
     @Test
     void aVetoedValueFreesTheLeaseAndReachesNoOtherCaller() {
         assertThat(here.readUnlessPrivate(id, () -> "private")).isEqualTo("private");
+        first.awaitSent("rows");
         assertThat(redis.call("EXISTS", "app:rows:" + id)).isEqualTo(0L);
 
         Hold hold = new Hold();
@@ -143,6 +145,7 @@ class ContractTest {
     @Test
     void aPutReachesAMethodThatAnotherNodeHasNeverCalled() {
         here.save(id, () -> "saved");
+        first.awaitSent("rows");
 
         assertThat(there.read(id, Callers::notCalled)).isEqualTo("saved");
     }

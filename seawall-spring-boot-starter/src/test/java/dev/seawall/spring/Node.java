@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.seawall.CacheStats;
 import dev.seawall.NodeStats;
 import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -66,6 +67,13 @@ public record Node(ConfigurableApplicationContext context) implements AutoClosea
 
     public NodeStats stats() {
         return bean(Seawall.class).stats();
+    }
+
+    /** Waits until Redis has run the fills, releases and ends of writes that this node has sent. */
+    @SuppressWarnings("unchecked")
+    public void awaitSent(String cacheName) {
+        // The answer comes on the same connection, behind theirs.
+        var unused = ((SeawallCache<Object, Object>) cache(cacheName).getNativeCache()).version("any key");
     }
 
     /** Waits until it holds no lease, permit, write or lock. */

@@ -167,7 +167,7 @@ class PostgresTest {
         private void assertThatALoadFromBeforeAWriteIsNotKept() {
             jdbc.execute("select 1");
             run(() -> there.rename(id, "new", NOTHING)).join();
-            otherNode.awaitIdle();
+            otherNode.awaitSent("products");
             letRedisClockRun(ofMillis(100));
             assertThat(here.name(id)).isEqualTo("old");
         }
@@ -385,6 +385,7 @@ class PostgresTest {
             inRequest(session -> {
                 session.find(Product.class, id);
                 run(() -> there.rename(id, "new", NOTHING)).join();
+                otherNode.awaitSent("products");
                 letRedisClockRun(ofMillis(100));
                 assertThat(here.nameInTransaction(id, UnaryOperator.identity())).isEqualTo("old");
             });
@@ -409,6 +410,7 @@ class PostgresTest {
             inRequest(session -> {
                 session.find(Product.class, id);
                 run(() -> there.rename(id, "new", NOTHING)).join();
+                otherNode.awaitSent("products");
                 letRedisClockRun(ofMillis(100));
                 assertThat(here.reloadLater(id).join()).isEqualTo("old");
             });
@@ -460,6 +462,7 @@ class PostgresTest {
                 session.find(Product.class, other);
                 here.name(id);
             });
+            node.awaitSent("products");
             assertThat(otherNode.cache("products").get(id, String.class)).isEqualTo("new");
         }
 

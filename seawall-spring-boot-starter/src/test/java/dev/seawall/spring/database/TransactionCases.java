@@ -193,6 +193,7 @@ abstract class TransactionCases {
         here.name(insert());
         letRedisClockRun(ofMillis(100));
         here.save(id, "new", NOTHING);
+        node.awaitSent("products");
         int loads = there.loads();
 
         assertThat(there.name(id)).isEqualTo("new");
