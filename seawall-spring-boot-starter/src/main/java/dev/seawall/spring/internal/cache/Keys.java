@@ -30,7 +30,11 @@ public final class Keys {
 
     private Keys() {}
 
-    /** @param arguments those of a {@link SimpleKey}, if the caller has them at hand */
+    /**
+     * Returns the key as a cache's views take it.
+     *
+     * @param arguments those of a {@link SimpleKey}, if the caller has them at hand
+     */
     public static Object toViewKey(
             @Nullable String prefix, Object key, @Nullable Object @Nullable [] arguments, SpringKeyText springsText) {
         if (key instanceof String || key instanceof Long || key instanceof Integer) {
