@@ -141,6 +141,7 @@ public final class Call implements Executor {
     }
 
     /** Like {@link #resume}, with a next step that also takes a failure. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed, not dropped.
     <T, R> CompletableFuture<R> after(
             CompletableFuture<T> step, BiFunction<T, @Nullable Throwable, CompletableFuture<R>> next) {
         return (step.isDone() ? step.handle(next) : step.handleAsync(next, this)).thenCompose(Function.identity());

@@ -99,6 +99,7 @@ public final class RunningLoad implements LoadContext {
     }
 
     /** Returns which of this load and those that it was started from are running for the key. */
+    @SuppressWarnings("ReferenceEquality") // Each cache has its own settings object.
     List<RunningLoad> loadsOf(CacheSettings<?, ?> other, Object identity) {
         return Stream.iterate(this, Objects::nonNull, load -> load.outer)
                 .filter(load ->
