@@ -67,6 +67,7 @@ class ClusterTest {
                         .build(key -> key + version))
                 .toList();
         caches.get(0).getAll(keys);
+        fleet.awaitFills();
         assertThat(caches.get(1).getAll(keys))
                 .allSatisfy((key, value) -> assertThat(value).isEqualTo(key + 0));
         assertThat(caches.get(1).stats().redisHits()).isEqualTo(keys.size());
@@ -195,6 +196,7 @@ class ClusterTest {
         RedisServer target = cluster.ownerOf(LAST_SLOT);
         // These stay on the source, and the rest are sent to the target.
         writer.getAll(moving.subList(0, 10));
+        fleet.awaitFills();
         cluster.beginMigration(0, target);
         AtomicBoolean done = new AtomicBoolean();
         CompletableFuture<Void> chatter = fleet.run(() -> {
@@ -204,6 +206,7 @@ class ClusterTest {
         });
 
         writer.getAll(moving);
+        fleet.awaitFills();
         reader.getAll(moving);
         assertThat(reader.stats().redisHits()).isEqualTo(moving.size());
         target.call("SCRIPT", "FLUSH");
@@ -219,6 +222,7 @@ class ClusterTest {
         assertThat(cluster.ownerOf(0).call("CLUSTER", "COUNTKEYSINSLOT", "0")).isEqualTo(10L);
 
         writer.getAll(moving);
+        fleet.awaitFills();
         cluster.finishMigration(0, target);
         reader.getAll(moving);
         assertThat(reader.stats().loads()).isZero();

@@ -40,6 +40,7 @@ class HostedTest {
     @Test
     void aPlainRedisIsNamedAsOneProcessAndKeepsItsTtls() {
         rows(fleet.node()).ttl(ofHours(1)).build(id -> "row").get(1L);
+        fleet.awaitFills();
 
         assertThat(log.with("is one process")).hasSize(1);
         assertThat(millisLeft(fleet.redis(), 1)).isGreaterThan(ofMinutes(50).toMillis());
@@ -53,6 +54,7 @@ class HostedTest {
                 .ttl(ofHours(1))
                 .build(id -> "row")
                 .get(1L);
+        fleet.awaitFills();
 
         assertThat(millisLeft(redis, 1)).isGreaterThan(ofMinutes(50).toMillis());
         assertThat(log.at("WARN"))
@@ -93,6 +95,7 @@ class HostedTest {
             write.reserve(cache, 3L);
             write.put(cache, 3L, "written");
         }
+        Fleet.awaitHeartbeat(node);
 
         assertThat(LongStream.of(1, 2, 3).mapToObj(id -> millisLeft(fleet.redis(), id)))
                 .allSatisfy(left -> assertThat(left).isBetween(15_000L, 30_000L));
@@ -112,10 +115,12 @@ class HostedTest {
         Seawall node = fleet.node(patient(Seawall.builder().redis(proxy.uri()).proxyTtl(ofSeconds(4))));
         SeawallCache<Long, String> cache = rows(node).ttl(ofHours(1)).build(table);
         cache.get(id);
+        fleet.awaitFills();
         Servers.awaitReplicated(primary, replica);
 
         replica.call("REPLICAOF", "NO", "ONE");
         cache.write(id, () -> table.put(id, "new"));
+        Fleet.awaitHeartbeat(node);
         proxy.replace(shard, replica);
 
         assertThat(cache.get(id)).as("the invalidation was lost").isEqualTo("old");
