@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param loadLimit how many loads the gate lets run at once
  * @param runningLoads loads that hold a permit
  * @param queuedLoads loads that wait for one
- * @param heldLeases keys that this node is loading for all nodes
+ * @param heldLeases keys that this node is loading for all nodes, or whose value is on its way to Redis
  * @param openWrites writes that have begun and not ended
  * @param undeliveredInvalidations invalidations that wait for Redis
  * @param activeLocks locks that this node holds or waits for
