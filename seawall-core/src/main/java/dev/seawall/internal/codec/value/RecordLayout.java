@@ -27,9 +27,10 @@ final class RecordLayout implements Layout {
             values[i] = components.get(i).get(value);
             encoder.write(slots[i], values[i]);
         }
-        // A constructor may change a mutable argument in place, so it never gets one of the caller's.
-        if (!encoder.doubtsConstructors && (encoder.mutableParts != mutableBefore || !constructorKeeps(values))) {
-            encoder.doubtsConstructors = true;
+        // A constructor may change a mutable argument in place, so it never gets one of the caller's. The count misses
+        // what a serialized part holds, but a value with such a part is read back, which checks the constructor too.
+        if (!encoder.doubtsConstructors && !encoder.needsReadBack) {
+            encoder.doubtsConstructors = encoder.mutableParts != mutableBefore || !constructorKeeps(values);
         }
     }
 

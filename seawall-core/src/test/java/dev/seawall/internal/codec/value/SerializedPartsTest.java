@@ -7,6 +7,7 @@ import static dev.seawall.internal.value.SerializedPartsTest.page;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -229,6 +230,26 @@ class SerializedPartsTest {
         EscapedInPlace escaped = new EscapedInPlace(new ArrayList<>(List.of("a&b")));
         assertThat(refusalOf(format, escaped).path()).contains("EscapedInPlace.lines");
         assertThat(escaped.lines()).containsExactly("a&amp;b");
+    }
+
+    static final class Amount implements Serializable {
+        long cents = 100;
+    }
+
+    record Taxed(List<Amount> prices) {
+        Taxed {
+            prices.forEach(price -> price.cents += 20);
+        }
+    }
+
+    @Test
+    void aConstructorNeverRunsOnTheCallersValueInsideASerializedImmutableList() {
+        Taxed taxed = new Taxed(List.of(new Amount()));
+
+        Throwable refusal = catchThrowable(() -> Formats.of(Taxed.class).encode(taxed));
+
+        assertThat(taxed.prices().get(0).cents).isEqualTo(120);
+        assertThat(refusal).isInstanceOf(UncacheableValueException.class);
     }
 
     record Stock(int count) {
