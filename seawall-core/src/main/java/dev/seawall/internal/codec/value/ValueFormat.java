@@ -135,7 +135,9 @@ public final class ValueFormat<V> {
     @Nullable
     Template templateOf(byte[] plain) {
         try {
-            return codec instanceof BinaryCodec ? deepCopier.templateOf(decode(plain, true), plain) : null;
+            Template template = codec instanceof BinaryCodec ? deepCopier.templateOf(decode(plain, true), plain) : null;
+            // A record's constructor may have put anything into the value, so no caller gets the first copy.
+            return template != null && template.copy() != null ? template : null;
         } catch (RuntimeException | LinkageError | StackOverflowError decodingWillTell) {
             return null;
         }

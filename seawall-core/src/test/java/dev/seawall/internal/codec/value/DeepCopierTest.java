@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -145,6 +146,58 @@ class DeepCopierTest {
         assertThat(changedRow.puts).isEqualTo(2);
         assertThat(DeepEquals.forBinary().compare(order, copies.get())).isNull();
         assertThat(copies.get().name).isSameAs(changed.name);
+    }
+
+    /** Like Guava's ImmutableList, which writes another object in its place. */
+    static final class Frozen extends AbstractList<Line> implements Serializable {
+        private final Line[] lines;
+
+        Frozen(Line[] lines) {
+            this.lines = lines;
+        }
+
+        @Override
+        public Line get(int index) {
+            return lines[index];
+        }
+
+        @Override
+        public int size() {
+            return lines.length;
+        }
+
+        Object writeReplace() {
+            return new FrozenForm(lines);
+        }
+    }
+
+    static final class FrozenForm implements Serializable {
+        private final Line[] lines;
+
+        FrozenForm(Line[] lines) {
+            this.lines = lines;
+        }
+
+        Object readResolve() {
+            return new Frozen(lines);
+        }
+    }
+
+    record Basket(List<Line> lines) {
+        Basket {
+            lines = Collections.unmodifiableList(new Frozen(lines.toArray(Line[]::new)));
+        }
+    }
+
+    @Test
+    void aValueWhoseTemplateCannotMakeACopyIsDecoded() {
+        Order order = order();
+        order.extra = new Basket(List.of(new Line()));
+        Supplier<Order> copies = copiesOf(order);
+
+        ((Basket) copies.get().extra).lines().get(0).quantity = 9;
+
+        assertThat(((Basket) copies.get().extra).lines().get(0).quantity).isZero();
     }
 
     @Test
