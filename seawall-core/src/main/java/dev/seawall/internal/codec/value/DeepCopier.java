@@ -216,7 +216,9 @@ final class DeepCopier {
         @Nullable
         Recipe container(Object value, Container usual) {
             Comparator<Object> order = (Comparator<Object>) Elements.comparatorOf(value);
+            // Serialization keeps the tie between an Arrays.asList and its array, which the value may hold too.
             if (CollectionClasses.hasHiddenState(value)
+                    || (hasSerializedParts && usual == Container.FIXED_SIZE_LIST)
                     || (!CollectionLayout.isJdkOrder(order) && trace(order) instanceof Part)) {
                 return null;
             }

@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -210,6 +211,24 @@ class DeepCopierTest {
 
         assertThat((AtomicLong) copies.get().extra).hasValue(1);
         assertThat(copies.get().name).isNotSameAs(copies.get().name);
+    }
+
+    public static final class Parts extends ArrayList<Object> {
+        Parts(Object... parts) {
+            super(List.of(parts));
+        }
+    }
+
+    @Test
+    void aListInASerializedPartStaysAViewOfItsArray() {
+        String[] words = {"a"};
+        Order order = order();
+        order.extra = new Parts(words, Arrays.asList(words));
+
+        Parts copy = (Parts) copiesOf(order).get().extra;
+        ((String[]) copy.get(0))[0] = "b";
+
+        assertThat(copy.get(1)).isEqualTo(List.of("b"));
     }
 
     @Test
