@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * back this node's reads of its keys meanwhile.
  */
 final class Write {
-    /** Bounds the marks that a transaction has in flight. */
+    /** A transaction waits once it has put off the marks of this many keys, so that it does not flood the connection. */
     private static final int MAX_DEFERRED = 1000;
 
     private final OpenWrites owner;
@@ -42,7 +42,7 @@ final class Write {
     private @Nullable TagChange tags;
     private @Nullable List<Runnable> afterCommit;
     private @Nullable CompletableFuture<Void> deferredMarks;
-    private int deferrals;
+    private int deferredKeys;
     private long renewedAt;
     private int holders = 1;
     private boolean mayHaveCommitted;
@@ -76,7 +76,7 @@ final class Write {
         synchronized (this) {
             marked = changeOf(cache).mark(keys);
         }
-        return withOutbox(deferToCommit(cache, marked), () -> cache.invalidationsOf(keys), from);
+        return withOutbox(deferToCommit(cache, keys, marked), () -> cache.invalidationsOf(keys), from);
     }
 
     /**
@@ -95,8 +95,9 @@ final class Write {
         synchronized (this) {
             marked = changeOf(cache).reserve(key, generations, version);
         }
+        List<Address> keys = List.of(key);
         return withOutbox(
-                valueFollows ? marked : deferToCommit(cache, marked), () -> cache.invalidationsOf(List.of(key)), from);
+                valueFollows ? marked : deferToCommit(cache, keys, marked), () -> cache.invalidationsOf(keys), from);
     }
 
     /** Adds keys whose change is committed already. */
@@ -290,7 +291,8 @@ final class Write {
     }
 
     /** Lets a transaction work while BOUNDED marks travel, if it can wait for them before it commits. */
-    private CompletableFuture<Void> deferToCommit(WriteTarget<?, ?> cache, CompletableFuture<Void> marked) {
+    private CompletableFuture<Void> deferToCommit(
+            WriteTarget<?, ?> cache, List<Address> keys, CompletableFuture<Void> marked) {
         if (transaction == null
                 || cache.settings().strong()
                 || !owner.canChangeRowsIn(transaction)
@@ -299,7 +301,12 @@ final class Write {
         }
         synchronized (this) {
             deferredMarks = deferredMarks == null ? marked : CompletableFuture.allOf(deferredMarks, marked);
-            return ++deferrals % MAX_DEFERRED == 0 ? deferredMarks : Futures.done();
+            deferredKeys += keys.size();
+            if (deferredKeys < MAX_DEFERRED) {
+                return Futures.done();
+            }
+            deferredKeys = 0;
+            return deferredMarks;
         }
     }
 

@@ -17,6 +17,7 @@ import dev.seawall.support.Table;
 import dev.seawall.support.Ticker;
 import dev.seawall.testkit.RoundTrips;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -107,6 +108,19 @@ class WriteRoundTripsTest {
                 }))
                 .isOne();
         assertThat(cache.get(1L)).isEqualTo("new");
+    }
+
+    @Test
+    void aTransactionWaitsOnceAThousandKeysHaveMarksInFlight() {
+        transaction.begin();
+        assertThat(trips.count(() -> cache.invalidateAll(ids(0, 600)))).isZero();
+        assertThat(trips.count(() -> cache.invalidateAll(ids(600, 1200)))).isPositive();
+        assertThat(trips.count(() -> cache.invalidate(1200L))).isZero();
+        transaction.end(false);
+    }
+
+    static List<Long> ids(long from, long to) {
+        return LongStream.range(from, to).boxed().toList();
     }
 
     @Test
