@@ -299,6 +299,8 @@ final class Write {
                 || !transaction.beforeCommit(() -> Futures.join(marked))) {
             return marked;
         }
+        // The caller goes on, and may hand work to other threads. Their reads now go to Redis, behind the marks.
+        keys.forEach(key -> cache.group().forget(key.entry()));
         synchronized (this) {
             deferredMarks = deferredMarks == null ? marked : CompletableFuture.allOf(deferredMarks, marked);
             deferredKeys += keys.size();
