@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 enum StatementKind {
     READ,
     CHANGE,
-    /** It may change rows, as the call of a procedure does. */
+    /** It may change rows and commit, as the call of a procedure does, or a TRUNCATE on MySQL. */
     OTHER,
     BEGIN,
     COMMIT,
@@ -36,7 +36,7 @@ enum StatementKind {
         return switch (word.group(1).toLowerCase(Locale.ROOT)) {
             case "select", "values", "show", "describe", "explain", "use", "savepoint", "release" -> READ;
             case "with" -> CHANGES.matcher(text).find() ? OTHER : READ;
-            case "insert", "update", "delete", "merge", "replace", "upsert", "truncate" -> CHANGE;
+            case "insert", "update", "delete", "merge", "replace", "upsert" -> CHANGE;
             case "begin", "start" ->
                 OF_TRANSACTION.matcher(text).region(word.end(), text.length()).lookingAt() ? BEGIN : OTHER;
             case "commit", "end" -> COMMIT;
