@@ -307,7 +307,10 @@ public final class Seawall implements AutoCloseable {
             return this;
         }
 
-        /** Caps the loads that run at once on this node. Below the cap, the limit adapts to the database's latency. */
+        /**
+         * Caps the loads that run at once on this node. The default is 2,048. Below the cap, the limit adapts to the
+         * database's latency.
+         */
         public Builder maxConcurrentLoads(int loads) {
             Checks.that(loads > 0, "maxConcurrentLoads is " + loads + ". Set it to 1 or more.");
             maxConcurrentLoads = loads;

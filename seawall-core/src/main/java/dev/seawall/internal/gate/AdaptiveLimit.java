@@ -1,5 +1,6 @@
 package dev.seawall.internal.gate;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ final class AdaptiveLimit {
     private static final int FLOOR = 8;
     private static final int DEFAULT_CEILING = 2_048;
 
-    /** The most that may run at once unless latency has stayed flat. */
+    /** The most that may run at once unless latency has stayed flat for the loads that fill the slots. */
     private static final int UNPROVEN_CEILING = 200;
 
     private static final double DOUBLING = Math.log(2);
@@ -39,6 +40,9 @@ final class AdaptiveLimit {
     private static final long QUIET_NANOS = SECONDS.toNanos(1);
     private static final long CAUTION_NANOS = SECONDS.toNanos(30);
 
+    /** Loads that end much sooner need no high limit, and say nothing of what slower ones would do with it. */
+    private static final long MIN_PROOF_NANOS = MILLISECONDS.toNanos(100);
+
     private final int ceiling;
     private int limit;
     private double stepSize = DOUBLING;
@@ -54,12 +58,14 @@ final class AdaptiveLimit {
     private int samples;
     private int failures;
     private long runningSum;
+    private long roundBeganAt;
+    private double returnedNanos;
 
     AdaptiveLimit(int maxConcurrentLoads, long now) {
         ceiling = maxConcurrentLoads == 0 ? DEFAULT_CEILING : maxConcurrentLoads;
         busyAt = now;
         cautiousUntil = now;
-        restartAt(INITIAL);
+        restartAt(INITIAL, now);
     }
 
     int get() {
@@ -80,13 +86,23 @@ final class AdaptiveLimit {
         if (running >= limit / 4) {
             busyAt = now;
         } else if (now - busyAt > QUIET_NANOS && limit != Math.min(INITIAL, ceiling)) {
-            restartAt(Math.max(INITIAL, 2 * running));
+            restartAt(Math.max(INITIAL, 2 * running), now);
+        } else if (limit > UNPROVEN_CEILING) {
+            restartAt(Math.max(UNPROVEN_CEILING, 2 * running), now);
         }
     }
 
-    /** The running loads wait for something other than the database, so the waiters get room, and as many loads again. */
-    void makeRoom(int waiting) {
-        restartAt(limit + Math.min(3 * limit, 2 * waiting));
+    /** The running loads seem to wait for the waiters, so those get room, and as many loads again. */
+    void makeRoom(int waiting, boolean proven, long now) {
+        int target = Math.min(limit + Math.min(3 * limit, 2 * waiting), proven ? ceiling : UNPROVEN_CEILING);
+        if (target > limit) {
+            restartAt(target, now);
+        }
+    }
+
+    /** Counts the time for which a load that returned a result held its slot in this round. */
+    void noteReturn(long beganAt, long now) {
+        returnedNanos += (double) Math.min(now - beganAt, now - roundBeganAt);
     }
 
     /** Records a load that ended as one of {@code running}. */
@@ -128,26 +144,26 @@ final class AdaptiveLimit {
             cautiousUntil = now + CAUTION_NANOS;
         }
         if (running > INITIAL ? failing || slow : full && (failing || (slow && lastStep >= 0))) {
-            turn(Math.min(limit, running) * Math.min(BACKOFF, Math.exp(-lastStep)));
+            turn(Math.min(limit, running) * Math.min(BACKOFF, Math.exp(-lastStep)), now);
         } else if (recovered) {
             cautiousUntil = now;
-            restartAt(Math.max(limit, INITIAL));
+            restartAt(Math.max(limit, INITIAL), now);
         } else if (!full) {
-            restartAt(limit);
+            restartAt(limit, now);
         } else if (lastStep == 0) {
             // With no step to judge, try one. From the ceiling that is a step down, which costs throughput.
             step(limit < ceiling || ++roundsAtCeiling % ROUNDS_AT_CEILING != 0, now);
         } else if ((change / lastStep < BREAK_EVEN) == (lastStep > 0)) {
             step(lastStep > 0, now);
         } else {
-            turn(limit * Math.exp(-lastStep));
+            turn(limit * Math.exp(-lastStep), now);
         }
     }
 
-    private void turn(double target) {
+    private void turn(double target, long now) {
         stepSize = Math.max(MIN_STEP, stepSize / 2);
         stepsOneWay = 0;
-        moveTo(target);
+        moveTo(target, now);
     }
 
     private void step(boolean up, long now) {
@@ -158,17 +174,26 @@ final class AdaptiveLimit {
             stepSize = Math.min(DOUBLING, stepSize * 1.5);
         }
         double target = limit * Math.exp(up ? stepSize : -stepSize);
-        moveTo(cautious ? Math.min(target, Math.max(limit, UNPROVEN_CEILING)) : target);
+        double proven = cautious ? 0 : provenLimit(now);
+        moveTo(Math.min(target, Math.max(proven, Math.max(limit, UNPROVEN_CEILING))), now);
     }
 
-    private void restartAt(int target) {
-        moveTo(target);
+    /**
+     * Latency is measured on the loads that end, so it stays flat while others hang, or while all are refused. A high limit
+     * must therefore rest on the slots that were held by loads which returned. If that is half of them, it may double.
+     */
+    private double provenLimit(long now) {
+        return 4 * returnedNanos / (double) Math.max(MIN_PROOF_NANOS, now - roundBeganAt);
+    }
+
+    private void restartAt(int target, long now) {
+        moveTo(target, now);
         toSkip = limit;
         stepSize = DOUBLING;
         lastStep = 0;
     }
 
-    private void moveTo(double target) {
+    private void moveTo(double target, long now) {
         int before = limit;
         limit = (int) Math.min(ceiling, Math.max(FLOOR, Math.round(target)));
         lastStep = Math.log((double) limit / before);
@@ -179,5 +204,7 @@ final class AdaptiveLimit {
         samples = 0;
         failures = 0;
         runningSum = 0;
+        roundBeganAt = now;
+        returnedNanos = 0;
     }
 }

@@ -150,7 +150,7 @@ public final class Gate implements AutoCloseable {
         throw refusal.get();
     }
 
-    void end(Permit permit, Outcome outcome) {
+    void end(Permit permit, Outcome outcome, boolean returned) {
         List<Runnable> after = new ArrayList<>();
         synchronized (lock) {
             long now = ticker.getAsLong();
@@ -160,6 +160,9 @@ public final class Gate implements AutoCloseable {
                 }
                 case WAITING -> slots.dequeue(permit);
                 case RUNNING -> {
+                    if (returned) {
+                        limit.noteReturn(permit.since, now);
+                    }
                     adapt(permit, outcome, now);
                     slots.vacate(permit, now);
                 }
@@ -209,8 +212,10 @@ public final class Gate implements AutoCloseable {
         if (outcome == Outcome.ANSWERED) {
             lane.times.answered(nanos);
             if (permit.testsStall && lane.lastEndAt - permit.since < 0) {
-                lane.waitsForItself = true;
-                limit.makeRoom(lane.queued());
+                lane.stalls.testAnsweredFirst(permit.since, now);
+                limit.makeRoom(lane.queued(), /* proven= */ false, now);
+            } else if (lane.stalls.ended(permit.since, now)) {
+                limit.makeRoom(lane.queued(), /* proven= */ true, now);
             }
             limit.record(lane.times, nanos, /* failed= */ false, slots.running(), now);
         } else if (outcome == Outcome.FAILED && !lane.breaker.isFailing(permit.key)) {
@@ -273,11 +278,11 @@ public final class Gate implements AutoCloseable {
 
     /**
      * If none of a cache's loads ends, either the database hangs or they wait, on other threads, for loads in the queue.
-     * So a few waiters pass the limit. If one of them is answered first, the database is well and the limit makes room.
+     * So a few waiters pass the limit. If one of them is answered first, the database is up and the limit makes room.
      */
     private void testStall(Lane lane, long now, List<Runnable> after) {
         // Once stalls have stretched a cache's load times, those say nothing of how long a stall is.
-        long usualGap = lane.waitsForItself ? 0 : 2 * lane.times.typicalNanos();
+        long usualGap = lane.stalls.loadsWaitForQueuedLoads() ? 0 : 2 * lane.times.typicalNanos();
         if (now - lane.lastEndAt >= Math.max(MIN_STALL_NANOS, usualGap)) {
             for (Permit permit : slots.stallTests(lane)) {
                 permit.testsStall = true;

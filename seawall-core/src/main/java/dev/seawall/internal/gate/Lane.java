@@ -21,7 +21,7 @@ public final class Lane {
     long lastTurn;
     long lastStartAt;
     long lastEndAt;
-    boolean waitsForItself;
+    final StallEvidence stalls = new StallEvidence();
     final QueueTrend trend = new QueueTrend();
 
     Lane(Gate gate, String cacheName, Predicate<Throwable> breakerFailures) {

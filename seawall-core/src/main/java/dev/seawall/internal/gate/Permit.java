@@ -38,12 +38,12 @@ public final class Permit {
         try {
             outcome = Outcome.of(failure, lane.breakerFailures);
         } finally {
-            lane.gate.end(this, outcome);
+            lane.gate.end(this, outcome, /* returned= */ failure == null);
         }
     }
 
     /** The load never ran. */
     public void abandon() {
-        lane.gate.end(this, Outcome.NEVER_RAN);
+        lane.gate.end(this, Outcome.NEVER_RAN, /* returned= */ false);
     }
 }

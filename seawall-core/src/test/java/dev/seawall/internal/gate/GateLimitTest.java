@@ -34,7 +34,8 @@ class GateLimitTest {
         Traffic traffic = simulation.traffic(gate, () -> millis(loadMillis)).threads(200);
         simulation.run(100 * millis(loadMillis));
         assertThat(traffic.shed).isZero();
-        assertThat(gate.running()).isEqualTo(200);
+        // Loads of a millisecond leave the limit at 200, of which an eighth is kept for the other cache.
+        assertThat(gate.running()).isEqualTo(loadMillis == 1 ? 175 : 200);
     }
 
     @Test
@@ -135,7 +136,7 @@ class GateLimitTest {
 
     @Test
     void aFloodAfterAQuietSpellStartsAt32Again() {
-        Traffic traffic = simulation.traffic(gate, () -> millis(10)).burst(5_000);
+        Traffic traffic = simulation.traffic(gate, () -> millis(100)).burst(5_000);
         simulation.run(seconds(5));
         assertThat(traffic.mostRunning).isGreaterThan(500);
         assertThat(traffic.burst(5_000).running).isEqualTo(32);
