@@ -97,7 +97,8 @@ class OverloadTest {
                 .isInstanceOf(OverloadedException.class)
                 .hasMessageContaining("maxLoadsPerSecond");
 
-        assertThat(node.stats().heldLeases()).isZero();
+        // No caller waits for the first fill, and a lease that was kept would be renewed.
+        await().until(() -> node.stats().heldLeases() == 0);
         assertThat(cache.stats().shedLoads()).isOne();
         assertThat(cache.get(2L)).as("hits are not limited").isNull();
     }
