@@ -152,7 +152,7 @@ public final class EntryReader<K, V> {
         }
 
         private CompletableFuture<Probe<V>> probe(CompletableFuture<Void> wait, boolean plain, int refusals) {
-            return call.after(wait.thenCompose(over -> ask(plain)), (found, failure) -> {
+            return call.after(wait.thenCompose(over -> ask(plain, refusals > 0)), (found, failure) -> {
                 if (wait.isCompletedExceptionally()) {
                     return failedFuture(failure);
                 }
@@ -177,14 +177,14 @@ public final class EntryReader<K, V> {
             });
         }
 
-        private CompletableFuture<Found> ask(boolean plain) {
+        private CompletableFuture<Found> ask(boolean plain, boolean awaitsTags) {
             // In this order: an end that fails is queued before it stops being in flight.
             ownEnd = ownEndAwaited ? null : journal.endInFlight(key);
             if (journal.withholds(key, generations)) {
                 return failedFuture(new OperationalException("Redis has yet to get a write of the key", null));
             }
             long oldest = call.oldest(clock.now(), settings.maxStaleness());
-            return plain ? get(oldest) : getOrLease(oldest);
+            return plain ? get(oldest) : getOrLease(oldest, awaitsTags);
         }
 
         private CompletableFuture<Found> get(long oldest) {
@@ -197,11 +197,12 @@ public final class EntryReader<K, V> {
                             failure -> Failures.isWrongType(failure) ? completedFuture(null) : failedFuture(failure))
                     // A missing key leaves nothing to decode, so the caller is not woken only to ask for its lease.
                     .thenCompose(reply -> reply != null && reply.isEmpty() && want != Want.NOTHING
-                            ? getOrLease(oldest)
+                            ? getOrLease(oldest, false)
                             : parse(reply, null, oldest));
         }
 
-        private CompletableFuture<Found> getOrLease(long oldest) {
+        /** Tags travel with the first question only, since an outdated value stops every one that names no generation. */
+        private CompletableFuture<Found> getOrLease(long oldest, boolean awaitsTags) {
             Leases.Claim claim = new Leases.Claim(
                     key,
                     generations,
@@ -210,10 +211,9 @@ public final class EntryReader<K, V> {
                     settings.expiry().grace(),
                     want == Want.SILENT_LEASE,
                     settings.lifetimes());
-            // Tags that have to be read travel with the entry.
             CompletableFuture<Generation> whole = generations.since(oldest);
-            return group.generation()
-                    .since(oldest)
+            CompletableFuture<?> ready = awaitsTags ? whole : Futures.done();
+            return ready.thenCompose(over -> group.generation().since(oldest))
                     .thenCompose(ofCache ->
                             leases.getOrLease(claim, ofCache, generations.hasTags() ? whole.getNow(null) : ofCache))
                     .thenCompose(reply -> parse(reply, claim, oldest));

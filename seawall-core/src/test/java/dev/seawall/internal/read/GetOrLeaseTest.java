@@ -1,0 +1,46 @@
+package dev.seawall.internal.read;
+
+import static dev.seawall.support.Fleet.rows;
+import static dev.seawall.support.TwoNodes.patient;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.support.Fleet;
+import dev.seawall.support.Table;
+import dev.seawall.testkit.FaultProxy;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A read asks for the entry and its lease at once, so trouble with one must not cost it the other. */
+class GetOrLeaseTest {
+    @RegisterExtension
+    final Fleet fleet = new Fleet();
+
+    private final Table table = new Table().with(1, "old");
+
+    @Test
+    void aKeyIsStoredAgainAfterAWriteOfItsTagThoughARoundTripOutlastsTheWindow() {
+        FaultProxy link = fleet.link();
+        Seawall node = fleet.node(patient(Seawall.builder().redis(link.uri())));
+        SeawallCache<Long, String> cache =
+                rows(node).tags(id -> List.of("all")).maxStaleness(ofMillis(10)).build(table);
+        SeawallCache<Long, String> near =
+                rows(fleet.node()).tags(id -> List.of("all")).build(table);
+        List<Long> ids = List.of(1L, 2L, 3L);
+        ids.forEach(id -> table.put(id, "old"));
+        near.getAll(ids);
+        fleet.awaitFills();
+        ids.forEach(id -> table.put(id, "new"));
+        node.invalidateTag("all");
+        link.delay(ofMillis(15));
+
+        assertThat(ids).map(cache::get).containsOnly("new");
+        int loads = table.loads();
+        assertThat(ids).map(cache::get).containsOnly("new");
+
+        assertThat(table.loads()).isEqualTo(loads);
+    }
+}
