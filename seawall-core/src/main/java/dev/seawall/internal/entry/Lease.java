@@ -25,8 +25,8 @@ public final class Lease {
     /** A lapsed lease that nobody took over still fills, so the key outlives the term. */
     static final Duration KEPT = Duration.ofSeconds(10);
 
+    static final Script RELEASE = Scripts.onEntry("release.lua");
     private static final Script RENEW = Scripts.onEntry("renew.lua");
-    private static final Script RELEASE = Scripts.onEntry("release.lua");
     private static final Script FILL = Scripts.onEntry("fill_shortcut.lua", "fill.lua");
 
     private final Redis redis;

@@ -87,6 +87,14 @@ public final class Leases {
         return lease;
     }
 
+    /** Gives back what a reply to {@link #getOrLease} has granted, if anything, in place of {@link #grantedBy}. */
+    public void decline(Reply reply, Claim claim) {
+        Entry entry = reply.items().size() > 1 ? Entry.parse(reply.bytes(0), 0, 0) : null;
+        if (entry != null) {
+            Futures.detach(redis.tell(Lease.RELEASE.on(claim.key(), Scripts.bytes(entry.leaseToken()))));
+        }
+    }
+
     /** Returns whether a reply to {@link #getOrLease} says that the lease overwrote what was no entry. */
     public static boolean overwroteGarbage(Reply reply) {
         return reply.items().size() > 2;

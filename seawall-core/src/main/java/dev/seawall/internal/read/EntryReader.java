@@ -167,7 +167,7 @@ public final class EntryReader<K, V> {
                     ownEndAwaited = true;
                     return probe(overtaken, plain, refusals);
                 }
-                Probe<V> verdict = overtaken != null ? missing(found) : judge(found);
+                Probe<V> verdict = overtaken != null ? missing(found) : judgeOrRelease(found);
                 if (verdict != null) {
                     return completedFuture(verdict);
                 }
@@ -216,7 +216,11 @@ public final class EntryReader<K, V> {
             return ready.thenCompose(over -> group.generation().since(oldest))
                     .thenCompose(ofCache ->
                             leases.getOrLease(claim, ofCache, generations.hasTags() ? whole.getNow(null) : ofCache))
-                    .thenCompose(reply -> parse(reply, claim, oldest));
+                    .thenCompose(reply -> parse(reply, claim, oldest).whenComplete((found, failure) -> {
+                        if (failure != null) {
+                            leases.decline(reply, claim);
+                        }
+                    }));
         }
 
         /** Takes the generation after the entry: if its shard has just been trusted again, an earlier one will not do. */
@@ -230,6 +234,18 @@ public final class EntryReader<K, V> {
                         : leases.grantedBy(reply, entry, claim, generation);
                 return new Found(reply, entry, generation, claim != null, lease);
             });
+        }
+
+        /** The application's code can throw on an expired value, whose key is leased by then. */
+        private @Nullable Probe<V> judgeOrRelease(Found found) {
+            try {
+                return judge(found);
+            } catch (RuntimeException | Error failure) {
+                if (found.lease() != null) {
+                    Futures.detach(found.lease().release());
+                }
+                throw failure;
+            }
         }
 
         /** Returns null if the key is free to be leased. */

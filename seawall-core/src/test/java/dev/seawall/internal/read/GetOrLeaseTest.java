@@ -1,9 +1,12 @@
 package dev.seawall.internal.read;
 
+import static dev.seawall.support.Fleet.keyOf;
 import static dev.seawall.support.Fleet.rows;
 import static dev.seawall.support.TwoNodes.patient;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
@@ -42,5 +45,43 @@ class GetOrLeaseTest {
         assertThat(ids).map(cache::get).containsOnly("new");
 
         assertThat(table.loads()).isEqualTo(loads);
+    }
+
+    @Test
+    void aReadThatFailsOnTheExpiredValueGivesUpItsLease() {
+        storeAndLetExpire();
+        Seawall node = fleet.node();
+        SeawallCache<Long, String> cache = servingStale(node)
+                .ttlPerEntry((id, row) -> {
+                    throw new IllegalStateException("no TTL");
+                })
+                .build(table);
+
+        assertThatThrownBy(() -> cache.get(1L)).hasMessageContaining("no TTL");
+
+        Fleet.awaitHeartbeat(node);
+        assertThat(node.stats().heldLeases()).isZero();
+    }
+
+    @Test
+    void aReadThatCannotLearnItsTagsGivesUpItsLease() {
+        Seawall node = fleet.node();
+        SeawallCache<Long, String> cache = rows(node).tags(id -> List.of("all")).build(table);
+        fleet.redis().call("ACL", "SETUSER", "default", "resetkeys", "~seawall:rows:*", "~seawall::[^t]*");
+
+        assertThat(cache.get(1L)).isEqualTo("old");
+
+        Fleet.awaitHeartbeat(node);
+        assertThat(fleet.redis().call("EXISTS", keyOf(1))).isEqualTo(0L);
+    }
+
+    private void storeAndLetExpire() {
+        servingStale(fleet.node()).ttl(ofMillis(50)).build(table).get(1L);
+        fleet.awaitFills();
+        Fleet.letRedisClockRun(ofMillis(60));
+    }
+
+    private static SeawallCache.Builder<Long, String> servingStale(Seawall node) {
+        return rows(node).serveStaleFor(ofMinutes(1));
     }
 }
