@@ -125,6 +125,7 @@ public final class EntryReader<K, V> {
 
         private long spentDeadline;
         private boolean reportedGarbage;
+        private boolean redisIsFull;
 
         /** The end of a write on this node, which the latest question may have overtaken. Only a lease is then of use. */
         private @Nullable CompletableFuture<Void> ownEnd;
@@ -158,9 +159,7 @@ public final class EntryReader<K, V> {
                 }
                 if (failure != null) {
                     Bugs.report(failure);
-                    // A Redis that is only out of memory refuses the lease, and is no outage.
-                    return completedFuture(
-                            Failures.isOutOfMemory(failure) ? Probe.Missing.unleased() : new Probe.Outage<>());
+                    return Failures.isOutOfMemory(failure) ? withoutLease() : completedFuture(new Probe.Outage<>());
                 }
                 CompletableFuture<Void> overtaken = ownEnd;
                 if (overtaken != null && found.lease() == null) {
@@ -175,6 +174,15 @@ public final class EntryReader<K, V> {
                         ? completedFuture(Probe.Missing.unleased())
                         : probe(Futures.done(), false, refusals + 1);
             });
+        }
+
+        /** A Redis that is only out of memory is no outage. Its refusal says nothing of a backup, so a {@code GET} must. */
+        private CompletableFuture<Probe<V>> withoutLease() {
+            if (backupKeeper == null || redisIsFull) {
+                return completedFuture(Probe.Missing.unleased());
+            }
+            redisIsFull = true;
+            return probe(Futures.done(), true, MAX_REFUSALS);
         }
 
         private CompletableFuture<Found> ask(boolean plain, boolean awaitsTags) {
@@ -196,7 +204,7 @@ public final class EntryReader<K, V> {
                     .exceptionallyCompose(
                             failure -> Failures.isWrongType(failure) ? completedFuture(null) : failedFuture(failure))
                     // A missing key leaves nothing to decode, so the caller is not woken only to ask for its lease.
-                    .thenCompose(reply -> reply != null && reply.isEmpty() && want != Want.NOTHING
+                    .thenCompose(reply -> reply != null && reply.isEmpty() && want != Want.NOTHING && !redisIsFull
                             ? getOrLease(oldest, false)
                             : parse(reply, null, oldest));
         }

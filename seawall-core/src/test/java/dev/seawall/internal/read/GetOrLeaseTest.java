@@ -8,6 +8,7 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.seawall.Loader;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
@@ -19,6 +20,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A read asks for the entry and its lease at once, so trouble with one must not cost it the other. */
 class GetOrLeaseTest {
+    private static final Loader<Long, String> DOWN = id -> {
+        throw new IllegalStateException("down");
+    };
+
     @RegisterExtension
     final Fleet fleet = new Fleet();
 
@@ -75,10 +80,37 @@ class GetOrLeaseTest {
         assertThat(fleet.redis().call("EXISTS", keyOf(1))).isEqualTo(0L);
     }
 
+    @Test
+    void aFullRedisStillGivesItsStaleValueForAFailedLoad() {
+        storeAndLetExpire();
+        SeawallCache<Long, String> cache = servingStale(fleet.node()).build(table);
+        cache.get(0L);
+        fillRedis();
+
+        assertThat(cache.get(1L, DOWN)).isEqualTo("old");
+    }
+
+    @Test
+    void aFullRedisStillTellsThatAWriteReplacedTheStaleValue() {
+        storeAndLetExpire();
+        SeawallCache<Long, String> cache = servingStale(fleet.node()).build(table);
+        SeawallCache<Long, String> writer = servingStale(fleet.node()).build(table);
+        assertThat(cache.get(1L, DOWN)).isEqualTo("old");
+        writer.invalidate(1L);
+        fillRedis();
+
+        assertThatThrownBy(() -> cache.get(1L, DOWN)).hasMessageContaining("down");
+    }
+
     private void storeAndLetExpire() {
         servingStale(fleet.node()).ttl(ofMillis(50)).build(table).get(1L);
         fleet.awaitFills();
         Fleet.letRedisClockRun(ofMillis(60));
+    }
+
+    private void fillRedis() {
+        fleet.redis().call("CONFIG", "SET", "maxmemory-policy", "noeviction");
+        fleet.redis().call("CONFIG", "SET", "maxmemory", "1");
     }
 
     private static SeawallCache.Builder<Long, String> servingStale(Seawall node) {
