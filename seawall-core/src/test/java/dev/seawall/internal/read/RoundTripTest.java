@@ -122,6 +122,31 @@ class RoundTripTest {
     }
 
     @Test
+    void suchALeaseIsNotWaitedForAfterAWriteOfItsTag() {
+        Seawall writer = fleet.node();
+        SeawallCache<Long, String> hasty = rows(writer)
+                .tags(id -> List.of("all"))
+                .fallback(id -> "busy")
+                .waitersTakeFallback()
+                .build(table);
+        SeawallCache<Long, String> loader = inUse(rows(fleet.node())
+                .tags(id -> List.of(id == 0 ? "other" : "all"))
+                .build(table));
+        Hold hold = table.holdNextLoad();
+        CompletableFuture<String> loading = loader.getAsync(1L);
+        hold.awaitReached();
+        // Behind the lease's first renewal on the same connection.
+        loader.getIfPresent(2L);
+
+        table.put(1, "two");
+        writer.invalidateTag("all");
+
+        assertThat(hasty.get(1L)).isEqualTo("two");
+        hold.release();
+        loading.join();
+    }
+
+    @Test
     void aValueThatAnotherNodeStoredIsAHit() {
         rows(fleet.node()).build(table).get(1L);
         fleet.awaitFills();
