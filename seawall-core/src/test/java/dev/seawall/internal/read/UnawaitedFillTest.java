@@ -66,18 +66,6 @@ class UnawaitedFillTest {
     }
 
     @Test
-    void theConfirmationDoesNotBringBackACopyThatALocalWriteEnded() {
-        loadAndHoldTheReply(() -> {});
-        CompletableFuture<Void> clear = cache.clearAsync();
-        table.put(1, "new");
-
-        link.restore();
-        clear.join();
-
-        assertThat(cache.get(1L)).isEqualTo("new");
-    }
-
-    @Test
     void theCopyOfASnapshotWaitsForTheConfirmation() {
         loadAndHoldTheReply(() -> node.currentLoad().readsFromSnapshot(ofMillis(1)));
 

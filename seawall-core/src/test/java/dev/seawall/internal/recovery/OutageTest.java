@@ -62,6 +62,7 @@ class OutageTest {
         awaitRedis(node);
 
         cache.get(2L);
+        fleet.awaitFills();
         assertThat(rows(fleet.node()).build().getIfPresent(2L)).isEqualTo("two");
         assertThat(logs.lines())
                 .filteredOn(line -> line.contains("cannot be used"))
@@ -209,6 +210,7 @@ class OutageTest {
                 rows(first).maxStaleness(ofMillis(50)).build(table.with(2, "warm"));
         SeawallCache<Long, String> writer = rows(second).build(table);
         writer.getAll(List.of(1L, 2L));
+        fleet.awaitFills();
         early.refuse();
         late.refuse();
         awaitOutage(first, second);
@@ -349,7 +351,7 @@ class OutageTest {
 
         writer.write(1L, () -> {
             resender.write(1L, link::holdReplies);
-            assertThat(node.stats().undeliveredInvalidations()).isOne();
+            await().until(() -> node.stats().undeliveredInvalidations() == 1);
             link.restore();
             awaitRedis(node);
 
