@@ -341,6 +341,8 @@ class AtomicFaultTest {
     /** Returns when Redis has read the held connections to their end. */
     private static void deliverLate(Deployment redis, Remote remote, String key) {
         FaultProxy link = linkOf(redis, remote, key);
+        // Only new connections get an answer, so by then the node has closed those that are held.
+        Fleet.awaitHeartbeat(remote.node);
         assertThat(link.connections()).isPositive();
         link.restore();
         await().until(() -> link.connections() == 0);

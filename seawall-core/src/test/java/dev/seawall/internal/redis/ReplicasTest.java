@@ -239,6 +239,9 @@ class ReplicasTest {
         RedisServer primary = Deployment.CLUSTER.primaryOf("seawall::lock:stock");
         List<RedisServer> others = new ArrayList<>(cluster.servers());
         others.remove(primary);
+        // A replica that the node has never seen online would not be waited for.
+        Servers.awaitReplicated(primary, Deployment.CLUSTER.replicaOf("seawall::lock:stock"));
+        cluster.awaitHealthy();
         node.lock("stock").acquire(PAUSE).close();
 
         // With Redis's default, a primary takes writes for this long after it is cut off.

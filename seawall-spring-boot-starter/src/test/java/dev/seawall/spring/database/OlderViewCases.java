@@ -148,6 +148,7 @@ abstract class OlderViewCases extends LibraryCases {
             inCursor(tableOf(pool), name -> {
                 renameAside("new");
                 assertThat(readThrough(names)).isEqualTo("new");
+                node.awaitIdle();
                 assertThat(otherNode.cache("products").get(id, String.class)).isEqualTo("new");
             });
         }
