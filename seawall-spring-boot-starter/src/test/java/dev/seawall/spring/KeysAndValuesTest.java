@@ -189,6 +189,7 @@ class KeysAndValuesTest {
     void aPutReachesExactlyTheMethodsThatCanReturnItsValue() {
         here.items("put", () -> List.of(item));
         here.save("put", List.of(new Circle(5)));
+        first.awaitSent("values");
 
         assertThat(there.circles("put", Callers::notCalled)).containsExactly(new Circle(5));
         assertThat(there.any("put", Callers::notCalled)).isEqualTo(List.of(new Circle(5)));

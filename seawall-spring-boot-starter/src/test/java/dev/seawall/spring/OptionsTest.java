@@ -222,6 +222,7 @@ class OptionsTest {
     @Test
     void aPropertyChoosesJson() {
         catalog.json(3);
+        node.awaitIdle();
 
         assertThat(new String(redis.callForBytes("GET", "app:json:3"), StandardCharsets.UTF_8))
                 .endsWith("[{\"radius\":3}]");

@@ -77,6 +77,7 @@ abstract class LibraryCases {
 
     void renameAside(String name) {
         run(() -> there.evict(id, () -> committed.rename(id, name))).join();
+        otherNode.awaitSent("products");
     }
 
     void assertBothNodesRead(String name) {
@@ -84,9 +85,11 @@ abstract class LibraryCases {
         await().atMost(ofSeconds(3)).until(() -> readThrough(committed), name::equals);
     }
 
-    /** A fill is not waited for, so this waits for the lease to go. */
+    /** Nobody waits for a fill or for the end of a write, so this waits for both, and for the pushes that they cause. */
     void assertNotStored() {
         await().until(() -> node.stats().heldLeases() == 0);
+        node.awaitSent("products");
+        otherNode.awaitSent("products");
         assertThat(node.cache("products").get(id)).isNull();
         assertThat(otherNode.cache("products").get(id)).isNull();
     }

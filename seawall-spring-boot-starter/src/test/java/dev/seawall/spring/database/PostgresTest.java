@@ -77,6 +77,7 @@ class PostgresTest {
         @Test
         void aTransactionThatSeesTheLatestCommitsLoadsOnce() {
             readOnly().execute(status -> here.name(id));
+            node.awaitIdle();
             letRedisClockRun(ofMillis(100));
 
             assertThat(otherNode.cache("products").get(id)).isNotNull();
