@@ -145,7 +145,9 @@ public final class Lease {
                 ttlMillis,
                 ttlMillis + stale.toMillis(),
                 lifetimes.tombstone().toMillis(),
-                oldView ? provisionalUntil : "current");
+                oldView ? provisionalUntil : "current",
+                // The caller has gone on, so a fill that arrives late must not lengthen the TTL.
+                link.toRedis(clock.now()) + ttlMillis);
         if (claim.silent()) {
             held.add(this);
         }

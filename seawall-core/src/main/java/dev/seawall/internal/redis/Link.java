@@ -92,6 +92,11 @@ public final class Link {
         return MILLISECONDS.toNanos(redisMillis - redisMillisAtStart);
     }
 
+    /** Turns a local instant into a time on Redis's clock that is no earlier. */
+    public long toRedis(long instant) {
+        return redisMillisAtStart + Math.floorDiv(instant, MILLISECONDS.toNanos(1));
+    }
+
     public boolean isOpen() {
         return connection.isOpen();
     }

@@ -5,6 +5,7 @@ local ttlMillis, keepMillis, tombstoneMillis = tonumber(ARGV[5]), tonumber(ARGV[
 local staleMillis = keepMillis - ttlMillis
 -- 'current', or for a load from an old view the end of its provisional life, which is 0 if the view is proven.
 local oldView, provisionalUntil = ARGV[8] ~= 'current', tonumber(ARGV[8]) or 0
+local latestDeadline = tonumber(ARGV[9])
 local OTHER_SHAPES = 3
 
 local entry = read(stored)
@@ -22,7 +23,7 @@ for i = #entry.values, 1, -1 do
 end
 
 local provisional = provisionalUntil > 0
-local deadline = deadlineAt(math.min(now + ttlMillis, provisional and provisionalUntil or math.huge), provisional)
+local deadline = deadlineAt(math.min(now + ttlMillis, latestDeadline, provisional and provisionalUntil or math.huge), provisional)
 local filled = {marks = {}, values = values}
 local tombstoneLeft = entry.written and entry.quiet + tombstoneMillis - now or 0
 if oldView or tombstoneLeft > 0 then

@@ -14,7 +14,7 @@ elseif ARGV[8] == 'current' and #stored == 25 and stored:sub(8, 15) == ARGV[1] t
     header, keepMillis = '\227' .. stored:sub(2, 7), math.max(keepMillis, tombstoneLeft)
   end
   if flags == 0xE5 or flags == 0xE7 then
-    local deadline = now + ARGV[5]
+    local deadline = math.min(now + ARGV[5], ARGV[9])
     deadline = deadline - deadline % 2
     redis.call('SET', KEYS[1], header .. struct.pack('>c4c4I6', ARGV[2], ARGV[3], deadline) .. ARGV[4], 'PX', keepMillis)
     redis.call('EXISTS', KEYS[1])

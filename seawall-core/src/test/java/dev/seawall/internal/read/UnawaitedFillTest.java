@@ -90,6 +90,27 @@ class UnawaitedFillTest {
     }
 
     @Test
+    void aFillThatArrivesLateDoesNotLengthenTheTtl() {
+        SeawallCache<Long, String> brief = node.cache("brief", Long.class, String.class)
+                .ttl(ofMillis(500))
+                .ttlJitter(0)
+                .build();
+        SeawallCache<Long, String> elsewhere =
+                fleet.node().cache("brief", Long.class, String.class).build();
+        Fleet.awaitHeartbeat(node);
+
+        brief.get(1L, id -> {
+            link.cut();
+            return "expired";
+        });
+        Fleet.letRedisClockRun(ofMillis(1200));
+        link.restore();
+        fleet.awaitFills();
+
+        assertThat(elsewhere.getIfPresent(1L)).isNull();
+    }
+
+    @Test
     void closingWaitsForTheFill() {
         loadAndHoldTheReply(link::cut);
         CompletableFuture<Void> closing = fleet.run(() -> fleet.kill(node));
