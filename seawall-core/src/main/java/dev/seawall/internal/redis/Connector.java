@@ -34,6 +34,8 @@ final class Connector {
     /** What Lettuce reports in place of a refusal, such as a wrong password, that came before it was listening. */
     private static final String CAUSE_LOST = "RedisHandshakeHandler not registered";
 
+    static final String NOT_CONNECTING = "the node is suspended or closed";
+
     private static final int RETRIES_FOR_A_CAUSE = 4;
 
     private final RedisSettings settings;
@@ -169,7 +171,7 @@ final class Connector {
     }
 
     private static RedisUnavailableException notConnecting() {
-        return new RedisUnavailableException("the node is suspended or closed");
+        return new RedisUnavailableException(NOT_CONNECTING);
     }
 
     /** Closes every connection and lets go of the event loops, which hold file descriptors too. */

@@ -51,7 +51,7 @@ final class Health {
     }
 
     void failed(String server, Throwable failure) {
-        if (suspended) {
+        if (isOfSuspension(failure)) {
             return;
         }
         String misconfiguration = Misconfiguration.behind(failure);
@@ -72,7 +72,7 @@ final class Health {
 
     /** The primaries are in use, and whoever would tell of their successors cannot be asked. */
     void cannotAsk(String source, Throwable failure) {
-        if (suspended) {
+        if (isOfSuspension(failure)) {
             return;
         }
         String misconfiguration = Misconfiguration.behind(failure);
@@ -137,6 +137,11 @@ final class Health {
 
     String lastProblem() {
         return lastProblem;
+    }
+
+    /** An attempt from the suspension can be reported after it has ended. */
+    private boolean isOfSuspension(Throwable failure) {
+        return suspended || Failures.describe(failure).equals(Connector.NOT_CONNECTING);
     }
 
     private boolean worsens(String server, Trouble trouble) {
