@@ -28,15 +28,6 @@ public interface Transaction {
         return false;
     }
 
-    /**
-     * Offers to put off the wait for a write's marks, so that they travel while the transaction works. To accept, return
-     * true, and run the wait before the transaction commits or is suspended. It does not throw, and a rollback need not run it.
-     * Return false once the commit has begun. By default the write waits at once.
-     */
-    default boolean beforeCommit(Runnable wait) {
-        return false;
-    }
-
     /** Registers a callback for when the transaction has ended. Run every callback even if one throws, and pass that on. */
     void afterCompletion(Completion callback);
 

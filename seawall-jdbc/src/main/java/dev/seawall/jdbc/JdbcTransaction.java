@@ -26,7 +26,6 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
     private final boolean wasAutoCommit;
     private final long began = System.nanoTime();
     private final List<Completion> callbacks = new ArrayList<>();
-    private final List<Runnable> waits = new ArrayList<>();
 
     /** A rollback to one of these does not undo the refusal. */
     private final Set<Object> savepointsAfterRefusal = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -34,7 +33,6 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
     private @Nullable Integer isolation;
     private @Nullable RuntimeException refusal;
     private boolean partlyRolledBack;
-    private boolean committing;
     private boolean committed;
 
     private JdbcTransaction(Connection pooled) throws SQLException {
@@ -73,8 +71,6 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
         if (refusal != null) {
             throw new SQLException("The transaction is rolled back. " + refusal.getMessage(), refusal);
         }
-        committing = true;
-        waits.forEach(Runnable::run);
         pooled.commit();
         committed = true;
     }
@@ -103,11 +99,6 @@ final class JdbcTransaction implements Transaction, AutoCloseable {
     @Override
     public boolean wasPartlyRolledBack() {
         return partlyRolledBack;
-    }
-
-    @Override
-    public boolean beforeCommit(Runnable wait) {
-        return !committing && waits.add(wait);
     }
 
     @Override

@@ -57,7 +57,7 @@ public final class Scope {
 
     public <K> void reserve(WriteTarget<K, ?> cache, K key) {
         Address address = cache.keys().addressOf(key);
-        await(write().reserve(cache, address, cache.keys().generationsOf(key), null, true, this));
+        await(write().reserve(cache, address, cache.keys().generationsOf(key), null, this));
         reservations().put(address.redisKey(), kind == Kind.ASYNC ? begunAt : open.now());
     }
 
@@ -72,7 +72,7 @@ public final class Scope {
             // Marks would make the equal puts of a hot key refuse one another.
             write().add(cache, address, cache.keys().generationsOf(key), version);
         } else {
-            await(write().reserve(cache, address, cache.keys().generationsOf(key), version, true, this));
+            await(write().reserve(cache, address, cache.keys().generationsOf(key), version, this));
         }
         // The version covers every write since it was read, but a replica's value may be older than that.
         long lag = cache.settings().replicaLag().toNanos();
@@ -84,7 +84,7 @@ public final class Scope {
         Address address = cache.keys().addressOf(key);
         EntryGenerations generations = cache.keys().generationsOf(key);
         if (!reservations().containsKey(address.redisKey())) {
-            await(write().reserve(cache, address, generations, null, false, this));
+            await(write().reserve(cache, address, generations, null, this));
         }
         long datesFrom = dateOf(address);
         Transaction view = kind == Kind.ASYNC ? null : open.view();

@@ -21,14 +21,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One write, from its first mark to its end. Nothing blocks under its lock.
  *
- * <p>The caller waits for the marks before it commits. It need not wait for the end as well if the marks cover the whole
+ * <p>The caller waits for the marks before it acts, in a transaction too, since it may commit elsewhere meanwhile. It need not wait for the end as well if the marks cover the whole
  * write, because they keep old values out of Redis until the end arrives. The journal then sees the end through, and holds
  * back this node's reads of its keys meanwhile.
  */
 final class Write {
-    /** A transaction waits once it has put off the marks of this many keys, so that it does not flood the connection. */
-    private static final int MAX_DEFERRED = 1000;
-
     private final OpenWrites owner;
     private final Marks marks;
     private final Invalidator invalidator;
@@ -41,8 +38,6 @@ final class Write {
     private final List<Change> changes = new ArrayList<>(1);
     private @Nullable TagChange tags;
     private @Nullable List<Runnable> afterCommit;
-    private @Nullable CompletableFuture<Void> deferredMarks;
-    private int deferredKeys;
     private long renewedAt;
     private int holders = 1;
     private boolean mayHaveCommitted;
@@ -76,28 +71,21 @@ final class Write {
         synchronized (this) {
             marked = changeOf(cache).mark(keys);
         }
-        return withOutbox(deferToCommit(cache, keys, marked), () -> cache.invalidationsOf(keys), from);
+        return withOutbox(marked, () -> cache.invalidationsOf(keys), from);
     }
 
-    /**
-     * Like {@link #mark}, for a key that the write may leave a value under.
-     *
-     * @param valueFollows whether the value is yet to be read, which must then wait for the reservation
-     */
+    /** Like {@link #mark}, for a key that the write may leave a value under. */
     CompletableFuture<Void> reserve(
             WriteTarget<?, ?> cache,
             Address key,
             EntryGenerations generations,
             @Nullable EntryVersion version,
-            boolean valueFollows,
             Scope from) {
         CompletableFuture<Void> marked;
         synchronized (this) {
             marked = changeOf(cache).reserve(key, generations, version);
         }
-        List<Address> keys = List.of(key);
-        return withOutbox(
-                valueFollows ? marked : deferToCommit(cache, keys, marked), () -> cache.invalidationsOf(keys), from);
+        return withOutbox(marked, () -> cache.invalidationsOf(List.of(key)), from);
     }
 
     /** Adds keys whose change is committed already. */
@@ -164,14 +152,8 @@ final class Write {
     /** Lets go of the write on behalf of its transaction. It blocks until only a STRONG wait can be left, and returns that. */
     CompletableFuture<Void> endTransaction(boolean committed, boolean partlyRolledBack) {
         List<Runnable> steps;
-        CompletableFuture<Void> deferred;
         synchronized (this) {
             steps = afterCommit == null ? List.of() : List.copyOf(afterCommit);
-            deferred = deferredMarks;
-        }
-        if (deferred != null) {
-            // A rollback has not waited for them, and a mark must not arrive after the end.
-            Futures.join(Futures.quietly(deferred));
         }
         if (partlyRolledBack) {
             dropValues();
@@ -288,28 +270,6 @@ final class Write {
     private static CompletableFuture<Boolean> both(
             @Nullable CompletableFuture<Boolean> first, CompletableFuture<Boolean> second) {
         return first == null ? second : first.thenCombine(second, Boolean::logicalAnd);
-    }
-
-    /** Lets a transaction work while BOUNDED marks travel, if it can wait for them before it commits. */
-    private CompletableFuture<Void> deferToCommit(
-            WriteTarget<?, ?> cache, List<Address> keys, CompletableFuture<Void> marked) {
-        if (transaction == null
-                || cache.settings().strong()
-                || !owner.canChangeRowsIn(transaction)
-                || !transaction.beforeCommit(() -> Futures.join(marked))) {
-            return marked;
-        }
-        // The caller goes on, and may hand work to other threads. Their reads now go to Redis, behind the marks.
-        keys.forEach(key -> cache.group().forget(key.entry()));
-        synchronized (this) {
-            deferredMarks = deferredMarks == null ? marked : CompletableFuture.allOf(deferredMarks, marked);
-            deferredKeys += keys.size();
-            if (deferredKeys < MAX_DEFERRED) {
-                return Futures.done();
-            }
-            deferredKeys = 0;
-            return deferredMarks;
-        }
     }
 
     private CompletableFuture<Void> record(Invalidation stale, boolean committed, @Nullable Scope from) {

@@ -137,23 +137,6 @@ class UnawaitedEndTest {
     }
 
     @Test
-    void anEvictionInATransactionHidesTheValueFromItsNodeBeforeItsMarkArrives() {
-        DeferringTransaction transaction = new DeferringTransaction();
-        start(writer().transactions(transaction));
-        table.put(1, "new");
-        link.cut();
-
-        transaction.begin();
-        cache.invalidate(1L);
-        CompletableFuture<String> read = fleet.call(() -> cache.get(1L));
-        assertWaits(read);
-        link.restore();
-
-        assertThat(read.join()).isEqualTo("new");
-        transaction.end(false);
-    }
-
-    @Test
     void aPutIsReadBackOrLoadedAndNeverOlder() {
         start(writer());
 

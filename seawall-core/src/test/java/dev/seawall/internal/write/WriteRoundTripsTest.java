@@ -1,6 +1,5 @@
 package dev.seawall.internal.write;
 
-import static dev.seawall.support.Fleet.keyOf;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -13,11 +12,11 @@ import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.WriteScope;
 import dev.seawall.support.Fleet;
+import dev.seawall.support.OpenTransaction;
 import dev.seawall.support.Table;
 import dev.seawall.support.Ticker;
 import dev.seawall.testkit.RoundTrips;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -28,7 +27,7 @@ class WriteRoundTripsTest {
     final Fleet fleet = new Fleet();
 
     final Table table = new Table().with(1, "old");
-    final DeferringTransaction transaction = new DeferringTransaction();
+    final OpenTransaction transaction = new OpenTransaction();
     final Ticker ticker = new Ticker();
 
     RoundTrips trips;
@@ -88,39 +87,14 @@ class WriteRoundTripsTest {
     }
 
     @Test
-    void aTransactionWaitsOnceForAllItsMarksAndOnlyBeforeItsCommit() {
+    void aWriteInATransactionWaitsForItsMarkAtOnceAndNotForItsEnd() {
         transaction.begin();
-        assertThat(trips.count(() -> {
-                    cache.write(1L, () -> {});
-                    cache.invalidate(2L);
-                }))
-                .isZero();
-        transaction.end(false);
-
-        transaction.begin();
-        assertThat(trips.count(() -> {
-                    cache.write(1L, () -> {});
-                    cache.write(3L, () -> {});
-                    transaction.commit(() -> {
-                        assertThat(fleet.redis().call("EXISTS", keyOf(3))).isEqualTo(1L);
-                        table.put(1, "new");
-                    });
-                }))
+        assertThat(trips.count(() -> cache.write(1L, () -> table.put(1, "new"))))
                 .isOne();
+        assertThat(trips.count(() -> cache.invalidate(2L))).isOne();
+        assertThat(trips.count(() -> transaction.end(true))).isZero();
+
         assertThat(cache.get(1L)).isEqualTo("new");
-    }
-
-    @Test
-    void aTransactionWaitsOnceAThousandKeysHaveMarksInFlight() {
-        transaction.begin();
-        assertThat(trips.count(() -> cache.invalidateAll(ids(0, 600)))).isZero();
-        assertThat(trips.count(() -> cache.invalidateAll(ids(600, 1200)))).isPositive();
-        assertThat(trips.count(() -> cache.invalidate(1200L))).isZero();
-        transaction.end(false);
-    }
-
-    static List<Long> ids(long from, long to) {
-        return LongStream.range(from, to).boxed().toList();
     }
 
     @Test
@@ -136,7 +110,7 @@ class WriteRoundTripsTest {
     }
 
     @Test
-    void aStrongWriteWaitsForItsMarkAtOnceEvenInATransaction() {
+    void aStrongWriteInATransactionWaitsForItsEndToo() {
         ticker.resume();
         SeawallCache<Long, String> strong = node.cache("strong", Long.class, String.class)
                 .consistency(Consistency.STRONG)

@@ -17,15 +17,13 @@ import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.servlet.Filter;
-import java.sql.Connection;
-import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -33,7 +31,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.domain.PageRequest;
@@ -83,53 +80,23 @@ class PostgresTest {
             assertThat(otherNode.cache("products").get(id)).isNotNull();
         }
 
-        @ParameterizedTest
-        @ValueSource(strings = {"the transaction", "an inner transaction", "autocommit", "another connection"})
-        void aTransactionWorksWhileItsMarkTravelsButNothingCommitsBeforeItArrives(String committer) {
+        /** The method may commit to a store that no transaction manager knows of, and the node may then die. */
+        @Test
+        void aTransactionalMethodDoesNotRunBeforeItsMarkIsAcknowledged() {
             use(Advice.CACHE_INSIDE);
             here.rename(insert(), "so that the script is loaded", NOTHING);
             node.awaitIdle();
-            CompletableFuture<Thread> working = new CompletableFuture<>();
+            AtomicBoolean ran = new AtomicBoolean();
 
             link.holdReplies();
-            CompletableFuture<Void> write = run(() -> here.change(id, () -> {
-                working.complete(Thread.currentThread());
-                commitRenameThrough(committer);
-            }));
+            CompletableFuture<Void> write = run(() -> here.change(id, () -> ran.set(true)));
             try {
-                await().until(() -> working.isDone() && isParked(working.join()));
-                assertThat(jdbc.queryForObject("select name from product where id = ?", String.class, id))
-                        .isEqualTo("old");
+                await().during(Duration.ofMillis(200)).until(() -> !ran.get());
             } finally {
                 link.restore();
             }
             write.join();
-            assertBothNodesRead("new");
-        }
-
-        private static boolean isParked(Thread thread) {
-            return thread.getState() == Thread.State.WAITING || thread.getState() == Thread.State.TIMED_WAITING;
-        }
-
-        private void commitRenameThrough(String committer) {
-            Runnable rename = () -> node.bean(Table.class).rename(id, "new");
-            if (committer.equals("the transaction")) {
-                rename.run();
-            } else if (committer.equals("an inner transaction")) {
-                TransactionTemplate inner = transaction();
-                inner.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
-                inner.executeWithoutResult(status -> rename.run());
-            } else {
-                try (Connection other = node.bean(DataSource.class).getConnection()) {
-                    other.setAutoCommit(committer.equals("autocommit"));
-                    Runner.tableOn(other).rename(id, "new");
-                    if (!other.getAutoCommit()) {
-                        other.commit();
-                    }
-                } catch (SQLException e) {
-                    throw new IllegalStateException(e);
-                }
-            }
+            assertThat(ran).isTrue();
         }
 
         @Test

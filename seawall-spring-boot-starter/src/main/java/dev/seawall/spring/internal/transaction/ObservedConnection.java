@@ -78,9 +78,6 @@ final class ObservedConnection implements InvocationHandler {
             // A result set hands out the target, and Spring closes a connection that does not equal its transaction's.
             return proxy == arguments[0] || target == arguments[0];
         }
-        if (name.equals("commit") || (name.equals("setAutoCommit") && (Boolean) arguments[0])) {
-            transactions.awaitMarks();
-        }
         Object result;
         try {
             result = AopUtils.invokeJoinpointUsingReflection(target, method, arguments);

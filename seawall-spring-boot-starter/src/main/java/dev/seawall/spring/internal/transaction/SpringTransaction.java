@@ -31,12 +31,8 @@ final class SpringTransaction implements DatabaseView, TransactionSynchronizatio
     private final BoundResources enlisted = atStart.enlisted();
     private final List<Completion> callbacks = new ArrayList<>();
 
-    /** The waits for marks that are still on their way to Redis. */
-    private final List<Runnable> markWaits = new ArrayList<>();
-
     private @Nullable Integer isolation = TransactionSynchronizationManager.getCurrentTransactionIsolationLevel();
     private @Nullable Boolean inheritsChanges;
-    private boolean committing;
     private volatile boolean changed;
     private volatile boolean partlyRolledBack;
     private volatile boolean suspended;
@@ -175,27 +171,6 @@ final class SpringTransaction implements DatabaseView, TransactionSynchronizatio
         return partlyRolledBack || (successor != null && successor.wasPartlyRolledBack());
     }
 
-    /** A transaction that was first seen late may be in its commit already, and would get no more callbacks before it. */
-    @Override
-    public boolean beforeCommit(Runnable wait) {
-        return hasKnownStart() && !committing && !suspended && markWaits.add(wait);
-    }
-
-    /** Must run before anything on this thread commits a change. */
-    void awaitMarks() {
-        if (!markWaits.isEmpty()) {
-            List<Runnable> waits = List.copyOf(markWaits);
-            markWaits.clear();
-            waits.forEach(Runnable::run);
-        }
-    }
-
-    @Override
-    public void beforeCommit(boolean readOnly) {
-        committing = true;
-        awaitMarks();
-    }
-
     @Override
     public void afterCompletion(Completion callback) {
         callbacks.add(callback);
@@ -221,7 +196,6 @@ final class SpringTransaction implements DatabaseView, TransactionSynchronizatio
 
     @Override
     public void suspend() {
-        awaitMarks();
         TransactionSynchronizationManager.unbindResource(owner);
         owner.threadState().suspended.add(this);
         suspended = true;
@@ -245,7 +219,6 @@ final class SpringTransaction implements DatabaseView, TransactionSynchronizatio
      */
     @Override
     public void beforeCompletion() {
-        committing = true;
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
             @Override
             public void afterCommit() {

@@ -115,14 +115,6 @@ public final class SpringTransactions implements Transactions {
         return transaction.hasEnded() ? null : transaction;
     }
 
-    /** Waits for the marks of the thread's transaction, before a change is committed apart from that. */
-    void awaitMarks() {
-        SpringTransaction transaction = bound();
-        if (transaction != null) {
-            transaction.awaitMarks();
-        }
-    }
-
     /** Returns the transactions of other managers that the thread is still in, outermost first. */
     List<SpringTransaction> enclosing() {
         List<SpringTransaction> suspended = threadState().suspended;

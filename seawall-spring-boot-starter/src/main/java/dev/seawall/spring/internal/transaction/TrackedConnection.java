@@ -111,9 +111,6 @@ final class TrackedConnection {
         leftOutOfView = false;
         lastRows = null;
         transactions.foreign().noteStatement();
-        if (mayCommit(kind)) {
-            transactions.awaitMarks();
-        }
         if (autoCommit && work == null) {
             return;
         }
@@ -129,11 +126,6 @@ final class TrackedConnection {
         if (!open.changed && (kind == StatementKind.CHANGE || (kind == StatementKind.OTHER && !readOnly))) {
             change(open);
         }
-    }
-
-    /** Returns whether a statement may commit changes. Procedures and DDL can do so inside a transaction. */
-    private boolean mayCommit(StatementKind kind) {
-        return kind != StatementKind.READ && (kind != StatementKind.CHANGE || (autoCommit && work == null));
     }
 
     void noteRows(ResultSet rows) {
