@@ -8,6 +8,7 @@ import dev.seawall.bench.report.Table;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,9 @@ import java.util.function.Consumer;
 /** Gives each trial a short turn again and again, so that a slow minute of the machine hits all alike. */
 public final class Rounds {
     private static final int ATTEMPTS = 3;
+
+    /** The compiler pauses between its tiers, so one quiet round does not show that it is done. */
+    private static final int SETTLED_ROUNDS = 3;
 
     /** One row of a table, ready to be measured. */
     public interface Trial {
@@ -62,9 +66,12 @@ public final class Rounds {
         }
         trials.forEach(Rounds::untimedRound);
         long end = System.nanoTime() + limit.toNanos();
+        Map<String, Integer> settled = new HashMap<>();
         Map<String, Trial> cold = new LinkedHashMap<>(trials);
         while (!cold.isEmpty() && System.nanoTime() - end < 0) {
-            cold.entrySet().removeIf(trial -> hasSettled(untimedRound(trial.getKey(), trial.getValue())));
+            cold.forEach((row, trial) ->
+                    settled.put(row, hasSettled(untimedRound(row, trial)) ? settled.getOrDefault(row, 0) + 1 : 0));
+            cold.keySet().removeIf(row -> settled.getOrDefault(row, 0) >= SETTLED_ROUNDS);
         }
     }
 
