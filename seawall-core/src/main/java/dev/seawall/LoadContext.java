@@ -24,4 +24,16 @@ public interface LoadContext {
      * An asynchronous loader may call it from any thread, until its stage completes.
      */
     void doNotCache();
+
+    /** Like {@link #doNotCache()}, for one key of a bulk load, as the loader got it. */
+    void doNotCache(Object key);
+
+    /**
+     * Gives this load's values a TTL in place of the cache's, which is jittered too. Zero keeps them out of the cache.
+     * "No such row" lasts for the shorter of this and {@code absentTtl}.
+     */
+    void expireAfter(Duration ttl);
+
+    /** Like {@link #expireAfter(Duration)}, for one key of a bulk load, as the loader got it. */
+    void expireAfter(Object key, Duration ttl);
 }

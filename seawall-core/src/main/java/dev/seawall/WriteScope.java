@@ -94,6 +94,12 @@ public final class WriteScope implements AutoCloseable {
         return this;
     }
 
+    /** Gives the values that this scope {@linkplain #put puts} from now on a TTL, as {@link LoadContext#expireAfter} does. */
+    public WriteScope expireAfter(Duration ttl) {
+        scope.expireAfter(Checks.given("The TTL", ttl));
+        return this;
+    }
+
     /**
      * Makes the end of the write wait for Redis, so that other nodes find a value that it {@linkplain #put puts} as soon as it
      * has ended. It costs a second round trip. Without it, they may have a miss for that long.

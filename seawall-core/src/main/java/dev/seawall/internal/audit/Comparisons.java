@@ -127,8 +127,7 @@ public final class Comparisons<K, V> {
     }
 
     Finding compare(Sample<V> seen, LoadExecutor.Loaded<V> loaded) {
-        boolean sound = loaded.load().origin() == Answer.Origin.CURRENT
-                && !loaded.load().isDeclined();
+        boolean sound = loaded.load().origin() == Answer.Origin.CURRENT && !loaded.isDeclined();
         return sound ? compare(seen.value(), loaded.value()) : Finding.UNKNOWN;
     }
 

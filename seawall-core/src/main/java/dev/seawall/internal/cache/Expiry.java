@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param refreshShare the last share of its TTL in which a read reloads a value, or 0 if reads do not
  * @param grace how long past its TTL a value is served while it is reloaded
  * @param limit gives the longest TTL that the server allows for now
+ * @param shortestGiven the shortest TTL that a loader or a put has given a value on this node, in nanoseconds. An entry does
+ *     not hold its TTL, and a short-lived one must not count as due for a reload from the start.
  */
 public record Expiry<K, V>(
         Duration ttl,
@@ -26,14 +29,22 @@ public record Expiry<K, V>(
         @Nullable BiFunction<? super K, ? super V, @Nullable Duration> ttlOf,
         double refreshShare,
         Duration grace,
-        Supplier<Duration> limit) {
+        Supplier<Duration> limit,
+        AtomicLong shortestGiven) {
     public static final double DEFAULT_REFRESH_SHARE = 1.0 / 3;
 
     private static final Duration LONGEST = Duration.ofDays(3650);
 
-    /** Returns a time to live, shortened at random by up to the given share. Zero means not to cache the value. */
-    public Duration nextTtl(K key, @Nullable V value, double spread) {
-        long nanos = nominalTtl(key, value).toNanos();
+    /**
+     * Returns a time to live, shortened at random by up to the given share. Zero means not to cache the value.
+     *
+     * @param given what the value's loader or put has asked for, if anything
+     */
+    public Duration nextTtl(K key, @Nullable V value, @Nullable Duration given, double spread) {
+        long nanos = nominalTtl(key, value, given).toNanos();
+        if (given != null && value != null && nanos > 0 && nanos < shortestGiven.get()) {
+            shortestGiven.accumulateAndGet(nanos, Math::min);
+        }
         return Duration.ofNanos(
                 nanos - (long) (nanos * spread * ThreadLocalRandom.current().nextDouble()));
     }
@@ -41,7 +52,8 @@ public record Expiry<K, V>(
     /** Returns the life of a stored value. It has a due time even if reads do not refresh, since a pin does. */
     public Life lifeOf(K key, @Nullable V value, long deadline) {
         double share = refreshShare > 0 ? refreshShare : DEFAULT_REFRESH_SHARE;
-        long dueAt = deadline - (long) (share * nominalTtl(key, value).toNanos());
+        long ttlNanos = Math.min(nominalTtl(key, value, null).toNanos(), shortestGiven.get());
+        long dueAt = deadline - (long) (share * ttlNanos);
         return new Life(dueAt, deadline, value == null ? deadline : deadline + grace.toNanos());
     }
 
@@ -54,17 +66,17 @@ public record Expiry<K, V>(
         return refreshShare > 0 ? copy.isDue(now) : copy.originAt(now) == Answer.Origin.STALE;
     }
 
-    private Duration nominalTtl(K key, @Nullable V value) {
-        Duration own = ownTtl(key, value);
+    private Duration nominalTtl(K key, @Nullable V value, @Nullable Duration given) {
+        Duration own = ownTtl(key, value, given);
         Duration longest = limit.get();
         return own.compareTo(longest) <= 0 ? own : longest;
     }
 
-    private Duration ownTtl(K key, @Nullable V value) {
-        if (value == null) {
+    private Duration ownTtl(K key, @Nullable V value, @Nullable Duration given) {
+        if (value == null && (given == null || absentTtl.compareTo(given) < 0)) {
             return absentTtl;
         }
-        Duration own = ttlOf == null ? null : ttlOf.apply(key, value);
+        Duration own = given != null || value == null || ttlOf == null ? given : ttlOf.apply(key, value);
         if (own == null) {
             return ttl;
         }

@@ -74,14 +74,14 @@ public final class Fills<K, V> {
     Flight.Outcome<V> settle(Flight<V> flight, Miss<K> miss, LoadExecutor.Loaded<V> loaded, @Nullable Watch watch) {
         RunningLoad load = loaded.load();
         V value = loaded.value();
-        Contents.Encoded<V> encoded = load.isDeclined() ? null : contents.encodeIfCacheable(value);
-        if (encoded == null && (load.isDeclined() || value == null || !contents.isShareable(value))) {
+        Contents.Encoded<V> encoded = loaded.isDeclined() ? null : contents.encodeIfCacheable(value);
+        if (encoded == null && (loaded.isDeclined() || value == null || !contents.isShareable(value))) {
             giveUp(miss);
             return new Flight.Unshareable<>();
         }
 
         Request<K> request = miss.request();
-        Duration ttl = expiry.nextTtl(request.key(), value, expiry.jitter());
+        Duration ttl = expiry.nextTtl(request.key(), value, loaded.ttl(), expiry.jitter());
         Content<V> content = encoded != null ? encoded.content() : Content.shared(requireNonNull(value), 0);
         // Only Redis can show that no write came between a snapshot and its load.
         long knownAt = load.isFromSnapshot() ? Clock.NEVER : load.beganAt();
@@ -89,7 +89,7 @@ public final class Fills<K, V> {
         Lease lease = miss.lease();
         if (encoded == null || lease == null || !isWorthStoring(request, loaded, ttl)) {
             giveUp(miss);
-            if (encoded != null && isCacheable(load, ttl) && !load.isFromSnapshot()) {
+            if (encoded != null && isCacheable(loaded, ttl) && !load.isFromSnapshot()) {
                 local.keep(flight, copy);
             }
         } else {
@@ -164,7 +164,7 @@ public final class Fills<K, V> {
     private Supplier<CompletableFuture<Boolean>> prepare(Miss<K> miss, LoadExecutor.Loaded<V> loaded, double spread) {
         Request<K> request = miss.request();
         Lease lease = miss.lease();
-        Duration ttl = expiry.nextTtl(request.key(), loaded.value(), spread);
+        Duration ttl = expiry.nextTtl(request.key(), loaded.value(), loaded.ttl(), spread);
         Contents.Encoded<V> encoded =
                 isWorthStoring(request, loaded, ttl) ? contents.encodeIfCacheable(loaded.value()) : null;
         return () -> {
@@ -176,12 +176,12 @@ public final class Fills<K, V> {
         };
     }
 
-    private static boolean isCacheable(RunningLoad load, Duration ttl) {
-        return load.origin() == Answer.Origin.CURRENT && !load.isDeclined() && !ttl.isZero();
+    private static boolean isCacheable(LoadExecutor.Loaded<?> loaded, Duration ttl) {
+        return loaded.load().origin() == Answer.Origin.CURRENT && !loaded.isDeclined() && !ttl.isZero();
     }
 
     private boolean isWorthStoring(Request<K> request, LoadExecutor.Loaded<V> loaded, Duration ttl) {
-        return isCacheable(loaded.load(), ttl)
+        return isCacheable(loaded, ttl)
                 && (loaded.value() != null
                         || absentBudget.admits(request.address().text()));
     }

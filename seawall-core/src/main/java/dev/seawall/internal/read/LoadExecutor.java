@@ -23,6 +23,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,7 +45,17 @@ public final class LoadExecutor<K, V> {
     private final AtomicBoolean doubtLogged = new AtomicBoolean();
 
     /** What a loader returned for one key. */
-    public record Loaded<V>(@Nullable V value, RunningLoad load) {
+    public record Loaded<V>(Object key, @Nullable V value, RunningLoad load) {
+        public boolean isDeclined() {
+            return load.isDeclined(key);
+        }
+
+        /** Returns the TTL that the loader gave, or null for the cache's. */
+        @Nullable
+        Duration ttl() {
+            return load.ttlOf(key);
+        }
+
         Answer<V> answer() {
             return new Answer<>(value, load.origin());
         }
@@ -174,7 +185,9 @@ public final class LoadExecutor<K, V> {
             if (failure != null) {
                 throw new CompletionException(Futures.unchecked(failure));
             }
-            return values.stream().map(value -> new Loaded<>(value, load)).toList();
+            return IntStream.range(0, values.size())
+                    .mapToObj(i -> new Loaded<>(misses.get(i).request().key(), values.get(i), load))
+                    .toList();
         });
     }
 

@@ -1,5 +1,6 @@
 package dev.seawall.internal.read;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.Answer;
@@ -9,9 +10,11 @@ import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +33,12 @@ public final class RunningLoad implements LoadContext {
     private volatile long snapshotAt;
     private volatile Answer.Origin origin = Answer.Origin.CURRENT;
     private volatile boolean declined;
+    private volatile @Nullable Duration ttl;
+    private volatile @Nullable OfKeys ofKeys;
     private volatile boolean ended;
+
+    /** What a bulk loader has said of single keys. */
+    private record OfKeys(Set<Object> declined, Map<Object, Duration> ttls) {}
 
     RunningLoad(Clock clock, CacheSettings<?, ?> cache, List<? extends Miss<?>> misses, @Nullable RunningLoad outer) {
         this.clock = clock;
@@ -65,8 +73,41 @@ public final class RunningLoad implements LoadContext {
         declined = true;
     }
 
-    public boolean isDeclined() {
-        return declined;
+    @Override
+    public void doNotCache(Object key) {
+        ofKeys().declined.add(key);
+    }
+
+    @Override
+    public void expireAfter(Duration ttl) {
+        this.ttl = requireNonNull(ttl, "The TTL is null");
+    }
+
+    @Override
+    public void expireAfter(Object key, Duration ttl) {
+        ofKeys().ttls.put(key, requireNonNull(ttl, "The TTL is null"));
+    }
+
+    boolean isDeclined(Object key) {
+        OfKeys said = ofKeys;
+        return declined || (said != null && said.declined.contains(key));
+    }
+
+    /** Returns the TTL that the loader gave the key, or null for the cache's. */
+    @Nullable
+    Duration ttlOf(Object key) {
+        OfKeys said = ofKeys;
+        Duration own = said == null ? null : said.ttls.get(key);
+        return own != null ? own : ttl;
+    }
+
+    private synchronized OfKeys ofKeys() {
+        OfKeys said = ofKeys;
+        if (said == null) {
+            said = new OfKeys(ConcurrentHashMap.newKeySet(), new ConcurrentHashMap<>());
+            ofKeys = said;
+        }
+        return said;
     }
 
     long beganAt() {

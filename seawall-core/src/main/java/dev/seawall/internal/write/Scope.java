@@ -28,6 +28,7 @@ public final class Scope {
     private final OpenWrites open;
     private final long begunAt;
     private volatile boolean closed;
+    private volatile @Nullable Duration ttlOfPuts;
 
     // Guarded by this object's lock, since an asynchronous scope belongs to no thread.
     private @Nullable CompletableFuture<Void> unawaitedMarks;
@@ -89,11 +90,12 @@ public final class Scope {
         long datesFrom = dateOf(address);
         Transaction view = kind == Kind.ASYNC ? null : open.view();
         long oldest = view == null ? datesFrom : Math.min(datesFrom, ago(view.viewAge()));
-        PutValue first = encode(cache, key, address, value, generations);
+        Duration ttl = ttlOfPuts;
+        PutValue first = encode(cache, key, address, value, ttl, generations);
         write().changePut(cache, address, put -> put.set(this, first, oldest));
         if (first != null && isSaved != null) {
             write.afterCommit(() -> {
-                PutValue last = asCommitted(first, () -> encode(cache, key, address, value, generations), isSaved);
+                PutValue last = asCommitted(first, () -> encode(cache, key, address, value, ttl, generations), isSaved);
                 write.changePut(cache, address, put -> put.replace(first, last));
             });
         }
@@ -123,6 +125,10 @@ public final class Scope {
         }
     }
 
+    public void expireAfter(Duration ttl) {
+        ttlOfPuts = ttl;
+    }
+
     public synchronized void readsFromSnapshot(Duration age) {
         snapshotAt = Math.min(snapshotAt, ago(age));
     }
@@ -132,11 +138,16 @@ public final class Scope {
     }
 
     private static <K, V> @Nullable PutValue encode(
-            WriteTarget<K, V> cache, K key, Address address, @Nullable V value, EntryGenerations generations) {
+            WriteTarget<K, V> cache,
+            K key,
+            Address address,
+            @Nullable V value,
+            @Nullable Duration givenTtl,
+            EntryGenerations generations) {
         cache.contents().checkTypeOf(value);
         Duration ttl = cache.settings()
                 .expiry()
-                .nextTtl(key, value, cache.settings().expiry().jitter());
+                .nextTtl(key, value, givenTtl, cache.settings().expiry().jitter());
         Duration stale = value == null ? Duration.ZERO : cache.lifetimes().stale();
         Contents.Encoded<V> encoded = ttl.isZero() ? null : cache.contents().encodeIfCacheable(value);
         return encoded == null
