@@ -30,6 +30,9 @@ import java.time.Duration;
  * @param coalescedWaits misses that were answered by another caller's load, on this node or another
  * @param loadTime how long the calls of a loader that have ended took, in all
  * @param breakerOpen whether loads are being shed because they keep failing
+ * @param loadLimit how many loads its gate, the node's or its own, lets run at once; {@link Integer#MAX_VALUE} with no gate
+ * @param runningLoads its loads that hold a permit of that gate
+ * @param queuedLoads its loads that wait for one
  * @param mode the position of the kill switch that is in force here; in any but {@code NORMAL}, every read is a miss
  * @param auditMatches cached values that the auditor or shadow mode found to be right
  * @param auditMismatches entries that they found to be wrong with no write to explain it, and evicted
@@ -60,6 +63,9 @@ public record CacheStats(
         long coalescedWaits,
         Duration loadTime,
         boolean breakerOpen,
+        int loadLimit,
+        int runningLoads,
+        int queuedLoads,
         Mode mode,
         long auditMatches,
         long auditMismatches,

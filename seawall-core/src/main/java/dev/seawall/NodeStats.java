@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param usingRedis whether every Redis primary is reached and trusted
  * @param liveNodes how many nodes shared the namespace when Redis was last heard from
- * @param loadLimit how many loads the gate lets run at once
- * @param runningLoads loads that hold a permit
+ * @param loadLimit how many loads the node's gate lets run at once; a cache's own gate is in its {@link CacheStats}
+ * @param runningLoads loads that hold a permit of that gate
  * @param queuedLoads loads that wait for one
  * @param heldLeases keys that this node is loading for all nodes, or whose value is on its way to Redis
  * @param openWrites writes that have begun and not ended

@@ -13,6 +13,7 @@ import dev.seawall.internal.codec.value.ValueFormat;
 import dev.seawall.internal.codec.value.ValueSettings;
 import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.filter.FilterSettings;
+import dev.seawall.internal.gate.GateChoice;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.node.CacheParts;
 import dev.seawall.internal.node.Node;
@@ -491,6 +492,7 @@ public final class SeawallCache<K, V> {
         private @Nullable Duration fallbackAfter;
         private boolean waitersTakeFallback;
         private boolean refuseLoadsInOutage;
+        private GateChoice gate = new GateChoice.Shared();
         private final List<Class<? extends Throwable>> breakOn = new ArrayList<>();
 
         private double auditsPerSecond;
@@ -546,8 +548,8 @@ public final class SeawallCache<K, V> {
         }
 
         /**
-         * Sets for how long others wait for a load. A slower one still answers its own caller, and is not stored. The
-         * default is 30 seconds.
+         * Sets for how long others wait for a load. A slower one still answers its own caller, and is stored unless a write or
+         * another load came first. The default is 30 seconds.
          */
         public Builder<K, V> maxLoadTime(Duration time) {
             maxLoadTime = Checks.between("maxLoadTime", time, Duration.ofMillis(100), Duration.ofDays(1));
@@ -742,6 +744,31 @@ public final class SeawallCache<K, V> {
             return this;
         }
 
+        /**
+         * Gives this cache a gate of its own, for a loader that does not use the database, such as a call of another service.
+         * Its loads then neither count against the node's limits nor wait behind other caches'. Its limit adapts, up to 2,048.
+         */
+        public Builder<K, V> ownGate() {
+            gate = new GateChoice.Own(0);
+            return this;
+        }
+
+        /** Like {@link #ownGate()}, with a cap on the loads that run at once on this node. */
+        public Builder<K, V> ownGate(int maxConcurrentLoads) {
+            Checks.that(maxConcurrentLoads > 0, "ownGate is " + maxConcurrentLoads + ". Set it to 1 or more.");
+            gate = new GateChoice.Own(maxConcurrentLoads);
+            return this;
+        }
+
+        /**
+         * Lets every load of this cache run at once, with no limit, queue or breaker. It is for a loader that only computes,
+         * or that has a bulkhead of its own. A key is still loaded once for all who want it.
+         */
+        public Builder<K, V> noGate() {
+            gate = new GateChoice.None();
+            return this;
+        }
+
         /** Makes the loader's breaker count these failures, as causes too. By default it counts only time-outs. */
         @SafeVarargs
         public final Builder<K, V> breakOn(Class<? extends Throwable>... failures) {
@@ -814,6 +841,9 @@ public final class SeawallCache<K, V> {
             }
             Checks.that(
                     !mergeMisses || bulk != null, "mergeMisses has no loader to merge them for. Set bulkLoader too.");
+            Checks.that(
+                    breakOn.isEmpty() || !(gate instanceof GateChoice.None),
+                    "breakOn is for the breaker, and noGate leaves that out. Drop one or the other.");
             if (keyFilter != null) {
                 keyFilter.check();
             }
@@ -843,6 +873,7 @@ public final class SeawallCache<K, V> {
                     key -> isValid.test(inner.apply(key)),
                     tags == null ? null : inner.andThen(tags),
                     refreshContext,
+                    gate,
                     failure -> counted.stream().anyMatch(type -> type.isInstance(failure)),
                     degradation(),
                     new Audit<>(auditsPerSecond, same, startInShadow),

@@ -66,6 +66,8 @@ public record SeawallProperties(
      * @param fallbackAfter How long a read may take before the last known value or the fallback answers.
      * @param waitersTakeFallback Whether the fallback answers while another caller loads the key.
      * @param refuseLoadsInOutage Whether a miss throws, instead of loading, while Redis cannot be used.
+     * @param gate Which gate the loads pass. By default the one that the node's caches share.
+     * @param maxConcurrentLoads Cap of the cache's own gate. By default 2048.
      * @param breakOn Exceptions that the loader's breaker counts, besides time-outs.
      * @param audit True to compare one cached value a second with what its method returns, or another rate, such as 0.1.
      * @param startInShadow Whether the cache is in shadow mode until somebody sets its mode.
@@ -92,6 +94,8 @@ public record SeawallProperties(
             @Nullable Duration fallbackAfter,
             @Nullable Boolean waitersTakeFallback,
             @Nullable Boolean refuseLoadsInOutage,
+            @Nullable Gate gate,
+            @Nullable Integer maxConcurrentLoads,
             @Nullable List<Class<?>> breakOn,
             @Nullable String audit,
             @Nullable Boolean startInShadow) {}
@@ -109,6 +113,16 @@ public record SeawallProperties(
             @DefaultValue("false") boolean createSchema,
             @Nullable String table,
             @Nullable Duration interval) {}
+
+    /** The gate that a cache's loads pass. */
+    public enum Gate {
+        /** The node's, which protects the database. */
+        SHARED,
+        /** See {@link dev.seawall.SeawallCache.Builder#ownGate()}. */
+        OWN,
+        /** See {@link dev.seawall.SeawallCache.Builder#noGate()}. */
+        NONE
+    }
 
     /** A format of values. */
     public enum Format {

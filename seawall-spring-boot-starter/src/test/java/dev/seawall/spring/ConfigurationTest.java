@@ -301,6 +301,7 @@ class ConfigurationTest {
                         .filter(method -> method.getDeclaringClass() == builder)
                         .map(Method::getName)
                         .filter(name -> !needCode.contains(name) && !fromSpring.contains(name))
+                        .map(name -> name.replaceFirst("^(own|no)Gate$", "gate"))
                         .map(name -> prefix + name.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT))
                         .forEach(name -> assertThat(metadata)
                                 .containsPattern("\"name\": \"" + name + "\",[^}]*\"description\"")));

@@ -90,6 +90,10 @@ public final class CacheGroup {
                         "The caches named '" + cache.name()
                                 + "' differ in consistency, maxStaleness, replicaLag, startInShadow or having tags. Set these alike.");
             }
+            if (!member.settings().gate().equals(cache.gate())) {
+                throw new IllegalArgumentException("The caches named '" + cache.name()
+                        + "' share one gate, but differ in ownGate or noGate. Set these alike.");
+            }
         }
         members.add(new Member(cache, keys, local));
     }

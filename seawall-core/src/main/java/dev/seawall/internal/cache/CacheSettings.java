@@ -2,6 +2,7 @@ package dev.seawall.internal.cache;
 
 import dev.seawall.UncacheableValue;
 import dev.seawall.internal.entry.Lifetimes;
+import dev.seawall.internal.gate.GateChoice;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -26,6 +27,7 @@ public record CacheSettings<K, V>(
         Predicate<? super K> validKeys,
         @Nullable Function<? super K, ? extends Collection<String>> tags,
         UnaryOperator<Runnable> refreshContext,
+        GateChoice gate,
         Predicate<Throwable> breakOn,
         Degradation<K, V> degradation,
         Audit<V> audit,

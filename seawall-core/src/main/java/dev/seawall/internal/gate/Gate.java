@@ -37,6 +37,7 @@ public final class Gate implements AutoCloseable {
 
     private final ScheduledExecutorService timer;
     private final LongSupplier ticker;
+    private final String capOption;
     private final Completions completions = new Completions();
 
     private final Object lock = new Object();
@@ -50,6 +51,7 @@ public final class Gate implements AutoCloseable {
     public Gate(GateSettings settings, ScheduledExecutorService timer, LongSupplier nanoTicker, IntSupplier liveNodes) {
         this.timer = timer;
         this.ticker = nanoTicker;
+        this.capOption = settings.capOption();
         long now = nanoTicker.getAsLong();
         this.limit = new AdaptiveLimit(settings.maxConcurrentLoads(), now);
         this.slots = new Slots(limit);
@@ -133,6 +135,18 @@ public final class Gate implements AutoCloseable {
     boolean isBreakerOpen(Lane lane) {
         synchronized (lock) {
             return lane.breaker.isOpen();
+        }
+    }
+
+    boolean hasSpareRoom(Lane lane) {
+        synchronized (lock) {
+            return slots.queued() == 0 && slots.hasRoom(lane, Priority.BACKGROUND) && !lane.breaker.isOpen();
+        }
+    }
+
+    Lane.Usage usage(Lane lane) {
+        synchronized (lock) {
+            return new Lane.Usage(limit.get(), lane.running, lane.queued());
         }
     }
 
@@ -313,8 +327,8 @@ public final class Gate implements AutoCloseable {
         int allowed = limit.get();
         return () -> lane.shed(reason + ", with " + running + " running and a concurrency limit of " + allowed
                 + (allowed == ceiling()
-                        ? ". Raise maxConcurrentLoads if the database can take more"
-                        : ", which follows the database's latency up to maxConcurrentLoads(" + ceiling() + ")"));
+                        ? ". Raise " + capOption + " if the database can take more"
+                        : ", which follows the database's latency up to " + capOption + "(" + ceiling() + ")"));
     }
 
     private static int maxQueued(Priority priority) {

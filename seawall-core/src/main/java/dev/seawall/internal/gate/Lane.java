@@ -5,6 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One cache's way through the gate, with its own queues, load times and breaker. */
 public final class Lane {
@@ -23,6 +24,11 @@ public final class Lane {
     long lastEndAt;
     final StallEvidence stalls = new StallEvidence();
     final QueueTrend trend = new QueueTrend();
+
+    /** The gate's limit, and how many of this cache's loads hold a slot or wait for one. */
+    public record Usage(int limit, int running, int queued) {
+        public static final Usage WITHOUT_GATE = new Usage(Integer.MAX_VALUE, 0, 0);
+    }
 
     Lane(Gate gate, String cacheName, Predicate<Throwable> breakerFailures) {
         this.gate = gate;
@@ -61,6 +67,20 @@ public final class Lane {
 
     public boolean isBreakerOpen() {
         return gate.isBreakerOpen(this);
+    }
+
+    /** Returns whether a load that nobody needs yet would run at once, with nobody waiting and the breaker closed. */
+    public boolean hasSpareRoom() {
+        return gate.hasSpareRoom(this);
+    }
+
+    public Usage usage() {
+        return gate.usage(this);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A gate has no other identity.
+    public boolean sharesGateWith(@Nullable Lane other) {
+        return other != null && other.gate == gate;
     }
 
     /** The waiters of one priority, oldest first. */

@@ -95,10 +95,29 @@ public final class CacheMeters implements MeterBinder {
                 "seawall.filter.fill",
                 "Keys in the key filter, as a share of what it is sized for",
                 ofFilter(Filter::fill))::register);
+        if (cache.hasOwnGate()) {
+            bindOwnGate(binding);
+        }
         for (Mode mode : Mode.values()) {
             binding.add(gauge("seawall.mode", "1 for the mode that the cache runs in", it -> it.mode() == mode ? 1 : 0)
                     .tag("mode", mode.name().toLowerCase(Locale.ROOT))::register);
         }
+    }
+
+    /** Not under the names of the node's gate, since Prometheus wants the same tags on all meters of a name. */
+    private void bindOwnGate(Binding binding) {
+        binding.add(gauge(
+                "seawall.own.gate.limit",
+                "Loads that may run at once",
+                it -> it.gateUsage().limit())::register);
+        binding.add(gauge(
+                "seawall.own.gate.running",
+                "Loads that hold a permit",
+                it -> it.gateUsage().running())::register);
+        binding.add(gauge(
+                "seawall.own.gate.queued",
+                "Loads that wait for a permit",
+                it -> it.gateUsage().queued())::register);
     }
 
     /** With the types and tags that Micrometer gives a Caffeine cache, so that both can be in one registry. */

@@ -16,7 +16,8 @@ import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.filter.FilterSettings;
 import dev.seawall.internal.filter.FilterStore;
 import dev.seawall.internal.filter.FilteredCache;
-import dev.seawall.internal.gate.Gate;
+import dev.seawall.internal.gate.Gates;
+import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Tags;
 import dev.seawall.internal.local.LocalCopies;
@@ -66,7 +67,7 @@ final class CacheWiring {
     private final Leases leases;
     private final Journal journal;
     private final Membership membership;
-    private final Gate gate;
+    private final Gates gates;
     private final OpenWrites writes;
     private final RunningLoads running;
 
@@ -80,7 +81,7 @@ final class CacheWiring {
             Leases leases,
             Journal journal,
             Membership membership,
-            Gate gate,
+            Gates gates,
             OpenWrites writes,
             RunningLoads running) {
         this.threads = threads;
@@ -91,7 +92,7 @@ final class CacheWiring {
         this.leases = leases;
         this.journal = journal;
         this.membership = membership;
-        this.gate = gate;
+        this.gates = gates;
         this.writes = writes;
         this.running = running;
         keyspace = node.keyspace();
@@ -104,7 +105,8 @@ final class CacheWiring {
         threads.ensureOpen();
         CacheGroup group = new CacheGroup(first, generations, journal, redis.invalidations());
         FilterStore filterStore = new FilterStore(group.generation(), keyspace, redis, journal, clock);
-        NamedCache named = new NamedCache(first, group, filterStore, gate.lane(first.name(), first.breakOn()));
+        Lane lane = gates.lane(first.name(), first.gate(), first.breakOn());
+        NamedCache named = new NamedCache(first, group, filterStore, lane);
         threads.timer().every(StateLog.PERIOD, new StateLog(named, clock));
         return named;
     }

@@ -7,6 +7,7 @@ import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.filter.FilterStore;
+import dev.seawall.internal.gate.GateChoice;
 import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.generation.Modes;
 import java.time.Duration;
@@ -22,18 +23,20 @@ import org.jspecify.annotations.Nullable;
 public final class NamedCache {
     final CacheGroup group;
     final FilterStore filterStore;
-    final Lane lane;
+    final @Nullable Lane lane;
 
     private final String name;
     private final Mode modeIfUnset;
+    private final boolean hasOwnGate;
     private final List<CacheParts<?, ?>> members = new CopyOnWriteArrayList<>();
     private volatile @Nullable Filter filter;
 
-    NamedCache(CacheSettings<?, ?> first, CacheGroup group, FilterStore filterStore, Lane lane) {
+    NamedCache(CacheSettings<?, ?> first, CacheGroup group, FilterStore filterStore, @Nullable Lane lane) {
         this.filterStore = filterStore;
         this.group = group;
         this.lane = lane;
         name = first.name();
+        hasOwnGate = first.gate() instanceof GateChoice.Own;
         modeIfUnset = first.audit().startsInShadow() ? Mode.SHADOW : Mode.NORMAL;
     }
 
@@ -68,7 +71,15 @@ public final class NamedCache {
     }
 
     public boolean isBreakerOpen() {
-        return lane.isBreakerOpen();
+        return lane != null && lane.isBreakerOpen();
+    }
+
+    public boolean hasOwnGate() {
+        return hasOwnGate;
+    }
+
+    public Lane.Usage gateUsage() {
+        return lane == null ? Lane.Usage.WITHOUT_GATE : lane.usage();
     }
 
     public long localEntries() {
@@ -98,6 +109,7 @@ public final class NamedCache {
 
     public CacheStats stats() {
         Filter keyFilter = filter;
+        Lane.Usage gate = gateUsage();
         return new CacheStats(
                 sum(Counter.LOCAL_HITS),
                 sum(Counter.REDIS_HITS),
@@ -123,6 +135,9 @@ public final class NamedCache {
                 sum(Counter.COALESCED_WAITS),
                 Duration.ofNanos(sum(Counter.LOAD_NANOS)),
                 isBreakerOpen(),
+                gate.limit(),
+                gate.running(),
+                gate.queued(),
                 mode(),
                 sum(Counter.AUDIT_MATCHES),
                 sum(Counter.AUDIT_MISMATCHES),

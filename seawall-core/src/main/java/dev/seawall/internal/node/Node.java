@@ -8,6 +8,7 @@ import dev.seawall.internal.atomic.Atomics;
 import dev.seawall.internal.entry.Leases;
 import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.gate.Gate;
+import dev.seawall.internal.gate.Gates;
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.generation.Tag;
@@ -51,7 +52,7 @@ public final class Node {
     private final Leases leases;
     private final Tags tags;
     private final Membership membership;
-    private final Gate gate;
+    private final Gates gates;
     private final OpenWrites openWrites;
     private final Writes writes;
     private final Deliveries deliveries;
@@ -90,8 +91,7 @@ public final class Node {
                 settings.keyspace(),
                 settings.replayWait(),
                 openWrites::oldest);
-        gate = new Gate(settings.gate(), timer.asScheduler(), clock::now, membership::liveNodes);
-        threads.sizeLoadersFor(gate.ceiling());
+        gates = new Gates(settings.gate(), threads, clock, membership::liveNodes);
         writes = new Writes(openWrites, marks, journal, clock, tokens, threads);
         CacheWiring wiring = new CacheWiring(
                 settings,
@@ -103,7 +103,7 @@ public final class Node {
                 leases,
                 journal,
                 membership,
-                gate,
+                gates,
                 openWrites,
                 runningLoads);
         caches = new Caches(wiring, generations.modes());
@@ -208,6 +208,7 @@ public final class Node {
     public NodeStats stats() {
         Outbox outbox = settings.outbox();
         boolean usingRedis = !closed.get() && redis.trustsEveryPrimary();
+        Gate gate = gates.shared();
         return new NodeStats(
                 usingRedis,
                 membership.liveNodes(),
@@ -250,7 +251,7 @@ public final class Node {
         }
         threads.refuseNewCalls();
         suspension.reconnectIfPending();
-        gate.close();
+        gates.close();
         Futures.waitFor(CompletableFuture.allOf(leases.releaseAll(), openWrites.allEnded(), locks.drain()), CLOSE_STEP);
         locks.abandon();
         Futures.waitFor(openWrites.abandon().thenCompose(sent -> journal.drain(threads.timer())), CLOSE_STEP);

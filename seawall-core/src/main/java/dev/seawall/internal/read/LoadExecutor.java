@@ -36,13 +36,14 @@ public final class LoadExecutor<K, V> {
     private final CacheSettings<K, V> settings;
     private final Requests<K> requests;
     private final Counters counters;
-    private final Lane lane;
+    private final @Nullable Lane lane;
     private final RunningLoads running;
     private final IntSupplier doubts;
     private final Clock clock;
     private final Threads threads;
     private final MissMerger<K, V> merger;
     private final AtomicBoolean doubtLogged = new AtomicBoolean();
+    private final AtomicBoolean slownessLogged = new AtomicBoolean();
 
     /** What a loader returned for one key. */
     public record Loaded<V>(Object key, @Nullable V value, RunningLoad load) {
@@ -61,12 +62,15 @@ public final class LoadExecutor<K, V> {
         }
     }
 
-    /** @param doubts changes when the calling thread may have read uncommitted rows */
+    /**
+     * @param lane null for a cache with no gate
+     * @param doubts changes when the calling thread may have read uncommitted rows
+     */
     public LoadExecutor(
             CacheSettings<K, V> settings,
             Requests<K> requests,
             Counters counters,
-            Lane lane,
+            @Nullable Lane lane,
             RunningLoads running,
             IntSupplier doubts,
             Clock clock,
@@ -99,8 +103,12 @@ public final class LoadExecutor<K, V> {
     /** Like {@link #run}, and merges with no other call. */
     CompletableFuture<List<Loaded<V>>> runNow(Call call, Source<K, V> source, List<Miss<K>> misses) {
         CompletableFuture<Void> slotReturned = new CompletableFuture<>();
+        if (lane == null) {
+            return call.resume(dispatch(call, source, misses, new Slot(null, slotReturned)));
+        }
         return admit(
                         call,
+                        lane,
                         misses.size() == 1
                                 ? misses.get(0).request().identity()
                                 : misses.stream()
@@ -118,11 +126,11 @@ public final class LoadExecutor<K, V> {
                 .thenCompose(permit -> call.resume(dispatch(call, source, misses, new Slot(permit, slotReturned))));
     }
 
-    /** To wait at the gate while the outer load holds a slot could deadlock, so nested loads take turns in that slot. */
-    private CompletableFuture<Permit> admit(Call call, Object key, CompletableFuture<Void> slotReturned) {
-        CompletableFuture<Void> turn = call.outer == null ? null : call.outer.lendSlot(slotReturned);
+    /** To wait at a gate while an outer load holds a slot there could deadlock, so nested loads take turns in that slot. */
+    private CompletableFuture<Permit> admit(Call call, Lane lane, Object key, CompletableFuture<Void> slotReturned) {
+        CompletableFuture<Void> turn = call.outer == null ? null : call.outer.lendSlot(lane, slotReturned);
         if (turn == null) {
-            return enter(call, key);
+            return enter(call, lane, key);
         }
         return call.await(threads.timer().until(turn, settings.maxLoadTime().toNanos()))
                 .thenCompose(waited -> {
@@ -130,17 +138,18 @@ public final class LoadExecutor<K, V> {
                         return completedFuture(lane.nested(key));
                     }
                     slotReturned.complete(null);
-                    return enter(call, key);
+                    return enter(call, lane, key);
                 });
     }
 
-    private CompletableFuture<Permit> enter(Call call, Object key) {
+    private static CompletableFuture<Permit> enter(Call call, Lane lane, Object key) {
         return call.await(call.mayHoldConnection() ? lane.enterWithConnection(key) : lane.enter(call.priority, key));
     }
 
     private CompletableFuture<List<Loaded<V>>> dispatch(
             Call call, Source<K, V> source, List<Miss<K>> misses, Slot slot) {
-        Executor executor = source.blocks() && !call.isBlocking() ? threads.loaders() : call;
+        Executor loaders = lane == null ? threads.ungatedLoaders() : threads.loaders();
+        Executor executor = source.blocks() && !call.isBlocking() ? loaders : call;
         CompletableFuture<List<Loaded<V>>> loaded = new CompletableFuture<>();
         try {
             // A copy is awaited, so that an interrupt ends the wait and the slot is held until the load ends.
@@ -154,7 +163,7 @@ public final class LoadExecutor<K, V> {
 
     private CompletableFuture<List<Loaded<V>>> invoke(Call call, Source<K, V> source, List<Miss<K>> misses, Slot slot) {
         counters.count(Counter.LOADS);
-        RunningLoad load = new RunningLoad(clock, settings, misses, call.outer);
+        RunningLoad load = new RunningLoad(clock, settings, lane, misses, call.outer);
         CompletableFuture<List<@Nullable V>> rows;
         try {
             Duration viewAge = call.transaction == null ? Duration.ZERO : call.transaction.viewAgeForLoad();
@@ -180,7 +189,7 @@ public final class LoadExecutor<K, V> {
             Throwable failure = thrown == null ? null : Futures.causeOf(thrown);
             // A nested load may outlive the loader that began it, and is still running in this slot.
             Futures.detach(load.end().thenRun(() -> slot.release(failure)));
-            counters.add(Counter.LOAD_NANOS, clock.now() - load.beganAt());
+            noteLoadTime(clock.now() - load.beganAt());
             counters.count(failure == null ? Counter.LOAD_SUCCESSES : Counter.LOAD_FAILURES);
             if (failure != null) {
                 throw new CompletionException(Futures.unchecked(failure));
@@ -189,6 +198,18 @@ public final class LoadExecutor<K, V> {
                     .mapToObj(i -> new Loaded<>(misses.get(i).request().key(), values.get(i), load))
                     .toList();
         });
+    }
+
+    private void noteLoadTime(long nanos) {
+        counters.add(Counter.LOAD_NANOS, nanos);
+        if (nanos > settings.maxLoadTime().toNanos() && !slownessLogged.getAndSet(true)) {
+            log.warn(
+                    "A load of cache '{}' took {} ms. Other callers wait only for maxLoadTime, which is {} ms, and then"
+                            + " load the key again. Raise it if such loads are normal.",
+                    settings.name(),
+                    Duration.ofNanos(nanos).toMillis(),
+                    settings.maxLoadTime().toMillis());
+        }
     }
 
     private void declineUncommitted(RunningLoad load) {
@@ -215,15 +236,19 @@ public final class LoadExecutor<K, V> {
         return stage;
     }
 
-    /** A permit, and the signal to the outer load that it may have been borrowed from. */
-    private record Slot(Permit permit, CompletableFuture<Void> returned) {
+    /** A permit, if the cache has a gate, and the signal to the outer load that it may have been borrowed from. */
+    private record Slot(@Nullable Permit permit, CompletableFuture<Void> returned) {
         void release(@Nullable Throwable failure) {
-            permit.release(failure);
+            if (permit != null) {
+                permit.release(failure);
+            }
             returned.complete(null);
         }
 
         void abandon() {
-            permit.abandon();
+            if (permit != null) {
+                permit.abandon();
+            }
             returned.complete(null);
         }
     }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.seawall.Answer;
 import dev.seawall.LoadContext;
 import dev.seawall.internal.cache.CacheSettings;
+import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class RunningLoad implements LoadContext {
     private final Clock clock;
     private final CacheSettings<?, ?> cache;
+    private final @Nullable Lane lane;
     private final List<? extends Miss<?>> misses;
     private final @Nullable RunningLoad outer;
     private final long beganAt;
@@ -40,9 +42,15 @@ public final class RunningLoad implements LoadContext {
     /** What a bulk loader has said of single keys. */
     private record OfKeys(Set<Object> declined, Map<Object, Duration> ttls) {}
 
-    RunningLoad(Clock clock, CacheSettings<?, ?> cache, List<? extends Miss<?>> misses, @Nullable RunningLoad outer) {
+    RunningLoad(
+            Clock clock,
+            CacheSettings<?, ?> cache,
+            @Nullable Lane lane,
+            List<? extends Miss<?>> misses,
+            @Nullable RunningLoad outer) {
         this.clock = clock;
         this.cache = cache;
+        this.lane = lane;
         this.misses = misses;
         this.outer = outer;
         beganAt = clock.now();
@@ -160,10 +168,18 @@ public final class RunningLoad implements LoadContext {
     }
 
     /**
-     * Lends this load's slot at the gate to one nested load at a time, until {@code returned}. The result completes when it
-     * is this borrower's turn, and is null if the load has ended.
+     * Lends a slot at the borrower's gate, that of this load or of the nearest one around it, to one nested load at a time,
+     * until {@code returned}. The result completes when it is this borrower's turn, and is null if there is no such slot.
      */
-    synchronized @Nullable CompletableFuture<Void> lendSlot(CompletableFuture<Void> returned) {
+    @Nullable
+    CompletableFuture<Void> lendSlot(Lane borrower, CompletableFuture<Void> returned) {
+        if (borrower.sharesGateWith(lane)) {
+            return lendOwnSlot(returned);
+        }
+        return outer == null ? null : outer.lendSlot(borrower, returned);
+    }
+
+    private synchronized @Nullable CompletableFuture<Void> lendOwnSlot(CompletableFuture<Void> returned) {
         if (ended) {
             return null;
         }

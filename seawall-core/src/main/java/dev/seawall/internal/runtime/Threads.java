@@ -28,18 +28,21 @@ public final class Threads {
     private static final int REFRESHERS = 8;
     private static final int QUEUED_REFRESHES = 4096;
     private static final int LOGINS = 4;
+    private static final int UNGATED_LOADERS = 4096;
+
+    /** A {@link ThreadPoolExecutor} heeds only the low 29 bits of its size. */
+    private static final int MAX_LOADERS = (1 << 29) - 1;
+
+    /** For threads that have ended a load and not yet returned to their pool. */
+    private static final int SPARE_LOADERS = 64;
 
     private final AtomicInteger count = new AtomicInteger();
     private final Timer timer;
     private final ForkJoinPool workers =
             pool("worker", Math.max(4, Runtime.getRuntime().availableProcessors()));
     private final ForkJoinPool sweeper = pool("sweeper", 1);
-    private final ThreadPoolExecutor loaders =
-            new ThreadPoolExecutor(0, 1, 30, SECONDS, new SynchronousQueue<>(), named("loader"), (task, pool) -> {
-                throw pool.isShutdown()
-                        ? closed()
-                        : new OverloadedException("Every thread for asynchronous loads is busy");
-            });
+    private final ThreadPoolExecutor loaders = loaderPool(SPARE_LOADERS);
+    private final ThreadPoolExecutor ungatedLoaders = loaderPool(UNGATED_LOADERS);
 
     private final List<ExecutorService> refreshers = new CopyOnWriteArrayList<>();
 
@@ -103,6 +106,11 @@ public final class Threads {
         return loaders;
     }
 
+    /** Like {@link #loaders}, for caches with no gate, which could otherwise take every thread. */
+    public Executor ungatedLoaders() {
+        return ungatedLoaders;
+    }
+
     /** Returns threads for one cache's background reloads, so that a slow cache holds up no other. They reject when full. */
     public Executor newRefreshers() {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
@@ -122,14 +130,15 @@ public final class Threads {
         jobs.execute(job);
     }
 
-    /** Leaves room for a nested load per permit, and for threads that have not yet returned to the pool. */
-    public void sizeLoadersFor(int permits) {
-        loaders.setMaximumPoolSize((int) Math.min(Integer.MAX_VALUE, 2L * permits + 64));
+    /** Makes room for one more gate's loads, with a nested load for each. */
+    public synchronized void addLoadersFor(int permits) {
+        loaders.setMaximumPoolSize((int) Math.min(MAX_LOADERS, 2L * permits + loaders.getMaximumPoolSize()));
     }
 
     public void close() {
         timer.close();
         loaders.shutdownNow();
+        ungatedLoaders.shutdownNow();
         refreshers.forEach(ExecutorService::shutdownNow);
         jobs.shutdownNow();
         logins.shutdownNow();
@@ -137,7 +146,7 @@ public final class Threads {
         sweeper.shutdown();
         long deadline = System.nanoTime() + SHUTDOWN_WAIT.toNanos();
         List<ExecutorService> pools = new ArrayList<>(refreshers);
-        pools.addAll(List.of(timer.asScheduler(), loaders, jobs, logins, workers, sweeper));
+        pools.addAll(List.of(timer.asScheduler(), loaders, ungatedLoaders, jobs, logins, workers, sweeper));
         try {
             for (ExecutorService pool : pools) {
                 pool.awaitTermination(deadline - System.nanoTime(), NANOSECONDS);
@@ -154,6 +163,12 @@ public final class Threads {
         } catch (RejectedExecutionException closed) {
             task.run();
         }
+    }
+
+    private ThreadPoolExecutor loaderPool(int size) {
+        return new ThreadPoolExecutor(0, size, 30, SECONDS, new SynchronousQueue<>(), named("loader"), (task, pool) -> {
+            throw pool.isShutdown() ? closed() : new OverloadedException("Every thread for asynchronous loads is busy");
+        });
     }
 
     private ThreadFactory named(String job) {

@@ -370,7 +370,7 @@ class MetricsTest {
 
     @Test
     void theManualListsExactlyTheMetersThatThereAre() throws IOException {
-        rows(bound(fleet.node())).build(table);
+        rows(bound(fleet.node())).ownGate().build(table);
 
         Set<String> listed = Files.readAllLines(Path.of("../docs/metrics.md")).stream()
                 .filter(line -> line.startsWith("| `"))

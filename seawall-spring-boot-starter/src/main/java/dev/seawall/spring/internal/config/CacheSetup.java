@@ -234,6 +234,29 @@ public final class CacheSetup {
                     .ifTrue(builder::waitersTakeFallback);
             get("refuse-loads-in-outage", SeawallProperties.Cache::refuseLoadsInOutage)
                     .ifTrue(builder::refuseLoadsInOutage);
+            applyGate(builder);
+        }
+
+        private void applyGate(SeawallCache.Builder<Object, Object> builder) {
+            SeawallProperties.Gate gate =
+                    get("gate", SeawallProperties.Cache::gate).value();
+            if (gate == SeawallProperties.Gate.OWN) {
+                builder.ownGate();
+            }
+            get("max-concurrent-loads", SeawallProperties.Cache::maxConcurrentLoads)
+                    .applyTo(loads -> {
+                        Assert.isTrue(
+                                gate != null,
+                                "It caps a cache's own gate, so set gate to own too. The node's gate has seawall.max-concurrent-loads.");
+                        if (gate == SeawallProperties.Gate.OWN) {
+                            builder.ownGate(loads);
+                        }
+                    });
+            if (gate == SeawallProperties.Gate.NONE) {
+                // It has no breaker, whatever the defaults say.
+                builder.noGate();
+                return;
+            }
             get("break-on", SeawallProperties.Cache::breakOn)
                     .applyTo(types -> types.forEach(type -> {
                         Assert.isAssignable(Throwable.class, type);
