@@ -25,8 +25,12 @@ public final class Lease {
     /** A lapsed lease that nobody took over still fills, so the key outlives the term. */
     static final Duration KEPT = Duration.ofSeconds(10);
 
+    /** How long past {@code maxLoadTime} a load can still fill. */
+    private static final Duration LONGEST_OVERDUE = Duration.ofHours(1);
+
     static final Script RELEASE = Scripts.onEntry("release.lua");
     private static final Script RENEW = Scripts.onEntry("renew.lua");
+    private static final Script OVERDUE = Scripts.onEntry("overdue.lua");
     private static final Script FILL = Scripts.onEntry("fill_shortcut.lua", "fill.lua");
 
     private final Redis redis;
@@ -42,6 +46,8 @@ public final class Lease {
     private final long lastWrite;
 
     private volatile long renewedAt;
+    private volatile boolean overdue;
+    private volatile boolean lost;
     private volatile CompletableFuture<?> renewal = Futures.done();
 
     /** The fill or the release, once it has been sent. */
@@ -169,26 +175,47 @@ public final class Lease {
     void renewIfOlderThan(Duration age) {
         claim.generations().hold();
         long now = clock.now();
-        if (!link.isOpen() || now - grantedAt > claim.lifetimes().maxLoad().toNanos()) {
+        long overdueFor = now - grantedAt - claim.lifetimes().maxLoad().toNanos();
+        if (!link.isOpen() || overdueFor > LONGEST_OVERDUE.toNanos()) {
             Futures.detach(release());
-        } else if (now - renewedAt >= age.toNanos() && renewal.isDone() && ending == null) {
+            return;
+        }
+        if (!renewal.isDone() || ending != null) {
+            return;
+        }
+        boolean due = now - renewedAt >= age.toNanos();
+        if (overdueFor > 0 && (due || !overdue)) {
+            boolean endsWait = !overdue && !claim.silent();
+            overdue = true;
+            renewWith(OVERDUE.on(claim.key(), token, KEPT.toMillis(), endsWait ? 1 : 0));
+        } else if (due && !claim.silent()) {
             renew();
         }
     }
 
-    void renew() {
-        renewedAt = clock.now();
-        renewal = Futures.quietly(redis.tell(
-                        RENEW.on(claim.key(), token, TERM.toMillis(), KEPT.toMillis(), Scripts.bytes(generation.id())))
-                .thenAccept(reply -> {
-                    if (reply.integer(0) == 0 && ending == null) {
-                        held.remove(this);
-                    }
-                }));
+    /** Returns whether it has ended, or Redis no longer has it. */
+    boolean isOver() {
+        return ending != null || lost;
     }
 
+    void renew() {
+        renewWith(RENEW.on(claim.key(), token, TERM.toMillis(), KEPT.toMillis(), Scripts.bytes(generation.id())));
+    }
+
+    private void renewWith(Command command) {
+        renewedAt = clock.now();
+        renewal = Futures.quietly(redis.tell(command).thenAccept(reply -> {
+            if (reply.integer(0) == 0 && ending == null) {
+                lost = true;
+                held.remove(this);
+            }
+        }));
+    }
+
+    /** An overdue lease is left to expire. Nobody waits for it, and another load may share its token. */
     private CompletableFuture<Void> sendRelease() {
-        return Futures.quietly(redis.tell(RELEASE.on(claim.key(), token))).thenRun(() -> held.remove(this));
+        CompletableFuture<?> released = overdue ? Futures.done() : redis.tell(RELEASE.on(claim.key(), token));
+        return Futures.quietly(released).thenRun(() -> held.remove(this));
     }
 
     /** Ends the lease in place of a fill. */

@@ -27,6 +27,9 @@ public final class Leases {
     private final Tokens tokens;
     private final Set<Lease> held = ConcurrentHashMap.newKeySet();
 
+    /** Nobody waits for these, so they need renewing only once their loads are overdue. */
+    private final Set<Lease> silent = ConcurrentHashMap.newKeySet();
+
     /**
      * What a lease is wanted for.
      *
@@ -47,7 +50,13 @@ public final class Leases {
         this.redis = redis;
         this.clock = clock;
         this.tokens = tokens;
-        timer.every(RENEWAL.dividedBy(2), () -> held.forEach(lease -> lease.renewIfOlderThan(RENEWAL)));
+        timer.every(RENEWAL.dividedBy(2), this::renewAll);
+    }
+
+    private void renewAll() {
+        held.forEach(lease -> lease.renewIfOlderThan(RENEWAL));
+        silent.removeIf(Lease::isOver);
+        silent.forEach(lease -> lease.renewIfOlderThan(RENEWAL));
     }
 
     /**
@@ -77,7 +86,9 @@ public final class Leases {
             return null;
         }
         Lease lease = new Lease(redis, clock, claim, reply, entry, generation, held);
-        if (!claim.silent()) {
+        if (claim.silent()) {
+            silent.add(lease);
+        } else {
             held.add(lease);
             if (entry.leaseGeneration() != generation.id()) {
                 // Others go by the lease's generation, to wait for it or, after a write of a tag, not to.

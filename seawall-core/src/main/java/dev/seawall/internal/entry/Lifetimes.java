@@ -7,6 +7,6 @@ import java.time.Duration;
  *
  * @param stale how long a value is kept past its deadline, as a backup
  * @param tombstone how long the time of a write is remembered
- * @param maxLoad how long a lease is renewed
+ * @param maxLoad how long others wait for a lease
  */
 public record Lifetimes(Duration stale, Duration tombstone, Duration maxLoad) {}

@@ -2,6 +2,7 @@
 -- Returns the entry, tracked, if it has a value or something to wait for. Otherwise it returns the entry with the
 -- caller's lease in it, the time, and a third item if it overwrote what was no entry.
 -- A lease of 0 ms is silent: nobody waits for it, and all who ask for one share its token.
+-- So does a load that takes over from an overdue one, or a key that is slow and in demand would never be stored.
 -- A caller who is still reading its tags names no generation. Any value or lease then stops it, and its own lease
 -- carries the cache's generation alone.
 local token, generation, shape, cacheGeneration = ARGV[1], ARGV[2], ARGV[3], ARGV[8]
@@ -27,7 +28,7 @@ local left = remaining()
 local garbage = left ~= -2 and not (entry.quiet or entry.lease or entry.values[1]) or nil
 entry.quiet = entry.quiet or now
 entry.lease = {
-  token = leaseMillis == 0 and lease and lease.token or token,
+  token = lease and (leaseMillis == 0 or lease.ends == OVERDUE) and lease.token or token,
   ends = leaseMillis > 0 and now + leaseMillis or 0,
   generation = generation ~= '' and generation or cacheGeneration
 }

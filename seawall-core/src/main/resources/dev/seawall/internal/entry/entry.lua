@@ -2,6 +2,8 @@
 -- This prelude reads and writes the format that Entry.java describes.
 local FORMAT, QUIET, WRITTEN, LEASE, MARKS, MORE = 0xE0, 1, 2, 4, 8, 16
 local FURTHEST = now + 600000
+-- The end of a lease whose load has outlasted maxLoadTime and still runs.
+local OVERDUE = 1
 
 local function empty()
   return {marks = {}, values = {}}
