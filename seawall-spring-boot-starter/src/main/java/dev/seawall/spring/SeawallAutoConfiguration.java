@@ -6,9 +6,10 @@ import dev.seawall.Transactions;
 import dev.seawall.spring.internal.advice.CacheAdviceWiring;
 import dev.seawall.spring.internal.advice.DestructionOrder;
 import dev.seawall.spring.internal.advice.LockInterceptor;
-import dev.seawall.spring.internal.cache.NamedCache;
+import dev.seawall.spring.internal.cache.NamedCaches;
 import dev.seawall.spring.internal.cache.RollbackTracker;
 import dev.seawall.spring.internal.config.CacheSetup;
+import dev.seawall.spring.internal.config.ManagerChoice;
 import dev.seawall.spring.internal.config.NodeLifecycle;
 import dev.seawall.spring.internal.config.NodeSetup;
 import dev.seawall.spring.internal.config.OnSupportedBoot;
@@ -20,24 +21,20 @@ import dev.seawall.spring.internal.transaction.TransactionWiring;
 import jakarta.servlet.Filter;
 import java.util.List;
 import java.util.Objects;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.aop.Advisor;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.NamedBeanHolder;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.cache.CacheManager;
-import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
@@ -56,8 +53,6 @@ import org.springframework.core.env.Environment;
 @Conditional(OnSupportedBoot.class)
 @EnableConfigurationProperties(SeawallProperties.class)
 public final class SeawallAutoConfiguration {
-    private static final Logger log = LoggerFactory.getLogger(SeawallAutoConfiguration.class);
-
     SeawallAutoConfiguration() {}
 
     /** Lazy, so that an application which does not use it does not connect to Redis. */
@@ -101,31 +96,13 @@ public final class SeawallAutoConfiguration {
         return new DestructionOrder(beans);
     }
 
-    @Bean
-    SmartInitializingSingleton seawallBackOffNotice(ListableBeanFactory beans) {
-        return () -> {
-            if (beans.getBeanNamesForType(SeawallCacheManager.class).length == 0) {
-                log.info("Seawall does not serve the cache annotations: {}.", whyNoCaching(beans));
-            }
-        };
-    }
-
-    private static String whyNoCaching(ListableBeanFactory beans) {
-        if (beans.getBeanNamesForType(CacheAspectSupport.class).length == 0) {
-            return "the application has no @EnableCaching";
-        }
-        String type = beans.getBean(Environment.class).getProperty("spring.cache.type", "redis");
-        if (!type.equalsIgnoreCase("redis")) {
-            return "spring.cache.type is " + type;
-        }
-        return "the application has its own CacheManager " + List.of(beans.getBeanNamesForType(CacheManager.class));
-    }
-
     @Configuration(proxyBeanMethods = false)
-    @ConditionalOnBean(CacheAspectSupport.class)
-    @ConditionalOnMissingBean(CacheManager.class)
-    @ConditionalOnProperty(name = "spring.cache.type", havingValue = "redis", matchIfMissing = true)
     static class Annotations {
+        @Bean
+        static ManagerChoice seawallManagerChoice(Environment environment) {
+            return new ManagerChoice(environment);
+        }
+
         @Bean
         CacheSetup seawallCacheSetup(SeawallProperties properties, ConfigurableApplicationContext context) {
             return new CacheSetup(properties, context, () -> {
@@ -143,12 +120,27 @@ public final class SeawallAutoConfiguration {
         }
 
         @Bean
-        SeawallCacheManager cacheManager(
-                Seawall seawall, SpringTransactions transactions, RollbackTracker rollbacks, CacheSetup setup) {
-            return new SeawallCacheManager(
-                    name -> new NamedCache(
-                            name, seawall, transactions, rollbacks, () -> setup.definitionOf(seawall, name)),
-                    setup::exists);
+        NamedCaches seawallCaches(
+                ConfigurableListableBeanFactory beans,
+                SpringTransactions transactions,
+                RollbackTracker rollbacks,
+                CacheSetup setup) {
+            return new NamedCaches(() -> nodeOfManagers(beans), transactions, rollbacks, setup::definitionOf);
+        }
+
+        /** The managers, and the beans that use them, are destroyed before the node. */
+        private static Seawall nodeOfManagers(ConfigurableListableBeanFactory beans) {
+            NamedBeanHolder<Seawall> node = beans.resolveNamedBean(Seawall.class);
+            for (String manager : beans.getBeanNamesForType(CacheManager.class, true, false)) {
+                beans.registerDependentBean(node.getBeanName(), manager);
+            }
+            return node.getBeanInstance();
+        }
+
+        /** {@link ManagerChoice} makes it a candidate, once all conditions have been evaluated. */
+        @Bean(name = ManagerChoice.OWN_NAME, autowireCandidate = false)
+        SeawallCacheManager seawallCacheManager(NamedCaches caches, CacheSetup setup) {
+            return new SeawallCacheManager(caches, setup::exists);
         }
 
         private static CacheSetup.Extras extrasOf(String name, List<CacheOptions> all) {
@@ -170,21 +162,26 @@ public final class SeawallAutoConfiguration {
 
         @Bean
         SmartInitializingSingleton seawallStartup(
-                SeawallCacheManager manager,
+                NamedCaches caches,
                 CacheSetup setup,
                 SeawallProperties properties,
                 ConfigurableApplicationContext context,
                 ObjectProvider<CacheOptions> options) {
-            return () -> new Startup(manager::named, setup, properties, context)
+            return () -> new Startup(caches, setup, properties, context)
                     .run(options.stream().map(CacheOptions::cacheName).toList());
         }
 
         /** A bypassed cache would keep none of what it loads. */
         @Bean
-        ApplicationRunner seawallWarmUp(SeawallCacheManager manager, ObjectProvider<CacheOptions> options) {
+        ApplicationRunner seawallWarmUp(NamedCaches caches, ObjectProvider<CacheOptions> options) {
             return arguments -> options.orderedStream()
+                    .filter(each -> caches.isInUse())
                     .flatMap(each -> each.warmUps.stream())
-                    .filter(warmUp -> manager.stats(warmUp.cacheName()).mode() != Mode.BYPASS)
+                    .filter(warmUp -> caches.named(warmUp.cacheName())
+                                    .getNativeCache()
+                                    .stats()
+                                    .mode()
+                            != Mode.BYPASS)
                     .forEach(WarmUp::run);
         }
     }

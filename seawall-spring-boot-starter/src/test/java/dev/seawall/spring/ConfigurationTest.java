@@ -40,7 +40,6 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
-import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.support.NoOpCacheManager;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
@@ -144,8 +143,13 @@ class ConfigurationTest {
             assertThat(node.bean(CacheManager.class)).isInstanceOf(NoOpCacheManager.class);
         }
         withRows.withBean("mine", ConcurrentMapCacheManager.class, ConcurrentMapCacheManager::new)
-                .run(context -> assertThat(context.getBean(CacheInterceptor.class))
-                        .isExactlyInstanceOf(CacheInterceptor.class));
+                .run(context -> {
+                    context.getBean(Rows.class).read(1, () -> "value");
+                    assertThat(context.getBean(CacheManager.class)
+                                    .getCache("rows")
+                                    .getNativeCache())
+                            .isEqualTo(Map.of(1, "value"));
+                });
         withRows.withPropertyValues("seawall.enabled=false")
                 .withBean(ConcurrentMapCacheManager.class, ConcurrentMapCacheManager::new)
                 .run(context -> assertThat(context).doesNotHaveBean(Seawall.class));

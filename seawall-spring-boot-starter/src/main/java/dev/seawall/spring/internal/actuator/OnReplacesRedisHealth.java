@@ -2,9 +2,10 @@ package dev.seawall.spring.internal.actuator;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.seawall.spring.SeawallCacheManager;
+import dev.seawall.spring.internal.config.ManagerChoice;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.context.annotation.ConditionContext;
@@ -23,14 +24,14 @@ final class OnReplacesRedisHealth extends SpringBootCondition {
     @Override
     public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
         Environment properties = context.getEnvironment();
-        ListableBeanFactory beans = requireNonNull(context.getBeanFactory());
+        ConfigurableListableBeanFactory beans = requireNonNull(context.getBeanFactory());
         if (properties.containsProperty(SWITCH)) {
             return ConditionOutcome.noMatch(SWITCH + " is set");
         }
         if (beans.containsBean("redisHealthIndicator") || beans.containsBean("redisHealthContributor")) {
             return ConditionOutcome.noMatch("the application has its own indicator");
         }
-        if (count(beans, SeawallCacheManager.class) == 0) {
+        if (!ManagerChoice.takesOver(beans, properties)) {
             return ConditionOutcome.noMatch("Seawall does not serve the cache annotations");
         }
         if (!ClassUtils.isPresent(CONNECTION_FACTORY, context.getClassLoader())

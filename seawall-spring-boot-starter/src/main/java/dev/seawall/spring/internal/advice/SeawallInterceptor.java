@@ -7,6 +7,7 @@ import static org.springframework.util.StringUtils.hasText;
 import dev.seawall.spring.internal.cache.CacheDefinition;
 import dev.seawall.spring.internal.cache.ContextPropagator;
 import dev.seawall.spring.internal.cache.NamedCache;
+import dev.seawall.spring.internal.cache.NamedCaches;
 import dev.seawall.spring.internal.cache.RollbackTracker;
 import dev.seawall.spring.internal.cache.ValueType;
 import dev.seawall.spring.internal.transaction.SpringTransactions;
@@ -33,7 +34,9 @@ import org.springframework.cache.Cache;
 import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationInvocationContext;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
+import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.cache.interceptor.SimpleKeyGenerator;
 import org.springframework.core.KotlinDetector;
@@ -55,6 +58,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
 
     private final transient Map<MethodClassKey, CachedMethod> methods = new ConcurrentHashMap<>();
     private final transient DeferredEvictions deferred = new DeferredEvictions();
+    private final transient SingletonSupplier<NamedCaches> caches;
     final transient RunningLoads running = new RunningLoads();
     final transient SingletonSupplier<SpringTransactions> transactions;
     final transient SingletonSupplier<RollbackTracker> rollbacks;
@@ -65,6 +69,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
         configure(original::getErrorHandler, original::getKeyGenerator, original::getCacheResolver, null);
         setCacheOperationSource(original.getCacheOperationSource());
         setBeanFactory(beans);
+        caches = SingletonSupplier.of(() -> beans.getBean(NamedCaches.class));
         transactions = SingletonSupplier.of(() -> beans.getBean(SpringTransactions.class));
         rollbacks = SingletonSupplier.of(() -> beans.getBean(RollbackTracker.class));
         context = new ContextPropagator(beans);
@@ -73,6 +78,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
     @Override
     public void afterSingletonsInstantiated() {
         super.afterSingletonsInstantiated();
+        var unused = caches.obtain();
         started = true;
         deferred.run(this::callOf);
     }
@@ -88,6 +94,9 @@ public final class SeawallInterceptor extends CacheInterceptor {
             return super.invoke(invocation);
         }
         boolean starting = isStarting();
+        if (!starting && !caches.obtain().isInUse()) {
+            return super.invoke(invocation);
+        }
         Call call = starting ? earlyCallOf(repeatable) : callOf(repeatable);
         if (call == null || !call.isForSeawall()) {
             return starting ? invocation.proceed() : super.invoke(invocation);
@@ -105,6 +114,14 @@ public final class SeawallInterceptor extends CacheInterceptor {
         } catch (CacheOperationInvoker.ThrowableWrapper thrown) {
             throw thrown.getOriginal();
         }
+    }
+
+    @Override
+    protected Collection<? extends Cache> getCaches(
+            CacheOperationInvocationContext<CacheOperation> call, CacheResolver resolver) {
+        return NamedCaches.targetsOf(
+                super.getCaches(call, resolver),
+                call.getOperation() instanceof CacheEvictOperation eviction && eviction.isCacheWide());
     }
 
     private Call callOf(ProxyMethodInvocation invocation) {

@@ -1,9 +1,11 @@
 package dev.seawall.spring.internal.config;
 
 import dev.seawall.Seawall;
+import dev.seawall.spring.SeawallCacheManager;
 import dev.seawall.spring.SeawallProperties;
 import dev.seawall.spring.internal.advice.SeawallInterceptor;
 import dev.seawall.spring.internal.cache.NamedCache;
+import dev.seawall.spring.internal.cache.NamedCaches;
 import dev.seawall.spring.internal.cache.ValueType;
 import dev.seawall.spring.internal.transaction.SpringTransactions;
 import java.util.LinkedHashMap;
@@ -12,9 +14,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.aop.Advisor;
@@ -22,20 +24,24 @@ import org.springframework.aop.framework.Advised;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.annotation.CachingConfigurer;
 import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvisor;
+import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Builds the caches that are known when the application starts, so that a bad setting stops it then. */
 public final class Startup {
     private static final Logger log = LoggerFactory.getLogger(Startup.class);
 
-    private final Function<String, NamedCache> caches;
+    private final NamedCaches caches;
     private final CacheSetup setup;
     private final SeawallProperties properties;
     private final ConfigurableApplicationContext context;
 
     public Startup(
-            Function<String, NamedCache> caches,
+            NamedCaches caches,
             CacheSetup setup,
             SeawallProperties properties,
             ConfigurableApplicationContext context) {
@@ -47,7 +53,13 @@ public final class Startup {
 
     /** Takes the names that the application has {@code CacheOptions} for. */
     public void run(List<String> configured) {
-        Seawall seawall = context.getBean(Seawall.class);
+        ConfigurableListableBeanFactory beans = context.getBeanFactory();
+        boolean takesOver = ManagerChoice.takesOver(beans, context.getEnvironment());
+        if (!takesOver && !caches.isInUse() && !isManagerWrapped(beans)) {
+            log.info("Seawall does not serve the cache annotations: {}.", whyNotServed(beans));
+            return;
+        }
+        Seawall seawall = caches.seawall();
         if (!context.getBean(SpringTransactions.class).isHookOf(seawall)) {
             log.warn(
                     "The application has its own Seawall bean, which does not follow Spring's transactions and may cache uncommitted data."
@@ -74,7 +86,44 @@ public final class Startup {
                     unknown);
         }
         names.addAll(unknown);
-        names.stream().filter(setup::exists).forEach(name -> build(name, declared.getOrDefault(name, Set.of())));
+        CacheManager manager = context.getBeanProvider(CacheManager.class).getIfUnique();
+        for (String name : names) {
+            if (cacheOf(manager, name) instanceof NamedCache cache) {
+                build(cache, declared.getOrDefault(name, Set.of()));
+            }
+        }
+    }
+
+    private static boolean isManagerWrapped(ConfigurableListableBeanFactory beans) {
+        return Stream.of(beans.getDependentBeans(ManagerChoice.OWN_NAME))
+                .map(beans::getSingleton)
+                .anyMatch(bean -> bean instanceof CacheManager
+                        || bean instanceof CacheResolver
+                        || bean instanceof CachingConfigurer);
+    }
+
+    private String whyNotServed(ConfigurableListableBeanFactory beans) {
+        if (!ManagerChoice.isEnabled(beans)) {
+            return "the application has no @EnableCaching";
+        }
+        if (!ManagerChoice.isForRedis(context.getEnvironment())) {
+            return "spring.cache.type is " + context.getEnvironment().getProperty("spring.cache.type");
+        }
+        return "the application has its own CacheManager " + ManagerChoice.managersOfApplication(beans);
+    }
+
+    /** The application's manager may refuse to answer outside a request, for want of a tenant. */
+    private static @Nullable Cache cacheOf(@Nullable CacheManager manager, String name) {
+        try {
+            Cache cache = manager == null ? null : manager.getCache(name);
+            return cache == null ? null : NamedCaches.unwrap(cache);
+        } catch (RuntimeException refusal) {
+            if (manager instanceof SeawallCacheManager) {
+                throw refusal;
+            }
+            log.debug("The cache '{}' is not known at the start", name, refusal);
+            return null;
+        }
     }
 
     /** Knowing the types now lets a put reach a method that has not been called yet. */
@@ -106,13 +155,13 @@ public final class Startup {
         return factory.getClass().getName().startsWith("org.springframework.data.");
     }
 
-    private void build(String name, Set<ValueType> types) {
-        NamedCache cache = caches.apply(name);
+    private void build(NamedCache cache, Set<ValueType> types) {
         try {
             cache.getNativeCache();
         } catch (IllegalArgumentException conflict) {
             throw new IllegalStateException(
-                    "The properties under seawall.caches." + name + " and seawall.defaults do not make a cache: "
+                    "The properties under seawall.caches." + cache.getName()
+                            + " and seawall.defaults do not make a cache: "
                             + asProperties(String.valueOf(conflict.getMessage())),
                     conflict);
         }
