@@ -55,6 +55,13 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
 
+    <!-- Runs the scripts of a local node. This edition has no script engine and no bridge to Java classes. -->
+    <dependency>
+      <groupId>org.luaj</groupId>
+      <artifactId>luaj-jme</artifactId>
+      <version>3.0.1</version>
+    </dependency>
+
     <!-- Keys and values -->
     <dependency>
       <groupId>com.esotericsoftware</groupId>

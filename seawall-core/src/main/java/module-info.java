@@ -20,6 +20,7 @@ module dev.seawall {
     requires static com.fasterxml.jackson.databind;
     requires static com.fasterxml.jackson.datatype.jdk8;
     requires static com.fasterxml.jackson.datatype.jsr310;
+    requires static luaj.jme;
     requires static micrometer.core;
     requires static micrometer.observation;
 

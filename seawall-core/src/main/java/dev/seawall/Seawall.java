@@ -47,6 +47,11 @@ public final class Seawall implements AutoCloseable {
         return builder().redis(uri).build();
     }
 
+    /** Starts a node that needs no Redis, for development and tests. See {@link Builder#local}. */
+    public static Seawall local() {
+        return builder().local().build();
+    }
+
     /** Returns a builder, of which only {@link Builder#redis} is required. */
     public static Builder builder() {
         return new Builder();
@@ -104,6 +109,7 @@ public final class Seawall implements AutoCloseable {
      * Returns the atomic value of this name, which all nodes of the namespace share.
      *
      * @throws IllegalArgumentException if the name is blank, or the type cannot be encoded
+     * @throws UnsupportedOperationException on a {@linkplain Builder#local local} node, as for every atomic value and counter
      */
     public <V> AtomicValue<V> atomic(String name, Class<V> type) {
         return new AtomicValue<>(node.atomics().value(name, Checks.given("The type", type)), AtomicSettings.DEFAULT);
@@ -246,6 +252,11 @@ public final class Seawall implements AutoCloseable {
         node.resume();
     }
 
+    /** Returns whether this node is {@linkplain Builder#local local}, and so has no Redis. */
+    public boolean isLocal() {
+        return node.isLocal();
+    }
+
     /** Returns false once {@link #close} has begun. */
     public boolean isOpen() {
         return node.writes().isOpen();
@@ -268,6 +279,7 @@ public final class Seawall implements AutoCloseable {
     /** The settings of a node. A bad one is refused at once with an {@link IllegalArgumentException}. */
     public static final class Builder {
         private @Nullable RedisAddress address;
+        private boolean local;
         private String namespace = "seawall";
         private Duration redisTimeout = Duration.ofMillis(500);
         private Duration replayWait = Duration.ofSeconds(3);
@@ -297,6 +309,16 @@ public final class Seawall implements AutoCloseable {
          */
         public Builder redis(String uri) {
             address = RedisAddress.parse(Checks.given("The Redis URI", uri));
+            return this;
+        }
+
+        /**
+         * Runs the node alone, with no Redis and no socket, for development and tests. Caches and locks work as they do in
+         * a fleet, on a store in this process that nothing else sees and that ends with the node. Whatever else is set
+         * about Redis is ignored. Atomic values, counters and an outbox are refused.
+         */
+        public Builder local() {
+            local = true;
             return this;
         }
 
@@ -407,22 +429,14 @@ public final class Seawall implements AutoCloseable {
          *     its certificate is not trusted, or if its scripts are not known to be atomic
          */
         public Seawall build() {
-            if (address == null) {
-                throw new IllegalArgumentException(
-                        "No Redis is set. Call redis(\"redis://host:6379\") before build().");
-            }
+            RedisAddress address = local ? RedisAddress.IN_PROCESS : checkedAddress();
             Checks.that(
                     loadsPerSecond == 0 || fleetLoadsPerSecond == 0,
                     "Both maxLoadsPerSecond and maxFleetLoadsPerSecond are set. Keep one.");
             Checks.that(
-                    sentinelPassword == null || address.usesSentinel(),
-                    "sentinelPassword is set, and the URI names no Sentinel. Use redis-sentinel://, or drop it.");
-            Checks.that(
-                    sentinelUser == null || sentinelPassword != null,
-                    "sentinelUser has no password. Set sentinelPassword too.");
-            Checks.that(
-                    sslOptions == null || address.usesTls(),
-                    "sslOptions is set, and the URI is not for TLS. Use rediss://, or drop it.");
+                    !local || outbox == null,
+                    "Both local and outbox are set. A local node would take rows from the outbox that other nodes need,"
+                            + " and never send them to Redis. Keep one.");
             Seawall seawall = new Seawall(Node.start(new NodeSettings(
                     new RedisSettings(
                             address,
@@ -452,6 +466,23 @@ public final class Seawall implements AutoCloseable {
                 }
             }
             return seawall;
+        }
+
+        private RedisAddress checkedAddress() {
+            if (address == null) {
+                throw new IllegalArgumentException(
+                        "No Redis is set. Call redis(\"redis://host:6379\") before build(), or local() for development.");
+            }
+            Checks.that(
+                    sentinelPassword == null || address.usesSentinel(),
+                    "sentinelPassword is set, and the URI names no Sentinel. Use redis-sentinel://, or drop it.");
+            Checks.that(
+                    sentinelUser == null || sentinelPassword != null,
+                    "sentinelUser has no password. Set sentinelPassword too.");
+            Checks.that(
+                    sslOptions == null || address.usesTls(),
+                    "sslOptions is set, and the URI is not for TLS. Use rediss://, or drop it.");
+            return address;
         }
 
         private static double rate(String option, double rate) {

@@ -14,6 +14,7 @@ import org.springframework.util.unit.DataSize;
  *
  * @param enabled Whether to set Seawall up at all.
  * @param redis Redis URI, in place of spring.data.redis.*.
+ * @param local Whether to run one node with no Redis, for development and tests. The settings of Redis are then ignored.
  * @param namespace What every Redis key starts with. By default spring.cache.redis.key-prefix, or else spring.application.name.
  * @param maxConcurrentLoads Cap on the loads that run at once on this node. Below it, the limit adapts to the database.
  * @param maxLoadsPerSecond Limit on the rate of loads on this node.
@@ -30,6 +31,7 @@ import org.springframework.util.unit.DataSize;
 public record SeawallProperties(
         @DefaultValue("true") boolean enabled,
         @Nullable String redis,
+        @DefaultValue("false") boolean local,
         @Nullable String namespace,
         @Nullable Integer maxConcurrentLoads,
         @Nullable Double maxLoadsPerSecond,

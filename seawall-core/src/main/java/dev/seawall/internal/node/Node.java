@@ -185,7 +185,16 @@ public final class Node {
         return locks;
     }
 
+    public boolean isLocal() {
+        return settings.redis().address().isInProcess();
+    }
+
     public Atomics atomics() {
+        if (isLocal()) {
+            throw new UnsupportedOperationException(
+                    "A local node has no atomic values or counters. Redis holds their only copy, so without it they"
+                            + " would be lost when this process ends. Connect to a Redis to use them.");
+        }
         return atomics;
     }
 

@@ -97,10 +97,13 @@ public final class Command {
     }
 
     AsyncCommand<byte[], byte[], List<Object>> encode(boolean withSource) {
+        return new AsyncCommand<>(new EncodedCommand(withSource ? CommandType.EVAL : type, words(withSource)));
+    }
+
+    byte[][] words(boolean withSource) {
         int head = script == null ? 1 : secondKey == null ? 4 : 5;
         byte[][] words = new byte[head + arguments.length][];
-        CommandType sentAs = withSource ? CommandType.EVAL : type;
-        words[0] = sentAs.getBytes();
+        words[0] = (withSource ? CommandType.EVAL : type).getBytes();
         if (script != null) {
             words[1] = withSource ? script.source() : script.digest();
             words[2] = secondKey == null ? ONE_KEY : TWO_KEYS;
@@ -112,7 +115,7 @@ public final class Command {
         for (int i = 0; i < arguments.length; i++) {
             words[head + i] = bytesOf(arguments[i]);
         }
-        return new AsyncCommand<>(new EncodedCommand(sentAs, words));
+        return words;
     }
 
     private static byte[] bytesOf(Object argument) {

@@ -5,11 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Futures;
-import io.lettuce.core.RedisChannelHandler;
-import io.lettuce.core.RedisConnectionStateListener;
-import io.lettuce.core.api.StatefulRedisConnection;
-import io.lettuce.core.api.push.PushListener;
-import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.Arrays;
@@ -25,7 +20,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One TCP connection, which is never reopened and never resends a command that may have run.
+ * One connection, which is never reopened and never resends a command that may have run.
  *
  * <p>It times out as a whole, when Redis owes an answer and gives none. So a long pipeline that is moving is left
  * alone, and once one caller has waited out the time-out, all others fail at once.
@@ -37,7 +32,7 @@ final class Connection {
     private static final int MAX_IN_FLIGHT = 250_000;
     private static final int BACKLOG_IN_TIMEOUTS = 6;
 
-    private final StatefulRedisConnection<byte[], byte[]> lettuce;
+    private final Transport transport;
     private final Endpoint endpoint;
     private final boolean resp3;
     private final Duration timeout;
@@ -57,21 +52,13 @@ final class Connection {
     private long backlogEnd;
     private int backlogTicks;
 
-    Connection(StatefulRedisConnection<byte[], byte[]> lettuce, Endpoint endpoint, boolean resp3, Duration timeout) {
-        this.lettuce = lettuce;
+    Connection(Transport transport, Endpoint endpoint, boolean resp3, Duration timeout) {
+        this.transport = transport;
         this.endpoint = endpoint;
         this.resp3 = resp3;
         this.timeout = timeout;
         this.ticksPerTimeout = Math.max(2, timeout.dividedBy(TICK));
-        lettuce.addListener(new RedisConnectionStateListener() {
-            @Override
-            public void onRedisDisconnected(RedisChannelHandler<?, ?> connection) {
-                close(new RedisUnavailableException("the connection was closed"));
-            }
-        });
-        if (!lettuce.isOpen()) {
-            close(new RedisUnavailableException("the connection was closed"));
-        }
+        transport.onDisconnect(() -> close(new RedisUnavailableException("the connection was closed")));
     }
 
     CompletableFuture<List<Object>> send(Command command) {
@@ -82,14 +69,14 @@ final class Connection {
     <T> CompletableFuture<T> send(Command command, Function<List<Object>, T> onReply) {
         Script script = command.script();
         if (script == null) {
-            return dispatch(command.encode(false), onReply);
+            return dispatch(command, false, onReply);
         }
         // A script goes out in full the first time, so that it keeps its place in the pipeline.
         boolean known = scriptsSent.contains(script);
-        CompletableFuture<T> reply = dispatch(command.encode(!known), onReply);
+        CompletableFuture<T> reply = dispatch(command, !known, onReply);
         scriptsSent.add(script);
         return reply.exceptionallyCompose(failure -> Failures.is(failure, "NOSCRIPT")
-                ? dispatch(command.encode(true), onReply)
+                ? dispatch(command, true, onReply)
                 : CompletableFuture.failedFuture(failure));
     }
 
@@ -101,7 +88,7 @@ final class Connection {
     CompletableFuture<List<Object>> sendAsking(Command command) {
         return send(Command.toServer(CommandType.PING), pong -> {
                     Futures.detach(send(Command.toServer(CommandType.ASKING)));
-                    return dispatch(command.encode(command.script() != null), Function.identity());
+                    return dispatch(command, command.script() != null, Function.identity());
                 })
                 .thenCompose(reply -> reply);
     }
@@ -126,15 +113,13 @@ final class Connection {
                 .thenCompose(loggedIn -> loggedIn);
     }
 
-    private <T> CompletableFuture<T> dispatch(
-            AsyncCommand<byte[], byte[], List<Object>> command, Function<List<Object>, T> onReply) {
+    private <T> CompletableFuture<T> dispatch(Command command, boolean withSource, Function<List<Object>, T> onReply) {
         if (!isOpen() || sent.get() - answered.get() >= MAX_IN_FLIGHT) {
             return CompletableFuture.failedFuture(new RedisUnavailableException(
                     "Redis at " + endpoint + (isOpen() ? " has too many commands in flight" : " is not connected")));
         }
         sent.incrementAndGet();
-        // Attached before the dispatch: afterwards, a fast reply would run it on this thread, out of order.
-        CompletableFuture<T> reply = command.handle((items, failure) -> {
+        return transport.send(command, withSource, (items, failure) -> {
             answered.incrementAndGet();
             if (outOfStep) {
                 throw new CompletionException(closedBy.get());
@@ -152,12 +137,6 @@ final class Connection {
                 throw unexpected;
             }
         });
-        try {
-            lettuce.dispatch(command);
-        } catch (RuntimeException failure) {
-            command.completeExceptionally(failure);
-        }
-        return reply;
     }
 
     void checkProgress() {
@@ -176,16 +155,14 @@ final class Connection {
         }
     }
 
-    void listen(PushListener listener) {
-        lettuce.addListener(listener);
+    void listen(Tracker tracker) {
+        transport.pushTo(tracker);
     }
 
     /** Fails whatever is in flight. Only the first reason is kept. */
     void close(Throwable reason) {
         if (closedBy.compareAndSet(null, reason)) {
-            // A client that shuts down closes its connections itself, and warns of a second close.
-            boolean closing = lettuce instanceof RedisChannelHandler<?, ?> handler && handler.isClosed();
-            Futures.relay(closing ? Futures.done() : lettuce.closeAsync(), released);
+            Futures.relay(transport.close(), released);
         }
     }
 
@@ -193,7 +170,7 @@ final class Connection {
         close(new RedisUnavailableException("the connection is no longer needed"));
     }
 
-    /** Completes once Lettuce has let go of the closed connection. */
+    /** Completes once the transport has let go of the closed connection. */
     CompletableFuture<Void> released() {
         return released;
     }

@@ -41,7 +41,7 @@ public final class Deployment implements AutoCloseable {
 
     private Deployment(RedisSettings settings) {
         address = settings.address();
-        connector = new Connector(settings, clock, threads);
+        connector = new TcpConnector(settings, clock, threads);
     }
 
     /** Throws a {@link RedisUnavailableException} if nobody tells where the primaries are. */

@@ -47,7 +47,7 @@ final class Health {
     }
 
     static String nameOf(Endpoint server) {
-        return "Redis at " + server;
+        return server.equals(Endpoint.IN_PROCESS) ? "The store of this local node" : "Redis at " + server;
     }
 
     void failed(String server, Throwable failure) {
@@ -112,7 +112,10 @@ final class Health {
         if (!findings.add(costs)) {
             return;
         }
-        if (costs.isEmpty()) {
+        if (server.equals(Endpoint.IN_PROCESS)) {
+            log.info(
+                    "Seawall is local and uses no Redis. No other process sees its entries, writes or locks, so run only one.");
+        } else if (costs.isEmpty()) {
             log.info("{} is one process, with client tracking and atomic scripts", nameOf(server));
         } else {
             log.warn("{} has limits. {}", nameOf(server), String.join(" ", costs));

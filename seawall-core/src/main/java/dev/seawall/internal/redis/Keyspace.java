@@ -59,6 +59,14 @@ public final class Keyspace {
         return prefix + ":members";
     }
 
+    /** Returns whether a key is a lock, or one of the two hashes, whose loss would cost more than a miss. */
+    static boolean isEssential(String key) {
+        int name = key.indexOf(':');
+        return key.startsWith("::lock:", name)
+                || key.startsWith("::generations", name)
+                || key.startsWith("::members", name);
+    }
+
     /** Colons would let two names share a key, and braces would put a whole cache in one Cluster slot. */
     private static String escape(String what, String name) {
         checkName(what, name);

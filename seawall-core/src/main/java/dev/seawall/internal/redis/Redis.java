@@ -39,7 +39,9 @@ public final class Redis {
         proxyTtl = settings.proxyTtl();
         health = new Health(clock);
         timer = threads.timer();
-        connector = new Connector(settings, clock, threads);
+        connector = settings.address().isInProcess()
+                ? new InProcessConnector(settings.timeout(), clock)
+                : new TcpConnector(settings, clock, threads);
         handshake = new Handshake(connector, probePrefix, proxyTtl, health, clock, timer, invalidations);
         topology = new Topology(settings.address(), connector, handshake, health, clock, timer);
     }

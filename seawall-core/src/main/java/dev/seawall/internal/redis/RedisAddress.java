@@ -25,6 +25,10 @@ public final class RedisAddress {
             Pattern.compile(SERVER + "(," + SERVER + ")*(/\\d{0,9})?(\\?(?<query>[^#@]*))?(#(?<primary>[^@]+))?");
     private static final Pattern PARAMETER = Pattern.compile("(?i)clientName=[^&]+|verifyPeer=(FULL|CA|NONE)");
 
+    /** Where a local node keeps what others keep in Redis. */
+    public static final RedisAddress IN_PROCESS =
+            new RedisAddress(new RedisURI(), Login.NONE, List.of(Endpoint.IN_PROCESS));
+
     private final RedisURI uri;
     private final Login login;
     private final List<Endpoint> seeds;
@@ -98,6 +102,10 @@ public final class RedisAddress {
 
     List<Endpoint> seeds() {
         return seeds;
+    }
+
+    public boolean isInProcess() {
+        return seeds.contains(Endpoint.IN_PROCESS);
     }
 
     public boolean usesTls() {

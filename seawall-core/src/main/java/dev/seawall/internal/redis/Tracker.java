@@ -6,12 +6,8 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.InvalidationCounter;
-import io.lettuce.core.api.push.PushListener;
-import io.lettuce.core.api.push.PushMessage;
 import io.lettuce.core.cluster.SlotHash;
-import java.nio.ByteBuffer;
 import java.util.BitSet;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
@@ -22,7 +18,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
  * armed as the read's reply is handled, so a push for an earlier change cannot fire it, and a push for a later one
  * cannot miss it, however long the reader takes to use the reply.
  */
-final class Tracker implements PushListener {
+final class Tracker {
     /** Weak, so that a watch lasts exactly as long as a copy or a waiter needs it. */
     private final Cache<String, Watch> watches =
             Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
@@ -51,21 +47,15 @@ final class Tracker implements PushListener {
         return watch;
     }
 
-    @Override
-    public void onPushMessage(PushMessage message) {
-        if (!message.getType().equals("invalidate")) {
-            return;
+    void changed(String key) {
+        Watch watch = watches.asMap().remove(key);
+        if (watch != null) {
+            watch.fire();
         }
-        if (!(message.getContent().get(1) instanceof List<?> keys)) {
-            breakSlots(watchedSlots);
-            return;
-        }
-        for (Object key : keys) {
-            Watch watch = watches.asMap().remove(UTF_8.decode((ByteBuffer) key).toString());
-            if (watch != null) {
-                watch.fire();
-            }
-        }
+    }
+
+    void flushed() {
+        breakSlots(watchedSlots);
     }
 
     /**

@@ -16,12 +16,14 @@ record NodeHealth(String status, Map<String, Object> details) {
             new NodeHealth("UNKNOWN", Map.of("redis", "The application has not used Seawall yet."));
 
     static NodeHealth of(RunningNode node) {
-        return node.find().map(Seawall::stats).map(NodeHealth::of).orElse(NOT_STARTED);
+        return node.find().map(NodeHealth::of).orElse(NOT_STARTED);
     }
 
-    private static NodeHealth of(NodeStats stats) {
+    private static NodeHealth of(Seawall node) {
+        NodeStats stats = node.stats();
+        String redis = node.isLocal() ? "none, since the node is local" : "in use";
         Map<String, Object> details = new LinkedHashMap<>();
-        details.put("redis", stats.redisProblem() != null ? stats.redisProblem() : "in use");
+        details.put("redis", stats.redisProblem() != null ? stats.redisProblem() : redis);
         details.put("liveNodes", stats.liveNodes());
         details.put("fleetMode", stats.fleetMode());
         details.put("undeliveredInvalidations", stats.undeliveredInvalidations());

@@ -38,6 +38,9 @@ final class OnReplacesRedisHealth extends SpringBootCondition {
                 || count(beans, ClassUtils.resolveClassName(CONNECTION_FACTORY, context.getClassLoader())) != 1) {
             return ConditionOutcome.noMatch("there is not exactly one RedisConnectionFactory");
         }
+        if (properties.getProperty("seawall.local", Boolean.class, false)) {
+            return ConditionOutcome.match("seawall.local says that there is no Redis");
+        }
         String own = properties.getProperty("seawall.redis");
         return own == null || own.equals(properties.getProperty("spring.data.redis.url"))
                 ? ConditionOutcome.match("Seawall uses the application's Redis")

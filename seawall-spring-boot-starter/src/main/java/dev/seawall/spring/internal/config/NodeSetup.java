@@ -21,7 +21,13 @@ public final class NodeSetup {
     public static Seawall.Builder builder(SeawallProperties properties, ConfigurableApplicationContext context) {
         Seawall.Builder builder = Seawall.builder();
         String where = "the Redis of seawall.redis";
-        if (properties.redis() != null) {
+        if (properties.local()) {
+            Assert.state(
+                    !properties.outbox().enabled(),
+                    "A local node cannot relay an outbox. Set seawall.outbox.enabled=false wherever seawall.local is true.");
+            builder.local();
+            where = "no Redis (seawall.local)";
+        } else if (properties.redis() != null) {
             new Property<>("seawall.redis", properties.redis()).applyInSecret(builder::redis);
         } else {
             RedisLocation location = RedisLocations.of(context);
