@@ -127,8 +127,9 @@ public final class Seawall implements AutoCloseable {
     }
 
     /**
-     * Evicts every entry that has the {@linkplain SeawallCache.Builder#tags tag}, in all caches, in constant time. It is a
-     * write like {@link SeawallCache#clear}, and is STRONG if this node has a STRONG cache with tags.
+     * Evicts every entry that has the tag, from {@linkplain SeawallCache.Builder#tags its key} or
+     * {@linkplain LoadContext#addTags(Collection) its loader}, in all caches, in constant time. It is a write like
+     * {@link SeawallCache#clear}, and is STRONG if this node has a STRONG cache and any STRONG cache has tags.
      */
     public void invalidateTag(String tag) {
         Futures.join(node.writes().invalidate(node.tag(tag)));

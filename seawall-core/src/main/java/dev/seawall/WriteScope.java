@@ -87,6 +87,16 @@ public final class WriteScope implements AutoCloseable {
         return this;
     }
 
+    /**
+     * Gives tags to the value that this scope is about to {@linkplain #put put} under a key, as {@link LoadContext#addTags(Collection)}
+     * does for a load. Calls add up, and come before the put: a later one takes the value back. The put then waits a round trip
+     * for the tags. It only evicts if one of them has been written since the value was read, by this write too.
+     */
+    public <K> WriteScope tagPut(SeawallCache<K, ?> cache, K key, Collection<String> tags) {
+        scope.tagPut(cache.targetOn(node), key, tags);
+        return this;
+    }
+
     /** Says that the values which are {@linkplain #put put} from now on may have been read this long ago already. */
     public WriteScope readsFromSnapshot(Duration age) {
         Checks.that(!Checks.given("A snapshot's age", age).isNegative(), "A snapshot's age cannot be negative.");

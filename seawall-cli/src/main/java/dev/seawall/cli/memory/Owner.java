@@ -29,7 +29,7 @@ record Owner(Kind kind, @Nullable String cache) {
         }
         return switch (parts[1]) {
             case "filter" -> parts.length > 2 ? new Owner(Kind.FILTER, unescape(parts[2])) : OTHER;
-            case "tag" -> new Owner(Kind.TAGS, null);
+            case "tag", "tag-writes" -> new Owner(Kind.TAGS, null);
             case "lock", "updates" -> new Owner(Kind.LOCKS, null);
             case "atomic" -> new Owner(Kind.ATOMICS, null);
             case "counter" -> new Owner(Kind.COUNTERS, null);

@@ -6,6 +6,7 @@ import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.CacheKeys;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Contents;
+import dev.seawall.internal.cache.ValueTags;
 import dev.seawall.internal.codec.value.UndecodableValueException;
 import dev.seawall.internal.entry.Entry;
 import dev.seawall.internal.generation.Generation;
@@ -26,6 +27,7 @@ public final class Inspector<K, V> {
     private final CacheSettings<K, V> settings;
     private final CacheKeys<K> keys;
     private final Contents<V> contents;
+    private final ValueTags valueTags;
     private final LocalCopies<V> local;
     private final Redis redis;
     private final Journal journal;
@@ -43,6 +45,7 @@ public final class Inspector<K, V> {
             CacheSettings<K, V> settings,
             CacheKeys<K> keys,
             Contents<V> contents,
+            ValueTags valueTags,
             LocalCopies<V> local,
             Redis redis,
             Journal journal,
@@ -50,6 +53,7 @@ public final class Inspector<K, V> {
         this.settings = settings;
         this.keys = keys;
         this.contents = contents;
+        this.valueTags = valueTags;
         this.local = local;
         this.redis = redis;
         this.journal = journal;
@@ -93,17 +97,24 @@ public final class Inspector<K, V> {
                         ? completedFuture(null)
                         : request.generations()
                                 .since(generationSince)
-                                .thenApply(found -> current(request, reply, found)));
+                                .thenCompose(found -> current(request, reply, found, generationSince)));
         return Futures.orElse(stored, null);
     }
 
     /** A provisional value, and one that is served past its TTL, are known to be doubtful. */
-    private @Nullable Stored current(Request<K> request, Reply reply, Generation generation) {
+    private CompletableFuture<@Nullable Stored> current(
+            Request<K> request, Reply reply, Generation generation, long generationSince) {
         Entry entry = Entry.parse(reply.bytes(0), generation.id(), keys.shapeWith(request.generations()));
         Entry.Value value = entry == null ? null : entry.value();
         long now = clock.now();
-        return value == null || value.isProvisional() || reply.link().toLocal(value.deadline()) <= now
-                ? null
-                : new Stored(request.address(), value, generation.id(), now);
+        if (value == null || value.isProvisional() || reply.link().toLocal(value.deadline()) <= now) {
+            return completedFuture(null);
+        }
+        Address key = request.address();
+        return valueTags
+                .check(key.redisKey(), value, request.generations(), generation, generationSince)
+                .thenApply(checked -> checked.value() == null
+                        ? null
+                        : new Stored(key, checked.value(), checked.generation().id(), now));
     }
 }

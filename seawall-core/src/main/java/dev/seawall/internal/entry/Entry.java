@@ -51,6 +51,10 @@ public record Entry(
         }
     }
 
+    public Entry withoutValue() {
+        return new Entry(null, quietSince, written, leaseToken, leaseGeneration, leaseEnd, markEnd);
+    }
+
     static boolean isProvisional(long deadline) {
         return deadline % 2 == 1;
     }

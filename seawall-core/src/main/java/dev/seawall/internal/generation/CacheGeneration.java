@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.redis.Reply;
+import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -20,18 +21,26 @@ public final class CacheGeneration {
     private final List<Window> windows;
     private final ReaderWindows readers;
     private final KeyShapes keyShapes;
+    private final TagWindow tagWindow;
     private final AtomicInteger localClears = new AtomicInteger();
 
     private volatile @Nullable Generation current;
     private volatile @Nullable HashSnapshot snapshot;
     private long doubtedAtRead;
 
-    CacheGeneration(Generations all, String cache, List<Window> windows) {
+    CacheGeneration(Generations all, String cache, List<Window> windows, Clock clock) {
         this.all = all;
         this.cache = cache;
         this.windows = windows;
         readers = new ReaderWindows(all, cache, windows.stream().limit(1).toList());
         keyShapes = new KeyShapes(all, this);
+        boolean declaresTags =
+                windows.stream().anyMatch(window -> window.cache().equals(Window.TAGS));
+        tagWindow = new TagWindow(all, this, readers.isStrong() && !declaresTags, clock);
+    }
+
+    TagWindow tagWindow() {
+        return tagWindow;
     }
 
     public KeyShapes keyShapes() {
@@ -119,7 +128,9 @@ public final class CacheGeneration {
 
     /** The cache's own, and then those of its tags, its tombstones, its start in shadow and its keys, if it declares any. */
     List<Window> windows() {
-        return Stream.concat(windows.stream(), keyShapes.windows()).toList();
+        return Stream.of(windows.stream(), tagWindow.windows(), keyShapes.windows())
+                .flatMap(some -> some)
+                .toList();
     }
 
     public String field() {

@@ -30,6 +30,11 @@ public record Generation(
                 null);
     }
 
+    /** Returns this generation with a last write that is no earlier than a time on Redis's clock. */
+    public Generation clearedSince(long time) {
+        return time <= clearedAt ? this : new Generation(id, time, knownSince, readAt, watch);
+    }
+
     boolean hasChanged() {
         return watch != null && watch.isBroken();
     }

@@ -113,9 +113,7 @@ public final class Generations {
             Window window, boolean tagged, @Nullable Duration longTombstone, boolean startsInShadow) {
         List<Window> windows = new ArrayList<>(List.of(window));
         if (tagged) {
-            Window ofTags = new Window(Window.TAGS, window.length(), window.strong());
-            windows.add(ofTags);
-            tagWindows.add(ofTags);
+            windows.add(addTagWindow(window));
         }
         if (longTombstone != null) {
             windows.add(Window.ofTombstones(window.cache(), longTombstone));
@@ -123,12 +121,12 @@ public final class Generations {
         if (startsInShadow) {
             windows.add(Window.ofShadowStart(window.cache()));
         }
-        return add(new CacheGeneration(this, window.cache(), List.copyOf(windows)));
+        return add(new CacheGeneration(this, window.cache(), List.copyOf(windows), clock));
     }
 
     /** Follows a cache that this node writes to and never reads, so it declares nothing. */
     public CacheGeneration follow(String cache) {
-        return add(new CacheGeneration(this, cache, List.of()));
+        return add(new CacheGeneration(this, cache, List.of(), clock));
     }
 
     public void unfollow(CacheGeneration cache) {
@@ -153,8 +151,23 @@ public final class Generations {
         return renewal(EPOCH, null, this::doubtAll);
     }
 
+    /** Returns the window under which a cache reads tagged entries, which this node's writes of tags heed from now on. */
+    Window addTagWindow(Window ofCache) {
+        Window ofTags = new Window(Window.TAGS, ofCache.length(), ofCache.strong());
+        tagWindows.add(ofTags);
+        return ofTags;
+    }
+
+    /** A STRONG cache of this node may hold tagged values that only other nodes have met, so their word counts as its own. */
     public ReaderWindows readersOfTags() {
-        return new ReaderWindows(this, Window.TAGS, List.copyOf(tagWindows));
+        List<Window> own = new ArrayList<>(tagWindows);
+        for (Window declared : windowsOf(Window.TAGS)) {
+            if (declared.strong()
+                    && caches.stream().anyMatch(cache -> cache.readers().isStrong())) {
+                own.add(declared);
+            }
+        }
+        return new ReaderWindows(this, Window.TAGS, own);
     }
 
     /** Completes when this node knows the hash as it was at the instant, or later. */

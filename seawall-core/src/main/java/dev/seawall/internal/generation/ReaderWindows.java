@@ -7,6 +7,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** The readers of a cache, or of all tags, as a writer must wait for them. */
 public record ReaderWindows(Generations generations, String cache, List<Window> own) {
+    /** How old a writer's knowledge of the readers' windows may be. */
+    public static final Duration MAX_AGE = Duration.ofSeconds(2);
+
     /** Returns whether this node's own settings make the write STRONG. */
     public boolean isStrong() {
         return longest(own, true) >= 0;

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.seawall.RedisUnavailableException;
+import dev.seawall.internal.redis.ClockReading;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
@@ -12,6 +13,7 @@ import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -23,10 +25,11 @@ import org.jspecify.annotations.Nullable;
 /** What this node knows of one tag's generation. It lives as long as a copy, a read or the journal refers to it. */
 public final class Tag {
     private static final Script SCRIPT = Script.timed(Tag.class, "tag.lua");
-    private static final Pattern TEXT = Pattern.compile("1:(\\p{XDigit}{16}):(\\d{1,15}):(\\d{1,15})(:new)?");
+    private static final Pattern TEXT =
+            Pattern.compile("(\\d{1,15}) 1:(\\p{XDigit}{16}):(\\d{1,15}):(\\d{1,15})(:new)?");
 
     /** A tag that no entry comes to depend on must not stay for long. */
-    private static final Duration FIRST_LIFE = Duration.ofMinutes(1);
+    static final Duration FIRST_LIFE = Duration.ofMinutes(1);
 
     /** For one whose key turned out not to be cached. A load that is under way holds it for longer. */
     private static final Duration SPARE_LIFE = Duration.ofSeconds(1);
@@ -41,10 +44,22 @@ public final class Tag {
     private volatile long keptUntil = Clock.NEVER;
     private volatile boolean unused;
     private volatile boolean isNew;
+    private volatile @Nullable Reading lastReading;
     private int doubts;
+
+    // The latest generation that this node has seen or written, and an instant by which Redis had it.
+    private int heldId;
+    private long heldSince = Long.MAX_VALUE;
 
     /** Only the timer touches this. */
     private CompletableFuture<?> holding = Futures.done();
+
+    /**
+     * What one read of the tag found.
+     *
+     * @param heldSince a local instant by which Redis had this generation
+     */
+    record Reading(Tag tag, Generation generation, long heldSince, ShardTime time) {}
 
     Tag(Tags all, String name, String key) {
         this.all = all;
@@ -53,12 +68,26 @@ public final class Tag {
     }
 
     public Notice notice() {
-        Supplier<Command> command = () -> SCRIPT.on(key, "invalidate", all.tokens.nextText(), FIRST_LIFE.toMillis());
-        return new Notice(Notice.Kind.KEY, key, key, null, command, this::doubt);
+        long first = all.tokens.next();
+        AtomicInteger sendings = new AtomicInteger();
+        Supplier<Command> command = () -> {
+            all.log.send(this);
+            long random = sendings.getAndIncrement() == 0 ? first : all.tokens.next();
+            return SCRIPT.on(key, "invalidate", HexFormat.of().toHexDigits(random), FIRST_LIFE.toMillis());
+        };
+        return new Notice(Notice.Kind.KEY, key, key, null, command, () -> {
+            doubt();
+            // Of several sendings, the one that was not acknowledged may still be on its way.
+            if (sendings.get() == 1) {
+                noteHeld((int) first);
+            }
+        });
     }
 
     /** Applies a write made on this node to all that was read under the tag. */
     public void noteLocalWrite() {
+        // In this order: a load takes the count first, and then looks at the log.
+        all.log.noteLocalWrite(this);
         localWrites.incrementAndGet();
         all.redis.invalidations().add();
     }
@@ -83,6 +112,16 @@ public final class Tag {
     /** Returns a generation that was current after the instant, from Redis if need be. */
     CompletableFuture<Generation> since(long instant) {
         return since(instant, Generations.MAX_READS);
+    }
+
+    /** Like {@link #since}, with what is known of the generation's age. */
+    CompletableFuture<Reading> readingSince(long instant) {
+        return since(instant).thenApply(known -> Objects.requireNonNull(lastReading));
+    }
+
+    /** Returns whether the generation that this node knows is older than the instant. */
+    synchronized boolean isHeldSince(long instant) {
+        return heldSince < instant;
     }
 
     /** Makes the tag outlive an entry that depends on it. If this fails, the entry only ends early. */
@@ -140,18 +179,30 @@ public final class Tag {
             current = null;
             return;
         }
-        int id = (int) HexFormat.fromHexDigitsToLong(parts.group(1));
-        isNew = parts.group(4) != null;
+        int id = (int) HexFormat.fromHexDigitsToLong(parts.group(2));
+        isNew = parts.group(5) != null;
         unused = isNew;
         Generation before = current;
         if (before == null || before.id() != id) {
             keptUntil = Clock.NEVER;
         }
         if (doubts == doubtsBefore) {
-            long clearedAt = Long.parseLong(parts.group(3));
-            long knownSince = Long.parseLong(parts.group(2));
-            current = new Generation(id, clearedAt, knownSince, reply.sentAt(), reply.watch());
+            long clearedAt = Long.parseLong(parts.group(4));
+            long knownSince = Long.parseLong(parts.group(3));
+            Generation generation = new Generation(id, clearedAt, knownSince, reply.sentAt(), reply.watch());
+            ClockReading clock = new ClockReading(all.clock.now(), Long.parseLong(parts.group(1)));
+            noteHeld(id);
+            lastReading =
+                    new Reading(this, generation, heldSince, new ShardTime(reply.link(), all.redis.slotOf(key), clock));
+            current = generation;
             all.redis.invalidations().add();
+        }
+    }
+
+    private synchronized void noteHeld(int id) {
+        if (id != heldId || heldSince == Long.MAX_VALUE) {
+            heldId = id;
+            heldSince = all.clock.now();
         }
     }
 

@@ -5,14 +5,19 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Tokens;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** The tags that this node has a use for. Each has one object, so that a local write reaches all who read under it. */
 public final class Tags {
     final Redis redis;
     final Clock clock;
     final Tokens tokens;
+    final TagWriteLog log;
 
     private final Keyspace keyspace;
     private final Cache<String, Tag> inUse;
@@ -22,6 +27,7 @@ public final class Tags {
         this.keyspace = keyspace;
         this.clock = clock;
         this.tokens = tokens;
+        log = new TagWriteLog(redis, clock, keyspace.tagWrites());
         inUse = Caffeine.newBuilder().weakValues().executor(sweeper).build();
     }
 
@@ -29,6 +35,29 @@ public final class Tags {
     public Tag named(String name) {
         String key = keyspace.tag(name);
         return inUse.get(key, absent -> new Tag(this, name, key));
+    }
+
+    /** Returns whether this node may have written one of the tags at or after the instant. */
+    public boolean areWrittenHereSince(List<Tag> tags, long instant) {
+        return tags.stream().anyMatch(tag -> log.isWrittenHereSince(tag, instant));
+    }
+
+    /**
+     * Reads the tags of a value, in one round trip, as they were after its load had ended.
+     *
+     * @param viewAt the earliest instant that the history will be asked about
+     */
+    public CompletableFuture<TagHistory> historyOf(List<Tag> tags, long viewAt, long beganAt, long endedAt) {
+        List<Tag> young = tags.stream().filter(tag -> !tag.isHeldSince(viewAt)).toList();
+        List<CompletableFuture<Tag.Reading>> readings =
+                tags.stream().map(tag -> tag.readingSince(endedAt)).toList();
+        CompletableFuture<TagWriteLog.@Nullable Excerpt> logged =
+                young.isEmpty() ? CompletableFuture.completedFuture(null) : Futures.orElse(log.read(young), null);
+        return Futures.all(readings)
+                .thenCombine(
+                        logged,
+                        (read, excerpt) -> new TagHistory(
+                                readings.stream().map(CompletableFuture::join).toList(), excerpt, beganAt));
     }
 
     /** Returns whether a write of the tag could be sent to Redis now. */

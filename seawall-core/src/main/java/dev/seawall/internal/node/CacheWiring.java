@@ -9,6 +9,7 @@ import dev.seawall.internal.cache.CacheKeys;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counters;
+import dev.seawall.internal.cache.ValueTags;
 import dev.seawall.internal.codec.key.KeyFormat;
 import dev.seawall.internal.codec.value.ValueFormat;
 import dev.seawall.internal.entry.Leases;
@@ -123,6 +124,7 @@ final class CacheWiring {
         Counters counters = group.counters();
         CacheKeys<K> keys = new CacheKeys<>(settings, keyFormat, values.shape(), keyspace, tags, group);
         Contents<V> contents = new Contents<>(settings, values, counters);
+        ValueTags valueTags = new ValueTags(settings.name(), tags, journal, counters, clock);
         LocalCopies<V> copies = new LocalCopies<>(
                 settings.maxLocalBytes(), settings.maxStaleness(), clock, redis.invalidations(), threads.sweeper());
         group.admit(settings, keys, copies);
@@ -135,15 +137,15 @@ final class CacheWiring {
 
         Requests<K> requests = new Requests<>(settings, keys, group, writes, running, threads);
         EntryReader<K, V> entries =
-                new EntryReader<>(settings, keys, contents, group, copies, redis, leases, journal, clock);
+                new EntryReader<>(settings, keys, contents, valueTags, group, copies, redis, leases, journal, clock);
         LoadExecutor<K, V> loads =
                 new LoadExecutor<>(settings, requests, counters, named.lane, running, writes::doubts, clock, threads);
         Fills<K, V> fills =
-                new Fills<>(settings, contents, counters, copies, leases, journal, clock, threads.sweeper());
+                new Fills<>(settings, contents, valueTags, counters, copies, leases, journal, clock, threads.sweeper());
         Reader<K, V> singleFlight =
                 new SingleFlight<>(settings, counters, copies, entries, fills, redis, clock, threads.timer());
 
-        Inspector<K, V> inspector = new Inspector<>(settings, keys, contents, copies, redis, journal, clock);
+        Inspector<K, V> inspector = new Inspector<>(settings, keys, contents, valueTags, copies, redis, journal, clock);
         Comparisons<K, V> comparisons =
                 new Comparisons<>(settings, contents, group, inspector, membership, journal, clock, threads);
         Stages<K, V> stages = new Stages<>(named.filter(), filter -> {
@@ -176,7 +178,7 @@ final class CacheWiring {
                 local,
                 stages,
                 new Reads<>(local, requests, calls, stages, loads, fills, counters),
-                new WriteTarget<>(settings, keys, contents, group, named.filterStore),
+                new WriteTarget<>(settings, keys, contents, valueTags, group, named.filterStore),
                 new Pins<>(settings, requests, copies, refresher, stages, clock, threads),
                 (source, progress) ->
                         new WarmUp<>(settings, requests, preloads, redis, clock, threads, source, progress));

@@ -12,6 +12,7 @@ import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.cache.Expiry;
+import dev.seawall.internal.cache.ValueTags;
 import dev.seawall.internal.codec.value.UndecodableValueException;
 import dev.seawall.internal.entry.Entry;
 import dev.seawall.internal.entry.Lease;
@@ -19,6 +20,7 @@ import dev.seawall.internal.entry.Leases;
 import dev.seawall.internal.gate.Priority;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Generation;
+import dev.seawall.internal.generation.TaggedPayload;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.local.Flight;
 import dev.seawall.internal.local.Life;
@@ -51,6 +53,7 @@ public final class EntryReader<K, V> {
     private final CacheSettings<K, V> settings;
     private final CacheKeys<K> keys;
     private final Contents<V> contents;
+    private final ValueTags valueTags;
     private final CacheGroup group;
     private final LocalCopies<V> local;
     private final Redis redis;
@@ -84,12 +87,18 @@ public final class EntryReader<K, V> {
         boolean isEmpty() {
             return reply != null && reply.isEmpty();
         }
+
+        /** Returns this as if Redis had held no value, and so had not refused the lease on account of one. */
+        Found withoutValue() {
+            return new Found(reply, requireNonNull(entry).withoutValue(), generation, lease != null, lease);
+        }
     }
 
     public EntryReader(
             CacheSettings<K, V> settings,
             CacheKeys<K> keys,
             Contents<V> contents,
+            ValueTags valueTags,
             CacheGroup group,
             LocalCopies<V> local,
             Redis redis,
@@ -99,6 +108,7 @@ public final class EntryReader<K, V> {
         this.settings = settings;
         this.keys = keys;
         this.contents = contents;
+        this.valueTags = valueTags;
         this.group = group;
         this.local = local;
         this.redis = redis;
@@ -124,6 +134,10 @@ public final class EntryReader<K, V> {
         private final @Nullable Flight<V> backupKeeper;
 
         private long spentDeadline;
+
+        /** When the tags of an outdated value were last written, on Redis's clock. The next value is likely to have them too. */
+        private long tagsWrittenAt;
+
         private boolean reportedGarbage;
         private boolean redisIsFull;
 
@@ -143,6 +157,11 @@ public final class EntryReader<K, V> {
 
         /** Completes on the call's executor. */
         CompletableFuture<Probe<V>> probe() {
+            Copy<V> old = valueTags.areInUse() ? local.find(request.identity()) : null;
+            if (old != null) {
+                // The entry is likely to name the same tags, so they travel with it.
+                Futures.detach(old.generations().since(call.oldest(clock.now(), settings.maxStaleness())));
+            }
             boolean expectsValue = hits.isLong() && !local.changedLately(request.identity());
             return probe(Futures.done(), want == Want.NOTHING || want == Want.REFRESH || expectsValue, 0);
         }
@@ -166,14 +185,54 @@ public final class EntryReader<K, V> {
                     ownEndAwaited = true;
                     return probe(overtaken, plain, refusals);
                 }
-                Probe<V> verdict = overtaken != null ? missing(found) : judgeOrRelease(found);
-                if (verdict != null) {
-                    return completedFuture(verdict);
+                if (overtaken != null) {
+                    return completedFuture(missing(found));
                 }
-                return want == Want.NOTHING || refusals == MAX_REFUSALS
-                        ? completedFuture(Probe.Missing.unleased())
-                        : probe(Futures.done(), false, refusals + 1);
+                Entry.Value value = found.entry() == null ? null : found.entry().value();
+                return value != null && value.deadline() != spentDeadline && TaggedPayload.isOne(value.payload())
+                        ? checkTags(found, value, refusals)
+                        : conclude(found, null, refusals);
             });
+        }
+
+        private CompletableFuture<Probe<V>> conclude(Found found, ValueTags.@Nullable Checked tagged, int refusals) {
+            Probe<V> verdict = judgeOrRelease(found, tagged);
+            if (verdict != null) {
+                return completedFuture(verdict);
+            }
+            return want == Want.NOTHING || refusals == MAX_REFUSALS
+                    ? completedFuture(Probe.Missing.unleased())
+                    : probe(Futures.done(), false, refusals + 1);
+        }
+
+        /** The script cannot see the tags of a value, so one that they have outdated takes a second question for the lease. */
+        private CompletableFuture<Probe<V>> checkTags(Found found, Entry.Value value, int refusals) {
+            long oldest = call.oldest(clock.now(), settings.maxStaleness());
+            return call.after(
+                    valueTags.check(key, value, generations, found.generation(), oldest), (checked, failure) -> {
+                        if (failure != null) {
+                            Bugs.report(failure);
+                            release(found);
+                            return completedFuture(
+                                    Failures.isOutOfMemory(failure) ? Probe.Missing.unleased() : new Probe.Outage<>());
+                        }
+                        if (request.isWriting(checked.generations())) {
+                            release(found);
+                            return completedFuture(Probe.Missing.unleased());
+                        }
+                        if (checked.value() != null) {
+                            return conclude(found, checked, refusals);
+                        }
+                        spentDeadline = value.deadline();
+                        tagsWrittenAt = checked.generation().clearedAt();
+                        return conclude(found.withoutValue(), null, refusals);
+                    });
+        }
+
+        private void release(Found found) {
+            if (found.lease() != null) {
+                Futures.detach(found.lease().release());
+            }
         }
 
         /** A Redis that is only out of memory is no outage. Its refusal says nothing of a backup, so a {@code GET} must. */
@@ -239,25 +298,23 @@ public final class EntryReader<K, V> {
                         : Entry.parse(reply.bytes(0), generation.id(), keys.shapeWith(generations));
                 Lease lease = reply == null || entry == null || claim == null
                         ? null
-                        : leases.grantedBy(reply, entry, claim, generation);
+                        : leases.grantedBy(reply, entry, claim, generation.clearedSince(tagsWrittenAt));
                 return new Found(reply, entry, generation, claim != null, lease);
             });
         }
 
         /** The application's code can throw on an expired value, whose key is leased by then. */
-        private @Nullable Probe<V> judgeOrRelease(Found found) {
+        private @Nullable Probe<V> judgeOrRelease(Found found, ValueTags.@Nullable Checked tagged) {
             try {
-                return judge(found);
+                return judge(found, tagged);
             } catch (RuntimeException | Error failure) {
-                if (found.lease() != null) {
-                    Futures.detach(found.lease().release());
-                }
+                release(found);
                 throw failure;
             }
         }
 
         /** Returns null if the key is free to be leased. */
-        private @Nullable Probe<V> judge(Found found) {
+        private @Nullable Probe<V> judge(Found found, ValueTags.@Nullable Checked tagged) {
             Reply reply = found.reply();
             Entry entry = found.entry();
             if (reply == null || (entry == null && !found.isEmpty()) || Leases.overwroteGarbage(reply)) {
@@ -270,15 +327,15 @@ public final class EntryReader<K, V> {
                 return null;
             }
 
-            Entry.Value value = entry.value();
+            Entry.Value value = tagged == null ? entry.value() : tagged.value();
             boolean isNew = value != null && value.deadline() != spentDeadline;
-            Probe.Hit<V> hit = isNew ? open(requireNonNull(value), reply, found.generation()) : null;
+            EntryGenerations ofValue = tagged == null ? generations : tagged.generations();
+            Generation generation = tagged == null ? found.generation() : tagged.generation();
+            Probe.Hit<V> hit = isNew ? open(requireNonNull(value), reply, ofValue, generation) : null;
             if (hit != null) {
                 hits.noteHit(reply.bytes(0).length);
-                if (found.lease() != null) {
-                    // It was asked for under a generation that has changed since.
-                    Futures.detach(found.lease().release());
-                }
+                // A lease was asked for under a generation that has changed since.
+                release(found);
                 return isSwitchedOff() ? Probe.Missing.unleased() : hit;
             }
             hits.noteMiss();
@@ -316,7 +373,8 @@ public final class EntryReader<K, V> {
         }
 
         /** Returns null if the value does not answer this read. */
-        private Probe.@Nullable Hit<V> open(Entry.Value stored, Reply reply, Generation generation) {
+        private Probe.@Nullable Hit<V> open(
+                Entry.Value stored, Reply reply, EntryGenerations ofValue, Generation generation) {
             long now = clock.now();
             long deadline = reply.link().toLocal(stored.deadline());
             long keptUntil = deadline
@@ -339,8 +397,8 @@ public final class EntryReader<K, V> {
             boolean expired = life.expiresAt() <= now;
             // A backup is not watched, because the lease for its reload would revoke it.
             Copy.Sighting sighting = new Copy.Sighting(reply.sentAt(), generation.id(), expired ? null : reply.watch());
-            long knownAt = Math.min(reply.sentAt(), generation.currentAt());
-            Copy<V> copy = Copy.ofEntry(decoded.content(), generations, life, knownAt, sighting);
+            long knownAt = ofValue.ifReliable(Math.min(reply.sentAt(), generation.currentAt()));
+            Copy<V> copy = Copy.ofEntry(decoded.content(), ofValue, life, knownAt, sighting);
             if (expired && backupKeeper != null) {
                 local.keep(backupKeeper, copy);
             }

@@ -10,9 +10,11 @@ import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.cache.Counters;
 import dev.seawall.internal.cache.Expiry;
+import dev.seawall.internal.cache.ValueTags;
 import dev.seawall.internal.entry.Lease;
 import dev.seawall.internal.entry.Leases;
 import dev.seawall.internal.generation.EntryGenerations;
+import dev.seawall.internal.generation.TagHistory;
 import dev.seawall.internal.local.Content;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.local.Flight;
@@ -23,7 +25,10 @@ import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,21 +38,31 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>No caller waits for a fill. Until Redis has confirmed it, the local copy is current only as of the start of its load. The
  * fills in flight need no bound of their own: each has a lease, and a caller's next lease is answered only after them.
+ *
+ * <p>A value with tags of its own is sent only once their {@link TagHistory} shows that it has missed no write of them. Its
+ * caller does not wait for that either, but its flight stays in the air, so that no other caller gets the value sooner.
  */
 public final class Fills<K, V> {
+    private static final Duration TIME_TO_PROVE = Duration.ofSeconds(30);
+
     private final Expiry<K, V> expiry;
     private final Duration stale;
     private final AbsentBudget absentBudget;
     private final Contents<V> contents;
+    private final ValueTags valueTags;
     private final Counters counters;
     private final LocalCopies<V> local;
     private final Leases leases;
     private final Journal journal;
     private final Clock clock;
 
+    /** By identity, the flights whose caller has gone on while their tags are read. */
+    private final Map<Object, Flight<V>> checkingTags = new ConcurrentHashMap<>();
+
     public Fills(
             CacheSettings<K, V> settings,
             Contents<V> contents,
+            ValueTags valueTags,
             Counters counters,
             LocalCopies<V> local,
             Leases leases,
@@ -55,6 +70,7 @@ public final class Fills<K, V> {
             Clock clock,
             Executor sweeper) {
         this.contents = contents;
+        this.valueTags = valueTags;
         this.counters = counters;
         this.local = local;
         this.leases = leases;
@@ -66,53 +82,47 @@ public final class Fills<K, V> {
     }
 
     /**
-     * Sends a flight's value to Redis, keeps it, and returns what the flight's waiters may have. If this throws, the caller
-     * calls {@link #giveUp}.
+     * Sends a flight's value to Redis, keeps it, and lands the flight with what its waiters may have. If this throws, the
+     * caller calls {@link #giveUp}.
      *
      * @param watch reports the end of the write that kept the load from having a lease
      */
-    Flight.Outcome<V> settle(Flight<V> flight, Miss<K> miss, LoadExecutor.Loaded<V> loaded, @Nullable Watch watch) {
+    void settle(Flight<V> flight, Miss<K> miss, LoadExecutor.Loaded<V> loaded, @Nullable Watch watch) {
         RunningLoad load = loaded.load();
         V value = loaded.value();
-        Contents.Encoded<V> encoded = loaded.isDeclined() ? null : contents.encodeIfCacheable(value);
-        if (encoded == null && (loaded.isDeclined() || value == null || !contents.isShareable(value))) {
+        Request<K> request = miss.request();
+        EntryGenerations generations = loaded.isDeclined() ? null : generationsOf(request, load);
+        Contents.Encoded<V> encoded = generations == null ? null : contents.encodeIfCacheable(value);
+        if (generations == null || (encoded == null && (value == null || !contents.isShareable(value)))) {
             giveUp(miss);
-            return new Flight.Unshareable<>();
+            local.land(flight, new Flight.Unshareable<>());
+            return;
         }
 
-        Request<K> request = miss.request();
         Duration ttl = expiry.nextTtl(request.key(), value, loaded.ttl(), expiry.jitter());
         Content<V> content = encoded != null ? encoded.content() : Content.shared(requireNonNull(value), 0);
-        // Only Redis can show that no write came between a snapshot and its load.
-        long knownAt = load.isFromSnapshot() ? Clock.NEVER : load.beganAt();
-        Copy<V> copy = Copy.ofLoad(content, request.generations(), clock.now() + ttl.toNanos(), knownAt, watch);
+        Landing landing = new Landing(flight, miss, load, content, generations, clock.now() + ttl.toNanos(), watch);
         Lease lease = miss.lease();
         if (encoded == null || lease == null || !isWorthStoring(request, loaded, ttl)) {
             giveUp(miss);
-            if (encoded != null && isCacheable(loaded, ttl) && !load.isFromSnapshot()) {
-                local.keep(flight, copy);
-            }
-        } else {
-            // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
-            Life life = expiry.lifeOf(request.key(), value, 0);
-            CompletableFuture<Lease.Result> filled = fill(request, lease, loaded, encoded, ttl);
-            local.keep(flight, copy);
-            Futures.whenDone(filled, (result, never) -> {
-                if (result instanceof Lease.Fill fill) {
-                    Life stored = (fill.provisional() ? life.withoutGrace() : life).plus(fill.expiresAt());
-                    Copy.Sighting sighting =
-                            new Copy.Sighting(fill.sentAt(), lease.generation().id(), fill.watch());
-                    local.replace(
-                            request.identity(),
-                            copy,
-                            Copy.ofEntry(content, request.generations(), stored, load.snapshotAt(), sighting));
-                } else if (result == Lease.Refusal.OVERTAKEN || load.isFromSnapshot()) {
-                    local.drop(request.identity(), copy);
-                }
-            });
+            landing.withoutFill(encoded != null && isCacheable(loaded, ttl), false);
+            return;
         }
-        // A waiter takes any load that began after its own read, which an older snapshot would betray.
-        return load.isFromSnapshot() ? new Flight.HandedOver<>() : new Flight.Shared<>(copy, load.origin());
+        // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
+        Life life = expiry.lifeOf(request.key(), value, 0);
+        Filling filling = new Filling(request, lease, loaded, generations, encoded, ttl);
+        if (generations.hasValueTags()) {
+            landing.afterTagCheck(filling, life);
+        } else {
+            landing.withFill(filling.send(null), lease.generation().id(), life);
+        }
+    }
+
+    /** Returns what completes when the key's last load has had its tags checked and its fill sent, or null if it has. */
+    @Nullable
+    CompletableFuture<Void> tagCheckOf(Object identity) {
+        Flight<V> flight = checkingTags.get(identity);
+        return flight == null ? null : Futures.settled(flight.outcome());
     }
 
     /**
@@ -165,15 +175,24 @@ public final class Fills<K, V> {
         Request<K> request = miss.request();
         Lease lease = miss.lease();
         Duration ttl = expiry.nextTtl(request.key(), loaded.value(), loaded.ttl(), spread);
-        Contents.Encoded<V> encoded =
-                isWorthStoring(request, loaded, ttl) ? contents.encodeIfCacheable(loaded.value()) : null;
+        EntryGenerations generations =
+                lease != null && isWorthStoring(request, loaded, ttl) ? generationsOf(request, loaded.load()) : null;
+        Contents.Encoded<V> encoded = generations == null ? null : contents.encodeIfCacheable(loaded.value());
         return () -> {
-            if (lease == null || encoded == null) {
+            if (lease == null || generations == null || encoded == null) {
                 giveUp(miss);
                 return completedFuture(false);
             }
-            return fill(request, lease, loaded, encoded, ttl).thenApply(Lease.Fill.class::isInstance);
+            Filling filling = new Filling(request, lease, loaded, generations, encoded, ttl);
+            return (generations.hasValueTags() ? filling.readTags().thenCompose(filling::send) : filling.send(null))
+                    .thenApply(Lease.Fill.class::isInstance);
         };
+    }
+
+    /** Returns null if the value has too many tags. */
+    private @Nullable EntryGenerations generationsOf(Request<K> request, RunningLoad load) {
+        Set<String> names = load.tagsOf(request.identity());
+        return names.isEmpty() ? request.generations() : valueTags.add(request.generations(), names);
     }
 
     private static boolean isCacheable(LoadExecutor.Loaded<?> loaded, Duration ttl) {
@@ -186,25 +205,162 @@ public final class Fills<K, V> {
                         || absentBudget.admits(request.address().text()));
     }
 
-    private CompletableFuture<Lease.Result> fill(
-            Request<K> request, Lease lease, LoadExecutor.Loaded<V> loaded, Contents.Encoded<V> encoded, Duration ttl) {
-        EntryGenerations generations = request.generations();
-        Duration keptStale = loaded.value() == null ? Duration.ZERO : stale;
-        CompletableFuture<Lease.Result> result =
-                generations.hasMovedOnFrom(lease.generation().id()) || journal.withholds(lease.key(), generations)
-                        ? lease.refuse(Lease.Refusal.OVERTAKEN)
-                        : lease.fill(
-                                encoded.payloadFor(request.address()),
-                                ttl,
-                                keptStale,
-                                loaded.load().viewAt());
-        return result.whenComplete((outcome, never) -> {
-            if (outcome instanceof Lease.Fill) {
-                generations.keepFor(ttl.plus(keptStale));
-            } else {
+    /** One value on its way to Redis. */
+    private final class Filling {
+        private final Lease lease;
+        private final RunningLoad load;
+        private final EntryGenerations ofKey;
+        private final EntryGenerations generations;
+        private final byte[] payload;
+        private final Duration ttl;
+        private final Duration keptStale;
+
+        Filling(
+                Request<K> request,
+                Lease lease,
+                LoadExecutor.Loaded<V> loaded,
+                EntryGenerations generations,
+                Contents.Encoded<V> encoded,
+                Duration ttl) {
+            this.lease = lease;
+            this.generations = generations;
+            this.ttl = ttl;
+            load = loaded.load();
+            ofKey = request.generations();
+            payload = encoded.payloadFor(request.address());
+            keptStale = loaded.value() == null ? Duration.ZERO : stale;
+        }
+
+        CompletableFuture<@Nullable TagHistory> readTags() {
+            return valueTags.historyOf(generations, load.viewAt(), load.beganAt(), load.endedAt());
+        }
+
+        /** {@code tags} is null if the value has none of its own, or Redis has not told of them. */
+        CompletableFuture<Lease.Result> send(@Nullable TagHistory tags) {
+            Lease.Refusal refusal = refusalGiven(tags);
+            CompletableFuture<Lease.Result> result = refusal != null
+                    ? lease.refuse(refusal)
+                    : lease.fill(tags == null ? payload : tags.label(payload), ttl, keptStale, load.viewAt());
+            return result.whenComplete((outcome, never) -> {
+                if (outcome instanceof Lease.Fill) {
+                    generations.keepFor(ttl.plus(keptStale));
+                    return;
+                }
                 counters.count(Counter.REFUSED_FILLS);
-                generations.spare();
+                if (tags != null && !tags.isQuietSince(load.viewAt())) {
+                    // Their records may only be too young, and must last until they can prove a later load.
+                    generations.keepFor(TIME_TO_PROVE.plusNanos(clock.now() - load.viewAt()));
+                } else {
+                    generations.spare();
+                }
+            });
+        }
+
+        private Lease.@Nullable Refusal refusalGiven(@Nullable TagHistory tags) {
+            if (ofKey.hasMovedOnFrom(lease.generation().id()) || journal.withholds(lease.key(), generations)) {
+                return Lease.Refusal.OVERTAKEN;
             }
-        });
+            if (tags == null) {
+                return generations.hasValueTags() ? Lease.Refusal.UNAVAILABLE : null;
+            }
+            return tags.isQuietSince(load.viewAt()) ? null : Lease.Refusal.OLD_VIEW;
+        }
+    }
+
+    /** The end of a flight whose load has returned a value that other callers could have. */
+    private final class Landing {
+        private final Flight<V> flight;
+        private final Object identity;
+        private final RunningLoad load;
+        private final Content<V> content;
+        private final EntryGenerations generations;
+        private final long deadline;
+        private final @Nullable Watch watch;
+
+        Landing(
+                Flight<V> flight,
+                Miss<K> miss,
+                RunningLoad load,
+                Content<V> content,
+                EntryGenerations generations,
+                long deadline,
+                @Nullable Watch watch) {
+            this.flight = flight;
+            this.load = load;
+            this.content = content;
+            this.generations = generations;
+            this.deadline = deadline;
+            this.watch = watch;
+            identity = miss.request().identity();
+        }
+
+        void afterTagCheck(Filling filling, Life life) {
+            checkingTags.put(identity, flight);
+            Futures.detach(filling.readTags()
+                    .thenAccept(tags -> {
+                        CompletableFuture<Lease.Result> filled = filling.send(tags);
+                        if (tags != null && !tags.isQuietSince(load.beganAt())) {
+                            withoutFill(false, true);
+                        } else {
+                            int ofTags = tags == null ? 0 : tags.generation();
+                            withFill(filled, filling.lease.generation().id() + ofTags, life);
+                        }
+                    })
+                    .whenComplete((landed, bug) -> {
+                        checkingTags.remove(identity, flight);
+                        if (bug != null) {
+                            Futures.detach(filling.lease.release());
+                            local.land(flight, new Flight.HandedOver<>());
+                        }
+                    }));
+        }
+
+        /** An overtaken value answers only the waiters whose reads began before its load. */
+        void withoutFill(boolean cacheable, boolean overtaken) {
+            boolean current = !overtaken && !isTagWrittenHere();
+            Copy<V> copy = copyOfLoad(current);
+            if (cacheable && current && !load.isFromSnapshot()) {
+                local.keep(flight, copy);
+            }
+            land(copy);
+        }
+
+        void withFill(CompletableFuture<Lease.Result> filled, int generation, Life life) {
+            if (isTagWrittenHere()) {
+                withoutFill(false, true);
+                return;
+            }
+            Copy<V> copy = copyOfLoad(true);
+            local.keep(flight, copy);
+            Futures.whenDone(filled, (result, never) -> {
+                if (result instanceof Lease.Fill fill) {
+                    Life stored = (fill.provisional() ? life.withoutGrace() : life).plus(fill.expiresAt());
+                    Copy.Sighting sighting = new Copy.Sighting(fill.sentAt(), generation, fill.watch());
+                    long knownAt = generations.ifReliable(load.snapshotAt());
+                    local.replace(identity, copy, Copy.ofEntry(content, generations, stored, knownAt, sighting));
+                } else if (result == Lease.Refusal.OVERTAKEN || load.isFromSnapshot()) {
+                    local.drop(identity, copy);
+                }
+            });
+            land(copy);
+        }
+
+        /** Later writes on this node change the count that the copy is kept with. */
+        private boolean isTagWrittenHere() {
+            return generations.hasValueTags() && valueTags.areWrittenHereSince(generations, load.beganAt());
+        }
+
+        private Copy<V> copyOfLoad(boolean current) {
+            // Only Redis can show that no write came between a snapshot and its load.
+            long knownAt = current && !load.isFromSnapshot() ? generations.ifReliable(load.beganAt()) : Clock.NEVER;
+            return Copy.ofLoad(content, generations, deadline, knownAt, watch);
+        }
+
+        /** A waiter takes any load that began after its own read, which an older snapshot would betray. */
+        private void land(Copy<V> copy) {
+            local.land(
+                    flight,
+                    load.isFromSnapshot() ? new Flight.HandedOver<>() : new Flight.Shared<>(copy, load.origin()));
+        }
     }
 }

@@ -163,7 +163,7 @@ public final class LoadExecutor<K, V> {
 
     private CompletableFuture<List<Loaded<V>>> invoke(Call call, Source<K, V> source, List<Miss<K>> misses, Slot slot) {
         counters.count(Counter.LOADS);
-        RunningLoad load = new RunningLoad(clock, settings, lane, misses, call.outer);
+        RunningLoad load = new RunningLoad(clock, settings, lane, misses, requests::identityOfAny, call.outer);
         CompletableFuture<List<@Nullable V>> rows;
         try {
             Duration viewAge = call.transaction == null ? Duration.ZERO : call.transaction.viewAgeForLoad();

@@ -41,7 +41,13 @@ public final class Requests<K> {
                     + settings.name() + "': validKeys refused it.");
         }
         EntryGenerations generations = keys.generationsOf(key);
-        return new Request<>(key, address, generations, writes.isWriting(group, address.identity(), generations), null);
+        return new Request<>(
+                key,
+                address,
+                generations,
+                writes.isWriting(group, address.identity(), generations),
+                writes.tagsBeingWritten(),
+                null);
     }
 
     /** Like {@link #of}, and refuses a key that the calling loader would wait for. */
@@ -70,5 +76,10 @@ public final class Requests<K> {
 
     public Object identityOf(K key) {
         return keys.identityOf(key);
+    }
+
+    @SuppressWarnings("unchecked") // The key's format refuses an object of another type.
+    Object identityOfAny(Object key) {
+        return keys.identityOf((K) key);
     }
 }

@@ -7,15 +7,18 @@ import dev.seawall.Answer;
 import dev.seawall.LoadContext;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.gate.Lane;
+import dev.seawall.internal.generation.TagNames;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ public final class RunningLoad implements LoadContext {
     private final CacheSettings<?, ?> cache;
     private final @Nullable Lane lane;
     private final List<? extends Miss<?>> misses;
+    private final UnaryOperator<Object> identityOf;
     private final @Nullable RunningLoad outer;
     private final long beganAt;
 
@@ -38,6 +42,8 @@ public final class RunningLoad implements LoadContext {
     private volatile @Nullable Duration ttl;
     private volatile @Nullable OfKeys ofKeys;
     private volatile boolean ended;
+    private volatile long endedAt;
+    private volatile @Nullable TagNames tags;
 
     /** What a bulk loader has said of single keys. */
     private record OfKeys(Set<Object> declined, Map<Object, Duration> ttls) {}
@@ -47,11 +53,13 @@ public final class RunningLoad implements LoadContext {
             CacheSettings<?, ?> cache,
             @Nullable Lane lane,
             List<? extends Miss<?>> misses,
+            UnaryOperator<Object> identityOf,
             @Nullable RunningLoad outer) {
         this.clock = clock;
         this.cache = cache;
         this.lane = lane;
         this.misses = misses;
+        this.identityOf = identityOf;
         this.outer = outer;
         beganAt = clock.now();
         snapshotAt = beganAt;
@@ -74,6 +82,42 @@ public final class RunningLoad implements LoadContext {
             throw new IllegalArgumentException("A snapshot's age is " + age + ". It cannot be negative.");
         }
         snapshotAt = Math.min(snapshotAt, clock.now() - Math.min(NANOSECONDS.convert(age), Long.MAX_VALUE / 8));
+    }
+
+    @Override
+    public void addTags(Collection<String> names) {
+        openTags().add(names);
+    }
+
+    @Override
+    public void addTags(Object key, Collection<String> names) {
+        Object identity = identityOf.apply(key);
+        if (identities().contains(identity)) {
+            openTags().add(identity, names);
+        }
+    }
+
+    private synchronized TagNames openTags() {
+        if (ended) {
+            throw new IllegalStateException("This load has ended. Add its tags before the loader returns its result.");
+        }
+        TagNames names = tags;
+        if (names == null) {
+            names = new TagNames();
+            tags = names;
+        }
+        return names;
+    }
+
+    /** Returns the tags that the loader gave to a key's value. */
+    Set<String> tagsOf(Object identity) {
+        TagNames names = tags;
+        return names == null ? Set.of() : names.of(identity);
+    }
+
+    /** Is known only of a load that has added tags. */
+    long endedAt() {
+        return endedAt;
     }
 
     @Override
@@ -191,6 +235,9 @@ public final class RunningLoad implements LoadContext {
     /** Returns a future that completes when the last borrower has returned the slot. */
     synchronized CompletableFuture<Void> end() {
         ended = true;
+        if (tags != null) {
+            endedAt = clock.now();
+        }
         return slotFree;
     }
 }

@@ -99,6 +99,15 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
         if (request.loadsAlone()) {
             return completedFuture(new Probe.NotAsked<>());
         }
+        CompletableFuture<Void> checked = fills.tagCheckOf(request.identity());
+        if (checked != null) {
+            // Its caller may be the one who has just loaded the value.
+            return call.resume(checked).thenCompose(over -> peekNow(call, request));
+        }
+        return peekNow(call, request);
+    }
+
+    private CompletableFuture<Probe<V>> peekNow(Call call, Request<K> request) {
         Flight<V> flight = request.newFlight(local);
         boolean leads = local.launch(flight) == null;
         return Futures.attempt(() -> entries.probe(call, request, EntryReader.Want.NOTHING))
@@ -190,7 +199,11 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
             Flight.Outcome<V> outcome = flight.outcome().join();
             long oldest = call.oldest(call.startedAt, window());
             if (outcome instanceof Flight.Shared<V> shared
-                    && (anything || (!nothing && shared.copy().answers(call.startedAt, oldest)))) {
+                    && request.isWriting(shared.copy().generations())) {
+                return loadAlone(null);
+            }
+            if (outcome instanceof Flight.Shared<V> shared
+                    && (anything || (!nothing && answers(shared.copy(), oldest)))) {
                 hitTier = shared.copy().isFromRedis() ? Counter.REDIS_HITS : Counter.LOCAL_HITS;
                 return completedFuture(new Answer<>(shared.copy().value(), shared.origin()));
             }
@@ -205,12 +218,17 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
                     : attend(true);
         }
 
+        /** The flight could not know the tags of its value, so it was not struck out by a write of one. */
+        private boolean answers(Copy<V> copy, long oldest) {
+            return copy.answers(call.startedAt, oldest) && !copy.generations().isValueTagWrittenHere();
+        }
+
         private CompletableFuture<Answer<V>> lead(Flight<V> flight) {
             return Futures.attempt(() -> {
                         // The last flight may have landed between this caller's local miss and now.
                         long now = clock.now();
                         Copy<V> landed = local.fresh(request.identity(), now, call.oldest(now, window()));
-                        if (landed == null) {
+                        if (landed == null || request.isWriting(landed.generations())) {
                             EntryReader<K, V>.Attempt reader = entries.new Attempt(call, request, want(), flight);
                             return pursue(flight, reader, reader.probe());
                         }
@@ -311,7 +329,7 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
             loadsItself = true;
             Miss<K> miss = new Miss<>(request, lease);
             return fills.givingUpOnFailure(miss, batch.load(miss).thenApply(loaded -> {
-                local.land(flight, fills.settle(flight, miss, loaded, watch));
+                fills.settle(flight, miss, loaded, watch);
                 return loaded.answer();
             }));
         }

@@ -24,6 +24,10 @@ public final class Keyspace {
         return prefix + ":tag:" + escape("tag", name);
     }
 
+    public String tagWrites() {
+        return prefix + ":tag-writes";
+    }
+
     public String lock(String name) {
         return prefix + ":lock:" + last("lock name", name);
     }

@@ -19,6 +19,7 @@ public final class Link {
     private final Replicas replicas;
     private final Eviction eviction;
     private final Clock clock;
+    private final ShardClock shardClock = new ShardClock();
 
     private volatile BitSet slots = new BitSet();
     private volatile boolean inheritedSlots;
@@ -73,6 +74,7 @@ public final class Link {
     public void trust(long sentAt, long redisMillis) {
         // Redis read its clock after sentAt, so this runs ahead of Redis and deadlines come early, never late.
         redisMillisAtStart = redisMillis + 2 - Math.floorDiv(sentAt, MILLISECONDS.toNanos(1));
+        shardClock.note(new ClockReading(clock.now(), redisMillis));
         if (tracker != null) {
             tracker.confirm(sentAt);
         }
@@ -81,6 +83,11 @@ public final class Link {
 
     public void distrust() {
         trusted = false;
+        shardClock.forget();
+    }
+
+    public ShardClock shardClock() {
+        return shardClock;
     }
 
     public boolean isTrusted() {
@@ -130,6 +137,11 @@ public final class Link {
         if (tracker != null && !lost.isEmpty()) {
             // Older servers push nothing when a slot is taken from them by force.
             tracker.breakSlots(lost);
+        }
+        BitSet gained = (BitSet) owned.clone();
+        gained.andNot(slots);
+        if (!gained.isEmpty()) {
+            shardClock.forget();
         }
         if (slots.isEmpty()) {
             inheritedSlots = inherited;

@@ -25,9 +25,6 @@ import org.slf4j.LoggerFactory;
 public final class Invalidator {
     private static final Logger log = LoggerFactory.getLogger(Invalidator.class);
 
-    /** How old a writer's knowledge of the readers' windows may be. */
-    private static final long RECENT_NANOS = Duration.ofSeconds(2).toNanos();
-
     private final Redis redis;
     private final Journal journal;
     private final Generations generations;
@@ -87,7 +84,7 @@ public final class Invalidator {
             return unconfirmed(readers, redis.unavailable());
         }
         // This asks Redis only on a node that has just started or reconnected.
-        return readers.catchUpTo(clock.now() - RECENT_NANOS).thenCompose(known -> waitOut(readers));
+        return readers.catchUpTo(clock.now() - ReaderWindows.MAX_AGE.toNanos()).thenCompose(known -> waitOut(readers));
     }
 
     private CompletableFuture<Void> waitOut(ReaderWindows readers) {

@@ -6,6 +6,7 @@ import dev.seawall.Transactions;
 import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.generation.EntryGenerations;
+import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
@@ -13,12 +14,15 @@ import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -97,6 +101,18 @@ public final class OpenWrites {
         Write ofThread = ofThread();
         return (ofTransaction != null && ofTransaction.covers(cache, identity, generations))
                 || (ofThread != null && ofThread.covers(cache, identity, generations));
+    }
+
+    /** Returns the tags whose change the calling thread has itself announced, and not ended. */
+    public Set<Tag> tagsBeingWritten() {
+        if (tagWrites.get() == 0) {
+            return Set.of();
+        }
+        Transaction transaction = transaction();
+        return Stream.of(transaction == null ? null : byTransaction.get(transaction), ofThread())
+                .filter(Objects::nonNull)
+                .flatMap(write -> write.tags().stream())
+                .collect(Collectors.toSet());
     }
 
     /** Counts as users do, without the writes that have returned and whose end is in flight. */

@@ -2,9 +2,13 @@ package dev.seawall.internal.write;
 
 import dev.seawall.internal.entry.PutValue;
 import dev.seawall.internal.generation.EntryGenerations;
+import dev.seawall.internal.generation.TagHistory;
 import dev.seawall.internal.redis.Command;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** What a write wants to leave under one key: a value for each of the cache's types. Its write's lock guards it. */
@@ -14,6 +18,16 @@ final class Put {
     private final List<PutValue> values = new ArrayList<>(1);
     private @Nullable Scope author;
     private long datesFrom;
+
+    /** By the shape of their value. Null while no value has tags of its own. */
+    private @Nullable Map<Integer, Tags> tags;
+
+    /**
+     * The tags of one value.
+     *
+     * @param history completes with null unless it shows that none has been written since the value was read
+     */
+    record Tags(EntryGenerations generations, CompletableFuture<@Nullable TagHistory> history) {}
 
     /** A reservation or a version, which keeps the values out if another write overlapped. */
     interface Condition {
@@ -28,15 +42,26 @@ final class Put {
     }
 
     /** Takes a value, or null for one that is not to be cached. It replaces all that an earlier scope gave. */
-    void set(Scope from, @Nullable PutValue value, long instant) {
+    void set(Scope from, @Nullable PutValue value, long instant, @Nullable Tags ofValue) {
         if (author != from || value == null) {
             clear();
         }
         author = from;
         if (value != null) {
             datesFrom = values.isEmpty() ? instant : Math.min(datesFrom, instant);
-            values.removeIf(other -> other.shape() == value.shape());
+            remove(value.shape());
             values.add(value);
+            if (ofValue != null) {
+                tags = tags == null ? new HashMap<>() : tags;
+                tags.put(value.shape(), ofValue);
+            }
+        }
+    }
+
+    void remove(int shape) {
+        values.removeIf(value -> value.shape() == shape);
+        if (tags != null) {
+            tags.remove(shape);
         }
     }
 
@@ -52,6 +77,7 @@ final class Put {
 
     void clear() {
         values.clear();
+        tags = null;
     }
 
     boolean isEmpty() {
@@ -61,10 +87,30 @@ final class Put {
     /** Returns the command that ends the write with the values, or null if they are known to be too old. */
     @Nullable
     Command command() {
-        Command put = condition.commandFor(values, datesFrom);
+        List<PutValue> stored = new ArrayList<>(values.size());
+        for (PutValue value : values) {
+            Tags own = tagsOf(value);
+            TagHistory history = own == null ? null : own.history().getNow(null);
+            if (own != null && history == null) {
+                return null;
+            }
+            stored.add(
+                    history == null
+                            ? value
+                            : new PutValue(value.shape(), history.label(value.payload()), value.ttl(), value.stale()));
+        }
+        Command put = condition.commandFor(stored, datesFrom);
         if (put != null) {
-            values.forEach(value -> generations.keepFor(value.ttl().plus(value.stale())));
+            for (PutValue value : values) {
+                Tags own = tagsOf(value);
+                (own == null ? generations : own.generations())
+                        .keepFor(value.ttl().plus(value.stale()));
+            }
         }
         return put;
+    }
+
+    private @Nullable Tags tagsOf(PutValue value) {
+        return tags == null ? null : tags.get(value.shape());
     }
 }

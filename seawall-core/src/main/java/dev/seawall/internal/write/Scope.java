@@ -7,12 +7,16 @@ import dev.seawall.internal.entry.EntryVersion;
 import dev.seawall.internal.entry.PutValue;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Tag;
+import dev.seawall.internal.generation.TagHistory;
+import dev.seawall.internal.generation.TagNames;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -36,6 +40,12 @@ public final class Scope {
 
     /** By Redis key, the instant that a value for a reserved key is taken to date from. */
     private @Nullable Map<String, Long> reserved;
+
+    /** By Redis key, when the version of a reserved key was read. It says nothing of later writes of the value's tags. */
+    private @Nullable Map<String, Long> versionedAt;
+
+    /** By Redis key too. */
+    private volatile @Nullable TagNames tagsOfPuts;
 
     enum Kind {
         OWNER,
@@ -78,6 +88,19 @@ public final class Scope {
         // The version covers every write since it was read, but a replica's value may be older than that.
         long lag = cache.settings().replicaLag().toNanos();
         reservations().put(address.redisKey(), version == null || lag == 0 ? open.now() : version.readAt() - lag);
+        if (version != null) {
+            noteVersion(address, version.readAt() - lag);
+        }
+    }
+
+    public <K> void tagPut(WriteTarget<K, ?> cache, K key, Collection<String> names) {
+        Address address = cache.keys().addressOf(key);
+        int shape = cache.keys().shapeWith(cache.keys().generationsOf(key));
+        Write current = write();
+        tagsOfPuts().add(address.redisKey(), names);
+        if (reservations().containsKey(address.redisKey())) {
+            current.changePut(cache, address, put -> put.remove(shape));
+        }
     }
 
     /** With {@code isSaved}, the value is encoded again after the commit. */
@@ -92,13 +115,53 @@ public final class Scope {
         long oldest = view == null ? datesFrom : Math.min(datesFrom, ago(view.viewAge()));
         Duration ttl = ttlOfPuts;
         PutValue first = encode(cache, key, address, value, ttl, generations);
-        write().changePut(cache, address, put -> put.set(this, first, oldest));
+        Put.Tags tags = first == null ? null : readTags(cache, address, generations, oldest);
+        write().changePut(cache, address, put -> put.set(this, first, oldest, tags));
         if (first != null && isSaved != null) {
             write.afterCommit(() -> {
                 PutValue last = asCommitted(first, () -> encode(cache, key, address, value, ttl, generations), isSaved);
                 write.changePut(cache, address, put -> put.replace(first, last));
             });
         }
+    }
+
+    /** Returns null if the value has no tags of its own. */
+    private Put.@Nullable Tags readTags(WriteTarget<?, ?> cache, Address key, EntryGenerations ofKey, long datesFrom) {
+        TagNames named = tagsOfPuts;
+        Set<String> names = named == null ? Set.of() : named.of(key.redisKey());
+        if (names.isEmpty()) {
+            return null;
+        }
+        EntryGenerations generations = cache.valueTags().add(ofKey, names);
+        if (generations == null) {
+            return new Put.Tags(ofKey, CompletableFuture.completedFuture(null));
+        }
+        long viewAt = Math.min(datesFrom, versionedAt(key));
+        CompletableFuture<@Nullable TagHistory> quiet = cache.valueTags()
+                .historyOf(generations, viewAt, Math.min(begunAt, versionedAt(key)), open.now())
+                .thenApply(history -> history != null && history.isQuietSince(viewAt) ? history : null);
+        await(Futures.settled(quiet));
+        return new Put.Tags(generations, quiet);
+    }
+
+    private synchronized TagNames tagsOfPuts() {
+        TagNames names = tagsOfPuts;
+        if (names == null) {
+            names = new TagNames();
+            tagsOfPuts = names;
+        }
+        return names;
+    }
+
+    private synchronized void noteVersion(Address key, long instant) {
+        if (versionedAt == null) {
+            versionedAt = new HashMap<>();
+        }
+        versionedAt.merge(key.redisKey(), instant, Math::min);
+    }
+
+    private synchronized long versionedAt(Address key) {
+        return versionedAt == null ? Long.MAX_VALUE : versionedAt.getOrDefault(key.redisKey(), Long.MAX_VALUE);
     }
 
     private synchronized long dateOf(Address key) {

@@ -31,6 +31,10 @@ final class TagChange extends Change {
         accepted = true;
     }
 
+    List<Tag> all() {
+        return List.copyOf(tags);
+    }
+
     boolean covers(EntryGenerations generations) {
         return generations.hasAnyOf(tags);
     }

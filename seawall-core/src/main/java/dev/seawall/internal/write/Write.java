@@ -173,6 +173,10 @@ final class Write {
         return (change != null && change.covers(identity)) || (tags != null && tags.covers(generations));
     }
 
+    synchronized List<Tag> tags() {
+        return tags == null ? List.of() : tags.all();
+    }
+
     /** Adds a holder, and returns false if the write has ended. */
     synchronized boolean hold() {
         holders++;

@@ -6,6 +6,7 @@ import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.cache.CacheKeys;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Contents;
+import dev.seawall.internal.cache.ValueTags;
 import dev.seawall.internal.entry.Lifetimes;
 import dev.seawall.internal.filter.FilterStore;
 import dev.seawall.internal.generation.CacheGeneration;
@@ -24,6 +25,7 @@ public record WriteTarget<K, V>(
         CacheSettings<K, V> settings,
         CacheKeys<K> keys,
         Contents<V> contents,
+        ValueTags valueTags,
         CacheGroup group,
         FilterStore filterStore) {
     String name() {

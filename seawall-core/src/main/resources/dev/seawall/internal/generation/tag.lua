@@ -29,7 +29,8 @@ elseif action == 'read' then
   if not known then
     save(table.concat({1, random, now, 0, 'new'}, ':'), keepMillis)
   end
-  return redis.call('GET', KEYS[1])
+  -- One item, since only such a reply is watched.
+  return string.format('%.0f ', now) .. redis.call('GET', KEYS[1])
 elseif action == 'keep' and known and (isNew or left < keepMillis) then
   -- Twice what is needed, because every change is pushed to every reader.
   save(generation, 2 * keepMillis)

@@ -1,0 +1,56 @@
+package dev.seawall.internal.generation;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Redis knew of a value's tags after the value had been read from the database.
+ *
+ * <p>A key's tags are read before its load, so a write during the load leaves the entry with an old generation. A value's
+ * tags are known only afterwards, when such a write has already made the new one. So the value may be stored under these
+ * generations only if each is shown to be older than the value. Any later write then replaces one of them.
+ */
+public final class TagHistory {
+    private final List<Tag.Reading> readings;
+    private final TagWriteLog.@Nullable Excerpt log;
+    private final long loadBeganAt;
+
+    TagHistory(List<Tag.Reading> readings, TagWriteLog.@Nullable Excerpt log, long loadBeganAt) {
+        this.readings = readings;
+        this.log = log;
+        this.loadBeganAt = loadBeganAt;
+    }
+
+    /** Returns the sum of the tags' generations. */
+    public int generation() {
+        return readings.stream().mapToInt(reading -> reading.generation().id()).sum();
+    }
+
+    /** Returns whether it is on record that none of the tags was written between a local instant and this reading. */
+    public boolean isQuietSince(long instant) {
+        return readings.stream().allMatch(reading -> isQuietSince(reading, instant));
+    }
+
+    /** Returns what is stored for a value's payload. */
+    public byte[] label(byte[] payload) {
+        List<String> names =
+                readings.stream().map(reading -> reading.tag().name()).toList();
+        return new TaggedPayload.Header(names, generation()).before(payload);
+    }
+
+    private boolean isQuietSince(Tag.Reading reading, long instant) {
+        if (reading.heldSince() < instant) {
+            return true;
+        }
+        Generation generation = reading.generation();
+        ShardTime time = reading.time();
+        if (!time.isBefore(generation.clearedAt(), instant, loadBeganAt)) {
+            return false;
+        }
+        // Version 0.1.0 does not write to the log, so the tag's own key must not have had the time to expire.
+        return time.isBefore(generation.knownSince(), instant, loadBeganAt)
+                || (log != null
+                        && time.ofReply().at() - instant < Tag.FIRST_LIFE.toNanos()
+                        && log.isQuietSince(reading.tag(), instant, loadBeganAt));
+    }
+}

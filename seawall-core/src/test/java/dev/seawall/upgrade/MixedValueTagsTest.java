@@ -1,0 +1,70 @@
+package dev.seawall.upgrade;
+
+import static dev.seawall.support.Fleet.rows;
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
+import dev.seawall.support.Fleet;
+import dev.seawall.support.Hold;
+import dev.seawall.support.Table;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A node of 0.1.0 beside one whose loader names tags. */
+class MixedValueTagsTest {
+    @RegisterExtension
+    final Fleet fleet = new Fleet();
+
+    private final Table table = new Table().with(1, "old");
+    private Peer old;
+    private Seawall node;
+    private SeawallCache<Long, String> cache;
+
+    @BeforeEach
+    void start() {
+        old = fleet.own(OldRelease.start(fleet.redis().uri()));
+        await().until(old::usingRedis);
+        node = fleet.node();
+        cache = rows(node).maxStaleness(ofMinutes(5)).build(id -> {
+            node.currentLoad().addTags(List.of("shop"));
+            return table.load(id);
+        });
+    }
+
+    @Test
+    void theOldNodeNeverAcceptsAValueWhoseTagsItCannotCheck() {
+        cache.get(1L);
+        fleet.awaitFills();
+        table.put(1, "new");
+        node.invalidateTag("shop");
+
+        assertThat(old.cache("rows", Long.class, String.class)
+                        .build(table::load)
+                        .get(1L))
+                .isEqualTo("new");
+    }
+
+    @Test
+    void theOldNodesWritesOfATagAreSeenDuringALoadAndAfterIt() {
+        Hold load = table.holdNextLoad();
+        CompletableFuture<String> slow = cache.getAsync(1L);
+        load.awaitReached();
+        table.put(1, "new");
+        old.invalidateTag("shop");
+        load.release();
+
+        assertThat(List.of(slow.join(), cache.get(1L))).containsExactly("old", "new");
+
+        await().until(() -> cache.get(1L) != null && cache.stats().localHits() > 0);
+        table.put(1, "newer");
+        old.invalidateTag("shop");
+
+        await().until(() -> cache.get(1L).equals("newer"));
+    }
+}
