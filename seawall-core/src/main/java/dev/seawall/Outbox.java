@@ -25,6 +25,14 @@ public interface Outbox {
     /** Takes, on the caller's thread, the invalidations of a committed change. They are stored if settled as unconfirmed. */
     Receipt keep(List<Invalidation> invalidations);
 
+    /**
+     * Delivers at once what writers have left behind, and completes when nothing that was due is left. Reads of Redis wait
+     * for that after an outage in which a node vanished. It may be called before {@link #start}.
+     */
+    default CompletableFuture<Void> catchUp() {
+        return CompletableFuture.completedFuture(null);
+    }
+
     /** Returns, without blocking, how many invalidations of the whole namespace were overdue at the last look. */
     long backlog();
 

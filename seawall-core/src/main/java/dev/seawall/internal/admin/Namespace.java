@@ -10,6 +10,7 @@ import dev.seawall.internal.generation.ReaderWindows;
 import dev.seawall.internal.generation.Tags;
 import dev.seawall.internal.generation.Window;
 import dev.seawall.internal.recovery.Journal;
+import dev.seawall.internal.recovery.WrittenCaches;
 import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.Keyspace;
@@ -48,7 +49,7 @@ public final class Namespace implements AutoCloseable {
         Tokens tokens = new Tokens();
         Redis redis = links.redis;
         generations = new Generations(redis, keyspace, links.clock, tokens, links.threads.timer());
-        journal = new Journal(redis, generations, Journal.Limits.DEFAULT);
+        journal = new Journal(redis, generations, new WrittenCaches(links.clock), Journal.Limits.DEFAULT);
         tags = new Tags(redis, keyspace, links.clock, tokens, links.threads.sweeper());
         deliveries = new Deliveries(
                 redis, journal, generations, tags, links.threads, tokens, links.clock, keyspace, cache -> null);

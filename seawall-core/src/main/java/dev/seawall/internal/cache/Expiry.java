@@ -51,10 +51,23 @@ public record Expiry<K, V>(
 
     /** Returns the life of a stored value. It has a due time even if reads do not refresh, since a pin does. */
     public Life lifeOf(K key, @Nullable V value, long deadline) {
-        double share = refreshShare > 0 ? refreshShare : DEFAULT_REFRESH_SHARE;
         long ttlNanos = Math.min(nominalTtl(key, value, null).toNanos(), shortestGiven.get());
-        long dueAt = deadline - (long) (share * ttlNanos);
+        long dueAt = deadline - (long) (dueShare() * ttlNanos);
         return new Life(dueAt, deadline, value == null ? deadline : deadline + grace.toNanos());
+    }
+
+    /** Returns the TTL, in nanoseconds and before jitter, that {@link #lifeOf} took a value to have. */
+    public long assumedTtl(Life life) {
+        return (long) ((life.deadline() - life.dueAt()) / dueShare());
+    }
+
+    /** Returns whether a loader or a put has given a TTL on this node, so that {@link #assumedTtl} may be too short. */
+    public boolean hasGivenTtls() {
+        return shortestGiven.get() != Long.MAX_VALUE;
+    }
+
+    private double dueShare() {
+        return refreshShare > 0 ? refreshShare : DEFAULT_REFRESH_SHARE;
     }
 
     /** Returns whether a read can set off a reload in the background. */

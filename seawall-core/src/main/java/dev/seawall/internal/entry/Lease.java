@@ -121,6 +121,11 @@ public final class Lease {
         return quietSince < toRedis(instant);
     }
 
+    /** Returns whether a load from a replica with this lag would only give a provisional value. */
+    public boolean isTooEarlyFor(Duration replicaLag) {
+        return !replicaLag.isZero() && !isQuietSince(clock.now() - replicaLag.toNanos());
+    }
+
     /**
      * Stores a value, unless a write has overtaken it or may be missing from it. Never fails.
      *

@@ -173,7 +173,11 @@ final class Rebuilds<K> {
         if (inUse == null && pages.live(view) != null) {
             return clock.now() - view.bornAt() > FOREIGN_FILTER_STAYS.toNanos();
         }
-        return inUse == null || pages.isFlawed(inUse) || pages.ageOf(view) > 1 - lead() || isOutgrown(inUse);
+        return inUse == null
+                || pages.isFlawed(inUse)
+                || pages.ageOf(view) > 1 - lead()
+                || isOutgrown(inUse)
+                || view.bornAt() < cache.generation().suspectBefore();
     }
 
     /** Returns the last share of a filter's maximum age, in which its successor is built. */

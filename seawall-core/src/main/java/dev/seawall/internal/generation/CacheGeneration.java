@@ -67,6 +67,15 @@ public final class CacheGeneration {
                 : all.read().thenCompose(done -> since(instant, reads - 1));
     }
 
+    /** Returns the instant before which an entry may have missed a write that no node can replay. */
+    public long suspectBefore() {
+        return all.suspectBefore();
+    }
+
+    public boolean isTagged() {
+        return windows.stream().anyMatch(window -> window.cache().equals(Window.TAGS));
+    }
+
     public ReaderWindows readers() {
         return readers;
     }

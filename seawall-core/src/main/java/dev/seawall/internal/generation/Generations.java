@@ -3,6 +3,7 @@ package dev.seawall.internal.generation;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.stream.Collectors.joining;
 
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.redis.Command;
@@ -19,6 +20,7 @@ import dev.seawall.internal.runtime.Timer;
 import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +83,7 @@ public final class Generations {
 
     private final AtomicBoolean newerFormat = new AtomicBoolean();
     private volatile @Nullable Reply lastRead;
+    private volatile long suspectBefore = Clock.NEVER;
 
     // Only the read that is under way touches these.
     private @Nullable HashSnapshot snapshot;
@@ -144,6 +147,21 @@ public final class Generations {
     /** Returns the invalidation of a whole cache. */
     public Notice clearOf(CacheGeneration cache) {
         return renewal(cache.field(), cache, cache::doubt);
+    }
+
+    /** Returns one invalidation of several caches, which this node need not define. */
+    public Notice clearOf(Collection<String> names) {
+        return renewal(names.stream().map(CacheGeneration::fieldOf).collect(joining("\n")), null, this::doubtAll);
+    }
+
+    /** Makes the entries of every cache suspect that were stored before the instant. Only the timer may call this. */
+    public void suspectUpTo(long instant) {
+        long known = suspectBefore;
+        suspectBefore = Math.max(known, instant);
+    }
+
+    long suspectBefore() {
+        return suspectBefore;
     }
 
     /** Returns the invalidation of every cache in the namespace, whichever nodes use it. */
@@ -273,6 +291,10 @@ public final class Generations {
             if (isNewer(fields)) {
                 noteFormat(fields);
                 throw new RedisUnavailableException(key + " has a newer format");
+            }
+            if (snapshot != null && !fields.containsKey(EPOCH)) {
+                log.warn("Every cache is cleared. Evidence: Redis has lost {}, as by a flush or an eviction.", key);
+                snapshot = null;
             }
             // A hash that has lost a change of mode has lost its clear too, so its generations must not be used.
             if (Stamp.parse(fields.get(EPOCH)).equals(Stamp.NONE)

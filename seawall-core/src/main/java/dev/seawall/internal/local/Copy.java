@@ -70,6 +70,10 @@ public final class Copy<V> {
         return generations;
     }
 
+    public Life life() {
+        return new Life(dueAt, deadline, expiresAt);
+    }
+
     public boolean isDue(long now) {
         return now >= dueAt;
     }

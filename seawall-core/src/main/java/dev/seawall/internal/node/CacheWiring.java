@@ -33,10 +33,13 @@ import dev.seawall.internal.read.LocalReader;
 import dev.seawall.internal.read.ReadListener;
 import dev.seawall.internal.read.Reader;
 import dev.seawall.internal.read.Reads;
+import dev.seawall.internal.read.ReloadPace;
 import dev.seawall.internal.read.Requests;
 import dev.seawall.internal.read.RunningLoads;
 import dev.seawall.internal.read.SingleFlight;
 import dev.seawall.internal.read.Stages;
+import dev.seawall.internal.read.SuspectReader;
+import dev.seawall.internal.read.Suspects;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.redis.Keyspace;
@@ -71,6 +74,7 @@ final class CacheWiring {
     private final Gates gates;
     private final OpenWrites writes;
     private final RunningLoads running;
+    private final ReloadPace reloadPace;
 
     CacheWiring(
             NodeSettings node,
@@ -99,12 +103,14 @@ final class CacheWiring {
         keyspace = node.keyspace();
         clock = node.clock();
         markTerm = node.markTerm();
+        reloadPace = new ReloadPace(clock, membership::liveNodes);
     }
 
     /** Makes what the caches of one name share. */
     NamedCache newName(CacheSettings<?, ?> first) {
         threads.ensureOpen();
         CacheGroup group = new CacheGroup(first, generations, journal, redis.invalidations());
+        journal.written().noteIfTagged(group.generation());
         FilterStore filterStore = new FilterStore(group.generation(), keyspace, redis, journal, clock);
         Lane lane = gates.lane(first.name(), first.gate(), first.breakOn());
         NamedCache named = new NamedCache(first, group, filterStore, lane);
@@ -136,8 +142,11 @@ final class CacheWiring {
         }
 
         Requests<K> requests = new Requests<>(settings, keys, group, writes, running, threads);
-        EntryReader<K, V> entries =
-                new EntryReader<>(settings, keys, contents, valueTags, group, copies, redis, leases, journal, clock);
+        Lane lane = named.lane;
+        Suspects suspects =
+                new Suspects(settings.expiry(), reloadPace, () -> lane == null || lane.hasSpareRoom(), clock);
+        EntryReader<K, V> entries = new EntryReader<>(
+                settings, keys, contents, valueTags, group, copies, suspects, redis, leases, journal, clock);
         LoadExecutor<K, V> loads =
                 new LoadExecutor<>(settings, requests, counters, named.lane, running, writes::doubts, clock, threads);
         Fills<K, V> fills =
@@ -154,12 +163,14 @@ final class CacheWiring {
                     : new FilterReader<>(filter, settings.maxStaleness(), group, singleFlight);
             reader = new KillSwitchReader<>(
                     group, new ShadowReader<>(settings, counters, filter, entries, fills, comparisons), reader);
-            return settings.degradation().isOn()
+            reader = settings.degradation().isOn()
                     ? new FallbackReader<>(settings, group, copies, clock, threads.timer(), reader)
                     : reader;
+            return new SuspectReader<>(
+                    settings, group, suspects, entries, fills, redis, clock, threads.timer(), reader);
         });
 
-        Preloads<K, V> preloads = new Preloads<>(settings, group, requests, entries, loads, fills, clock);
+        Preloads<K, V> preloads = new Preloads<>(settings, group, requests, entries, loads, fills);
         Refresher<K, V> refresher = new Refresher<>(settings, counters, requests, preloads, writes, clock, threads);
         List<ReadListener<K, V>> listeners = new ArrayList<>();
         if (settings.audit().samplesHits()) {
@@ -169,8 +180,8 @@ final class CacheWiring {
             listeners.add(refresher);
         }
 
-        LocalReader<K, V> local =
-                new LocalReader<>(settings.maxStaleness(), keys, group, copies, writes, running, clock, listeners);
+        LocalReader<K, V> local = new LocalReader<>(
+                settings.maxStaleness(), keys, group, copies, suspects, writes, running, clock, listeners);
         Calls calls = new Calls(settings.degradation(), writes, running, clock, threads.workers());
         CacheParts<K, V> parts = new CacheParts<>(
                 named,

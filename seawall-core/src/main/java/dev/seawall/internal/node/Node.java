@@ -18,6 +18,8 @@ import dev.seawall.internal.read.LoadObserver;
 import dev.seawall.internal.read.RunningLoads;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.recovery.Membership;
+import dev.seawall.internal.recovery.Recording;
+import dev.seawall.internal.recovery.WrittenCaches;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.runtime.Clock;
@@ -74,7 +76,7 @@ public final class Node {
         Tokens tokens = new Tokens();
         redis = new Redis(settings.redis(), settings.keyspace().probePrefix(), clock, threads);
         generations = new Generations(redis, settings.keyspace(), clock, tokens, timer);
-        journal = new Journal(redis, generations, settings.journal());
+        journal = new Journal(redis, generations, new WrittenCaches(clock), settings.journal());
         leases = new Leases(redis, clock, tokens, timer);
         Marks marks = new Marks(redis, clock, settings.markTerm());
         tags = new Tags(redis, settings.keyspace(), clock, tokens, threads.sweeper());
@@ -90,7 +92,9 @@ public final class Node {
                 tokens,
                 settings.keyspace(),
                 settings.replayWait(),
-                openWrites::oldest);
+                openWrites::oldest,
+                settings.outbox() == null ? Recording.NONE : Recording.OUTBOX,
+                this::relayNow);
         gates = new Gates(settings.gate(), threads, clock, membership::liveNodes);
         writes = new Writes(openWrites, marks, journal, clock, tokens, threads);
         CacheWiring wiring = new CacheWiring(
@@ -136,6 +140,12 @@ public final class Node {
             }));
         }
         return node;
+    }
+
+    /** A local copy on a link that never broke would not wait for the relay. */
+    private CompletableFuture<Void> relayNow() {
+        caches.forgetAll();
+        return settings.outbox() == null ? Futures.done() : settings.outbox().catchUp();
     }
 
     public Caches caches() {
@@ -216,7 +226,7 @@ public final class Node {
 
     public NodeStats stats() {
         Outbox outbox = settings.outbox();
-        boolean usingRedis = !closed.get() && redis.trustsEveryPrimary();
+        boolean usingRedis = !closed.get() && redis.trustsEveryPrimary() && !journal.awaitsRelay();
         Gate gate = gates.shared();
         return new NodeStats(
                 usingRedis,

@@ -33,6 +33,9 @@ public final class Call implements Executor {
     /** Set before the call's first step. */
     Priority priority = Priority.CALLER;
 
+    /** The latest of its requests that Redis answered with a suspect entry. */
+    volatile @Nullable Request<?> lastSuspect;
+
     private boolean acceptsNothingOlder;
     private final boolean inWriteScope;
     private final Executor steps;

@@ -56,6 +56,7 @@ public final class EntryReader<K, V> {
     private final ValueTags valueTags;
     private final CacheGroup group;
     private final LocalCopies<V> local;
+    private final Suspects suspects;
     private final Redis redis;
     private final Leases leases;
     private final Journal journal;
@@ -101,6 +102,7 @@ public final class EntryReader<K, V> {
             ValueTags valueTags,
             CacheGroup group,
             LocalCopies<V> local,
+            Suspects suspects,
             Redis redis,
             Leases leases,
             Journal journal,
@@ -111,6 +113,7 @@ public final class EntryReader<K, V> {
         this.valueTags = valueTags;
         this.group = group;
         this.local = local;
+        this.suspects = suspects;
         this.redis = redis;
         this.leases = leases;
         this.journal = journal;
@@ -402,8 +405,12 @@ public final class EntryReader<K, V> {
             if (expired && backupKeeper != null) {
                 local.keep(backupKeeper, copy);
             }
-            if (expired || (want == Want.REFRESH && copy.isDue(now))) {
+            boolean suspect = suspects.includes(request.identity(), copy);
+            if (expired || (want == Want.REFRESH && (suspect || copy.isDue(now)))) {
                 return null;
+            }
+            if (suspect) {
+                call.lastSuspect = request;
             }
             if (request.refresh() != null && expiry.isRefreshedByRead(copy, now)) {
                 request.refresh().run();

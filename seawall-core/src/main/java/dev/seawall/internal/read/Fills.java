@@ -137,15 +137,23 @@ public final class Fills<K, V> {
 
     /** Stores a load of a read-write transaction once that has committed, unless a write came in between. */
     void storeAfterCommit(Transaction transaction, Miss<K> miss, LoadExecutor.Loaded<V> loaded) {
+        Futures.detach(storeAfterCommit(transaction, miss, loaded, expiry.jitter()));
+    }
+
+    /** Completes with whether Redis took it, and never if the transaction does not commit. */
+    CompletableFuture<Boolean> storeAfterCommit(
+            Transaction transaction, Miss<K> miss, LoadExecutor.Loaded<V> loaded, double spread) {
         // Encoded now, before the transaction can change the object.
-        Supplier<CompletableFuture<Boolean>> store = prepare(miss, loaded, expiry.jitter());
+        Supplier<CompletableFuture<Boolean>> store = prepare(miss, loaded, spread);
+        CompletableFuture<Boolean> stored = new CompletableFuture<>();
         transaction.afterCompletion(committed -> {
             if (committed && !transaction.wasPartlyRolledBack()) {
-                Futures.detach(store.get());
+                Futures.relay(store.get(), stored);
             } else {
                 giveUp(miss);
             }
         });
+        return stored;
     }
 
     /** Ends a lease whose load is not stored. This node's next read of the key follows on the same link. */

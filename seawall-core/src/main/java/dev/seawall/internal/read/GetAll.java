@@ -90,7 +90,7 @@ final class GetAll<K, V> {
         for (Request<K> request : part) {
             CompletableFuture<?> before = turns.remove();
             CompletableFuture<Answer<V>> found = reads.peek(call, request).thenCompose(probe -> {
-                if (probe instanceof Probe.Hit<V> hit) {
+                if (probe instanceof Probe.Hit<V> hit && !reads.choosesToReload(call, request)) {
                     return reads.take(call, hit);
                 }
                 // After one failure the call has failed, and loads no more.

@@ -25,6 +25,7 @@ public final class LocalReader<K, V> {
     private final CacheKeys<K> keys;
     private final CacheGroup group;
     private final LocalCopies<V> local;
+    private final Suspects suspects;
     private final OpenWrites writes;
     private final RunningLoads running;
     private final Clock clock;
@@ -41,6 +42,7 @@ public final class LocalReader<K, V> {
             CacheKeys<K> keys,
             CacheGroup group,
             LocalCopies<V> local,
+            Suspects suspects,
             OpenWrites writes,
             RunningLoads running,
             Clock clock,
@@ -48,6 +50,7 @@ public final class LocalReader<K, V> {
         this.keys = keys;
         this.group = group;
         this.local = local;
+        this.suspects = suspects;
         this.writes = writes;
         this.running = running;
         this.clock = clock;
@@ -69,7 +72,7 @@ public final class LocalReader<K, V> {
         hotKeys.sample(key, identity, now);
         long oldest = Call.oldest(now, window, running.current());
         if (copy == null
-                || !(local.stillAnswers(copy, now, oldest) || local.check(identity, copy, now, oldest))
+                || !(local.stillAnswers(copy, now, oldest) || check(identity, copy, now, oldest, loader, asSource))
                 || writes.isWriting(group, identity, copy.generations())) {
             return null;
         }
@@ -78,6 +81,23 @@ public final class LocalReader<K, V> {
             tell(key, copy, now, loader, asSource);
         }
         return copy;
+    }
+
+    /** A suspect copy whose turn has come is no hit, so that the read goes on to the {@link SuspectReader}. */
+    private <L> boolean check(
+            Object identity,
+            Copy<V> copy,
+            long now,
+            long oldest,
+            L loader,
+            Function<L, @Nullable Source<K, V>> asSource) {
+        return local.check(identity, copy, now, oldest)
+                && !(suspects.includes(identity, copy) && asSource.apply(loader) != null && suspects.choose(identity));
+    }
+
+    /** Returns whether the read should go on to the {@link SuspectReader}, though Redis has just answered it. */
+    boolean choosesToReload(Call call, Request<K> request) {
+        return suspects.isChosen(call, request);
     }
 
     private <L> void tell(K key, Copy<V> copy, long now, L loader, Function<L, @Nullable Source<K, V>> asSource) {

@@ -80,6 +80,10 @@ public final class Reads<K, V> {
         return reader.peek(call, request);
     }
 
+    boolean choosesToReload(Call call, Request<K> request) {
+        return local.choosesToReload(call, request);
+    }
+
     /** Counts what a {@link #peek} found, and hands it to the caller. */
     CompletableFuture<Answer<V>> take(Call call, Probe.Hit<V> hit) {
         counters.countHit(Counter.REDIS_HITS, hit.answer());

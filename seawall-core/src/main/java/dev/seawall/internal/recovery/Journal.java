@@ -41,6 +41,7 @@ public final class Journal {
     private final Generations generations;
     private final Limits limits;
     private final RecentWrites recent;
+    private final WrittenCaches written;
 
     private final Map<String, Pending> undelivered = new ConcurrentHashMap<>();
 
@@ -48,6 +49,9 @@ public final class Journal {
     private final Map<String, CompletableFuture<?>> unawaited = new ConcurrentHashMap<>();
 
     private final AtomicInteger unawaitedCount = new AtomicInteger();
+
+    /** Counts the waits for the outbox's relay, which stands in for the journal of a node that has vanished. */
+    private final AtomicInteger relayWaits = new AtomicInteger();
 
     /** How many invalidations are kept. */
     public record Limits(int undelivered, int recent) {
@@ -63,11 +67,16 @@ public final class Journal {
         }
     }
 
-    public Journal(Redis redis, Generations generations, Limits limits) {
+    public Journal(Redis redis, Generations generations, WrittenCaches written, Limits limits) {
+        this.written = written;
         this.redis = redis;
         this.generations = generations;
         this.limits = limits;
         recent = new RecentWrites(limits.recent());
+    }
+
+    public WrittenCaches written() {
+        return written;
     }
 
     /** Completes with whether Redis acknowledged it. If not, it is queued. */
@@ -115,14 +124,26 @@ public final class Journal {
         return Futures.inWindows(notices, this::deliver);
     }
 
-    /** Returns whether Redis may still hold a value for the key that a write on this node replaced. */
+    /** Returns whether Redis may still hold a value for the key that a write on this node replaced, or {@link #awaitsRelay}. */
     public boolean withholds(String key, EntryGenerations entryGenerations) {
-        return !undelivered.isEmpty()
-                && (undelivered.containsKey(key)
-                        || undelivered.containsKey(
-                                Notice.targetOf(entryGenerations.cache().field()))
-                        || entryGenerations.tagKeys().anyMatch(undelivered::containsKey)
-                        || undelivered.containsKey(generations.newEpoch().target()));
+        return awaitsRelay()
+                || (!undelivered.isEmpty()
+                        && (undelivered.containsKey(key)
+                                || undelivered.containsKey(
+                                        Notice.targetOf(entryGenerations.cache().field()))
+                                || entryGenerations.tagKeys().anyMatch(undelivered::containsKey)
+                                || undelivered.containsKey(
+                                        generations.newEpoch().target())));
+    }
+
+    /** Returns whether Redis may still hold values that a vanished node replaced, and recorded in the outbox. */
+    public boolean awaitsRelay() {
+        return relayWaits.get() > 0;
+    }
+
+    void withholdAllUntil(CompletableFuture<?> relayed) {
+        relayWaits.incrementAndGet();
+        Futures.whenDone(relayed, (done, failure) -> relayWaits.decrementAndGet());
     }
 
     public int undelivered() {
@@ -166,7 +187,7 @@ public final class Journal {
             recent.after(watermark, taken).forEach(this::queue);
         } else {
             log.warn(
-                    "Redis at {} may have lost more writes than the journal keeps. Every cache will be cleared.",
+                    "Every cache is cleared. Evidence: Redis at {} may have lost more writes than the journal keeps.",
                     shard);
             queue(generations.newEpoch());
         }
@@ -198,6 +219,7 @@ public final class Journal {
 
     /** Asks the slot's owner first, to tell what it took itself from what a redirect may have left on any shard. */
     private CompletableFuture<Boolean> send(Notice notice) {
+        written.note(notice);
         int slot = redis.slotOf(notice.key());
         for (Link link : redis.links()) {
             if (link.owns(slot)) {
@@ -238,9 +260,9 @@ public final class Journal {
             }
             if (undelivered.size() >= limits.undelivered() && !undelivered.containsKey(notice.target())) {
                 log.warn(
-                        "More than {} invalidations are waiting for Redis. {} will be cleared instead.",
-                        limits.undelivered(),
-                        cache == null ? "Every cache" : "Cache '" + cache.name() + "'");
+                        "{} will be cleared. Evidence: more than {} invalidations are waiting for Redis.",
+                        cache == null ? "Every cache" : "Cache '" + cache.name() + "'",
+                        limits.undelivered());
                 undelivered.put(clear.target(), new Pending(clear));
                 undelivered.values().removeIf(other -> other.notice.cache() == cache && !other.notice.isClear());
                 return;

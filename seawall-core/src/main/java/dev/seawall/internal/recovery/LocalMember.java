@@ -5,7 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -15,27 +17,46 @@ final class LocalMember {
     private static final Duration FASTEST = Duration.ofMillis(5);
     private static final int BEATS_PER_WINDOW = 4;
 
+    private final Recording recording;
     private final Duration replayWait;
     private final Supplier<OptionalLong> oldestWrite;
     private final Clock clock;
     private final Tokens tokens;
     private final AtomicLong periodNanos = new AtomicLong(SLOWEST.toNanos());
-    private volatile String name;
+    private volatile String token;
+    private final Map<String, Beat> lastBeats = new ConcurrentHashMap<>();
 
-    LocalMember(Duration replayWait, Supplier<OptionalLong> oldestWrite, Clock clock, Tokens tokens) {
+    /** A heartbeat that a server acknowledged, with the time that it stored. */
+    record Beat(String server, long redisMillis) {
+        static final Beat NONE = new Beat("", 0);
+    }
+
+    LocalMember(
+            Recording recording, Duration replayWait, Supplier<OptionalLong> oldestWrite, Clock clock, Tokens tokens) {
+        this.recording = recording;
         this.replayWait = replayWait;
         this.oldestWrite = oldestWrite;
         this.clock = clock;
         this.tokens = tokens;
-        name = tokens.nextText();
+        token = tokens.nextText();
     }
 
     String name() {
-        return name;
+        return token + recording.suffix;
     }
 
     void rename() {
-        name = tokens.nextText();
+        token = tokens.nextText();
+        lastBeats.clear();
+    }
+
+    /** Returns the last one on a members key, over any link. There is at most one key for each slot. */
+    Beat lastBeat(String key) {
+        return lastBeats.getOrDefault(key, Beat.NONE);
+    }
+
+    void noteBeat(String key, Beat beat) {
+        lastBeats.put(key, beat);
     }
 
     Duration replayWait() {

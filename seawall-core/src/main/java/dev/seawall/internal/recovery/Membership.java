@@ -28,12 +28,14 @@ public final class Membership {
     private final Keyspace keyspace;
     private final LocalMember self;
     private final Rosters rosters;
+    private final Remedies remedies;
 
     private final Map<Link, ShardHeartbeat> byLink = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> firstServing = new CompletableFuture<>();
     private volatile int liveNodes = 1;
     private volatile long allServedAt;
 
+    /** {@code relay} starts a pass of the outbox's relay without blocking, and completes when that has left nothing due. */
     public Membership(
             Redis redis,
             Journal journal,
@@ -43,15 +45,18 @@ public final class Membership {
             Tokens tokens,
             Keyspace keyspace,
             Duration replayWait,
-            Supplier<OptionalLong> oldestWrite) {
+            Supplier<OptionalLong> oldestWrite,
+            Recording recording,
+            Supplier<CompletableFuture<Void>> relay) {
         this.redis = redis;
         this.journal = journal;
         this.generations = generations;
         this.clock = clock;
         this.timer = timer;
         this.keyspace = keyspace;
-        self = new LocalMember(replayWait, oldestWrite, clock, tokens);
+        self = new LocalMember(recording, replayWait, oldestWrite, clock, tokens);
         rosters = new Rosters(clock);
+        remedies = new Remedies(journal, generations, relay, clock, timer);
     }
 
     /** Called on the timer when the links have changed. */
@@ -72,6 +77,7 @@ public final class Membership {
                         reconnected,
                         self,
                         rosters,
+                        remedies,
                         keyspace,
                         redis,
                         journal,

@@ -24,17 +24,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /**
  * The heartbeat on one link, which decides whether the link is trusted. It runs on the timer.
  *
  * <p>Trust takes two things. This node has replayed its own journal to the shard. And the shard has no open round, which
- * {@code heartbeat.lua} opens when writes may be missing, and closes once all nodes have replayed or all caches are cleared.
+ * {@code heartbeat.lua} opens when writes may be missing, and closes once all nodes have replayed, or one of the
+ * {@link Remedies} has made up for those that have not.
  */
 final class ShardHeartbeat {
     private static final Logger log = LoggerFactory.getLogger(ShardHeartbeat.class);
-    private static final Script SCRIPT = Script.onHash(ShardHeartbeat.class, "heartbeat.lua");
+    private static final Script SCRIPT =
+            Script.onHash(ShardHeartbeat.class, "members.lua", "evidence.lua", "heartbeat.lua");
     private static final Script OPEN_WRITES = Script.onHash(ShardHeartbeat.class, "open_writes.lua");
     private static final Script WRITES_DELIVERED = Script.onHash(ShardHeartbeat.class, "writes_delivered.lua");
     private static final Duration ROUND_PERIOD = Duration.ofMillis(25);
@@ -46,6 +47,7 @@ final class ShardHeartbeat {
     private final Link link;
     private final LocalMember self;
     private final Rosters rosters;
+    private final Remedies remedies;
     private final Keyspace keyspace;
     private final Redis redis;
     private final Journal journal;
@@ -66,7 +68,8 @@ final class ShardHeartbeat {
     private boolean relists;
     private String sentRosterVersion = "";
     private String ackedRound = "";
-    private String clearedRound = "";
+    private String remediedRound = "";
+    private String suspicion = "";
     private boolean stopped;
     private volatile boolean newerFormat;
     private long servedAt = Clock.NEVER;
@@ -90,6 +93,8 @@ final class ShardHeartbeat {
      *
      * @param wantsMembers whether the shard waits for a node to relist the members that it knew
      * @param isFullRoster whether {@code roster} lists all members, or the changes since the version that was sent
+     * @param evidence why the verdict asks for a clear
+     * @param suspicion the time and the evidence of the shard's latest, or nothing
      */
     private record Answer(
             String verdict,
@@ -100,6 +105,8 @@ final class ShardHeartbeat {
             boolean wantsMembers,
             String rosterVersion,
             boolean isFullRoster,
+            String evidence,
+            String suspicion,
             List<String> roster) {
         static Answer of(Reply reply) {
             return new Answer(
@@ -111,7 +118,9 @@ final class ShardHeartbeat {
                     reply.integer(5) == 1,
                     reply.text(6),
                     reply.integer(7) == 1,
-                    IntStream.range(8, reply.items().size())
+                    reply.text(8),
+                    reply.text(9),
+                    IntStream.range(10, reply.items().size())
                             .mapToObj(reply::text)
                             .toList());
         }
@@ -123,6 +132,7 @@ final class ShardHeartbeat {
             boolean reconnected,
             LocalMember self,
             Rosters rosters,
+            Remedies remedies,
             Keyspace keyspace,
             Redis redis,
             Journal journal,
@@ -133,6 +143,7 @@ final class ShardHeartbeat {
         this.link = link;
         this.self = self;
         this.rosters = rosters;
+        this.remedies = remedies;
         this.keyspace = keyspace;
         this.redis = redis;
         this.journal = journal;
@@ -143,10 +154,20 @@ final class ShardHeartbeat {
         state = link.inheritedSlots() ? State.MOVED : reconnected ? State.BACK : State.NEW;
     }
 
+    /** A link whose heartbeats have ended must not stay trusted. */
     void beat() {
         if (stopped || !link.isOpen()) {
             return;
         }
+        try {
+            send();
+        } catch (RuntimeException | Error bug) {
+            link.close(bug);
+            Bugs.report(bug);
+        }
+    }
+
+    private void send() {
         chooseKey();
         long watermark = journal.watermark();
         CompletableFuture<Reply> heartbeat = link.send(command(watermark));
@@ -232,6 +253,7 @@ final class ShardHeartbeat {
     private Command command(long watermark) {
         // A node that has yet to replay cannot use the answer.
         sentRosterVersion = replayed || stayedConnected() ? rosters.version(key) : NO_ROSTER_WANTED;
+        LocalMember.Beat lastBeat = self.lastBeat(key);
         List<Object> arguments = new ArrayList<>(List.of(
                 self.name(),
                 state.name().toLowerCase(Locale.ROOT),
@@ -240,10 +262,12 @@ final class ShardHeartbeat {
                 storedWatermark,
                 watermark,
                 ackedRound,
-                clearedRound,
+                remediedRound,
                 sentRosterVersion,
                 self.replayWait().toMillis(),
-                self.oldestWriteMillis()));
+                self.oldestWriteMillis(),
+                lastBeat.server(),
+                lastBeat.redisMillis()));
         if (relists) {
             arguments.addAll(rosters.members(key));
         }
@@ -261,8 +285,10 @@ final class ShardHeartbeat {
         }
         newerFormat = false;
         relists = answer.wantsMembers();
+        self.noteBeat(key, new LocalMember.Beat(link.server().runId(), answer.redisMillis()));
+        journal.written().keepOn(link, key, answer.watermark() != storedWatermark);
         checkWatermark(answer.watermark(), sentWatermark);
-        boolean settled = answer.verdict().equals("trust");
+        boolean settled = answer.verdict().equals("trust") || answer.verdict().equals("relay");
         boolean usable = !generations.hasNewerFormat();
         if (usable && replayed && (settled || answer.verdict().equals("witness"))) {
             serve(answer, sentAt);
@@ -270,8 +296,8 @@ final class ShardHeartbeat {
             link.distrust();
             state = State.WAITING;
         }
-        if (answer.verdict().equals("clear")) {
-            clear(answer.round());
+        if (answer.verdict().equals("all") || answer.verdict().equals("written")) {
+            clear(answer);
         }
         boolean steady = !usable || (settled && state == State.SERVING);
         beatAfter(steady ? self.periodNanos() : Math.min(self.periodNanos(), ROUND_PERIOD.toNanos()));
@@ -322,7 +348,16 @@ final class ShardHeartbeat {
             // The round may have ended with a new epoch, which this shard's old entries must be checked against.
             generations.doubtAll();
         }
-        link.trust(sentAt, answer.redisMillis());
+        Runnable trust = () -> link.trust(sentAt, answer.redisMillis());
+        if (answer.verdict().equals("relay")) {
+            remedies.awaitRelay(link, trust);
+        } else {
+            trust.run();
+        }
+        if (!answer.suspicion().equals(suspicion)) {
+            suspicion = answer.suspicion();
+            remedies.suspect(link, suspicion);
+        }
         servedAt = sentAt;
         state = State.SERVING;
         if (answer.isFullRoster()) {
@@ -359,21 +394,25 @@ final class ShardHeartbeat {
                         timer));
     }
 
-    private void clear(String round) {
-        // A first start on an empty Redis comes this way too, and is not worth a warning.
-        log.atLevel(rosters.members(key).isEmpty() ? Level.DEBUG : Level.WARN)
-                .log("Redis at {} may lack writes that no node can replay. Every cache is cleared.", link);
-        Futures.detach(journal.deliver(generations.newEpoch())
-                .thenAcceptAsync(
-                        acknowledged -> {
-                            if (acknowledged) {
-                                clearedRound = round;
-                                hurry();
-                            } else {
-                                generations.checkFormat();
-                            }
-                        },
-                        timer));
+    private void clear(Answer answer) {
+        CompletableFuture<Boolean> cleared = answer.verdict().equals("written")
+                ? remedies.clearWritten(link, key, answer.evidence())
+                : remedies.clearAll(link, answer.evidence(), isFirstStart(answer));
+        Futures.detach(cleared.thenAcceptAsync(
+                acknowledged -> {
+                    if (acknowledged) {
+                        remediedRound = answer.verdict() + " " + answer.round();
+                        hurry();
+                    } else {
+                        generations.checkFormat();
+                    }
+                },
+                timer));
+    }
+
+    /** On an empty Redis, this node is the only member that anyone has heard of. */
+    private boolean isFirstStart(Answer answer) {
+        return rosters.members(key).isEmpty() && answer.evidence().contains("Redis is new");
     }
 
     private void onFailure(Throwable failure) {

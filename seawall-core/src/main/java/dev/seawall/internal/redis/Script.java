@@ -29,8 +29,8 @@ public final class Script {
     }
 
     /** Like {@link #timed}, for a script on a hash that names its format. */
-    public static Script onHash(Class<?> owner, String file) {
-        return new Script(read(Script.class, "clock.lua", "hash.lua") + read(owner, file));
+    public static Script onHash(Class<?> owner, String... files) {
+        return new Script(read(Script.class, "clock.lua", "hash.lua") + read(owner, files));
     }
 
     private static String read(Class<?> owner, String... files) {

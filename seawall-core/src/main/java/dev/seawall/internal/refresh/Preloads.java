@@ -17,9 +17,7 @@ import dev.seawall.internal.read.Probe;
 import dev.seawall.internal.read.Request;
 import dev.seawall.internal.read.Requests;
 import dev.seawall.internal.read.Source;
-import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +33,6 @@ public final class Preloads<K, V> {
     private final EntryReader<K, V> entries;
     private final LoadExecutor<K, V> loads;
     private final Fills<K, V> fills;
-    private final Clock clock;
 
     enum Result {
         STORED,
@@ -52,15 +49,13 @@ public final class Preloads<K, V> {
             Requests<K> requests,
             EntryReader<K, V> entries,
             LoadExecutor<K, V> loads,
-            Fills<K, V> fills,
-            Clock clock) {
+            Fills<K, V> fills) {
         this.settings = settings;
         this.group = group;
         this.requests = requests;
         this.entries = entries;
         this.loads = loads;
         this.fills = fills;
-        this.clock = clock;
     }
 
     /** {@code spread} is the largest share by which to shorten the TTLs. */
@@ -88,7 +83,10 @@ public final class Preloads<K, V> {
             }
             return completedFuture(probe instanceof Probe.Outage<V> ? Result.OUTAGE : Result.LEFT);
         }
-        if (probe instanceof Probe.Missing<V> missing && missing.replacesValue() && isTooEarlyForReplica(lease)) {
+        // A provisional value is due at once, and reloading it now would only give another.
+        if (probe instanceof Probe.Missing<V> missing
+                && missing.replacesValue()
+                && lease.isTooEarlyFor(settings.replicaLag())) {
             return call.resume(lease.release()).thenApply(released -> Result.LEFT);
         }
         Miss<K> miss = new Miss<>(request, lease);
@@ -98,11 +96,5 @@ public final class Preloads<K, V> {
             return call.resume(fills.store(miss, loaded, spread));
         });
         return fills.givingUpOnFailure(miss, stored).thenApply(taken -> taken ? Result.STORED : Result.UNSTORED);
-    }
-
-    /** A provisional value is due at once, and reloading it now would only give another. */
-    private boolean isTooEarlyForReplica(Lease lease) {
-        Duration lag = settings.replicaLag();
-        return !lag.isZero() && !lease.isQuietSince(clock.now() - lag.toNanos());
     }
 }

@@ -72,6 +72,7 @@ final class CacheChange extends Change {
         this.token = token;
         this.begunAt = begunAt;
         cache.group().openWrites().incrementAndGet();
+        invalidator.expectWrite(cache.generation());
     }
 
     boolean isOf(CacheGroup group) {

@@ -53,6 +53,11 @@ public final class Invalidator {
         return !threads.isClosing() && journal.hasRoomInFlight(ends);
     }
 
+    /** Puts a cache on record as written, ahead of the write's marks. */
+    void expectWrite(CacheGeneration cache) {
+        journal.written().note(cache);
+    }
+
     Notice clearOf(CacheGeneration cache) {
         return generations.clearOf(cache);
     }

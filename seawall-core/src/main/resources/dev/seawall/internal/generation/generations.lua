@@ -13,8 +13,8 @@ if not prepare('1') or not (redis.call('HGET', KEYS[1], 'epoch') or ''):match('^
   set('format', '1', 'epoch', fresh)
   onlyDeclares = false
 end
-if renewed ~= '' then
-  set(renewed, fresh)
+for field in renewed:gmatch('[^\n]+') do
+  set(field, fresh)
 end
 if sweeps then
   local function dropIfOver(field, ends)

@@ -1,28 +1,34 @@
 -- A shard is trusted only while no round is open, and a round closes only once no write can be missing from the shard.
--- The protocol page tells how rounds open and close. A member is 'n:<node>' = '<last beat>:<watermark>:<round acked>'.
+-- The protocol page tells how rounds open and close.
 -- 'roster' is a version that changes with the set of members, and 'changes' is the log of its latest versions.
 local node, status, server, uptime = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
 local expectedWatermark, watermark = tonumber(ARGV[5]), tonumber(ARGV[6])
-local acked, cleared, knownRoster, replayWait = ARGV[7], ARGV[8], ARGV[9], tonumber(ARGV[10])
+local acked, remedied, knownRoster, replayWait = ARGV[7], ARGV[8], ARGV[9], tonumber(ARGV[10])
 local oldestWriteAge = tonumber(ARGV[11])
-local FIRST_RELISTED = 12
+-- The server that last answered this node's heartbeat, and when.
+local lastServer, lastBeat = ARGV[12], tonumber(ARGV[13])
+local FIRST_RELISTED = 14
 
-local GAP, PRESENT, CLEAR_TIMEOUT, MEMBER_KEPT, KEEP = 1000, 5000, 1000, 3600 * 1000, 24 * 3600 * 1000
+local GAP, CLEAR_TIMEOUT, MEMBER_KEPT = 1000, 1000, 3600 * 1000
 local NOTHING, ACKS, RELIST, WITNESS, CLEAR = 0, 1, 2, 3, 4
-local NO_WATERMARK, NO_ROSTER_WANTED, LOG_BYTES = -1, '-', 4096
+local NO_ROSTER_WANTED, LOG_BYTES = '-', 4096
 
 if isNewer(storedFormat(), '1') then
   -- Changes nothing, and fails on a primary that has been demoted.
   redis.call('HDEL', KEYS[1], '')
-  return {'newer', now, '', NO_WATERMARK, 0, 0, '', 0}
+  return {'newer', now, '', NO_WATERMARK, 0, 0, '', 0, '', ''}
 end
 
 local exists = prepare('1')
 local stored = redis.call('HMGET', KEYS[1],
-  'server', 'round', 'roster', 'beat', 'need', 'since', 'before', 'grave', 'clearer', 'census', 'live')
+  'server', 'round', 'roster', 'cause', 'restart', 'relayed',
+  'beat', 'need', 'since', 'before', 'grave', 'clearer', 'census', 'live', 'looked')
 local state = {server = stored[1] or nil, round = stored[2] or nil, roster = stored[3] or nil}
-for i, name in ipairs({'beat', 'need', 'since', 'before', 'grave', 'clearer', 'census', 'live'}) do
-  state[name] = tonumber(stored[3 + i]) or 0
+for i, name in ipairs({'cause', 'restart', 'relayed'}) do
+  state[name] = stored[3 + i] or ''
+end
+for i, name in ipairs({'beat', 'need', 'since', 'before', 'grave', 'clearer', 'census', 'live', 'looked'}) do
+  state[name] = tonumber(stored[6 + i]) or 0
 end
 -- Behind a proxy a node cannot name the server, and goes along with what older nodes call it.
 if server == '?' then
@@ -30,11 +36,6 @@ if server == '?' then
 end
 local unique = now .. '-' .. node
 local stayedConnected = status == 'serving' or status == 'moved'
-
-local function member(text)
-  local beat, mark, round = (text or ''):match('^(%d+):(-?%d+):(.*)$')
-  return tonumber(beat) or 0, tonumber(mark) or NO_WATERMARK, round
-end
 
 if status == 'left' then
   if exists then
@@ -44,9 +45,12 @@ if status == 'left' then
 end
 
 -- A round with 'grave' set stops every node. Any other stops only those that have just reconnected.
-local function open(need, grave)
+local function open(need, grave, cause)
   if state.need == NOTHING then
     state.before, state.grave = state.beat, 0
+  end
+  if state.need == NOTHING or need > ACKS then
+    state.cause = cause
   end
   if state.need == NOTHING or grave then
     state.round, state.since, state.clearer = unique, now, 0
@@ -63,22 +67,41 @@ end
 
 if not exists then
   if not stayedConnected then
-    open(CLEAR, true)
+    open(CLEAR, true, 'unlisted')
   end
 elseif state.server ~= server then
   local ranAsReplica = server ~= '' and now - uptime < state.beat
-  open(ranAsReplica and RELIST or CLEAR, true)
+  local isFirstLoss = state.need == NOTHING or state.cause == 'gap' or state.cause == 'back'
+  state.restart = not ranAsReplica and server ~= '' and state.server and state.server .. ' ' .. server or ''
+  if ranAsReplica then
+    open(RELIST, true, state.need == CLEAR and 'again' or 'failover')
+  else
+    open(CLEAR, true, isFirstLoss and 'restart' or 'again')
+  end
 elseif server == '' and (status == 'new' or status == 'back') then
   -- This may be a restart, unless somebody's connection lived through it.
-  open(gap and CLEAR or WITNESS, gap)
+  open(gap and CLEAR or WITNESS, gap, 'unnamed')
 elseif gap then
-  open(ACKS, true)
+  open(ACKS, true, 'gap')
 elseif status == 'back' then
-  open(ACKS, false)
+  open(ACKS, false, 'back')
 end
 
 local previous = redis.call('HGET', KEYS[1], 'n:' .. node)
-local _, storedWatermark = member(previous)
+local storedBeat, storedWatermark = member(previous)
+
+-- After a restart, each node that knew the earlier process checks the data for its last heartbeat, however late it comes.
+local formerServer, restartedAs = state.restart:match('^(%S+) (%S+)$')
+local followsRestart = restartedAs == server
+if followsRestart and lastServer ~= '' and lastServer ~= server then
+  if lastServer ~= formerServer or storedBeat < lastBeat then
+    open(CLEAR, true, 'older')
+    state.restart = ''
+  elseif state.cause == 'restart' and wasPresent(node, previous, state.before) then
+    state.cause = 'checked'
+  end
+end
+
 -- A watermark moves on only once its owner has seen where it stood, and has queued what lies beyond.
 set('n:' .. node, now .. ':' .. (storedWatermark == expectedWatermark and watermark or storedWatermark) .. ':' .. acked)
 -- For filter builds, which wait for the writes that were open when they began.
@@ -102,51 +125,98 @@ if state.need == RELIST and #ARGV >= FIRST_RELISTED then
   state.need = ACKS
 end
 
-local function isAwaited(text)
-  local beat, _, round = member(text)
-  return text and beat >= state.before - PRESENT and round ~= 'left' and round ~= state.round
+local function isAwaited(name, text)
+  local _, _, round = member(text)
+  return wasPresent(name, text, state.before) and round ~= state.round
 end
 
 -- One awaited member answers the question, so the hash remembers one. All are read only once that one has acked.
 local function everyoneAcked()
   local awaited = redis.call('HGET', KEYS[1], 'awaited')
-  if awaited and isAwaited(redis.call('HGET', KEYS[1], 'n:' .. awaited)) then
+  if awaited and isAwaited(awaited, redis.call('HGET', KEYS[1], 'n:' .. awaited)) then
     return false
   end
   awaited = nil
-  eachField('n:', function(field, text)
-    awaited = awaited or isAwaited(text) and field:sub(3)
+  eachMember(function(name, text)
+    awaited = awaited or isAwaited(name, text) and name
   end)
   set('awaited', awaited or '')
   return not awaited
 end
 
-local verdict = 'trust'
-if state.need ~= NOTHING then
+-- Returns the verdict of a round that is open, and the evidence for a clear.
+local function decide()
   local witnessed = stayedConnected and state.grave == 0
-  if cleared == state.round or (witnessed and acked == state.round) or (state.need == ACKS and everyoneAcked()) then
-    state.need = NOTHING
-  elseif witnessed then
-    verdict = 'witness'
-  elseif (state.need == CLEAR or math.abs(now - state.since) > replayWait)
-      and math.abs(now - state.clearer) > CLEAR_TIMEOUT then
-    verdict, state.clearer = 'clear', now
-  else
-    verdict = 'wait'
+  local isChecking = followsRestart and (state.cause == 'restart' or state.cause == 'checked')
+  local holdsPrefix = state.need <= RELIST or (isChecking and state.cause == 'checked')
+  if remedied == 'all ' .. state.round then
+    state.restart, state.looked = '', now
+    return 'trust'
+  elseif (remedied == 'written ' .. state.round and holdsPrefix) or (witnessed and acked == state.round) then
+    return 'trust'
   end
+
+  local replayed = (state.need == ACKS or isChecking) and everyoneAcked()
+  local isHopeless = state.need == CLEAR and not isChecking
+  if replayed and state.need == ACKS then
+    return 'trust'
+  elseif witnessed then
+    return 'witness'
+  elseif not (replayed or isHopeless or math.abs(now - state.since) > replayWait)
+      or math.abs(now - state.clearer) <= CLEAR_TIMEOUT then
+    return 'wait'
+  end
+
+  local remedy, evidence = judge(state, holdsPrefix, state.need ~= RELIST)
+  if remedy == 'none' or remedy == 'relay' then
+    state.relayed = remedy == 'relay' and state.round or ''
+    return 'trust'
+  elseif remedy == 'written' then
+    suspectAll(evidence)
+    state.looked = now
+  end
+  state.clearer = now
+  return remedy, evidence
 end
 
-if math.abs(now - state.census) > GAP then
+local verdict, evidence = 'trust', nil
+if state.need ~= NOTHING then
+  verdict, evidence = decide()
+  if verdict == 'trust' then
+    state.need, state.cause = NOTHING, ''
+  end
+end
+if verdict == 'trust' and state.relayed == state.round and not stayedConnected then
+  verdict = 'relay'
+end
+
+-- A node of version 0.1.0 takes the census too, and does not look for silence.
+local looks = state.need == NOTHING and math.abs(now - state.looked) > GAP
+if looks or math.abs(now - state.census) > GAP then
+  local silent, silence, lastOldBeat = {}, nil, 0
   state.census, state.live = now, 0
-  eachField('n:', function(field, text)
+  eachMember(function(name, text)
     local beat, _, round = member(text)
+    local reached = looks and round ~= 'left' and not hasOutbox(name) and silenceReached(beat, state.looked)
+    if reached then
+      table.insert(silent, name)
+      silence = math.min(silence or reached, reached)
+    end
+    lastOldBeat = math.max(lastOldBeat, isOld(name) and beat or 0)
     if now - beat > MEMBER_KEPT and state.need == NOTHING then
-      redis.call('HDEL', KEYS[1], field, 'o:' .. field:sub(3))
-      table.insert(changes, '-' .. field:sub(3))
+      redis.call('HDEL', KEYS[1], 'n:' .. name, 'o:' .. name)
+      table.insert(changes, '-' .. name)
     elseif now - beat < PRESENT and round ~= 'left' then
       state.live = state.live + 1
     end
   end)
+  if lastOldBeat > 0 then
+    noteOldMember(lastOldBeat)
+  end
+  if silence then
+    suspectAll(listOf(silent) .. ' sent no heartbeat for ' .. math.floor(silence / 1000) .. ' s, and did not sign off')
+  end
+  state.looked = looks and now or state.looked
 end
 
 -- The log is a run of words: '=<version>', '+<node>' and '-<node>'. Version 0.1.0 changes the roster and not the log,
@@ -166,12 +236,14 @@ end
 state.server, state.beat, state.round, state.roster = server, now, state.round or unique, state.roster or unique
 set('format', '1', 'server', state.server, 'round', state.round, 'roster', state.roster, 'beat', state.beat,
   'need', state.need, 'since', state.since, 'before', state.before, 'grave', state.grave, 'clearer', state.clearer,
-  'census', state.census, 'live', state.live)
-redis.call('PEXPIRE', KEYS[1], KEEP)
+  'census', state.census, 'live', state.live, 'looked', state.looked, 'cause', state.cause, 'restart', state.restart,
+  'relayed', state.relayed)
+redis.call('PEXPIRE', KEYS[1], DAY)
 
 local VERSION, IS_FULL = 7, 8
-local reply = {verdict, now, state.round, storedWatermark, state.live, state.need == RELIST and 1 or 0, state.roster, 0}
-if knownRoster == state.roster or knownRoster == NO_ROSTER_WANTED or verdict == 'wait' or verdict == 'clear' then
+local reply = {verdict, now, state.round, storedWatermark, state.live, state.need == RELIST and 1 or 0, state.roster, 0,
+  evidence or '', redis.call('HGET', KEYS[1], 'suspicion') or ''}
+if knownRoster == state.roster or knownRoster == NO_ROSTER_WANTED or (state.need ~= NOTHING and verdict ~= 'witness') then
   reply[VERSION] = knownRoster
   return reply
 end
@@ -183,8 +255,8 @@ if knownUpTo and knownRoster ~= '' then
   end
 else
   reply[IS_FULL] = 1
-  eachField('n:', function(field)
-    table.insert(reply, field:sub(3))
+  eachMember(function(name)
+    table.insert(reply, name)
   end)
 end
 return reply

@@ -26,8 +26,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** One real node, among members whose heartbeats the test sends. */
 class LargeFleetTest {
     private static final String MEMBERS = "seawall::members";
-    private static final String CURRENT =
-            read("redis/clock.lua") + read("redis/hash.lua") + read("recovery/heartbeat.lua");
+    private static final String CURRENT = read("redis/clock.lua")
+            + read("redis/hash.lua")
+            + read("recovery/members.lua")
+            + read("recovery/evidence.lua")
+            + read("recovery/heartbeat.lua");
     private static final String RELEASED = read("recovery/heartbeat-0.1.0.lua");
     private static final int BYTES_OF_A_NAME = 16;
 
@@ -107,7 +110,11 @@ class LargeFleetTest {
                 + " end local released = function(ARGV) " + RELEASED + " end");
         for (int i = 0; i < scripts.length(); i++) {
             batch.append(scripts.charAt(i) == 'c' ? " current" : " released")
-                    .append("({'" + String.join("','", arguments(joiners.get(i), "new", "")) + "'})");
+                    .append("({'"
+                            + String.join(
+                                    "','",
+                                    arguments(scripts.charAt(i) == 'c' ? CURRENT : RELEASED, joiners.get(i), "new", ""))
+                            + "'})");
         }
         fleet.redis().call("EVAL", batch.toString(), "1", MEMBERS);
         awaitHeartbeat(node);
@@ -185,13 +192,16 @@ class LargeFleetTest {
     }
 
     private List<?> beat(String script, String member, String status, String ackedRound) {
-        Stream<String> command =
-                Stream.concat(Stream.of("EVAL", script, "1", MEMBERS), arguments(member, status, ackedRound).stream());
+        Stream<String> command = Stream.concat(
+                Stream.of("EVAL", script, "1", MEMBERS), arguments(script, member, status, ackedRound).stream());
         return (List<?>) fleet.redis().call(command.toArray(String[]::new));
     }
 
-    private List<String> arguments(String member, String status, String ackedRound) {
-        return List.of(member, status, server, "60000", "-1", "0", ackedRound, "", "-", "15000", "-1");
+    private List<String> arguments(String script, String member, String status, String ackedRound) {
+        Stream<String> common =
+                Stream.of(member, status, server, "60000", "-1", "0", ackedRound, "", "-", "15000", "-1");
+        return Stream.concat(common, script.equals(CURRENT) ? Stream.of("", "0") : Stream.empty())
+                .toList();
     }
 
     private boolean isListed(String member) {

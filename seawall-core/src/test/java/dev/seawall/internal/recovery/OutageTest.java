@@ -227,18 +227,19 @@ class OutageTest {
     }
 
     @Test
-    void theCachesAreClearedIfANodeNeverComesBack() {
+    void aWrittenCacheIsClearedIfANodeNeverComesBack() {
         FaultProxy early = fleet.link();
         FaultProxy never = fleet.link();
         Seawall first = fleet.node(Seawall.builder().redis(early.uri()).replayWait(ofMillis(300)));
         SeawallCache<Long, String> writer = rows(fleet.node(never)).build(table);
+        writer.invalidate(2L);
         writer.get(1L);
         early.refuse();
         never.refuse();
         writer.write(1L, () -> table.put(1, "new"));
 
         early.restore();
-        await().until(() -> logs.lines().stream().anyMatch(line -> line.contains("Every cache is cleared")));
+        await().until(() -> logs.lines().stream().anyMatch(line -> line.contains("are cleared: 'rows'")));
         awaitRedis(first);
 
         assertThat(rows(first).build(table).get(1L)).isEqualTo("new");

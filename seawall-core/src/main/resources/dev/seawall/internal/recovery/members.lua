@@ -1,0 +1,46 @@
+-- This prelude reads the members. A member is 'n:<node>' = '<last beat>:<watermark>:<round acked>'.
+-- Its name ends in a suffix that Recording.java describes, unless it runs version 0.1.0.
+local NO_WATERMARK, DAY = -1, 24 * 3600 * 1000
+
+-- A member that has missed this much of the others' heartbeats was gone before any outage that follows.
+-- Version 0.1.0 promises to be waited for longer.
+local SILENT, PRESENT = 1500, 5000
+
+local function member(text)
+  local beat, mark, round = (text or ''):match('^(%d+):(-?%d+):(.*)$')
+  return tonumber(beat) or 0, tonumber(mark) or NO_WATERMARK, round
+end
+
+local function eachMember(action)
+  eachField('n:', function(field, text)
+    action(field:sub(3), text)
+  end)
+end
+
+local function isOld(name)
+  return not name:find('.', 1, true)
+end
+
+local function hasOutbox(name)
+  return name:find('.o', 1, true) ~= nil
+end
+
+local function wasPresent(name, text, at)
+  local beat, _, round = member(text)
+  return text and round ~= 'left' and beat >= at - (isOld(name) and PRESENT or SILENT)
+end
+
+-- Version 0.1.0 does not record which caches it writes, so all count as written for a day after it was last heard from.
+local function noteOldMember(beat)
+  local field = 'w:\tall'
+  if beat + DAY > (tonumber(redis.call('HGET', KEYS[1], field)) or now) then
+    set(field, beat + DAY)
+  end
+end
+
+local function listOf(names)
+  local SHOWN = 3
+  local others = #names > SHOWN and ' and ' .. (#names - SHOWN) .. ' more' or ''
+  return (#names > 1 and 'nodes ' or 'node ') .. table.concat(names, ', ', 1, math.min(#names, SHOWN)) .. others
+end
+
