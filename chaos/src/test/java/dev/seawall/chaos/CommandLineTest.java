@@ -33,7 +33,7 @@ class CommandLineTest {
     @Test
     void exitsWithOneOnAViolation(@TempDir Path directory) throws IOException {
         try (Recorder recorder = new Recorder(directory, Recorder.SCHEDULE)) {
-            recorder.record(new Episode("FLUSH", true, true, 1, 2));
+            recorder.record(new Episode("FLUSH", true, false, 1, 2));
             assertThat(Chaos.commandLine().execute("--check", directory.toString()))
                     .isZero();
             recorder.record(new Threw(1, "java.lang.NullPointerException", 3));

@@ -60,7 +60,9 @@ public final class Checker {
 
     private Report report() {
         history.reads().forEach(this::checkRead);
-        OneLoad oneLoad = new OneLoad(writes.values(), timeline, relays);
+        Remedies remedies = new Remedies(history);
+        remedies.check(findings);
+        OneLoad oneLoad = new OneLoad(writes.values(), timeline, relays, remedies);
         new Audits(history, staleness).check(oneLoad, findings);
         oneLoad.check(values, findings);
         filters.check(findings);
@@ -78,7 +80,7 @@ public final class Checker {
         history.all(Episode.class)
                 .filter(episode -> !episode.recovered())
                 .forEach(episode -> findings.violated(Rule.SOUNDNESS, episode, "A node did not recover"));
-        return new Report(history, findings, hitRate, failoverWindows);
+        return new Report(history, findings, hitRate, failoverWindows, remedies);
     }
 
     private void checkRead(Read read) {

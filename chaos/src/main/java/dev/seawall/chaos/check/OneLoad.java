@@ -10,16 +10,18 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Point 1. Between two loads of a key there must have been a write, an expiry or a fault. */
+/** Point 1. Between two loads of a key there must have been a write, an expiry, a fault or a suspicion. */
 final class OneLoad {
     /** Seawall takes deadlines early by a round trip, which a busy machine can stretch. */
     private static final long EARLY_EXPIRY = 300 * RunClock.MILLISECOND;
 
     private final Timeline timeline;
+    private final Remedies remedies;
     private final Map<Integer, Spans> writesByKey = new HashMap<>();
 
-    OneLoad(Collection<Write> writes, Timeline timeline, Relays relays) {
+    OneLoad(Collection<Write> writes, Timeline timeline, Relays relays, Remedies remedies) {
         this.timeline = timeline;
+        this.remedies = remedies;
         for (Write write : writes) {
             long end = relays.mayRepeatUntil(Math.min(write.end(), timeline.deathOf(write.node())));
             if (write.ended() == null || !timeline.isCalm(write.start(), end)) {
@@ -51,7 +53,7 @@ final class OneLoad {
                     if (isUndisturbed(second, second)) {
                         findings.checked(Rule.ONE_LOAD);
                     }
-                    if (first != null && isUndisturbed(first, second)) {
+                    if (first != null && isUndisturbed(first, second) && !wasSuspect(first, second)) {
                         findings.violated(Rule.ONE_LOAD, second.load, "Nothing came between " + first.load + " and");
                     }
                 });
@@ -64,6 +66,11 @@ final class OneLoad {
         return end - first.load.end() < TestCache.of(key).ttl() - EARLY_EXPIRY
                 && timeline.isCalm(start, end)
                 && !writesOf(key).overlaps(start, end);
+    }
+
+    /** A suspicion allows one reload, by a node that has logged it, of a value from before. */
+    private boolean wasSuspect(Value first, Value second) {
+        return remedies.suspected(second.load.node(), first.load.start() - EARLY_EXPIRY, second.load.start());
     }
 
     private Spans writesOf(int key) {

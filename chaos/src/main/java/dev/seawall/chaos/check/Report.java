@@ -15,6 +15,8 @@ import dev.seawall.chaos.history.Event.Held;
 import dev.seawall.chaos.history.Event.Outcome;
 import dev.seawall.chaos.history.Event.Rebuilt;
 import dev.seawall.chaos.history.Event.Rejected;
+import dev.seawall.chaos.history.Event.Remedied;
+import dev.seawall.chaos.history.Event.Remedy;
 import dev.seawall.chaos.history.Event.Shed;
 import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.History;
@@ -32,6 +34,7 @@ public final class Report {
     private final Findings findings;
     private final HitRate hitRate;
     private final List<FailoverWindow> failoverWindows;
+    private final Remedies remedies;
     private final List<Episode> episodes;
     private final long writes;
     private final long shed;
@@ -44,7 +47,13 @@ public final class Report {
     private final long hiddenRows;
     private final long mismatches;
 
-    Report(History history, Findings findings, HitRate hitRate, List<FailoverWindow> failoverWindows) {
+    Report(
+            History history,
+            Findings findings,
+            HitRate hitRate,
+            List<FailoverWindow> failoverWindows,
+            Remedies remedies) {
+        this.remedies = remedies;
         this.findings = findings;
         this.hitRate = hitRate;
         this.failoverWindows = failoverWindows;
@@ -119,9 +128,12 @@ public final class Report {
                 changes.size(),
                 Collections.frequency(changes, Added.REFUSED),
                 Collections.frequency(changes, Added.UNKNOWN));
-        out.format("Faults  %,d, of which %,d ended with the caches cleared%n", faults(), cleared(episodes));
+        out.format(
+                "Faults  %,d, of which %,d cleared every cache, and %,d only those in use for writes%n",
+                faults(), cleared(episodes), partlyCleared(episodes));
         formatFaults(out);
         formatFailovers(out);
+        formatClears(out);
         out.format("%n%-56s %9s%n", "Stale reads and overlapping holds excused because", "Times");
         for (Limit limit : Limit.values()) {
             out.format("%-56s %,9d%n", limit.title, findings.excused().getOrDefault(limit, 0L));
@@ -134,10 +146,11 @@ public final class Report {
     }
 
     private void formatFaults(Formatter out) {
-        out.format("%n%-36s %5s %8s%n", "Fault", "Times", "Cleared");
+        out.format("%n%-36s %5s %12s %16s%n", "Fault", "Times", "Cleared all", "Cleared written");
         episodes.stream()
                 .collect(groupingBy(Episode::fault, TreeMap::new, toList()))
-                .forEach((fault, times) -> out.format("%-36s %5d %8d%n", fault, times.size(), cleared(times)));
+                .forEach((fault, times) ->
+                        out.format("%-36s %5d %12d %16d%n", fault, times.size(), cleared(times), partlyCleared(times)));
     }
 
     private void formatFailovers(Formatter out) {
@@ -162,8 +175,31 @@ public final class Report {
                     millis(failover.staleWindow()),
                     failover.staleReads(),
                     failover.aftermath,
-                    failover.cleared ? "yes" : "no");
+                    failover.cleared ? "all" : remedies.clearedSome(failover.start, failover.end) ? "written" : "no");
         }
+    }
+
+    private void formatClears(Formatter out) {
+        String row = "%-30s %8s %5s %8s  %s%n";
+        List<Remedied> clears = remedies.clears();
+        if (!clears.isEmpty()) {
+            out.format("%n" + row, "Clear", "At", "Node", "Caches", "Evidence");
+        }
+        for (Remedied clear : clears) {
+            out.format(
+                    row,
+                    remedies.faultAt(clear.at()),
+                    clear.at() / RunClock.SECOND + " s",
+                    clear.node(),
+                    clear.remedy() == Remedy.CLEAR_ALL ? "all" : "written",
+                    clear.evidence());
+        }
+    }
+
+    private long partlyCleared(List<Episode> some) {
+        return some.stream()
+                .filter(episode -> !episode.cleared() && remedies.clearedSome(episode.start(), episode.end()))
+                .count();
     }
 
     private void formatRules(Formatter out) {

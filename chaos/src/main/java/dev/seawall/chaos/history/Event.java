@@ -56,6 +56,13 @@ public sealed interface Event {
         FAILED
     }
 
+    /** What a node did about writes that may be lost. */
+    enum Remedy {
+        CLEAR_ALL,
+        CLEAR_SOME,
+        SUSPECT
+    }
+
     /**
      * One key of one call of a loader, or a value that a write put.
      *
@@ -126,6 +133,9 @@ public sealed interface Event {
 
     /** Every node of the run has an outbox with this interval. */
     record Relaying(long interval) implements Event {}
+
+    /** A node logged a clear that no caller had asked for, or a suspicion. */
+    record Remedied(int node, Remedy remedy, String evidence, long at) implements Event {}
 
     /** A node began to connect to a Redis server. */
     record Dialed(int node, int port, long at) implements Event {}

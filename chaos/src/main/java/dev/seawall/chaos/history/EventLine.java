@@ -1,9 +1,12 @@
 package dev.seawall.chaos.history;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import java.lang.reflect.RecordComponent;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +35,7 @@ final class EventLine {
                 line.add(field.getName() + "="
                         + (value instanceof List<?> list
                                 ? list.stream().map(String::valueOf).collect(joining(","))
-                                : value));
+                                : URLEncoder.encode(value.toString(), UTF_8)));
             }
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
@@ -63,13 +66,14 @@ final class EventLine {
             case "boolean" -> Boolean.valueOf(text);
             case "Style" -> Event.Style.valueOf(text);
             case "Outcome" -> Event.Outcome.valueOf(text);
+            case "Remedy" -> Event.Remedy.valueOf(text);
             case "TestCache" -> TestCache.valueOf(text);
             case "List" ->
                 Stream.of(text.split(",", -1))
                         .filter(item -> !item.isEmpty())
                         .map(Integer::valueOf)
                         .toList();
-            default -> text;
+            default -> URLDecoder.decode(text, UTF_8);
         };
     }
 }

@@ -68,6 +68,12 @@ final class Caches {
         return requireNonNull(byShelf.get(TestCache.of(key)));
     }
 
+    /** Makes no write of the run the first of its cache in a day, so that the limit on those excuses nothing. */
+    void putInUseForWrites(Seawall seawall) {
+        byShelf.values().forEach(SeawallCache::clear);
+        seawall.invalidateTag("unused");
+    }
+
     /** Returns whether all canaries were missing from Redis, and puts them back. */
     boolean refillCanaries() {
         AtomicInteger missing = new AtomicInteger();

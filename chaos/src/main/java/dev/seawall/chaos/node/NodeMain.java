@@ -68,6 +68,9 @@ public final class NodeMain implements AutoCloseable {
                 .transactions(database::ambientTransaction);
         seawall = (outbox ? node.outbox(database.outbox()) : node).build();
         caches = new Caches(seawall, database);
+        if (history.node == 1) {
+            caches.putInUseForWrites(seawall);
+        }
     }
 
     /** Takes the history's directory, the node's number, the clock's origin, the Redis URI, a seed, and whether to have an outbox. */
@@ -75,6 +78,7 @@ public final class NodeMain implements AutoCloseable {
         int node = Integer.parseInt(args[1]);
         NodeRecorder history =
                 new NodeRecorder(node, new RunClock(Long.parseLong(args[2])), new Recorder(Path.of(args[0]), node));
+        System.setErr(new RemedyLog(System.err, history));
         int status = 1;
         try (NodeMain member = new NodeMain(history, args[3], Long.parseLong(args[4]), Boolean.parseBoolean(args[5]))) {
             new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(line -> {

@@ -18,6 +18,8 @@ import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.Event.Outage;
 import dev.seawall.chaos.history.Event.ReadBack;
 import dev.seawall.chaos.history.Event.Relaying;
+import dev.seawall.chaos.history.Event.Remedied;
+import dev.seawall.chaos.history.Event.Remedy;
 import dev.seawall.chaos.history.Event.Style;
 import dev.seawall.chaos.history.Event.Threw;
 import dev.seawall.chaos.history.Read;
@@ -405,6 +407,23 @@ class CheckerTest {
         }
 
         @Test
+        void mayFollowASuspicionOnce() {
+            story.add(new Remedied(3, Remedy.SUSPECT, "silence", micros(3000)));
+            story.miss(3, KEY, 5000);
+            assertSound();
+            story.miss(3, KEY, 6000);
+            assertBrokenOnce(Rule.ONE_LOAD);
+        }
+
+        @Test
+        void mayNotFollowASuspicionThatItsNodeHasYetToHearOf() {
+            story.add(new Remedied(2, Remedy.SUSPECT, "silence", micros(3000)));
+            story.add(new Remedied(3, Remedy.SUSPECT, "silence", micros(5500)));
+            story.miss(3, KEY, 5000);
+            assertBrokenOnce(Rule.ONE_LOAD);
+        }
+
+        @Test
         void mayFollowAnExpiry() {
             story.miss(1, BRIEF_KEY, 1000);
             story.miss(2, BRIEF_KEY, 2010);
@@ -424,6 +443,31 @@ class CheckerTest {
             story.miss(2, KEY, 13_000);
             assertBrokenOnce(Rule.ONE_LOAD);
         }
+    }
+
+    @Test
+    void aClearNeedsEvidenceWhichTheReportLists() {
+        story.add(new Episode("FLUSH", true, true, micros(1000), micros(2000)));
+        assertBrokenOnce(Rule.SOUNDNESS);
+
+        story.add(new Remedied(2, Remedy.CLEAR_ALL, "Redis has lost its data", micros(1500)));
+
+        assertSound();
+        assertThat(story.check().toString()).containsPattern("FLUSH +1 s +2 +all +Redis has lost its data");
+    }
+
+    @Test
+    void aSuspicionExcusesNoStaleReadAfterAnOutageOfAllNodes() {
+        Load old = story.miss(2, OTHER_KEY, 100);
+        story.add(new Outage(micros(1000), micros(4000)));
+        story.queued(1, 2000, 30_000);
+        story.write(1, OTHER_KEY, 2000, RETURNED_UNDELIVERED);
+        story.kill(1, 3000);
+        story.add(new Remedied(2, Remedy.SUSPECT, "silence", micros(7000)));
+
+        story.read(2, old, 7100);
+
+        assertBrokenOnce(Rule.BOUNDED_STALENESS);
     }
 
     @Test

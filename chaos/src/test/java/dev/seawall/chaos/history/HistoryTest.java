@@ -23,6 +23,7 @@ class HistoryTest {
             new Begun(7, 7_000_000_001L, Style.SCOPE, List.of(3, 1004), 5),
             new Ended(7_000_000_001L, Outcome.UNCONFIRMED, 9),
             new Event.Rejected(7, TestCache.STRONG_FILTERED, 12, 9),
+            new Event.Remedied(1, Event.Remedy.SUSPECT, "at 127.0.0.1:1, a=b + 100%", 2),
             new Episode("FLUSH", true, false, 1, 2));
 
     /** More than one buffer's worth. */
