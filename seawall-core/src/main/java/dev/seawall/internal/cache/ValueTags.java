@@ -108,7 +108,10 @@ public final class ValueTags {
     }
 
     private EntryGenerations with(EntryGenerations ofKey, Stream<String> names) {
-        inUse = true;
+        if (!inUse) {
+            journal.written().noteTagged(cache);
+            inUse = true;
+        }
         return ofKey.withValueTags(names.map(tags::named).toList());
     }
 }

@@ -72,10 +72,6 @@ public final class CacheGeneration {
         return all.suspectBefore();
     }
 
-    public boolean isTagged() {
-        return windows.stream().anyMatch(window -> window.cache().equals(Window.TAGS));
-    }
-
     public ReaderWindows readers() {
         return readers;
     }

@@ -110,7 +110,9 @@ final class CacheWiring {
     NamedCache newName(CacheSettings<?, ?> first) {
         threads.ensureOpen();
         CacheGroup group = new CacheGroup(first, generations, journal, redis.invalidations());
-        journal.written().noteIfTagged(group.generation());
+        if (first.tags() != null) {
+            journal.written().noteTagged(first.name());
+        }
         FilterStore filterStore = new FilterStore(group.generation(), keyspace, redis, journal, clock);
         Lane lane = gates.lane(first.name(), first.gate(), first.breakOn());
         NamedCache named = new NamedCache(first, group, filterStore, lane);

@@ -67,11 +67,9 @@ public final class WrittenCaches {
     }
 
     /** A tag names no cache, so the write of one counts for every cache that has tags. */
-    public void noteIfTagged(CacheGeneration cache) {
-        if (cache.isTagged()) {
-            ownTagged.add(TAGGED + cache.name());
-            renew(TAGGED + cache.name(), TAGGED_TERM);
-        }
+    public void noteTagged(String cache) {
+        ownTagged.add(TAGGED + cache);
+        renew(TAGGED + cache, TAGGED_TERM);
     }
 
     /** Called on the timer after each heartbeat. {@code isNew} says that this is not the hash which the last one left. */

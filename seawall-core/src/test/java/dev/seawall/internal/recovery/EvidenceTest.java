@@ -140,10 +140,17 @@ class EvidenceTest {
         Peer writer = new Peer();
         writer.node.invalidateTag("another shop");
         Peer survivor = new Peer().warm();
+        SeawallCache<Long, String> taggedByLoader = survivor.build("tagged by its loader");
+        taggedByLoader.get(1L, id -> {
+            survivor.node.currentLoad().addTags(Set.of("shop"));
+            return "old";
+        });
+        await().until(() -> taggedByLoader.getIfPresent(1L) != null);
 
         dieInOutage(writer, survivor, () -> writer.node.invalidateTag("shop"));
 
         assertThat(survivor.warmCaches()).containsExactly("written", "quiet");
+        assertThat(taggedByLoader.getIfPresent(1L)).isNull();
     }
 
     @Test
