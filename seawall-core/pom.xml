@@ -169,7 +169,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Most of these tests wait on Redis and on time-outs. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
         </configuration>
       </plugin>
     </plugins>
