@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param locksNotAcquired requests that ended without the lock
  * @param lockWaitTime how long both kinds took, in all
  * @param lostLocks locks that were lost while they were held
+ * @param localBytes about how much heap the local copies of all caches take
+ * @param localBudget how much they may take
  */
 public record NodeStats(
         boolean usingRedis,
@@ -43,4 +45,6 @@ public record NodeStats(
         long lockAcquisitions,
         long locksNotAcquired,
         Duration lockWaitTime,
-        long lostLocks) {}
+        long lostLocks,
+        long localBytes,
+        long localBudget) {}

@@ -3,6 +3,7 @@ package dev.seawall;
 import dev.seawall.internal.atomic.AtomicSettings;
 import dev.seawall.internal.gate.GateSettings;
 import dev.seawall.internal.generation.Modes;
+import dev.seawall.internal.local.LocalBudget;
 import dev.seawall.internal.lock.LockExceptions;
 import dev.seawall.internal.node.NamedCache;
 import dev.seawall.internal.node.Node;
@@ -295,6 +296,7 @@ public final class Seawall implements AutoCloseable {
         private int maxConcurrentLoads;
         private double loadsPerSecond;
         private double fleetLoadsPerSecond;
+        private long localBudget = LocalBudget.defaultBytes();
 
         // For tests.
         Supplier<Clock> clocks = Clock::new;
@@ -349,6 +351,16 @@ public final class Seawall implements AutoCloseable {
         /** Limits the rate of loads of the whole namespace. Live nodes share it equally, as last known in an outage. */
         public Builder maxFleetLoadsPerSecond(double rate) {
             fleetLoadsPerSecond = rate("maxFleetLoadsPerSecond", rate);
+            return this;
+        }
+
+        /**
+         * Bounds the estimated heap of the local copies of all caches together. They share it by use. The default is a tenth
+         * of the JVM's maximum heap, and 0 keeps no copies.
+         */
+        public Builder localBudget(long bytes) {
+            Checks.that(bytes >= 0, "localBudget is " + bytes + ". Set it to 0 or more.");
+            localBudget = bytes;
             return this;
         }
 
@@ -450,6 +462,7 @@ public final class Seawall implements AutoCloseable {
                             clientResources),
                     new Keyspace(namespace),
                     new GateSettings(maxConcurrentLoads, loadsPerSecond + fleetLoadsPerSecond, fleetLoadsPerSecond > 0),
+                    localBudget,
                     replayWait,
                     new LockExceptions(SeawallLock.NotAcquiredException::new, HeldLock.LostException::new),
                     AtomicValue.OutcomeUnknownException::new,

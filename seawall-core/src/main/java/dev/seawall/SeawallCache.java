@@ -465,7 +465,7 @@ public final class SeawallCache<K, V> {
         private @Nullable Duration maxStaleness;
         private Duration replicaLag = Duration.ZERO;
         private Duration maxLoadTime = Duration.ofSeconds(30);
-        private long maxLocalBytes = 32 << 20;
+        private long maxLocalBytes = Long.MAX_VALUE;
         private @Nullable Source<K, V> bulk;
 
         private UnaryOperator<K> unwrap = UnaryOperator.identity();
@@ -556,7 +556,10 @@ public final class SeawallCache<K, V> {
             return this;
         }
 
-        /** Bounds the estimated heap of this cache's local copies. The default is 32 MiB, and 0 keeps none. */
+        /**
+         * Caps the estimated heap of this cache's local copies; 0 keeps none. By default only the node's {@link
+         * Seawall.Builder#localBudget} bounds them.
+         */
         public Builder<K, V> maxLocalBytes(long bytes) {
             Checks.that(bytes >= 0, "maxLocalBytes is " + bytes + ". Set it to 0 or more.");
             maxLocalBytes = bytes;

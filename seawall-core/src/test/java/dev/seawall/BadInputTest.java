@@ -52,6 +52,7 @@ class BadInputTest {
         assertRefused(() -> rows(node).replicaLag(ofMillis(-1)), "replicaLag");
         assertRefused(() -> rows(node).ttlJitter(Double.NaN), "ttlJitter");
         assertRefused(() -> rows(node).maxLocalBytes(-1), "maxLocalBytes");
+        assertRefused(() -> Seawall.builder().localBudget(-1), "localBudget");
         assertRefused(() -> rows(node).maxValueBytes(0).build(), "maxValueBytes");
         assertRefused(() -> rows(node).absentTtl(ofMinutes(11)).build(), "absentTtl is longer than ttl");
         assertRefused(() -> rows(node).fallbackAfter(ofSeconds(1)).build(), "Set fallback or serveStaleFor");

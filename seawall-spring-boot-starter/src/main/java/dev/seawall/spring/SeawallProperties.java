@@ -19,6 +19,7 @@ import org.springframework.util.unit.DataSize;
  * @param maxConcurrentLoads Cap on the loads that run at once on this node. Below it, the limit adapts to the database.
  * @param maxLoadsPerSecond Limit on the rate of loads on this node.
  * @param maxFleetLoadsPerSecond Limit on the rate of loads of all nodes together.
+ * @param localBudget Heap that the local copies of all caches share, by use. By default a tenth of the maximum heap.
  * @param redisTimeout How long Redis may owe an answer before it is taken to be down. By default 500ms.
  * @param proxyTtl The longest TTL of any entry behind a proxy, where a shard can fail over unseen. By default 30s.
  * @param replayWait How long to wait for other nodes after an outage, before every cache is cleared. By default 3s.
@@ -36,6 +37,7 @@ public record SeawallProperties(
         @Nullable Integer maxConcurrentLoads,
         @Nullable Double maxLoadsPerSecond,
         @Nullable Double maxFleetLoadsPerSecond,
+        @Nullable DataSize localBudget,
         @Nullable Duration redisTimeout,
         @Nullable Duration proxyTtl,
         @Nullable Duration replayWait,
@@ -55,7 +57,7 @@ public record SeawallProperties(
      * @param maxStaleness How long a value is trusted without word from Redis. By default 1s, or 100ms when strong.
      * @param replicaLag How far behind the database that the methods read may be.
      * @param maxLoadTime How long others wait for a load. By default 30s.
-     * @param maxLocalBytes Bound on the local copies of each type that the cache's methods return. By default 32MB.
+     * @param maxLocalBytes Cap on the local copies of each type that the cache's methods return. By default none but seawall.local-budget.
      * @param refreshAhead True to reload a key that is read in the last third of its TTL, or another share, such as 0.25.
      * @param expiryGrace How long past its TTL a value is served while it is reloaded.
      * @param codec Format of the values in Redis. By default binary.

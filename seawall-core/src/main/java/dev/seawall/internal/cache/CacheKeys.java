@@ -51,12 +51,7 @@ public final class CacheKeys<K> {
         Object identity = format.identity(key);
         // The text of a variant also declares its classes.
         String text = key instanceof KeyVariant ? format.text(key) : format.textOfIdentity(identity);
-        return new Address(
-                identity,
-                text,
-                prefix + text,
-                Character.BYTES * format.length(key, text),
-                key instanceof KeyVariant variant ? variant.digest() : "");
+        return new Address(identity, text, prefix + text, key instanceof KeyVariant variant ? variant.digest() : "");
     }
 
     public String textOf(K key) {
@@ -65,6 +60,10 @@ public final class CacheKeys<K> {
 
     public String textOfIdentity(Object identity) {
         return format.textOfIdentity(identity);
+    }
+
+    public String redisKeyOfIdentity(Object identity) {
+        return prefix + format.textOfIdentity(identity);
     }
 
     /** Calls the application's function for the key's tags. */

@@ -25,9 +25,9 @@ public final class Counters {
     }
 
     /** Counts a read that a cached value answered, in one of the two tiers. */
-    public void countHit(Counter tier, Answer<?> answer) {
+    public void countHit(Counter tier, Answer.Origin origin) {
         count(tier);
-        if (answer.origin() == Answer.Origin.STALE) {
+        if (origin == Answer.Origin.STALE) {
             count(Counter.STALE_ANSWERS);
         }
     }

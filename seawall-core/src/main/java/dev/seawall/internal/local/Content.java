@@ -1,6 +1,7 @@
 package dev.seawall.internal.local;
 
 import dev.seawall.internal.codec.value.Copier;
+import dev.seawall.internal.codec.value.HeapSize;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,17 +9,17 @@ import org.jspecify.annotations.Nullable;
  * With neither, it is "no such row".
  */
 public final class Content<V> {
-    /** Objects take several times the room of their compact encoding. */
-    private static final int OBJECT_BLOAT = 3;
-
     private final @Nullable V shared;
     private final @Nullable Copier<V> copier;
-    private final long weight;
+    private final int encodedLength;
 
-    private Content(@Nullable V shared, @Nullable Copier<V> copier, long weight) {
+    /** Worked out only for a value that is kept. A race only does that twice. */
+    private int sharedBytes;
+
+    private Content(@Nullable V shared, @Nullable Copier<V> copier, int encodedLength) {
         this.shared = shared;
         this.copier = copier;
-        this.weight = weight;
+        this.encodedLength = encodedLength;
     }
 
     public static <V> Content<V> absent() {
@@ -26,7 +27,7 @@ public final class Content<V> {
     }
 
     public static <V> Content<V> shared(V value, int encodedLength) {
-        return new Content<>(value, null, (long) OBJECT_BLOAT * encodedLength);
+        return new Content<>(value, null, encodedLength);
     }
 
     public static <V> Content<V> copied(Copier<V> copier) {
@@ -46,13 +47,16 @@ public final class Content<V> {
         return shared == null && copier == null;
     }
 
-    /** Returns an estimate of the heap that it takes, in bytes. */
+    /** Returns an estimate of the heap that the value takes, in bytes. */
     long weight() {
-        return copier == null ? weight : copier.weight();
+        if (shared != null && sharedBytes == 0) {
+            sharedBytes = (int) Math.min(Integer.MAX_VALUE, HeapSize.of(shared, encodedLength));
+        }
+        return copier == null ? sharedBytes : copier.weight();
     }
 
-    /** Speeds up later copies of a mutable value, and returns whether that has added to its weight. */
-    boolean makeTemplate(long maxWeight) {
-        return copier != null && copier.makeTemplate(maxWeight);
+    /** Speeds up later copies of a mutable value, and returns how many bytes that has added. */
+    long makeTemplate(long maxWeight) {
+        return copier == null ? 0 : copier.makeTemplate(maxWeight);
     }
 }

@@ -23,6 +23,10 @@ public final class Copy<V> {
     int localWrites;
     int keyBytes;
 
+    /** From its store, and set before it is published. */
+    @Nullable
+    Resident resident;
+
     // From its last check. Each is true by itself, so racing checks may mix theirs.
     private volatile long soundAtCount;
     private volatile long wasCurrentAt;
@@ -93,10 +97,18 @@ public final class Copy<V> {
     }
 
     /** Notes that it was found unrevoked after the node's invalidations had reached this count. */
-    void noteSound(long invalidations, long until) {
+    void noteSound(long invalidations, long vouchedAt) {
         soundAtCount = invalidations;
-        wasCurrentAt = currentAt();
-        recheckAt = Math.min(until, expiresAt);
+        wasCurrentAt = Math.max(currentAt(), vouchedAt);
+    }
+
+    /** Lets its checks stand for another period, unless one is still running. It must follow {@link #noteSound}. */
+    boolean startsRecheckPeriod(long now, long period) {
+        if (now < recheckAt) {
+            return false;
+        }
+        recheckAt = Math.min(now + period, expiresAt);
+        return true;
     }
 
     /** Returns the instant from which it is out of date. */
@@ -128,15 +140,20 @@ public final class Copy<V> {
         return watch;
     }
 
-    boolean makeTemplate(long maxWeight) {
+    long makeTemplate(long maxWeight) {
         return content.makeTemplate(maxWeight);
     }
 
-    long weight() {
-        return keyBytes + content.weight();
+    long contentBytes() {
+        return content.weight();
     }
 
-    private long currentAt() {
+    boolean hasContentOf(Copy<V> other) {
+        return content.equals(other.content);
+    }
+
+    /** Returns the latest instant at which it is known to have been current. */
+    public long currentAt() {
         if (!isFromRedis()) {
             return knownAt;
         }

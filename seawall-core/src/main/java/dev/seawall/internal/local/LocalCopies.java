@@ -1,8 +1,5 @@
 package dev.seawall.internal.local;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.Policy;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
@@ -10,51 +7,33 @@ import dev.seawall.internal.runtime.InvalidationCounter;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One cache's values in this process, and its attempts in flight. Keys are their identities. */
 public final class LocalCopies<V> {
-    /** Caffeine's node, the copy, its watch and the Redis key. */
-    private static final int OVERHEAD_BYTES = 400;
-
-    /** "No such row" has a room of its own, so that random keys cannot push real values out. */
-    private static final int ABSENT_SHARE = 8;
-
     private static final int REMEMBERED_CHANGES = 256;
-    /** A larger template would push out too many other values, so its value is decoded for each caller. */
-    private static final int TEMPLATE_SHARE = 4;
-
     private static final long RECHECK_NANOS = Duration.ofMillis(50).toNanos();
 
-    private final Cache<Object, Copy<V>> values;
-    private final Policy<Object, Copy<V>> quietValues;
-    private final Cache<Object, Copy<V>> absences;
+    private final CopyStore<V> store;
     private final Map<Object, Flight<V>> flights = new ConcurrentHashMap<>();
-    private final int[] changedHashes = new int[REMEMBERED_CHANGES];
     private final Clock clock;
     private final InvalidationCounter invalidations;
-    private final Executor sweeper;
     private final long window;
-    private final long maxTemplateBytes;
 
-    public LocalCopies(
-            long maxBytes, Duration window, Clock clock, InvalidationCounter invalidations, Executor sweeper) {
+    /** Made at the first change. A race only loses a hint. */
+    private int @Nullable [] changedHashes;
+
+    public LocalCopies(CopyStore<V> store, Duration window, Clock clock, InvalidationCounter invalidations) {
+        this.store = store;
         this.clock = clock;
         this.invalidations = invalidations;
-        this.sweeper = sweeper;
         this.window = window.toNanos();
-        maxTemplateBytes = maxBytes / TEMPLATE_SHARE;
-        absences = room(maxBytes / ABSENT_SHARE);
-        values = room(maxBytes - maxBytes / ABSENT_SHARE);
-        quietValues = values.policy();
     }
 
-    /** Returns a copy that answers a read which begins now. */
+    /** Returns a copy that answers a read which begins now. Asking does not count as a hit. */
     public @Nullable Copy<V> fresh(Object identity, long now, long oldest) {
         Copy<V> copy = find(identity);
-        return copy != null && check(identity, copy, now, oldest) ? copy : null;
+        return copy != null && !copy.isRevoked() && copy.answers(now, oldest) ? copy : null;
     }
 
     /** Returns whether a copy's last {@link #check} still stands. */
@@ -62,21 +41,21 @@ public final class LocalCopies<V> {
         return copy.stillAnswers(now, oldest, invalidations.count());
     }
 
-    /**
-     * Applies the whole rule, and tells the eviction policy of the hit. A hot key needs neither every time. This does
-     * Caffeine's housekeeping if that is due and no other thread is at it, and otherwise takes no lock.
-     */
-    public boolean check(Object identity, Copy<V> copy, long now, long oldest) {
+    /** Applies the whole rule, and tells the eviction policies of the hit. A hot key needs neither every time. */
+    public boolean check(Copy<V> copy, long now, long oldest) {
+        return check(copy, now, oldest, Clock.NEVER);
+    }
+
+    /** For a caller who knows, from something other than Redis, that the copy was current at {@code vouchedAt}. */
+    public boolean check(Copy<V> copy, long now, long oldest, long vouchedAt) {
         long countBefore = invalidations.count();
-        if (copy.isRevoked() || !copy.answers(now, oldest)) {
+        if (copy.isRevoked() || !copy.answers(now, vouchedAt > oldest ? Long.MIN_VALUE : oldest)) {
             return false;
         }
-        copy.noteSound(countBefore, now + RECHECK_NANOS);
-        if (copy.makeTemplate(maxTemplateBytes)) {
-            // Caffeine weighs an entry only when it is written.
-            values.asMap().replace(identity, copy, copy);
+        copy.noteSound(countBefore, vouchedAt);
+        if (copy.startsRecheckPeriod(now, RECHECK_NANOS)) {
+            store.noteHit(copy, now);
         }
-        var unused = roomOf(copy).getIfPresent(identity);
         return true;
     }
 
@@ -99,21 +78,18 @@ public final class LocalCopies<V> {
 
     /** Keeps what a flight found. The flight must not have landed, or a write could miss both it and the copy. */
     public void keep(Flight<V> flight, Copy<V> copy) {
-        Object identity = flight.identity;
         copy.localWrites = flight.localWrites;
         copy.keyBytes = flight.keyBytes;
-        if (roomOf(copy).asMap().compute(identity, (same, old) -> flight.isOvertaken() ? old : copy) != copy) {
-            return;
+        if (store.putIf(flight.identity, copy, clock.now(), old -> !flight.isOvertaken())) {
+            dropOnChange(flight.identity, copy);
         }
-        (copy.isAbsent() ? values : absences).invalidate(identity);
-        dropOnChange(identity, copy);
     }
 
     /** Puts better evidence of a value in the place of a copy, unless a write or another copy has displaced that. */
     public void replace(Object identity, Copy<V> old, Copy<V> copy) {
         copy.localWrites = old.localWrites;
         copy.keyBytes = old.keyBytes;
-        if (roomOf(old).asMap().replace(identity, old, copy)) {
+        if (store.replace(identity, old, copy, clock.now())) {
             dropOnChange(identity, copy);
         }
     }
@@ -121,19 +97,25 @@ public final class LocalCopies<V> {
     /** Drops a copy that a write has overtaken. */
     public void drop(Object identity, Copy<V> copy) {
         noteChange(identity);
-        roomOf(copy).asMap().remove(identity, copy);
+        store.removeIf(identity, copy::equals);
     }
 
     /** Returns whether a write lately ended a copy of the key. It is a hint, which can err either way. */
     public boolean changedLately(Object identity) {
+        int[] hashes = changedHashes;
         int hash = identity.hashCode();
-        return changedHashes[hash & (REMEMBERED_CHANGES - 1)] == ~hash;
+        return hashes != null && hashes[hash & (REMEMBERED_CHANGES - 1)] == ~hash;
     }
 
     private void noteChange(Object identity) {
+        int[] hashes = changedHashes;
+        if (hashes == null) {
+            hashes = new int[REMEMBERED_CHANGES];
+            changedHashes = hashes;
+        }
         int hash = identity.hashCode();
         // Inverted, so that an empty place does not stand for the key 0.
-        changedHashes[hash & (REMEMBERED_CHANGES - 1)] = ~hash;
+        hashes[hash & (REMEMBERED_CHANGES - 1)] = ~hash;
     }
 
     private void dropOnChange(Object identity, Copy<V> copy) {
@@ -143,13 +125,9 @@ public final class LocalCopies<V> {
         }
     }
 
-    private Cache<Object, Copy<V>> roomOf(Copy<V> copy) {
-        return copy.isAbsent() ? absences : values;
-    }
-
     /** Drops a copy of an entry whose value has left Redis, which may be by a write that no watch reported. */
     public void dropBackup(Object identity) {
-        values.asMap().computeIfPresent(identity, (same, copy) -> copy.isFromRedis() ? null : copy);
+        store.removeIf(identity, copy -> copy.isFromRedis() && !copy.isAbsent());
     }
 
     public void land(Flight<V> flight, Flight.Outcome<V> outcome) {
@@ -165,40 +143,24 @@ public final class LocalCopies<V> {
             flight.struckOut = true;
         }
         noteChange(identity);
-        values.invalidate(identity);
-        absences.invalidate(identity);
+        store.removeIf(identity, copy -> true);
     }
 
     /** Frees, in the background, the memory of the copies that a local clear has ended. */
     public void sweep() {
-        sweeper.execute(() -> Stream.of(values, absences)
-                .forEach(room -> room.asMap().values().removeIf(Copy::isOvertaken)));
+        store.sweep(Copy::isOvertaken);
     }
 
     public long size() {
-        return values.estimatedSize() + absences.estimatedSize();
+        return store.size();
     }
 
     public long bytes() {
-        return Stream.of(values, absences)
-                .mapToLong(room ->
-                        room.policy().eviction().orElseThrow().weightedSize().orElseThrow())
-                .sum();
+        return store.bytes();
     }
 
     /** Returns the key's copy, whether it is fresh or not. */
     public @Nullable Copy<V> find(Object identity) {
-        Copy<V> copy = quietValues.getIfPresentQuietly(identity);
-        return copy != null ? copy : absences.policy().getIfPresentQuietly(identity);
-    }
-
-    /** Its housekeeping runs in place, which costs far less than waking a thread for it. */
-    private static <V> Cache<Object, Copy<V>> room(long maxBytes) {
-        return Caffeine.newBuilder()
-                .maximumWeight(maxBytes)
-                .<Object, Copy<V>>weigher(
-                        (identity, copy) -> (int) Math.min(Integer.MAX_VALUE, OVERHEAD_BYTES + copy.weight()))
-                .executor(Runnable::run)
-                .build();
+        return store.get(identity);
     }
 }

@@ -11,12 +11,13 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Duration;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
-/** The meters of a node: Redis, the gate, the journal, the outbox and the locks. */
+/** The meters of a node: Redis, the gate, the local budget, the journal, the outbox and the locks. */
 public final class NodeMeters implements MeterBinder {
     private final Node node;
     private final Iterable<Tag> tags;
@@ -60,6 +61,10 @@ public final class NodeMeters implements MeterBinder {
                 "Age of the oldest overdue invalidation in the outbox",
                 NodeStats::outboxAge);
         gauge(binding, "seawall.lock.active", "Locks that are held or waited for", NodeStats::activeLocks);
+        binding.add(Gauge.builder("seawall.local.budget", node, it -> it.stats().localBudget())
+                .description("Heap that the local copies of all caches may take")
+                .baseUnit(BaseUnits.BYTES)
+                .tags(tags)::register);
 
         LockCounters locks = node.lockCounters();
         binding.add(FunctionTimer.builder(

@@ -21,6 +21,8 @@ import dev.seawall.internal.gate.Gates;
 import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Tags;
+import dev.seawall.internal.local.CopyStore;
+import dev.seawall.internal.local.LocalBudget;
 import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.read.Calls;
 import dev.seawall.internal.read.EntryReader;
@@ -56,6 +58,8 @@ import dev.seawall.internal.write.WriteTarget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the parts of a cache together. */
@@ -72,9 +76,11 @@ final class CacheWiring {
     private final Journal journal;
     private final Membership membership;
     private final Gates gates;
+    private final LocalBudget localBudget;
     private final OpenWrites writes;
     private final RunningLoads running;
     private final ReloadPace reloadPace;
+    private final Queue<StateLog> stateLogs = new ConcurrentLinkedQueue<>();
 
     CacheWiring(
             NodeSettings node,
@@ -87,6 +93,7 @@ final class CacheWiring {
             Journal journal,
             Membership membership,
             Gates gates,
+            LocalBudget localBudget,
             OpenWrites writes,
             RunningLoads running) {
         this.threads = threads;
@@ -98,12 +105,15 @@ final class CacheWiring {
         this.journal = journal;
         this.membership = membership;
         this.gates = gates;
+        this.localBudget = localBudget;
         this.writes = writes;
         this.running = running;
         keyspace = node.keyspace();
         clock = node.clock();
         markTerm = node.markTerm();
         reloadPace = new ReloadPace(clock, membership::liveNodes);
+        // One task for all, since a node may have thousands of caches.
+        threads.timer().every(StateLog.PERIOD, () -> stateLogs.forEach(StateLog::run));
     }
 
     /** Makes what the caches of one name share. */
@@ -116,7 +126,7 @@ final class CacheWiring {
         FilterStore filterStore = new FilterStore(group.generation(), keyspace, redis, journal, clock);
         Lane lane = gates.lane(first.name(), first.gate(), first.breakOn());
         NamedCache named = new NamedCache(first, group, filterStore, lane);
-        threads.timer().every(StateLog.PERIOD, new StateLog(named, clock));
+        stateLogs.add(new StateLog(named, clock));
         return named;
     }
 
@@ -133,8 +143,8 @@ final class CacheWiring {
         CacheKeys<K> keys = new CacheKeys<>(settings, keyFormat, values.shape(), keyspace, tags, group);
         Contents<V> contents = new Contents<>(settings, values, counters);
         ValueTags valueTags = new ValueTags(settings.name(), tags, journal, counters, clock);
-        LocalCopies<V> copies = new LocalCopies<>(
-                settings.maxLocalBytes(), settings.maxStaleness(), clock, redis.invalidations(), threads.sweeper());
+        CopyStore<V> store = localBudget.newStore(settings.name(), settings.maxLocalBytes(), keys::redisKeyOfIdentity);
+        LocalCopies<V> copies = new LocalCopies<>(store, settings.maxStaleness(), clock, redis.invalidations());
         group.admit(settings, keys, copies);
         membership.keepUpWith(settings.maxStaleness());
         if (keyFilter != null && named.filter() == null) {

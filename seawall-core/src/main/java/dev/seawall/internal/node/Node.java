@@ -13,6 +13,8 @@ import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.generation.Tags;
+import dev.seawall.internal.local.LocalBudget;
+import dev.seawall.internal.local.Touches;
 import dev.seawall.internal.lock.Locks;
 import dev.seawall.internal.read.LoadObserver;
 import dev.seawall.internal.read.RunningLoads;
@@ -55,6 +57,7 @@ public final class Node {
     private final Tags tags;
     private final Membership membership;
     private final Gates gates;
+    private final LocalBudget localBudget;
     private final OpenWrites openWrites;
     private final Writes writes;
     private final Deliveries deliveries;
@@ -97,6 +100,8 @@ public final class Node {
                 this::relayNow);
         gates = new Gates(settings.gate(), threads, clock, membership::liveNodes);
         writes = new Writes(openWrites, marks, journal, clock, tokens, threads);
+        Touches touches = new Touches(redis, membership::liveNodes, clock, threads);
+        localBudget = new LocalBudget(settings.localBudget(), touches, threads.sweeper());
         CacheWiring wiring = new CacheWiring(
                 settings,
                 threads,
@@ -108,6 +113,7 @@ public final class Node {
                 journal,
                 membership,
                 gates,
+                localBudget,
                 openWrites,
                 runningLoads);
         caches = new Caches(wiring, generations.modes());
@@ -248,7 +254,9 @@ public final class Node {
                 lockCounters.acquired(),
                 lockCounters.notAcquired(),
                 Duration.ofNanos(lockCounters.waitNanos()),
-                lockCounters.lost());
+                lockCounters.lost(),
+                localBudget.bytes(),
+                localBudget.maxBytes());
     }
 
     /** Returns how long an entry may live on this Redis, whatever its cache's TTL. */

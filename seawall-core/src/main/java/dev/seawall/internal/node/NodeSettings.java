@@ -18,6 +18,7 @@ public record NodeSettings(
         RedisSettings redis,
         Keyspace keyspace,
         GateSettings gate,
+        long localBudget,
         Duration replayWait,
         LockExceptions lockExceptions,
         Function<String, SeawallException> outcomeUnknown,

@@ -76,9 +76,11 @@ public final class LocalReader<K, V> {
                 || writes.isWriting(group, identity, copy.generations())) {
             return null;
         }
-        hits.increment();
         if (hasListeners) {
             tell(key, copy, now, loader, asSource);
+        } else {
+            // Only a cache with a grace time has stale hits, and its refresher is a listener.
+            hits.increment();
         }
         return copy;
     }
@@ -101,12 +103,12 @@ public final class LocalReader<K, V> {
     }
 
     private <L> void tell(K key, Copy<V> copy, long now, L loader, Function<L, @Nullable Source<K, V>> asSource) {
+        Answer.Origin origin = copy.originAt(now);
+        group.counters().countHit(Counter.LOCAL_HITS, origin);
         for (int i = 0; i < listeners.size(); i++) {
             listeners.get(i).onLocalHit(key, copy, now, loader, asSource);
         }
-        // Only a cache with a grace time has stale hits, and its refresher is a listener.
-        if (copy.originAt(now) == Answer.Origin.STALE) {
-            group.counters().count(Counter.STALE_ANSWERS);
+        if (origin == Answer.Origin.STALE) {
             RunningLoad outer = running.current();
             if (outer != null) {
                 outer.taint(Answer.Origin.STALE);

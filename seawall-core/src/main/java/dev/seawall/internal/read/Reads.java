@@ -86,7 +86,7 @@ public final class Reads<K, V> {
 
     /** Counts what a {@link #peek} found, and hands it to the caller. */
     CompletableFuture<Answer<V>> take(Call call, Probe.Hit<V> hit) {
-        counters.countHit(Counter.REDIS_HITS, hit.answer());
+        counters.countHit(Counter.REDIS_HITS, hit.answer().origin());
         return call.passOn(completedFuture(hit.answer()));
     }
 

@@ -153,7 +153,7 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
 
         private void count(Answer<V> answer, @Nullable Throwable failure) {
             if (!missed && failure == null) {
-                counters.countHit(hitTier, answer);
+                counters.countHit(hitTier, answer.origin());
                 return;
             }
             counters.countMiss(failure);

@@ -237,7 +237,7 @@ class EntryTest {
 
         IntStream.range(0, 200).forEach(i -> cache.get("k".repeat(50_000) + i));
 
-        await().until(() -> cache.stats().localEntries() <= 10);
+        await().until(() -> cache.stats().localEntries() <= 20);
     }
 
     @Test

@@ -32,6 +32,6 @@ class LocalWeightTest {
 
         assertThat(cache.get(1L)).hasSize(1000);
 
-        await().until(() -> cache.stats().localBytes() > 100_000);
+        await().until(() -> cache.stats().localBytes() > 80_000);
     }
 }

@@ -101,11 +101,6 @@ public final class KeyFormat<K> {
         return KeyWriter.write(root, key);
     }
 
-    /** Returns about how many chars a key holds, given its text, which may be shortened. */
-    public int length(K key, String text) {
-        return text.indexOf('#') < 0 ? text.length() : wholeText(key).length();
-    }
-
     /** Returns an immutable substitute for the key, which is the key itself where that is safe. */
     public Object identity(K key) {
         return key != null && key.getClass() == ownIdentityClass ? key : identityOfAny(key);

@@ -11,7 +11,7 @@ public final class Copier<V> implements Supplier<V> {
     private final byte[] plain;
     private volatile @Nullable Template template;
 
-    /** A race only makes the template twice. */
+    /** A race only makes the template twice, and counts it twice. */
     private boolean triedTemplate;
 
     Copier(ValueFormat<V> format, byte[] plain) {
@@ -32,24 +32,23 @@ public final class Copier<V> implements Supplier<V> {
 
     /**
      * Speeds up later copies at the price of memory, which is worth it once the value has had a local hit. Only the first
-     * call does anything. Returns whether the {@link #weight} has grown.
+     * call does anything. Returns how many bytes the template takes, which are beyond the {@link #weight}.
      */
-    public boolean makeTemplate(long maxWeight) {
+    public long makeTemplate(long maxWeight) {
         if (triedTemplate) {
-            return false;
+            return 0;
         }
         triedTemplate = true;
         Template made = plain.length > maxWeight ? null : format.templateOf(plain);
         if (made == null || made.weight() > maxWeight) {
-            return false;
+            return 0;
         }
         template = made;
-        return true;
+        return made.weight();
     }
 
-    /** Returns an estimate of the heap that it takes now, in bytes. */
+    /** Returns an estimate of the heap that it takes without a template, in bytes. */
     public long weight() {
-        Template known = template;
-        return plain.length + (known == null ? 0 : known.weight());
+        return HeapSize.shallow(Copier.class) + HeapSize.ofArray(plain.length, 1);
     }
 }

@@ -6,7 +6,6 @@ import dev.seawall.internal.codec.type.Property;
 import dev.seawall.internal.codec.value.Template.Part;
 import dev.seawall.internal.codec.value.Template.Recipe;
 import java.io.Serializable;
-import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,10 +33,8 @@ final class DeepCopier {
     /** Tracing takes several times the stack that decoding does, so a deeper value is left to that. */
     private static final int MAX_DEPTH = 32;
 
-    // Estimates of the heap that a template takes, in bytes.
-    private static final int PER_MUTABLE_PART = 112;
-    private static final int PER_IMMUTABLE_PART = 40;
-    private static final int PER_MAP_ENTRY = 80;
+    /** A part and its recipe. */
+    private static final int PER_MUTABLE_PART = HeapSize.shallow(Part.class) + HeapSize.ofObject(4, 0);
 
     /** The classes whose subclasses are cloned, as long as they override none of the methods that a clone needs. */
     private static final Map<Class<?>, UnaryOperator<Object>> CLONED = Map.of(
@@ -65,10 +62,9 @@ final class DeepCopier {
     Template templateOf(Object value, byte[] plain) {
         Tracing tracing = new Tracing(Envelope.wraps(plain));
         Object root = tracing.trace(value);
-        // The bytes stand for the contents of the strings.
         return tracing.failed || root == null
                 ? null
-                : new Template(root, tracing.shared, tracing.weight + plain.length);
+                : new Template(root, tracing.shared, HeapSize.of(value, plain.length) + tracing.weight);
     }
 
     private static Tracer tracerOf(Class<?> type) {
@@ -120,6 +116,8 @@ final class DeepCopier {
         private final IdentityHashMap<Object, Part> seen = new IdentityHashMap<>();
         private final boolean hasSerializedParts;
         private boolean failed;
+
+        /** How much more heap the template takes than the value, whose objects it keeps or has the like of. */
         private long weight;
 
         private int shared;
@@ -138,9 +136,7 @@ final class DeepCopier {
             if (value == null || failed || Constants.nameOf(value) != null) {
                 return value;
             }
-            int immutableParts = immutability.countParts(value);
-            if (immutableParts >= 0) {
-                weight += (long) PER_IMMUTABLE_PART * immutableParts;
+            if (immutability.isImmutable(value)) {
                 return value;
             }
 
@@ -165,7 +161,6 @@ final class DeepCopier {
 
         @Nullable
         Object[] traceAll(@Nullable Object[] values) {
-            weight += (long) Long.BYTES * values.length;
             return Stream.of(values).map(this::trace).toArray();
         }
 
@@ -174,7 +169,6 @@ final class DeepCopier {
             if (array instanceof Object[] elements) {
                 return Template.ofArray(component, traceAll(elements));
             }
-            weight += (long) Classes.sizeOf(component) * Array.getLength(array);
             return Template.ofPrimitiveArray(array);
         }
 
@@ -187,16 +181,14 @@ final class DeepCopier {
                 if (field.isTransient()) {
                     failed |= mayBeSerialized
                             && !(field.isUnset(field.get(value)) && field.isUnset(field.get(prototype)));
-                } else if (!fields.references.contains(field)) {
-                    weight += field.field().getType().isPrimitive() ? Long.BYTES : PER_IMMUTABLE_PART;
                 }
             }
+            weight += HeapSize.ofArray(fields.references.size(), HeapSize.REFERENCE);
             return Template.ofObject(instantiator, fields, prototype, traceAll(valuesOf(fields.references, value)));
         }
 
         Recipe cloned(Object value, UnaryOperator<Object> cloner, FieldCopier fields) {
             if (value instanceof Map<?, ?> map) {
-                weight += (long) PER_MAP_ENTRY * map.size();
                 failed |= map.keySet().stream().anyMatch(key -> !immutability.isImmutable(key));
             }
             Object prototype = cloner.apply(value);
@@ -223,6 +215,8 @@ final class DeepCopier {
                 return null;
             }
             Object[] elements = Elements.toArray(value);
+            weight +=
+                    HeapSize.ofArray(elements.length, HeapSize.REFERENCE) - JdkSizes.ofStorage(value, elements.length);
             Container container = usual == Container.LIST_OF && Container.acceptsNull(value, elements)
                     ? Container.IMMUTABLE_LIST
                     : usual;

@@ -12,14 +12,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Immutability(int maxParts) {
     boolean isImmutable(@Nullable Object value) {
-        return countParts(value) >= 0;
+        return count(value, 0, 0) >= 0;
     }
 
-    /** Returns how many objects an immutable value consists of, or -1 if it is mutable. */
-    int countParts(@Nullable Object value) {
-        return count(value, 0, 0);
-    }
-
+    /** Returns how many objects have been passed, or -1 once one is mutable. */
     private int count(@Nullable Object value, int depth, int before) {
         int parts = before < 0 || before == maxParts || depth > ValueFormat.MAX_DEPTH ? -1 : before + 1;
         if (parts < 0

@@ -268,15 +268,13 @@ class DeepCopierTest {
         byte[] plain = format.encode(order);
         Copier<Order> roomy = format.copierOf(plain);
         Copier<Order> cramped = format.copierOf(plain);
-        assertThat(roomy.weight()).isEqualTo(plain.length);
 
-        assertThat(roomy.makeTemplate(1 << 20)).isTrue();
-        assertThat(roomy.makeTemplate(1 << 20)).isFalse();
-        assertThat(cramped.makeTemplate(100_000)).isFalse();
+        assertThat(roomy.makeTemplate(1 << 20)).isGreaterThan(5000 * 64);
+        assertThat(roomy.makeTemplate(1 << 20)).isZero();
+        assertThat(cramped.makeTemplate(100_000)).isZero();
 
-        assertThat(roomy.weight()).isGreaterThan(5000 * 64);
         assertThat(roomy.get().name).isSameAs(roomy.get().name);
-        assertThat(cramped.weight()).isEqualTo(plain.length);
+        assertThat(cramped.get().name).isNotSameAs(cramped.get().name);
         assertThat(cramped.get().lines).hasSize(5002);
     }
 

@@ -46,6 +46,8 @@ public final class NodeSetup {
             Assert.isNull(properties.maxLoadsPerSecond(), "seawall.max-loads-per-second is set too. Keep one.");
             builder.maxFleetLoadsPerSecond(rate);
         });
+        new Property<>("seawall.local-budget", properties.localBudget())
+                .applyTo(size -> builder.localBudget(size.toBytes()));
         new Property<>("seawall.redis-timeout", properties.redisTimeout()).applyTo(builder::redisTimeout);
         new Property<>("seawall.proxy-ttl", properties.proxyTtl()).applyTo(builder::proxyTtl);
         new Property<>("seawall.replay-wait", properties.replayWait()).applyTo(builder::replayWait);
