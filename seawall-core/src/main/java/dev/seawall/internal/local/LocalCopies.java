@@ -42,12 +42,12 @@ public final class LocalCopies<V> {
     }
 
     /** Applies the whole rule, and tells the eviction policies of the hit. A hot key needs neither every time. */
-    public boolean check(Copy<V> copy, long now, long oldest) {
-        return check(copy, now, oldest, Clock.NEVER);
+    public boolean check(Object identity, Copy<V> copy, long now, long oldest) {
+        return check(identity, copy, now, oldest, Clock.NEVER);
     }
 
     /** For a caller who knows, from something other than Redis, that the copy was current at {@code vouchedAt}. */
-    public boolean check(Copy<V> copy, long now, long oldest, long vouchedAt) {
+    public boolean check(Object identity, Copy<V> copy, long now, long oldest, long vouchedAt) {
         long countBefore = invalidations.count();
         if (copy.isRevoked() || !copy.answers(now, vouchedAt > oldest ? Long.MIN_VALUE : oldest)) {
             return false;
