@@ -21,7 +21,7 @@ import org.springframework.cache.Cache;
 import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrapper;
 
 /** A {@code @Cacheable} call that does not wait. On a miss, its method runs on one of Seawall's threads. */
-final class AsyncRead extends Read {
+final class AsyncRead extends Read implements AsyncLookup {
     private final Function<@Nullable LoadChain, CompletableFuture<@Nullable Object>> method;
     private final Executor context;
     private final CallerThread callerThread = new CallerThread();
@@ -36,7 +36,8 @@ final class AsyncRead extends Read {
         context = call.advice.context.capture();
     }
 
-    CompletableFuture<@Nullable Object> run(@Nullable LoadChain outer) {
+    @Override
+    public CompletableFuture<@Nullable Object> run(@Nullable LoadChain outer) {
         // Only the caller's thread can see what its transaction has changed.
         if (targets.stream()
                 .anyMatch(target -> target.cache() instanceof NamedCache cache && cache.isWrittenByCaller())) {
@@ -46,12 +47,13 @@ final class AsyncRead extends Read {
         return start(outer, () -> alone ? load(0, outer) : search(0, () -> load(0, outer)));
     }
 
-    /** Answers from a cache if one has the value, and otherwise runs the method for this caller alone. */
-    CompletableFuture<@Nullable Object> runWithoutStoring(@Nullable LoadChain outer) {
+    @Override
+    public CompletableFuture<@Nullable Object> runWithoutStoring(@Nullable LoadChain outer) {
         return start(outer, () -> search(0, () -> load(targets.size(), outer)));
     }
 
-    CompletableFuture<@Nullable Object> runUncached(@Nullable LoadChain outer) {
+    @Override
+    public CompletableFuture<@Nullable Object> runUncached(@Nullable LoadChain outer) {
         return start(outer, () -> load(targets.size(), outer));
     }
 
@@ -59,7 +61,7 @@ final class AsyncRead extends Read {
     private CompletableFuture<@Nullable Object> start(
             @Nullable LoadChain outer, Supplier<CompletableFuture<@Nullable Object>> read) {
         try (callerThread) {
-            if (call.writes.isEmpty()) {
+            if (!call.isWrite()) {
                 return Futures.attempt(read);
             }
             boolean forced = MethodWrite.forcesRun(call);
@@ -134,7 +136,7 @@ final class AsyncRead extends Read {
     }
 
     /** An {@code @Async} method does its work before it returns its future, which must not starve a fork-join pool. */
-    private static <T> T mayBlock(Supplier<T> method) {
+    static <T> T mayBlock(Supplier<T> method) {
         List<T> result = new ArrayList<>(1);
         try {
             ForkJoinPool.managedBlock(new ForkJoinPool.ManagedBlocker() {

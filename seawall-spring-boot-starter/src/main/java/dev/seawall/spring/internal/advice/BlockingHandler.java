@@ -1,5 +1,7 @@
 package dev.seawall.spring.internal.advice;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.seawall.spring.internal.cache.Futures;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -10,7 +12,7 @@ import org.springframework.util.ObjectUtils;
 record BlockingHandler(boolean optional) implements ReturnType.Handler {
     @Override
     public @Nullable Object run(Call call) {
-        if (call.writes.isEmpty()) {
+        if (!call.isWrite()) {
             return resultOf(new BlockingRead(call, () -> valueOf(call.proceed())).run());
         }
         Supplier<@Nullable Object> write = () -> MethodWrite.around(call, call::proceed, this::valueOf);
@@ -25,6 +27,13 @@ record BlockingHandler(boolean optional) implements ReturnType.Handler {
             return result;
         }
         return MethodWrite.forcesRun(call) ? write.get() : MethodWrite.around(call, () -> result, this::valueOf);
+    }
+
+    @Override
+    public @Nullable Object runByElement(Call call, Elements elements) {
+        BulkRead read = new BulkRead(
+                call, elements, true, (arguments, chain) -> completedFuture(valueOf(call.proceedWith(arguments))));
+        return resultOf(BulkRead.join(read.run(call.advice.running.current())));
     }
 
     private @Nullable Object valueOf(@Nullable Object result) {

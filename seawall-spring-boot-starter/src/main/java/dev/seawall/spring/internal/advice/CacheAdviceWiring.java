@@ -7,6 +7,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvisor;
 import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.core.PriorityOrdered;
@@ -18,16 +20,20 @@ import org.springframework.transaction.TransactionExecutionListener;
 public final class CacheAdviceWiring implements BeanPostProcessor, PriorityOrdered {
     private static final Logger log = LoggerFactory.getLogger(CacheAdviceWiring.class);
 
-    private final BeanFactory beans;
+    private final ConfigurableListableBeanFactory beans;
 
     public CacheAdviceWiring(BeanFactory beans) {
-        this.beans = beans;
+        this.beans = (ConfigurableListableBeanFactory) beans;
     }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean.getClass() == CacheInterceptor.class) {
             return new SeawallInterceptor((CacheInterceptor) bean, beans);
+        }
+        if (bean instanceof BeanFactoryCacheOperationSourceAdvisor advisor
+                && advisor.getAdvice() instanceof SeawallInterceptor advice) {
+            advisor.setCacheOperationSource(advice.sourceForPointcut());
         }
         if (bean instanceof ReactiveTransactionManager && bean instanceof ConfigurableTransactionManager manager) {
             // A copy, since the collection may be one that the application set.

@@ -3,6 +3,7 @@ package dev.seawall.spring.internal.advice;
 import static org.springframework.util.StringUtils.hasText;
 
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Declaration;
+import dev.seawall.spring.internal.annotation.MethodAnnotations;
 import java.lang.reflect.Method;
 import java.util.Comparator;
 import java.util.List;
@@ -16,10 +17,18 @@ import org.springframework.core.KotlinDetector;
  * @param reads its {@code @Cacheable}s
  * @param writes its puts and then its evictions, which is Spring's order
  * @param isLeftToSpring whether Spring refuses this combination, or Seawall does not support the return type
+ * @param own those of the annotations that are Seawall's
+ * @param warnings tells of calls that are not cached
  */
 record CachedMethod(
-        ReturnType result, List<Declaration> reads, List<Declaration> writes, boolean isSync, boolean isLeftToSpring) {
-    static CachedMethod of(Method method, Class<?> targetClass, List<Declaration> all) {
+        ReturnType result,
+        List<Declaration> reads,
+        List<Declaration> writes,
+        boolean isSync,
+        boolean isLeftToSpring,
+        MethodAnnotations own,
+        MethodWarnings warnings) {
+    static CachedMethod of(Method method, ReturnType result, MethodAnnotations own, List<Declaration> all) {
         List<Declaration> reads = all.stream()
                 .filter(each -> each.operation instanceof CacheableOperation)
                 .toList();
@@ -33,8 +42,8 @@ record CachedMethod(
                 .toList();
         boolean refused =
                 !sync.isEmpty() && (all.size() > 1 || hasText(sync.get(0).getUnless()));
-        ReturnType result = ReturnType.of(method, targetClass);
         boolean unsupported = KotlinDetector.isSuspendingFunction(method) && !result.suspends;
-        return new CachedMethod(result, reads, writes, !sync.isEmpty(), refused || unsupported);
+        return new CachedMethod(
+                result, reads, writes, !sync.isEmpty(), refused || unsupported, own, new MethodWarnings(method));
     }
 }

@@ -1,8 +1,12 @@
 package dev.seawall.spring.internal.advice;
 
+import dev.seawall.Seawall;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Declaration;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
+import dev.seawall.spring.internal.annotation.Bindings;
+import dev.seawall.spring.internal.annotation.EntryOptions;
 import dev.seawall.spring.internal.cache.CallerThread;
+import dev.seawall.spring.internal.cache.ContextPropagator;
 import dev.seawall.spring.internal.cache.NamedCache;
 import dev.seawall.spring.internal.cache.RollbackTracker;
 import dev.seawall.spring.internal.transaction.SpringTransactions;
@@ -12,6 +16,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
@@ -28,7 +37,11 @@ final class Call {
     final List<Operation> reads;
     final List<Operation> writes;
 
+    /** Null unless the method has an {@code @EvictTags} that can evict anything. */
+    final @Nullable EvictedTags evictedTags;
+
     private final Object target;
+    private final @Nullable CallerContext context;
     private final Map<Operation, @Nullable PrecomputedKey> precomputedKeys;
     private final CallerThread callerThread = new CallerThread();
     private final long began;
@@ -37,6 +50,8 @@ final class Call {
     /** Watches for rollbacks since the method last began to run. An asynchronous result may still be pending. */
     private volatile RollbackTracker.@Nullable Watch rollbacks;
 
+    private record CallerContext(Thread thread, Executor executor) {}
+
     Call(SeawallInterceptor advice, CachedMethod cachedMethod, ProxyMethodInvocation invocation, Object target) {
         this.advice = advice;
         this.cachedMethod = cachedMethod;
@@ -44,7 +59,12 @@ final class Call {
         this.target = target;
         reads = bind(cachedMethod.reads());
         writes = bind(cachedMethod.writes());
-        began = writes.isEmpty() ? 0 : System.nanoTime();
+        context = cachedMethod.own().readsContext()
+                ? new CallerContext(Thread.currentThread(), advice.context.capture())
+                : null;
+        evictedTags =
+                cachedMethod.own().evictedTags().isEmpty() || !advice.mayHaveTags() ? null : new EvictedTags(this);
+        began = isWrite() ? System.nanoTime() : 0;
         precomputedKeys = writes.isEmpty() ? Map.of() : new HashMap<>();
         for (Operation operation : writes) {
             precomputedKeys.put(operation, PrecomputedKey.of(bind(operation.declaration)));
@@ -63,19 +83,41 @@ final class Call {
         return declaration.bind(invocation.getArguments(), target);
     }
 
+    Bindings bindings() {
+        return Bindings.of(target, invocation.getArguments());
+    }
+
+    boolean isWrite() {
+        return !writes.isEmpty() || evictedTags != null;
+    }
+
     boolean isForSeawall() {
         if (cachedMethod.isLeftToSpring()
                 || (cachedMethod.isSync() && reads.get(0).caches().size() > 1)) {
             return false;
         }
-        return firstCacheOf(reads) != null || firstCacheOf(writes) != null;
+        return firstCacheOf(reads) != null
+                || firstCacheOf(writes) != null
+                || evictedTags != null
+                || cachedMethod.own().isAboutEntries();
+    }
+
+    /** Returns null if the call needs none, because all its caches are of other providers. */
+    @Nullable
+    Seawall node() {
+        NamedCache any = firstCacheOf(writes);
+        any = any != null ? any : firstCacheOf(reads);
+        if (any != null) {
+            return any.seawall();
+        }
+        return evictedTags == null ? null : advice.node();
     }
 
     /** Returns whether the node has closed, and no STRONG cache forbids the method to run without it. */
     boolean comesAfterClose() {
-        NamedCache any = firstCacheOf(writes.isEmpty() ? reads : writes);
-        return any != null
-                && !any.seawall().isOpen()
+        Seawall node = node();
+        return node != null
+                && !node.isOpen()
                 && writes.stream()
                         .flatMap(write -> write.caches().stream())
                         .noneMatch(cache -> cache instanceof NamedCache ours && ours.isStrong());
@@ -123,11 +165,21 @@ final class Call {
     /** Runs the method. What it throws comes inside a {@link ThrowableWrapper}, to tell it from the cache's failures. */
     @Nullable
     Object proceed() {
+        return proceed(invocation.invocableClone());
+    }
+
+    /** Like {@link #proceed()}, with other arguments. */
+    @Nullable
+    Object proceedWith(@Nullable Object[] arguments) {
+        return proceed(invocation.invocableClone(arguments));
+    }
+
+    private @Nullable Object proceed(MethodInvocation copy) {
         int doubts = transactions().doubts();
         rollbacks = advice.rollbacks.obtain().watch();
         try {
             // Inner aspects read the invocation from a thread-local, and this may be another thread.
-            return ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone());
+            return ExposeInvocationInterceptor.INSTANCE.invoke(copy);
         } catch (Error error) {
             throw error;
         } catch (Throwable failure) {
@@ -152,6 +204,49 @@ final class Call {
                 && (!(where.cache() instanceof NamedCache ours) || ours.accepts(value));
     }
 
+    /**
+     * Passes the TTL and the tags of a value to the step that stores them, if the method has any. Returns false if they
+     * cannot be had, so that the value must not be cached.
+     *
+     * @param contextCheck throws if this thread lacks the caller's thread-locals
+     */
+    boolean describeEntry(Bindings value, Runnable contextCheck, Consumer<EntryOptions.Values> step) {
+        EntryOptions options = cachedMethod.own().options();
+        if (options == null) {
+            return true;
+        }
+        try {
+            step.accept(inCallersContext(() -> {
+                if (options.readsContext()) {
+                    contextCheck.run();
+                }
+                return options.evaluate(value);
+            }));
+            return true;
+        } catch (RuntimeException failure) {
+            cachedMethod.warnings().optionsFailed(failure);
+            return false;
+        }
+    }
+
+    /** Another provider's entry would outlive its {@code @CacheTtl}, and no tag would evict it. */
+    boolean mayStoreInOtherProvider() {
+        if (cachedMethod.own().options() != null) {
+            cachedMethod.warnings().notCached("its cache is not one of Seawall's, and takes no TTL or tags");
+        }
+        return cachedMethod.own().options() == null;
+    }
+
+    /**
+     * Runs a step with the caller's thread-locals, if an expression may read those. The caller's own thread is left as it is,
+     * since a decorator may clear them afterwards.
+     */
+    <T> T inCallersContext(Supplier<T> step) {
+        return context == null || context.thread() == Thread.currentThread()
+                ? step.get()
+                : ContextPropagator.inContext(context.executor(), step);
+    }
+
     /** Returns how long ago a method that writes was called. */
     Duration age() {
         return Duration.ofNanos(System.nanoTime() - began);
@@ -161,7 +256,11 @@ final class Call {
     @Nullable
     Object run() {
         try (callerThread) {
-            return cachedMethod.result().handler.run(this);
+            if (cachedMethod.own().read() == null) {
+                return cachedMethod.result().handler.run(this);
+            }
+            Elements elements = Elements.of(this);
+            return elements == null ? proceed() : cachedMethod.result().handler.runByElement(this, elements);
         }
     }
 
@@ -175,13 +274,17 @@ final class Call {
      * thread-local that is missing, such as the tenant, and the method would load the wrong data.
      */
     void checkContext(Target where, NamedCache cache, Object viewKey) {
+        checkContext(where.operation(), cache, viewKey, here -> here.key(null));
+    }
+
+    void checkContext(Operation operation, NamedCache cache, Object viewKey, Function<Operation, Object> keyOf) {
         if (isOnCallersThread()) {
             return;
         }
         RuntimeException cause = null;
         try {
-            Operation here = bind(where.operation().declaration);
-            if (here.caches().contains(cache) && Objects.deepEquals(cache.keyOf(here.key(null)), viewKey)) {
+            Operation here = bind(operation.declaration);
+            if (here.caches().contains(cache) && Objects.deepEquals(cache.keyOf(keyOf.apply(here)), viewKey)) {
                 return;
             }
         } catch (RuntimeException failure) {

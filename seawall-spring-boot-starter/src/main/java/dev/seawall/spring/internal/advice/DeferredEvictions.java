@@ -56,9 +56,15 @@ final class DeferredEvictions {
             PrecomputedKey precomputed = call.precomputedKeyOf(write);
             boolean unknown = all || write.declaration.keyNeedsResult;
             if (unknown || precomputed != null) {
-                write.targetsAt(unknown || precomputed == null ? Target.ALL : precomputed.key())
+                write.targetsAt(unknown || precomputed == null ? Target.ALL : precomputed.key()).stream()
+                        .flatMap(target -> target.each().stream())
                         .forEach(target -> Futures.join(MethodWrite.evictAtOnce(call, target)));
             }
+        }
+        if (call.evictedTags != null) {
+            TagWrite tags = new TagWrite(call.advice.node());
+            tags.addLate(call.evictedTags.beforeMethod());
+            Futures.join(tags.sendAll());
         }
     }
 }

@@ -36,7 +36,9 @@ final class FluxEvictionKeys {
         for (Target target : targets) {
             if (target.cache() instanceof NamedCache cache && !target.isAll()) {
                 // Throws if that is no key.
-                var unused = cache.getNativeCache().invalidationOf(target.viewKey());
+                for (Target one : target.each()) {
+                    var unused = cache.getNativeCache().invalidationOf(one.viewKey());
+                }
             }
         }
         return targets;

@@ -17,13 +17,20 @@ final class FutureHandler implements ReturnType.Handler {
             return write(call, method);
         }
         LoadChain outer = call.advice.running.current();
-        if (call.writes.isEmpty()) {
+        if (!call.isWrite()) {
             return AsyncRead.unwrapped(new AsyncRead(call, call.readTargets(), chain -> method.get()).run(outer));
         }
         AsyncRead read = new AsyncRead(call, call.readTargets(), chain -> write(call, method));
         return AsyncRead.unwrapped(read.run(outer)
                 .thenCompose(value ->
                         read.hasComputed() ? completedFuture(value) : write(call, () -> completedFuture(value))));
+    }
+
+    @Override
+    public CompletableFuture<@Nullable Object> runByElement(Call call, Elements elements) {
+        BulkRead read =
+                new BulkRead(call, elements, false, (arguments, chain) -> Futures.from(call.proceedWith(arguments)));
+        return AsyncRead.unwrapped(read.run(call.advice.running.current()));
     }
 
     /** The method runs at once, on its caller's thread and in its transaction, while the marks are on their way. */

@@ -10,6 +10,7 @@ import dev.seawall.SeawallException;
 import dev.seawall.WriteNotConfirmedException;
 import dev.seawall.WriteScope;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
+import dev.seawall.spring.internal.annotation.TagExpression;
 import dev.seawall.spring.internal.cache.Futures;
 import dev.seawall.spring.internal.cache.NamedCache;
 import dev.seawall.spring.internal.transaction.Cleanup;
@@ -21,9 +22,11 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -45,7 +48,11 @@ final class MethodWrite {
     private static final List<Integer> SECONDS_AFTER_CANCEL = List.of(1, 5, 30);
 
     private final Call call;
-    private final WriteScope write;
+
+    /** Null if all the call's caches are of other providers. */
+    private final @Nullable WriteScope scope;
+
+    private final @Nullable TagWrite tags;
     private final boolean async;
     private final Set<NamedCache> cleared = new HashSet<>();
     private final List<NamedCache> lateClears = new ArrayList<>();
@@ -62,17 +69,27 @@ final class MethodWrite {
     private volatile boolean refusalReported;
     private @Nullable CompletableFuture<Void> end;
 
-    private MethodWrite(Call call, WriteScope write, boolean async) {
+    private MethodWrite(Call call, Function<Seawall, WriteScope> begin, boolean async) {
         this.call = call;
-        this.write = write;
         this.async = async;
+        Seawall node = call.node();
+        scope = node == null ? null : begin.apply(node);
+        tags = node == null || call.evictedTags == null ? null : new TagWrite(node);
+    }
+
+    private WriteScope write() {
+        return requireNonNull(scope);
+    }
+
+    private CompletableFuture<Void> ofScope(Function<WriteScope, CompletableFuture<Void>> step) {
+        return scope == null ? CompletableFuture.allOf() : step.apply(scope);
     }
 
     /** Runs a method inside its write, which is part of the thread's transaction if there is one. */
     static @Nullable Object around(
             Call call, Supplier<@Nullable Object> method, UnaryOperator<@Nullable Object> valueOf) {
         MethodWrite methodWrite =
-                new MethodWrite(call, call.transactions().beginWrite(nodeOf(call), call.invocation), false);
+                new MethodWrite(call, node -> call.transactions().beginWrite(node, call.invocation), false);
         Object result;
         try {
             result = call.transactions().markAndRun(call.invocation, methodWrite::markKeys, method);
@@ -88,15 +105,21 @@ final class MethodWrite {
         try {
             methodWrite.finish();
         } catch (RuntimeException failure) {
-            methodWrite.reportEnd(failure);
+            methodWrite.reportOfWhole(failure);
         }
         return result;
     }
 
     /** Ends a blocking write. Every cache is cleared even if an earlier step fails. */
     private void finish() {
-        List<Runnable> steps = new ArrayList<>(List.of(write::close));
+        List<Runnable> steps = new ArrayList<>();
+        if (scope != null) {
+            steps.add(scope::close);
+        }
         lateClears.forEach(cache -> steps.add(cache::clear));
+        if (tags != null) {
+            steps.add(() -> Futures.join(tags.sendLate()));
+        }
         Cleanup.forEach(steps, Runnable::run);
     }
 
@@ -113,33 +136,28 @@ final class MethodWrite {
     private static MethodWrite begin(Call call, boolean inReactiveTransaction, Consumer<Runnable> marking) {
         // Puts are dated from the call, since a Mono's value may have been read long before the subscription.
         MethodWrite methodWrite =
-                new MethodWrite(call, nodeOf(call).beginAsyncWrite().readsFromSnapshot(call.age()), true);
+                new MethodWrite(call, node -> node.beginAsyncWrite().readsFromSnapshot(call.age()), true);
         methodWrite.evictOnly = inReactiveTransaction || call.transactions().currentView() != null;
         try {
             marking.accept(methodWrite::markKeys);
         } catch (RuntimeException | Error failure) {
-            var unused = methodWrite.write.closeAsync();
+            var unused = methodWrite.ofScope(WriteScope::closeAsync);
             throw failure;
         }
         return methodWrite;
     }
 
-    private static Seawall nodeOf(Call call) {
-        return requireNonNull(Call.firstCacheOf(Call.firstCacheOf(call.writes) != null ? call.writes : call.reads))
-                .seawall();
-    }
-
     /** Completes when the marks are set, and fails if a STRONG cache refused and the error handler agrees. */
     CompletableFuture<Void> marked() {
-        return write.marked().exceptionally(failure -> {
-            report((RuntimeException) Futures.causeOf(failure), requireNonNull(firstTarget), null);
+        return ofScope(WriteScope::marked).exceptionally(failure -> {
+            reportOfWhole((RuntimeException) Futures.causeOf(failure));
             return null;
         });
     }
 
     /** Returns whether it is known already that the marks were refused. */
     boolean isRefused() {
-        return write.marked().isCompletedExceptionally();
+        return ofScope(WriteScope::marked).isCompletedExceptionally();
     }
 
     /** Ends an asynchronous write, once. */
@@ -151,12 +169,15 @@ final class MethodWrite {
     }
 
     private CompletableFuture<Void> close() {
-        CompletableFuture<Void> ended = write.closeAsync().thenCompose(closed -> write.marked());
+        CompletableFuture<Void> ended = ofScope(write -> write.closeAsync().thenCompose(closed -> write.marked()));
+        if (tags != null) {
+            ended = CompletableFuture.allOf(ended, tags.sendLate());
+        }
         for (NamedCache cache : lateClears) {
             ended = CompletableFuture.allOf(ended, cache.getNativeCache().clearAsync());
         }
         return ended.exceptionally(failure -> {
-            reportEnd(afterCommit((RuntimeException) Futures.causeOf(failure)));
+            reportOfWhole(afterCommit((RuntimeException) Futures.causeOf(failure)));
             return null;
         });
     }
@@ -164,11 +185,17 @@ final class MethodWrite {
     /** Repeats the evictions after a cancel. A statement that was already sent may still commit, at an unknown time. */
     void evictAgainLater() {
         for (int seconds : SECONDS_AFTER_CANCEL) {
+            Executor later = CompletableFuture.delayedExecutor(seconds, TimeUnit.SECONDS);
             for (Target target : evictedTargets) {
                 NamedCache cache = (NamedCache) target.cache();
                 Object key = target.isAll() ? null : target.viewKey();
-                CompletableFuture.delayedExecutor(seconds, TimeUnit.SECONDS).execute(() -> {
+                later.execute(() -> {
                     var unused = Futures.attempt(() -> cache.evictAtOnce(key));
+                });
+            }
+            if (tags != null) {
+                later.execute(() -> {
+                    var unused = tags.sendAll();
                 });
             }
         }
@@ -194,7 +221,8 @@ final class MethodWrite {
 
     /** Returns whether the outcome of any annotation depends on the value. */
     static boolean needsValue(Call call) {
-        return call.writes.stream().anyMatch(operation -> isPut(operation) || needsResult(operation));
+        return call.writes.stream().anyMatch(operation -> isPut(operation) || needsResult(operation))
+                || call.cachedMethod.own().evictedTags().stream().anyMatch(TagExpression::needsResult);
     }
 
     private static boolean needsResult(Operation operation) {
@@ -236,6 +264,39 @@ final class MethodWrite {
                 });
             }
         }
+        if (tags != null) {
+            addTags(tags, requireNonNull(call.evictedTags).beforeMethod());
+        }
+    }
+
+    private void addTags(TagWrite tags, List<String> known) {
+        try {
+            known.forEach(tag -> tags.addTo(write(), tag));
+        } catch (RedisUnavailableException refusal) {
+            reportOfWhole(refusal);
+            tags.addLate(known);
+        }
+        joinCallersTransaction(tags);
+    }
+
+    /** The method may do its work in the caller's transaction, which can outlast its future. */
+    private void joinCallersTransaction(TagWrite tags) {
+        if (async && call.transactions().current() != null) {
+            Futures.join(tags.sendAll());
+        }
+    }
+
+    private void applyTags(@Nullable Object value) {
+        if (tags != null) {
+            EvictedTags named = requireNonNull(call.evictedTags);
+            try {
+                Cleanup.forEach(
+                        call.cachedMethod.own().evictedTags(),
+                        expression -> evaluate(() -> tags.addLate(named.afterMethod(expression, value))));
+            } finally {
+                joinCallersTransaction(tags);
+            }
+        }
     }
 
     /**
@@ -270,7 +331,7 @@ final class MethodWrite {
         try {
             change(
                     target,
-                    isPut(target) && !evictOnly ? (cache, key) -> write.reserve(cache.getNativeCache(), key) : null);
+                    isPut(target) && !evictOnly ? (cache, key) -> write().reserve(cache.getNativeCache(), key) : null);
         } catch (RedisUnavailableException refusal) {
             report(refusal, target, null);
         } catch (SeawallException ofOutbox) {
@@ -284,12 +345,12 @@ final class MethodWrite {
 
     /** Applies the annotations to what the method gave. One that fails does not stop the others. */
     void applyResult(@Nullable Object value, @Nullable Object result) {
-        forEachWrite(write -> apply(write, value, result));
+        forEachWrite(value, write -> apply(write, value, result));
     }
 
     /** Like {@link #applyResult}, for the elements of a Flux. One that did not complete has nothing to put. */
     void applyElements(List<Object> elements, boolean complete) {
-        forEachWrite(write -> {
+        forEachWrite(elements, write -> {
             if (!isPut(write) && !write.isEarly() && needsResult(write)) {
                 if (!evictIfKeyChanged(write)) {
                     Cleanup.forEach(FluxEvictionKeys.of(call, write, elements), target -> evict(target, true));
@@ -300,9 +361,11 @@ final class MethodWrite {
         });
     }
 
-    private void forEachWrite(Consumer<Operation> step) {
-        call.transactions()
-                .markWithoutRefusal(() -> Cleanup.forEach(call.writes, write -> evaluate(() -> step.accept(write))));
+    private void forEachWrite(@Nullable Object value, Consumer<Operation> step) {
+        List<Runnable> steps = new ArrayList<>();
+        call.writes.forEach(write -> steps.add(() -> evaluate(() -> step.accept(write))));
+        steps.add(() -> applyTags(value));
+        call.transactions().markWithoutRefusal(() -> Cleanup.forEach(steps, Runnable::run));
     }
 
     private void apply(Operation operation, @Nullable Object value, @Nullable Object result) {
@@ -338,14 +401,25 @@ final class MethodWrite {
     private void put(Target target, @Nullable Object value) {
         try {
             if (!(target.cache() instanceof NamedCache)) {
-                target.cache().put(target.key(), value);
+                if (call.mayStoreInOtherProvider()) {
+                    target.cache().put(target.key(), value);
+                } else {
+                    target.cache().evict(target.key());
+                }
             } else if (evictOnly || call.mayHaveReadUncommitted()) {
                 change(target, null);
             } else {
                 change(target, (cache, key) -> {
                     cache.view(call.cachedMethod.result().type);
                     cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
-                    cache.put(write, key, value);
+                    if (call.describeEntry(
+                            call.bindings().withResult(value),
+                            () -> call.checkContext(target, cache, key),
+                            entry -> entry.applyTo(write(), cache.getNativeCache(), key))) {
+                        cache.put(write(), key, value);
+                    } else {
+                        write().add(cache.getNativeCache(), key);
+                    }
                 });
             }
         } catch (RuntimeException failure) {
@@ -359,7 +433,7 @@ final class MethodWrite {
                 if (target.isAll()) {
                     target.cache().clear();
                 } else {
-                    target.cache().evict(target.key());
+                    Cleanup.forEach(target.each(), one -> one.cache().evict(one.key()));
                 }
             } else if (!target.isAll() || !late) {
                 change(target, null);
@@ -380,22 +454,24 @@ final class MethodWrite {
         firstTarget = requireNonNullElse(firstTarget, target);
         cache.noteWriter();
         if (target.isAll()) {
-            write.clear(cache.getNativeCache());
+            write().clear(cache.getNativeCache());
             cleared.add(cache);
         } else if (step == null) {
-            write.add(cache.getNativeCache(), target.viewKey());
+            write().addAll(
+                            cache.getNativeCache(),
+                            target.each().stream().map(Target::viewKey).toList());
         } else {
             step.accept(cache, target.viewKey());
         }
         if (async) {
-            evictedTargets.add(target);
+            evictedTargets.addAll(target.each());
         }
         // The method may have done its work in the caller's transaction, which can outlast its future.
         if (async && call.transactions().current() != null) {
             if (target.isAll()) {
                 cache.clear();
             } else {
-                cache.evict(target.key());
+                target.each().forEach(one -> cache.evict(one.key()));
             }
         }
     }
@@ -411,7 +487,7 @@ final class MethodWrite {
                 : failure;
     }
 
-    private void reportEnd(RuntimeException failure) {
+    private void reportOfWhole(RuntimeException failure) {
         if (firstTarget == null) {
             throw failure;
         }
@@ -433,7 +509,7 @@ final class MethodWrite {
         } else if (target.isAll()) {
             call.errors().handleCacheClearError(failure, target.cache());
         } else {
-            call.errors().handleCacheEvictError(failure, target.cache(), target.key());
+            call.errors().handleCacheEvictError(failure, target.cache(), target.reportedKey());
         }
     }
 

@@ -31,30 +31,52 @@ record ReactiveHandler(ReactiveAdapter adapter) implements ReturnType.Handler {
             return adapter.fromPublisher(write(call, invokeToWrite(call)));
         }
         List<Target> targets = call.readTargets();
-        if (targets.isEmpty() && call.writes.isEmpty()) {
+        if (targets.isEmpty() && !call.isWrite()) {
             return adapter.fromPublisher(invoke(call));
         }
         return adapter.fromPublisher(Flux.deferContextual(context -> read(call, targets, context)));
     }
 
-    private Flux<Object> read(Call call, List<Target> targets, ContextView context) {
-        Supplier<Flux<Object>> unchecked =
-                () -> call.writes.isEmpty() ? invoke(call) : write(call, invokeToWrite(call));
-        Supplier<Flux<Object>> method = !call.cachedMethod.result().suspends
-                ? unchecked
-                : () -> Coroutines.Caller.run(call.invocation, () -> call.checkContext(targets))
-                        .thenMany(Flux.defer(unchecked));
-        AsyncRead read = new AsyncRead(
-                call,
-                targets,
-                chain -> Futures.from(valueOf(method.get())
-                        .contextWrite(
-                                chain == null ? context : Context.of(context).put(LOADS, chain))
-                        .toFuture()));
+    @Override
+    public Object runByElement(Call call, Elements elements) {
+        return adapter.fromPublisher(Flux.deferContextual(context -> {
+            BulkRead read = new BulkRead(
+                    call,
+                    elements,
+                    false,
+                    (arguments, chain) -> load(
+                            call,
+                            () -> Flux.from(adapter.toPublisher(call.proceedWith(arguments))),
+                            elements::checkContext,
+                            context,
+                            chain));
+            return answerOf(call, read, context);
+        }));
+    }
+
+    /** Subscribes to the method with its caller's context. A suspending function first runs the check where it will run itself. */
+    private CompletableFuture<@Nullable Object> load(
+            Call call, Supplier<Flux<Object>> method, Runnable check, ContextView context, @Nullable LoadChain chain) {
+        Flux<Object> source = call.cachedMethod.result().suspends
+                ? Coroutines.Caller.run(call.invocation, check).thenMany(Flux.defer(method))
+                : method.get();
+        return Futures.from(valueOf(source)
+                .contextWrite(chain == null ? context : Context.of(context).put(LOADS, chain))
+                .toFuture());
+    }
+
+    private Flux<Object> answerOf(Call call, AsyncLookup read, ContextView context) {
         LoadChain outer = context.getOrDefault(LOADS, call.advice.running.current());
-        CompletableFuture<@Nullable Object> value = start(read, outer, transactionIn(context));
-        Flux<Object> answer = Mono.fromFuture(AsyncRead.unwrapped(value), true).flatMapMany(this::elementsOf);
-        if (call.writes.isEmpty()) {
+        CompletableFuture<@Nullable Object> value = start(call, read, outer, transactionIn(context));
+        return Mono.fromFuture(AsyncRead.unwrapped(value), true).flatMapMany(this::elementsOf);
+    }
+
+    private Flux<Object> read(Call call, List<Target> targets, ContextView context) {
+        Supplier<Flux<Object>> method = () -> call.isWrite() ? write(call, invokeToWrite(call)) : invoke(call);
+        AsyncRead read = new AsyncRead(
+                call, targets, chain -> load(call, method, () -> call.checkContext(targets), context, chain));
+        Flux<Object> answer = answerOf(call, read, context);
+        if (!call.isWrite()) {
             return answer;
         }
         return answer.collectList().flatMapMany(elements -> {
@@ -64,14 +86,17 @@ record ReactiveHandler(ReactiveAdapter adapter) implements ReturnType.Handler {
     }
 
     private static CompletableFuture<@Nullable Object> start(
-            AsyncRead read, @Nullable LoadChain outer, @Nullable TransactionSynchronizationManager transaction) {
+            Call call,
+            AsyncLookup read,
+            @Nullable LoadChain outer,
+            @Nullable TransactionSynchronizationManager transaction) {
         // Nothing is stored, because a reactive transaction's age and changes are unknown.
         if (transaction != null) {
             return transaction.isCurrentTransactionReadOnly() ? read.runWithoutStoring(outer) : read.runUncached(outer);
         }
         // Under runBlocking, a suspending function comes back to its caller's thread, and so to its connection.
-        if (read.call.cachedMethod.result().suspends && read.call.transactions().currentView() != null) {
-            return read.call.transactions().current() == null ? read.runWithoutStoring(outer) : read.runUncached(outer);
+        if (call.cachedMethod.result().suspends && call.transactions().currentView() != null) {
+            return call.transactions().current() == null ? read.runWithoutStoring(outer) : read.runUncached(outer);
         }
         return read.run(outer);
     }

@@ -45,14 +45,7 @@ abstract class Read {
      * method's value, or null if the method has not run yet.
      */
     final Cache.@Nullable ValueWrapper recover(Throwable failure, Target target) {
-        // An error handler that swallowed a refusal would send the load to the database after all.
-        if (!(failure instanceof RuntimeException error)
-                || error instanceof ThrowableWrapper
-                || error instanceof OverloadedException
-                || error instanceof RedisUnavailableException) {
-            ReflectionUtils.rethrowRuntimeException(failure);
-            throw new AssertionError(failure);
-        }
+        RuntimeException error = cacheFailureIn(failure);
         Cache.ValueWrapper value = computed;
         if (value != null) {
             call.errors().handleCachePutError(error, target.cache(), target.key(), value.get());
@@ -62,8 +55,21 @@ abstract class Read {
         return value;
     }
 
+    /** Returns the failure if it is the cache's, and otherwise throws it. */
+    static RuntimeException cacheFailureIn(Throwable failure) {
+        // An error handler that swallowed a refusal would send the load to the database after all.
+        if (!(failure instanceof RuntimeException error)
+                || error instanceof ThrowableWrapper
+                || error instanceof OverloadedException
+                || error instanceof RedisUnavailableException) {
+            ReflectionUtils.rethrowRuntimeException(failure);
+            throw new AssertionError(failure);
+        }
+        return error;
+    }
+
     final @Nullable Object putInOtherProvider(Target target, @Nullable Object value) {
-        if (call.shouldStore(target, value)) {
+        if (call.shouldStore(target, value) && call.mayStoreInOtherProvider()) {
             try {
                 target.cache().put(target.key(), value);
             } catch (RuntimeException error) {
@@ -74,7 +80,11 @@ abstract class Read {
     }
 
     final @Nullable Object decideStorage(Target target, @Nullable Object value, LoadContext load) {
-        if (!call.shouldStore(target, value)) {
+        if (!call.shouldStore(target, value)
+                || !call.describeEntry(
+                        call.bindings().withResult(value),
+                        () -> call.checkContext(targets),
+                        entry -> entry.applyTo(load))) {
             load.doNotCache();
         } else if (target.cache() instanceof NamedCache cache) {
             cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);

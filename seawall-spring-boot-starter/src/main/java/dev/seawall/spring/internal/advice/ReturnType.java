@@ -19,7 +19,12 @@ final class ReturnType {
     private static final boolean REACTOR =
             ClassUtils.isPresent("reactor.core.publisher.Mono", ReturnType.class.getClassLoader());
 
+    /** The type of the method's value, without a future or the like around it. */
+    final ResolvableType value;
+
+    /** The type that its entries hold. */
     final ValueType type;
+
     final Handler handler;
 
     /** Whether the method is a Kotlin suspending function, which Spring presents as returning a publisher. */
@@ -29,6 +34,10 @@ final class ReturnType {
     interface Handler {
         @Nullable
         Object run(Call call);
+
+        /** Runs a call of a {@code @CacheableEach} method. */
+        @Nullable
+        Object runByElement(Call call, Elements elements);
     }
 
     private ReturnType(ResolvableType value, Handler handler) {
@@ -36,9 +45,19 @@ final class ReturnType {
     }
 
     private ReturnType(ResolvableType value, Handler handler, boolean suspends) {
+        this(value, value, handler, suspends);
+    }
+
+    private ReturnType(ResolvableType value, ResolvableType stored, Handler handler, boolean suspends) {
+        this.value = value;
         this.suspends = suspends;
-        type = ValueType.of(value);
+        type = ValueType.of(stored);
         this.handler = handler;
+    }
+
+    /** Returns this for a method whose value is cached row by row. */
+    ReturnType storing(ResolvableType row) {
+        return new ReturnType(value, row, handler, suspends);
     }
 
     static ReturnType of(Method method, Class<?> targetClass) {

@@ -2,6 +2,7 @@ package dev.seawall.spring.internal.advice;
 
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,9 +20,15 @@ final class RunningLoads {
 
     /** A load, and those that it was started from. */
     record LoadChain(NamedCache cache, Object key, @Nullable LoadChain outer) {
+        /** The key of a bulk load. */
+        record Several(Set<Object> keys) {}
+
         static boolean has(@Nullable LoadChain chain, NamedCache cache, Object key) {
-            return chain != null
-                    && ((chain.cache == cache && Objects.deepEquals(chain.key, key)) || has(chain.outer, cache, key));
+            return chain != null && ((chain.cache == cache && chain.isOf(key)) || has(chain.outer, cache, key));
+        }
+
+        private boolean isOf(Object other) {
+            return key instanceof Several several ? several.keys().contains(other) : Objects.deepEquals(key, other);
         }
     }
 

@@ -4,6 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static org.springframework.util.StringUtils.hasText;
 
+import dev.seawall.Seawall;
+import dev.seawall.spring.internal.annotation.AnnotatedMethod;
+import dev.seawall.spring.internal.annotation.AnnotationSource;
+import dev.seawall.spring.internal.annotation.BeanMethods;
+import dev.seawall.spring.internal.annotation.Bindings;
+import dev.seawall.spring.internal.annotation.ElementOperation;
+import dev.seawall.spring.internal.annotation.SharedEntries;
 import dev.seawall.spring.internal.cache.CacheDefinition;
 import dev.seawall.spring.internal.cache.ContextPropagator;
 import dev.seawall.spring.internal.cache.NamedCache;
@@ -29,18 +36,21 @@ import org.slf4j.LoggerFactory;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.cache.Cache;
 import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationInvocationContext;
 import org.springframework.cache.interceptor.CacheOperationInvoker;
+import org.springframework.cache.interceptor.CacheOperationSource;
 import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.interceptor.CacheableOperation;
+import org.springframework.cache.interceptor.KeyGenerator;
 import org.springframework.cache.interceptor.SimpleKeyGenerator;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodClassKey;
+import org.springframework.core.env.Environment;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -63,9 +73,16 @@ public final class SeawallInterceptor extends CacheInterceptor {
     final transient SingletonSupplier<SpringTransactions> transactions;
     final transient SingletonSupplier<RollbackTracker> rollbacks;
     final transient ContextPropagator context;
+    private final transient ConfigurableListableBeanFactory beans;
     private volatile boolean started;
 
-    SeawallInterceptor(CacheInterceptor original, BeanFactory beans) {
+    /** Whether any bean has one of Seawall's own annotations, which need this advice whoever provides the caches. */
+    private volatile boolean hasOwnAnnotations;
+
+    private volatile boolean isForRedis = true;
+
+    SeawallInterceptor(CacheInterceptor original, ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
         configure(original::getErrorHandler, original::getKeyGenerator, original::getCacheResolver, null);
         setCacheOperationSource(original.getCacheOperationSource());
         setBeanFactory(beans);
@@ -79,8 +96,45 @@ public final class SeawallInterceptor extends CacheInterceptor {
     public void afterSingletonsInstantiated() {
         super.afterSingletonsInstantiated();
         var unused = caches.obtain();
+        checkAnnotations();
+        isForRedis =
+                "redis".equalsIgnoreCase(beans.getBean(Environment.class).getProperty("spring.cache.type", "redis"));
         started = true;
         deferred.run(this::callOf);
+    }
+
+    CacheOperationSource sourceForPointcut() {
+        return new AnnotationSource(requireNonNull(getCacheOperationSource()), () -> hasOwnAnnotations = true);
+    }
+
+    /** Stops the start if one of Seawall's annotations is misused. */
+    private void checkAnnotations() {
+        List<AnnotatedMethod> all = BeanMethods.of(beans);
+        if (all.stream().noneMatch(AnnotatedMethod::isAnnotated)) {
+            return;
+        }
+        SharedEntries shared = new SharedEntries();
+        for (AnnotatedMethod each : all) {
+            if (each.isAnnotated()
+                    || !operationsOf(each.method(), each.targetClass()).isEmpty()) {
+                Signature signature = signatureOf(each.method(), each.targetClass());
+                shared.add(
+                        each,
+                        signature.springs(),
+                        signature.own(),
+                        signature.result().type.name());
+            }
+        }
+        shared.check();
+    }
+
+    /** Returns false if the application caches elsewhere or not at all, so that it must not connect to Redis for a tag. */
+    boolean mayHaveTags() {
+        return isForRedis || caches.obtain().isInUse();
+    }
+
+    Seawall node() {
+        return caches.obtain().seawall();
     }
 
     /** Returns whether beans are still being initialized. Spring ignores its annotations then, so they must not fail. */
@@ -94,7 +148,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
             return super.invoke(invocation);
         }
         boolean starting = isStarting();
-        if (!starting && !caches.obtain().isInUse()) {
+        if (!starting && !caches.obtain().isInUse() && !hasOwnAnnotations) {
             return super.invoke(invocation);
         }
         Call call = starting ? earlyCallOf(repeatable) : callOf(repeatable);
@@ -102,7 +156,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
             return starting ? invocation.proceed() : super.invoke(invocation);
         }
         if (call.comesAfterClose()) {
-            if (!call.writes.isEmpty()) {
+            if (call.isWrite()) {
                 log.error(
                         "{} was called after Seawall had closed. It runs, but other nodes may serve the old value until its TTL.",
                         invocation.getMethod());
@@ -138,15 +192,21 @@ public final class SeawallInterceptor extends CacheInterceptor {
         try {
             super.afterSingletonsInstantiated();
             Call call = callOf(invocation);
-            call.readTargets().stream()
-                    .filter(target -> target.cache() instanceof NamedCache)
-                    .forEach(Target::viewKey);
+            if (call.cachedMethod.own().read() != null) {
+                var unused = Elements.of(call);
+            } else {
+                call.readTargets().stream()
+                        .filter(target -> target.cache() instanceof NamedCache)
+                        .forEach(Target::viewKey);
+            }
+            var unusedNode = call.node();
             return call;
         } catch (RuntimeException tooEarly) {
             log.debug("{} runs without its cache during the start", invocation.getMethod(), tooEarly);
             Class<?> targetClass = AopProxyUtils.ultimateTargetClass(requireNonNull(invocation.getThis()));
-            if (!operationsOf(invocation.getMethod(), targetClass).stream()
-                    .allMatch(CacheableOperation.class::isInstance)) {
+            if (new AnnotatedMethod(invocation.getMethod(), targetClass).evicts()
+                    || !operationsOf(invocation.getMethod(), targetClass).stream()
+                            .allMatch(CacheableOperation.class::isInstance)) {
                 deferred.add(invocation);
             }
             return null;
@@ -159,12 +219,15 @@ public final class SeawallInterceptor extends CacheInterceptor {
         Stream.concat(Stream.of(targetClass), Stream.of(((Advised) proxy).getProxiedInterfaces()))
                 .flatMap(type -> Stream.of(
                         ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)))
-                .forEach(method -> operationsOf(method, targetClass).stream()
+                .filter(method -> !operationsOf(method, targetClass).isEmpty()
+                        || new AnnotatedMethod(method, targetClass).isAnnotated())
+                .map(method -> signatureOf(method, targetClass))
+                .forEach(signature -> signature.operations().stream()
                         .filter(operation -> !(operation instanceof CacheEvictOperation))
                         .filter(operation ->
                                 !hasText(operation.getCacheManager()) && !hasText(operation.getCacheResolver()))
                         .flatMap(operation -> operation.getCacheNames().stream())
-                        .forEach(name -> action.accept(name, ReturnType.of(method, targetClass).type)));
+                        .forEach(name -> action.accept(name, signature.result().type)));
     }
 
     private CachedMethod cachedMethodOf(Method method, Class<?> targetClass) {
@@ -172,13 +235,20 @@ public final class SeawallInterceptor extends CacheInterceptor {
         CachedMethod cachedMethod = methods.get(key);
         if (cachedMethod == null) {
             // Not under the map's lock: this may create the beans of key generators and resolvers.
-            List<Declaration> declarations = operationsOf(method, targetClass).stream()
-                    .map(operation -> new Declaration(operation, method, targetClass))
+            Signature signature = signatureOf(method, targetClass);
+            List<Declaration> declarations = Stream.concat(
+                            signature.springs().stream().map(each -> new Declaration(each, null, method, targetClass)),
+                            signature.own().operations().stream()
+                                    .map(each -> new Declaration(each.operation(), each, method, targetClass)))
                     .toList();
-            cachedMethod = CachedMethod.of(method, targetClass, declarations);
+            cachedMethod = CachedMethod.of(method, signature.result(), signature.own(), declarations);
             methods.put(key, cachedMethod);
         }
         return cachedMethod;
+    }
+
+    private Signature signatureOf(Method method, Class<?> targetClass) {
+        return Signature.of(new AnnotatedMethod(method, targetClass), operationsOf(method, targetClass), beans);
     }
 
     private Collection<CacheOperation> operationsOf(Method method, Class<?> targetClass) {
@@ -196,12 +266,25 @@ public final class SeawallInterceptor extends CacheInterceptor {
         /** Whether Spring's default generator makes the key from all the arguments. */
         private final boolean hasDefaultKey;
 
-        private Declaration(CacheOperation operation, Method method, Class<?> targetClass) {
+        /** Null for one of Spring's annotations. */
+        private final @Nullable ElementOperation byElement;
+
+        private final KeyGenerator keyGenerator;
+
+        private Declaration(
+                CacheOperation operation, @Nullable ElementOperation byElement, Method method, Class<?> targetClass) {
             this.operation = operation;
-            keyNeedsResult = RESULT.matcher(operation.getKey()).find();
+            this.byElement = byElement;
+            keyGenerator = hasText(operation.getKeyGenerator())
+                    ? getBean(operation.getKeyGenerator(), KeyGenerator.class)
+                    : getKeyGenerator();
+            keyNeedsResult = byElement != null
+                    ? byElement.needsResult()
+                    : RESULT.matcher(operation.getKey()).find();
             conditionNeedsResult = RESULT.matcher(operation.getCondition()).find();
             metadata = getCacheOperationMetadata(operation, method, targetClass);
-            hasDefaultKey = !hasText(operation.getKey())
+            hasDefaultKey = byElement == null
+                    && !hasText(operation.getKey())
                     && !hasText(operation.getKeyGenerator())
                     && getKeyGenerator().getClass() == SimpleKeyGenerator.class
                     && !KotlinDetector.isSuspendingFunction(method);
@@ -217,12 +300,16 @@ public final class SeawallInterceptor extends CacheInterceptor {
     final class Operation extends CacheOperationContext {
         final Declaration declaration;
 
+        /** Unlike in {@link #getArgs}, varargs are not spread here. */
+        private final Object[] arguments;
+
         /** The key prefixes, which are read at once because they may depend on the caller's thread-locals. */
         private Map<Cache, Supplier<String>> prefixes = Map.of();
 
         private Operation(Declaration declaration, Object[] arguments, Object target) {
             super(declaration.metadata, arguments, target);
             this.declaration = declaration;
+            this.arguments = arguments;
             for (Cache cache : getCaches()) {
                 Supplier<String> prefix = cache instanceof NamedCache ours ? prefixNow(ours.definition()) : null;
                 if (prefix != null) {
@@ -289,13 +376,38 @@ public final class SeawallInterceptor extends CacheInterceptor {
             if (getOperation() instanceof CacheEvictOperation eviction && eviction.isCacheWide()) {
                 return Target.ALL;
             }
-            Object key = generateKey(result);
+            Object key =
+                    declaration.byElement == null ? generateKey(result) : keysOfElements(declaration.byElement, result);
             if (key == null) {
                 throw new IllegalArgumentException(
                         "Null key returned for cache operation [" + getOperation()
                                 + "]. If you are using named parameters, ensure that the compiler uses the '-parameters' flag.");
             }
             return key;
+        }
+
+        /** An element without a key, such as a row that is yet to be inserted, has no entry. */
+        private Target.Several keysOfElements(ElementOperation byElement, @Nullable Object result) {
+            List<@Nullable Object> elements = byElement.elementsOf(bindings(result));
+            List<Object> keys = new ArrayList<>();
+            for (Object element : elements == null ? List.of() : elements) {
+                Object key = keyOf(element, result);
+                if (key != null) {
+                    keys.add(key);
+                }
+            }
+            return new Target.Several(keys);
+        }
+
+        /** Returns the key of one element, or null if it has none. */
+        @Nullable
+        Object keyOf(@Nullable Object element, @Nullable Object result) {
+            return requireNonNull(declaration.byElement)
+                    .keyOf(bindings(result).withElement(element), declaration.keyGenerator);
+        }
+
+        private Bindings bindings(@Nullable Object result) {
+            return new Bindings(getTarget(), arguments, null, result);
         }
     }
 }

@@ -3,12 +3,30 @@ package dev.seawall.spring.internal.advice;
 import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
 import dev.seawall.spring.internal.cache.Keys;
 import dev.seawall.spring.internal.cache.NamedCache;
+import java.util.List;
 import org.springframework.cache.Cache;
 
 /** A key in one of the caches that an operation resolved. The cache may be of any provider. */
 record Target(Operation operation, Cache cache, Object key) {
     /** The key of an {@code allEntries} eviction. */
     static final Object ALL = new Object();
+
+    /** The key of a {@code @CacheEvictEach}. */
+    record Several(List<Object> keys) {}
+
+    /** Returns a target for each key. */
+    List<Target> each() {
+        return key instanceof Several several
+                ? several.keys().stream()
+                        .map(one -> new Target(operation, cache, one))
+                        .toList()
+                : List.of(this);
+    }
+
+    /** Returns the key as an error handler gets it. */
+    Object reportedKey() {
+        return key instanceof Several several ? several.keys() : key;
+    }
 
     boolean isAll() {
         return key == ALL;
