@@ -89,8 +89,8 @@ public final class WriteScope implements AutoCloseable {
 
     /**
      * Gives tags to the value that this scope is about to {@linkplain #put put} under a key, as {@link LoadContext#addTags(Collection)}
-     * does for a load. Calls add up, and come before the put: a later one takes the value back. The put then waits a round trip
-     * for the tags. It only evicts if one of them has been written since the value was read, by this write too.
+     * does for a load. Calls add up, and come before the put: a later one takes the value back. The put then waits for the tags:
+     * one round trip, or two for a new one. It only evicts if one of them has been written since the value was read, by this write too.
      */
     public <K> WriteScope tagPut(SeawallCache<K, ?> cache, K key, Collection<String> tags) {
         scope.tagPut(cache.targetOn(node), key, tags);

@@ -114,6 +114,23 @@ class FleetTest {
     }
 
     @Test
+    void inspectShowsTheTagsThatALoaderNamedAndWhetherOneWasWritten() {
+        SeawallCache<Long, String> cache = cache(Long.class).build(id -> {
+            node.currentLoad().addTags(List.of("shop:7", "東京"));
+            return id == 1 ? "row" : null;
+        });
+        cache.get(1L);
+        cache.get(2L);
+
+        await().until(() -> stateOf("1").equals("value") && stateOf("2").equals("absent"));
+        assertThat(run("inspect", name, "1").ended(0).words()).contains("Tags shop:7, 東京");
+
+        run("invalidate", "--tag", "shop:7").ended(0);
+
+        assertThat(stateOf("1")).isEqualTo("cleared");
+    }
+
+    @Test
     void keysAreFoundAsTheApplicationOrRedisHasThem() {
         List<String> keys = List.of("a b", "50%", "a,b", "{x}", "@file", "-7", "東京", "", "k".repeat(200), "\t");
         List<String> typed = List.of("a b", "50%", "a,b", "%7Bx%7D", "@file", "-7", "東京", "", "k".repeat(200), "%09");

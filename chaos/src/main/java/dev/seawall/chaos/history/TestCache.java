@@ -19,7 +19,11 @@ public enum TestCache {
     BOUNDED_FILTERED(false, 256, 3600 * SECOND),
     STRONG_FILTERED(true, 256, 3600 * SECOND),
     BOUNDED_TAGGED(false, 128, 3600 * SECOND),
-    STRONG_TAGGED(true, 128, 3600 * SECOND);
+    STRONG_TAGGED(true, 128, 3600 * SECOND),
+
+    // These have no setting for tags. Their loaders and puts name them.
+    BOUNDED_VALUE_TAGGED(false, 64, 3600 * SECOND),
+    STRONG_VALUE_TAGGED(true, 64, 3600 * SECOND);
 
     public static final String NAMESPACE = "chaos";
 
@@ -58,7 +62,7 @@ public enum TestCache {
         return of(key).isFiltered() ? version % 2 == 0 : version % 8 == 7;
     }
 
-    /** A tagged key has one tag that spans both tagged caches, and one within its own. */
+    /** A tagged key has one tag that spans all tagged caches, and one within its own. */
     public static List<String> tagsOf(int key) {
         int index = key % RANGE;
         return of(key).isTagged() ? List.of("both-" + index / 4, of(key) + "-" + index % 32) : List.of();
@@ -81,7 +85,11 @@ public enum TestCache {
     }
 
     public boolean isTagged() {
-        return this == BOUNDED_TAGGED || this == STRONG_TAGGED;
+        return this == BOUNDED_TAGGED || this == STRONG_TAGGED || hasValueTags();
+    }
+
+    public boolean hasValueTags() {
+        return this == BOUNDED_VALUE_TAGGED || this == STRONG_VALUE_TAGGED;
     }
 
     public int size() {

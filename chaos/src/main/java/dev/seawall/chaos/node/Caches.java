@@ -3,6 +3,7 @@ package dev.seawall.chaos.node;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.seawall.BulkLoader;
 import dev.seawall.Consistency;
 import dev.seawall.KeyFilter;
 import dev.seawall.Seawall;
@@ -23,6 +24,8 @@ final class Caches {
     private static final int HOT_KEYS = 4;
     private static final double AUDITS_PER_SECOND = 4;
     private static final List<TestCache> SHELVES = List.of(TestCache.values());
+    private static final List<TestCache> TAGGED =
+            SHELVES.stream().filter(TestCache::isTagged).toList();
 
     /** Never written, and not read by the workload: what becomes of them shows whether a fault cleared the caches. */
     private static final List<Integer> CANARIES = IntStream.range(0, 24).boxed().toList();
@@ -32,6 +35,13 @@ final class Caches {
 
     Caches(Seawall seawall, Database database) {
         for (TestCache testCache : SHELVES) {
+            BulkLoader<Integer, Row> loader = keys -> {
+                Map<Integer, Row> rows = database.load(keys);
+                if (testCache.hasValueTags()) {
+                    keys.forEach(key -> seawall.currentLoad().addTags(key, TestCache.tagsOf(key)));
+                }
+                return rows;
+            };
             SeawallCache.Builder<Integer, Row> builder = seawall.cache(testCache.name(), Integer.class, Row.class)
                     .consistency(testCache.isStrong() ? Consistency.STRONG : Consistency.BOUNDED)
                     .maxStaleness(Duration.of(testCache.window(), ChronoUnit.MICROS))
@@ -41,15 +51,14 @@ final class Caches {
                     .compareWith((cached, loaded) ->
                             cached.version() == loaded.version() && cached.origin() == loaded.origin())
                     .refreshContext(database::asAudit)
-                    .bulkLoader(database::load);
+                    .bulkLoader(loader);
             if (testCache.isFiltered()) {
                 builder.keyFilter(filterOf(testCache, database));
             }
-            if (testCache.isTagged()) {
+            if (testCache.isTagged() && !testCache.hasValueTags()) {
                 builder.tags(TestCache::tagsOf);
             }
-            byShelf.put(
-                    testCache, builder.build(key -> database.load(Set.of(key)).get(key)));
+            byShelf.put(testCache, builder.build(key -> loader.load(Set.of(key)).get(key)));
         }
         canaries = seawall.cache("canaries", Integer.class, Integer.class)
                 .ttl(Duration.ofDays(30))
@@ -89,9 +98,13 @@ final class Caches {
         return switch (random.nextInt(10)) {
             case 0 -> SHELVES.get(random.nextInt(SHELVES.size()));
             case 1, 2 -> strong ? TestCache.STRONG_FILTERED : TestCache.BOUNDED_FILTERED;
-            case 3 -> strong ? TestCache.STRONG_TAGGED : TestCache.BOUNDED_TAGGED;
+            case 3, 4 -> anyTaggedShelf(random);
             default -> strong ? TestCache.STRONG : TestCache.BOUNDED;
         };
+    }
+
+    static TestCache anyTaggedShelf(Random random) {
+        return TAGGED.get(random.nextInt(TAGGED.size()));
     }
 
     /** Races happen on hot keys. A lost write shows on a cold one, which no other write soon repairs. */

@@ -40,7 +40,7 @@ final class Writer {
             Style.INVALIDATE);
     private static final int WRITES_PER_CLEAR = 40;
     private static final int WRITES_PER_FILTER_CLEAR = 1500;
-    private static final int WRITES_PER_TAG = 12;
+    private static final int WRITES_PER_TAG = 8;
     private static final Pause NO_PAUSE = new Pause(false, () -> {});
 
     private final Seawall seawall;
@@ -74,7 +74,7 @@ final class Writer {
             return;
         }
         if (random.nextInt(WRITES_PER_TAG) == 0) {
-            TestCache testCache = random.nextBoolean() ? TestCache.BOUNDED_TAGGED : TestCache.STRONG_TAGGED;
+            TestCache testCache = Caches.anyTaggedShelf(random);
             Style style = random.nextBoolean() ? Style.INVALIDATE_TAG : Style.SCOPE_TAG;
             write(style, List.of(Caches.anyKey(testCache, random)), NO_PAUSE);
             return;
@@ -210,6 +210,9 @@ final class Writer {
                 RunClock.sleep(random.nextInt(50));
                 long now = history.now();
                 history.record(new Load(history.node, row.load(), Load.PUT, key, row.version(), id, id, now, now));
+                if (TestCache.of(key).hasValueTags()) {
+                    scope.tagPut(cache, key, TestCache.tagsOf(key));
+                }
                 scope.put(cache, key, TestCache.isAbsent(key, row.version()) ? null : row);
             }
         }

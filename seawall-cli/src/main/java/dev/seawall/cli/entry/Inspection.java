@@ -55,8 +55,12 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
             @Nullable Long storedBytes,
             List<Value> values) {}
 
-    /** An entry has one for each version of the value's class. */
-    record Value(State state, long ttlMillis, long bytes, boolean compressed, boolean provisional) {}
+    /**
+     * An entry has one for each version of the value's class.
+     *
+     * @param tags those that its loader or its put named. The tags of a key are not stored
+     */
+    record Value(State state, long ttlMillis, long bytes, boolean compressed, boolean provisional, List<String> tags) {}
 
     @Override
     public void print(Printer out) {
@@ -83,6 +87,9 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
         }
         for (Value value : entry.values()) {
             row.accept("Value", describe(value, entry.values().size() > 1));
+            if (!value.tags().isEmpty()) {
+                row.accept("Tags", String.join(", ", value.tags()));
+            }
         }
         if (entry.maxAgeMillis() != null) {
             row.accept("Age", "at most " + Formats.time(entry.maxAgeMillis()));

@@ -57,7 +57,8 @@ public final class Inspector {
                         value.deadline() - stored.now(),
                         value.bytes(),
                         value.compressed(),
-                        value.isProvisional()))
+                        value.isProvisional(),
+                        value.tags()))
                 .toList();
         Integer lease = stored.leaseGeneration();
         boolean loading = lease != null && (doubtful || isCurrent.test(lease));
@@ -78,9 +79,11 @@ public final class Inspector {
                 values);
     }
 
-    private static Inspection.State stateOf(StoredEntry.Value value, long now, boolean current, boolean doubtful) {
+    private Inspection.State stateOf(StoredEntry.Value value, long now, boolean current, boolean doubtful) {
         if (value.deadline() <= now) {
             return Inspection.State.EXPIRED;
+        } else if (!session.namespace().hasCurrentTags(value)) {
+            return Inspection.State.CLEARED;
         } else if (!current) {
             return doubtful ? Inspection.State.TAGGED_OR_CLEARED : Inspection.State.CLEARED;
         }

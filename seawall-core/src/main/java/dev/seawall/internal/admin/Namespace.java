@@ -96,6 +96,12 @@ public final class Namespace implements AutoCloseable {
         return Optional.of(new Generation(found.id(), Math.max(found.clearedAt(), found.knownSince())));
     }
 
+    /** Returns whether none of a value's own tags has been written or lost since it was stored. */
+    public boolean hasCurrentTags(StoredEntry.Value value) {
+        return value.tags().stream().allMatch(this::hasTag)
+                && Futures.join(explained(tags.generationOf(value.tags()))) == value.tagGeneration();
+    }
+
     /** Returns whether the cache has a key filter that says "no" to this key. */
     public boolean filterRejects(String cache, String keyText) {
         FilterStore store = new FilterStore(generations.follow(cache), keyspace, links.redis, journal, links.clock);

@@ -1,6 +1,7 @@
 package dev.seawall.internal.admin;
 
 import dev.seawall.internal.entry.Entry;
+import dev.seawall.internal.generation.TaggedPayload;
 import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import java.nio.ByteBuffer;
@@ -25,7 +26,7 @@ public record StoredEntry(
         List<Value> values) {
     static final Script DESCRIBE = Script.timed(Entry.class, "entry.lua", "/dev/seawall/internal/admin/describe.lua");
     private static final int HEAD = 8;
-    private static final int PER_VALUE = 4;
+    private static final int PER_VALUE = 5;
 
     public enum Kind {
         NOTHING,
@@ -33,8 +34,14 @@ public record StoredEntry(
         ENTRY
     }
 
-    /** One of no bytes means "no such row". */
-    public record Value(int generation, long deadline, long bytes, boolean compressed) {
+    /**
+     * One of no bytes means "no such row".
+     *
+     * @param tags those that its loader or its put named
+     * @param tagGeneration the sum of their generations when it was stored
+     */
+    public record Value(
+            int generation, long deadline, long bytes, boolean compressed, List<String> tags, int tagGeneration) {
         public boolean isProvisional() {
             return new Entry.Value(deadline, ByteBuffer.allocate(0)).isProvisional();
         }
@@ -43,8 +50,14 @@ public record StoredEntry(
     static StoredEntry of(Reply reply) {
         List<Value> values = new ArrayList<>();
         for (int at = HEAD; at < reply.items().size(); at += PER_VALUE) {
+            TaggedPayload tagged = TaggedPayload.parse(ByteBuffer.wrap(reply.bytes(at + 4)));
             values.add(new Value(
-                    (int) reply.integer(at), reply.integer(at + 1), reply.integer(at + 2), reply.integer(at + 3) == 1));
+                    (int) reply.integer(at),
+                    reply.integer(at + 1),
+                    reply.integer(at + 2),
+                    reply.integer(at + 3) == 1,
+                    tagged == null ? List.of() : tagged.header().names(),
+                    tagged == null ? 0 : tagged.header().generation()));
         }
         return new StoredEntry(
                 Kind.values()[(int) reply.integer(0)],

@@ -119,11 +119,6 @@ public final class Tag {
         return since(instant).thenApply(known -> Objects.requireNonNull(lastReading));
     }
 
-    /** Returns whether the generation that this node knows is older than the instant. */
-    synchronized boolean isHeldSince(long instant) {
-        return heldSince < instant;
-    }
-
     /** Makes the tag outlive an entry that depends on it. If this fails, the entry only ends early. */
     void keepFor(Duration life) {
         long now = all.clock.now();

@@ -38,17 +38,33 @@ public final class TagHistory {
         return new TaggedPayload.Header(names, generation()).before(payload);
     }
 
+    /** Returns the tags whose own record does not reach back to the instant. */
+    List<Tag> unrecordedAt(long instant) {
+        return readings.stream()
+                .filter(reading -> !isRecordedAt(reading, instant))
+                .map(Tag.Reading::tag)
+                .toList();
+    }
+
+    TagHistory with(TagWriteLog.Excerpt later) {
+        return new TagHistory(readings, later, loadBeganAt);
+    }
+
+    private boolean isRecordedAt(Tag.Reading reading, long instant) {
+        return reading.heldSince() < instant
+                || reading.time().isBefore(reading.generation().knownSince(), instant, loadBeganAt);
+    }
+
     private boolean isQuietSince(Tag.Reading reading, long instant) {
         if (reading.heldSince() < instant) {
             return true;
         }
-        Generation generation = reading.generation();
         ShardTime time = reading.time();
-        if (!time.isBefore(generation.clearedAt(), instant, loadBeganAt)) {
+        if (!time.isBefore(reading.generation().clearedAt(), instant, loadBeganAt)) {
             return false;
         }
         // Version 0.1.0 does not write to the log, so the tag's own key must not have had the time to expire.
-        return time.isBefore(generation.knownSince(), instant, loadBeganAt)
+        return isRecordedAt(reading, instant)
                 || (log != null
                         && time.ofReply().at() - instant < Tag.FIRST_LIFE.toNanos()
                         && log.isQuietSince(reading.tag(), instant, loadBeganAt));

@@ -4,13 +4,13 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Tokens;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 
 /** The tags that this node has a use for. Each has one object, so that a local write reaches all who read under it. */
 public final class Tags {
@@ -43,21 +43,34 @@ public final class Tags {
     }
 
     /**
-     * Reads the tags of a value, in one round trip, as they were after its load had ended.
+     * Reads the tags of a value as they were after its load had ended, and then the log for those whose record is too young.
+     * In the other order, a tag could be written and evicted between the two.
      *
      * @param viewAt the earliest instant that the history will be asked about
      */
     public CompletableFuture<TagHistory> historyOf(List<Tag> tags, long viewAt, long beganAt, long endedAt) {
-        List<Tag> young = tags.stream().filter(tag -> !tag.isHeldSince(viewAt)).toList();
         List<CompletableFuture<Tag.Reading>> readings =
                 tags.stream().map(tag -> tag.readingSince(endedAt)).toList();
-        CompletableFuture<TagWriteLog.@Nullable Excerpt> logged =
-                young.isEmpty() ? CompletableFuture.completedFuture(null) : Futures.orElse(log.read(young), null);
-        return Futures.all(readings)
-                .thenCombine(
-                        logged,
-                        (read, excerpt) -> new TagHistory(
-                                readings.stream().map(CompletableFuture::join).toList(), excerpt, beganAt));
+        return Futures.all(readings).thenCompose(read -> {
+            TagHistory history = new TagHistory(
+                    readings.stream().map(CompletableFuture::join).toList(), null, beganAt);
+            List<Tag> young = history.unrecordedAt(viewAt);
+            return young.isEmpty()
+                    ? CompletableFuture.completedFuture(history)
+                    : log.read(young).thenApply(history::with).exceptionally(failure -> {
+                        Bugs.report(failure);
+                        return history;
+                    });
+        });
+    }
+
+    /** Reads the sum of some tags' generations, and creates those that Redis lacks. */
+    public CompletableFuture<Integer> generationOf(List<String> names) {
+        CompletableFuture<Integer> sum = CompletableFuture.completedFuture(0);
+        for (String name : names) {
+            sum = sum.thenCombine(named(name).since(Clock.NEVER), (others, generation) -> others + generation.id());
+        }
+        return sum;
     }
 
     /** Returns whether a write of the tag could be sent to Redis now. */

@@ -16,7 +16,6 @@ import dev.seawall.internal.entry.Leases;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.TagHistory;
 import dev.seawall.internal.local.Content;
-import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.local.Flight;
 import dev.seawall.internal.local.Life;
 import dev.seawall.internal.local.LocalCopies;
@@ -101,21 +100,50 @@ public final class Fills<K, V> {
 
         Duration ttl = expiry.nextTtl(request.key(), value, loaded.ttl(), expiry.jitter());
         Content<V> content = encoded != null ? encoded.content() : Content.shared(requireNonNull(value), 0);
-        Landing landing = new Landing(flight, miss, load, content, generations, clock.now() + ttl.toNanos(), watch);
+        Landing<V> landing = new Landing<>(
+                local,
+                valueTags,
+                flight,
+                request.identity(),
+                load,
+                content,
+                generations,
+                clock.now() + ttl.toNanos(),
+                watch);
         Lease lease = miss.lease();
         if (encoded == null || lease == null || !isWorthStoring(request, loaded, ttl)) {
             giveUp(miss);
-            landing.withoutFill(encoded != null && isCacheable(loaded, ttl), false);
+            landing.withoutFill(encoded != null && isCacheable(loaded, ttl));
             return;
         }
         // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
         Life life = expiry.lifeOf(request.key(), value, 0);
         Filling filling = new Filling(request, lease, loaded, generations, encoded, ttl);
         if (generations.hasValueTags()) {
-            landing.afterTagCheck(filling, life);
+            landAfterTagCheck(flight, request.identity(), landing, filling, life);
         } else {
             landing.withFill(filling.send(null), lease.generation().id(), life);
         }
+    }
+
+    private void landAfterTagCheck(Flight<V> flight, Object identity, Landing<V> landing, Filling filling, Life life) {
+        checkingTags.put(identity, flight);
+        CompletableFuture<Void> landed = filling.readTags().thenAccept(tags -> {
+            CompletableFuture<Lease.Result> filled = filling.send(tags);
+            if (tags != null && !tags.isQuietSince(filling.load.beganAt())) {
+                landing.overtaken();
+            } else {
+                landing.withFill(
+                        filled, filling.lease.generation().id() + (tags == null ? 0 : tags.generation()), life);
+            }
+        });
+        Futures.detach(landed.whenComplete((done, bug) -> {
+            checkingTags.remove(identity, flight);
+            if (bug != null) {
+                Futures.detach(filling.lease.release());
+                local.land(flight, new Flight.HandedOver<>());
+            }
+        }));
     }
 
     /** Returns what completes when the key's last load has had its tags checked and its fill sent, or null if it has. */
@@ -272,103 +300,6 @@ public final class Fills<K, V> {
                 return generations.hasValueTags() ? Lease.Refusal.UNAVAILABLE : null;
             }
             return tags.isQuietSince(load.viewAt()) ? null : Lease.Refusal.OLD_VIEW;
-        }
-    }
-
-    /** The end of a flight whose load has returned a value that other callers could have. */
-    private final class Landing {
-        private final Flight<V> flight;
-        private final Object identity;
-        private final RunningLoad load;
-        private final Content<V> content;
-        private final EntryGenerations generations;
-        private final long deadline;
-        private final @Nullable Watch watch;
-
-        Landing(
-                Flight<V> flight,
-                Miss<K> miss,
-                RunningLoad load,
-                Content<V> content,
-                EntryGenerations generations,
-                long deadline,
-                @Nullable Watch watch) {
-            this.flight = flight;
-            this.load = load;
-            this.content = content;
-            this.generations = generations;
-            this.deadline = deadline;
-            this.watch = watch;
-            identity = miss.request().identity();
-        }
-
-        void afterTagCheck(Filling filling, Life life) {
-            checkingTags.put(identity, flight);
-            Futures.detach(filling.readTags()
-                    .thenAccept(tags -> {
-                        CompletableFuture<Lease.Result> filled = filling.send(tags);
-                        if (tags != null && !tags.isQuietSince(load.beganAt())) {
-                            withoutFill(false, true);
-                        } else {
-                            int ofTags = tags == null ? 0 : tags.generation();
-                            withFill(filled, filling.lease.generation().id() + ofTags, life);
-                        }
-                    })
-                    .whenComplete((landed, bug) -> {
-                        checkingTags.remove(identity, flight);
-                        if (bug != null) {
-                            Futures.detach(filling.lease.release());
-                            local.land(flight, new Flight.HandedOver<>());
-                        }
-                    }));
-        }
-
-        /** An overtaken value answers only the waiters whose reads began before its load. */
-        void withoutFill(boolean cacheable, boolean overtaken) {
-            boolean current = !overtaken && !isTagWrittenHere();
-            Copy<V> copy = copyOfLoad(current);
-            if (cacheable && current && !load.isFromSnapshot()) {
-                local.keep(flight, copy);
-            }
-            land(copy);
-        }
-
-        void withFill(CompletableFuture<Lease.Result> filled, int generation, Life life) {
-            if (isTagWrittenHere()) {
-                withoutFill(false, true);
-                return;
-            }
-            Copy<V> copy = copyOfLoad(true);
-            local.keep(flight, copy);
-            Futures.whenDone(filled, (result, never) -> {
-                if (result instanceof Lease.Fill fill) {
-                    Life stored = (fill.provisional() ? life.withoutGrace() : life).plus(fill.expiresAt());
-                    Copy.Sighting sighting = new Copy.Sighting(fill.sentAt(), generation, fill.watch());
-                    long knownAt = generations.ifReliable(load.snapshotAt());
-                    local.replace(identity, copy, Copy.ofEntry(content, generations, stored, knownAt, sighting));
-                } else if (result == Lease.Refusal.OVERTAKEN || load.isFromSnapshot()) {
-                    local.drop(identity, copy);
-                }
-            });
-            land(copy);
-        }
-
-        /** Later writes on this node change the count that the copy is kept with. */
-        private boolean isTagWrittenHere() {
-            return generations.hasValueTags() && valueTags.areWrittenHereSince(generations, load.beganAt());
-        }
-
-        private Copy<V> copyOfLoad(boolean current) {
-            // Only Redis can show that no write came between a snapshot and its load.
-            long knownAt = current && !load.isFromSnapshot() ? generations.ifReliable(load.beganAt()) : Clock.NEVER;
-            return Copy.ofLoad(content, generations, deadline, knownAt, watch);
-        }
-
-        /** A waiter takes any load that began after its own read, which an older snapshot would betray. */
-        private void land(Copy<V> copy) {
-            local.land(
-                    flight,
-                    load.isFromSnapshot() ? new Flight.HandedOver<>() : new Flight.Shared<>(copy, load.origin()));
         }
     }
 }

@@ -46,15 +46,15 @@ public final class LoadExecutor<K, V> {
     private final AtomicBoolean slownessLogged = new AtomicBoolean();
 
     /** What a loader returned for one key. */
-    public record Loaded<V>(Object key, @Nullable V value, RunningLoad load) {
+    public record Loaded<V>(Object identity, @Nullable V value, RunningLoad load) {
         public boolean isDeclined() {
-            return load.isDeclined(key);
+            return load.isDeclined(identity);
         }
 
         /** Returns the TTL that the loader gave, or null for the cache's. */
         @Nullable
         Duration ttl() {
-            return load.ttlOf(key);
+            return load.ttlOf(identity);
         }
 
         Answer<V> answer() {
@@ -195,7 +195,7 @@ public final class LoadExecutor<K, V> {
                 throw new CompletionException(Futures.unchecked(failure));
             }
             return IntStream.range(0, values.size())
-                    .mapToObj(i -> new Loaded<>(misses.get(i).request().key(), values.get(i), load))
+                    .mapToObj(i -> new Loaded<>(misses.get(i).request().identity(), values.get(i), load))
                     .toList();
         });
     }

@@ -1,23 +1,19 @@
 package dev.seawall.internal.read;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.Answer;
 import dev.seawall.LoadContext;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.gate.Lane;
-import dev.seawall.internal.generation.TagNames;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,15 +34,11 @@ public final class RunningLoad implements LoadContext {
     private volatile boolean fromPrimary;
     private volatile long snapshotAt;
     private volatile Answer.Origin origin = Answer.Origin.CURRENT;
-    private volatile boolean declined;
-    private volatile @Nullable Duration ttl;
-    private volatile @Nullable OfKeys ofKeys;
     private volatile boolean ended;
     private volatile long endedAt;
-    private volatile @Nullable TagNames tags;
 
-    /** What a bulk loader has said of single keys. */
-    private record OfKeys(Set<Object> declined, Map<Object, Duration> ttls) {}
+    /** Null until the loader sets one, which most never do. */
+    private volatile @Nullable ValueOptions options;
 
     RunningLoad(
             Clock clock,
@@ -85,81 +77,80 @@ public final class RunningLoad implements LoadContext {
     }
 
     @Override
-    public void addTags(Collection<String> names) {
-        openTags().add(names);
+    public void addTags(Collection<String> tags) {
+        ensureRunning();
+        options().ofAll.addTags(tags);
     }
 
     @Override
-    public void addTags(Object key, Collection<String> names) {
-        Object identity = identityOf.apply(key);
-        if (identities().contains(identity)) {
-            openTags().add(identity, names);
-        }
-    }
-
-    private synchronized TagNames openTags() {
-        if (ended) {
-            throw new IllegalStateException("This load has ended. Add its tags before the loader returns its result.");
-        }
-        TagNames names = tags;
-        if (names == null) {
-            names = new TagNames();
-            tags = names;
-        }
-        return names;
-    }
-
-    /** Returns the tags that the loader gave to a key's value. */
-    Set<String> tagsOf(Object identity) {
-        TagNames names = tags;
-        return names == null ? Set.of() : names.of(identity);
-    }
-
-    /** Is known only of a load that has added tags. */
-    long endedAt() {
-        return endedAt;
+    public void addTags(Object key, Collection<String> tags) {
+        ensureRunning();
+        choicesFor(key).addTags(tags);
     }
 
     @Override
     public void doNotCache() {
-        declined = true;
+        options().ofAll.decline();
     }
 
     @Override
     public void doNotCache(Object key) {
-        ofKeys().declined.add(key);
+        choicesFor(key).decline();
     }
 
     @Override
     public void expireAfter(Duration ttl) {
-        this.ttl = requireNonNull(ttl, "The TTL is null");
+        options().ofAll.expireAfter(ttl);
     }
 
     @Override
     public void expireAfter(Object key, Duration ttl) {
-        ofKeys().ttls.put(key, requireNonNull(ttl, "The TTL is null"));
+        choicesFor(key).expireAfter(ttl);
     }
 
-    boolean isDeclined(Object key) {
-        OfKeys said = ofKeys;
-        return declined || (said != null && said.declined.contains(key));
+    boolean isDeclined(Object identity) {
+        ValueOptions said = options;
+        return said != null && said.isDeclined(identity);
     }
 
-    /** Returns the TTL that the loader gave the key, or null for the cache's. */
+    /** Returns the TTL that the loader gave a key's value, or null for the cache's. */
     @Nullable
-    Duration ttlOf(Object key) {
-        OfKeys said = ofKeys;
-        Duration own = said == null ? null : said.ttls.get(key);
-        return own != null ? own : ttl;
+    Duration ttlOf(Object identity) {
+        ValueOptions said = options;
+        return said == null ? null : said.ttlOf(identity);
     }
 
-    private synchronized OfKeys ofKeys() {
-        OfKeys said = ofKeys;
+    /** Returns the tags that the loader gave a key's value. */
+    Set<String> tagsOf(Object identity) {
+        ValueOptions said = options;
+        return said == null ? Set.of() : said.tagsOf(identity);
+    }
+
+    /** A tag that came too late would leave the value in the cache after its write. */
+    private void ensureRunning() {
+        if (ended) {
+            throw new IllegalStateException("This load has ended. Add its tags before the loader returns its result.");
+        }
+    }
+
+    /** What is said of a key that was not asked for is not kept. */
+    private ValueOptions.Choices choicesFor(Object key) {
+        Object identity = identityOf.apply(key);
+        return identities().contains(identity) ? options().of(identity) : new ValueOptions.Choices();
+    }
+
+    private synchronized ValueOptions options() {
+        ValueOptions said = options;
         if (said == null) {
-            said = new OfKeys(ConcurrentHashMap.newKeySet(), new ConcurrentHashMap<>());
-            ofKeys = said;
+            said = new ValueOptions();
+            options = said;
         }
         return said;
+    }
+
+    /** Is known only of a load that has set an option, such as a tag. */
+    long endedAt() {
+        return endedAt;
     }
 
     long beganAt() {
@@ -235,7 +226,7 @@ public final class RunningLoad implements LoadContext {
     /** Returns a future that completes when the last borrower has returned the slot. */
     synchronized CompletableFuture<Void> end() {
         ended = true;
-        if (tags != null) {
+        if (options != null) {
             endedAt = clock.now();
         }
         return slotFree;

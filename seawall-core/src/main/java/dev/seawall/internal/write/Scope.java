@@ -2,23 +2,16 @@ package dev.seawall.internal.write;
 
 import dev.seawall.Transaction;
 import dev.seawall.internal.cache.Address;
-import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.entry.EntryVersion;
 import dev.seawall.internal.entry.PutValue;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Tag;
-import dev.seawall.internal.generation.TagHistory;
-import dev.seawall.internal.generation.TagNames;
 import dev.seawall.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,20 +25,10 @@ public final class Scope {
     private final OpenWrites open;
     private final long begunAt;
     private volatile boolean closed;
-    private volatile @Nullable Duration ttlOfPuts;
 
     // Guarded by this object's lock, since an asynchronous scope belongs to no thread.
     private @Nullable CompletableFuture<Void> unawaitedMarks;
-    private long snapshotAt = Long.MAX_VALUE;
-
-    /** By Redis key, the instant that a value for a reserved key is taken to date from. */
-    private @Nullable Map<String, Long> reserved;
-
-    /** By Redis key, when the version of a reserved key was read. It says nothing of later writes of the value's tags. */
-    private @Nullable Map<String, Long> versionedAt;
-
-    /** By Redis key too. */
-    private volatile @Nullable TagNames tagsOfPuts;
+    private @Nullable ScopePuts puts;
 
     enum Kind {
         OWNER,
@@ -69,7 +52,7 @@ public final class Scope {
     public <K> void reserve(WriteTarget<K, ?> cache, K key) {
         Address address = cache.keys().addressOf(key);
         await(write().reserve(cache, address, cache.keys().generationsOf(key), null, this));
-        reservations().put(address.redisKey(), kind == Kind.ASYNC ? begunAt : open.now());
+        puts().noteReserved(address, kind == Kind.ASYNC ? begunAt : open.now());
     }
 
     /** A null version is one that could not be read. The key is then only evicted. */
@@ -87,9 +70,9 @@ public final class Scope {
         }
         // The version covers every write since it was read, but a replica's value may be older than that.
         long lag = cache.settings().replicaLag().toNanos();
-        reservations().put(address.redisKey(), version == null || lag == 0 ? open.now() : version.readAt() - lag);
+        puts().noteReserved(address, version == null || lag == 0 ? open.now() : version.readAt() - lag);
         if (version != null) {
-            noteVersion(address, version.readAt() - lag);
+            puts().noteVersion(address, version.readAt() - lag);
         }
     }
 
@@ -97,8 +80,8 @@ public final class Scope {
         Address address = cache.keys().addressOf(key);
         int shape = cache.keys().shapeWith(cache.keys().generationsOf(key));
         Write current = write();
-        tagsOfPuts().add(address.redisKey(), names);
-        if (reservations().containsKey(address.redisKey())) {
+        puts().addTags(address, names);
+        if (puts().isReserved(address)) {
             current.changePut(cache, address, put -> put.remove(shape));
         }
     }
@@ -107,72 +90,34 @@ public final class Scope {
     public <K, V> void put(WriteTarget<K, V> cache, K key, @Nullable V value, @Nullable BooleanSupplier isSaved) {
         Address address = cache.keys().addressOf(key);
         EntryGenerations generations = cache.keys().generationsOf(key);
-        if (!reservations().containsKey(address.redisKey())) {
+        if (!puts().isReserved(address)) {
             await(write().reserve(cache, address, generations, null, this));
+            puts().noteReserved(address, begunAt);
         }
-        long datesFrom = dateOf(address);
+        long datesFrom = puts().dateOf(address);
         Transaction view = kind == Kind.ASYNC ? null : open.view();
         long oldest = view == null ? datesFrom : Math.min(datesFrom, ago(view.viewAge()));
-        Duration ttl = ttlOfPuts;
-        PutValue first = encode(cache, key, address, value, ttl, generations);
-        Put.Tags tags = first == null ? null : readTags(cache, address, generations, oldest);
+        Duration ttl = puts().ttl();
+        PutValue first = ScopePuts.encode(cache, key, address, value, ttl, generations);
+        Put.Tags tags = first == null ? null : puts().readTags(cache, address, generations, oldest, open.now());
+        if (tags != null) {
+            await(Futures.settled(tags.history()));
+        }
         write().changePut(cache, address, put -> put.set(this, first, oldest, tags));
         if (first != null && isSaved != null) {
             write.afterCommit(() -> {
-                PutValue last = asCommitted(first, () -> encode(cache, key, address, value, ttl, generations), isSaved);
+                PutValue last = asCommitted(
+                        first, () -> ScopePuts.encode(cache, key, address, value, ttl, generations), isSaved);
                 write.changePut(cache, address, put -> put.replace(first, last));
             });
         }
     }
 
-    /** Returns null if the value has no tags of its own. */
-    private Put.@Nullable Tags readTags(WriteTarget<?, ?> cache, Address key, EntryGenerations ofKey, long datesFrom) {
-        TagNames named = tagsOfPuts;
-        Set<String> names = named == null ? Set.of() : named.of(key.redisKey());
-        if (names.isEmpty()) {
-            return null;
+    private synchronized ScopePuts puts() {
+        if (puts == null) {
+            puts = new ScopePuts(begunAt);
         }
-        EntryGenerations generations = cache.valueTags().add(ofKey, names);
-        if (generations == null) {
-            return new Put.Tags(ofKey, CompletableFuture.completedFuture(null));
-        }
-        long viewAt = Math.min(datesFrom, versionedAt(key));
-        CompletableFuture<@Nullable TagHistory> quiet = cache.valueTags()
-                .historyOf(generations, viewAt, Math.min(begunAt, versionedAt(key)), open.now())
-                .thenApply(history -> history != null && history.isQuietSince(viewAt) ? history : null);
-        await(Futures.settled(quiet));
-        return new Put.Tags(generations, quiet);
-    }
-
-    private synchronized TagNames tagsOfPuts() {
-        TagNames names = tagsOfPuts;
-        if (names == null) {
-            names = new TagNames();
-            tagsOfPuts = names;
-        }
-        return names;
-    }
-
-    private synchronized void noteVersion(Address key, long instant) {
-        if (versionedAt == null) {
-            versionedAt = new HashMap<>();
-        }
-        versionedAt.merge(key.redisKey(), instant, Math::min);
-    }
-
-    private synchronized long versionedAt(Address key) {
-        return versionedAt == null ? Long.MAX_VALUE : versionedAt.getOrDefault(key.redisKey(), Long.MAX_VALUE);
-    }
-
-    private synchronized long dateOf(Address key) {
-        return Math.min(snapshotAt, reservations().computeIfAbsent(key.redisKey(), unreserved -> begunAt));
-    }
-
-    private synchronized Map<String, Long> reservations() {
-        if (reserved == null) {
-            reserved = new ConcurrentHashMap<>();
-        }
-        return reserved;
+        return puts;
     }
 
     private static @Nullable PutValue asCommitted(
@@ -189,33 +134,15 @@ public final class Scope {
     }
 
     public void expireAfter(Duration ttl) {
-        ttlOfPuts = ttl;
+        puts().expireAfter(ttl);
     }
 
-    public synchronized void readsFromSnapshot(Duration age) {
-        snapshotAt = Math.min(snapshotAt, ago(age));
+    public void readsFromSnapshot(Duration age) {
+        puts().noteSnapshot(ago(age));
     }
 
     private long ago(Duration age) {
         return open.now() - (age.compareTo(OLDEST_VIEW) < 0 ? age : OLDEST_VIEW).toNanos();
-    }
-
-    private static <K, V> @Nullable PutValue encode(
-            WriteTarget<K, V> cache,
-            K key,
-            Address address,
-            @Nullable V value,
-            @Nullable Duration givenTtl,
-            EntryGenerations generations) {
-        cache.contents().checkTypeOf(value);
-        Duration ttl = cache.settings()
-                .expiry()
-                .nextTtl(key, value, givenTtl, cache.settings().expiry().jitter());
-        Duration stale = value == null ? Duration.ZERO : cache.lifetimes().stale();
-        Contents.Encoded<V> encoded = ttl.isZero() ? null : cache.contents().encodeIfCacheable(value);
-        return encoded == null
-                ? null
-                : new PutValue(cache.keys().shapeWith(generations), encoded.payloadFor(address), ttl, stale);
     }
 
     public void awaitEnd() {

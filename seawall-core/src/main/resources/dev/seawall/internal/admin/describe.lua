@@ -1,4 +1,4 @@
--- Changes nothing, and returns no byte of a value: only integers, which StoredEntry.java reads.
+-- Changes nothing, and returns no byte of a value: only integers and the names of tags, which StoredEntry.java reads.
 local NOTHING, FOREIGN, ENTRY = 0, 1, 2
 
 local bytes = redis.pcall('GET', KEYS[1])
@@ -15,6 +15,21 @@ local function number(generation)
   return bit.tobit(((a * 256 + b) * 256 + c) * 256 + d)
 end
 
+-- Returns the length of the header that TaggedPayload.java describes, or 0 if there is none.
+local function tagBytes(payload)
+  local function short(at)
+    return (payload:byte(at) or 0) * 256 + (payload:byte(at + 1) or 0)
+  end
+  if payload:byte(1) ~= 255 then
+    return 0
+  end
+  local length = 7
+  for _ = 1, short(6) do
+    length = length + 2 + short(length + 1)
+  end
+  return length <= #payload and length or 0
+end
+
 local marks = 0
 for _ in pairs(entry.marks) do
   marks = marks + 1
@@ -28,7 +43,9 @@ local reply = {
 for _, value in ipairs(entry.values) do
   table.insert(reply, number(value.generation))
   table.insert(reply, value.deadline)
-  table.insert(reply, #value.payload)
-  table.insert(reply, value.payload:byte(1) == 1 and 1 or 0)
+  local header = tagBytes(value.payload)
+  table.insert(reply, #value.payload - header)
+  table.insert(reply, value.payload:byte(header + 1) == 1 and 1 or 0)
+  table.insert(reply, value.payload:sub(1, header))
 end
 return reply
