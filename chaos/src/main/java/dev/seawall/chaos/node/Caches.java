@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A node's caches, and the keys that its callers pick. */
 final class Caches {
@@ -79,8 +80,12 @@ final class Caches {
 
     /** Makes no write of the run the first of its cache in a day, so that the limit on those excuses nothing. */
     void putInUseForWrites(Seawall seawall) {
-        byShelf.values().forEach(SeawallCache::clear);
-        seawall.invalidateTag("unused");
+        Stream.concat(
+                        byShelf.values().stream().map(SeawallCache::clearAsync),
+                        Stream.of(seawall.invalidateTagAsync("unused")))
+                .toList()
+                // A STRONG write fails if Redis is slow to start, and is on record all the same.
+                .forEach(write -> write.exceptionally(unconfirmed -> null).join());
     }
 
     /** Returns whether all canaries were missing from Redis, and puts them back. */
