@@ -1,7 +1,6 @@
 package dev.seawall.chaos.node;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import dev.seawall.BulkLoader;
 import dev.seawall.Consistency;
@@ -16,8 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A node's caches, and the keys that its callers pick. */
@@ -28,11 +25,7 @@ final class Caches {
     private static final List<TestCache> TAGGED =
             SHELVES.stream().filter(TestCache::isTagged).toList();
 
-    /** Never written, and not read by the workload: what becomes of them shows whether a fault cleared the caches. */
-    private static final List<Integer> CANARIES = IntStream.range(0, 24).boxed().toList();
-
     private final Map<TestCache, SeawallCache<Integer, Row>> byShelf = new EnumMap<>(TestCache.class);
-    private final SeawallCache<Integer, Integer> canaries;
 
     Caches(Seawall seawall, Database database) {
         for (TestCache testCache : SHELVES) {
@@ -61,10 +54,6 @@ final class Caches {
             }
             byShelf.put(testCache, builder.build(key -> loader.load(Set.of(key)).get(key)));
         }
-        canaries = seawall.cache("canaries", Integer.class, Integer.class)
-                .ttl(Duration.ofDays(30))
-                .maxLocalBytes(0)
-                .build();
     }
 
     /** One of each kind. The Bloom filter starts too small, and has to grow. */
@@ -86,16 +75,6 @@ final class Caches {
                 .toList()
                 // A STRONG write fails if Redis is slow to start, and is on record all the same.
                 .forEach(write -> write.exceptionally(unconfirmed -> null).join());
-    }
-
-    /** Returns whether all canaries were missing from Redis, and puts them back. */
-    boolean refillCanaries() {
-        AtomicInteger missing = new AtomicInteger();
-        canaries.getAll(CANARIES, keys -> {
-            missing.addAndGet(keys.size());
-            return keys.stream().collect(toMap(key -> key, key -> key));
-        });
-        return missing.get() == CANARIES.size();
     }
 
     static TestCache anyShelf(Random random) {

@@ -3,7 +3,6 @@ package dev.seawall.chaos.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.seawall.OverloadedException;
 import dev.seawall.Seawall;
 import dev.seawall.chaos.history.Event.Dialed;
 import dev.seawall.chaos.history.Recorder;
@@ -47,6 +46,7 @@ public final class NodeMain implements AutoCloseable {
     private final Database database;
     private final Seawall seawall;
     private final Caches caches;
+    private final Canaries canaries;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Semaphore release = new Semaphore(0);
     private volatile boolean working = true;
@@ -68,6 +68,7 @@ public final class NodeMain implements AutoCloseable {
                 .transactions(database::ambientTransaction);
         seawall = (outbox ? node.outbox(database.outbox()) : node).build();
         caches = new Caches(seawall, database);
+        canaries = new Canaries(seawall, history);
         if (history.node == 1) {
             caches.putInUseForWrites(seawall);
         }
@@ -104,7 +105,7 @@ public final class NodeMain implements AutoCloseable {
                 return history.sample(seawall).isWell();
             }
             case REFILL_CANARIES -> {
-                return refillCanaries();
+                return canaries.refill();
             }
             case START_WORK -> startWork();
             case HOLD_BEFORE_COMMIT -> holdWrite(false);
@@ -121,15 +122,6 @@ public final class NodeMain implements AutoCloseable {
             case BLACKHOLE_LINK -> network.proxy(number).blackholeExisting();
         }
         return true;
-    }
-
-    private boolean refillCanaries() {
-        try {
-            return caches.refillCanaries();
-        } catch (OverloadedException e) {
-            // Only missing canaries come to the gate.
-            return true;
-        }
     }
 
     private void startWork() {
