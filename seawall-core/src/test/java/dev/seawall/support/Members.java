@@ -19,6 +19,11 @@ public record Members(RedisServer redis) {
                         .toList();
     }
 
+    /** Stands in for the heartbeat of a node that has replayed for the given round. */
+    public void beat(String name, String ackedRound) {
+        redis.call("HSET", KEY, "n:" + name, redis.call("HGET", KEY, "beat") + ":0:" + ackedRound);
+    }
+
     /** Moves a member's last heartbeat into the past, and the last look for silence with it. */
     public void age(String name, Duration time) {
         String script = """
@@ -33,7 +38,7 @@ public record Members(RedisServer redis) {
         int before = logs.with("are suspect").size();
         // The script finds no entry suspect that was stored within the rounding of its clock.
         Fleet.letRedisClockRun(Duration.ofMillis(10));
-        redis.call("HSET", KEY, "n:dead.n", redis.call("HGET", KEY, "beat") + ":0:");
+        beat("dead.n", "");
         age("dead.n", Duration.ofSeconds(6));
         await().until(() -> logs.with("are suspect").size() == before + liveNodes);
     }

@@ -4,6 +4,7 @@ import dev.seawall.internal.generation.CacheGeneration;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Notice;
+import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.runtime.Bugs;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
@@ -160,7 +162,7 @@ public final class Journal {
 
     /** Tries until nothing is queued, or the timer stops: a link may be a moment away from reopening. */
     public CompletableFuture<Void> drain(Timer timer) {
-        return flush(key -> true)
+        return flush(key -> true, false)
                 .thenCompose(complete -> complete
                         ? Futures.done()
                         : timer.delay(DRAIN_PAUSE.toNanos()).thenCompose(waited -> drain(timer)));
@@ -171,9 +173,12 @@ public final class Journal {
         recent.clear();
     }
 
-    /** Sends what is queued for one shard. */
+    /**
+     * Sends what is queued for one shard, and completes with whether the shard lacks none of it. A key that it has given to a
+     * migration's target is no longer its own, so a target that is away does not keep the shard's round open.
+     */
     CompletableFuture<Boolean> flush(Link shard) {
-        return flush(key -> shard.owns(redis.slotOf(key)));
+        return flush(key -> shard.owns(redis.slotOf(key)), true);
     }
 
     synchronized long watermark() {
@@ -194,31 +199,36 @@ public final class Journal {
     }
 
     /** An unawaited invalidation may yet be queued, and its write has returned, so no replay is complete without it. */
-    private CompletableFuture<Boolean> flush(Predicate<String> wanted) {
+    private CompletableFuture<Boolean> flush(Predicate<String> wanted, boolean excusesMigrated) {
         List<CompletableFuture<?>> inFlight = unawaited.entrySet().stream()
                 .filter(end -> wanted.test(end.getKey()))
                 .<CompletableFuture<?>>map(Map.Entry::getValue)
                 .toList();
-        return Futures.settled(Futures.all(inFlight)).thenCompose(settled -> sendQueued(wanted));
+        return Futures.settled(Futures.all(inFlight)).thenCompose(settled -> sendQueued(wanted, excusesMigrated));
     }
 
-    private CompletableFuture<Boolean> sendQueued(Predicate<String> wanted) {
+    private CompletableFuture<Boolean> sendQueued(Predicate<String> wanted, boolean excusesMigrated) {
         List<Pending> due = undelivered.values().stream()
                 // A clear lives on one shard, and stands for entries on all of them.
                 .filter(pending -> pending.notice.isClear() || wanted.test(pending.notice.key()))
                 .toList();
-        return Futures.inWindows(
-                due,
-                pending -> send(pending.notice).thenApply(acknowledged -> {
-                    if (acknowledged) {
-                        undelivered.remove(pending.notice.target(), pending);
-                    }
-                    return acknowledged;
-                }));
+        return Futures.inWindows(due, pending -> {
+            AtomicBoolean migrated = new AtomicBoolean();
+            return send(pending.notice, () -> migrated.set(true)).thenApply(acknowledged -> {
+                if (acknowledged) {
+                    undelivered.remove(pending.notice.target(), pending);
+                }
+                return acknowledged || (excusesMigrated && migrated.get() && !pending.notice.isClear());
+            });
+        });
+    }
+
+    private CompletableFuture<Boolean> send(Notice notice) {
+        return send(notice, () -> {});
     }
 
     /** Asks the slot's owner first, to tell what it took itself from what a redirect may have left on any shard. */
-    private CompletableFuture<Boolean> send(Notice notice) {
+    private CompletableFuture<Boolean> send(Notice notice, Runnable onMigrated) {
         written.note(notice);
         int slot = redis.slotOf(notice.key());
         for (Link link : redis.links()) {
@@ -227,6 +237,9 @@ public final class Journal {
                         .thenApply(reply -> acknowledge(notice, link, slot))
                         .exceptionallyCompose(failure -> {
                             Bugs.report(failure);
+                            if (Failures.is(failure, "ASK ")) {
+                                onMigrated.run();
+                            }
                             return sendAnywhere(notice);
                         });
             }

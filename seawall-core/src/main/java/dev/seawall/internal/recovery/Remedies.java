@@ -9,6 +9,7 @@ import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -93,17 +94,17 @@ final class Remedies {
         if (!parts.matches()) {
             return;
         }
-        long now = clock.now();
-        long at = Math.min(now, shard.toLocal(Long.parseLong(parts.group(1))));
+        long redisMillis = Long.parseLong(parts.group(1));
+        long at = Math.min(clock.now(), shard.toLocal(redisMillis));
         String evidence = parts.group(2);
         if (at > suspectedAt + (evidence.equals(suspectedFor) ? SAME_SUSPICION.toNanos() : 0)) {
             suspectedAt = at;
             suspectedFor = evidence;
             generations.suspectUpTo(at);
             log.warn(
-                    "Entries that are over {} s old are suspect: they are served, and reloaded at a slow pace."
+                    "Entries from before {} are suspect: they are served, and reloaded at a slow pace."
                             + " Evidence: at {}, {}.",
-                    Duration.ofNanos(now - at).toSeconds(),
+                    Instant.ofEpochMilli(redisMillis),
                     shard,
                     evidence);
         }

@@ -144,6 +144,18 @@ local function everyoneAcked()
   return not awaited
 end
 
+-- A member that sends heartbeats has not vanished, and may only have much to replay. But no read is served meanwhile.
+local function isOverdue()
+  local PATIENCE_IN_WAITS = 3
+  local waited = math.abs(now - state.since)
+  if waited <= replayWait or waited > PATIENCE_IN_WAITS * replayWait then
+    return waited > replayWait
+  end
+  local awaited = redis.call('HGET', KEYS[1], 'awaited') or ''
+  local beat, mark = member(redis.call('HGET', KEYS[1], 'n:' .. awaited))
+  return mark == NO_WATERMARK or beat < state.since or now - beat > GAP
+end
+
 -- Returns the verdict of a round that is open, and the evidence for a clear.
 local function decide()
   local witnessed = stayedConnected and state.grave == 0
@@ -162,8 +174,7 @@ local function decide()
     return 'trust'
   elseif witnessed then
     return 'witness'
-  elseif not (replayed or isHopeless or math.abs(now - state.since) > replayWait)
-      or math.abs(now - state.clearer) <= CLEAR_TIMEOUT then
+  elseif not (replayed or isHopeless or isOverdue()) or math.abs(now - state.clearer) <= CLEAR_TIMEOUT then
     return 'wait'
   end
 

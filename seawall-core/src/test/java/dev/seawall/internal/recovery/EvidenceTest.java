@@ -3,10 +3,13 @@ package dev.seawall.internal.recovery;
 import static dev.seawall.support.Fleet.awaitHeartbeat;
 import static dev.seawall.support.Fleet.awaitOutage;
 import static dev.seawall.support.Fleet.awaitRedis;
+import static dev.seawall.support.Fleet.keyOf;
 import static dev.seawall.support.Fleet.pace;
+import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,9 +20,12 @@ import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Logs;
 import dev.seawall.support.Members;
+import dev.seawall.support.Servers;
 import dev.seawall.support.Table;
 import dev.seawall.support.Ticker;
+import dev.seawall.testkit.FaultNetwork;
 import dev.seawall.testkit.FaultProxy;
+import dev.seawall.testkit.RedisCluster;
 import dev.seawall.testkit.RedisServer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,6 +33,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -275,6 +282,58 @@ class EvidenceTest {
         failOver(survivor);
 
         assertThat(survivor.warmCaches()).containsExactly("quiet", "tagged");
+    }
+
+    @Test
+    void aNodeWhoseReplayIsSlowIsWaitedForWhileItSendsHeartbeats() {
+        Peer survivor = new Peer().thatHasWritten().warm();
+        Members members = new Members(redis());
+        members.beat("slow.n", "");
+        survivor.cut();
+        survivor.link.restore();
+        await().until(() -> "slow.n".equals(redis().call("HGET", Members.KEY, "awaited")));
+
+        long since = Long.parseLong(String.valueOf(redis().call("HGET", Members.KEY, "since")));
+        await().until(() -> {
+            members.beat("slow.n", "");
+            return lastBeat() > since + 350;
+        });
+        members.beat("slow.n", String.valueOf(redis().call("HGET", Members.KEY, "round")));
+
+        assertThat(survivor.warmCaches()).isEqualTo(CACHES);
+    }
+
+    /** The writes of keys that have left for the target stay queued. */
+    @Test
+    void aMigrationWhoseTargetIsAwayDoesNotKeepItsSourceFromRecovering() {
+        RedisCluster cluster = fleet.own(RedisCluster.start(2, 0, "--cluster-require-full-coverage", "no"));
+        RedisServer source = cluster.ownerOf(cluster.slotOf("seawall::generations"));
+        RedisServer target = cluster.primaries().stream()
+                .filter(not(source::equals))
+                .findFirst()
+                .orElseThrow();
+        List<Long> ids = LongStream.range(0, 100)
+                .filter(id -> cluster.ownerOf(cluster.slotOf(keyOf(id))).equals(source))
+                .limit(2)
+                .boxed()
+                .toList();
+        FaultNetwork network = fleet.own(new FaultNetwork());
+        Seawall node = fleet.node(Servers.through(network, fleet).redis(cluster.uri()));
+        SeawallCache<Long, String> cache = rows(node).maxLocalBytes(0).build(id -> "row");
+        awaitRedis(node);
+        cache.get(ids.get(0));
+        fleet.awaitFills();
+        cluster.beginMigration(cluster.slotOf(keyOf(ids.get(1))), target);
+        network.refuse();
+        awaitOutage(node);
+        cache.invalidate(ids.get(1));
+
+        network.proxy(source.port()).restore();
+
+        await().until(() -> cache.getIfPresent(ids.get(0)) != null);
+        assertThat(node.stats().undeliveredInvalidations()).isOne();
+        network.restore();
+        awaitRedis(node);
     }
 
     @Test
