@@ -54,6 +54,11 @@ public final class ValueTags {
         return inUse;
     }
 
+    /** No caller waits for the tags of its load, so a read waits for those of earlier ones if they are very many. */
+    public CompletableFuture<Void> backlogSent() {
+        return inUse ? tags.backlogSent() : Futures.done();
+    }
+
     /** Returns what a new value with these tags depends on, or null if they are too many for it to be cached. */
     public @Nullable EntryGenerations add(EntryGenerations ofKey, Collection<String> names) {
         if (names.size() <= TaggedPayload.MAX_TAGS) {

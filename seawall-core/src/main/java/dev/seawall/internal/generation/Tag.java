@@ -125,9 +125,8 @@ public final class Tag {
         unused = false;
         isNew = false;
         if (keptUntil < now + life.toNanos()) {
-            Futures.detach(all.redis
-                    .tell(SCRIPT.on(key, "keep", "", life.toMillis()))
-                    .thenAccept(reply -> keptUntil = now + MILLISECONDS.toNanos(reply.integer(0))));
+            Futures.detach(
+                    tell("keep", life).thenAccept(reply -> keptUntil = now + MILLISECONDS.toNanos(reply.integer(0))));
         }
     }
 
@@ -135,7 +134,7 @@ public final class Tag {
     void spare() {
         if (unused) {
             unused = false;
-            Futures.detach(all.redis.tell(SCRIPT.on(key, "spare", "", SPARE_LIFE.toMillis())));
+            Futures.detach(tell("spare", SPARE_LIFE));
         }
     }
 
@@ -146,6 +145,10 @@ public final class Tag {
         }
     }
 
+    private CompletableFuture<Reply> tell(String action, Duration life) {
+        return all.throttle.send(() -> all.redis.tell(SCRIPT.on(key, action, "", life.toMillis())));
+    }
+
     private CompletableFuture<Generation> since(long instant, int reads) {
         Generation known = current;
         // Just read, it will do even if it has changed again.
@@ -154,7 +157,8 @@ public final class Tag {
         }
         return reads == 0
                 ? failedFuture(new RedisUnavailableException("The generation of a tag keeps changing"))
-                : Futures.shared(reading, this::fetch).thenCompose(done -> since(instant, reads - 1));
+                : Futures.shared(reading, () -> all.throttle.send(this::fetch))
+                        .thenCompose(done -> since(instant, reads - 1));
     }
 
     /** Creates the tag if there is none. */

@@ -14,10 +14,13 @@ import java.util.concurrent.Executor;
 
 /** The tags that this node has a use for. Each has one object, so that a local write reaches all who read under it. */
 public final class Tags {
+    private static final int MAX_IN_FLIGHT = 1000;
+
     final Redis redis;
     final Clock clock;
     final Tokens tokens;
     final TagWriteLog log;
+    final CommandThrottle throttle = new CommandThrottle(MAX_IN_FLIGHT);
 
     private final Keyspace keyspace;
     private final Cache<String, Tag> inUse;
@@ -71,6 +74,11 @@ public final class Tags {
             sum = sum.thenCombine(named(name).since(Clock.NEVER), (others, generation) -> others + generation.id());
         }
         return sum;
+    }
+
+    /** Completes when the reads of tags so far have been sent, which is at once unless there are very many. Never fails. */
+    public CompletableFuture<Void> backlogSent() {
+        return throttle.backlogSent();
     }
 
     /** Returns whether a write of the tag could be sent to Redis now. */

@@ -166,7 +166,7 @@ public final class EntryReader<K, V> {
                 Futures.detach(old.generations().since(call.oldest(clock.now(), settings.maxStaleness())));
             }
             boolean expectsValue = hits.isLong() && !local.changedLately(request.identity());
-            return probe(Futures.done(), want == Want.NOTHING || want == Want.REFRESH || expectsValue, 0);
+            return probe(valueTags.backlogSent(), want == Want.NOTHING || want == Want.REFRESH || expectsValue, 0);
         }
 
         /** Asks again from the thread that ends a wait, so that the caller is woken only for the answer. */

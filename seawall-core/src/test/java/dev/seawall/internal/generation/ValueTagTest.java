@@ -382,6 +382,23 @@ class ValueTagTest {
     }
 
     @Test
+    void aLocalNodeHeedsTagsToo() {
+        Seawall node = fleet.own(Seawall.local());
+        SeawallCache<Long, String> cache = tagging(node);
+        awaitLocalHit(cache);
+        Hold load = table.holdNextLoad();
+        CompletableFuture<String> slow = cache.getAsync(2L);
+        load.awaitReached();
+
+        table.with(1, "new").put(2, "new");
+        node.invalidateTag(SHOP);
+        load.release();
+
+        assertThat(List.of(slow.join(), cache.get(1L), cache.get(2L))).containsExactly("old", "new", "new");
+        assertThat(table.loads()).isEqualTo(4);
+    }
+
+    @Test
     void tagsThatCouldNotCountAreRefused() {
         Seawall node = fleet.node();
         SeawallCache<Long, String> cache = patient(node).build();
