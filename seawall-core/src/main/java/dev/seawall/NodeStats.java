@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param activeLocks locks that this node holds or waits for
  * @param outboxBacklog overdue invalidations in the namespace's {@link Outbox}, as this node last saw; 0 without one
  * @param outboxAge how long ago the oldest of them was stored
+ * @param coveringOutage whether Redis is out and the outbox keeps local entries current
  * @param redisProblem why Redis is not in use, or null if it is
  * @param heartbeatAge how long ago every primary had last answered a heartbeat; local copies stop answering beyond {@code maxStaleness}
  * @param fleetMode the fleet's kill switch, as this node last saw it
@@ -39,6 +40,7 @@ public record NodeStats(
         int activeLocks,
         long outboxBacklog,
         Duration outboxAge,
+        boolean coveringOutage,
         @Nullable String redisProblem,
         Duration heartbeatAge,
         Mode fleetMode,

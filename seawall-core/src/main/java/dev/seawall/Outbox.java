@@ -3,6 +3,7 @@ package dev.seawall;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a node's invalidations in the database until Redis has them, so that they outlive a writer that is cut off and dies.
@@ -39,6 +40,11 @@ public interface Outbox {
     /** Returns, without blocking, how long ago the oldest of the {@link #backlog} was stored, or zero. */
     Duration backlogAge();
 
+    /** Called once, before {@link #start}. Returns null unless every write of this node can be polled by the others. */
+    default @Nullable WriteLog writeLog() {
+        return null;
+    }
+
     /** Called as the node closes, after its last write, and also if it fails to start. */
     void close();
 
@@ -52,5 +58,26 @@ public interface Outbox {
          * @param confirmed whether Redis has confirmed the write's invalidations
          */
         CompletableFuture<Void> settle(boolean committed, boolean confirmed);
+    }
+
+    /** The recent writes of all nodes, from which a node that cannot reach Redis learns which local entries are still current. */
+    interface WriteLog {
+        /** How long a write stays in the log, at least, once Redis has it and its change is committed. */
+        Duration RETENTION = Duration.ofSeconds(5);
+
+        /** Completes with the whole log, as it was at one instant after this call. It has every write that had returned by then. */
+        CompletableFuture<List<Row>> poll();
+
+        /** Adds a row that is open for {@link #RETENTION}, so that no node relies on the log for a cache, or for any if that is null. */
+        void suspend(@Nullable String cache);
+
+        /**
+         * One row of the log.
+         *
+         * @param id the same in each poll
+         * @param invalidation null for a row that concerns every cache
+         * @param open whether its change may be committed only after this poll
+         */
+        record Row(long id, @Nullable Invalidation invalidation, boolean open) {}
     }
 }

@@ -719,7 +719,8 @@ public final class SeawallCache<K, V> {
 
         /**
          * Answers with the last known value when a load is shed, refused or fails, if that value has been out of date for
-         * less than this. It comes before the {@link #fallback}.
+         * less than this. It comes before the {@link #fallback}. While Redis is away it answers at once, and only as many
+         * reads reload as the database has room for.
          */
         public Builder<K, V> serveStaleFor(Duration age) {
             serveStaleFor = Checks.atLeast("serveStaleFor", age, MILLISECOND);

@@ -10,6 +10,7 @@ import dev.seawall.chaos.fault.Schedule;
 import dev.seawall.chaos.fault.Topology;
 import dev.seawall.chaos.history.Event.Episode;
 import dev.seawall.chaos.history.History;
+import dev.seawall.chaos.history.OutboxUse;
 import dev.seawall.chaos.history.RunClock;
 import dev.seawall.testkit.PostgresServer;
 import java.io.IOException;
@@ -72,6 +73,9 @@ public final class Chaos implements Callable<Integer> {
     @Option(names = "--outbox", description = "Gives every node an outbox, and narrows the limits to match.")
     private boolean outbox;
 
+    @Option(names = "--cover-outages", description = "Like --outbox, with coverOutages.")
+    private boolean coverOutages;
+
     @Option(names = "--keep", description = "Keeps the history even if it has no violation.")
     private boolean keep;
 
@@ -115,8 +119,9 @@ public final class Chaos implements Callable<Integer> {
             Path directory = kept;
             reports = List.of(print(Checker.check(given(() -> History.in(directory)))));
         } else {
+            OutboxUse use = coverOutages ? OutboxUse.COVER_OUTAGES : outbox ? OutboxUse.RELAY : OutboxUse.NONE;
             reports = run(given(() -> topologies.stream()
-                    .map(topology -> new Plan(topology, replicas, duration, faults, seed, outbox))
+                    .map(topology -> new Plan(topology, replicas, duration, faults, seed, use))
                     .toList()));
         }
         long violations = reports.stream().mapToLong(Report::violations).sum();

@@ -7,6 +7,7 @@ import dev.seawall.chaos.check.Rule;
 import dev.seawall.chaos.fault.Fault;
 import dev.seawall.chaos.fault.Plan;
 import dev.seawall.chaos.fault.Topology;
+import dev.seawall.chaos.history.OutboxUse;
 import dev.seawall.chaos.history.TestCache;
 import dev.seawall.testkit.PostgresServer;
 import java.time.Duration;
@@ -40,8 +41,9 @@ class ShortRunTest {
 
     @Test
     void sentinelKeepsTheContractWithAnOutbox() throws Exception {
-        assertThat(run(Topology.SENTINEL, Fault.FAILOVER_TO_LAGGING_REPLICA).failovers())
-                .isNotEmpty();
+        Report report = run(Topology.SENTINEL, Fault.FAILOVER_TO_LAGGING_REPLICA, Fault.CUT_NODE);
+        assertThat(report.failovers()).isNotEmpty();
+        assertThat(report.findings().timesChecked(Rule.COVERED_OUTAGE)).isPositive();
     }
 
     @Test
@@ -55,7 +57,13 @@ class ShortRunTest {
 
     static Report run(Topology topology, Fault... faults) throws Exception {
         boolean sentinel = topology == Topology.SENTINEL;
-        Plan plan = new Plan(topology, sentinel ? 2 : 1, Duration.ZERO, List.of(faults), 1, /* outbox= */ sentinel);
+        Plan plan = new Plan(
+                topology,
+                sentinel ? 2 : 1,
+                Duration.ZERO,
+                List.of(faults),
+                1,
+                sentinel ? OutboxUse.COVER_OUTAGES : OutboxUse.NONE);
         Report report = Chaos.run(plan, database, /* keep= */ false);
         assertThat(report.violations()).as("%s", report).isZero();
         assertThat(report.reads()).isGreaterThan(1000);

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.seawall.SeawallException;
 import dev.seawall.jdbc.OutboxTable.NewRow;
+import dev.seawall.jdbc.OutboxTable.Row;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,15 +22,17 @@ final class BatchWriter {
     private static final int DEADLINE_SECONDS = 5;
 
     private final OutboxTable table;
+    private final RowRemover remover;
     private final BlockingQueue<Insert> inserts = new LinkedBlockingQueue<>(MAX_WAITING_INSERTS);
-    private final BlockingQueue<Long> deletes = new LinkedBlockingQueue<>(MAX_WAITING_DELETES);
+    private final BlockingQueue<Row> deletes = new LinkedBlockingQueue<>(MAX_WAITING_DELETES);
     private final PeriodicTask inserting = new PeriodicTask("inserter", this::insertAll);
     private final PeriodicTask deleting = new PeriodicTask("cleaner", this::deleteAll);
 
     private record Insert(List<NewRow> rows, CompletableFuture<Void> stored) {}
 
-    BatchWriter(OutboxTable table) {
+    BatchWriter(OutboxTable table, RowRemover remover) {
         this.table = table;
+        this.remover = remover;
     }
 
     void start(Duration betweenDeletes) {
@@ -61,7 +64,7 @@ final class BatchWriter {
     /** Deletes soon. Rows for which there is no room, or whose delete fails, are left to the relays. */
     void discard(List<NewRow> rows) {
         rows.forEach(row -> {
-            var unused = deletes.offer(row.id());
+            var unused = deletes.offer(new Row(row.id(), row.invalidation()));
         });
     }
 
@@ -88,8 +91,8 @@ final class BatchWriter {
     }
 
     private void deleteAll() throws SQLException {
-        List<Long> ids = new ArrayList<>();
-        deletes.drainTo(ids);
-        table.delete(ids);
+        List<Row> rows = new ArrayList<>();
+        deletes.drainTo(rows);
+        remover.remove(rows);
     }
 }

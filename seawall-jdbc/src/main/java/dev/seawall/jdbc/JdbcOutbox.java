@@ -41,22 +41,31 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JdbcOutbox implements Outbox {
     private static final Duration LONGEST_BETWEEN_DELETES = Duration.ofMillis(50);
+    private static final Duration BETWEEN_LOG_PASSES = Duration.ofMillis(200);
 
     private final DataSource dataSource;
     private final Supplier<@Nullable Connection> held;
     private final @Nullable JdbcTransactions transactions;
     private final String tableName;
     private final boolean createSchema;
+    private final boolean coverOutages;
 
     /** Half the interval. A writer has one tick to delete its rows, and relays poll once per tick. */
     private final Duration tick;
 
     private final AtomicReference<@Nullable Parts> parts = new AtomicReference<>();
 
+    private final CompletableFuture<Relay> startedRelay = new CompletableFuture<>();
+
     /** Each of them calls {@link #close} as it fails to start, which must not stop the owner's outbox. */
     private final AtomicInteger refusedNodes = new AtomicInteger();
 
-    private record Parts(OutboxTable table, BatchWriter writer, WriteAheadRows writeAhead, Relay relay) {}
+    private record Parts(
+            OutboxTable table,
+            BatchWriter writer,
+            WriteAheadRows writeAhead,
+            Relay relay,
+            @Nullable JdbcWriteLog log) {}
 
     private JdbcOutbox(Builder builder) {
         dataSource = builder.dataSource;
@@ -64,6 +73,7 @@ public final class JdbcOutbox implements Outbox {
         transactions = builder.transactions;
         tableName = builder.table;
         createSchema = builder.createSchema;
+        coverOutages = builder.coverOutages;
         tick = builder.interval.dividedBy(2);
     }
 
@@ -94,15 +104,21 @@ public final class JdbcOutbox implements Outbox {
                             + " JdbcTransactions to Seawall.builder().transactions().");
         }
         OutboxTable table = OutboxTable.open(dataSource, tableName, namespace, createSchema);
-        BatchWriter writer = new BatchWriter(table);
-        Parts own =
-                new Parts(table, writer, new WriteAheadRows(table, writer, this::store, tick), new Relay(table, node));
+        JdbcWriteLog log = coverOutages ? new JdbcWriteLog(table) : null;
+        RowRemover remover = log == null ? table::remove : log::replace;
+        BatchWriter writer = new BatchWriter(table, remover);
+        WriteAheadRows writeAhead = new WriteAheadRows(table, writer, this::store, tick);
+        Parts own = new Parts(table, writer, writeAhead, new Relay(table, remover, node), log);
         if (!parts.compareAndSet(null, own)) {
             throw refuseAnotherNode();
         }
         writer.start(Collections.min(List.of(LONGEST_BETWEEN_DELETES, tick.dividedBy(4))));
         own.writeAhead().start();
         own.relay().start(tick);
+        startedRelay.complete(own.relay());
+        if (log != null) {
+            log.start(BETWEEN_LOG_PASSES);
+        }
     }
 
     private IllegalStateException refuseAnotherNode() {
@@ -125,6 +141,9 @@ public final class JdbcOutbox implements Outbox {
                 // its rows.
                 if (committed && confirmed) {
                     own.writer().discard(rows);
+                } else if (!committed && own.log() != null) {
+                    // The rows may be gone, though the write changed something that no rollback undoes.
+                    own.log().appendSoon(invalidations);
                 }
                 return completedFuture(null);
             };
@@ -145,9 +164,28 @@ public final class JdbcOutbox implements Outbox {
     @Override
     public Receipt keep(List<Invalidation> invalidations) {
         StoreWait storeWait = storeWait();
-        return (committed, confirmed) -> confirmed || invalidations.isEmpty()
-                ? completedFuture(null)
-                : storeWait.with(store(parts().table().rowsFor(LargeWrites.shorten(invalidations), tick)));
+        return (committed, confirmed) -> {
+            if (invalidations.isEmpty()) {
+                return completedFuture(null);
+            }
+            Parts own = parts();
+            if (!confirmed) {
+                return storeWait.with(store(own.table().rowsFor(LargeWrites.shorten(invalidations), tick)));
+            }
+            return own.log() == null
+                    ? completedFuture(null)
+                    : storeWait.with(own.log().append(invalidations, this::store));
+        };
+    }
+
+    @Override
+    public @Nullable WriteLog writeLog() {
+        return coverOutages ? new StartedLog() : null;
+    }
+
+    @Override
+    public CompletableFuture<Void> catchUp() {
+        return startedRelay.thenCompose(Relay::catchUp);
     }
 
     @Override
@@ -167,6 +205,9 @@ public final class JdbcOutbox implements Outbox {
             own.relay().stop();
             own.writeAhead().stop();
             own.writer().stop();
+            if (own.log() != null) {
+                own.log().stop();
+            }
         }
     }
 
@@ -206,6 +247,22 @@ public final class JdbcOutbox implements Outbox {
         }
     }
 
+    /** The node asks for its log before it starts the outbox. */
+    private final class StartedLog implements WriteLog {
+        @Override
+        public CompletableFuture<List<Row>> poll() {
+            return requireNonNull(parts().log()).poll();
+        }
+
+        @Override
+        public void suspend(@Nullable String cache) {
+            Parts own = parts.get();
+            if (own != null) {
+                requireNonNull(own.log()).suspend(cache);
+            }
+        }
+    }
+
     /** The settings of an outbox. A bad one is refused at once with an {@link IllegalArgumentException}. */
     public static final class Builder {
         private static final Pattern TABLE = Pattern.compile("([A-Za-z_]\\w{0,62}\\.)?[A-Za-z_]\\w{0,58}");
@@ -218,6 +275,7 @@ public final class JdbcOutbox implements Outbox {
         private String table = Dialect.DEFAULT_TABLE;
         private Duration interval = Duration.ofSeconds(1);
         private boolean createSchema;
+        private boolean coverOutages;
 
         private Builder(DataSource dataSource) {
             this.dataSource = dataSource;
@@ -258,6 +316,16 @@ public final class JdbcOutbox implements Outbox {
         /** Creates the table as the node starts, if it is missing. By default a missing table stops the start. */
         public Builder createSchema() {
             createSchema = true;
+            return this;
+        }
+
+        /**
+         * Keeps the local entries of BOUNDED caches current while Redis is away, by polling the table for the writes of other
+         * nodes. It takes effect once every live node of the namespace has it. Each write then stays in the table for five
+         * seconds, and an {@code invalidate} outside a transaction waits for a commit of its own.
+         */
+        public Builder coverOutages() {
+            coverOutages = true;
             return this;
         }
 

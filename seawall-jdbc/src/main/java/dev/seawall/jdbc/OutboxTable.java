@@ -3,6 +3,7 @@ package dev.seawall.jdbc;
 import static java.util.Collections.nCopies;
 
 import dev.seawall.Invalidation;
+import dev.seawall.Outbox.WriteLog;
 import dev.seawall.SeawallException;
 import java.security.SecureRandom;
 import java.sql.Connection;
@@ -25,7 +26,6 @@ final class OutboxTable {
     /** Rows in one statement. */
     static final int PAGE = 500;
 
-    private static final int FORMAT = 1;
     private static final String COLUMNS = "id, format, namespace, kind, name, key_text, stored_at, due_at";
 
     private final OwnConnections connections;
@@ -37,8 +37,30 @@ final class OutboxTable {
     /** Counts from a random point, so that the ids of nodes do not collide and an insert needs no reply. */
     private final AtomicLong ids = new AtomicLong(new SecureRandom().nextLong() >>> 2);
 
-    /** A row to store, which relays leave alone for a while. */
-    record NewRow(long id, Invalidation invalidation, Duration dueIn) {}
+    /** What a row is for. Relays, those of 0.1.0 too, take only pending rows. */
+    enum Format {
+        /** An invalidation that Redis has yet to confirm. */
+        PENDING(1),
+        /** One that Redis has, for the nodes that cannot reach it. */
+        LOGGED(2),
+        /** Until it is due, the table vouches for no entry of its cache. */
+        SUSPENSION(3);
+
+        final int number;
+
+        Format(int number) {
+            this.number = number;
+        }
+    }
+
+    /** A row to store, which relays leave alone for a while. With no invalidation, it stands for every cache. */
+    record NewRow(long id, Format format, @Nullable Invalidation invalidation, Duration dueIn) {}
+
+    /** A row of any format, with its time on the database's clock. */
+    record Listed(WriteLog.Row row, boolean pending, long dueAt) {}
+
+    /** Some rows, and how many others were only counted. */
+    record Listing(List<Listed> rows, long omitted) {}
 
     /** A row that was read. Its invalidation is null if Seawall cannot have written it. */
     record Row(long id, @Nullable Invalidation invalidation) {}
@@ -52,7 +74,8 @@ final class OutboxTable {
         this.dialect = dialect;
         this.name = name;
         this.namespace = namespace;
-        due = " FROM %s WHERE namespace = ? AND due_at <= %s AND format = %s".formatted(name, dialect.now, FORMAT);
+        due = " FROM %s WHERE namespace = ? AND due_at <= %s AND format = %s"
+                .formatted(name, dialect.now, Format.PENDING.number);
     }
 
     /** Throws {@link SeawallException} unless the table is there or may be created, and can be changed. */
@@ -119,8 +142,12 @@ final class OutboxTable {
     }
 
     List<NewRow> rowsFor(List<Invalidation> invalidations, Duration dueIn) {
+        return rowsFor(Format.PENDING, invalidations, dueIn);
+    }
+
+    List<NewRow> rowsFor(Format format, List<? extends @Nullable Invalidation> invalidations, Duration dueIn) {
         return invalidations.stream()
-                .map(invalidation -> new NewRow(ids.incrementAndGet(), invalidation, dueIn))
+                .map(invalidation -> new NewRow(ids.incrementAndGet(), format, invalidation, dueIn))
                 .toList();
     }
 
@@ -134,7 +161,7 @@ final class OutboxTable {
     }
 
     private int insert(Connection connection, List<NewRow> rows, boolean own) throws SQLException {
-        String values = "(?, %s, ?, ?, ?, ?, %2$s, %2$s + ?)".formatted(FORMAT, dialect.now);
+        String values = "(?, ?, ?, ?, ?, ?, %1$s, %1$s + ?)".formatted(dialect.now);
         int inserted = 0;
         for (List<NewRow> page : pagesOf(rows)) {
             String sql = "INSERT INTO " + name + " (" + COLUMNS + ") VALUES "
@@ -145,17 +172,23 @@ final class OutboxTable {
                 }
                 int parameter = 0;
                 for (NewRow row : page) {
+                    Invalidation stale = row.invalidation();
                     insert.setLong(++parameter, row.id());
+                    insert.setInt(++parameter, row.format().number);
                     insert.setString(++parameter, namespace);
-                    insert.setString(++parameter, row.invalidation().kind().name());
-                    insert.setString(++parameter, row.invalidation().name());
-                    insert.setString(++parameter, row.invalidation().keyText());
+                    insert.setString(++parameter, (stale == null ? Invalidation.Kind.CACHE : stale.kind()).name());
+                    insert.setString(++parameter, stale == null ? "" : stale.name());
+                    insert.setString(++parameter, stale == null ? null : stale.keyText());
                     insert.setLong(++parameter, row.dueIn().toMillis());
                 }
                 inserted += insert.executeUpdate();
             }
         }
         return inserted;
+    }
+
+    void remove(List<Row> rows) throws SQLException {
+        delete(rows.stream().map(Row::id).toList());
     }
 
     void delete(List<Long> rowIds) throws SQLException {
@@ -194,6 +227,47 @@ final class OutboxTable {
         });
     }
 
+    /** Lists the committed rows in one snapshot. Pending ones that were due by the cut are only counted. */
+    Listing list(long cut, int limit) throws SQLException {
+        String sql = """
+                SELECT id, kind, name, key_text, format, due_at, %2$s FROM %1$s
+                WHERE namespace = ? AND format <= %4$s AND (format <> %3$s OR due_at > ?)
+                UNION ALL
+                SELECT COUNT(*), NULL, NULL, NULL, 0, 0, 0 FROM %1$s WHERE namespace = ? AND format = %3$s AND due_at <= ?
+                LIMIT %5$s""".formatted(name, dialect.now, Format.PENDING.number, Format.SUSPENSION.number, limit);
+        return query(sql, List.of(namespace, cut, namespace, cut), found -> {
+            List<Listed> rows = new ArrayList<>();
+            long omitted = -1;
+            while (found.next()) {
+                int format = found.getInt(5);
+                long dueAt = found.getLong(6);
+                if (found.getString(2) == null) {
+                    omitted = found.getLong(1);
+                } else {
+                    // A pending row may have been committed ahead of its change, which then comes before the row is
+                    // due.
+                    boolean open = format != Format.LOGGED.number && dueAt > found.getLong(7);
+                    WriteLog.Row row = new WriteLog.Row(found.getLong(1), invalidationIn(found), open);
+                    rows.add(new Listed(row, format == Format.PENDING.number, dueAt));
+                }
+            }
+            return new Listing(rows, omitted);
+        });
+    }
+
+    /** Returns the ids of logged rows and suspensions that are due, and that their node has not deleted. */
+    List<Long> abandoned(int limit) throws SQLException {
+        String sql = "SELECT id FROM %s WHERE namespace = ? AND due_at <= %s AND format IN (%s, %s) LIMIT %s"
+                .formatted(name, dialect.now, Format.LOGGED.number, Format.SUSPENSION.number, limit);
+        return query(sql, found -> {
+            List<Long> rowIds = new ArrayList<>();
+            while (found.next()) {
+                rowIds.add(found.getLong(1));
+            }
+            return rowIds;
+        });
+    }
+
     @Override
     public String toString() {
         return name;
@@ -212,10 +286,16 @@ final class OutboxTable {
     }
 
     private <T> T query(String sql, Reader<T> reader) throws SQLException {
+        return query(sql, List.of(namespace), reader);
+    }
+
+    private <T> T query(String sql, List<?> parameters, Reader<T> reader) throws SQLException {
         return connections.readCommitted(connection -> {
             try (PreparedStatement select = connection.prepareStatement(sql)) {
                 dialect.setDeadline(select);
-                select.setString(1, namespace);
+                for (int i = 0; i < parameters.size(); i++) {
+                    select.setObject(i + 1, parameters.get(i));
+                }
                 try (ResultSet rows = select.executeQuery()) {
                     return reader.read(rows);
                 }

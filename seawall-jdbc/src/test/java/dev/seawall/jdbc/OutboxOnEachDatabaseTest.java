@@ -158,6 +158,49 @@ class OutboxOnEachDatabaseTest {
 
     abstract static class Cases extends OutboxFixture {
         @Test
+        void aNodeThatIsCutOffAloneSeesEveryKindOfWriteAndLoadsNothingElse() throws Exception {
+            try (CoveredShops shops = new CoveredShops(this)) {
+                shops.readerLink.refuse();
+
+                shops.assertThatEveryKindOfWriteIsSeen();
+            }
+        }
+
+        @Test
+        void aPollOnlyCountsTheOldBacklogAndStillFindsARowThatCommitsLate() throws SQLException {
+            OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
+            LogReader reader = new LogReader(table, 100);
+            Duration longAgo = Duration.ofMinutes(-1);
+            List<OutboxTable.NewRow> old = table.rowsFor(List.of(Invalidation.ofTag("old")), longAgo);
+            table.insert(old);
+            table.insert(table.rowsFor(List.of(Invalidation.ofTag("recent")), Duration.ZERO));
+            assertThat(tagsIn(reader)).containsExactly("old", "recent");
+
+            // Rows never change, so this shows whether the row is fetched again.
+            Shop.update(
+                    pool,
+                    "UPDATE seawall_outbox SET name = 'fetched' WHERE id = ?",
+                    old.get(0).id());
+            assertThat(tagsIn(reader)).containsExactly("old", "recent");
+
+            List<OutboxTable.NewRow> late = table.rowsFor(List.of(Invalidation.ofTag("late")), longAgo);
+            table.insert(late);
+            assertThat(tagsIn(reader)).containsExactly("fetched", "late", "recent");
+
+            new JdbcWriteLog(table)
+                    .replace(List.of(new OutboxTable.Row(late.get(0).id(), Invalidation.ofTag("late"))));
+            table.insert(table.rowsFor(List.of(Invalidation.ofTag("in its place")), longAgo));
+            assertThat(tagsIn(reader)).containsExactly("fetched", "in its place", "late", "recent");
+        }
+
+        private static List<String> tagsIn(LogReader reader) throws SQLException {
+            return reader.read().stream()
+                    .map(row -> row.invalidation().name())
+                    .sorted()
+                    .toList();
+        }
+
+        @Test
         void aWriterThatIsCutOffAndKilledAfterItsCommitLeavesNothingStale() throws Exception {
             Shop reader = shop(redis.uri(), outbox -> outbox.interval(Shop.NEVER));
             SeawallCache<Long, String> products = reader.cache("products")

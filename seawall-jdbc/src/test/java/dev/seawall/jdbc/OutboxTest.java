@@ -119,7 +119,7 @@ class OutboxTest extends OutboxFixture {
     @Test
     void aRowThatStandsInForKeysGoesWithTheLastOfTheirWrites() {
         OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
-        BatchWriter writer = new BatchWriter(table);
+        BatchWriter writer = new BatchWriter(table, table::remove);
         own((AutoCloseable) writer::stop);
         writer.start(ofMillis(10));
         WriteAheadRows writeAhead = new WriteAheadRows(table, writer, writer::insert, ofMillis(100));
@@ -162,7 +162,7 @@ class OutboxTest extends OutboxFixture {
     @Test
     void rowsThatLapsedBeforeTheCommitAreStoredAgain() {
         OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
-        BatchWriter writer = new BatchWriter(table);
+        BatchWriter writer = new BatchWriter(table, table::remove);
         own((AutoCloseable) writer::stop);
         // Never started, so it renews nothing, like a node that is paused.
         WriteAheadRows writeAhead = new WriteAheadRows(table, writer, writer::insert, ofMillis(10));

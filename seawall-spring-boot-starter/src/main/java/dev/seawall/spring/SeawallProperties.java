@@ -66,7 +66,7 @@ public record SeawallProperties(
      * @param maxValueBytes The largest encoded value that is cached. By default 8MB.
      * @param compressAbove The size above which a value is compressed. By default 1KB.
      * @param shareValues Whether callers share one instance of a mutable value, which they must then not change.
-     * @param serveStaleFor How long the last known value may answer when a load is shed or fails.
+     * @param serveStaleFor How long the last known value may answer when Redis is away, or a load is shed or fails.
      * @param fallbackAfter How long a read may take before the last known value or the fallback answers.
      * @param waitersTakeFallback Whether the fallback answers while another caller loads the key.
      * @param refuseLoadsInOutage Whether a miss throws, instead of loading, while Redis cannot be used.
@@ -109,12 +109,14 @@ public record SeawallProperties(
      *
      * @param enabled Whether each write is recorded in the application's DataSource until Redis has confirmed it.
      * @param createSchema Whether the table is created at the start if it is missing.
+     * @param coverOutages Whether the table keeps local entries current while Redis is away. Every node needs it.
      * @param table Name of the table. By default seawall_outbox.
      * @param interval How soon another node takes up what a writer did not deliver. By default 1s.
      */
     public record Outbox(
             @DefaultValue("false") boolean enabled,
             @DefaultValue("false") boolean createSchema,
+            @DefaultValue("false") boolean coverOutages,
             @Nullable String table,
             @Nullable Duration interval) {}
 

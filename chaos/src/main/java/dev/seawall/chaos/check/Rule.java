@@ -5,6 +5,8 @@ public enum Rule {
     ONE_LOAD("1, one load"),
     NO_STALE_FILL("2, no stale fill"),
     BOUNDED_STALENESS("3, bounded staleness"),
+    /** Of a read that neither Redis nor a recent load can have answered. */
+    COVERED_OUTAGE("3, in a covered outage"),
     STRONG("4, STRONG"),
     WRITER_MAY_DIE("5, a writer may die"),
     GATE("6, the gate"),

@@ -4,6 +4,7 @@ import static dev.seawall.chaos.history.RunClock.NEVER;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.seawall.chaos.history.Event.Covering;
 import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.Event.Outcome;
 import dev.seawall.chaos.history.Event.Version;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Staleness {
     private final Timeline timeline;
     private final Relays relays;
+    private final boolean coversOutages;
     private final List<FailoverWindow> failoverWindows;
     private final Map<Integer, NavigableMap<Integer, Expectation>> debtsByKey = new HashMap<>();
 
@@ -49,6 +51,7 @@ final class Staleness {
         this.timeline = timeline;
         this.relays = relays;
         this.failoverWindows = failoverWindows;
+        coversOutages = history.all(Covering.class).findAny().isPresent();
         Map<Long, Long> firstSeen = history.all(Load.class)
                 .filter(load -> load.inside() != load.origin())
                 .collect(toMap(Load::origin, Load::end, Math::min));
@@ -118,6 +121,9 @@ final class Staleness {
 
     void check(Read read, Load load, Findings findings) {
         findings.checked(TestCache.of(read.key()).isStrong() ? Rule.STRONG : Rule.BOUNDED_STALENESS);
+        if (restsOnOutbox(read, load)) {
+            findings.checked(Rule.COVERED_OUTAGE);
+        }
         if (read.mayBeRejection()) {
             findings.checked(Rule.NO_HIDDEN_ROW);
         }
@@ -166,7 +172,9 @@ final class Staleness {
                                         timeline.deathOf(expected.write().node())));
             } else {
                 findings.violated(
-                        broken, expected, () -> read + " returned " + load + ", which is older than " + expected);
+                        restsOnOutbox(read, load) ? Rule.COVERED_OUTAGE : broken,
+                        expected,
+                        () -> read + " returned " + load + ", which is older than " + expected);
                 return null;
             }
         }
@@ -205,6 +213,17 @@ final class Staleness {
     private boolean heardNothingFromRedis(Read read) {
         return timeline.wasCutThroughout(
                 read.node(), read.start() - TestCache.of(read.key()).window(), read.end());
+    }
+
+    /** Returns whether only the outbox can have vouched for the value. */
+    private boolean restsOnOutbox(Read read, Load load) {
+        TestCache testCache = TestCache.of(read.key());
+        long oldest = read.start() - testCache.window();
+        return coversOutages
+                && !testCache.isStrong()
+                && read.load() != Read.NO_ROW
+                && load.end() < oldest
+                && (heardNothingFromRedis(read) || timeline.wasOutageThroughout(oldest, read.end()));
     }
 
     private @Nullable FailoverWindow switchoverThatLost(Write write, Read read) {

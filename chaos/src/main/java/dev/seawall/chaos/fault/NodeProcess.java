@@ -2,6 +2,7 @@ package dev.seawall.chaos.fault;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.seawall.chaos.history.OutboxUse;
 import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.node.NodeCommand;
 import dev.seawall.chaos.node.NodeMain;
@@ -35,7 +36,7 @@ final class NodeProcess {
             String redisUri,
             String databaseUrl,
             long seed,
-            boolean outbox) {
+            OutboxUse outbox) {
         this.number = number;
         this.clock = clock;
         log = directory.resolve(number + ".log");
@@ -54,7 +55,7 @@ final class NodeProcess {
                         Long.toString(clock.originNanos()),
                         redisUri,
                         Long.toString(seed),
-                        Boolean.toString(outbox))
+                        outbox.name())
                 .redirectError(log.toFile());
         builder.environment().put(NodeMain.DATABASE_URL, databaseUrl);
         try {

@@ -1,5 +1,6 @@
 package dev.seawall.chaos.fault;
 
+import dev.seawall.chaos.history.OutboxUse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,9 +16,8 @@ import java.util.stream.Stream;
  * @param duration no fault starts after it, except that each named one gets its turn
  * @param named the faults to pick from, or none for all that apply
  * @param seed decides the faults, their order, victims and lengths; the threads' timing is the machine's
- * @param outbox whether the nodes have one
  */
-public record Plan(Topology topology, int replicas, Duration duration, List<Fault> named, long seed, boolean outbox) {
+public record Plan(Topology topology, int replicas, Duration duration, List<Fault> named, long seed, OutboxUse outbox) {
     public Plan {
         if (replicas < 1 || replicas > 3) {
             throw new IllegalArgumentException("A primary can have 1 to 3 replicas, not " + replicas + ".");

@@ -2,10 +2,12 @@ package dev.seawall.chaos.fault;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import dev.seawall.chaos.history.Event.Covering;
 import dev.seawall.chaos.history.Event.DataLost;
 import dev.seawall.chaos.history.Event.Episode;
 import dev.seawall.chaos.history.Event.Failover;
 import dev.seawall.chaos.history.Event.Relaying;
+import dev.seawall.chaos.history.OutboxUse;
 import dev.seawall.chaos.history.Recorder;
 import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.history.TestCache;
@@ -46,8 +48,11 @@ public final class Schedule {
             RunClock clock = RunClock.start();
             IntFunction<NodeProcess> launcher = number -> new NodeProcess(
                     number, directory, clock, redis.uri(), databaseUrl, 31 * plan.seed() + number, plan.outbox());
-            if (plan.outbox()) {
+            if (plan.outbox() != OutboxUse.NONE) {
                 recorder.record(new Relaying(TestCache.OUTBOX_INTERVAL));
+            }
+            if (plan.outbox() == OutboxUse.COVER_OUTAGES) {
+                recorder.record(new Covering(clock.now()));
             }
             try (Fleet fleet = new Fleet(clock, recorder, launcher)) {
                 new Schedule(redis, fleet, clock, recorder).follow(plan, progress);

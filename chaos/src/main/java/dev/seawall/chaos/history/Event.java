@@ -137,6 +137,9 @@ public sealed interface Event {
     /** A node logged a clear that no caller had asked for, or a suspicion. */
     record Remedied(int node, Remedy remedy, String evidence, long at) implements Event {}
 
+    /** From this instant on, the outbox of every node covers outages. */
+    record Covering(long at) implements Event {}
+
     /** A node began to connect to a Redis server. */
     record Dialed(int node, int port, long at) implements Event {}
 

@@ -9,6 +9,7 @@ import dev.seawall.chaos.history.Event;
 import dev.seawall.chaos.history.Event.Committed;
 import dev.seawall.chaos.history.Event.Load;
 import dev.seawall.chaos.history.Event.Version;
+import dev.seawall.chaos.history.OutboxUse;
 import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.history.TestCache;
 import dev.seawall.jdbc.JdbcOutbox;
@@ -181,12 +182,12 @@ public final class Database implements AutoCloseable {
         return change != null && change.ambient ? change : null;
     }
 
-    Outbox outbox() {
-        return JdbcOutbox.builder(pool)
+    Outbox outbox(OutboxUse use) {
+        JdbcOutbox.Builder outbox = JdbcOutbox.builder(pool)
                 .connections(() -> ambientTransaction() instanceof Change change ? change.connection : null)
                 .interval(Duration.of(TestCache.OUTBOX_INTERVAL, ChronoUnit.MICROS))
-                .createSchema()
-                .build();
+                .createSchema();
+        return (use == OutboxUse.COVER_OUTAGES ? outbox.coverOutages() : outbox).build();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.seawall.Seawall;
 import dev.seawall.chaos.history.Event.Dialed;
+import dev.seawall.chaos.history.OutboxUse;
 import dev.seawall.chaos.history.Recorder;
 import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.history.TestCache;
@@ -51,7 +52,8 @@ public final class NodeMain implements AutoCloseable {
     private final Semaphore release = new Semaphore(0);
     private volatile boolean working = true;
 
-    private NodeMain(NodeRecorder history, String redisUri, long seed, boolean outbox) {
+    private NodeMain(NodeRecorder history, String redisUri, long seed, OutboxUse use) {
+        boolean outbox = use != OutboxUse.NONE;
         this.history = history;
         random = new Random(seed);
         // Loads, the writers, a held write, two scans, and the outbox.
@@ -66,7 +68,7 @@ public final class NodeMain implements AutoCloseable {
                 .maxConcurrentLoads(TestCache.LOAD_CAP)
                 .clientResources(resources)
                 .transactions(database::ambientTransaction);
-        seawall = (outbox ? node.outbox(database.outbox()) : node).build();
+        seawall = (outbox ? node.outbox(database.outbox(use)) : node).build();
         caches = new Caches(seawall, database);
         canaries = new Canaries(seawall, history);
         if (history.node == 1) {
@@ -74,14 +76,14 @@ public final class NodeMain implements AutoCloseable {
         }
     }
 
-    /** Takes the history's directory, the node's number, the clock's origin, the Redis URI, a seed, and whether to have an outbox. */
+    /** Takes the history's directory, the node's number, the clock's origin, the Redis URI, a seed, and the use of an outbox. */
     public static void main(String[] args) throws IOException {
         int node = Integer.parseInt(args[1]);
         NodeRecorder history =
                 new NodeRecorder(node, new RunClock(Long.parseLong(args[2])), new Recorder(Path.of(args[0]), node));
         System.setErr(new RemedyLog(System.err, history));
         int status = 1;
-        try (NodeMain member = new NodeMain(history, args[3], Long.parseLong(args[4]), Boolean.parseBoolean(args[5]))) {
+        try (NodeMain member = new NodeMain(history, args[3], Long.parseLong(args[4]), OutboxUse.valueOf(args[5]))) {
             new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(line -> {
                 String[] words = line.split(" ", -1);
                 boolean answer = member.obey(NodeCommand.valueOf(words[0]), Integer.parseInt(words[1]));

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.seawall.chaos.history.Event;
 import dev.seawall.chaos.history.Event.Audited;
+import dev.seawall.chaos.history.Event.Covering;
 import dev.seawall.chaos.history.Event.Dialed;
 import dev.seawall.chaos.history.Event.Episode;
 import dev.seawall.chaos.history.Event.Failover;
@@ -231,6 +232,21 @@ class CheckerTest {
             assertExcusedOnce(Limit.AWAITING_RELAY);
             story.read(2, old, 2011);
             assertBrokenOnce(Rule.BOUNDED_STALENESS);
+        }
+
+        @Test
+        void isNotExcusedOnANodeThatOnlyTheOutboxKeepsCurrent() {
+            story.add(new Relaying(micros(500)));
+            story.add(new Covering(0));
+            story.cut(2, 500, 5000);
+            story.write(1, KEY, 1000, Style.INVALIDATE, RETURNED_UNDELIVERED);
+            story.queued(1, 1005, 2995);
+            story.read(2, old, 1010 + 250);
+            assertSound();
+            assertThat(story.check().findings().timesChecked(Rule.COVERED_OUTAGE))
+                    .isEqualTo(1);
+            story.read(2, old, 1261);
+            assertBrokenOnce(Rule.COVERED_OUTAGE);
         }
 
         @Test

@@ -2,6 +2,7 @@ package dev.seawall.chaos.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.seawall.chaos.history.OutboxUse;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -22,7 +23,7 @@ class PlanTest {
 
     @Test
     void dealsNoAtomicMigrationToServersThatLackIt() {
-        Iterator<Fault> faults = new Plan(Topology.CLUSTER, 2, Duration.ZERO, List.of(), 1, /* outbox= */ false)
+        Iterator<Fault> faults = new Plan(Topology.CLUSTER, 2, Duration.ZERO, List.of(), 1, OutboxUse.NONE)
                 .deal(new Random(1), /* migratesAtomically= */ false);
         assertThat(Stream.generate(faults::next).limit(100))
                 .contains(Fault.RESHARD)
@@ -37,7 +38,7 @@ class PlanTest {
     }
 
     static List<Fault> deal(Topology topology, long seed, int count) {
-        Iterator<Fault> faults = new Plan(topology, 2, Duration.ZERO, List.of(), seed, /* outbox= */ false)
+        Iterator<Fault> faults = new Plan(topology, 2, Duration.ZERO, List.of(), seed, OutboxUse.NONE)
                 .deal(new Random(seed), /* migratesAtomically= */ true);
         return Stream.generate(faults::next).limit(count).toList();
     }

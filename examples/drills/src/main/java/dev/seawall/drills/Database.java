@@ -60,11 +60,10 @@ final class Database implements AutoCloseable {
     }
 
     /** Returns an outbox for one node, in a second table. */
-    Outbox newOutbox() {
-        return JdbcOutbox.builder(transactions)
-                .table(outboxTable())
-                .createSchema()
-                .build();
+    Outbox newOutbox(boolean coverOutages) {
+        JdbcOutbox.Builder outbox =
+                JdbcOutbox.builder(transactions).table(outboxTable()).createSchema();
+        return (coverOutages ? outbox.coverOutages() : outbox).build();
     }
 
     private String outboxTable() {

@@ -15,6 +15,7 @@ interface Drill {
             new MassExpiry(),
             new ReplicaLag(),
             new Outage(),
+            new CoveredOutage(),
             new DeadWriter(),
             new Flood(),
             new LostLock(),

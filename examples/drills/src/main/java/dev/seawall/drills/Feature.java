@@ -5,5 +5,7 @@ enum Feature {
     NONE,
     KEY_FILTER,
     REFRESH_AHEAD,
-    OUTBOX
+    OUTBOX,
+    /** The outbox, with {@code coverOutages}. */
+    COVER_OUTAGES
 }

@@ -32,9 +32,12 @@ final class SeawallNode implements Node {
         if (settings.hasRateLimit()) {
             node.maxFleetLoadsPerSecond(settings.queriesPerSecond());
         }
-        transactions = settings.feature() == Feature.OUTBOX ? table.database().transactions() : null;
+        boolean coverOutages = settings.feature() == Feature.COVER_OUTAGES;
+        transactions = coverOutages || settings.feature() == Feature.OUTBOX
+                ? table.database().transactions()
+                : null;
         if (transactions != null) {
-            node.transactions(transactions).outbox(table.database().newOutbox());
+            node.transactions(transactions).outbox(table.database().newOutbox(coverOutages));
         }
         seawall = node.build();
 

@@ -135,6 +135,16 @@ class DrillsTest {
     }
 
     @Test
+    void theOutboxKeepsUnchangedRowsOffTheDatabaseInAnOutage() {
+        Result seawall = environment.execute(new CoveredOutage(), SEAWALL);
+
+        // Without it, each node loads every row at least once. A changed row may be loaded twice on each, and then for
+        // Redis.
+        assertThat(seawall.queries()).isPositive().isLessThan(50 * Settings.NODES);
+        assertThat(seawall.longestStale()).isLessThanOrEqualTo(MAX_STALENESS);
+    }
+
+    @Test
     void bothKeepToARateLimit() {
         for (Contender contender : Contender.values()) {
             Result result = environment.execute(new Flood(), contender);

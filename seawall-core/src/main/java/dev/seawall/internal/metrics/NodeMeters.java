@@ -54,6 +54,11 @@ public final class NodeMeters implements MeterBinder {
                 "seawall.journal.backlog",
                 "Invalidations that wait for Redis",
                 NodeStats::undeliveredInvalidations);
+        gauge(
+                binding,
+                "seawall.outbox.covering",
+                "1 while Redis is out and the outbox keeps local entries current",
+                it -> it.coveringOutage() ? 1 : 0);
         gauge(binding, "seawall.outbox.backlog", "Overdue invalidations in the outbox", NodeStats::outboxBacklog);
         age(
                 binding,

@@ -24,6 +24,8 @@ import dev.seawall.internal.generation.Tags;
 import dev.seawall.internal.local.CopyStore;
 import dev.seawall.internal.local.LocalBudget;
 import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.outage.CacheWitness;
+import dev.seawall.internal.outage.OutageSupport;
 import dev.seawall.internal.read.Calls;
 import dev.seawall.internal.read.EntryReader;
 import dev.seawall.internal.read.FallbackReader;
@@ -32,6 +34,7 @@ import dev.seawall.internal.read.FilterReader;
 import dev.seawall.internal.read.KillSwitchReader;
 import dev.seawall.internal.read.LoadExecutor;
 import dev.seawall.internal.read.LocalReader;
+import dev.seawall.internal.read.OutageReader;
 import dev.seawall.internal.read.ReadListener;
 import dev.seawall.internal.read.Reader;
 import dev.seawall.internal.read.Reads;
@@ -75,6 +78,7 @@ final class CacheWiring {
     private final Leases leases;
     private final Journal journal;
     private final Membership membership;
+    private final OutageSupport outage;
     private final Gates gates;
     private final LocalBudget localBudget;
     private final OpenWrites writes;
@@ -92,6 +96,7 @@ final class CacheWiring {
             Leases leases,
             Journal journal,
             Membership membership,
+            OutageSupport outage,
             Gates gates,
             LocalBudget localBudget,
             OpenWrites writes,
@@ -104,6 +109,7 @@ final class CacheWiring {
         this.leases = leases;
         this.journal = journal;
         this.membership = membership;
+        this.outage = outage;
         this.gates = gates;
         this.localBudget = localBudget;
         this.writes = writes;
@@ -175,6 +181,9 @@ final class CacheWiring {
                     : new FilterReader<>(filter, settings.maxStaleness(), group, singleFlight);
             reader = new KillSwitchReader<>(
                     group, new ShadowReader<>(settings, counters, filter, entries, fills, comparisons), reader);
+            if (settings.degradation().servesStale()) {
+                reader = new OutageReader<>(settings, group, copies, outage.outages(), reloadPace, named.lane, reader);
+            }
             reader = settings.degradation().isOn()
                     ? new FallbackReader<>(settings, group, copies, clock, threads.timer(), reader)
                     : reader;
@@ -192,8 +201,9 @@ final class CacheWiring {
             listeners.add(refresher);
         }
 
+        CacheWitness<V> witness = outage.witnessOf(settings, keys, group, copies);
         LocalReader<K, V> local = new LocalReader<>(
-                settings.maxStaleness(), keys, group, copies, suspects, writes, running, clock, listeners);
+                settings.maxStaleness(), keys, group, copies, suspects, witness, writes, running, clock, listeners);
         Calls calls = new Calls(settings.degradation(), writes, running, clock, threads.workers());
         CacheParts<K, V> parts = new CacheParts<>(
                 named,

@@ -16,6 +16,7 @@ import dev.seawall.internal.generation.Tags;
 import dev.seawall.internal.local.LocalBudget;
 import dev.seawall.internal.local.Touches;
 import dev.seawall.internal.lock.Locks;
+import dev.seawall.internal.outage.OutageSupport;
 import dev.seawall.internal.read.LoadObserver;
 import dev.seawall.internal.read.RunningLoads;
 import dev.seawall.internal.recovery.Journal;
@@ -56,6 +57,7 @@ public final class Node {
     private final Leases leases;
     private final Tags tags;
     private final Membership membership;
+    private final OutageSupport outage;
     private final Gates gates;
     private final LocalBudget localBudget;
     private final OpenWrites openWrites;
@@ -86,6 +88,8 @@ public final class Node {
         Invalidator invalidator = new Invalidator(redis, journal, generations, clock, threads);
         openWrites =
                 new OpenWrites(marks, invalidator, clock, threads, tokens, settings.transactions(), settings.outbox());
+        Outbox.WriteLog writeLog =
+                settings.outbox() == null ? null : settings.outbox().writeLog();
         membership = new Membership(
                 redis,
                 journal,
@@ -96,8 +100,9 @@ public final class Node {
                 settings.keyspace(),
                 settings.replayWait(),
                 openWrites::oldest,
-                settings.outbox() == null ? Recording.NONE : Recording.OUTBOX,
+                settings.outbox() == null ? Recording.NONE : writeLog == null ? Recording.OUTBOX : Recording.ALL_WRITES,
                 this::relayNow);
+        outage = OutageSupport.of(writeLog, redis, membership, settings.keyspace(), clock, timer);
         gates = new Gates(settings.gate(), threads, clock, membership::liveNodes);
         writes = new Writes(openWrites, marks, journal, clock, tokens, threads);
         Touches touches = new Touches(redis, membership::liveNodes, clock, threads);
@@ -112,6 +117,7 @@ public final class Node {
                 leases,
                 journal,
                 membership,
+                outage,
                 gates,
                 localBudget,
                 openWrites,
@@ -248,6 +254,7 @@ public final class Node {
                 locks.active(),
                 outbox == null ? 0 : outbox.backlog(),
                 outbox == null ? Duration.ZERO : outbox.backlogAge(),
+                outage.isCovered(),
                 usingRedis ? null : (closed.get() ? Threads.closed() : redis.unavailable()).getMessage(),
                 membership.age(),
                 modes().ofFleet(),

@@ -7,6 +7,7 @@ import dev.seawall.internal.cache.CacheKeys;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.local.LocalCopies;
+import dev.seawall.internal.outage.CacheWitness;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.write.OpenWrites;
 import java.time.Duration;
@@ -26,6 +27,7 @@ public final class LocalReader<K, V> {
     private final CacheGroup group;
     private final LocalCopies<V> local;
     private final Suspects suspects;
+    private final @Nullable CacheWitness<V> witness;
     private final OpenWrites writes;
     private final RunningLoads running;
     private final Clock clock;
@@ -43,6 +45,7 @@ public final class LocalReader<K, V> {
             CacheGroup group,
             LocalCopies<V> local,
             Suspects suspects,
+            @Nullable CacheWitness<V> witness,
             OpenWrites writes,
             RunningLoads running,
             Clock clock,
@@ -51,6 +54,7 @@ public final class LocalReader<K, V> {
         this.group = group;
         this.local = local;
         this.suspects = suspects;
+        this.witness = witness;
         this.writes = writes;
         this.running = running;
         this.clock = clock;
@@ -93,7 +97,8 @@ public final class LocalReader<K, V> {
             long oldest,
             L loader,
             Function<L, @Nullable Source<K, V>> asSource) {
-        return local.check(identity, copy, now, oldest)
+        return (local.check(identity, copy, now, oldest)
+                        || (witness != null && witness.check(identity, copy, now, oldest)))
                 && !(suspects.includes(identity, copy) && asSource.apply(loader) != null && suspects.choose(identity));
     }
 

@@ -29,6 +29,7 @@ public final class Membership {
     private final LocalMember self;
     private final Rosters rosters;
     private final Remedies remedies;
+    private final UnloggedWriters unlogged;
 
     private final Map<Link, ShardHeartbeat> byLink = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> firstServing = new CompletableFuture<>();
@@ -56,6 +57,7 @@ public final class Membership {
         this.keyspace = keyspace;
         self = new LocalMember(recording, replayWait, oldestWrite, clock, tokens);
         rosters = new Rosters(clock);
+        unlogged = new UnloggedWriters(recording, clock, timer);
         remedies = new Remedies(journal, generations, relay, clock, timer);
     }
 
@@ -78,6 +80,7 @@ public final class Membership {
                         self,
                         rosters,
                         remedies,
+                        unlogged,
                         keyspace,
                         redis,
                         journal,
@@ -105,6 +108,11 @@ public final class Membership {
     /** Returns the size of the fleet when Redis was last heard from. */
     public int liveNodes() {
         return liveNodes;
+    }
+
+    /** Returns whether every member did as of the latest heartbeat. It is always false on a node that does not itself. */
+    public boolean everyMemberRecordsAllWrites() {
+        return unlogged.areGone();
     }
 
     /** Stops, and if nothing is left to replay, tells the other nodes not to wait for this one. */

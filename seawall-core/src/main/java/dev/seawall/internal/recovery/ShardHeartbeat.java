@@ -48,6 +48,7 @@ final class ShardHeartbeat {
     private final LocalMember self;
     private final Rosters rosters;
     private final Remedies remedies;
+    private final UnloggedWriters unlogged;
     private final Keyspace keyspace;
     private final Redis redis;
     private final Journal journal;
@@ -133,6 +134,7 @@ final class ShardHeartbeat {
             LocalMember self,
             Rosters rosters,
             Remedies remedies,
+            UnloggedWriters unlogged,
             Keyspace keyspace,
             Redis redis,
             Journal journal,
@@ -144,6 +146,7 @@ final class ShardHeartbeat {
         this.self = self;
         this.rosters = rosters;
         this.remedies = remedies;
+        this.unlogged = unlogged;
         this.keyspace = keyspace;
         this.redis = redis;
         this.journal = journal;
@@ -365,6 +368,7 @@ final class ShardHeartbeat {
         } else {
             rosters.update(key, sentRosterVersion, answer.rosterVersion(), answer.roster());
         }
+        unlogged.note(link, key, rosters.members(key), sentAt);
         if (regained) {
             redis.inUse(link);
             generations.readSoon();

@@ -59,7 +59,10 @@ final class Health {
         lastProblem = problem;
         if (misconfiguration == null) {
             if (worsens(server, Trouble.DOWN)) {
-                log.warn("{}. Reads go to the database until it is back.", problem);
+                log.warn(
+                        "{}. Reads go to the database until it is back, unless the outbox's coverOutages or a cache's"
+                                + " serveStaleFor answers them from memory.",
+                        problem);
             }
             firstFailure.complete(null);
         } else {

@@ -165,6 +165,23 @@ class OutboxTest {
         assertThat(rows()).containsExactly("CACHE products");
     }
 
+    @Test
+    void theOutboxCoversAnOutageIfAskedTo() {
+        try (FaultProxy link = FaultProxy.to(redis);
+                Node covered = node(
+                        link.uri(),
+                        List.of(Shop.CacheInside.class, Shop.Jdbc.class, WithOutbox.class),
+                        "seawall.namespace=covered",
+                        "seawall.outbox.cover-outages=true")) {
+            Seawall seawall = covered.bean(Seawall.class);
+            seawall.cache("any", Long.class, String.class).build();
+
+            link.refuse();
+
+            await().until(() -> seawall.stats().coveringOutage());
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aRolledBackMethodLeavesNoRow(Writer writer) {

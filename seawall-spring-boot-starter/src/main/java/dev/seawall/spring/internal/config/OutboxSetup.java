@@ -35,6 +35,7 @@ public final class OutboxSetup {
         new Property<>("seawall.outbox.table", properties.table()).applyTo(builder::table);
         new Property<>("seawall.outbox.interval", properties.interval()).applyTo(builder::interval);
         new Property<>("seawall.outbox.create-schema", properties.createSchema()).ifTrue(builder::createSchema);
+        new Property<>("seawall.outbox.cover-outages", properties.coverOutages()).ifTrue(builder::coverOutages);
         return new SpringOutbox(builder.build(), transactions);
     }
 }

@@ -49,11 +49,20 @@ final class Diagnosis {
     }
 
     private void examineRedis() {
-        if (!node.usingRedis()) {
+        if (node.coveringOutage()) {
+            add(
+                    WARNING,
+                    "Redis is out, and the outbox keeps local entries current",
+                    pressure() + " " + node.redisProblem());
+        } else if (!node.usingRedis()) {
+            String advice = recent.cachesWith(CacheStats::staleAnswers).isEmpty()
+                    ? "To answer from memory in an outage, use seawall.outbox.cover-outages on every node, or a cache's"
+                            + " serve-stale-for. "
+                    : "Caches with serve-stale-for answer from their last known values. ";
             add(
                     WARNING,
                     "Redis is out, and the gate is guarding the database",
-                    pressure() + " At most " + node.loadLimit() + " run at once. " + node.redisProblem());
+                    pressure() + " At most " + node.loadLimit() + " run at once. " + advice + node.redisProblem());
         }
         if (node.outboxAge().compareTo(LATE_OUTBOX) > 0) {
             add(

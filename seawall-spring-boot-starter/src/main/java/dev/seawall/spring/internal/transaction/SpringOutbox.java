@@ -71,6 +71,11 @@ public final class SpringOutbox implements Outbox {
     }
 
     @Override
+    public CompletableFuture<Void> catchUp() {
+        return table.catchUp();
+    }
+
+    @Override
     public long backlog() {
         return table.backlog();
     }
@@ -78,6 +83,11 @@ public final class SpringOutbox implements Outbox {
     @Override
     public Duration backlogAge() {
         return table.backlogAge();
+    }
+
+    @Override
+    public @Nullable WriteLog writeLog() {
+        return table.writeLog();
     }
 
     @Override

@@ -10,6 +10,8 @@ import dev.seawall.OverloadedException;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.SeawallException;
+import dev.seawall.jdbc.JdbcOutbox;
+import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
@@ -22,6 +24,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** The figures of a real node, on a clock that the test sets. */
 class DiagnosisTest {
@@ -75,6 +78,29 @@ class DiagnosisTest {
                         Finding.Level.GOOD,
                         "The database is protected",
                         "Each second, 1,000 reads cost the database 10 loads."));
+    }
+
+    @Test
+    void anOutageNamesTheOptionsThatWouldAnswerFromMemory() {
+        start();
+        redis.kill();
+        await().until(() -> !seawall.stats().usingRedis());
+
+        assertThat(findingsAfter(1).get(0).detail()).contains("seawall.outbox.cover-outages", "serve-stale-for");
+    }
+
+    @Test
+    void anOutageThatTheOutboxCoversIsToldApart() {
+        try (PostgresServer postgres = PostgresServer.start()) {
+            JdbcOutbox.Builder outbox = JdbcOutbox.builder(new DriverManagerDataSource(postgres.jdbcUrl()));
+            start(builder -> builder.outbox(outbox.createSchema().coverOutages().build()));
+            redis.kill();
+
+            await().untilAsserted(() -> assertThat(findingsAfter(1))
+                    .extracting(Finding::title)
+                    .containsExactly("Redis is out, and the outbox keeps local entries current"));
+            seawall.close();
+        }
     }
 
     @Test

@@ -1,0 +1,147 @@
+package dev.seawall.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.seawall.Invalidation;
+import dev.seawall.SeawallCache;
+import dev.seawall.SeawallException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** What does not depend on the database, on H2. */
+class CoverOutagesTest extends OutboxFixture {
+    @Override
+    String startDatabase() {
+        return "jdbc:h2:mem:cover;DB_CLOSE_DELAY=-1";
+    }
+
+    @Override
+    void stopDatabase() {}
+
+    @Test
+    void everyKindOfWriteIsSeenInAnOutageOfAllNodes() throws Exception {
+        try (CoveredShops shops = new CoveredShops(this)) {
+            shops.readerLink.refuse();
+            shops.writerLink.refuse();
+
+            shops.assertThatEveryKindOfWriteIsSeen();
+        }
+    }
+
+    @Test
+    void aRowOfTheFirstReleaseIsSeenAndOutlivesItsDelivery() throws Exception {
+        try (CoveredShops shops = new CoveredShops(this)) {
+            shops.readerLink.refuse();
+            shops.writer.rename(1, "new");
+            Shop.update(pool, "INSERT INTO seawall_outbox VALUES (7, 1, ?, 'KEY', 'products', '1', 0, 0)", namespace);
+
+            await().until(() -> formats().equals(List.of("2")));
+            shops.letAWindowPass();
+
+            assertThat(shops.products.get(1L)).isEqualTo("new");
+        }
+    }
+
+    @Test
+    void aChangeThatIsCommittedLongAfterItsRowIsSeen() throws Exception {
+        Shop slow = shop(deadLink().uri(), outbox -> outbox.interval(Shop.NEVER).coverOutages());
+        SeawallCache<Long, String> written = slow.cache("products").build();
+        try (CoveredShops shops = new CoveredShops(this)) {
+            shops.readerLink.refuse();
+
+            written.write(1L, () -> {
+                shops.letAWindowPass();
+                assertThat(shops.products.get(1L)).isEqualTo("old");
+                slow.rename(1, "new");
+            });
+            shops.letAWindowPass();
+
+            assertThat(shops.products.get(1L)).isEqualTo("new");
+        }
+    }
+
+    @Test
+    void aChangeThatARollbackDoesNotUndoIsSeen() throws Exception {
+        try (CoveredShops shops = new CoveredShops(this)) {
+            shops.readerLink.refuse();
+
+            assertThatThrownBy(() -> shops.writer.transactions.run(connection -> {
+                        shops.written.write(
+                                1L, () -> Shop.update(pool, "UPDATE product SET name = 'new' WHERE id = 1"));
+                        throw new SQLException("Rolled back");
+                    }))
+                    .hasMessage("Rolled back");
+
+            awaitNew(shops.products, 1);
+        }
+    }
+
+    @Test
+    void aLoggedRowStaysForFiveSecondsAndNoRelayDeliversIt() {
+        Shop shop = shop(redis.uri(), JdbcOutbox.Builder::coverOutages);
+        SeawallCache<Long, String> products = warmProducts(shop);
+
+        long start = System.nanoTime();
+        products.invalidate(1L);
+        assertThat(formats()).containsExactly("2");
+        products.get(1L);
+        await().pollInterval(Duration.ofMillis(100)).until(() -> formats().isEmpty());
+
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(5));
+        products.get(1L);
+        assertThat(products.stats().loads()).isEqualTo(5);
+    }
+
+    @Test
+    void rowsThatANodeLeftBehindAreDeletedByTheSecondSweepThatFindsThem() throws SQLException {
+        OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
+        List<Invalidation> write = List.of(Invalidation.ofTag("sale"));
+        for (OutboxTable.Format format : OutboxTable.Format.values()) {
+            table.insert(table.rowsFor(format, write, Duration.ZERO));
+        }
+        table.insert(table.rowsFor(OutboxTable.Format.LOGGED, write, Duration.ofMinutes(1)));
+        JdbcWriteLog log = new JdbcWriteLog(table);
+
+        log.sweep();
+        assertThat(formats()).containsExactly("1", "2", "2", "3");
+        log.sweep();
+
+        assertThat(formats()).containsExactly("1", "2");
+    }
+
+    @Test
+    void aTableThatIsTooLongForOnePollVouchesForNothing() throws SQLException {
+        OutboxTable table = OutboxTable.open(pool, "crowded", namespace, true);
+        Shop.update(
+                pool,
+                "INSERT INTO crowded SELECT X, 1, ?, 'TAG', 'sale', NULL, 0, 0 FROM SYSTEM_RANGE(1, 9)",
+                namespace);
+        assertThat(new LogReader(table, 10).read()).hasSize(9);
+
+        assertThatThrownBy(new LogReader(table, 9)::read)
+                .isInstanceOf(SeawallException.class)
+                .hasMessageContaining("crowded has 9 rows or more");
+    }
+
+    @Test
+    void catchingUpDeliversWhatIsDueWithoutWaitingForTheInterval() throws SQLException {
+        JdbcOutbox outbox = JdbcOutbox.builder(pool).interval(Shop.NEVER).build();
+        CompletableFuture<Void> beforeTheStart = outbox.catchUp();
+        own(Shop.node(redis.uri(), namespace).outbox(outbox).build());
+        beforeTheStart.join();
+        Shop.update(pool, "INSERT INTO seawall_outbox VALUES (8, 1, ?, 'KEY', 'products', '1', 0, 0)", namespace);
+
+        outbox.catchUp().join();
+
+        assertThat(formats()).isEmpty();
+    }
+
+    private List<String> formats() {
+        return Shop.query(pool, "SELECT format FROM seawall_outbox WHERE namespace = ? ORDER BY format", namespace);
+    }
+}
