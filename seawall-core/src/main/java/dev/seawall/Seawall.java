@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -213,6 +214,14 @@ public final class Seawall implements AutoCloseable {
      */
     public void setFleetMode(Mode mode) {
         node.askModes(modes -> modes.setFleet(Checks.given("The mode", mode)));
+    }
+
+    /**
+     * Returns a live view of the names of the caches that some node of the namespace has had in the last seven days. It asks
+     * Redis nothing: a node hears of another's new cache as it does of a clear.
+     */
+    public NavigableSet<String> cacheNames() {
+        return node.cacheNames();
     }
 
     /**

@@ -6,8 +6,10 @@ import dev.seawall.Transactions;
 import dev.seawall.spring.internal.advice.CacheAdviceWiring;
 import dev.seawall.spring.internal.advice.DestructionOrder;
 import dev.seawall.spring.internal.advice.LockInterceptor;
+import dev.seawall.spring.internal.cache.FleetCaches;
 import dev.seawall.spring.internal.cache.NamedCaches;
 import dev.seawall.spring.internal.cache.RollbackTracker;
+import dev.seawall.spring.internal.config.AdoptionWiring;
 import dev.seawall.spring.internal.config.CacheSetup;
 import dev.seawall.spring.internal.config.ManagerChoice;
 import dev.seawall.spring.internal.config.NodeLifecycle;
@@ -15,6 +17,7 @@ import dev.seawall.spring.internal.config.NodeSetup;
 import dev.seawall.spring.internal.config.OnSupportedBoot;
 import dev.seawall.spring.internal.config.Startup;
 import dev.seawall.spring.internal.config.WarmUp;
+import dev.seawall.spring.internal.deletes.ConnectionWiring;
 import dev.seawall.spring.internal.transaction.RequestClock;
 import dev.seawall.spring.internal.transaction.SpringTransactions;
 import dev.seawall.spring.internal.transaction.TransactionWiring;
@@ -128,6 +131,11 @@ public final class SeawallAutoConfiguration {
             return new NamedCaches(() -> nodeOfManagers(beans), transactions, rollbacks, setup::definitionOf);
         }
 
+        @Bean
+        FleetCaches seawallFleetCaches(NamedCaches caches, CacheSetup setup, SpringTransactions transactions) {
+            return new FleetCaches(caches, setup::layoutOf, transactions);
+        }
+
         /** The managers, and the beans that use them, are destroyed before the node. */
         private static Seawall nodeOfManagers(ConfigurableListableBeanFactory beans) {
             NamedBeanHolder<Seawall> node = beans.resolveNamedBean(Seawall.class);
@@ -183,6 +191,24 @@ public final class SeawallAutoConfiguration {
                                     .mode()
                             != Mode.BYPASS)
                     .forEach(WarmUp::run);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.data.redis.cache.RedisCache")
+    static final class SpringDataRedis {
+        private SpringDataRedis() {}
+
+        @Bean
+        @ConditionalOnProperty(ManagerChoice.ADOPT)
+        static AdoptionWiring seawallAdoptionWiring(ConfigurableApplicationContext context) {
+            return new AdoptionWiring(context);
+        }
+
+        @Bean
+        @ConditionalOnProperty(name = "seawall.observe-redis-deletes", matchIfMissing = true)
+        static ConnectionWiring seawallConnectionWiring(ConfigurableApplicationContext context) {
+            return new ConnectionWiring(context);
         }
     }
 

@@ -24,6 +24,8 @@ import org.springframework.util.unit.DataSize;
  * @param proxyTtl The longest TTL of any entry behind a proxy, where a shard can fail over unseen. By default 30s.
  * @param replayWait How long to wait for other nodes after an outage, before every cache is cleared. By default 3s.
  * @param observeDataSources Whether DataSource beans get a proxy, through which Seawall follows transactions that Spring does not run.
+ * @param adoptCacheManager Whether Seawall serves the caches of the application's own RedisCacheManager, which goes on deciding their names, prefixes and TTLs.
+ * @param observeRedisDeletes Whether RedisConnectionFactory beans get a proxy, through which a delete of a key in Spring's layout evicts Seawall's entry.
  * @param outbox The outbox, which keeps invalidations in the database until Redis has them.
  * @param defaults Options of every cache.
  * @param caches Options by cache name, which override the defaults.
@@ -42,6 +44,8 @@ public record SeawallProperties(
         @Nullable Duration proxyTtl,
         @Nullable Duration replayWait,
         @DefaultValue("true") boolean observeDataSources,
+        @DefaultValue("false") boolean adoptCacheManager,
+        @DefaultValue("true") boolean observeRedisDeletes,
         @DefaultValue Outbox outbox,
         @DefaultValue Cache defaults,
         @DefaultValue Map<String, Cache> caches) {
@@ -74,6 +78,7 @@ public record SeawallProperties(
      * @param maxConcurrentLoads Cap of the cache's own gate. By default 2048.
      * @param breakOn Exceptions that the loader's breaker counts, besides time-outs.
      * @param audit True to compare one cached value a second with what its method returns, or another rate, such as 0.1.
+     * @param adopt With adopt-cache-manager: false leaves the cache to Spring, and true serves it even if that bypasses code of the application's.
      * @param startInShadow Whether the cache is in shadow mode until somebody sets its mode.
      */
     public record Cache(
@@ -102,6 +107,7 @@ public record SeawallProperties(
             @Nullable Integer maxConcurrentLoads,
             @Nullable List<Class<?>> breakOn,
             @Nullable String audit,
+            @Nullable Boolean adopt,
             @Nullable Boolean startInShadow) {}
 
     /**

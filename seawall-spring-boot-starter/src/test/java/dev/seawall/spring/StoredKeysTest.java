@@ -97,9 +97,9 @@ class StoredKeysTest {
     }
 
     @Test
-    void aPrefixedKeyKeepsTheNameOfItsRecord() {
+    void aPrefixedKeyHasNoClassName() {
         finder.prefixed(7);
-        assertStored("prefixed:" + KEYS + "$Prefixed=(acme,7)");
+        assertStored("prefixed:[acme,7]");
     }
 
     private void assertStored(String key) {

@@ -3,11 +3,14 @@ package dev.seawall.internal.generation;
 import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +27,7 @@ final class Declarations {
     static final String LOG_FIELD = "";
     static final Duration TERM = Duration.ofMinutes(5);
 
+    private static final String NAME_PREFIX = "n:";
     private static final Pattern TIME = Pattern.compile("\\d{1,15}");
 
     private final Clock clock;
@@ -33,6 +37,7 @@ final class Declarations {
 
     private final Map<String, List<Window>> byCache = new ConcurrentHashMap<>();
     private final Set<Window> stored = new HashSet<>();
+    private final NavigableSet<String> names = new ConcurrentSkipListSet<>();
     private volatile @Nullable String lastLine;
 
     Declarations(Clock clock) {
@@ -41,6 +46,11 @@ final class Declarations {
 
     List<Window> of(String cache) {
         return byCache.getOrDefault(cache, List.of());
+    }
+
+    /** Returns a view of the cache names that the hash has held at the last read. */
+    NavigableSet<String> cacheNames() {
+        return Collections.unmodifiableNavigableSet(names);
     }
 
     /** Returns whether the last read found the window in Redis. */
@@ -65,6 +75,7 @@ final class Declarations {
     /** Records a read of the whole hash, which follows a {@link #reset}. */
     void readAll(Map<String, String> fields, Link link) {
         fields.forEach((field, until) -> add(field, until, link));
+        names.removeIf(name -> !fields.containsKey(NAME_PREFIX + name) && of(name).isEmpty());
         lastLine = lastLineOf(fields.getOrDefault(LOG_FIELD, ""));
         declaredUntil.forEach((window, until) -> {
             if (until < clock.now()) {
@@ -100,11 +111,17 @@ final class Declarations {
     }
 
     private void add(String field, String until, Link link) {
+        if (field.startsWith(NAME_PREFIX)) {
+            names.add(field.substring(NAME_PREFIX.length()));
+        }
         Window window = Window.parse(field);
         if (window == null) {
             return;
         }
         stored.add(window);
+        if (window.isOfCache()) {
+            names.add(window.cache());
+        }
         if (TIME.matcher(until).matches() && declaredUntil.put(window, link.toLocal(Long.parseLong(until))) == null) {
             byCache.put(
                     window.cache(),

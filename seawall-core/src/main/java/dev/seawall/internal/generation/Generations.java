@@ -24,6 +24,7 @@ import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -218,6 +219,10 @@ public final class Generations {
         // Not an exclusive or: a clear that finds the hash lost gives both stamps the same random number.
         return 31 * Stamp.parse(fields.get(EPOCH)).random()
                 + Stamp.parse(fields.get(CacheGeneration.fieldOf(cache))).random();
+    }
+
+    public NavigableSet<String> cacheNames() {
+        return declarations.cacheNames();
     }
 
     public Modes modes() {

@@ -42,6 +42,11 @@ public record Window(String cache, Duration length, boolean strong) {
                 : null;
     }
 
+    /** The other declarations stand for tags, or begin with a tab. */
+    boolean isOfCache() {
+        return !cache.equals(TAGS) && !cache.startsWith("\t");
+    }
+
     String field() {
         return "w:" + (strong ? "strong" : "bounded") + ":" + length.toNanos() + ":" + cache;
     }

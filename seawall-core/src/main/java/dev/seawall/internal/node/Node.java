@@ -36,6 +36,7 @@ import dev.seawall.internal.write.OpenWrites;
 import dev.seawall.internal.write.Scope;
 import dev.seawall.internal.write.Writes;
 import java.time.Duration;
+import java.util.NavigableSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -171,6 +172,10 @@ public final class Node {
 
     public void observeLoads(LoadObserver observer) {
         runningLoads.observeWith(observer);
+    }
+
+    public NavigableSet<String> cacheNames() {
+        return generations.cacheNames();
     }
 
     private Modes modes() {

@@ -31,7 +31,7 @@ final class OnReplacesRedisHealth extends SpringBootCondition {
         if (beans.containsBean("redisHealthIndicator") || beans.containsBean("redisHealthContributor")) {
             return ConditionOutcome.noMatch("the application has its own indicator");
         }
-        if (!ManagerChoice.takesOver(beans, properties)) {
+        if (!ManagerChoice.servesCaches(beans, properties)) {
             return ConditionOutcome.noMatch("Seawall does not serve the cache annotations");
         }
         if (!ClassUtils.isPresent(CONNECTION_FACTORY, context.getClassLoader())

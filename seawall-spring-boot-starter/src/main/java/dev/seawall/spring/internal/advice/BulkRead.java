@@ -161,10 +161,12 @@ final class BulkRead implements AsyncLookup {
         for (Object key : keys) {
             Object element = elements.elementOf(key);
             Bindings row = call.bindings().withElement(element).withResult(rows.get(element));
-            if (doubtful.contains(element)
-                    || !cache.accepts(row.result())
-                    || elements.declared.vetoes(row)
-                    || !call.describeEntry(row, elements::checkContext, entry -> entry.applyTo(load, key))) {
+            boolean stores =
+                    !doubtful.contains(element) && cache.accepts(row.result()) && !elements.declared.vetoes(row);
+            if (stores) {
+                cache.passTtl(elements.springKeyOf(key), row.result(), ttl -> load.expireAfter(key, ttl));
+            }
+            if (!stores || !call.describeEntry(row, elements::checkContext, entry -> entry.applyTo(load, key))) {
                 load.doNotCache(key);
             }
         }

@@ -6,6 +6,7 @@ import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
 import dev.seawall.spring.internal.annotation.ElementRead;
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +30,7 @@ final class Elements {
     private final Map<@Nullable Object, Object> keyByElement = new LinkedHashMap<>();
 
     private final Map<Object, @Nullable Object> elementByKey = new LinkedHashMap<>();
+    private final Map<Object, Object> springKeyByKey = new HashMap<>();
 
     private Elements(Call call, ElementRead declared, List<@Nullable Object> asked) {
         this.call = call;
@@ -59,6 +61,7 @@ final class Elements {
             try {
                 Object viewKey = new Target(operation, ours, key).viewKey();
                 keyByElement.put(element, viewKey);
+                springKeyByKey.put(viewKey, key);
                 elementByKey.putIfAbsent(viewKey, element);
             } catch (RuntimeException refused) {
                 call.errors().handleCacheGetError(refused, ours, key);
@@ -78,6 +81,10 @@ final class Elements {
 
     Object elementOf(Object key) {
         return requireNonNull(elementByKey.get(key));
+    }
+
+    Object springKeyOf(Object key) {
+        return requireNonNull(springKeyByKey.get(key));
     }
 
     Set<@Nullable Object> elementsOf(Collection<Object> keys) {

@@ -412,6 +412,7 @@ final class MethodWrite {
                 change(target, (cache, key) -> {
                     cache.view(call.cachedMethod.result().type);
                     cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
+                    cache.passTtl(target.key(), value, write()::expireAfter);
                     if (call.describeEntry(
                             call.bindings().withResult(value),
                             () -> call.checkContext(target, cache, key),

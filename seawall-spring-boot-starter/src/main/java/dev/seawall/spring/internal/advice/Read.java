@@ -80,14 +80,17 @@ abstract class Read {
     }
 
     final @Nullable Object decideStorage(Target target, @Nullable Object value, LoadContext load) {
-        if (!call.shouldStore(target, value)
+        boolean stores = call.shouldStore(target, value);
+        if (stores && target.cache() instanceof NamedCache cache) {
+            cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
+            cache.passTtl(target.key(), value, load::expireAfter);
+        }
+        if (!stores
                 || !call.describeEntry(
                         call.bindings().withResult(value),
                         () -> call.checkContext(targets),
                         entry -> entry.applyTo(load))) {
             load.doNotCache();
-        } else if (target.cache() instanceof NamedCache cache) {
-            cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
         }
         return value;
     }

@@ -24,7 +24,8 @@ final class RunningLoads {
         record Several(Set<Object> keys) {}
 
         static boolean has(@Nullable LoadChain chain, NamedCache cache, Object key) {
-            return chain != null && ((chain.cache == cache && chain.isOf(key)) || has(chain.outer, cache, key));
+            return chain != null
+                    && ((chain.cache.sharesEntriesWith(cache) && chain.isOf(key)) || has(chain.outer, cache, key));
         }
 
         private boolean isOf(Object other) {

@@ -2,6 +2,7 @@ package dev.seawall.spring.internal.cache;
 
 import dev.seawall.spring.internal.cache.Keys.Arguments;
 import java.time.LocalDate;
+import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -26,6 +27,7 @@ final class KeyText {
 
     private final StringBuilder out = new StringBuilder(0);
     private boolean mayOmitDetails;
+    private boolean mayDifferFromSprings;
 
     /**
      * Returns null if a part of the key has no text.
@@ -36,6 +38,8 @@ final class KeyText {
     String write(Object key, int depth) {
         checkDepth(depth);
         if (!Keys.isSequence(key)) {
+            // Spring formats a date for the locale.
+            mayDifferFromSprings = key instanceof TemporalAccessor;
             return ofScalar(key);
         }
         out.ensureCapacity(USUAL_LENGTH);
@@ -45,6 +49,10 @@ final class KeyText {
     /** Returns whether the key has a set or a collection class of the application's, and so may have {@link KeyDetails}. */
     boolean mayOmitDetails() {
         return mayOmitDetails;
+    }
+
+    boolean mayDifferFromSprings() {
+        return mayDifferFromSprings;
     }
 
     private static @Nullable String ofScalar(Object key) {
@@ -125,6 +133,7 @@ final class KeyText {
 
     private void appendEscaped(String text) {
         if (text.isEmpty() || text.equals("null")) {
+            mayDifferFromSprings = true;
             out.append(text.isEmpty() ? "\\empty" : "\\null");
             return;
         }
@@ -134,6 +143,7 @@ final class KeyText {
             if (c == '\\' || c == ',' || c == '[' || c == ']') {
                 out.append(text, written, i).append('\\');
                 written = i;
+                mayDifferFromSprings = true;
             }
         }
         out.append(text.substring(written));

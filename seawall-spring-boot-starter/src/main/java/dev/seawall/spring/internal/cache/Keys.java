@@ -1,6 +1,7 @@
 package dev.seawall.spring.internal.cache;
 
 import dev.seawall.KeyVariant;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -8,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,14 +21,39 @@ import org.springframework.util.ObjectUtils;
  * that {@code 1}, {@code 1L} and {@code "1"} stay one key. Any other object is a key by its fields if its {@code equals} compares
  * them all. Otherwise it is a {@link KeyVariant} of the text that Spring gives it.
  *
- * <p>The names and the components of the two records here are part of the keys in Redis. Do not rename or move them.
+ * <p>The name and the component of {@link Arguments} are part of the keys in Redis. Do not rename or move them.
  */
 public final class Keys {
     /** The arguments of a {@link SimpleKey}. */
     record Arguments(List<@Nullable Object> values) {}
 
-    /** A key under a prefix that the application computes for each call. */
-    record Prefixed(String prefix, Object key) {}
+    /**
+     * A key under a prefix that the application computes for each call. As a list it has the text {@code [prefix,key]}, with
+     * no class name. No key without a prefix has that text, since a list of texts becomes one text. For the same reason,
+     * the prefix of a key that is not a text is in a list of its own.
+     */
+    private static final class Prefixed extends AbstractList<Object> {
+        private final String prefix;
+        private final Object key;
+
+        Prefixed(String prefix, Object key) {
+            this.prefix = prefix;
+            this.key = key;
+        }
+
+        @Override
+        public Object get(int index) {
+            if (Objects.checkIndex(index, 2) == 1) {
+                return key;
+            }
+            return key instanceof String ? prefix : List.of(prefix);
+        }
+
+        @Override
+        public int size() {
+            return 2;
+        }
+    }
 
     private Keys() {}
 
@@ -45,6 +72,9 @@ public final class Keys {
                 : checked(key);
         KeyText writer = new KeyText();
         String text = writer.write(parts, 0);
+        if (text != null && writer.mayDifferFromSprings()) {
+            springsText.noteDifference();
+        }
         if (text != null && !writer.mayOmitDetails()) {
             return prefixed(prefix, text);
         }
@@ -53,11 +83,12 @@ public final class Keys {
             String springs = springsText.of(key);
             return springs == null ? prefixed(prefix, normal) : KeyVariant.of(prefixed(prefix, springs), key);
         }
+        springsText.noteDifference();
         KeyDetails details = KeyDetails.of(parts);
         return details == null ? prefixed(prefix, normal) : KeyVariant.of(prefixed(prefix, normal), details);
     }
 
-    private static Object prefixed(@Nullable String prefix, Object key) {
+    public static Object prefixed(@Nullable String prefix, Object key) {
         return prefix == null ? key : new Prefixed(prefix, key);
     }
 
@@ -66,7 +97,7 @@ public final class Keys {
         if (key instanceof KeyVariant variant) {
             return variant.original() instanceof KeyDetails ? withoutPrefix(variant.key()) : variant.original();
         }
-        return key instanceof Prefixed prefixed ? prefixed.key() : key;
+        return key instanceof Prefixed prefixed ? prefixed.key : key;
     }
 
     /** Returns the key's text, or else the key with each part replaced by its text where it has one. */

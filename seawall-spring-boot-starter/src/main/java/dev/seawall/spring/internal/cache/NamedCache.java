@@ -16,7 +16,9 @@ import dev.seawall.Transactions;
 import dev.seawall.WriteScope;
 import dev.seawall.spring.internal.transaction.MayEndEarly;
 import java.lang.reflect.Method;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,7 +28,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
@@ -44,20 +48,21 @@ public final class NamedCache implements Cache {
     private final Seawall seawall;
     private final Transactions transactions;
     private final RollbackTracker rollbacks;
-    private final RecentMisses misses = new RecentMisses(System::nanoTime);
+    private final RecentMisses misses;
+    private final AtomicBoolean keyTextsDiffered;
 
     /** Lazy, because the application's options may depend on beans that ask for this cache. */
     private final SingletonSupplier<CacheDefinition> definition;
 
-    private final Map<String, SeawallCache<Object, Object>> built = new ConcurrentHashMap<>();
-    private final Map<String, UncacheableLog> logs = new ConcurrentHashMap<>();
-    private final Map<String, View> declared = new ConcurrentHashMap<>();
+    private final Map<String, SeawallCache<Object, Object>> built;
+    private final Map<String, UncacheableLog> logs;
+    private final Map<String, View> declared;
 
     /** The declared views but that for {@code Object}. */
-    private final CopyOnWriteArrayList<SeawallCache<Object, Object>> typedViews = new CopyOnWriteArrayList<>();
+    private final CopyOnWriteArrayList<SeawallCache<Object, Object>> typedViews;
 
     /** The open transactions that have put or evicted here. */
-    private final Set<Transaction> writers = ConcurrentHashMap.newKeySet();
+    private final Set<Transaction> writers;
 
     private record View(Class<?> raw, SeawallCache<Object, Object> cache) {}
 
@@ -73,7 +78,51 @@ public final class NamedCache implements Cache {
         this.seawall = seawall;
         this.transactions = transactions;
         this.rollbacks = rollbacks;
-        this.definition = SingletonSupplier.of(definition);
+        misses = new RecentMisses(System::nanoTime);
+        keyTextsDiffered = new AtomicBoolean();
+        built = new ConcurrentHashMap<>();
+        logs = new ConcurrentHashMap<>();
+        declared = new ConcurrentHashMap<>();
+        typedViews = new CopyOnWriteArrayList<>();
+        writers = ConcurrentHashMap.newKeySet();
+        this.definition = once(definition);
+    }
+
+    /** Makes a cache with the entries of another and its own TTL, as {@code users#30m} is to {@code users}. */
+    NamedCache(NamedCache same, Supplier<CacheDefinition> definition) {
+        name = same.name;
+        seawall = same.seawall;
+        transactions = same.transactions;
+        rollbacks = same.rollbacks;
+        misses = same.misses;
+        keyTextsDiffered = same.keyTextsDiffered;
+        built = same.built;
+        logs = same.logs;
+        declared = same.declared;
+        typedViews = same.typedViews;
+        writers = same.writers;
+        this.definition = once(definition);
+    }
+
+    private SingletonSupplier<CacheDefinition> once(Supplier<CacheDefinition> given) {
+        return SingletonSupplier.of(() -> given.get().notingDifferencesIn(keyTextsDiffered));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public boolean sharesEntriesWith(NamedCache other) {
+        return built == other.built;
+    }
+
+    /** Passes on the TTL that the application's manager gives a value, if the cache is adopted. */
+    public void passTtl(Object key, @Nullable Object value, Consumer<Duration> expireAfter) {
+        Duration ttl = accepts(value) ? ttlOf(key, value) : null;
+        if (ttl != null) {
+            expireAfter.accept(ttl);
+        }
+    }
+
+    private @Nullable Duration ttlOf(Object key, @Nullable Object value) {
+        return definition().ttl().apply(key, value);
     }
 
     public Seawall seawall() {
@@ -235,7 +284,7 @@ public final class NamedCache implements Cache {
         Supplier<@Nullable Object> load = () -> {
             try {
                 RollbackTracker.Watch watch = rollbacks.watch();
-                return decideStorage(loader.call(), seawall.currentLoad(), watch);
+                return decideStorage(key, loader.call(), seawall.currentLoad(), watch);
             } catch (Exception failure) {
                 throw new ValueRetrievalException(key, loader, failure);
             }
@@ -271,7 +320,7 @@ public final class NamedCache implements Cache {
         AsyncLoader<Object, Object> load = same -> {
             LoadContext context = seawall.currentLoad();
             RollbackTracker.Watch watch = rollbacks.watch();
-            return withContext.get().thenApply(value -> decideStorage(value, context, watch));
+            return withContext.get().thenApply(value -> decideStorage(key, value, context, watch));
         };
         return (CompletableFuture<T>) findAsync(viewKey, typedViews)
                 .thenCompose(found -> found != null
@@ -286,10 +335,11 @@ public final class NamedCache implements Cache {
                 accepts(value),
                 () -> "Cache '" + name + "' does not allow 'null' values. Evict the key, or set cache-null-values.");
         Object viewKey = keyOf(key);
-        store(viewKey, withoutPlaceholder(value), misses.take(entryOf(viewKey), Caller.current()));
+        Object plain = withoutPlaceholder(value);
+        store(viewKey, plain, ttlOf(key, plain), misses.take(entryOf(viewKey), Caller.current()));
     }
 
-    void store(Object viewKey, @Nullable Object value, RecentMisses.@Nullable Miss miss) {
+    void store(Object viewKey, @Nullable Object value, @Nullable Duration ttl, RecentMisses.@Nullable Miss miss) {
         Transaction transaction = transactions.current();
         // In a read-only transaction the put ends at once. It has no commit to wait for, and if it held its mark until
         // then, concurrent puts of the same value would evict one another.
@@ -300,6 +350,9 @@ public final class NamedCache implements Cache {
         try (WriteScope write = outsideTransaction ? seawall.beginAsyncWrite() : seawall.beginWrite()) {
             // Applications keep codes, counters and claims in a cache, which another node must find at once.
             write.awaitEnd();
+            if (ttl != null) {
+                write.expireAfter(ttl);
+            }
             if (outsideTransaction && transaction != null) {
                 write.readsFromSnapshot(transaction.viewAge());
             }
@@ -331,7 +384,8 @@ public final class NamedCache implements Cache {
     public @Nullable ValueWrapper putIfAbsent(Object key, @Nullable Object value) {
         Object viewKey = keyOf(key);
         RecentMisses.Miss miss = misses.takeJustMade(entryOf(viewKey), Caller.current());
-        return new PutIfAbsent(this, viewKey, withoutPlaceholder(value), miss).run();
+        Object plain = withoutPlaceholder(value);
+        return new PutIfAbsent(this, viewKey, plain, accepts(plain) ? ttlOf(key, plain) : null, miss).run();
     }
 
     /** Returns the view of the methods that return exactly the value's class, or else that for {@code Object}. */
@@ -347,6 +401,10 @@ public final class NamedCache implements Cache {
     public void evict(Object key) {
         Object viewKey = keyOf(key);
         write(() -> getNativeCache().invalidate(viewKey));
+    }
+
+    void evictAll(Collection<Object> viewKeys) {
+        write(() -> getNativeCache().invalidateAll(viewKeys));
     }
 
     @Override
@@ -384,9 +442,12 @@ public final class NamedCache implements Cache {
         });
     }
 
-    private @Nullable Object decideStorage(@Nullable Object value, LoadContext load, RollbackTracker.Watch watch) {
+    private @Nullable Object decideStorage(
+            Object key, @Nullable Object value, LoadContext load, RollbackTracker.Watch watch) {
         if (!accepts(value) || watch.sawReactiveOne()) {
             load.doNotCache();
+        } else {
+            passTtl(key, value, load::expireAfter);
         }
         return value;
     }

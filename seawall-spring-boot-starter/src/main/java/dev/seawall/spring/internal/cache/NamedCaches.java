@@ -6,8 +6,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
@@ -20,6 +24,8 @@ public final class NamedCaches {
     private final RollbackTracker rollbacks;
     private final BiFunction<Seawall, String, CacheDefinition> definitions;
     private final Map<String, NamedCache> byName = new ConcurrentHashMap<>();
+    private final NavigableSet<String> names = new ConcurrentSkipListSet<>();
+    private volatile Map<String, Set<ValueType>> declaredTypes = Map.of();
     private volatile @Nullable Seawall node;
 
     /** @param nodeBean is asked only when a cache is wanted, since it connects to Redis */
@@ -54,10 +60,38 @@ public final class NamedCaches {
             return known;
         }
         Seawall seawall = seawall();
-        return byName.computeIfAbsent(
-                name,
-                first ->
-                        new NamedCache(name, seawall, transactions, rollbacks, () -> definitions.apply(seawall, name)));
+        return register(name, () -> definitions.apply(seawall, name));
+    }
+
+    /** Returns a cache that the application's manager has defined, in answer to the name that it was asked for. */
+    public NamedCache adopt(String name, String asked, Function<Seawall, CacheDefinition> definition) {
+        Seawall seawall = seawall();
+        Supplier<CacheDefinition> own = () -> definition.apply(seawall);
+        NamedCache cache = new NamedCache(register(name, own), own);
+        declaredTypes.getOrDefault(asked, Set.of()).forEach(cache::view);
+        return cache;
+    }
+
+    private NamedCache register(String name, Supplier<CacheDefinition> definition) {
+        Seawall seawall = seawall();
+        NamedCache cache = byName.computeIfAbsent(
+                name, first -> new NamedCache(name, seawall, transactions, rollbacks, definition));
+        names.add(name);
+        return cache;
+    }
+
+    /** Takes the types that methods store under each name, for the caches that a manager derives from it later. */
+    public void declare(Map<String, Set<ValueType>> types) {
+        declaredTypes = Map.copyOf(types);
+    }
+
+    @Nullable
+    NamedCache find(String name) {
+        return byName.get(name);
+    }
+
+    NavigableSet<String> names() {
+        return names;
     }
 
     /**
@@ -65,11 +99,14 @@ public final class NamedCaches {
      * transactions itself, so a decorator that waits for the commit adds nothing. Any other may change the keys, and stays.
      */
     public static Cache unwrap(Cache cache) {
-        if (cache.getClass() == TransactionAwareCacheDecorator.class
-                && unwrap(((TransactionAwareCacheDecorator) cache).getTargetCache()) instanceof NamedCache ours) {
-            return ours;
-        }
-        return cache;
+        Cache inner = undecorated(cache);
+        return inner instanceof CacheHandle handle ? handle.cache() : inner instanceof NamedCache ? inner : cache;
+    }
+
+    private static Cache undecorated(Cache cache) {
+        return cache.getClass() == TransactionAwareCacheDecorator.class
+                ? undecorated(((TransactionAwareCacheDecorator) cache).getTargetCache())
+                : cache;
     }
 
     /** Returns the caches that an annotation acts on, given those that its resolver found. */
@@ -79,6 +116,9 @@ public final class NamedCaches {
                 List<Cache> targets = new ArrayList<>(resolved.size());
                 for (Cache cache : resolved) {
                     targets.add(unwrap(cache));
+                    if (clears && undecorated(cache) instanceof CacheHandle handle) {
+                        targets.addAll(handle.nested());
+                    }
                 }
                 return targets;
             }

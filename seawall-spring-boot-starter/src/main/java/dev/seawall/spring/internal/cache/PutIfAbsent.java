@@ -17,7 +17,11 @@ import org.springframework.cache.support.SimpleValueWrapper;
  * @param miss the caller's miss just before, if any; a write since then keeps the value from being stored
  */
 record PutIfAbsent(
-        NamedCache cache, Object viewKey, @Nullable Object value, RecentMisses.@Nullable Miss miss) {
+        NamedCache cache,
+        Object viewKey,
+        @Nullable Object value,
+        @Nullable Duration ttl,
+        RecentMisses.@Nullable Miss miss) {
     private static final Duration LOCK_WAIT = Duration.ofSeconds(10);
 
     @Nullable
@@ -42,14 +46,14 @@ record PutIfAbsent(
     private @Nullable ValueWrapper write() {
         Seawall seawall = cache.seawall();
         if (!seawall.stats().usingRedis()) {
-            cache.store(viewKey, value, miss);
+            cache.store(viewKey, value, ttl, miss);
             return null;
         }
         String lock = "putIfAbsent:" + cache.getName() + ":" + cache.textOf(viewKey);
         try (HeldLock held = seawall.lock(lock).acquire(LOCK_WAIT)) {
             ValueWrapper found = findLatest();
             if (found == null) {
-                cache.store(viewKey, value, miss);
+                cache.store(viewKey, value, ttl, miss);
             }
             return found;
         }
@@ -66,6 +70,8 @@ record PutIfAbsent(
             // winner's value.
             if (offered.getAndSet(true) || overtaken) {
                 cache.seawall().currentLoad().doNotCache();
+            } else if (ttl != null) {
+                cache.seawall().currentLoad().expireAfter(ttl);
             }
             return value;
         });

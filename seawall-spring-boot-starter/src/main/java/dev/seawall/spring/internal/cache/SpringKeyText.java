@@ -3,6 +3,7 @@ package dev.seawall.spring.internal.cache;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.SimpleKey;
@@ -12,9 +13,23 @@ import org.springframework.format.support.DefaultFormattingConversionService;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ObjectUtils;
 
-/** The text that Spring's Redis cache gives a key: what a converter makes of it, or else its {@code toString}. */
-public record SpringKeyText(ConversionService converters) {
+/**
+ * The text that Spring's Redis cache gives a key: what a converter makes of it, or else its {@code toString}.
+ *
+ * @param differed whether Seawall has given a key of the cache another text, so that a delete cannot name it
+ */
+public record SpringKeyText(ConversionService converters, AtomicBoolean differed) {
     public static final SpringKeyText DEFAULT = new SpringKeyText(new DefaultFormattingConversionService());
+
+    public SpringKeyText(ConversionService converters) {
+        this(converters, new AtomicBoolean());
+    }
+
+    void noteDifference() {
+        if (!differed.get()) {
+            differed.set(true);
+        }
+    }
 
     /** Returns null for a key that Spring refuses. */
     @Nullable

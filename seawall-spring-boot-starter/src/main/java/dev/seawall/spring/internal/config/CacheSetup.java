@@ -1,16 +1,21 @@
 package dev.seawall.spring.internal.config;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.seawall.Codec;
+import dev.seawall.Consistency;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.TypeToken;
 import dev.seawall.spring.SeawallProperties;
 import dev.seawall.spring.internal.cache.CacheDefinition;
+import dev.seawall.spring.internal.cache.CacheDefinition.Summary;
 import dev.seawall.spring.internal.cache.ContextPropagator;
+import dev.seawall.spring.internal.cache.KeyLayout;
 import dev.seawall.spring.internal.cache.Keys;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -19,6 +24,7 @@ import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -44,6 +50,8 @@ public final class CacheSetup {
     private final ConfigurableApplicationContext context;
     private final Binder binder;
     private final Set<String> listed;
+    private final KeyLayout bootsLayout;
+    private final @Nullable Duration springsTtl;
     private final SingletonSupplier<RedisCacheSettings.Manager> inherited;
     private final SingletonSupplier<Function<String, Extras>> extrasByName;
     private final SingletonSupplier<List<TaskDecorator>> taskDecorators;
@@ -64,6 +72,14 @@ public final class CacheSetup {
         binder = Binder.get(context.getEnvironment());
         listed = new LinkedHashSet<>(binder.bind("spring.cache.cache-names", Bindable.listOf(String.class))
                 .orElse(List.of()));
+        bootsLayout =
+                binder.bind("spring.cache.redis.use-key-prefix", Boolean.class).orElse(true)
+                        ? KeyLayout.after(binder.bind("spring.cache.redis.key-prefix", String.class)
+                                .orElse(""))
+                        : new KeyLayout(name -> "", false);
+        springsTtl = binder.bind(SPRING_TTL, Duration.class)
+                .map(ttl -> ttl.isZero() || ttl.isNegative() ? FOR_EVER : ttl)
+                .orElse(null);
         inherited = SingletonSupplier.of(() -> ClassUtils.isPresent(RedisCacheSettings.SOURCE, context.getClassLoader())
                 ? RedisCacheBeans.read(context)
                 : RedisCacheSettings.Manager.NONE);
@@ -91,10 +107,42 @@ public final class CacheSetup {
         return manager.createsMissing() || manager.names().contains(name) || listed.contains(name);
     }
 
+    /** Returns the part of a name before a TTL, as in {@code users#30m}. */
+    static String withoutTtl(String name) {
+        return name.indexOf('#') > 0 ? name.substring(0, name.indexOf('#')) : name;
+    }
+
+    /** Returns what the properties say of adopting a cache, if anything. */
+    @Nullable
+    Boolean adopts(String name, String origin) {
+        return new Options(name, origin)
+                .get("adopt", SeawallProperties.Cache::adopt)
+                .value();
+    }
+
+    /** Returns where Spring would keep a cache of which this node knows only the name. */
+    public KeyLayout layoutOf(String name) {
+        KeyLayout layout = layoutOf(inherited.obtain().caches().apply(name));
+        return properties.adoptCacheManager() ? new KeyLayout(layout.prefixes(), true) : layout;
+    }
+
+    private KeyLayout layoutOf(RedisCacheSettings springSettings) {
+        return requireNonNullElse(springSettings.layout(), bootsLayout);
+    }
+
     public CacheDefinition definitionOf(Seawall seawall, String name) {
-        Options options = new Options(name);
-        Extras extras = extrasByName.obtain().apply(name);
-        RedisCacheSettings springSettings = inherited.obtain().caches().apply(name);
+        return definitionOf(seawall, name, name, inherited.obtain().caches().apply(name));
+    }
+
+    /** @param origin the name from which the application's manager has derived this one, and whose options hold too */
+    CacheDefinition definitionOf(Seawall seawall, String name, String origin, RedisCacheSettings springSettings) {
+        Options options = new Options(name, origin);
+        Extras own = extrasByName.obtain().apply(name);
+        Extras extras = own.steps().isEmpty() && own.codecs() == null
+                ? extrasByName.obtain().apply(origin)
+                : own;
+        CacheTtls ttls = options.ttls(springSettings);
+        KeyLayout layout = layoutOf(springSettings);
         Boolean nulls = options.get("cache-null-values", SeawallProperties.Cache::cacheNullValues)
                 .or(new Property<>(RedisCacheSettings.SOURCE, springSettings.cachesNulls()))
                 .or(new Property<>(
@@ -109,25 +157,32 @@ public final class CacheSetup {
                     builder.onUncacheableValue(uncacheable);
                     builder.unwrapKeys(Keys::withoutPrefix);
                     builder.refreshContext(new CompositeTaskDecorator(decorators)::decorate);
-                    options.applyTtl(builder, springSettings);
+                    ttls.applyTo(builder);
                     options.applyFormat(builder, token, extras.codecs());
                     options.applyOthers(builder);
                     extras.steps().forEach(step -> step.accept(builder));
-                    return checked(build(builder), springSettings);
+                    return checked(build(builder), springSettings.hasPrefix() || !name.equals(origin));
                 },
                 !Boolean.FALSE.equals(nulls),
                 propagator,
-                springSettings.prefix(),
-                springSettings.keyText());
+                () -> layout.keyPrefixOf(name),
+                layout,
+                springSettings.keyText(),
+                ttls::ofCall,
+                () -> options.summary(
+                        name,
+                        springSettings,
+                        !Boolean.FALSE.equals(nulls),
+                        !extras.steps().isEmpty()));
     }
 
     /** Asks the built cache, since any step of the application's may have set a filter. */
-    private static SeawallCache<Object, Object> checked(
-            SeawallCache<Object, Object> cache, RedisCacheSettings springSettings) {
+    private static SeawallCache<Object, Object> checked(SeawallCache<Object, Object> cache, boolean mayHaveTenants) {
         Assert.state(
-                !(springSettings.hasPrefix() && cache.stats().hasKeyFilter()),
+                !(mayHaveTenants && cache.stats().hasKeyFilter()),
                 () -> "Cache '" + cache.name()
-                        + "' has a key filter and a key prefix from a RedisCacheConfiguration. The filter's"
+                        + "' has a key filter and a key prefix from a RedisCacheConfiguration, or a name from the"
+                        + " application's manager. The filter's"
                         + " keys have no prefix, so it would hide every row. Drop one, or use seawall.namespace as the prefix.");
         return cache;
     }
@@ -154,9 +209,10 @@ public final class CacheSetup {
     private final class Options {
         private final List<String> keys;
 
-        Options(String name) {
-            keys = properties.caches().keySet().stream()
-                    .filter(key -> isSameName(key, name))
+        /** The first name's properties come first. */
+        Options(String... names) {
+            keys = Stream.of(names)
+                    .flatMap(name -> properties.caches().keySet().stream().filter(key -> isSameName(key, name)))
                     .toList();
         }
 
@@ -173,18 +229,35 @@ public final class CacheSetup {
                     .or(new Property<>("seawall.defaults." + option, getter.apply(properties.defaults())));
         }
 
-        void applyTtl(SeawallCache.Builder<Object, Object> builder, RedisCacheSettings springSettings) {
-            Duration springs = binder.bind(SPRING_TTL, Duration.class)
-                    .map(ttl -> ttl.isZero() || ttl.isNegative() ? FOR_EVER : ttl)
-                    .orElse(null);
-            Property<Duration> own = own("ttl", SeawallProperties.Cache::ttl);
-            own.or(new Property<>(RedisCacheSettings.SOURCE, springSettings.ttl()))
-                    .or(get("ttl", SeawallProperties.Cache::ttl))
-                    .or(new Property<>(SPRING_TTL, springs))
-                    .applyTo(builder::ttl);
-            if (own.value() == null && springSettings.ttlOfEntry() != null) {
-                builder.ttlPerEntry(springSettings.ttlOfEntry());
+        CacheTtls ttls(RedisCacheSettings springSettings) {
+            return new CacheTtls(
+                    own("ttl", SeawallProperties.Cache::ttl),
+                    springSettings,
+                    get("ttl", SeawallProperties.Cache::ttl),
+                    new Property<>(SPRING_TTL, springsTtl),
+                    get("absent-ttl", SeawallProperties.Cache::absentTtl),
+                    get("ttl-jitter", SeawallProperties.Cache::ttlJitter));
+        }
+
+        Summary summary(String name, RedisCacheSettings springSettings, boolean cachesNulls, boolean hasSteps) {
+            CacheTtls ttls = ttls(springSettings);
+            List<String> differences = new ArrayList<>(ttls.differences(cachesNulls));
+            if (get("consistency", SeawallProperties.Cache::consistency).value() != Consistency.STRONG) {
+                Duration staleness = get("max-staleness", SeawallProperties.Cache::maxStaleness)
+                        .value();
+                differences.add("other nodes may see a change up to "
+                        + StartReport.text(requireNonNullElse(staleness, Duration.ofSeconds(1))) + " late");
             }
+            if (springSettings.layout() != null) {
+                differences.add("the configured serializer of values is not used");
+            }
+            String prefix = layoutOf(springSettings).prefixIfKnown(name);
+            if (!properties.observeRedisDeletes() || (prefix != null && !prefix.contains(name))) {
+                differences.add("a delete through RedisTemplate does not evict");
+            }
+            return new Summary(
+                    ttls + (hasSteps && !springSettings.isAdopted() ? ", unless its CacheOptions set another" : ""),
+                    differences);
         }
 
         void applyFormat(
@@ -208,8 +281,6 @@ public final class CacheSetup {
         }
 
         void applyOthers(SeawallCache.Builder<Object, Object> builder) {
-            get("absent-ttl", SeawallProperties.Cache::absentTtl).applyTo(builder::absentTtl);
-            get("ttl-jitter", SeawallProperties.Cache::ttlJitter).applyTo(builder::ttlJitter);
             get("consistency", SeawallProperties.Cache::consistency).applyTo(builder::consistency);
             get("max-staleness", SeawallProperties.Cache::maxStaleness).applyTo(builder::maxStaleness);
             get("replica-lag", SeawallProperties.Cache::replicaLag).applyTo(builder::replicaLag);
@@ -289,7 +360,7 @@ public final class CacheSetup {
     void checkDefaults(Seawall seawall) {
         SeawallCache.Builder<Object, Object> neverBuilt = seawall.cache("defaults", Object.class, Object.class);
         Options options = new Options("");
-        options.applyTtl(neverBuilt, RedisCacheSettings.NOTHING);
+        options.ttls(RedisCacheSettings.NOTHING).applyTo(neverBuilt);
         options.applyOthers(neverBuilt);
     }
 }

@@ -9,6 +9,7 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.core.env.Environment;
@@ -23,6 +24,8 @@ import org.springframework.core.type.MethodMetadata;
  */
 public final class ManagerChoice implements BeanFactoryPostProcessor {
     public static final String OWN_NAME = "seawallCacheManager";
+
+    public static final String ADOPT = "seawall.adopt-cache-manager";
 
     private static final String USUAL_NAME = "cacheManager";
 
@@ -61,6 +64,13 @@ public final class ManagerChoice implements BeanFactoryPostProcessor {
                 && managersOfApplication(beans).isEmpty();
     }
 
+    /** Returns whether Seawall serves the annotations, through its own manager or the application's. */
+    public static boolean servesCaches(ConfigurableListableBeanFactory beans, Environment environment) {
+        return takesOver(beans, environment)
+                || (Binder.get(environment).bind(ADOPT, Boolean.class).orElse(false)
+                        && !managersOfApplication(beans).isEmpty());
+    }
+
     static boolean isEnabled(ConfigurableListableBeanFactory beans) {
         return !namesOf(beans, CacheAspectSupport.class).isEmpty();
     }
@@ -82,7 +92,7 @@ public final class ManagerChoice implements BeanFactoryPostProcessor {
                 && !namesOf(beans, CacheManager.class).isEmpty();
     }
 
-    private static boolean isBoots(ConfigurableListableBeanFactory beans, String name) {
+    static boolean isBoots(ConfigurableListableBeanFactory beans, String name) {
         MethodMetadata factory = beans.containsBeanDefinition(name)
                         && beans.getBeanDefinition(name) instanceof AnnotatedBeanDefinition bean
                 ? bean.getFactoryMethodMetadata()

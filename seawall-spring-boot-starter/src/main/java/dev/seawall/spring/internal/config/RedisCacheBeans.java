@@ -1,5 +1,8 @@
 package dev.seawall.spring.internal.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.seawall.spring.internal.cache.KeyLayout;
 import dev.seawall.spring.internal.cache.SpringKeyText;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -7,9 +10,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.redis.cache.CacheKeyPrefix;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
@@ -17,6 +20,7 @@ import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheManager.RedisCacheManagerBuilder;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.cache.RedisCacheWriter.TtlFunction;
+import org.springframework.data.redis.serializer.StringRedisSerializer;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -25,7 +29,6 @@ import org.springframework.util.ReflectionUtils;
  * asked for, or drop a key prefix that keeps its tenants apart. Loaded only if Spring Data Redis is there.
  */
 final class RedisCacheBeans {
-    private static final Logger log = LoggerFactory.getLogger(RedisCacheBeans.class);
     private static final List<String> CUSTOMIZERS = List.of(
             "org.springframework.boot.autoconfigure.cache.RedisCacheManagerBuilderCustomizer",
             "org.springframework.boot.cache.autoconfigure.RedisCacheManagerBuilderCustomizer");
@@ -40,7 +43,6 @@ final class RedisCacheBeans {
         if (given != null) {
             builder.cacheDefaults(given);
         }
-        boolean customized = false;
         for (String name : CUSTOMIZERS) {
             if (ClassUtils.isPresent(name, context.getClassLoader())) {
                 Class<?> type = ClassUtils.resolveClassName(name, context.getClassLoader());
@@ -48,18 +50,13 @@ final class RedisCacheBeans {
                 for (Object customizer :
                         context.getBeanProvider(type).orderedStream().toList()) {
                     ReflectionUtils.invokeMethod(customize, customizer, builder);
-                    customized = true;
                 }
             }
-        }
-        if (given != null || customized) {
-            log.info(
-                    "Seawall follows the TTLs, null handling, key prefixes and key converters of the application's RedisCacheConfiguration. Its serializers and time-to-idle are not used.");
         }
         Function<String, RedisCacheSettings> caches = name -> {
             RedisCacheConfiguration configuration =
                     builder.getCacheConfigurationFor(name).orElseGet(builder::cacheDefaults);
-            return configuration.equals(untouched) ? RedisCacheSettings.NOTHING : of(name, configuration);
+            return configuration.equals(untouched) ? RedisCacheSettings.NOTHING : of(name, configuration, false);
         };
         return new RedisCacheSettings.Manager(
                 caches, Set.copyOf(builder.getConfiguredCaches()), createsMissing(builder));
@@ -81,25 +78,64 @@ final class RedisCacheBeans {
         return builder.cacheWriter(idle).build().isAllowRuntimeCacheCreation();
     }
 
-    private static RedisCacheSettings of(String name, RedisCacheConfiguration configuration) {
+    static RedisCacheSettings adopted(String name, RedisCacheConfiguration configuration) {
+        return of(name, configuration, true);
+    }
+
+    private static RedisCacheSettings of(String name, RedisCacheConfiguration configuration, boolean adopted) {
         TtlFunction function = configuration.getTtlFunction();
         boolean fixed = function.getClass().getPackage().equals(TtlFunction.class.getPackage());
-        String usual = name + "::";
-        // A function of the application's may give the usual prefix here, and another on a tenant's thread.
-        boolean prefixed = configuration.usePrefix()
-                && configuration.getKeyPrefix().getClass()
-                        != CacheKeyPrefix.simple().getClass();
+        boolean nulls = configuration.getAllowCacheNullValues();
         return new RedisCacheSettings(
                 fixed ? positive(function.getTimeToLive(name, null)) : null,
                 fixed ? null : (key, value) -> positive(function.getTimeToLive(key, value)),
-                configuration.getAllowCacheNullValues() ? null : false,
-                !prefixed
-                        ? RedisCacheSettings.NO_PREFIX
-                        : () -> {
-                            String prefix = configuration.getKeyPrefixFor(name);
-                            return prefix.equals(usual) ? null : prefix;
-                        },
-                new SpringKeyText(configuration.getConversionService()));
+                nulls && !adopted ? null : nulls,
+                layoutOf(configuration),
+                new SpringKeyText(configuration.getConversionService()),
+                adopted,
+                configuration.isTimeToIdleEnabled());
+    }
+
+    /** A function of the application's may give the usual prefix here, and another on a tenant's thread. */
+    static KeyLayout layoutOf(RedisCacheConfiguration configuration) {
+        UnaryOperator<String> prefixes = configuration.usePrefix() ? configuration::getKeyPrefixFor : name -> "";
+        if (addsToKeys(configuration)) {
+            return new KeyLayout(name -> serialized(configuration, prefixes.apply(name)), true);
+        }
+        return new KeyLayout(
+                prefixes,
+                configuration.usePrefix()
+                        && configuration.getKeyPrefix().getClass()
+                                != CacheKeyPrefix.simple().getClass());
+    }
+
+    /** Returns whether the key serializer is the application's, and leaves a key at the end of what it writes. */
+    private static boolean addsToKeys(RedisCacheConfiguration configuration) {
+        if (hasPlainKeys(configuration)) {
+            return false;
+        }
+        try {
+            return serialized(configuration, "name::key").equals(serialized(configuration, "name::") + "key");
+        } catch (RuntimeException withoutTenant) {
+            return true;
+        }
+    }
+
+    /** Returns whether the layout accounts for all that the key serializer does. */
+    static boolean hasKnownKeys(RedisCacheConfiguration configuration) {
+        return hasPlainKeys(configuration) || addsToKeys(configuration);
+    }
+
+    /** No getter leads to the serializer. */
+    private static boolean hasPlainKeys(RedisCacheConfiguration configuration) {
+        DirectFieldAccessor writer =
+                new DirectFieldAccessor(configuration.getKeySerializationPair().getWriter());
+        Object serializer = writer.isReadableProperty("serializer") ? writer.getPropertyValue("serializer") : null;
+        return serializer != null && serializer.getClass() == StringRedisSerializer.class;
+    }
+
+    private static String serialized(RedisCacheConfiguration configuration, String key) {
+        return UTF_8.decode(configuration.getKeySerializationPair().write(key)).toString();
     }
 
     private static @Nullable Duration positive(Duration ttl) {

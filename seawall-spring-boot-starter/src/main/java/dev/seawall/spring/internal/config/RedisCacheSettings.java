@@ -1,28 +1,32 @@
 package dev.seawall.spring.internal.config;
 
+import dev.seawall.spring.internal.cache.KeyLayout;
 import dev.seawall.spring.internal.cache.SpringKeyText;
 import java.time.Duration;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the application's beans configure for one cache of Spring's Redis cache manager.
  *
- * @param prefix returns the calling thread's key prefix, or null if it is the usual one
+ * @param ttlOfEntry is also given null values, if the cache is adopted
+ * @param layout null for that of Boot's properties
+ * @param isAdopted whether they come from a manager of the application's, which then decides every TTL
+ * @param isIdleBased whether a read would extend the TTL
  */
 record RedisCacheSettings(
         @Nullable Duration ttl,
-        @Nullable BiFunction<Object, Object, @Nullable Duration> ttlOfEntry,
+        @Nullable BiFunction<Object, @Nullable Object, @Nullable Duration> ttlOfEntry,
         @Nullable Boolean cachesNulls,
-        Supplier<@Nullable String> prefix,
-        SpringKeyText keyText) {
+        @Nullable KeyLayout layout,
+        SpringKeyText keyText,
+        boolean isAdopted,
+        boolean isIdleBased) {
     static final String SOURCE = "org.springframework.data.redis.cache.RedisCacheConfiguration";
-    static final Supplier<@Nullable String> NO_PREFIX = () -> null;
     static final RedisCacheSettings NOTHING =
-            new RedisCacheSettings(null, null, null, NO_PREFIX, SpringKeyText.DEFAULT);
+            new RedisCacheSettings(null, null, null, null, SpringKeyText.DEFAULT, false, false);
 
     /**
      * What they configure for the manager itself.
@@ -35,6 +39,6 @@ record RedisCacheSettings(
     }
 
     boolean hasPrefix() {
-        return prefix != NO_PREFIX;
+        return layout != null && layout.isComputed();
     }
 }

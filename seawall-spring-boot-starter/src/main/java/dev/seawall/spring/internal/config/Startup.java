@@ -23,7 +23,6 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CachingConfigurer;
@@ -54,8 +53,8 @@ public final class Startup {
     /** Takes the names that the application has {@code CacheOptions} for. */
     public void run(List<String> configured) {
         ConfigurableListableBeanFactory beans = context.getBeanFactory();
-        boolean takesOver = ManagerChoice.takesOver(beans, context.getEnvironment());
-        if (!takesOver && !caches.isInUse() && !isManagerWrapped(beans)) {
+        boolean serves = ManagerChoice.servesCaches(beans, context.getEnvironment());
+        if (!serves && !caches.isInUse() && !isManagerWrapped(beans)) {
             log.info("Seawall does not serve the cache annotations: {}.", whyNotServed(beans));
             return;
         }
@@ -68,16 +67,13 @@ public final class Startup {
         setup.checkDefaults(seawall);
         setup.resolveBeans();
 
-        Binder binder = Binder.get(context.getEnvironment());
-        if (!binder.bind("spring.cache.redis.use-key-prefix", Boolean.class).orElse(true)) {
-            log.warn(
-                    "spring.cache.redis.use-key-prefix=false has no effect: Seawall's keys always have a namespace and a cache name.");
-        }
         Map<String, Set<ValueType>> declared = declarations();
         Set<String> names = new LinkedHashSet<>(declared.keySet());
         names.addAll(setup.initialNames());
         List<String> unknown = Stream.concat(properties.caches().keySet().stream(), configured.stream())
-                .filter(key -> names.stream().noneMatch(name -> CacheSetup.isSameName(key, name)))
+                .filter(key -> names.stream()
+                        .noneMatch(name -> CacheSetup.isSameName(key, name)
+                                || CacheSetup.isSameName(key, CacheSetup.withoutTtl(name))))
                 .distinct()
                 .toList();
         if (!unknown.isEmpty()) {
@@ -87,11 +83,16 @@ public final class Startup {
         }
         names.addAll(unknown);
         CacheManager manager = context.getBeanProvider(CacheManager.class).getIfUnique();
+        StartReport report = new StartReport();
         for (String name : names) {
-            if (cacheOf(manager, name) instanceof NamedCache cache) {
-                build(cache, declared.getOrDefault(name, Set.of()));
+            Cache cache = cacheOf(manager, name);
+            if (cache instanceof NamedCache ours) {
+                build(ours, declared.getOrDefault(name, Set.of()));
             }
+            report.add(name, cache);
         }
+        caches.declare(declared);
+        log.info("{}", report);
     }
 
     private static boolean isManagerWrapped(ConfigurableListableBeanFactory beans) {
@@ -109,7 +110,8 @@ public final class Startup {
         if (!ManagerChoice.isForRedis(context.getEnvironment())) {
             return "spring.cache.type is " + context.getEnvironment().getProperty("spring.cache.type");
         }
-        return "the application has its own CacheManager " + ManagerChoice.managersOfApplication(beans);
+        return "the application has its own CacheManager " + ManagerChoice.managersOfApplication(beans)
+                + ". If that is or wraps a RedisCacheManager, keep it, and set " + ManagerChoice.ADOPT + "=true";
     }
 
     /** The application's manager may refuse to answer outside a request, for want of a tenant. */

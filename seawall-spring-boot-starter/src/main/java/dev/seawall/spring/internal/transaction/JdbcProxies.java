@@ -27,7 +27,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Makes proxies of connections and statements. There is one for each query, so all that can be is worked out once for a class. */
-final class JdbcProxies {
+public final class JdbcProxies {
     private static final Logger log = LoggerFactory.getLogger(JdbcProxies.class);
     private static final Objenesis OBJENESIS = new SpringObjenesis();
 
@@ -114,7 +114,7 @@ final class JdbcProxies {
     }
 
     /** @param declared what the proxy must be an instance of, which for Druid's connections is a class */
-    static Object of(Object target, Class<?> declared, InvocationHandler handler) {
+    public static Object of(Object target, Class<?> declared, InvocationHandler handler) {
         Class<?> type = target.getClass();
         Optional<Subclass> subclass = SUBCLASSES.get(type);
         if (subclass.isPresent() && declared.isAssignableFrom(subclass.get().type())) {

@@ -1,0 +1,92 @@
+package dev.seawall.spring.internal.deletes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.seawall.spring.internal.transaction.JdbcProxies;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.data.redis.connection.ReactiveKeyCommands;
+import org.springframework.data.redis.connection.ReactiveRedisConnection.KeyCommand;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Does for a reactive connection, and its key commands, what {@link KeyCommandsObserver} does for a blocking one. */
+record ReactiveKeyCommandsObserver(Object target, Supplier<@Nullable Deletes> deletes) implements InvocationHandler {
+    static Object observe(Object target, Class<?> declared, Supplier<@Nullable Deletes> deletes) {
+        return JdbcProxies.of(target, declared, new ReactiveKeyCommandsObserver(target, deletes));
+    }
+
+    @Override
+    public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+        return switch (method.getName()) {
+            case "del", "unlink", "mDel", "mUnlink" -> delete(method, arguments[0]);
+            case "keys", "scan" -> withStandIns(forward(method, arguments), arguments);
+            case "keyCommands" ->
+                forward(method, arguments) instanceof ReactiveKeyCommands commands
+                        ? observe(commands, method.getReturnType(), deletes)
+                        : null;
+            case "equals" -> proxy == arguments[0];
+            default -> forward(method, arguments);
+        };
+    }
+
+    private @Nullable Object forward(Method method, Object... arguments) throws Throwable {
+        return AopUtils.invokeJoinpointUsingReflection(target, method, arguments);
+    }
+
+    private @Nullable Object delete(Method method, Object keys) throws Throwable {
+        if (keys instanceof Publisher<?> commands) {
+            return forward(
+                    method, Flux.from(commands).concatMap(each -> evict(each).thenReturn(each)));
+        }
+        Mono<?> eviction = evict(keys);
+        Object result = forward(method, keys);
+        return result instanceof Mono<?> deletion ? eviction.then(deletion) : result;
+    }
+
+    private Mono<?> evict(Object keys) {
+        Deletes known = deletes.get();
+        Deletes.Evictions evictions =
+                known == null ? null : known.evictionsOf(textsOf(keys).toList());
+        return evictions == null || evictions.isEmpty()
+                ? Mono.empty()
+                : Mono.fromRunnable(evictions::run).subscribeOn(Schedulers.boundedElastic());
+    }
+
+    private static Stream<String> textsOf(@Nullable Object keys) {
+        if (keys instanceof Collection<?> many) {
+            return many.stream().flatMap(ReactiveKeyCommandsObserver::textsOf);
+        }
+        Object key = keys instanceof KeyCommand command ? command.getKey() : keys;
+        return key instanceof ByteBuffer bytes
+                ? Stream.of(UTF_8.decode(bytes.duplicate()).toString())
+                : Stream.empty();
+    }
+
+    private @Nullable Object withStandIns(@Nullable Object result, Object @Nullable [] arguments) {
+        Object last = arguments == null || arguments.length == 0 ? null : arguments[arguments.length - 1];
+        String pattern = last == null ? "*" : textsOf(last).findFirst().orElse(KeyCommandsObserver.patternOf(last));
+        Deletes known = deletes.get();
+        if (pattern == null || known == null) {
+            return result;
+        }
+        Supplier<Stream<ByteBuffer>> standIns =
+                () -> known.standInsFor(pattern, false).stream().map(key -> ByteBuffer.wrap(key.getBytes(UTF_8)));
+        if (result instanceof Mono<?> listed) {
+            return listed.map(keys ->
+                    Stream.concat(((List<?>) keys).stream(), standIns.get()).toList());
+        }
+        return result instanceof Flux<?> scanned
+                ? Flux.<Object>concat(scanned, Flux.fromStream(standIns::get))
+                : result;
+    }
+}
