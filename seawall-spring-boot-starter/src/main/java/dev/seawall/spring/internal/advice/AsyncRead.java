@@ -38,9 +38,7 @@ final class AsyncRead extends Read implements AsyncLookup {
 
     @Override
     public CompletableFuture<@Nullable Object> run(@Nullable LoadChain outer) {
-        // Only the caller's thread can see what its transaction has changed.
-        if (targets.stream()
-                .anyMatch(target -> target.cache() instanceof NamedCache cache && cache.isWrittenByCaller())) {
+        if (targets.stream().anyMatch(target -> target.cache() instanceof NamedCache cache && call.hasChanged(cache))) {
             return runUncached(outer);
         }
         boolean alone = targets.size() == 1 && targets.get(0).cache() instanceof NamedCache;

@@ -63,9 +63,8 @@ final class BulkRead implements AsyncLookup {
     @Override
     public CompletableFuture<@Nullable Object> run(@Nullable LoadChain outer) {
         NamedCache cache = elements.cache;
-        // Only the caller's thread can see what its transaction has changed.
         if (cache == null
-                || (!blocks && cache.isWrittenByCaller())
+                || (!blocks && call.hasChanged(cache))
                 || (outer != null && elements.keys().stream().anyMatch(key -> LoadChain.has(outer, cache, key)))) {
             return runUncached(outer);
         }

@@ -197,6 +197,11 @@ final class Call {
         return sawUncommittedRows || (watch != null && watch.sawReactiveOne());
     }
 
+    /** Returns whether the calling thread's transaction may have changed rows of the cache, which only that thread can see. */
+    boolean hasChanged(NamedCache cache) {
+        return cache.isWrittenByCaller() || advice.tagWriters.includeCaller(transactions());
+    }
+
     /** Returns whether a loaded value belongs in the target. */
     boolean shouldStore(Target where, @Nullable Object value) {
         return !mayHaveReadUncommitted()

@@ -270,6 +270,7 @@ final class MethodWrite {
     }
 
     private void addTags(TagWrite tags, List<String> known) {
+        call.advice.tagWriters.noteCaller(call.transactions());
         try {
             known.forEach(tag -> tags.addTo(write(), tag));
         } catch (RedisUnavailableException refusal) {

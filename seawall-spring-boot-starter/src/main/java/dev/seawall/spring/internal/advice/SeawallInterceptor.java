@@ -69,6 +69,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
     private final transient Map<MethodClassKey, CachedMethod> methods = new ConcurrentHashMap<>();
     private final transient DeferredEvictions deferred = new DeferredEvictions();
     private final transient SingletonSupplier<NamedCaches> caches;
+    final transient TagWriters tagWriters = new TagWriters();
     final transient RunningLoads running = new RunningLoads();
     final transient SingletonSupplier<SpringTransactions> transactions;
     final transient SingletonSupplier<RollbackTracker> rollbacks;
