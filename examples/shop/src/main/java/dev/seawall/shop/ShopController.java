@@ -46,6 +46,11 @@ class ShopController {
         return catalog.product(id).orElseThrow();
     }
 
+    @GetMapping("/basket")
+    List<Product> basket(@RequestParam List<Long> ids) {
+        return catalog.products(checked(ids));
+    }
+
     @GetMapping("/search")
     List<Product> search(@RequestParam String text) {
         require(text.length() <= 200, "The text must have at most 200 characters.");
@@ -61,6 +66,11 @@ class ShopController {
     @PostMapping("/products/{id}/price")
     Product reprice(@PathVariable long id, @RequestParam BigDecimal price) {
         return catalog.reprice(id, checked(price));
+    }
+
+    @PostMapping("/prices")
+    List<Product> repriceAll(@RequestParam List<Long> ids, @RequestParam BigDecimal price) {
+        return catalog.repriceAll(checked(ids), checked(price));
     }
 
     @GetMapping("/products/{id}/stock")
@@ -101,6 +111,11 @@ class ShopController {
     })
     ProblemDetail tryAgain(RuntimeException failure) {
         return ProblemDetail.forStatusAndDetail(HttpStatus.SERVICE_UNAVAILABLE, "Try again in a moment.");
+    }
+
+    private static List<Long> checked(List<Long> ids) {
+        require(ids.size() <= 100 && !ids.contains(null), "The ids must be at most 100 numbers.");
+        return ids;
     }
 
     private static int checked(int units) {

@@ -48,6 +48,15 @@ class ShopTest {
                     .isEqualTo(get(url + "/products/1001/stock"))
                     .isEqualTo("3");
             assertThat(post(url + "/orders?productId=1001&units=0")).contains("units must be");
+
+            List<String> showingProduct2 =
+                    List.of("/products/2", "/basket?ids=3,2,5000", "/products", "/search?text=2");
+            showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":7.00"));
+            post(url + "/prices?ids=2,3&price=1");
+            showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":1.00"));
+            post(url + "/products/2/price?price=2");
+            showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":2.00"));
+            assertThat(get(url + "/basket?ids=3,2")).containsSubsequence("Product 3", "Product 2");
             assertThat(get(url + "/stats")).contains("products", "pages", "stock");
         }
     }
