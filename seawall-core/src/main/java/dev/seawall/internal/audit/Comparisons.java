@@ -21,6 +21,7 @@ import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Lazy;
 import dev.seawall.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.Set;
@@ -71,7 +72,7 @@ public final class Comparisons<K, V> {
     private int warnings;
 
     /** When a fill was first seen, if it differed from a load whose view was older than that. */
-    private final Cache<Sample.Stamp, Long> firstSeen;
+    private final Lazy<Cache<Sample.Stamp, Long>> firstSeen;
 
     enum Finding {
         SAME,
@@ -96,10 +97,10 @@ public final class Comparisons<K, V> {
         this.journal = journal;
         this.clock = clock;
         this.threads = threads;
-        firstSeen = Caffeine.newBuilder()
+        firstSeen = new Lazy<>(() -> Caffeine.newBuilder()
                 .maximumSize(MAX_REMEMBERED)
                 .executor(threads.sweeper())
-                .build();
+                .build());
     }
 
     Inspector<K, V> inspector() {
@@ -149,7 +150,7 @@ public final class Comparisons<K, V> {
     /** A replica or a snapshot may be behind an entry that is right. */
     private boolean isViewOlder(RunningLoad load, Sample<V> seen) {
         return load.viewAt() < seen.seenAt()
-                && load.viewAt() < requireNonNull(firstSeen.get(seen.stamp(), first -> seen.seenAt()));
+                && load.viewAt() < requireNonNull(firstSeen.get().get(seen.stamp(), first -> seen.seenAt()));
     }
 
     private void tryEntry(Request<K> request, Sample.Stamp stamp, @Nullable Copy<V> localOnly) {

@@ -28,6 +28,12 @@ final class Declarations {
     static final Duration TERM = Duration.ofMinutes(5);
 
     private static final String NAME_PREFIX = "n:";
+    private static final Duration SHORTEST_READ_PERIOD = Duration.ofSeconds(10);
+    private static final Duration READ_PERIOD_PER_WINDOW = Duration.ofMillis(10);
+
+    /** A renewal falls due half a term early, and only a read of the whole hash notices that. */
+    private static final Duration LONGEST_READ_PERIOD = Duration.ofMinutes(1);
+
     private static final Pattern TIME = Pattern.compile("\\d{1,15}");
 
     private final Clock clock;
@@ -64,6 +70,12 @@ final class Declarations {
 
     boolean hasLog() {
         return lastLine != null;
+    }
+
+    /** Returns how long the log may stand in for the whole hash. It does not show a change that was made by hand. */
+    Duration fullReadPeriod() {
+        Duration period = READ_PERIOD_PER_WINDOW.multipliedBy(stored.size());
+        return Collections.max(List.of(SHORTEST_READ_PERIOD, Collections.min(List.of(period, LONGEST_READ_PERIOD))));
     }
 
     /** Forgets what Redis holds, so that the next read is of the whole hash. */

@@ -64,9 +64,6 @@ public final class Generations {
     /** Also keeps the hash among the recently used keys, away from eviction. */
     private static final Duration REREAD = Duration.ofSeconds(1);
 
-    /** The log does not show a change that was made by hand. */
-    private static final Duration FULL_READ_EVERY = Duration.ofSeconds(10);
-
     /** A smaller hash is about as short as its log would be. */
     private static final int FIELDS_WORTH_A_LOG = 32;
 
@@ -273,7 +270,8 @@ public final class Generations {
 
     private CompletableFuture<Void> fetch(boolean mayRepair) {
         long read = readsBegun.incrementAndGet();
-        boolean logWillDo = declarations.hasLog() && clock.now() - fullReadAt < FULL_READ_EVERY.toNanos();
+        boolean logWillDo = declarations.hasLog()
+                && clock.now() - fullReadAt < declarations.fullReadPeriod().toNanos();
         return (logWillDo ? readLog(read) : readAll(read))
                 .exceptionallyCompose(failure -> {
                     if (!Failures.isWrongType(failure)) {

@@ -2,6 +2,7 @@ package dev.seawall.internal.local;
 
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.redis.EvictionForecast;
+import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.runtime.Clock;
@@ -46,6 +47,7 @@ public final class Touches {
     private static final int READS_UNDER_LFU = 16;
 
     private final Redis redis;
+    private final String generationsKey;
     private final EvictionForecast forecast;
     private final IntSupplier liveNodes;
     private final Clock clock;
@@ -64,10 +66,11 @@ public final class Touches {
     private long tagsForgottenAt;
     private int nextSlot;
 
-    public Touches(Redis redis, IntSupplier liveNodes, Clock clock, Threads threads) {
+    public Touches(Redis redis, Keyspace keyspace, IntSupplier liveNodes, Clock clock, Threads threads) {
         this.redis = redis;
         this.liveNodes = liveNodes;
         this.clock = clock;
+        generationsKey = keyspace.generations();
         forecast = new EvictionForecast(redis, clock);
         sweeper = threads.sweeper();
         threads.timer().every(TICK, this::startRound);
@@ -115,7 +118,7 @@ public final class Touches {
         }
         int reads = forecast.countsUses() ? READS_UNDER_LFU : 1;
         return Futures.all(nextBatch().stream()
-                .map(key -> Futures.quietly(redis.ask(SCRIPT.on(key, reads))))
+                .map(key -> Futures.quietly(redis.ask(SCRIPT.on(key, reads, key.equals(generationsKey)))))
                 .toList());
     }
 
@@ -143,6 +146,10 @@ public final class Touches {
                     addTags(resident.generations, keys);
                 }
             }
+        }
+        // Every entry depends on it. Its own read each second is enough for LRU, but not for LFU.
+        if (!keys.isEmpty() && touchedTags.add(generationsKey)) {
+            keys.add(generationsKey);
         }
         return keys;
     }

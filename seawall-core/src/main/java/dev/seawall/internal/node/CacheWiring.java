@@ -167,8 +167,7 @@ final class CacheWiring {
                 settings, keys, contents, valueTags, group, copies, suspects, redis, leases, journal, clock);
         LoadExecutor<K, V> loads =
                 new LoadExecutor<>(settings, requests, counters, named.lane, running, writes::doubts, clock, threads);
-        Fills<K, V> fills =
-                new Fills<>(settings, contents, valueTags, counters, copies, leases, journal, clock, threads.sweeper());
+        Fills<K, V> fills = new Fills<>(settings, contents, valueTags, counters, copies, leases, journal, clock);
         Reader<K, V> singleFlight =
                 new SingleFlight<>(settings, counters, copies, entries, fills, redis, clock, threads.timer());
 

@@ -106,7 +106,7 @@ public final class Node {
         outage = OutageSupport.of(writeLog, redis, membership, settings.keyspace(), clock, timer);
         gates = new Gates(settings.gate(), threads, clock, membership::liveNodes);
         writes = new Writes(openWrites, marks, journal, clock, tokens, threads);
-        Touches touches = new Touches(redis, membership::liveNodes, clock, threads);
+        Touches touches = new Touches(redis, settings.keyspace(), membership::liveNodes, clock, threads);
         localBudget = new LocalBudget(settings.localBudget(), touches, threads.sweeper());
         CacheWiring wiring = new CacheWiring(
                 settings,

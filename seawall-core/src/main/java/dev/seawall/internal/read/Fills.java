@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -66,8 +65,7 @@ public final class Fills<K, V> {
             LocalCopies<V> local,
             Leases leases,
             Journal journal,
-            Clock clock,
-            Executor sweeper) {
+            Clock clock) {
         this.contents = contents;
         this.valueTags = valueTags;
         this.counters = counters;
@@ -77,7 +75,7 @@ public final class Fills<K, V> {
         this.clock = clock;
         expiry = settings.expiry();
         stale = settings.lifetimes().stale();
-        absentBudget = new AbsentBudget(expiry.absentTtl(), clock, sweeper);
+        absentBudget = new AbsentBudget(expiry.absentTtl(), clock);
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.seawall.internal.read;
 
+import java.lang.ref.SoftReference;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -19,13 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class HotKeys<K> {
     private static final int SLOTS = 2048;
+    private static final int FIRST_SLOTS = 16;
     private static final int RATE_BITS = 6;
     private static final int HORIZON = SLOTS << RATE_BITS;
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
     private static final int LONGEST_KEY = 1000;
 
-    /** Each slot holds a key that is its own identity, or else a {@link Read}. */
-    private final AtomicReferenceArray<@Nullable Object> sample = new AtomicReferenceArray<>(SLOTS);
+    /**
+     * Each slot holds a key that is its own identity, or else a {@link Read}. It grows with the first reads, and is held
+     * softly, so that the samples of thousands of idle caches give way when heap is short.
+     */
+    private volatile SoftReference<@Nullable AtomicReferenceArray<@Nullable Object>> sample = new SoftReference<>(null);
 
     /** Stops at the size of the horizon, so that hits on other cores do not keep writing it. A race only loses a count. */
     private int seen;
@@ -52,8 +57,23 @@ final class HotKeys<K> {
     @SuppressWarnings("ReferenceEquality")
     private void keep(K key, Object identity, int slot) {
         if (slot < SLOTS && !(key instanceof String text && text.length() > LONGEST_KEY)) {
-            sample.setRelease(slot, key == identity ? key : new Read<>(key, identity));
+            slotsUpTo(slot).setRelease(slot, key == identity ? key : new Read<>(key, identity));
         }
+    }
+
+    /** A race only loses some of the sample. */
+    private AtomicReferenceArray<@Nullable Object> slotsUpTo(int slot) {
+        AtomicReferenceArray<@Nullable Object> slots = sample.get();
+        if (slots != null && slot < slots.length()) {
+            return slots;
+        }
+        AtomicReferenceArray<@Nullable Object> larger =
+                new AtomicReferenceArray<>(Math.max(FIRST_SLOTS, 2 * Integer.highestOneBit(slot)));
+        for (int i = 0; slots != null && i < slots.length(); i++) {
+            larger.setPlain(i, slots.get(i));
+        }
+        sample = new SoftReference<>(larger);
+        return larger;
     }
 
     /** Returns the most read keys with their shares of the reads, the largest first. One that has changed since is left out. */
@@ -77,8 +97,12 @@ final class HotKeys<K> {
 
     @SuppressWarnings("unchecked")
     private List<Hot<K>> all() {
-        List<Read<K>> reads = IntStream.range(0, SLOTS)
-                .mapToObj(sample::get)
+        AtomicReferenceArray<@Nullable Object> slots = sample.get();
+        if (slots == null) {
+            return List.of();
+        }
+        List<Read<K>> reads = IntStream.range(0, slots.length())
+                .mapToObj(slots::get)
                 .filter(Objects::nonNull)
                 .map(kept -> kept instanceof Read<?> read ? (Read<K>) read : new Read<>((K) kept, kept))
                 .toList();

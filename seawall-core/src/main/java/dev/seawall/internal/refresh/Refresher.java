@@ -17,6 +17,7 @@ import dev.seawall.internal.read.Request;
 import dev.seawall.internal.read.Requests;
 import dev.seawall.internal.read.Source;
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Lazy;
 import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.write.OpenWrites;
 import java.time.Duration;
@@ -54,7 +55,7 @@ public final class Refresher<K, V> implements ReadListener<K, V> {
     private final AtomicBoolean failing = new AtomicBoolean();
 
     /** By the hash of the key, which may be long. A collision delays a reload, and a loss costs a look at Redis. */
-    private final Cache<Integer, Rest> rests;
+    private final Lazy<Cache<Integer, Rest>> rests;
 
     /** When a key may next be tried, and how long it rests if that try is in vain too. */
     private record Rest(long until, long next) {}
@@ -76,10 +77,10 @@ public final class Refresher<K, V> implements ReadListener<K, V> {
         this.threads = threads;
         pool = threads.newRefreshers();
         usualRest = Math.min(USUAL_REST.toNanos(), settings.expiry().ttl().toNanos() / RESTS_PER_TTL);
-        rests = Caffeine.newBuilder()
+        rests = new Lazy<>(() -> Caffeine.newBuilder()
                 .maximumSize(MAX_KEYS)
                 .executor(threads.sweeper())
-                .build();
+                .build());
     }
 
     @Override
@@ -98,7 +99,7 @@ public final class Refresher<K, V> implements ReadListener<K, V> {
     }
 
     private boolean isResting(Object identity) {
-        Rest rest = rests.getIfPresent(identity.hashCode());
+        Rest rest = rests.get().getIfPresent(identity.hashCode());
         return rest != null && clock.now() < rest.until();
     }
 
@@ -128,21 +129,21 @@ public final class Refresher<K, V> implements ReadListener<K, V> {
 
     private void start(int slot, Supplier<Preloads.Result> reload) {
         long now = clock.now();
-        Rest before = rests.getIfPresent(slot);
+        Rest before = rests.get().getIfPresent(slot);
         if (before != null && now < before.until()) {
             return;
         }
         long next = before == null || now - before.until() > LONGEST_REST.toNanos() ? usualRest : before.next();
         Rest running = new Rest(now + settings.maxLoadTime().toNanos(), next);
         if (before == null
-                ? rests.asMap().putIfAbsent(slot, running) != null
-                : !rests.asMap().replace(slot, before, running)) {
+                ? rests.get().asMap().putIfAbsent(slot, running) != null
+                : !rests.get().asMap().replace(slot, before, running)) {
             return;
         }
         try {
-            pool.execute(() -> rests.put(slot, restAfter(attempt(reload), next)));
+            pool.execute(() -> rests.get().put(slot, restAfter(attempt(reload), next)));
         } catch (RejectedExecutionException full) {
-            rests.put(slot, restAfter(Preloads.Result.LEFT, next));
+            rests.get().put(slot, restAfter(Preloads.Result.LEFT, next));
         }
     }
 

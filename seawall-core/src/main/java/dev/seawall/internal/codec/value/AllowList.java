@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +28,12 @@ final class AllowList {
     private static final int MAX_DIMENSIONS = 8;
     private static final int MAX_LEARNED = 10_000;
 
-    /** Harmless in any cache, as enums or as the components of arrays. */
-    private static final List<Class<?>> ALWAYS =
-            List.of(DayOfWeek.class, Month.class, Object.class, Number.class, List.class, Set.class, Map.class);
+    /** The scalars, and what else is harmless in any cache, as enums or as the components of arrays. */
+    private static final Map<String, Class<?>> ALWAYS = Stream.<Class<?>>concat(
+                    Stream.of(
+                            DayOfWeek.class, Month.class, Object.class, Number.class, List.class, Set.class, Map.class),
+                    Scalar.ALL.stream().map(Scalar::type))
+            .collect(Collectors.toUnmodifiableMap(Class::getTypeName, type -> type));
 
     /** What the JDK writes in place of its immutable collections, its dates and its sets of enums. */
     private static final Set<String> SERIAL_PROXIES =
@@ -47,12 +52,14 @@ final class AllowList {
         this.durable = durable;
         prefixes = settings.allowedPackages().stream().map(name -> name + ".").toList();
         TypeGraph.of(root, settings.allowedClasses()).classes().forEach(this::add);
-        ALWAYS.forEach(this::add);
-        Scalar.ALL.forEach(scalar -> add(scalar.type()));
     }
 
     private void add(Class<?> type) {
         classes.putIfAbsent(type.getTypeName(), type);
+    }
+
+    private @Nullable Class<?> listed(String name) {
+        return classes.getOrDefault(name, ALWAYS.get(name));
     }
 
     boolean mayHaveSubclassOf(Class<?> type) {
@@ -60,13 +67,13 @@ final class AllowList {
             return false;
         }
         return !prefixes.isEmpty()
-                || classes.values().stream()
+                || Stream.concat(classes.values().stream(), ALWAYS.values().stream())
                         .anyMatch(known -> Classes.isConcrete(known) && type.isAssignableFrom(known));
     }
 
     /** Whether the class is declared or listed itself, rather than through its package. */
     boolean names(Class<?> type) {
-        return classes.get(type.getTypeName()) == type;
+        return listed(type.getTypeName()) == type;
     }
 
     /** Returns the name to write for a class that is written by its fields, or throws {@link UncacheableValueException}. */
@@ -171,7 +178,7 @@ final class AllowList {
     }
 
     private @Nullable Class<?> find(String name, Class<?> declared, int dimensions) {
-        Class<?> known = learned.getOrDefault(name, classes.get(name));
+        Class<?> known = learned.getOrDefault(name, listed(name));
         if (known != null || name.length() > MAX_NAME_LENGTH || dimensions > MAX_DIMENSIONS) {
             return known;
         }

@@ -90,7 +90,7 @@ final class DeepCopier {
         }
         if (Classes.whyOpaque(type).isEmpty()) {
             ObjectInstantiator<?> instantiator = ObjectFactory.instantiatorOf(type);
-            FieldCopier fields = new FieldCopier(type);
+            FieldCopier fields = FieldCopier.of(type);
             return (tracing, object) -> tracing.object(object, instantiator.newInstance(), instantiator, fields);
         }
         Optional<Container> container = Container.exactly(type, DeclaredType.of(Object.class));
@@ -103,7 +103,7 @@ final class DeepCopier {
                         && Classes.ownHierarchy(type)
                                 .flatMap(owner -> Stream.of(owner.getDeclaredMethods()))
                                 .noneMatch(method -> NEEDED_BY_A_CLONE.contains(method.getName()));
-        FieldCopier fields = cloner != null && clonesPlainly ? new FieldCopier(type) : null;
+        FieldCopier fields = cloner != null && clonesPlainly ? FieldCopier.of(type) : null;
         return (tracing, value) -> cloner == null || fields == null ? null : tracing.cloned(value, cloner, fields);
     }
 

@@ -16,12 +16,19 @@ final class FieldCopier {
     private static final MethodType COPY =
             methodType(void.class, Object.class, Object.class, Object[].class, Object[].class);
 
+    private static final ClassValue<FieldCopier> SHARED = Classes.memoized(FieldCopier::new);
+
     /** The fields that may hold something mutable. */
     final List<Property> references;
 
     private final MethodHandle handle;
 
-    FieldCopier(Class<?> type) {
+    /** The caches of one type share it. One of the JDK's classes would keep it, and this class's loader, for ever. */
+    static FieldCopier of(Class<?> type) {
+        return Classes.isJdk(type) ? new FieldCopier(type) : SHARED.get(type);
+    }
+
+    private FieldCopier(Class<?> type) {
         references = Classes.stored(type).stream()
                 .filter(field -> !Scalar.isBasic(field.field().getType()))
                 .toList();

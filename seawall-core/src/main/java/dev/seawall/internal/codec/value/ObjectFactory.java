@@ -8,13 +8,17 @@ import org.objenesis.strategy.StdInstantiatorStrategy;
 
 /** Creates instances of the application's classes. */
 final class ObjectFactory {
+    /** Each is a generated class, so the caches of one type share it. */
+    private static final ClassValue<ObjectInstantiator<?>> INSTANTIATORS =
+            Classes.memoized(type -> Classes.hasTransientFields(type)
+                    ? constructorOf(type)
+                    : new StdInstantiatorStrategy().newInstantiatorOf(type));
+
     private ObjectFactory() {}
 
     /** Runs no constructor, which may count or log its instances, unless transient fields need their initial values. */
     static ObjectInstantiator<?> instantiatorOf(Class<?> type) {
-        return Classes.hasTransientFields(type)
-                ? constructorOf(type)
-                : new StdInstantiatorStrategy().newInstantiatorOf(type);
+        return INSTANTIATORS.get(type);
     }
 
     /** Prefers the constructor without parameters. */

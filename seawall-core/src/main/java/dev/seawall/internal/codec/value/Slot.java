@@ -4,6 +4,7 @@ import dev.seawall.internal.codec.type.Classes;
 import dev.seawall.internal.codec.type.DeclaredType;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,8 +30,8 @@ final class Slot {
     private final Map<Class<?>, Binding> byFields = new ConcurrentHashMap<>();
     private final Map<AllowList.Name, Layout> byName = new ConcurrentHashMap<>();
 
-    /** Filled without a lock: layouts are immutable, and a race only builds one twice. */
-    private final @Nullable Layout[] byTag;
+    /** Grown and filled without a lock: layouts are immutable, and a race only builds one twice. */
+    private @Nullable Layout[] byTag = new Layout[0];
 
     /** Most slots only ever hold one class. */
     private volatile @Nullable Binding firstBinding;
@@ -43,8 +44,6 @@ final class Slot {
                 .filter(member -> member == type.raw() || !schema.durable)
                 .distinct()
                 .toList();
-        byTag = new Layout[Tags.FIRST_MEMBER + members.size()];
-
         primitiveTag = type.raw().isPrimitive() ? Scalar.tagOf(boxed) : -1;
     }
 
@@ -154,10 +153,14 @@ final class Slot {
     }
 
     Layout layoutFor(int tag) {
-        Layout layout = tag >= 0 && tag < byTag.length ? byTag[tag] : null;
+        @Nullable Layout[] known = byTag;
+        Layout layout = tag >= 0 && tag < known.length ? known[tag] : null;
         if (layout == null) {
             layout = admit(tag);
-            byTag[tag] = layout;
+            known = byTag;
+            known = tag < known.length ? known : Arrays.copyOf(known, tag + 1);
+            known[tag] = layout;
+            byTag = known;
         }
         return layout;
     }

@@ -1,15 +1,13 @@
 package dev.seawall.internal.codec.value;
 
 import static dev.seawall.internal.value.SerializedPartsTest.page;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.esotericsoftware.kryo.io.Output;
 import dev.seawall.internal.value.Samples.Line;
+import dev.seawall.support.SmallJvm;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Calendar;
@@ -27,7 +25,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Forged bytes, read in a JVM that ends at the first lack of memory. */
 class SmallHeapTest {
@@ -43,25 +40,8 @@ class SmallHeapTest {
             List<Line> twice) {}
 
     @Test
-    void forgedBytesAreAMissOrAWellTypedValue(@TempDir Path directory) throws Exception {
-        Path output = directory.resolve("output");
-        Process reader = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx24m",
-                        "-Xss512k",
-                        "-XX:+ExitOnOutOfMemoryError",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        SmallHeapTest.class.getName())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            assertThat(reader.waitFor(110, SECONDS)).isTrue();
-            assertThat(reader.exitValue()).as(Files.readString(output)).isZero();
-        } finally {
-            reader.destroyForcibly();
-        }
+    void forgedBytesAreAMissOrAWellTypedValue() throws Exception {
+        SmallJvm.run(24, SmallHeapTest.class);
     }
 
     public static void main(String[] arguments) {
