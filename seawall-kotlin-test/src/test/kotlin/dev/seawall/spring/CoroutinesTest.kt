@@ -16,6 +16,7 @@ import kotlinx.coroutines.async
 import kotlinx.coroutines.awaitAll
 import kotlinx.coroutines.cancelAndJoin
 import kotlinx.coroutines.flow.Flow
+import kotlinx.coroutines.flow.asFlow
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.flow.flowOf
 import kotlinx.coroutines.flow.toList
@@ -98,6 +99,37 @@ open class Rows {
     open suspend fun lockedForTenant(id: String): String = tenant.get()
 }
 
+data class Offer(val id: String, val shop: String, val price: Int)
+
+@CacheConfig(cacheNames = ["offers"])
+open class Offers {
+    @Cacheable
+    @CacheTags("#result.shop")
+    open suspend fun one(id: String): Offer? = null
+
+    @CacheableEach
+    @CacheTags("#result.shop")
+    open suspend fun byIds(ids: List<String>): Map<String, Offer> = ids.associateWith { Offer(it, "of $it", 0) }
+
+    @CacheableEach(key = "#element")
+    @CacheTags("#result.shop")
+    @CacheTtl("2h")
+    open suspend fun all(ids: Set<String>, body: suspend (Set<String>) -> List<Offer>): List<Offer> = body(ids)
+
+    @CacheableEach(key = "@tenants.get() + #element")
+    @CacheTags("@tenants.get()")
+    open suspend fun ofTenant(ids: List<String>, price: Int): Flow<Offer> {
+        val shop = tenant.get()
+        return ids.map { Offer(it, shop, price) }.asFlow()
+    }
+
+    @CacheEvictEach
+    open suspend fun change(ids: List<String>, price: Int) {}
+
+    @EvictTags("#shop")
+    open suspend fun changeShop(shop: String) {}
+}
+
 open class Repository<T> {
     @Cacheable("generic", key = "#id")
     open suspend fun find(id: String, row: T): List<T> = listOf(row)
@@ -133,6 +165,8 @@ class BlockingManager : AbstractPlatformTransactionManager() {
 @ImportAutoConfiguration(SeawallAutoConfiguration::class)
 class Application {
     @Bean fun rows() = Rows()
+
+    @Bean fun offers() = Offers()
 
     @Bean fun products() = Products()
 
@@ -372,5 +406,37 @@ class CoroutinesTest {
         }
 
         assertThat(there.locked(id) { "second" }).isEqualTo("second")
+    }
+
+    @Test
+    fun `a function is cached by element, and evicted by keys and by tags`() = test {
+        val offers = first.getBean(Offers::class.java)
+        val other = second.getBean(Offers::class.java)
+        val (a, b, c) = listOf("a", "b", "c").map { id + it }
+        suspend fun prices(price: Int) =
+            offers.all(setOf(c, b, a)) { missing -> missing.sorted().map { Offer(it, "of $it", price) } }.map { it.price }
+
+        assertThat(offers.byIds(listOf(a))).containsOnlyKeys(a)
+        assertThat(prices(1)).containsExactly(1, 1, 0)
+        await().until { first.getBean(Seawall::class.java).stats().heldLeases() == 0 }
+        assertThat(other.one(b)).isEqualTo(Offer(b, "of $b", 1))
+        assertThat(redis.call("TTL", "app:offers:$b") as Long).isBetween(6000, 7200)
+
+        other.change(listOf(a), 2)
+        other.changeShop("of $c")
+        assertThat(prices(2)).containsExactly(2, 1, 2)
+    }
+
+    @Test
+    fun `the keys and tags of elements see the thread-locals of the coroutine's context`() = test {
+        val offers = first.getBean(Offers::class.java)
+        suspend fun read(name: String, price: Int) =
+            withContext(tenant.asContextElement(name)) { offers.ofTenant(listOf(id), price).toList().single() }
+
+        assertThat(read("a", 1)).isEqualTo(Offer(id, "a", 1))
+        assertThat(read("b", 1)).isEqualTo(Offer(id, "b", 1))
+        offers.changeShop("a")
+
+        assertThat(read("a", 2)).isEqualTo(Offer(id, "a", 2))
     }
 }
