@@ -18,6 +18,7 @@ interface Drill {
             new CoveredOutage(),
             new DeadWriter(),
             new Flood(),
+            new BadKey(),
             new LostLock(),
             new LostUpdate(),
             new FlashSale());

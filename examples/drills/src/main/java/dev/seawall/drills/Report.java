@@ -15,7 +15,7 @@ final class Report {
     private static final String LEGEND = """
             at once:     the most queries that ran or waited for one of the %d connections at one time
             stale read:  it began after a write had returned, and missed it. By default Seawall allows that for 1 s
-            turned away: shed, or answered with the fallback
+            turned away: shed, timed out, or answered with the fallback
             The baseline has jitter, cached absence, one query per key and node, double delete, retries and a rate limit.
             It warms up in bulk, and has no key filter and no refresh ahead.
             examples/drills/README.md has the method.

@@ -5,6 +5,7 @@ import io.lettuce.core.resource.Delay;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -180,7 +181,15 @@ final class Run implements AutoCloseable {
 
     private void read(int node, long id) {
         long began = System.nanoTime();
-        Long version = nodes.get(node % nodes.size()).read(id);
+        Long version;
+        try {
+            version = nodes.get(node % nodes.size()).read(id);
+        } catch (Table.TimedOutException | CompletionException failure) {
+            if (failure instanceof CompletionException && !(failure.getCause() instanceof Table.TimedOutException)) {
+                throw failure;
+            }
+            version = Node.REFUSED;
+        }
         meter.read(id, version, began, System.nanoTime());
     }
 

@@ -1,5 +1,7 @@
 package dev.seawall.drills;
 
+import java.sql.SQLTimeoutException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,6 +15,16 @@ final class Table {
     private final Meter meter;
     private final long origin = System.nanoTime();
     private final Map<Long, Runnable> stalls = new ConcurrentHashMap<>();
+    private final Map<Long, Duration> timeouts = new ConcurrentHashMap<>();
+
+    /** What a data access layer makes of its driver's time-out. */
+    static final class TimedOutException extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        TimedOutException() {
+            super(new SQLTimeoutException("The query timed out"));
+        }
+    }
 
     Table(Database database, Settings settings, Meter meter) {
         this.database = database;
@@ -59,13 +71,21 @@ final class Table {
         stalls.put(id, stall);
     }
 
+    /** Makes every query for this row hold its connection for a time, and then throw {@link TimedOutException}. */
+    void timeOut(long id, Duration after) {
+        timeouts.put(id, after);
+    }
+
     private @Nullable Long read(long id, long replicatedBy) {
         Long version;
         meter.queryBegan();
         try {
-            version = database.latestVersion(id, replicatedBy, settings.queryTime());
+            version = database.latestVersion(id, replicatedBy, timeouts.getOrDefault(id, settings.queryTime()));
         } finally {
             meter.queryEnded();
+        }
+        if (timeouts.containsKey(id)) {
+            throw new TimedOutException();
         }
         Runnable stall = stalls.remove(id);
         if (stall != null) {

@@ -158,6 +158,18 @@ class DrillsTest {
     }
 
     @Test
+    void aBadKeyIsHeldBackAndEveryOtherRowIsAnswered() {
+        Result seawall = environment.execute(new BadKey(), SEAWALL);
+        long badReads = seawall.reads() / BadKey.ONE_IN;
+        long badQueries = seawall.queries() - (seawall.reads() - badReads);
+
+        assertThat(seawall.turnedAway()).isEqualTo(badReads).isEqualTo(80);
+        assertThat(badQueries)
+                .as("three on each node, and then one a second")
+                .isBetween(3L, Settings.NODES * (3 + seawall.elapsed().toSeconds()));
+    }
+
+    @Test
     void seawallKeepsALockThatOutlastsItsLease() {
         assertThat(environment.execute(new LostLock(), SEAWALL).total()).isEqualTo(new Result.Total(3, 3));
     }
