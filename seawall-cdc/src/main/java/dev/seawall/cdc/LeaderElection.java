@@ -42,16 +42,26 @@ final class LeaderElection implements Runnable {
     public void run() {
         try {
             while (isOpen()) {
-                HeldLock held = awaitLock();
-                if (held != null && !lead(held)) {
-                    long pause = plan.interval().toNanos() << Math.min(failures - 1, MOST_DOUBLINGS);
-                    boolean unused = closed.await(pause, NANOSECONDS);
+                try {
+                    takeTurn();
+                } catch (OutOfMemoryError heapIsFull) {
+                    // Nothing here may allocate.
+                    progress.state = State.RETRYING;
+                    NANOSECONDS.sleep(plan.interval().toNanos());
                 }
             }
         } catch (InterruptedException | IllegalStateException seawallIsClosed) {
             LOG.info("Change capture '{}' ends, since its Seawall is closed or its thread interrupted.", plan);
         } finally {
             progress.state = State.CLOSED;
+        }
+    }
+
+    private void takeTurn() throws InterruptedException {
+        HeldLock held = awaitLock();
+        if (held != null && !lead(held)) {
+            long pause = plan.interval().toNanos() << Math.min(failures - 1, MOST_DOUBLINGS);
+            boolean unused = closed.await(pause, NANOSECONDS);
         }
     }
 

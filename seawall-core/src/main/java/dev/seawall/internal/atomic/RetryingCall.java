@@ -146,6 +146,7 @@ final class RetryingCall {
     }
 
     private static @Nullable Throwable failureOf(CompletableFuture<?> future) {
+        Futures.await(future);
         try {
             future.join();
             return null;

@@ -20,6 +20,7 @@ import dev.seawall.internal.read.Source;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Watchdog;
 import dev.seawall.internal.write.OpenWrites;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -108,7 +109,8 @@ public final class Auditor<K, V> implements ReadListener<K, V> {
         if (!mayReload || group.mode() != Mode.NORMAL || now < due || !dueAt.compareAndSet(due, BUSY)) {
             return;
         }
-        Futures.whenDone(Futures.attempt(() -> start(key, requireNonNull(source), copy)), (done, failure) -> {
+        CompletableFuture<Void> audit = Futures.attempt(() -> start(key, requireNonNull(source), copy));
+        Futures.whenDone(Watchdog.watch(audit, Runnable::run), (done, failure) -> {
             report(failure);
             dueAt.set(now + interval);
         });

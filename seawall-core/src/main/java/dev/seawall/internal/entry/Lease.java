@@ -183,6 +183,8 @@ public final class Lease {
         long overdueFor = now - grantedAt - claim.lifetimes().maxLoad().toNanos();
         if (!link.isOpen() || overdueFor > LONGEST_OVERDUE.toNanos()) {
             Futures.detach(release());
+            // Its end is never answered if the heap ran out under it.
+            held.remove(this);
             return;
         }
         if (!renewal.isDone() || ending != null) {

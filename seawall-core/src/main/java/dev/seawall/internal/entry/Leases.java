@@ -7,6 +7,7 @@ import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.redis.Script;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Heap;
 import dev.seawall.internal.runtime.Timer;
 import dev.seawall.internal.runtime.Tokens;
 import java.time.Duration;
@@ -47,6 +48,7 @@ public final class Leases {
             Lifetimes lifetimes) {}
 
     public Leases(Redis redis, Clock clock, Tokens tokens, Timer timer) {
+        Heap.initialize(Entry.class, Lease.class, Marks.class);
         this.redis = redis;
         this.clock = clock;
         this.tokens = tokens;

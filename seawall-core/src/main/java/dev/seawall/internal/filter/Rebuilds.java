@@ -138,7 +138,12 @@ final class Rebuilds<K> {
         }
         boolean wanted = requested.get() != null || isDue(view);
         if (wanted && clock.now() >= notBefore && redis.trustsEveryPrimary() && running.compareAndSet(false, true)) {
-            threads.startJob(this::attempt);
+            try {
+                threads.startJob(this::attempt);
+            } catch (OutOfMemoryError noThread) {
+                running.set(false);
+                throw noThread;
+            }
         }
     }
 

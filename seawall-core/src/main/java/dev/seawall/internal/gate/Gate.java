@@ -12,6 +12,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.IntSupplier;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -103,6 +104,21 @@ public final class Gate implements AutoCloseable {
                 nextSweep.cancel(false);
             }
             slots.waitingLanes().forEach(lane -> failWaiters(lane, 0, Gate::closedException, after));
+        }
+        completions.run(after);
+    }
+
+    /** Takes back the slots of loads that will never return them, judged by how many nanoseconds they have run. */
+    void writeOff(LongPredicate isLostAtAge) {
+        List<Runnable> after = new ArrayList<>();
+        synchronized (lock) {
+            long now = ticker.getAsLong();
+            slots.writeOff(permit -> isLostAtAge.test(now - permit.since));
+            admitWaiters(now, after);
+            if (slots.queued() > 0) {
+                // The last sweep may have failed before it could schedule the next.
+                boolean unused = scheduleSweep();
+            }
         }
         completions.run(after);
     }

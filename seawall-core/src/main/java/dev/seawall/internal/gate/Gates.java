@@ -1,7 +1,9 @@
 package dev.seawall.internal.gate;
 
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Heap;
 import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Watchdog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntSupplier;
@@ -19,10 +21,12 @@ public final class Gates implements AutoCloseable {
     private final List<Gate> all = new ArrayList<>();
 
     public Gates(GateSettings ofShared, Threads threads, Clock clock, IntSupplier liveNodes) {
+        Heap.initialize(Gate.class, Lane.class, LoaderBreaker.class, Outcome.class, Permit.class, Priority.class);
         this.threads = threads;
         this.clock = clock;
         this.liveNodes = liveNodes;
         shared = open(ofShared);
+        threads.timer().everyInRealTime(Watchdog.PERIOD, this::writeOffLostLoads);
     }
 
     public Gate shared() {
@@ -45,6 +49,14 @@ public final class Gates implements AutoCloseable {
         all.add(gate);
         threads.addLoadersFor(gate.ceiling());
         return gate;
+    }
+
+    /** A load that the heap ran out under may never return its permit, and a few of those would block a small gate for good. */
+    private void writeOffLostLoads() {
+        long grace = Watchdog.GRACE.toNanos();
+        if (Heap.ranOutWithin(2 * grace)) {
+            all().forEach(gate -> gate.writeOff(age -> age > grace && Heap.ranOutWithin(age)));
+        }
     }
 
     private synchronized List<Gate> all() {

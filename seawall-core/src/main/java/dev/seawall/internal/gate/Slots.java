@@ -2,9 +2,11 @@ package dev.seawall.internal.gate;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,7 @@ final class Slots {
     private final Set<Lane> waitingLanes = new LinkedHashSet<>();
     private final Set<Permit> waitingWithConnection = new LinkedHashSet<>();
     private final List<Lane> lanes = new ArrayList<>();
+    private final Set<Permit> occupants = new HashSet<>();
     private final AdaptiveLimit limit;
     private int running;
     private int runningInBackground;
@@ -150,6 +153,7 @@ final class Slots {
         if (permit.lane.running == 0) {
             permit.lane.lastEndAt = now; // A stall cannot be older than its loads.
         }
+        occupants.add(permit);
         count(permit, 1);
         permit.lane.lastTurn = ++turns;
         permit.state = Permit.State.RUNNING;
@@ -160,8 +164,22 @@ final class Slots {
     }
 
     void vacate(Permit permit, long now) {
+        occupants.remove(permit);
         count(permit, -1);
         permit.lane.lastEndAt = now;
+    }
+
+    /** Frees the slots of the loads that match, and counts the others afresh. */
+    void writeOff(Predicate<Permit> lost) {
+        for (Permit permit : occupants.stream().filter(lost).toList()) {
+            permit.state = Permit.State.ENDED;
+            occupants.remove(permit);
+        }
+        running = 0;
+        runningInBackground = 0;
+        runningStallTests = 0;
+        lanes.forEach(lane -> lane.running = 0);
+        occupants.forEach(permit -> count(permit, 1));
     }
 
     private void count(Permit permit, int change) {

@@ -2,6 +2,7 @@ package dev.seawall.internal.lock;
 
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Watchdog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +20,7 @@ final class Acquisition {
     private final CompletableFuture<LockHandle> result = new CompletableFuture<>();
     private final List<Ownership> taken = new ArrayList<>();
     private volatile CompletableFuture<Ownership> awaited = new CompletableFuture<>();
+    private volatile boolean awaitedIsTaken;
 
     Acquisition(
             Locks locks,
@@ -39,18 +41,31 @@ final class Acquisition {
     CompletableFuture<LockHandle> start() {
         Futures.detach(result.whenComplete((handle, failure) -> awaited.cancel(false)));
         takeNext();
+        Watchdog.whenLost(result, deadline - clock.now(), Runnable::run, this::giveUp);
         return result;
+    }
+
+    /** The heap ran out and a step was lost, perhaps the one that took a lock in. */
+    private void giveUp() {
+        if (result.completeExceptionally(Watchdog.failure())) {
+            if (!awaitedIsTaken && awaited.isDone() && !awaited.isCompletedExceptionally()) {
+                taken.add(awaited.join());
+            }
+            Futures.detach(giveBack());
+        }
     }
 
     private void takeNext() {
         CompletableFuture<Ownership> next = new CompletableFuture<>();
         awaited = next;
+        awaitedIsTaken = false;
         if (result.isDone()) {
             next.cancel(false);
         }
         Futures.detach(next.whenComplete((ownership, failure) -> {
             if (failure == null) {
                 taken.add(ownership);
+                awaitedIsTaken = true;
                 goOn();
             } else {
                 fail(failure);

@@ -40,7 +40,7 @@ final class ListenerThreads implements Executor {
         if (!pending.isEmpty() && permits.tryAcquire()) {
             try {
                 threads.startJob(this::deliver);
-            } catch (RejectedExecutionException closed) {
+            } catch (RejectedExecutionException | OutOfMemoryError noThread) {
                 deliver();
             }
         }

@@ -11,6 +11,7 @@ import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.runtime.Watchdog;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -47,7 +48,7 @@ final class LockQueue {
 
     private volatile @Nullable Ownership ownership;
     private @Nullable Ticket ticket;
-    private boolean answerDue;
+    private @Nullable DueAnswer<?> due;
     private long askAt = Clock.NEVER;
     private @Nullable Reply sleepsOn;
     private long firstDeadline = Long.MAX_VALUE;
@@ -135,6 +136,9 @@ final class LockQueue {
             if (current != null) {
                 keep(current);
             }
+            if (due != null && due.watchdog.givesUp()) {
+                due.take(null, Watchdog.failure());
+            }
             advance();
         });
     }
@@ -169,7 +173,7 @@ final class LockQueue {
     }
 
     private void advance() {
-        if (answerDue || retired) {
+        if (due != null || retired) {
             return;
         }
         if (locks.isClosing()) {
@@ -216,13 +220,29 @@ final class LockQueue {
     }
 
     private <T> void await(CompletableFuture<T> answer, BiConsumer<T, @Nullable Throwable> onAnswer) {
-        answerDue = true;
-        Futures.detach(answer.whenComplete((result, failure) -> serial.execute(() -> {
-            answerDue = false;
-            onAnswer.accept(result, failure);
-            expireWaiters();
-            advance();
-        })));
+        DueAnswer<T> awaited = new DueAnswer<>(onAnswer);
+        due = awaited;
+        Futures.detach(answer.whenComplete((result, failure) -> serial.execute(() -> awaited.take(result, failure))));
+    }
+
+    /** An answer from Redis that the queue waits for. */
+    private final class DueAnswer<T> {
+        final Watchdog watchdog = new Watchdog();
+        private final BiConsumer<T, @Nullable Throwable> onAnswer;
+
+        DueAnswer(BiConsumer<T, @Nullable Throwable> onAnswer) {
+            this.onAnswer = onAnswer;
+        }
+
+        @SuppressWarnings("NullAway") // As in a future's callback, a failure comes with no result.
+        void take(@Nullable T result, @Nullable Throwable failure) {
+            if (due == this) {
+                due = null;
+                onAnswer.accept(result, failure);
+                expireWaiters();
+                advance();
+            }
+        }
     }
 
     /** Gives the lock to the first waiter that has not left, if the lease admits it. */
@@ -246,7 +266,7 @@ final class LockQueue {
         askAt = wakeAt;
         Futures.detach(asking.read()
                 .whenComplete((read, failure) -> serial.execute(() -> {
-                    if (askAt != wakeAt || answerDue) {
+                    if (askAt != wakeAt || due != null) {
                         return;
                     }
                     Watch watch = failure == null ? read.watch() : null;

@@ -70,6 +70,9 @@ public final class Locks {
             throw interrupted(names, e);
         } catch (ExecutionException e) {
             // The exception belongs to this caller alone, but has the stack of another thread.
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
             throw (RuntimeException) requireNonNull(e.getCause()).fillInStackTrace();
         }
     }

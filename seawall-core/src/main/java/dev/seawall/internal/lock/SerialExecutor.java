@@ -25,10 +25,18 @@ final class SerialExecutor implements Executor {
         }
         do {
             try {
-                tasks.remove().run();
-            } catch (RuntimeException | Error failure) {
-                log.error("A step of a lock failed", failure);
+                runNext();
+            } catch (OutOfMemoryError unlogged) {
+                // To leave the loop would strand every later task.
             }
         } while (unfinished.decrementAndGet() > 0);
+    }
+
+    private void runNext() {
+        try {
+            tasks.remove().run();
+        } catch (RuntimeException | Error failure) {
+            log.error("A step of a lock failed", failure);
+        }
     }
 }

@@ -6,6 +6,7 @@ import dev.seawall.Answer;
 import dev.seawall.Transaction;
 import dev.seawall.internal.gate.Priority;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Watchdog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -177,6 +178,15 @@ public final class Call implements Executor {
         }
     }
 
+    /** Returns whether it ended a wait, so that the call's own steps go on and let go of what it holds. */
+    private boolean giveUpWaits() {
+        List<CompletableFuture<?>> open =
+                waits.stream().filter(wait -> !wait.isDone()).toList();
+        waits.clear();
+        open.forEach(wait -> wait.completeExceptionally(Watchdog.failure()));
+        return !open.isEmpty();
+    }
+
     /** Runs this blocking call's steps until the result is there. Each of its waits has a deadline. */
     public <T> T drive(CompletableFuture<T> result) {
         CallerRunsExecutor queue = requireNonNull(ownSteps);
@@ -187,7 +197,13 @@ public final class Call implements Executor {
                 waits.clear();
             }
             try {
-                queue.take().run();
+                Runnable step = queue.take();
+                if (step != null) {
+                    step.run();
+                } else if (!giveUpWaits()) {
+                    restoreInterrupt();
+                    throw Watchdog.failure();
+                }
             } catch (InterruptedException e) {
                 interrupted = true;
             }

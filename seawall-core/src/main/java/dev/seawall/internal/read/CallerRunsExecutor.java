@@ -1,9 +1,11 @@
 package dev.seawall.internal.read;
 
+import dev.seawall.internal.runtime.Watchdog;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The steps that wait for one blocking caller: at most one per key of its call. Unlike a blocking queue it has no lock,
@@ -21,14 +23,21 @@ final class CallerRunsExecutor implements Executor {
         }
     }
 
-    /** Waits for the next step, on the caller's thread. */
+    /** Waits for the next step, on the caller's thread. Returns null if the {@link Watchdog} gives up. */
+    @Nullable
     Runnable take() throws InterruptedException {
+        Watchdog watchdog = null;
         while (!Thread.interrupted()) {
             Runnable step = queue.poll();
             if (step != null) {
                 return step;
             }
-            LockSupport.park(this);
+            if (watchdog == null) {
+                watchdog = new Watchdog();
+            } else if (watchdog.givesUp()) {
+                return null;
+            }
+            LockSupport.parkNanos(this, Watchdog.PERIOD.toNanos());
         }
         throw new InterruptedException();
     }

@@ -3,6 +3,7 @@ package dev.seawall.internal.read;
 import dev.seawall.internal.cache.Degradation;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Watchdog;
 import dev.seawall.internal.write.OpenWrites;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -36,6 +37,6 @@ public final class Calls {
     }
 
     <T> CompletableFuture<T> async(Function<Call, CompletableFuture<T>> chain) {
-        return Futures.from(chain.apply(Call.async(clock.now(), running.current(), workers)));
+        return Watchdog.watch(Futures.from(chain.apply(Call.async(clock.now(), running.current(), workers))), workers);
     }
 }

@@ -154,7 +154,7 @@ public final class LoadExecutor<K, V> {
         try {
             // A copy is awaited, so that an interrupt ends the wait and the slot is held until the load ends.
             executor.execute(() -> Futures.relay(call.await(Futures.from(invoke(call, source, misses, slot))), loaded));
-        } catch (RuntimeException noThread) {
+        } catch (RuntimeException | OutOfMemoryError noThread) {
             slot.abandon();
             loaded.completeExceptionally(noThread);
         }

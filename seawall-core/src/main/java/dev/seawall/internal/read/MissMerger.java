@@ -3,6 +3,7 @@ package dev.seawall.internal.read;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Heap;
 import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -30,6 +31,7 @@ final class MissMerger<K, V> {
     // Guarded by this object's lock.
     private final Set<Waiter<K, V>> queue = new LinkedHashSet<>();
     private int running;
+    private int exhaustions = Heap.exhaustions();
 
     private static final class Waiter<K, V> {
         final Miss<K> miss;
@@ -53,6 +55,11 @@ final class MissMerger<K, V> {
             Call call, Source<K, V> single, Source<K, V> bulk, Miss<K> miss) {
         Waiter<K, V> waiter = new Waiter<>(miss);
         synchronized (this) {
+            if (exhaustions != Heap.exhaustions()) {
+                // A load that the heap ran out under may never end.
+                exhaustions = Heap.exhaustions();
+                running = 0;
+            }
             queue.add(waiter);
             if (running < MAX_RUNNING || queue.size() >= MAX_KEYS) {
                 waiter.called.complete(null);
@@ -122,7 +129,7 @@ final class MissMerger<K, V> {
     private void callNext() {
         Optional<Waiter<K, V>> next;
         synchronized (this) {
-            running--;
+            running = Math.max(0, running - 1);
             next = queue.stream().findFirst();
         }
         next.ifPresent(waiter -> waiter.called.complete(null));

@@ -18,6 +18,7 @@ import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.redis.Watch;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Heap;
 import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.HashMap;
@@ -165,6 +166,11 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
         private CompletableFuture<Answer<V>> attend(boolean again) {
             Flight<V> own = request.newFlight(local);
             Flight<V> other = local.launch(own);
+            if (other != null && Heap.ranOutWithin(clock.now() - other.begunAt())) {
+                // Its leader may be gone.
+                local.land(other, new Flight.HandedOver<>());
+                return attend(again);
+            }
             return other == null ? lead(own) : join(other, again);
         }
 

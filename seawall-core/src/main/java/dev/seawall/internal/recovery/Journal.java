@@ -10,6 +10,7 @@ import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
+import dev.seawall.internal.runtime.Watchdog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +97,7 @@ public final class Journal {
         CompletableFuture<Boolean> delivered = deliver(notice);
         unawaitedCount.incrementAndGet();
         CompletableFuture<?> ofKey = unawaited.merge(notice.key(), delivered, CompletableFuture::allOf);
-        Futures.whenDone(ofKey, (acknowledged, failure) -> {
+        Futures.whenDone(Watchdog.watch(ofKey, Runnable::run), (acknowledged, failure) -> {
             unawaited.remove(notice.key(), ofKey);
             unawaitedCount.decrementAndGet();
         });

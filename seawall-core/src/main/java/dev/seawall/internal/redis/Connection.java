@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.runtime.Bugs;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Heap;
+import dev.seawall.internal.runtime.OperationalException;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.Arrays;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It times out as a whole, when Redis owes an answer and gives none. So a long pipeline that is moving is left
  * alone, and once one caller has waited out the time-out, all others fail at once.
+ *
+ * <p>It also ends when the {@link Heap} runs out. Lettuce carries on after such an error, though it may have dropped a push,
+ * or a reply so that those behind it answer the wrong commands.
  */
 final class Connection {
     /** How often {@link #checkProgress} is called. Time is counted in ticks, so a pause of this JVM is not blamed on Redis. */
@@ -32,6 +37,13 @@ final class Connection {
     private static final int MAX_IN_FLIGHT = 250_000;
     private static final int BACKLOG_IN_TIMEOUTS = 6;
 
+    /** How long a closed connection's own thread gets to fail what is in flight. */
+    private static final int TICKS_TO_RELEASE = 8;
+
+    /** Made in advance, since it is needed on a full heap. */
+    private static final Throwable HEAP_RAN_OUT = new OperationalException("this JVM's heap ran out", null);
+
+    private final int exhaustions = Heap.exhaustions();
     private final Transport transport;
     private final Endpoint endpoint;
     private final boolean resp3;
@@ -51,6 +63,8 @@ final class Connection {
     private int silentTicks;
     private long backlogEnd;
     private int backlogTicks;
+    private int closedTicks;
+    private boolean finished;
 
     Connection(Transport transport, Endpoint endpoint, boolean resp3, Duration timeout) {
         this.transport = transport;
@@ -121,8 +135,13 @@ final class Connection {
         sent.incrementAndGet();
         return transport.send(command, withSource, (items, failure) -> {
             answered.incrementAndGet();
-            if (outOfStep) {
-                throw new CompletionException(closedBy.get());
+            if (failure instanceof Error) {
+                // Lettuce blames the oldest command for an error on its thread, and leaves that command's reply unread.
+                outOfStep = true;
+                close(failure);
+            }
+            if (outOfStep || heapRanOut()) {
+                throw new CompletionException(new OperationalException(null, closedBy()));
             }
             if (failure != null) {
                 // Lettuce cancels what is in flight on a closed connection, which says nothing of the cause.
@@ -140,6 +159,17 @@ final class Connection {
     }
 
     void checkProgress() {
+        if (heapRanOut()) {
+            close(HEAP_RAN_OUT);
+        }
+        if (!isOpen()) {
+            if (++closedTicks > TICKS_TO_RELEASE || released.isDone()) {
+                transport.abandon();
+                released.complete(null);
+                finished = true;
+            }
+            return;
+        }
         long answeredNow = answered.get();
         long sentNow = sent.get();
         silentTicks = answeredNow == answeredAtLastTick && sentNow > answeredNow ? silentTicks + 1 : 0;
@@ -153,6 +183,11 @@ final class Connection {
         } else if (++backlogTicks > BACKLOG_IN_TIMEOUTS * ticksPerTimeout) {
             close(new RedisUnavailableException("answers are too far behind"));
         }
+    }
+
+    /** Returns whether it needs no more ticks. */
+    boolean isFinished() {
+        return finished;
     }
 
     void listen(Tracker tracker) {
@@ -176,12 +211,17 @@ final class Connection {
     }
 
     boolean isOpen() {
-        return closedBy.get() == null;
+        return closedBy() == null;
     }
 
     @Nullable
     Throwable closedBy() {
-        return closedBy.get();
+        Throwable reason = closedBy.get();
+        return reason == null && heapRanOut() ? HEAP_RAN_OUT : reason;
+    }
+
+    private boolean heapRanOut() {
+        return Heap.exhaustions() != exhaustions;
     }
 
     Endpoint endpoint() {

@@ -17,6 +17,9 @@ interface Discovery {
      */
     CompletableFuture<Layout> discover(List<Link> links);
 
+    /** Lets go of the connections that it keeps, and of attempts that may never end. */
+    default void forgetConnections() {}
+
     /** How often to ask while all is well. */
     Duration period();
 

@@ -135,6 +135,12 @@ final class SentinelDiscovery implements Discovery, Quorum {
         return Layout.of(believed.primary());
     }
 
+    @Override
+    public void forgetConnections() {
+        sentinels.values().forEach(known -> Futures.detach(known.thenAccept(Connection::close)));
+        sentinels.clear();
+    }
+
     private CompletableFuture<Connection> connectionTo(Endpoint sentinel) {
         return sentinels.compute(
                 sentinel,

@@ -2,6 +2,7 @@ package dev.seawall.internal.redis;
 
 import static io.lettuce.core.protocol.ProtocolVersion.RESP2;
 import static io.lettuce.core.protocol.ProtocolVersion.RESP3;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -9,6 +10,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Heap;
 import dev.seawall.internal.runtime.Threads;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
@@ -16,9 +18,11 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.internal.ExceptionFactory;
+import io.lettuce.core.protocol.DefaultEndpoint;
 import io.lettuce.core.protocol.ProtocolVersion;
-import io.lettuce.core.resource.ClientResources;
 import java.security.cert.CertificateException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -28,19 +32,31 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Opens connections with Lettuce's reconnects, buffering and replay turned off, and times them out. */
 final class TcpConnector implements Connector {
+    private static final Logger log = LoggerFactory.getLogger(TcpConnector.class);
+
     /** What Lettuce reports in place of a refusal, such as a wrong password, that came before it was listening. */
     private static final String CAUSE_LOST = "RedisHandshakeHandler not registered";
 
     private static final int RETRIES_FOR_A_CAUSE = 4;
+    private static final Duration ATTEMPT_MARGIN = Duration.ofSeconds(1);
+    private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(3);
+    private static final String THREAD_DIED = "an I/O thread died";
 
     private final RedisSettings settings;
     private final Credentials credentials;
-    private final ClientResources resources;
-    private final Queue<CompletableFuture<Connection>> connecting = new ConcurrentLinkedQueue<>();
+    private final Threads threads;
+    private final Queue<Attempt> connecting = new ConcurrentLinkedQueue<>();
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+
+    private volatile Resources resources;
+
+    /** Only the timer touches this. */
+    private int exhaustionsAtLastTick;
 
     /** Empty while the node is suspended, and once it is closed. */
     private volatile Map<ProtocolVersion, RedisClient> clients = Map.of();
@@ -48,17 +64,57 @@ final class TcpConnector implements Connector {
     /** Which of a Cluster node's {@linkplain RedisAddress#certificateNames names} last passed, and is tried first. */
     private volatile int provenName;
 
+    private record Attempt(CompletableFuture<Connection> connection, long beganAt) {}
+
     TcpConnector(RedisSettings settings, Clock clock, Threads threads) {
         this.settings = settings;
         credentials = settings.credentials() == null
                 ? () -> completedFuture(settings.address().login())
                 : new ProvidedCredentials(settings.credentials(), clock, threads);
-        resources = Resources.on(settings.resources());
+        this.threads = threads;
+        Heap.initialize(ExceptionFactory.class, DefaultEndpoint.class);
+        resources = new Resources(settings.resources());
         resume();
-        threads.timer().everyInRealTime(Connection.TICK, () -> {
-            open.forEach(Connection::checkProgress);
-            open.removeIf(connection -> connection.released().isDone());
-        });
+        threads.timer().everyInRealTime(Connection.TICK, this::tick);
+    }
+
+    private void tick() {
+        open.forEach(Connection::checkProgress);
+        open.removeIf(Connection::isFinished);
+        // Lettuce's own time-outs, one to connect and one to log in, need its threads.
+        long limit =
+                settings.connectTimeout().multipliedBy(2).plus(ATTEMPT_MARGIN).toNanos();
+        failAttempts(limit, "the attempt to connect did not end");
+
+        int exhaustions = Heap.exhaustions();
+        // New threads would not outlive a heap that is still full.
+        if (exhaustions == exhaustionsAtLastTick && replaceLostThreads()) {
+            open.forEach(connection -> connection.close(new RedisUnavailableException(THREAD_DIED)));
+            failAttempts(0, THREAD_DIED);
+        }
+        exhaustionsAtLastTick = exhaustions;
+    }
+
+    private void failAttempts(long olderThanNanos, String reason) {
+        long now = System.nanoTime();
+        for (Attempt attempt : connecting) {
+            if (now - attempt.beganAt() >= olderThanNanos) {
+                attempt.connection().completeExceptionally(new RedisUnavailableException(reason));
+                connecting.remove(attempt);
+            }
+        }
+    }
+
+    private synchronized boolean replaceLostThreads() {
+        if (clients.isEmpty() || !resources.hasLostThread()) {
+            return false;
+        }
+        Resources lost = resources;
+        resources = lost.onNewThreads();
+        resume();
+        threads.startJob(lost::close);
+        log.error("An I/O thread has died. Seawall connects again on new threads of its own.");
+        return true;
     }
 
     private RedisClient client(ProtocolVersion protocol) {
@@ -73,7 +129,7 @@ final class TcpConnector implements Connector {
         if (settings.tls() != null) {
             options.sslOptions(settings.tls());
         }
-        RedisClient client = RedisClient.create(resources);
+        RedisClient client = RedisClient.create(resources.forLettuce());
         client.setOptions(options.build());
         return client;
     }
@@ -152,10 +208,19 @@ final class TcpConnector implements Connector {
     private CompletableFuture<Connection> attempt(ProtocolVersion protocol, Endpoint endpoint, RedisURI uri) {
         // Listed before the clients are read, so that a suspension either sees it or is seen by it.
         CompletableFuture<Connection> attempt = new CompletableFuture<>();
-        connecting.add(attempt);
+        connecting.add(new Attempt(attempt, System.nanoTime()));
         RedisClient client = clients.get(protocol);
-        Futures.relay(client == null ? failedFuture(notConnecting()) : dial(client, protocol, endpoint, uri), attempt);
-        return attempt.whenComplete((connection, failure) -> connecting.removeIf(CompletableFuture::isDone));
+        CompletableFuture<Connection> dialled =
+                client == null ? failedFuture(notConnecting()) : dial(client, protocol, endpoint, uri);
+        Futures.whenDone(dialled, (connection, failure) -> {
+            if (failure != null) {
+                attempt.completeExceptionally(Futures.causeOf(failure));
+            } else if (!attempt.complete(requireNonNull(connection))) {
+                connection.close();
+            }
+        });
+        return attempt.whenComplete((connection, failure) ->
+                connecting.removeIf(other -> other.connection().isDone()));
     }
 
     private CompletableFuture<Connection> dial(
@@ -178,10 +243,9 @@ final class TcpConnector implements Connector {
     /** Closes every connection and lets go of the event loops, which hold file descriptors too. */
     @Override
     public void suspend() {
-        Collection<RedisClient> retired = clients.values();
-        clients = Map.of();
+        Collection<RedisClient> retired = retireClients();
         // Netty logs an error for an attempt that ends after its event loop.
-        Futures.settled(Futures.all(List.copyOf(connecting)))
+        Futures.settled(Futures.all(connecting.stream().map(Attempt::connection).toList()))
                 .completeOnTimeout(null, 2, SECONDS)
                 .join();
         open.forEach(Connection::close);
@@ -189,7 +253,15 @@ final class TcpConnector implements Connector {
         Futures.settled(Futures.all(open.stream().map(Connection::released).toList()))
                 .completeOnTimeout(null, 2, SECONDS)
                 .join();
-        retired.forEach(client -> client.shutdown(0, 2, SECONDS));
+        // With a dead event loop, a shutdown never ends.
+        retired.forEach(client -> Futures.waitFor(Futures.settled(client.shutdownAsync(0, 2, SECONDS)), SHUTDOWN_WAIT));
+        resources.forgetThreads();
+    }
+
+    private synchronized Collection<RedisClient> retireClients() {
+        Collection<RedisClient> retired = clients.values();
+        clients = Map.of();
+        return retired;
     }
 
     @Override
@@ -201,6 +273,6 @@ final class TcpConnector implements Connector {
     public void close() {
         credentials.close();
         suspend();
-        resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(3, SECONDS);
+        resources.close();
     }
 }

@@ -10,13 +10,18 @@ import io.lettuce.core.api.push.PushMessage;
 import io.lettuce.core.protocol.AsyncCommand;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One of Lettuce's connections. */
 final class TcpTransport implements Transport {
     private final StatefulRedisConnection<byte[], byte[]> lettuce;
+
+    /** Lettuce fails these when it closes, but only on its own thread, which may have died. */
+    private final Queue<CompletableFuture<?>> inFlight = new ConcurrentLinkedQueue<>();
 
     TcpTransport(StatefulRedisConnection<byte[], byte[]> lettuce) {
         this.lettuce = lettuce;
@@ -27,10 +32,14 @@ final class TcpTransport implements Transport {
             Command command, boolean withSource, BiFunction<List<Object>, @Nullable Throwable, T> onReply) {
         AsyncCommand<byte[], byte[], List<Object>> encoded = command.encode(withSource);
         // Attached before the dispatch: afterwards, a fast reply would run it on this thread, out of order.
-        CompletableFuture<T> reply = encoded.handle(onReply);
+        CompletableFuture<T> reply = encoded.handle((items, failure) -> {
+            inFlight.remove(encoded);
+            return onReply.apply(items, failure);
+        });
+        inFlight.add(encoded);
         try {
             lettuce.dispatch(encoded);
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             encoded.completeExceptionally(failure);
         }
         return reply;
@@ -69,5 +78,13 @@ final class TcpTransport implements Transport {
         // A client that shuts down closes its connections itself, and warns of a second close.
         boolean closing = lettuce instanceof RedisChannelHandler<?, ?> handler && handler.isClosed();
         return closing ? Futures.done() : lettuce.closeAsync();
+    }
+
+    @Override
+    public void abandon() {
+        for (CompletableFuture<?> command = inFlight.peek(); command != null; command = inFlight.peek()) {
+            command.cancel(false);
+            inFlight.remove(command);
+        }
     }
 }

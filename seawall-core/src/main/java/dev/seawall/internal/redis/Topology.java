@@ -2,6 +2,7 @@ package dev.seawall.internal.redis;
 
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Heap;
 import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ final class Topology {
     private Layout layout = Layout.UNKNOWN;
     private @Nullable Discovery discovery;
     private boolean discovering;
+    private int exhaustions = Heap.exhaustions();
     private long discoveredAt = Clock.NEVER;
     private Runnable onChange = () -> {};
 
@@ -48,6 +50,7 @@ final class Topology {
     private volatile @Nullable Endpoint informant;
 
     Topology(RedisAddress address, Connector connector, Handshake handshake, Health health, Clock clock, Timer timer) {
+        Heap.initialize(Failures.class, Health.class, Misconfiguration.class);
         this.address = address;
         this.connector = connector;
         this.handshake = handshake;
@@ -87,9 +90,14 @@ final class Topology {
     }
 
     private void maintain() {
+        if (exhaustions != Heap.exhaustions()) {
+            startAfresh();
+        }
         boolean lostLink = links.entrySet().removeIf(entry -> {
             Throwable reason = entry.getValue().connection().closedBy();
             if (reason != null) {
+                // One that the heap ran out under has ended, and nobody may have closed it yet.
+                entry.getValue().close(reason);
                 health.failed(Health.nameOf(entry.getKey()), reason);
             }
             return reason != null;
@@ -101,6 +109,16 @@ final class Topology {
         discoverIfDue();
     }
 
+    /** The attempts that the heap ran out under may never end. If one does, it is ignored. */
+    private void startAfresh() {
+        exhaustions = Heap.exhaustions();
+        connecting.clear();
+        discovering = false;
+        if (discovery != null) {
+            discovery.forgetConnections();
+        }
+    }
+
     private void connectIfDue(Endpoint primary) {
         long now = clock.now();
         if (links.containsKey(primary)
@@ -109,10 +127,17 @@ final class Topology {
             return;
         }
         attemptedAt.put(primary, now);
+        int exhaustionsBefore = exhaustions;
         Futures.detach(handshake
                 .open(primary)
                 .whenCompleteAsync(
                         (link, failure) -> {
+                            if (exhaustions != exhaustionsBefore) {
+                                if (failure == null) {
+                                    link.connection().close();
+                                }
+                                return;
+                            }
                             connecting.remove(primary);
                             if (failure == null) {
                                 adopt(primary, link);
@@ -153,10 +178,14 @@ final class Topology {
         String source = discovery.name();
         discovering = true;
         suspected = false;
+        int exhaustionsBefore = exhaustions;
         Futures.detach(discovery
                 .discover(linksToAsk())
                 .whenCompleteAsync(
                         (found, failure) -> {
+                            if (exhaustions != exhaustionsBefore) {
+                                return;
+                            }
                             discovering = false;
                             discoveredAt = clock.now();
                             if (failure == null) {

@@ -21,4 +21,7 @@ interface Transport {
     void onDisconnect(Runnable action);
 
     CompletableFuture<Void> close();
+
+    /** Cancels what is still in flight after {@link #close}, which the transport's own thread may not have carried out. */
+    default void abandon() {}
 }

@@ -8,11 +8,14 @@ import dev.seawall.internal.read.Request;
 import dev.seawall.internal.read.Requests;
 import dev.seawall.internal.read.Source;
 import dev.seawall.internal.runtime.Clock;
+import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps one cache's pinned keys loaded. Each has a local copy, so Redis reports its loss and no polling is needed. */
 public final class Pins<K, V> {
@@ -27,7 +30,7 @@ public final class Pins<K, V> {
     private final Clock clock;
     private final Threads threads;
     private final Map<Object, Runnable> reloads = new ConcurrentHashMap<>();
-    private final AtomicBoolean checking = new AtomicBoolean();
+    private final AtomicReference<@Nullable CompletableFuture<Void>> checking = new AtomicReference<>();
     private boolean started;
 
     public Pins(
@@ -69,23 +72,18 @@ public final class Pins<K, V> {
     }
 
     private void checkSoon() {
-        if (checking.compareAndSet(false, true)) {
-            threads.workers().execute(this::check);
-        }
+        var unused = Futures.shared(
+                checking, () -> Futures.quietly(CompletableFuture.runAsync(this::check, threads.workers())));
     }
 
     private void check() {
-        try {
-            reloads.forEach((identity, reload) -> {
-                long now = clock.now();
-                Copy<V> copy =
-                        local.fresh(identity, now, now - settings.maxStaleness().toNanos());
-                if (copy == null || copy.isDue(now)) {
-                    reload.run();
-                }
-            });
-        } finally {
-            checking.set(false);
-        }
+        reloads.forEach((identity, reload) -> {
+            long now = clock.now();
+            Copy<V> copy =
+                    local.fresh(identity, now, now - settings.maxStaleness().toNanos());
+            if (copy == null || copy.isDue(now)) {
+                reload.run();
+            }
+        });
     }
 }

@@ -8,6 +8,7 @@ import dev.seawall.LoadException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -106,19 +107,31 @@ public final class Futures {
 
     /** Returns a future whose callbacks keep off the I/O and timer threads, and whose cancelling stops nothing. */
     public static <T> CompletableFuture<T> forUser(CompletableFuture<T> future, Executor executor) {
-        return from(future.isDone() ? future : future.whenCompleteAsync((result, failure) -> {}, executor));
+        return future.isDone()
+                ? from(future)
+                : Watchdog.watch(from(future.whenCompleteAsync((result, failure) -> {}, executor)), executor);
     }
 
     /** Starts a chain, unless the slot holds one that is still running: then that is returned. */
     public static <T> CompletableFuture<T> shared(
             AtomicReference<@Nullable CompletableFuture<T>> slot, Supplier<CompletableFuture<T>> chain) {
-        CompletableFuture<T> mine = new CompletableFuture<>();
+        CompletableFuture<T> mine = new SharedChain<>();
         CompletableFuture<T> other = slot.compareAndExchange(null, mine);
+        if (other instanceof SharedChain<T> running && running.exhaustions != Heap.exhaustions()) {
+            slot.compareAndSet(running, null);
+            running.completeExceptionally(new OperationalException("The heap ran out", null));
+            return shared(slot, chain);
+        }
         if (other != null) {
             return other;
         }
-        relay(attempt(chain).whenComplete((result, failure) -> slot.set(null)), mine);
+        relay(attempt(chain).whenComplete((result, failure) -> slot.compareAndSet(mine, null)), mine);
         return mine;
+    }
+
+    /** One that the heap ran out under may never end, and must not keep its slot. */
+    private static final class SharedChain<T> extends CompletableFuture<T> {
+        final int exhaustions = Heap.exhaustions();
     }
 
     /** Lets go of a chain whose end nobody awaits. A failure that is a bug is logged. */
@@ -146,6 +159,7 @@ public final class Futures {
 
     /** Waits, through interrupts, for a future that has a deadline of its own, and throws its failure unwrapped. */
     public static <T> T join(CompletableFuture<T> future) {
+        await(future);
         try {
             return future.join();
         } catch (CompletionException wrapper) {
@@ -157,9 +171,26 @@ public final class Futures {
         }
     }
 
+    /** Waits, through interrupts, until a future has ended in any way. Throws if the {@link Watchdog} gives up. */
+    public static void await(CompletableFuture<?> future) {
+        if (future.isDone()) {
+            return;
+        }
+        Watchdog watchdog = new Watchdog();
+        while (!endsWithin(future, Watchdog.PERIOD)) {
+            if (watchdog.givesUp()) {
+                throw Watchdog.failure();
+            }
+        }
+    }
+
     /** Returns when the future has ended in any way, or the time is up. An interrupt is kept for later. */
     public static void waitFor(CompletableFuture<?> future, Duration limit) {
         detach(future);
+        boolean unused = endsWithin(future, limit);
+    }
+
+    private static boolean endsWithin(CompletableFuture<?> future, Duration limit) {
         long deadline = System.nanoTime() + limit.toNanos();
         boolean interrupted = false;
         while (!future.isDone() && deadline - System.nanoTime() > 0) {
@@ -167,13 +198,14 @@ public final class Futures {
                 future.get(deadline - System.nanoTime(), NANOSECONDS);
             } catch (InterruptedException e) {
                 interrupted = true;
-            } catch (ExecutionException | TimeoutException over) {
+            } catch (ExecutionException | CancellationException | TimeoutException over) {
                 break;
             }
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+        return future.isDone();
     }
 
     /** Wraps a checked exception, which only a loader or an interrupt can be the source of. */

@@ -3,6 +3,7 @@ package dev.seawall.internal.runtime;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.seawall.Answer;
 import dev.seawall.OverloadedException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,7 +57,9 @@ public final class Threads {
     private volatile boolean closing;
 
     public Threads(Clock clock) {
+        Heap.initialize(Bugs.class, Watchdog.class, Answer.class);
         timer = new Timer(clock, named("timer"));
+        timer.everyInRealTime(Watchdog.PERIOD, Watchdog::sweep);
     }
 
     static final class ClosedException extends IllegalStateException {
@@ -184,10 +187,9 @@ public final class Threads {
         ClassLoader application = Thread.currentThread().getContextClassLoader();
         ForkJoinPool.ForkJoinWorkerThreadFactory factory = pool -> {
             // A fork-join thread always inherits from its creator, so one that has nothing to inherit creates it.
-            ForkJoinWorkerThread thread = CompletableFuture.supplyAsync(
-                            () -> ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool),
-                            create -> named(job).newThread(create).start())
-                    .join();
+            ForkJoinWorkerThread thread = Futures.join(CompletableFuture.supplyAsync(
+                    () -> ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool),
+                    create -> named(job).newThread(create).start()));
             thread.setName(nameFor(job));
             thread.setContextClassLoader(application);
             return thread;

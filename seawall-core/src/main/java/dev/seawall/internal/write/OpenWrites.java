@@ -9,8 +9,10 @@ import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Heap;
 import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.runtime.Tokens;
+import dev.seawall.internal.runtime.Watchdog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -149,8 +151,13 @@ public final class OpenWrites {
             return new Scope(ambient, Scope.Kind.JOINED, this);
         }
         Write write = begin();
-        byThread.set(write);
-        return new Scope(write, Scope.Kind.OWNER, this);
+        try {
+            byThread.set(write);
+            return new Scope(write, Scope.Kind.OWNER, this);
+        } catch (OutOfMemoryError failure) {
+            write.orphan();
+            throw failure;
+        }
     }
 
     /** Returns the write of the ambient transaction, which begins on first use, or else of the enclosing scope. */
@@ -227,16 +234,28 @@ public final class OpenWrites {
 
     private @Nullable Write ofThread() {
         Write write = byThread.get();
-        return write == null || write.hasEnded() || isOverdue(write) ? null : write;
+        return write == null || write.hasEnded() || write.isOrphaned() || isOverdue(write) ? null : write;
     }
 
     private boolean isOverdue(Write write) {
         return clock.now() - write.begunAt() > LONGEST_WRITE.toNanos();
     }
 
+    private boolean mayHaveLostItsEnd(Write write) {
+        long age = clock.now() - write.begunAt();
+        return write.hasEnded() && age > Watchdog.GRACE.toNanos() && Heap.ranOutWithin(age);
+    }
+
     private void renew() {
         for (Write write : List.copyOf(open)) {
-            if (!isOverdue(write)) {
+            if (write.isOrphaned()) {
+                Futures.detach(write.releaseOrphan());
+            }
+            if (mayHaveLostItsEnd(write)) {
+                // Its keys have their marks, which lapse as a dead writer's do.
+                Futures.detach(write.sendUnmarked());
+                open.remove(write);
+            } else if (!isOverdue(write)) {
                 write.renewMarksOlderThan(marks.term().toNanos() / RENEWALS_PER_TERM);
             } else {
                 // Its marks lapse. Should it end after all, it still invalidates.

@@ -162,7 +162,19 @@ public final class Scope {
     }
 
     public void close() {
-        Futures.join(end(true));
+        try {
+            Futures.join(end(true));
+        } catch (OutOfMemoryError failure) {
+            orphan();
+            throw failure;
+        }
+    }
+
+    /** Leaves the end to the timer, since the heap has run out. The thread would otherwise stay inside this write. */
+    void orphan() {
+        if (isOwner()) {
+            write.orphan();
+        }
     }
 
     public CompletableFuture<Void> end(boolean committed) {

@@ -40,10 +40,12 @@ final class Write {
     private @Nullable List<Runnable> afterCommit;
     private long renewedAt;
     private int holders = 1;
+    private boolean wasShared;
     private boolean mayHaveCommitted;
     private volatile boolean endAwaited;
     private volatile boolean ended;
     private volatile boolean returned;
+    private volatile boolean orphaned;
     private volatile @Nullable CompletableFuture<?> evicted;
 
     Write(
@@ -180,6 +182,7 @@ final class Write {
     /** Adds a holder, and returns false if the write has ended. */
     synchronized boolean hold() {
         holders++;
+        wasShared = true;
         return !ended;
     }
 
@@ -187,6 +190,25 @@ final class Write {
     synchronized CompletableFuture<Boolean> sendUnmarked() {
         return invalidator.send(
                 changes.stream().flatMap(change -> change.unmarked().stream()).toList());
+    }
+
+    /** Says that its owner has failed, as on a full heap, and may not have let go of it. This allocates nothing. */
+    void orphan() {
+        orphaned = true;
+    }
+
+    boolean isOrphaned() {
+        return orphaned;
+    }
+
+    /** Ends an orphaned write, unless somebody besides its owner may hold it still. */
+    CompletableFuture<Void> releaseOrphan() {
+        synchronized (this) {
+            if (wasShared) {
+                return Futures.done();
+            }
+        }
+        return release(true);
     }
 
     boolean hasEnded() {

@@ -52,6 +52,16 @@ public final class Writes {
         List<Address> keys = List.of(cache.keys().addressOf(key));
         Scope scope = open.enter();
         try {
+            return writeIn(scope, cache, keys, work);
+        } catch (OutOfMemoryError failure) {
+            scope.orphan();
+            throw failure;
+        }
+    }
+
+    private <K, T extends @Nullable Object, E extends Exception> T writeIn(
+            Scope scope, WriteTarget<K, ?> cache, List<Address> keys, Work<T, E> work) throws E {
+        try {
             Futures.join(scope.write().mark(cache, keys, null));
         } catch (RuntimeException refused) {
             Futures.join(scope.end(false));
@@ -113,8 +123,13 @@ public final class Writes {
             return ambient.mark(cache, addresses, null);
         }
         Write write = open.begin();
-        write.add(cache, addresses);
-        return write.release(true);
+        try {
+            write.add(cache, addresses);
+            return write.release(true);
+        } catch (OutOfMemoryError failure) {
+            write.orphan();
+            throw failure;
+        }
     }
 
     public CompletableFuture<Void> clear(WriteTarget<?, ?> cache) {
@@ -128,10 +143,16 @@ public final class Writes {
     private CompletableFuture<Void> unmarked(BiFunction<Write, Boolean, CompletableFuture<Void>> change) {
         Write ambient = open.ambient();
         Write write = ambient != null ? ambient : open.begin();
-        return Futures.attempt(() -> {
-            CompletableFuture<Void> recorded = change.apply(write, ambient == null);
-            return ambient != null ? recorded : write.release(true);
-        });
+        if (ambient != null) {
+            return Futures.attempt(() -> change.apply(write, false));
+        }
+        try {
+            var unused = change.apply(write, true);
+            return write.release(true);
+        } catch (RuntimeException | Error failure) {
+            write.orphan();
+            return failedFuture(failure);
+        }
     }
 
     /** Asynchronous work can commit after the ambient write has ended, so it needs a write of its own. */
