@@ -159,6 +159,10 @@ public final class Classes {
             if (keepsClosedState(owner)) {
                 return Optional.of("it extends " + owner.getName() + ", whose fields are closed");
             }
+            if (mayHideFields(owner)) {
+                return Optional.of("this native image shows no field of " + owner.getName()
+                        + ", which may lack a reflection hint");
+            }
             if (isInner(owner)) {
                 return Optional.of("it is an inner class, and not static");
             }
@@ -167,6 +171,13 @@ public final class Classes {
             }
         }
         return Optional.empty();
+    }
+
+    /** A native image shows no fields of a class that was not registered. All its instances would look alike. */
+    private static boolean mayHideFields(Class<?> owner) {
+        return System.getProperty("org.graalvm.nativeimage.imagecode") != null
+                && !isJdk(owner)
+                && owner.getDeclaredFields().length == 0;
     }
 
     /** Returns the canonical constructor of a record that is not opaque, ready for use. */

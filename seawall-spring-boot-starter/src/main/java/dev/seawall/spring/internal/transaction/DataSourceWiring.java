@@ -2,6 +2,7 @@ package dev.seawall.spring.internal.transaction;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.sql.Connection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -33,6 +34,16 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
     DataSourceWiring(ObjectProvider<SpringTransactions> transactions, ConfigurableListableBeanFactory beans) {
         this.transactions = transactions;
         this.beans = beans;
+    }
+
+    /** Only ahead-of-time processing asks this. A pool that declares its connections by their class would need subclasses of those too. */
+    @Override
+    public Class<?> determineBeanType(Class<?> type, String name) {
+        boolean gainsSubclass = DataSource.class.isAssignableFrom(type)
+                && !type.isInterface()
+                && canBeSubclassed(type)
+                && connectionTypesOf(type).allMatch(Connection.class::equals);
+        return gainsSubclass ? ObservedDataSource.proxyClassOf(type) : type;
     }
 
     @Override
@@ -69,11 +80,13 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
     }
 
     private static boolean canBeSubclassed(Class<?> type) {
-        return JdbcProxies.canBeSubclassed(type)
-                && Stream.of(type.getMethods())
-                        .filter(method -> method.getName().equals("getConnection"))
-                        .map(Method::getReturnType)
-                        .allMatch(JdbcProxies::canBeSubclassed);
+        return JdbcProxies.canBeSubclassed(type) && connectionTypesOf(type).allMatch(JdbcProxies::canBeSubclassed);
+    }
+
+    private static Stream<Class<?>> connectionTypesOf(Class<?> pool) {
+        return Stream.of(pool.getMethods())
+                .filter(method -> method.getName().equals("getConnection"))
+                .map(Method::getReturnType);
     }
 
     /** Then nothing can count on having it injected by its class. */

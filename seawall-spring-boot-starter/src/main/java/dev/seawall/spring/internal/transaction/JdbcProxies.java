@@ -21,6 +21,7 @@ import org.springframework.cglib.proxy.Enhancer;
 import org.springframework.cglib.proxy.Factory;
 import org.springframework.cglib.proxy.MethodInterceptor;
 import org.springframework.cglib.proxy.MethodProxy;
+import org.springframework.core.NativeDetector;
 import org.springframework.objenesis.Objenesis;
 import org.springframework.objenesis.SpringObjenesis;
 import org.springframework.util.ClassUtils;
@@ -115,6 +116,10 @@ public final class JdbcProxies {
 
     /** @param declared what the proxy must be an instance of, which for Druid's connections is a class */
     public static Object of(Object target, Class<?> declared, InvocationHandler handler) {
+        // A native image has only the proxies that were named when it was built.
+        if (NativeDetector.inNativeImage()) {
+            return Proxy.newProxyInstance(JdbcProxies.class.getClassLoader(), new Class<?>[] {declared}, handler);
+        }
         Class<?> type = target.getClass();
         Optional<Subclass> subclass = SUBCLASSES.get(type);
         if (subclass.isPresent() && declared.isAssignableFrom(subclass.get().type())) {

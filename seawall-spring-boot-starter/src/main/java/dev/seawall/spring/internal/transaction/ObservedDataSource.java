@@ -13,6 +13,8 @@ import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
+import org.springframework.core.NativeDetector;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** The advice on a {@code DataSource} proxy, which hands out {@link ObservedConnection}s. */
@@ -34,9 +36,8 @@ final class ObservedDataSource implements MethodInterceptor {
 
     static Object proxy(DataSource target, boolean ofSameClass, SpringTransactions transactions) {
         ObservedDataSource observer = new ObservedDataSource(target, transactions);
-        ProxyFactory factory = new ProxyFactory(target);
-        factory.setProxyTargetClass(ofSameClass);
-        factory.addInterface(DataSourceProxy.class);
+        ProxyFactory factory = factoryFor(target.getClass(), ofSameClass);
+        factory.setTarget(target);
         factory.addAdvice(observer);
         Object proxy = factory.getProxy(target.getClass().getClassLoader());
         if (AopUtils.isCglibProxy(proxy)) {
@@ -45,6 +46,22 @@ final class ObservedDataSource implements MethodInterceptor {
         }
         transactions.noteDataSource(/* observed= */ true);
         return proxy;
+    }
+
+    /** Returns the class of a proxy of the same class, which a native image needs to have been made when it was built. */
+    static Class<?> proxyClassOf(Class<?> pool) {
+        ProxyFactory factory = factoryFor(pool, /* ofSameClass= */ true);
+        factory.setTargetClass(pool);
+        return factory.getProxyClass(pool.getClassLoader());
+    }
+
+    private static ProxyFactory factoryFor(Class<?> pool, boolean ofSameClass) {
+        ProxyFactory factory = !ofSameClass && NativeDetector.inNativeImage()
+                ? new ProxyFactory(new Class<?>[] {DataSource.class})
+                : new ProxyFactory(ClassUtils.getAllInterfacesForClass(pool));
+        factory.setProxyTargetClass(ofSameClass);
+        factory.addInterface(DataSourceProxy.class);
+        return factory;
     }
 
     /** For code that reads a pool's fields, as Boot's meters do. */
