@@ -172,6 +172,71 @@
           <forkCount>3</forkCount>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Otherwise the last build's jar would be shaded again. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <!-- Gradle refuses either artifact of lz4-java beside the other, and Kafka brings one or the other, by its version.
+           So the jar holds the library's bounds-checked block codec under another name, and the published POM omits it. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <dependencyReducedPomLocation>${project.build.directory}/published-pom.xml</dependencyReducedPomLocation>
+              <artifactSet>
+                <includes>
+                  <include>at.yawk.lz4:lz4-java</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>at.yawk.lz4:lz4-java</artifact>
+                  <includes>
+                    <include>net/jpountz/lz4/*.class</include>
+                    <include>net/jpountz/util/*.class</include>
+                    <!-- For scanners of known advisories. -->
+                    <include>META-INF/maven/**/pom.properties</include>
+                  </includes>
+                  <excludes>
+                    <exclude>**/*JNI*</exclude>
+                    <exclude>**/Native*</exclude>
+                    <exclude>**/*Unsafe*</exclude>
+                    <exclude>**/*Stream*</exclude>
+                    <exclude>**/*WithLength*</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>dev.seawall:seawall-core</artifact>
+                  <excludes>
+                    <exclude>module-info.class</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>net.jpountz</pattern>
+                  <shadedPattern>dev.seawall.internal.shaded</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers>
+                <!-- The plugin would drop the descriptor. The compiler's lists no packages, so it fits the new ones. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>module-info.class</resource>
+                  <file>${project.build.outputDirectory}/module-info.class</file>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -10,7 +10,6 @@ module dev.seawall {
     requires java.net.http;
     requires java.sql;
     requires jdk.unsupported;
-    requires org.lz4.java;
     requires org.objenesis;
     requires org.reactivestreams;
     requires org.slf4j;
@@ -23,6 +22,7 @@ module dev.seawall {
     requires static luaj.jme;
     requires static micrometer.core;
     requires static micrometer.observation;
+    requires static org.lz4.java; // The jar has its own copy.
 
     exports dev.seawall;
 }

@@ -55,6 +55,23 @@ class LocalTest {
         assertThat(log).contains("uses no Redis").doesNotContain("cannot be used");
     }
 
+    /** In a full build this module has the core's jar, with its own copy of the LZ4 codec. */
+    @Test
+    void aCompressedValueComesBackFromTheStore() {
+        try (Node node = Node.lean(
+                "redis://127.0.0.1:1",
+                List.of(Rows.class),
+                "seawall.local=true",
+                "seawall.defaults.max-local-bytes=0")) {
+            String text = "long enough to be compressed ".repeat(1000);
+            node.bean(Rows.class).read(1, () -> text);
+            node.awaitIdle();
+
+            assertThat(node.bean(Rows.class).read(1, () -> "loaded again")).isEqualTo(text);
+            assertThat(node.stats("rows").redisHits()).isEqualTo(1);
+        }
+    }
+
     @Test
     void anOutboxIsRefusedByItsProperty() {
         assertThatException()
