@@ -58,9 +58,10 @@ class LocalNodeTest {
     }
 
     void pass(Duration time) {
-        fleet.awaitFills();
+        // The store answers in order: first the fills, and then what their answers sent, such as a tag's longer life.
+        node.fleetMode();
+        node.fleetMode();
         ticker.advanceToHeartbeat(time, node);
-        Fleet.awaitRedis(node);
     }
 
     @Test
@@ -76,6 +77,20 @@ class LocalNodeTest {
         pass(ofMinutes(1));
         assertThat(cache.get(1L)).isEqualTo("new");
         assertThat(table.loads()).isEqualTo(2);
+    }
+
+    @Test
+    void steppingThroughBreakpointsIsNoOutage() {
+        SeawallCache<Long, String> cache = rows(node).refuseLoadsInOutage().build(table);
+        cache.get(1L);
+        pass(Duration.ZERO);
+
+        for (int step = 0; step < 20; step++) {
+            ticker.advance(ofSeconds(10));
+            assertThat(cache.get(1L)).isEqualTo("old");
+            assertThat(node.stats().usingRedis()).isTrue();
+        }
+        assertThat(table.loads()).isEqualTo(1);
     }
 
     static Stream<Named<BiConsumer<Seawall, SeawallCache<Long, String>>>> writes() {
