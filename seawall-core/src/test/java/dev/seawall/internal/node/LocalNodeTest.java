@@ -129,6 +129,29 @@ class LocalNodeTest {
     }
 
     @Test
+    void aTagFromTheLoadedValueEndsItsEntryEvenDuringTheLoad() {
+        SeawallCache<Long, String> cache = rows(node).build(id -> {
+            String row = table.load(id);
+            node.currentLoad().addTags(List.of("shop"));
+            return row;
+        });
+        Hold hold = table.holdNextLoad();
+        CompletableFuture<String> slow = fleet.call(() -> cache.get(1L));
+        hold.awaitReached();
+        table.put(1, "new");
+        node.invalidateTag("shop");
+        hold.release();
+        slow.join();
+        pass(ofSeconds(1));
+        assertThat(cache.get(1L)).isEqualTo("new");
+
+        pass(ofSeconds(30));
+        assertThat(cache.getIfPresent(1L)).isEqualTo("new");
+        node.invalidateTag("shop");
+        assertThat(cache.getIfPresent(1L)).isNull();
+    }
+
+    @Test
     void aPutIsServedWithNoLoad() {
         SeawallCache<Long, String> cache = rows(node).build(table);
         try (WriteScope write = node.beginWrite()) {
