@@ -29,6 +29,7 @@ import org.springframework.asm.ClassVisitor;
 import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.SpringAsmInfo;
 import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
+import org.springframework.cache.CacheManager;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
@@ -56,14 +57,22 @@ final class SeawallHints implements RuntimeHintsRegistrar {
                 .forEach(name -> hints.reflection().registerTypeIfPresent(loader, name, INVOKE_PUBLIC_METHODS));
 
         TypeHints members = new TypeHints(hints);
+        classes(loader, "org/springframework/data/redis/cache", "DefaultRedisCacheWriter")
+                .forEach(members::registerClass);
+        classes(loader, "org/springframework/data/redis/serializer", "DefaultRedisElementWriter")
+                .forEach(members::registerClass);
         classes(loader, "com/github/benmanes/caffeine/cache", CAFFEINE_CLASS).forEach(members::registerClass);
         classes(loader, "dev/seawall/internal/shaded/lz4", "LZ4(HC)?JavaSafe\\w+")
                 .forEach(members::registerClass);
     }
 
     private static void registerProxies(RuntimeHints hints, ClassLoader loader) {
-        for (Class<?> type :
-                List.of(Connection.class, Statement.class, PreparedStatement.class, CallableStatement.class)) {
+        for (Class<?> type : List.of(
+                Connection.class,
+                Statement.class,
+                PreparedStatement.class,
+                CallableStatement.class,
+                CacheManager.class)) {
             hints.proxies().registerJdkProxy(type);
             hints.reflection().registerType(type, INVOKE_PUBLIC_METHODS);
         }
@@ -71,10 +80,11 @@ final class SeawallHints implements RuntimeHintsRegistrar {
                 .registerJdkProxy(AopProxyUtils.completeJdkProxyInterfaces(DataSource.class, DataSourceProxy.class));
         hints.reflection().registerType(DataSource.class, INVOKE_PUBLIC_METHODS);
 
-        String writer = "org.springframework.data.redis.cache.RedisCacheWriter";
-        if (ClassUtils.isPresent(writer, loader)) {
-            hints.proxies().registerJdkProxy(TypeReference.of(writer));
-        }
+        Stream.of(
+                        "org.springframework.data.redis.cache.RedisCacheWriter",
+                        "org.springframework.data.redis.connection.RedisConnectionFactory")
+                .filter(name -> ClassUtils.isPresent(name, loader))
+                .forEach(name -> hints.proxies().registerJdkProxy(TypeReference.of(name)));
     }
 
     private static void registerOwnReflection(RuntimeHints hints, ClassLoader loader) {

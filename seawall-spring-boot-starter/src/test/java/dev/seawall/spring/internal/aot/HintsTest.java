@@ -137,6 +137,7 @@ class HintsTest {
             strings = {
                 "org.springframework.jdbc.datasource.ConnectionHolder",
                 "org.springframework.orm.jpa.EntityManagerHolder",
+                "org.springframework.data.redis.cache.DefaultRedisCacheWriter",
                 "org.hibernate.Hibernate",
                 "reactor.core.publisher.Mono",
                 "com.github.benmanes.caffeine.cache.SSMW",
