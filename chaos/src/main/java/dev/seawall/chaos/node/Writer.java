@@ -76,7 +76,12 @@ final class Writer {
         if (random.nextInt(WRITES_PER_TAG) == 0) {
             TestCache testCache = Caches.anyTaggedShelf(random);
             Style style = random.nextBoolean() ? Style.INVALIDATE_TAG : Style.SCOPE_TAG;
-            write(style, List.of(Caches.anyKey(testCache, random)), NO_PAUSE);
+            int key = Caches.anyKey(testCache, random);
+            if (testCache.hasValueTags() && random.nextBoolean()) {
+                writeDuringLoad(style, key);
+            } else {
+                write(style, List.of(key), NO_PAUSE);
+            }
             return;
         }
         Style style = MIX.get(random.nextInt(MIX.size()));
@@ -98,7 +103,22 @@ final class Writer {
                 .toList();
     }
 
+    /** One write makes the key miss, and the next is aimed at its load, which chance would seldom hit. */
+    private void writeDuringLoad(Style style, int key) {
+        writeUnread(style, List.of(key), NO_PAUSE);
+        CompletableFuture<Void> miss = CompletableFuture.runAsync(() -> new Reader(caches, history, random).read(key));
+        RunClock.sleep(random.nextInt(20));
+        writeUnread(style, List.of(key), NO_PAUSE);
+        NodeRecorder.await(miss);
+        reader.read(key);
+    }
+
     private void write(Style style, List<Integer> keys, Pause pause) {
+        writeUnread(style, keys, pause);
+        keys.forEach(reader::read);
+    }
+
+    private void writeUnread(Style style, List<Integer> keys, Pause pause) {
         long id = history.nextId();
         history.record(new Begun(history.node, id, style, keys, history.now()));
         Outcome outcome;
@@ -119,7 +139,6 @@ final class Writer {
             outcome = Outcome.FAILED;
         }
         history.record(new Ended(id, outcome, history.now()));
-        keys.forEach(reader::read);
     }
 
     private final class Attempt {
