@@ -382,6 +382,19 @@ class ValueTagTest {
     }
 
     @Test
+    void aValueWhoseTagsAreDamagedIsAMiss() {
+        tagging(fleet.node()).get(1L);
+        fleet.awaitFills();
+        int insideTheName = 26;
+        fleet.redis().call("SETRANGE", Fleet.keyOf(1), Integer.toString(insideTheName), "\t");
+        table.put(1, "new");
+        SeawallCache<Long, String> cache = tagging(fleet.node());
+
+        assertThat(cache.get(1L)).isEqualTo("new");
+        assertThat(cache.stats().undecodableEntries()).isOne();
+    }
+
+    @Test
     void aLocalNodeHeedsTagsToo() {
         Seawall node = fleet.own(Seawall.local());
         SeawallCache<Long, String> cache = tagging(node);
