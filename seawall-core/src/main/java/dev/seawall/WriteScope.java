@@ -104,9 +104,12 @@ public final class WriteScope implements AutoCloseable {
         return this;
     }
 
-    /** Gives the values that this scope {@linkplain #put puts} from now on a TTL, as {@link LoadContext#expireAfter} does. */
-    public WriteScope expireAfter(Duration ttl) {
-        scope.expireAfter(Checks.given("The TTL", ttl));
+    /**
+     * Gives the values that this scope {@linkplain #put puts} from now on a TTL, as {@link LoadContext#expireAfter} does.
+     * Null gives them their cache's again.
+     */
+    public WriteScope expireAfter(@Nullable Duration ttl) {
+        scope.expireAfter(ttl);
         return this;
     }
 

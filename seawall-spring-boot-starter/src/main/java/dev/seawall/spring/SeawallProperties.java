@@ -78,7 +78,7 @@ public record SeawallProperties(
      * @param maxConcurrentLoads Cap of the cache's own gate. By default 2048.
      * @param breakOn Exceptions that the loader's breaker counts, besides time-outs.
      * @param audit True to compare one cached value a second with what its method returns, or another rate, such as 0.1.
-     * @param adopt With adopt-cache-manager: false leaves the cache to Spring, and true serves it even if that bypasses code of the application's.
+     * @param adopt Whether adopt-cache-manager applies to the cache. By default on.
      * @param startInShadow Whether the cache is in shadow mode until somebody sets its mode.
      */
     public record Cache(
@@ -107,7 +107,7 @@ public record SeawallProperties(
             @Nullable Integer maxConcurrentLoads,
             @Nullable List<Class<?>> breakOn,
             @Nullable String audit,
-            @Nullable Boolean adopt,
+            @Nullable Adopt adopt,
             @Nullable Boolean startInShadow) {}
 
     /**
@@ -134,6 +134,16 @@ public record SeawallProperties(
         OWN,
         /** See {@link dev.seawall.SeawallCache.Builder#noGate()}. */
         NONE
+    }
+
+    /** Whether Seawall serves a cache of the application's own manager. */
+    public enum Adopt {
+        /** It does, unless that would bypass code of the application's. */
+        ON,
+        /** The cache is left to Spring. */
+        OFF,
+        /** It does, even if that bypasses code which may keep tenants apart. */
+        FORCE
     }
 
     /** A format of values. */

@@ -31,6 +31,7 @@ import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.Caching;
 import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.cache.support.CompositeCacheManager;
 import org.springframework.context.annotation.Bean;
@@ -48,11 +49,18 @@ import org.springframework.data.redis.serializer.StringRedisSerializer;
 @ExtendWith(OutputCaptureExtension.class)
 class AdoptionTest {
     static final String ADOPT = "seawall.adopt-cache-manager=true";
+    static final String[] PROPERTIES = {
+        ADOPT,
+        "seawall.caches.sessions.adopt=false",
+        "seawall.caches.by-writer.adopt=true",
+        "seawall.caches.forced.adopt=force",
+        "seawall.caches.short.ttl=7m"
+    };
     static final ThreadLocal<String> tenant = new ThreadLocal<>();
 
     final RedisServer redis = RedisServer.start();
-    final Node first = start(ADOPT, "seawall.caches.sessions.adopt=false", "seawall.caches.short.ttl=7m");
-    final Node second = start(ADOPT, "seawall.caches.sessions.adopt=false", "seawall.caches.short.ttl=7m");
+    final Node first = start(PROPERTIES);
+    final Node second = start(PROPERTIES);
     final Service here = first.bean(Service.class);
     final Service there = second.bean(Service.class);
 
@@ -60,6 +68,11 @@ class AdoptionTest {
         @Cacheable(cacheNames = "roles", key = "#id")
         public String role(long id, Supplier<String> body) {
             return body.get();
+        }
+
+        @Cacheable("roles")
+        public CompletableFuture<String> roleLater(long id) {
+            return CompletableFuture.completedFuture("of " + tenant.get());
         }
 
         @CacheEvict(cacheNames = "roles", key = "#id")
@@ -78,7 +91,11 @@ class AdoptionTest {
             return body.get();
         }
 
-        @CachePut(cacheNames = "users#2m", key = "#id")
+        @Caching(
+                put = {
+                    @CachePut(cacheNames = "users#2m", key = "#id"),
+                    @CachePut(cacheNames = "plain", key = "#id", cacheManager = "seawallCacheManager")
+                })
         public String saveUser(long id, String user) {
             return user;
         }
@@ -161,7 +178,7 @@ class AdoptionTest {
                 case "leases" -> usual.entryTtl((key, value) -> ofMinutes((Long) key));
                 case "strict" -> usual.disableCachingNullValues();
                 case "lasting" -> usual.entryTtl(Duration.ZERO);
-                case "idle" -> usual.enableTimeToIdle();
+                case "idle", "forced" -> usual.enableTimeToIdle();
                 case "bare" -> usual.disableKeyPrefix();
                 case "by-prefix" -> usual.computePrefixWith(cache -> tenant.get() + ":" + cache + "::");
                 case "by-serializer" ->
@@ -323,6 +340,9 @@ class AdoptionTest {
         assertLasts("users%3A6:1", ofMinutes(30));
         assertLasts("users%3A6:2", ofMinutes(5));
         assertLasts("users%3A6:3", ofMinutes(2));
+        await().atMost(ofSeconds(5))
+                .until(() ->
+                        (Long) redis.call("TTL", "app:plain:3") > ofMinutes(8).toSeconds());
         assertLasts("users%3A6:4", ofMinutes(30));
 
         runAs("6", () -> here.changeUser(1));
@@ -389,6 +409,20 @@ class AdoptionTest {
         as("8", () -> first.cache(name)).put(1, "value");
         assertThat(first.bean(Seawall.class).cacheStats().keySet())
                 .noneMatch(each -> each.startsWith(name.split("#", -1)[0]));
+    }
+
+    @Test
+    void forceOverrulesTheDoubt() {
+        first.cache("forced").put(1, "value");
+        assertThat(isServed("forced")).isTrue();
+    }
+
+    @Test
+    void aLoadOnAThreadWithoutTheTenantDoesNotRun() {
+        assertThat(as("13", () -> here.roleLater(1)))
+                .failsWithin(ofSeconds(20))
+                .withThrowableThat()
+                .withMessageContaining("TaskDecorator");
     }
 
     @Test

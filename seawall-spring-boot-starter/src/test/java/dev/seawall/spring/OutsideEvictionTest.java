@@ -94,6 +94,11 @@ class OutsideEvictionTest {
                         "pipeline",
                         () -> template.executePipelined((RedisCallback<?>)
                                 connection -> connection.keyCommands().del(KEY.getBytes(UTF_8)))),
+                Named.of(
+                        "if it exists",
+                        () -> template.delete(
+                                Stream.of(KEY).filter(template::hasKey).toList())),
+                Named.of("a pattern with no wildcard", () -> template.delete(template.keys(KEY))),
                 Named.of("reactive", () -> reactive.delete(KEY).block()),
                 Named.of(
                         "reactive, several", () -> reactive.unlink("other", KEY).block()));
@@ -147,8 +152,7 @@ class OutsideEvictionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {"sys:*", "sys:dict::*", "sys:dict::s?x", "sys:dict::sex", "*:dict::*", "*::sex", "sys:d[ia]ct*"})
+    @ValueSource(strings = {"sys:*", "sys:dict::*", "sys:dict::s?x", "*:dict::*", "*::sex", "sys:d[ia]ct*"})
     void everyPatternThatMatchesTheKeyReachesIt(String pattern) {
         assertEvicts("sys:dict", "sex", () -> template.delete(template.keys(pattern)));
     }
@@ -158,6 +162,9 @@ class OutsideEvictionTest {
         reader.cache("sys:user").put(1, "kept");
         assertThat(template.keys("sys:us*")).containsExactly("sys:user::*");
         assertThat(template.keys("login:*")).isEmpty();
+        assertThat(template.keys("online:colon:*")).isEmpty();
+        assertThat(template.keys("sys:user::2")).isEmpty();
+        assertThat(template.hasKey("sys:user::2")).isFalse();
         assertThat(template.keys("*token*")).isEmpty();
         assertThat(writer.cache("sys:user").get(1, String.class)).isEqualTo("kept");
     }

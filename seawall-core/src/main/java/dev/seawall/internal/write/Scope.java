@@ -133,7 +133,7 @@ public final class Scope {
         }
     }
 
-    public void expireAfter(Duration ttl) {
+    public void expireAfter(@Nullable Duration ttl) {
         puts().expireAfter(ttl);
     }
 

@@ -64,7 +64,7 @@ final class ScopePuts {
         return Math.min(snapshotAt, keyOf(address).datesFrom);
     }
 
-    void expireAfter(Duration ttl) {
+    void expireAfter(@Nullable Duration ttl) {
         this.ttl = ttl;
     }
 

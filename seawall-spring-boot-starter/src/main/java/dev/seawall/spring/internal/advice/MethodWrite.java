@@ -413,6 +413,8 @@ final class MethodWrite {
                 change(target, (cache, key) -> {
                     cache.view(call.cachedMethod.result().type);
                     cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
+                    // An earlier put of the method may have had a TTL of its own.
+                    write().expireAfter(null);
                     cache.passTtl(target.key(), value, write()::expireAfter);
                     if (call.describeEntry(
                             call.bindings().withResult(value),

@@ -117,6 +117,16 @@ public final class FleetCaches {
         return nested;
     }
 
+    public boolean isLocal(String name) {
+        return local.find(name) != null;
+    }
+
+    /** Asks Redis whether the key has a value that this node can read. */
+    public boolean holds(String name, Object viewKey) {
+        NamedCache cache = local.find(name);
+        return cache != null && cache.views().stream().anyMatch(view -> view.lookupLatest(viewKey) != null);
+    }
+
     public void clear(String name) {
         cacheNamed(name).clear();
     }

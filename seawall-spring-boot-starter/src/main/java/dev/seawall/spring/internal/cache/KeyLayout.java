@@ -3,13 +3,35 @@ package dev.seawall.spring.internal.cache;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where Spring's Redis cache would keep a cache's entries.
- *
- * @param prefixes returns what the keys of a cache name start with, on the calling thread
- * @param isComputed whether that is a function of the application's, which may add a tenant
- */
-public record KeyLayout(UnaryOperator<String> prefixes, boolean isComputed) {
+/** Where Spring's Redis cache would keep a cache's entries. */
+public final class KeyLayout {
+    private final UnaryOperator<String> prefixes;
+    private final boolean isComputed;
+    private volatile @Nullable String firstPrefix;
+    private volatile boolean hasVaried;
+
+    /**
+     * @param prefixes returns what the keys of a cache name start with, on the calling thread
+     * @param isComputed whether that is a function of the application's, which may add a tenant
+     */
+    public KeyLayout(UnaryOperator<String> prefixes, boolean isComputed) {
+        this.prefixes = prefixes;
+        this.isComputed = isComputed;
+    }
+
+    public boolean isComputed() {
+        return isComputed;
+    }
+
+    public KeyLayout asComputed() {
+        return new KeyLayout(prefixes, true);
+    }
+
+    /** Returns whether this node's calls of the cache have had more than one prefix. */
+    public boolean hasVaried() {
+        return hasVaried;
+    }
+
     /** Spring's default layout, after a fixed text. */
     public static KeyLayout after(String head) {
         return new KeyLayout(name -> head + name + "::", false);
@@ -26,7 +48,16 @@ public record KeyLayout(UnaryOperator<String> prefixes, boolean isComputed) {
 
     /** Returns the prefix that Seawall's keys need on the calling thread, or null for none. */
     public @Nullable String keyPrefixOf(String name) {
-        return isComputed ? keyPrefixOf(name, prefixes.apply(name)) : null;
+        if (!isComputed) {
+            return null;
+        }
+        String prefix = prefixes.apply(name);
+        if (firstPrefix == null) {
+            firstPrefix = prefix;
+        } else if (!hasVaried && !prefix.equals(firstPrefix)) {
+            hasVaried = true;
+        }
+        return keyPrefixOf(name, prefix);
     }
 
     /** Seawall's keys hold the cache's name anyway, so a prefix that says no more is left out. */

@@ -1,6 +1,7 @@
 package dev.seawall.spring.internal.config;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.seawall.spring.SeawallProperties.Adopt;
 import dev.seawall.spring.internal.cache.FleetCaches;
 import dev.seawall.spring.internal.cache.NamedCache;
 import dev.seawall.spring.internal.cache.NamedCaches;
@@ -64,11 +65,11 @@ final class Adoption {
     private Optional<AdoptedCache> decide(String asked, RedisCache original) {
         String name = original.getName();
         String origin = origins.computeIfAbsent(name, first -> CacheSetup.withoutTtl(asked));
-        Boolean wanted = setup.adopts(name, origin);
-        if (Boolean.FALSE.equals(wanted)) {
+        Adopt wanted = setup.adopts(name, origin);
+        if (wanted == Adopt.OFF) {
             return Optional.empty();
         }
-        String obstacle = obstacles.to(original, Boolean.TRUE.equals(wanted));
+        String obstacle = obstacles.to(original, wanted == Adopt.FORCE);
         if (obstacle != null) {
             if (loggedReasons.add(obstacle)) {
                 log.warn("Seawall leaves the cache '{}', and others like it, to Spring: {}", origin, obstacle);

@@ -21,7 +21,7 @@ import org.springframework.util.ClassUtils;
  * application's below those may pick a key or a database by the tenant, and to bypass it would mix tenants up.
  */
 final class AdoptionObstacles {
-    private static final String OVERRULE = " If that does not matter, set seawall.defaults.adopt=true.";
+    private static final String OVERRULE = " If that does not matter, set the cache's property adopt=force.";
     private static final List<String> FACTORY_PACKAGES =
             List.of("org.springframework.data.redis.connection.", "org.redisson.spring.data.connection.");
 

@@ -112,18 +112,18 @@ public final class CacheSetup {
         return name.indexOf('#') > 0 ? name.substring(0, name.indexOf('#')) : name;
     }
 
-    /** Returns what the properties say of adopting a cache, if anything. */
-    @Nullable
-    Boolean adopts(String name, String origin) {
-        return new Options(name, origin)
-                .get("adopt", SeawallProperties.Cache::adopt)
-                .value();
+    SeawallProperties.Adopt adopts(String name, String origin) {
+        return requireNonNullElse(
+                new Options(name, origin)
+                        .get("adopt", SeawallProperties.Cache::adopt)
+                        .value(),
+                SeawallProperties.Adopt.ON);
     }
 
     /** Returns where Spring would keep a cache of which this node knows only the name. */
     public KeyLayout layoutOf(String name) {
         KeyLayout layout = layoutOf(inherited.obtain().caches().apply(name));
-        return properties.adoptCacheManager() ? new KeyLayout(layout.prefixes(), true) : layout;
+        return properties.adoptCacheManager() ? layout.asComputed() : layout;
     }
 
     private KeyLayout layoutOf(RedisCacheSettings springSettings) {

@@ -26,7 +26,9 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CachingConfigurer;
+import org.springframework.cache.interceptor.AbstractCacheResolver;
 import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvisor;
+import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -82,7 +84,7 @@ public final class Startup {
                     unknown);
         }
         names.addAll(unknown);
-        CacheManager manager = context.getBeanProvider(CacheManager.class).getIfUnique();
+        CacheManager manager = managerOfAnnotations();
         StartReport report = new StartReport();
         for (String name : names) {
             Cache cache = cacheOf(manager, name);
@@ -93,6 +95,15 @@ public final class Startup {
         }
         caches.declare(declared);
         log.info("{}", report);
+    }
+
+    /** A {@link CachingConfigurer} may have chosen one that is not a bean. */
+    private @Nullable CacheManager managerOfAnnotations() {
+        CacheAspectSupport advice =
+                context.getBeanProvider(CacheAspectSupport.class).getIfUnique();
+        return advice != null && advice.getCacheResolver() instanceof AbstractCacheResolver resolver
+                ? resolver.getCacheManager()
+                : context.getBeanProvider(CacheManager.class).getIfUnique();
     }
 
     private static boolean isManagerWrapped(ConfigurableListableBeanFactory beans) {

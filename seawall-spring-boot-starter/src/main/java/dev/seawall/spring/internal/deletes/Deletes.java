@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out what the deletion of a key in Spring's layout means for Seawall's caches.
@@ -27,7 +28,7 @@ final class Deletes {
     private static final int MAX_PREFIX_ENDS = 4;
 
     /** The texts of objects, collections and dates, under which Seawall may not have the key. */
-    private static final Pattern STRUCTURED = Pattern.compile("[(\\[{,]|^\\d+/\\d+/\\d+$");
+    private static final Pattern STRUCTURED = Pattern.compile("[(\\[,]|^\\{.*=|^\\d+/\\d+/\\d+$");
 
     private static final Pattern PLAIN_ARGUMENTS = Pattern.compile("SimpleKey \\[[^(\\[{]*]");
 
@@ -51,6 +52,16 @@ final class Deletes {
             return keys.isEmpty() && cleared.isEmpty();
         }
 
+        /** Returns whether a key is known to have a value. */
+        boolean meetValue() {
+            return keys.entrySet().stream()
+                    .anyMatch(cache -> cache.getValue().stream().anyMatch(key -> caches.holds(cache.getKey(), key)));
+        }
+
+        boolean mayMeetValue() {
+            return !cleared.isEmpty() || !keys.keySet().stream().allMatch(caches::isLocal) || meetValue();
+        }
+
         void run() {
             cleared.forEach(caches::clear);
             keys.keySet().removeAll(cleared);
@@ -61,10 +72,16 @@ final class Deletes {
             for (Mention mention : caches.mentionsIn(key)) {
                 String name = mention.name();
                 KeyLayout layout = caches.layoutOf(name);
-                for (String prefix : prefixesOf(key, mention, layout)) {
+                String own = layout.prefixIfKnown(name);
+                boolean looksLikeTenants = own == null || layout.hasVaried() || key.startsWith("::", mention.end());
+                for (String prefix : prefixesOf(key, mention, layout, own)) {
                     String text = key.substring(prefix.length());
                     if (text.endsWith("*") || isStructured(text) || caches.hasKeysOfOtherText(name)) {
-                        cleared.add(name);
+                        // The application's own keys may hold a cache's name too. They can cost an eviction, but no
+                        // clear.
+                        if (prefix.equals(own) || looksLikeTenants) {
+                            cleared.add(name);
+                        }
                     } else {
                         keys.computeIfAbsent(name, first -> new LinkedHashSet<>())
                                 .add(Keys.prefixed(layout.keyPrefixOf(name, prefix), text));
@@ -88,6 +105,11 @@ final class Deletes {
         return evictionsFor(deleted);
     }
 
+    /** Applications delete a key only if it exists. A false yes would mislead those that ask about a key of their own. */
+    boolean exists(String key) {
+        return evictionsFor(List.of(key)).meetValue();
+    }
+
     private Evictions evictionsFor(Collection<String> keys) {
         Evictions evictions = new Evictions();
         if (caches.isOpen()) {
@@ -101,9 +123,8 @@ final class Deletes {
     }
 
     /** Returns the prefixes that the key may have in a cache. An administrator's thread deletes any tenant's keys. */
-    private static Set<String> prefixesOf(String key, Mention mention, KeyLayout layout) {
+    private static Set<String> prefixesOf(String key, Mention mention, KeyLayout layout, @Nullable String own) {
         Set<String> prefixes = new LinkedHashSet<>();
-        String own = layout.prefixIfKnown(mention.name());
         if (own != null && !own.isEmpty() && key.startsWith(own)) {
             prefixes.add(own);
         }
@@ -127,9 +148,14 @@ final class Deletes {
      * @param mayBlock false on an event loop, which finds them every time
      */
     List<String> standInsFor(String pattern, boolean mayBlock) {
+        Glob glob = new Glob(pattern);
+        if (glob.isOneKey()) {
+            Evictions ofKey = evictionsFor(List.of(glob.head()));
+            return (mayBlock ? ofKey.mayMeetValue() : !ofKey.isEmpty()) ? List.of(glob.head()) : List.of();
+        }
         List<String> found = new ArrayList<>();
         List<String> repeated = new ArrayList<>();
-        for (String standIn : standInsOf(new Glob(pattern))) {
+        for (String standIn : standInsOf(glob)) {
             boolean again = mayBlock
                     && justDeleted.contains(
                             new JustDeleted(Thread.currentThread().getId(), standIn));

@@ -9,6 +9,7 @@ final class Glob {
     private static final Pattern TOKEN = Pattern.compile("\\\\.|\\[[^]]*]|.", Pattern.DOTALL);
 
     private final String head;
+    private final boolean isOneKey;
 
     /** The first text after the leading wildcards, if the pattern begins with one. */
     private final String firstText;
@@ -16,6 +17,7 @@ final class Glob {
     Glob(String pattern) {
         List<String> tokens =
                 TOKEN.matcher(pattern).results().map(MatchResult::group).toList();
+        isOneKey = tokens.stream().noneMatch(Glob::isWildcard);
         head = textAtStartOf(tokens);
         firstText = textAtStartOf(tokens.stream().dropWhile(Glob::isWildcard).toList());
     }
@@ -30,6 +32,10 @@ final class Glob {
                 .takeWhile(token -> !isWildcard(token))
                 .forEach(token -> text.append(token, token.startsWith("\\") ? 1 : 0, token.length()));
         return text.toString();
+    }
+
+    boolean isOneKey() {
+        return isOneKey;
     }
 
     /** Returns what every match begins with. */

@@ -21,7 +21,7 @@ import org.springframework.data.redis.core.KeyScanOptions;
 import org.springframework.data.redis.core.ScanOptions;
 
 /**
- * Watches {@code DEL}, {@code UNLINK}, {@code KEYS} and {@code SCAN} on a blocking connection of the application's.
+ * Watches {@code DEL}, {@code UNLINK}, {@code EXISTS}, {@code KEYS} and {@code SCAN} on a blocking connection of the application's.
  *
  * @param deletes gives null while Seawall has no caches
  */
@@ -34,6 +34,7 @@ record KeyCommandsObserver(RedisKeyCommands target, Supplier<@Nullable Deletes> 
     public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
         return switch (method.getName()) {
             case "del", "unlink" -> delete(method, arguments);
+            case "exists" -> orInSeawall(forward(method, arguments), arguments[0]);
             case "keys", "scan" -> withStandIns(forward(method, arguments), arguments);
             case "keyCommands", "commands" ->
                 forward(method, arguments) instanceof RedisKeyCommands commands
@@ -59,6 +60,11 @@ record KeyCommandsObserver(RedisKeyCommands target, Supplier<@Nullable Deletes> 
                     .run();
         }
         return forward(method, arguments);
+    }
+
+    private @Nullable Object orInSeawall(@Nullable Object exists, Object key) {
+        Deletes known = Boolean.FALSE.equals(exists) ? deletes.get() : null;
+        return known != null && key instanceof byte[] bytes ? (Object) known.exists(new String(bytes, UTF_8)) : exists;
     }
 
     /** The result is null in a pipeline or a {@code MULTI}. */
