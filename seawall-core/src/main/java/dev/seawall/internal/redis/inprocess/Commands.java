@@ -54,6 +54,7 @@ final class Commands {
             case "SETBIT" -> count(setBit(key, arguments.checkint(1), arguments.checkint(2) == 1));
             case "HGET" -> orFalse(fields(key).get(arguments.checkstring(1)));
             case "HMGET" -> list(strings(arguments).map(fields(key)::get).map(Commands::orFalse));
+            case "HLEN" -> valueOf(fields(key).size());
             case "HGETALL" ->
                 list(fields(key).entrySet().stream().flatMap(field -> Stream.of(field.getKey(), field.getValue())));
             case "HSET" -> valueOf(setFields(key, arguments));

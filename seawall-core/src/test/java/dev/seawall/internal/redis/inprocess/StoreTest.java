@@ -60,6 +60,7 @@ class StoreTest {
             "'HSETNX', key, 'f', 2",
             "'HGET', key, 'f'",
             "'HMGET', key, 'none', 'f'",
+            "'HLEN', key",
             "'HGETALL', key",
             "'HDEL', key, 'f', 'none'",
             "'HDEL', key, ''");
@@ -144,7 +145,7 @@ class StoreTest {
                 .map(rule -> rule.substring(1).toUpperCase(Locale.ROOT))
                 .filteredOn(command -> !tested.contains("'" + command + "'"))
                 .as("The commands of the ACL that only atomic values use")
-                .containsOnly("HLEN", "HRANDFIELD", "INCRBY", "PERSIST");
+                .containsOnly("HRANDFIELD", "INCRBY", "PERSIST");
         assertThat(inScripts("\\b((?:redis|struct|bit|cjson|cmsgpack|math|table|string)\\.\\w+)\\("))
                 .isNotEmpty()
                 .allSatisfy(function -> assertThat(run("EVAL", "return " + function + " ~= nil", "0"))
