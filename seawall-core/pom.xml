@@ -180,7 +180,7 @@
         </configuration>
       </plugin>
       <!-- Gradle refuses either artifact of lz4-java beside the other, and Kafka brings one or the other, by its version.
-           So the jar holds the library's bounds-checked block codec under another name, and the published POM omits it. -->
+           So the jar holds the library's bounds-checked block codec and xxHash under another name, and the published POM omits it. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
@@ -200,8 +200,7 @@
                 <filter>
                   <artifact>at.yawk.lz4:lz4-java</artifact>
                   <includes>
-                    <include>net/jpountz/lz4/*.class</include>
-                    <include>net/jpountz/util/*.class</include>
+                    <include>net/jpountz/**/*.class</include>
                     <!-- For scanners of known advisories. -->
                     <include>META-INF/maven/**/pom.properties</include>
                   </includes>
@@ -209,7 +208,7 @@
                     <exclude>**/*JNI*</exclude>
                     <exclude>**/Native*</exclude>
                     <exclude>**/*Unsafe*</exclude>
-                    <exclude>**/*Stream*</exclude>
+                    <exclude>**/*putStream*</exclude>
                     <exclude>**/*WithLength*</exclude>
                   </excludes>
                 </filter>
