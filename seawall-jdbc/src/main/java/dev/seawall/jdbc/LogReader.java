@@ -1,5 +1,6 @@
 package dev.seawall.jdbc;
 
+import dev.seawall.Invalidation;
 import dev.seawall.Outbox.WriteLog;
 import dev.seawall.SeawallException;
 import dev.seawall.jdbc.OutboxTable.Listed;
@@ -7,14 +8,17 @@ import dev.seawall.jdbc.OutboxTable.Listing;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lists all of a namespace's rows as of one instant, for one thread. Rows commit out of order, so there is no cursor.
  *
  * <p>While Redis is away from every node, pending rows pile up, and to fetch them all for each poll would burden the database.
- * So the older ones are remembered and only counted. A deleted row leaves a logged one for some seconds. With none in the
- * table, none was deleted since the last poll, and the same count means the same rows.
+ * So the older ones are remembered and only counted. A deleted row leaves a logged one for some seconds. If no logged row
+ * names what a remembered one does, none of those was deleted since the last poll, and the same count means the same rows.
  */
 final class LogReader {
     /** A transaction that stays open for longer than this commits among the remembered rows, and costs a full read. */
@@ -55,26 +59,31 @@ final class LogReader {
             restsUntil = System.nanoTime() + REST_WHEN_FULL.toNanos();
             throw full();
         }
-        if (all.stream().allMatch(Listed::pending)) {
-            remember(all, begunAt);
-        }
+        remember(all.stream().filter(Listed::pending).toList(), begunAt);
         return all.stream().map(Listed::row).toList();
     }
 
     private boolean confirmsRemembered(Listing listing) {
+        Set<@Nullable Invalidation> logged = new HashSet<>();
+        // A row that names nothing is deleted without a trace.
+        logged.add(null);
+        listing.rows().stream()
+                .filter(listed -> !listed.pending())
+                .forEach(listed -> logged.add(listed.row().invalidation()));
         return listing.omitted() == remembered.size()
-                && listing.rows().stream().allMatch(Listed::pending)
+                && remembered.stream()
+                        .noneMatch(listed -> logged.contains(listed.row().invalidation()))
                 && System.nanoTime() - readAt < WriteLog.RETENTION.toNanos();
     }
 
-    private void remember(List<Listed> all, long begunAt) {
+    private void remember(List<Listed> pending, long begunAt) {
         readAt = begunAt;
-        all.stream()
+        pending.stream()
                 .filter(listed -> !listed.row().open())
                 .mapToLong(Listed::dueAt)
                 .max()
                 .ifPresent(latestDue -> cut = latestDue - RECENT.toMillis());
-        remembered = all.stream().filter(listed -> listed.dueAt() <= cut).toList();
+        remembered = pending.stream().filter(listed -> listed.dueAt() <= cut).toList();
     }
 
     private void forget() {

@@ -181,16 +181,17 @@ class OutboxOnEachDatabaseTest {
                     pool,
                     "UPDATE seawall_outbox SET name = 'fetched' WHERE id = ?",
                     old.get(0).id());
-            assertThat(tagsIn(reader)).containsExactly("old", "recent");
+            table.insert(table.rowsFor(OutboxTable.Format.LOGGED, List.of(Invalidation.ofTag("other")), Duration.ZERO));
+            assertThat(tagsIn(reader)).containsExactly("old", "other", "recent");
 
             List<OutboxTable.NewRow> late = table.rowsFor(List.of(Invalidation.ofTag("late")), longAgo);
             table.insert(late);
-            assertThat(tagsIn(reader)).containsExactly("fetched", "late", "recent");
+            assertThat(tagsIn(reader)).containsExactly("fetched", "late", "other", "recent");
 
             new JdbcWriteLog(table)
                     .replace(List.of(new OutboxTable.Row(late.get(0).id(), Invalidation.ofTag("late"))));
             table.insert(table.rowsFor(List.of(Invalidation.ofTag("in its place")), longAgo));
-            assertThat(tagsIn(reader)).containsExactly("fetched", "in its place", "late", "recent");
+            assertThat(tagsIn(reader)).containsExactly("fetched", "in its place", "late", "other", "recent");
         }
 
         private static List<String> tagsIn(LogReader reader) throws SQLException {

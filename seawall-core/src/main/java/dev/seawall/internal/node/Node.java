@@ -103,7 +103,7 @@ public final class Node {
                 openWrites::oldest,
                 settings.outbox() == null ? Recording.NONE : writeLog == null ? Recording.OUTBOX : Recording.ALL_WRITES,
                 this::relayNow);
-        outage = OutageSupport.of(writeLog, redis, membership, settings.keyspace(), clock, timer);
+        outage = OutageSupport.of(writeLog, redis, membership, settings.keyspace(), clock, threads);
         gates = new Gates(settings.gate(), threads, clock, membership::liveNodes);
         writes = new Writes(openWrites, marks, journal, clock, tokens, threads);
         Touches touches = new Touches(redis, settings.keyspace(), membership::liveNodes, clock, threads);

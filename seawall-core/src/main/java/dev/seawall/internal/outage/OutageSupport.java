@@ -9,7 +9,7 @@ import dev.seawall.internal.recovery.Membership;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Redis;
 import dev.seawall.internal.runtime.Clock;
-import dev.seawall.internal.runtime.Timer;
+import dev.seawall.internal.runtime.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,14 +24,14 @@ public record OutageSupport(Outages outages, @Nullable OutboxWitness witness) {
             Membership membership,
             Keyspace keyspace,
             Clock clock,
-            Timer timer) {
+            Threads threads) {
         Outages outages = new Outages(redis, membership, keyspace);
         return new OutageSupport(
                 outages,
                 log == null
                         ? null
                         : new OutboxWitness(
-                                log, outages, membership::everyMemberRecordsAllWrites, keyspace, clock, timer));
+                                log, outages, membership::everyMemberRecordsAllWrites, keyspace, clock, threads));
     }
 
     /** Returns null with no witness, and for a STRONG cache, whose writers wait for no poll. */

@@ -9,7 +9,7 @@ import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
-import dev.seawall.internal.runtime.Timer;
+import dev.seawall.internal.runtime.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -45,7 +45,7 @@ public final class OutboxWitness {
     private final BooleanSupplier everyNodeLogs;
     private final Keyspace keyspace;
     private final Clock clock;
-    private final Timer timer;
+    private final Threads threads;
     private final AtomicLong period = new AtomicLong(SLOWEST.toNanos());
     private final Set<String> switchedOff = ConcurrentHashMap.newKeySet();
 
@@ -73,14 +73,14 @@ public final class OutboxWitness {
             BooleanSupplier everyNodeLogs,
             Keyspace keyspace,
             Clock clock,
-            Timer timer) {
+            Threads threads) {
         this.writes = writes;
         this.outages = outages;
         this.everyNodeLogs = everyNodeLogs;
         this.keyspace = keyspace;
         this.clock = clock;
-        this.timer = timer;
-        timer.execute(this::repeat);
+        this.threads = threads;
+        threads.timer().execute(this::repeat);
     }
 
     <V> CacheWitness<V> cover(CacheSettings<?, V> settings, CacheKeys<?> keys, CacheGroup group, LocalCopies<V> local) {
@@ -113,7 +113,11 @@ public final class OutboxWitness {
     }
 
     private void repeat() {
-        Futures.detach(timer.delay(period.get() / STEPS_PER_POLL).thenRunAsync(this::repeat, timer));
+        if (threads.isClosing()) {
+            return;
+        }
+        Futures.detach(
+                threads.timer().delay(period.get() / STEPS_PER_POLL).thenRunAsync(this::repeat, threads.timer()));
         long now = clock.now();
         boolean everyNode = everyNodeLogs.getAsBoolean();
         // A heartbeat is sent each period or sooner. One that is half a period late leaves time for the first poll.
