@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** What does not depend on the database, on H2. */
@@ -31,6 +32,28 @@ class CoverOutagesTest extends OutboxFixture {
 
             shops.assertThatEveryKindOfWriteIsSeen();
         }
+    }
+
+    @Test
+    void aFrozenRedisFailsNoReadAndFewKeysAreLoaded() {
+        Shop shop = shop(redis.uri(), JdbcOutbox.Builder::coverOutages);
+        SeawallCache<Long, String> products =
+                shop.cache("products").maxStaleness(CoveredShops.WINDOW).build(id -> "row");
+        List<Long> ids = LongStream.range(0, 200).boxed().toList();
+        products.getAll(ids);
+        await().until(() -> shop.seawall.stats().heldLeases() == 0);
+
+        redis.freeze();
+        try {
+            await().until(() -> {
+                assertThat(ids).map(products::get).containsOnly("row");
+                return shop.seawall.stats().heartbeatAge().compareTo(CoveredShops.WINDOW.multipliedBy(3)) > 0;
+            });
+        } finally {
+            redis.resume();
+        }
+
+        assertThat(products.stats().loads() - ids.size()).isLessThan(ids.size() / 2);
     }
 
     @Test
