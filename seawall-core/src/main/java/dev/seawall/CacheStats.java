@@ -12,7 +12,7 @@ import java.time.Duration;
  * @param rejections reads that the key filter answered with "no such row"
  * @param hiddenRows rows that the filter rejected and a sample found
  * @param loads calls of a loader
- * @param refreshes keys that this node reloaded in the background
+ * @param refreshes keys that this node reloaded in the background, or because they may have missed a dead node's write
  * @param loadFailures calls of a loader that threw
  * @param shedLoads loads that the gate refused, also in the background
  * @param shedReads misses whose load was shed; one load can be that of many keys and callers

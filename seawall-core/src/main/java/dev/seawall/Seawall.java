@@ -381,7 +381,7 @@ public final class Seawall implements AutoCloseable {
 
         /**
          * Sets how long to wait, after an outage or a failover, for the other nodes to replay their writes. If one has
-         * not by then, every cache is cleared. The default is 3 seconds.
+         * not by then, the caches that were written in the past day are cleared. The default is 3 seconds.
          */
         public Builder replayWait(Duration wait) {
             replayWait = Checks.between("replayWait", wait, Duration.ofMillis(100), Duration.ofMinutes(1));

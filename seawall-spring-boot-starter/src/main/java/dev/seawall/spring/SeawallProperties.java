@@ -22,7 +22,7 @@ import org.springframework.util.unit.DataSize;
  * @param localBudget Heap that the local copies of all caches share, by use. By default a tenth of the maximum heap.
  * @param redisTimeout How long Redis may owe an answer before it is taken to be down. By default 500ms.
  * @param proxyTtl The longest TTL of any entry behind a proxy, where a shard can fail over unseen. By default 30s.
- * @param replayWait How long to wait for other nodes after an outage, before every cache is cleared. By default 3s.
+ * @param replayWait How long to wait for other nodes after an outage, before written caches are cleared. By default 3s.
  * @param observeDataSources Whether DataSource beans get a proxy, through which Seawall follows transactions that Spring does not run.
  * @param adoptCacheManager Whether Seawall serves the caches of the application's own RedisCacheManager, which goes on deciding their names, prefixes and TTLs.
  * @param observeRedisDeletes Whether RedisConnectionFactory beans get a proxy, through which a delete of a key in Spring's layout evicts Seawall's entry.

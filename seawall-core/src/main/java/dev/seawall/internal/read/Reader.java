@@ -4,7 +4,7 @@ import dev.seawall.Answer;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One stage of the way from a local miss to an answer. A cache's stages are composed when it is built: fallback, kill switch,
+ * One stage of the way from a local miss to an answer. A cache's stages are composed when it is built: suspects, fallback, kill switch,
  * key filter, single flight. One that is not configured is absent.
  */
 public interface Reader<K, V> {
