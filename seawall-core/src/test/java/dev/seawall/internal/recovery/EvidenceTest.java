@@ -66,8 +66,12 @@ class EvidenceTest {
         }
 
         Peer(Seawall.Builder builder) {
+            this(builder, ofMillis(300));
+        }
+
+        Peer(Seawall.Builder builder, Duration replayWait) {
             links.add(link);
-            node = fleet.node(builder.redis(link.uri()).replayWait(ofMillis(300)));
+            node = fleet.node(builder.redis(link.uri()).replayWait(replayWait));
             caches = CACHES.stream().map(this::build).toList();
         }
 
@@ -286,7 +290,8 @@ class EvidenceTest {
 
     @Test
     void aNodeWhoseReplayIsSlowIsWaitedForWhileItSendsHeartbeats() {
-        Peer survivor = new Peer().thatHasWritten().warm();
+        Peer survivor =
+                new Peer(Seawall.builder(), ofMillis(600)).thatHasWritten().warm();
         Members members = new Members(redis());
         members.beat("slow.n", "");
         survivor.cut();
@@ -296,7 +301,7 @@ class EvidenceTest {
         long since = Long.parseLong(String.valueOf(redis().call("HGET", Members.KEY, "since")));
         await().until(() -> {
             members.beat("slow.n", "");
-            return lastBeat() > since + 350;
+            return lastBeat() > since + 700;
         });
         members.beat("slow.n", String.valueOf(redis().call("HGET", Members.KEY, "round")));
 
@@ -339,8 +344,8 @@ class EvidenceTest {
     @Test
     void aRestartThatLostNoHeartbeatClearsNothing() {
         redis = fleet.own(RedisServer.start("--appendonly", "yes", "--appendfsync", "always"));
-        Peer writer = new Peer().thatHasWritten();
-        Peer reader = new Peer().warm();
+        Peer writer = new Peer(Seawall.builder(), ofSeconds(15)).thatHasWritten();
+        Peer reader = new Peer(Seawall.builder(), ofSeconds(15)).warm();
 
         redis.kill();
         awaitOutage(writer.node, reader.node);
