@@ -270,7 +270,8 @@ final class ShardHeartbeat {
                 self.replayWait().toMillis(),
                 self.oldestWriteMillis(),
                 lastBeat.server(),
-                lastBeat.redisMillis()));
+                lastBeat.redisMillis(),
+                link.isInProcess()));
         if (relists) {
             arguments.addAll(rosters.members(key));
         }

@@ -113,6 +113,11 @@ public final class Link {
         connection.close(reason);
     }
 
+    /** Returns whether it leads to the store of a local node. */
+    public boolean isInProcess() {
+        return connection.endpoint().equals(Endpoint.IN_PROCESS);
+    }
+
     public ServerInfo server() {
         return server;
     }

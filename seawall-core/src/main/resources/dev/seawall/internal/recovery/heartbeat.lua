@@ -7,7 +7,9 @@ local acked, remedied, knownRoster, replayWait = ARGV[7], ARGV[8], ARGV[9], tonu
 local oldestWriteAge = tonumber(ARGV[11])
 -- The server that last answered this node's heartbeat, and when.
 local lastServer, lastBeat = ARGV[12], tonumber(ARGV[13])
-local FIRST_RELISTED = 14
+-- A local node has its store to itself and cannot be cut off from it, so its silence is a mere pause.
+local isLocal = ARGV[14] == 'true'
+local FIRST_RELISTED = 15
 
 local GAP, CLEAR_TIMEOUT, MEMBER_KEPT = 1000, 1000, 3600 * 1000
 local NOTHING, ACKS, RELIST, WITNESS, CLEAR = 0, 1, 2, 3, 4
@@ -58,8 +60,7 @@ local function open(need, grave, cause)
   state.need, state.grave = math.max(state.need, need), grave and 1 or state.grave
 end
 
--- The store of a local node has this run id. Its only node cannot be cut off, so a silence there is a mere pause.
-local gap = math.abs(now - state.beat) > GAP and server ~= ('1'):rep(40)
+local gap = math.abs(now - state.beat) > GAP and not isLocal
 if exists and status == 'moved' and (gap or state.server ~= server) then
   -- Left over from an earlier layout, or carried here by a migrating slot.
   redis.call('DEL', KEYS[1])

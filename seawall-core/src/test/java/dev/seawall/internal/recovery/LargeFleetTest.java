@@ -200,7 +200,7 @@ class LargeFleetTest {
     private List<String> arguments(String script, String member, String status, String ackedRound) {
         Stream<String> common =
                 Stream.of(member, status, server, "60000", "-1", "0", ackedRound, "", "-", "15000", "-1");
-        return Stream.concat(common, script.equals(CURRENT) ? Stream.of("", "0") : Stream.empty())
+        return Stream.concat(common, script.equals(CURRENT) ? Stream.of("", "0", "false") : Stream.empty())
                 .toList();
     }
 

@@ -17,7 +17,7 @@ import org.luaj.vm2.LuaValue;
  * run are run here, so a local node follows the same rules as a fleet. One thread at a time may use it.
  */
 public final class Store {
-    /** {@code heartbeat.lua} knows a store by this. One id does for all, since no node outlives its store. */
+    /** One id does for all, since no node outlives its store. */
     private static final String RUN_ID = "1".repeat(40);
 
     private static final byte[] EVAL = "EVAL".getBytes(UTF_8);
