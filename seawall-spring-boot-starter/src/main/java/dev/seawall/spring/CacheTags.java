@@ -9,7 +9,8 @@ import org.springframework.aot.hint.annotation.Reflective;
 
 /**
  * Tags the entries that a {@code @Cacheable}, {@code @CachePut} or {@link CacheableEach} method stores, so that
- * {@link EvictTags} and {@link dev.seawall.Seawall#invalidateTag} reach them. Put it on every method that stores those entries.
+ * {@link EvictTags} and {@link dev.seawall.Seawall#invalidateTag} reach them. Every method that stores values of that type in that cache
+ * must then have it, if only as {@code @CacheTags({})}.
  *
  * <pre>
  * &#64;Cacheable("products")

@@ -18,16 +18,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.cache.support.CompositeCacheManager;
@@ -35,7 +33,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 
 /** Seawall's own annotations at the start, and under other cache managers. */
-@ExtendWith(OutputCaptureExtension.class)
 class AnnotationSetupTest {
     static final RedisServer redis = RedisServer.start();
 
@@ -89,6 +86,26 @@ class AnnotationSetupTest {
         @CacheableEach("c")
         public List<Item> wrong(List<String> names) {
             return List.of();
+        }
+    }
+
+    static class IdsOfSomethingElse {
+        @CacheableEach("c")
+        public List<Item> wrong(List<Long> shopIds) {
+            return List.of();
+        }
+    }
+
+    static class UntaggedPut {
+        @Cacheable("c")
+        @CacheTags("#result")
+        public String read(long id) {
+            return "";
+        }
+
+        @CachePut("c")
+        public String wrong(long id) {
+            return "";
         }
     }
 
@@ -158,6 +175,8 @@ class AnnotationSetupTest {
                 Arguments.of(TwoCollections.class, "has several collections"),
                 Arguments.of(NoRows.class, "returns int"),
                 Arguments.of(NoId.class, "cannot match its rows"),
+                Arguments.of(IdsOfSomethingElse.class, "cannot match its rows"),
+                Arguments.of(UntaggedPut.class, "is missing"),
                 Arguments.of(OtherMapKeys.class, "returns a Map whose keys"),
                 Arguments.of(OneKeyForAll.class, "has a key without #element"),
                 Arguments.of(WithAnother.class, "goes with @CacheTtl and @CacheTags only"),
@@ -192,13 +211,13 @@ class AnnotationSetupTest {
         }
 
         @Cacheable("plans")
-        public String untagged(long id) {
+        public CharSequence untagged(long id) {
             return tenant.get() + version;
         }
 
         @Cacheable("plans")
         @CacheTtl("1m")
-        public String timed(String id) {
+        public CharSequence timed(String id) {
             return version;
         }
 
@@ -227,7 +246,7 @@ class AnnotationSetupTest {
     }
 
     @Test
-    void underAManagerThatAddsTheTenantKeysAreTheTenantsAndATagIsEveryones(CapturedOutput log) {
+    void underAManagerThatAddsTheTenantKeysAreTheTenantsAndATagIsEveryones() {
         try (Node node = start(List.of(Plans.class, TenantManager.class, TenantTest.Tenants.class))) {
             Plans plans = node.bean(Plans.class);
             Plans.version = "1";
@@ -242,7 +261,6 @@ class AnnotationSetupTest {
             assertThat(List.of(planOf("a", plans), planOf("b", plans))).containsExactly("a3", "b3");
 
             assertThatThrownBy(() -> plans.later(List.of(2L)).join()).hasMessageContaining("Define a TaskDecorator");
-            assertThat(log).contains("Plans.untagged has no @CacheTags");
         }
     }
 

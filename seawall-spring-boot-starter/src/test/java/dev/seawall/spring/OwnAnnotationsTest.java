@@ -146,6 +146,12 @@ class OwnAnnotationsTest {
             return value;
         }
 
+        @Cacheable("tagged")
+        @CacheTags({})
+        public String untagged(String name) {
+            return Instant.now() + name;
+        }
+
         @EvictTags("#tags")
         public void evict(Object tags) {}
     }
@@ -492,6 +498,11 @@ class OwnAnnotationsTest {
         others.evict(new String[] {null, Long.toString(a)});
 
         assertThat(others.tagged(a, null, "new")).isEqualTo("new");
+    }
+
+    @Test
+    void aMethodMayDeclareThatItHasNoTags() {
+        assertThat(others.untagged("name")).isEqualTo(others.untagged("name"));
     }
 
     @Test

@@ -27,15 +27,14 @@ public final class ElementRead extends ElementOperation {
         parameter = annotation.elements().isBlank()
                 ? onlyContainerOf(method, CacheableEach.class)
                 : indexOf(method, annotation.elements());
-        ResolvableType container = method.parameterTypes().get(parameter);
-        containerType = container.toClass();
+        containerType = method.parameterTypes().get(parameter).toClass();
         if (!Containers.canCreate(containerType)) {
             throw method.misuse(
                     CacheableEach.class,
                     "takes its keys as a " + containerType.getName()
                             + ". Declare a Collection, a List, a Set, an Iterable or an array.");
         }
-        rows = new Rows(method, annotation.matchBy(), expressions, Containers.elementTypeOf(container), returned);
+        rows = new Rows(method, annotation.matchBy(), expressions, parameter, returned);
         unless = expressions.parseIfSet(CacheableEach.class, annotation.unless(), Set.of(ELEMENT, RESULT));
     }
 

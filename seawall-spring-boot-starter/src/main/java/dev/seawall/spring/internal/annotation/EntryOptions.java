@@ -55,7 +55,7 @@ public final class EntryOptions {
         CacheTags tagged = method.find(CacheTags.class);
         tags = tagged == null
                 ? List.of()
-                : TagExpression.parse(method, CacheTags.class, tagged.value(), expressions, variables);
+                : TagExpression.parse(CacheTags.class, tagged.value(), expressions, variables);
         CacheTtl timed = method.find(CacheTtl.class);
         try {
             String text =
@@ -81,10 +81,6 @@ public final class EntryOptions {
             throw new IllegalArgumentException("'" + text + "' has no unit. Write it as in 30s or 5m.");
         }
         return DurationStyle.detectAndParse(text);
-    }
-
-    boolean hasTags() {
-        return !tags.isEmpty();
     }
 
     public boolean readsContext() {

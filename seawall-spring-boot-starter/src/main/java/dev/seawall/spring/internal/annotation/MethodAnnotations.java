@@ -79,9 +79,12 @@ public record MethodAnnotations(
                     text -> requireNonNullElse(beans.resolveEmbeddedValue(text), text));
         }
         EvictTags evict = method.find(EvictTags.class);
+        if (evict != null && evict.value().length == 0) {
+            throw method.misuse(EvictTags.class, "names no tag.");
+        }
         List<TagExpression> evictedTags = evict == null
                 ? List.of()
-                : TagExpression.parse(method, EvictTags.class, evict.value(), expressions, Set.of(RESULT));
+                : TagExpression.parse(EvictTags.class, evict.value(), expressions, Set.of(RESULT));
         if (method.method().getReturnType() == void.class
                 && evictedTags.stream().anyMatch(TagExpression::needsResult)) {
             throw method.misuse(EvictTags.class, "uses #result, but the method returns nothing.");

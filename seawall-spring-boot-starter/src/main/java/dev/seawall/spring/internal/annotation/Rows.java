@@ -19,6 +19,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.expression.EvaluationException;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
 
 /** Takes the result of a {@link CacheableEach} method apart into each element's row, and puts rows together again. */
 public final class Rows {
@@ -37,12 +38,9 @@ public final class Rows {
         }
     }
 
-    Rows(
-            AnnotatedMethod method,
-            String matchBy,
-            Expressions expressions,
-            ResolvableType elementType,
-            ResolvableType returned) {
+    Rows(AnnotatedMethod method, String matchBy, Expressions expressions, int parameter, ResolvableType returned) {
+        ResolvableType elementType =
+                Containers.elementTypeOf(method.parameterTypes().get(parameter));
         resultType = returned.toClass();
         if (Map.class.isAssignableFrom(resultType) && resultType.isAssignableFrom(LinkedHashMap.class)) {
             if (!matchBy.isBlank()) {
@@ -55,13 +53,8 @@ public final class Rows {
             this.matchBy = null;
         } else if (Containers.canCreate(resultType)) {
             rowType = Containers.elementTypeOf(returned);
-            Class<?> id = idTypeOf(rowType.toClass());
-            if (matchBy.isBlank() && (id == null || !canBeEqual(id, elementType.toClass()))) {
-                throw method.misuse(
-                        CacheableEach.class,
-                        "cannot match its rows to its keys: "
-                                + rowType.toClass().getName()
-                                + " has no id of the keys' type. Return a Map, or set matchBy, as in \"#result.code\".");
+            if (matchBy.isBlank() && rowType.toClass() != Object.class) {
+                checkKeysAreIds(method, parameter, elementType.toClass(), rowType.toClass());
             }
             this.matchBy = expressions.parse(
                     CacheableEach.class, matchBy.isBlank() ? "#result.id" : matchBy, Set.of(Expressions.RESULT));
@@ -72,17 +65,32 @@ public final class Rows {
         }
     }
 
-    /** Returns null if the rows have no id, and {@code Object} if only a row can tell. */
-    private static @Nullable Class<?> idTypeOf(Class<?> row) {
-        Field field = ReflectionUtils.findField(row, "id");
-        Class<?> otherwise = field != null ? field.getType() : row == Object.class ? row : null;
+    /** The ids of orders that are found by {@code customerIds} have the keys' type, and could equal them by chance. */
+    private static void checkKeysAreIds(AnnotatedMethod method, int parameter, Class<?> elementType, Class<?> row) {
+        Class<?> id = propertyTypeOf(row, "id");
+        boolean isNamedAfterAnother = method.parameterIndexes().entrySet().stream()
+                .filter(each -> each.getValue() == parameter)
+                .map(each -> each.getKey().replaceFirst("(s|List|Set)$", ""))
+                .flatMap(name -> Stream.of(name, name.replaceFirst("Id$", "")))
+                .anyMatch(name -> !name.equals("id") && propertyTypeOf(row, name) != null);
+        if (id == null || !canBeEqual(id, elementType) || isNamedAfterAnother) {
+            throw method.misuse(
+                    CacheableEach.class,
+                    "cannot match its rows to its keys, which do not seem to be ids of " + row.getName()
+                            + ". Return a Map, or set matchBy, as in \"#result.code\".");
+        }
+    }
+
+    /** Returns null if the rows have no such property. */
+    private static @Nullable Class<?> propertyTypeOf(Class<?> row, String name) {
+        Field field = ReflectionUtils.findField(row, name);
+        Set<String> getters = Set.of(name, "get" + StringUtils.capitalize(name));
         return Stream.of(row.getMethods())
                 .filter(getter -> getter.getParameterCount() == 0 && !getter.isBridge())
-                .filter(getter ->
-                        getter.getName().equals("getId") || getter.getName().equals("id"))
+                .filter(getter -> getters.contains(getter.getName()))
                 .<Class<?>>map(getter -> typeOf(getter, row))
                 .findFirst()
-                .orElse(otherwise);
+                .orElse(field == null ? null : field.getType());
     }
 
     private static Class<?> typeOf(Method getter, Class<?> row) {

@@ -3,13 +3,12 @@ package dev.seawall.spring.internal.annotation;
 import static org.springframework.util.StringUtils.hasText;
 
 import dev.seawall.spring.CacheEvictEach;
+import dev.seawall.spring.CacheTags;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.core.ResolvableType;
@@ -17,8 +16,6 @@ import org.springframework.util.ClassUtils;
 
 /** Finds methods that share a cache, and whose annotations would make an eviction miss its entries. */
 public final class SharedEntries {
-    private static final Logger log = LoggerFactory.getLogger(SharedEntries.class);
-
     private final List<Store> stores = new ArrayList<>();
     private final List<ElementOperation> evictionsByElementAlone = new ArrayList<>();
 
@@ -30,9 +27,9 @@ public final class SharedEntries {
         }
     }
 
-    /** @param type the name of the type that the method's entries hold */
+    /** Adds a method, with the name of the type that its entries hold. */
     public void add(AnnotatedMethod method, Collection<CacheOperation> springs, MethodAnnotations own, String type) {
-        boolean tagged = own.options() != null && own.options().hasTags();
+        boolean tagged = method.find(CacheTags.class) != null;
         springs.stream()
                 .filter(operation -> !(operation instanceof CacheEvictOperation))
                 .forEach(operation ->
@@ -44,18 +41,21 @@ public final class SharedEntries {
         own.evictions().stream().filter(eviction -> eviction.key == null).forEach(evictionsByElementAlone::add);
     }
 
+    /** Throws {@link IllegalStateException} for the first such method. */
     public void check() {
         evictionsByElementAlone.forEach(this::checkKey);
-        for (Store untagged : stores) {
-            stores.stream()
-                    .filter(other -> other.isTagged && !untagged.isTagged)
-                    .filter(other -> other.type.equals(untagged.type) && other.sharesCacheWith(untagged.operation))
-                    .findFirst()
-                    .ifPresent(tagged -> log.warn(
-                            "{} has no @CacheTags, though {} tags the same values in the caches {}. No tag evicts what it stores.",
-                            untagged.method,
-                            tagged.method,
-                            untagged.operation.getCacheNames()));
+        stores.stream().filter(Store::isTagged).forEach(this::checkTags);
+    }
+
+    private void checkTags(Store tagged) {
+        for (Store other : stores) {
+            if (!other.isTagged && other.type.equals(tagged.type) && other.sharesCacheWith(tagged.operation)) {
+                throw other.method.misuse(
+                        CacheTags.class,
+                        "is missing. " + tagged.method
+                                + " tags such values in the same cache, and no tag would evict those"
+                                + " of this method. Give it the same tags, or @CacheTags({}) if its entries need none.");
+            }
         }
     }
 

@@ -19,14 +19,7 @@ public final class TagExpression {
     }
 
     static List<TagExpression> parse(
-            AnnotatedMethod method,
-            Class<? extends Annotation> annotation,
-            String[] texts,
-            Expressions expressions,
-            Set<String> variables) {
-        if (texts.length == 0) {
-            throw method.misuse(annotation, "names no tag.");
-        }
+            Class<? extends Annotation> annotation, String[] texts, Expressions expressions, Set<String> variables) {
         return Stream.of(texts)
                 .map(text -> new TagExpression(expressions.parse(annotation, text, variables)))
                 .toList();
