@@ -68,10 +68,10 @@ public final class ReloadPace {
     }
 
     private int tokensNeeded(int keyHash, long now) {
-        int slot = keyHash * SPREAD >>> (Integer.SIZE - SLOT_BITS);
+        int slot = (keyHash * SPREAD) >>> (Integer.SIZE - SLOT_BITS);
         int tick = (int) (now / HOTTEST_GAP);
         long last = lastReads.getOpaque(slot);
-        lastReads.setOpaque(slot, (long) keyHash << Integer.SIZE | Integer.toUnsignedLong(tick));
+        lastReads.setOpaque(slot, ((long) keyHash << Integer.SIZE) | Integer.toUnsignedLong(tick));
         int doublings = Integer.SIZE - Integer.numberOfLeadingZeros((tick - (int) last) >>> 1);
         return (int) (last >> Integer.SIZE) == keyHash ? Math.min(COLDEST, 1 + doublings) : COLDEST;
     }
