@@ -77,7 +77,7 @@ final class Relay {
             CompletableFuture.delayedExecutor(CATCH_UP_PAUSE.toMillis(), MILLISECONDS, Runnable::run)
                     .execute(() -> hurryUntil(done));
         } else {
-            waiting.remove(done);
+            waiting.removeIf(CompletableFuture::isDone);
         }
     }
 

@@ -66,6 +66,6 @@ public final class CacheWitness<V> {
     private static long longestCoverOf(String redisKey) {
         long half = OutboxWitness.LONGEST_COVER.toNanos() / 2;
         // An odd factor spreads the hashes of keys that differ only in their last digits.
-        return half + half / AGE_STEPS * Math.floorMod(redisKey.hashCode() * 0x9E3779B9 >> 16, AGE_STEPS);
+        return half + half / AGE_STEPS * Math.floorMod((redisKey.hashCode() * 0x9E3779B9) >> 16, AGE_STEPS);
     }
 }
