@@ -2,6 +2,7 @@ package dev.seawall;
 
 import java.time.Duration;
 import java.util.Collection;
+import java.util.concurrent.Executor;
 
 /**
  * Lets a loader choose between a replica and the primary, say how old its view of the database is, tag its
@@ -46,6 +47,12 @@ public interface LoadContext {
      * An asynchronous loader may call it from any thread, until its stage completes.
      */
     void doNotCache();
+
+    /**
+     * Returns an executor whose tasks count as part of this load, for a loader that reads caches on other threads and
+     * waits for them. Their loads then take turns in this load's slot at the gate, so no cap can starve them.
+     */
+    Executor propagateTo(Executor executor);
 
     /** Like {@link #doNotCache()}, for one key of a bulk load, as the loader got it. */
     void doNotCache(Object key);

@@ -154,6 +154,12 @@ public final class Gate implements AutoCloseable {
         }
     }
 
+    List<Integer> suspectsAmong(Lane lane, List<Object> keys) {
+        synchronized (lock) {
+            return lane.breaker.suspectsAmong(keys, ticker.getAsLong());
+        }
+    }
+
     boolean hasSpareRoom(Lane lane) {
         synchronized (lock) {
             return slots.queued() == 0 && slots.hasRoom(lane, Priority.BACKGROUND) && !lane.breaker.isOpen();

@@ -2,6 +2,7 @@ package dev.seawall.internal.gate;
 
 import dev.seawall.OverloadedException;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -37,7 +38,7 @@ public final class Lane {
     }
 
     /**
-     * Asks to load the key with this identity, or a list of them. The future is already complete if there was no need to wait. It fails with
+     * Asks to load the key with this identity, or {@link BulkKeys}. The future is already complete if there was no need to wait. It fails with
      * {@link OverloadedException} if the load is shed, and with {@link IllegalStateException} if the gate is closed.
      *
      * <p>Cancelling it leaves the queue; if {@code cancel} returns false, a permit may have been granted and is the
@@ -63,6 +64,11 @@ public final class Lane {
      */
     public Permit nested(Object key) {
         return gate.nested(this, key);
+    }
+
+    /** Returns the positions of the keys that keep failing, the one that failed longest ago first. They are best loaded apart. */
+    public List<Integer> suspectsAmong(List<Object> keys) {
+        return gate.suspectsAmong(this, keys);
     }
 
     public boolean isBreakerOpen() {

@@ -1,5 +1,7 @@
 package dev.seawall.internal.read;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.seawall.internal.runtime.Futures;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +22,7 @@ public final class Batch<K, V> {
 
     private int moving;
     private List<Miss<K>> misses = new ArrayList<>();
-    private CompletableFuture<List<LoadExecutor.Loaded<V>>> next = new CompletableFuture<>();
+    private CompletableFuture<List<CompletableFuture<LoadExecutor.Loaded<V>>>> next = new CompletableFuture<>();
 
     public Batch(Call call, Source<K, V> source, LoadExecutor<K, V> loads, int keys) {
         this.call = call;
@@ -54,7 +56,7 @@ public final class Batch<K, V> {
         synchronized (this) {
             int index = misses.size();
             misses.add(miss);
-            loaded = next.thenApply(all -> all.get(index));
+            loaded = next.thenCompose(all -> all.get(index));
         }
         return whileWaiting(loaded);
     }
@@ -72,7 +74,7 @@ public final class Batch<K, V> {
     /** Notes that a key needs nothing more, for now or for good. */
     public void stop() {
         List<Miss<K>> ready;
-        CompletableFuture<List<LoadExecutor.Loaded<V>>> result;
+        CompletableFuture<List<CompletableFuture<LoadExecutor.Loaded<V>>>> result;
         synchronized (this) {
             if (--moving > 0 || misses.isEmpty()) {
                 return;
@@ -82,7 +84,7 @@ public final class Batch<K, V> {
             misses = new ArrayList<>();
             next = new CompletableFuture<>();
         }
-        Futures.relay(Futures.attempt(() -> loads.run(call, source, ready)), result);
+        Futures.relay(Futures.attempt(() -> completedFuture(loads.runEach(call, source, ready))), result);
     }
 
     private synchronized void start() {

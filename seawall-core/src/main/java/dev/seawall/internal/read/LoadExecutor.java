@@ -8,6 +8,7 @@ import dev.seawall.OverloadedException;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.cache.Counters;
+import dev.seawall.internal.gate.BulkKeys;
 import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.gate.Permit;
 import dev.seawall.internal.gate.Priority;
@@ -95,9 +96,26 @@ public final class LoadExecutor<K, V> {
     /** Completes on the call's executor. A checked exception becomes a {@link LoadException}. */
     public CompletableFuture<List<Loaded<V>>> run(Call call, Source<K, V> source, List<Miss<K>> misses) {
         Source<K, V> bulk = source.mergesInto();
-        return bulk != null && misses.size() == 1 && !call.isImpatient() && call.priority == Priority.CALLER
+        return bulk != null
+                        && misses.size() == 1
+                        && !call.isImpatient()
+                        && call.priority == Priority.CALLER
+                        && suspectsAmong(misses).isEmpty()
                 ? merger.run(call, source, bulk, misses.get(0))
                 : runNow(call, source, misses);
+    }
+
+    /** Like {@link #run}, with a result for each key, so that a key which keeps failing does not fail the others. */
+    List<CompletableFuture<Loaded<V>>> runEach(Call call, Source<K, V> source, List<Miss<K>> misses) {
+        return BulkSplit.load(misses, suspectsAmong(misses), part -> run(call, source, part));
+    }
+
+    private List<Integer> suspectsAmong(List<Miss<K>> misses) {
+        return lane == null ? List.of() : lane.suspectsAmong(identitiesOf(misses));
+    }
+
+    private List<Object> identitiesOf(List<Miss<K>> misses) {
+        return misses.stream().map(miss -> miss.request().identity()).toList();
     }
 
     /** Like {@link #run}, and merges with no other call. */
@@ -109,11 +127,7 @@ public final class LoadExecutor<K, V> {
         return admit(
                         call,
                         lane,
-                        misses.size() == 1
-                                ? misses.get(0).request().identity()
-                                : misses.stream()
-                                        .map(miss -> miss.request().identity())
-                                        .toList(),
+                        misses.size() == 1 ? misses.get(0).request().identity() : new BulkKeys(identitiesOf(misses)),
                         slotReturned)
                 .whenComplete((permit, refusal) -> {
                     if (refusal != null) {
@@ -163,7 +177,7 @@ public final class LoadExecutor<K, V> {
 
     private CompletableFuture<List<Loaded<V>>> invoke(Call call, Source<K, V> source, List<Miss<K>> misses, Slot slot) {
         counters.count(Counter.LOADS);
-        RunningLoad load = new RunningLoad(clock, settings, lane, misses, requests::identityOfAny, call.outer);
+        RunningLoad load = new RunningLoad(clock, running, settings, lane, misses, requests::identityOfAny, call.outer);
         CompletableFuture<List<@Nullable V>> rows;
         try {
             Duration viewAge = call.transaction == null ? Duration.ZERO : call.transaction.viewAgeForLoad();

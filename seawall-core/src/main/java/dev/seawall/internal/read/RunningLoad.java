@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of a loader: what it may ask, and what it has said of its view of the database. */
 public final class RunningLoad implements LoadContext {
     private final Clock clock;
+    private final RunningLoads running;
     private final CacheSettings<?, ?> cache;
     private final @Nullable Lane lane;
     private final List<? extends Miss<?>> misses;
@@ -42,12 +44,14 @@ public final class RunningLoad implements LoadContext {
 
     RunningLoad(
             Clock clock,
+            RunningLoads running,
             CacheSettings<?, ?> cache,
             @Nullable Lane lane,
             List<? extends Miss<?>> misses,
             UnaryOperator<Object> identityOf,
             @Nullable RunningLoad outer) {
         this.clock = clock;
+        this.running = running;
         this.cache = cache;
         this.lane = lane;
         this.misses = misses;
@@ -151,6 +155,15 @@ public final class RunningLoad implements LoadContext {
     /** Is known only of a load that has set an option, such as a tag. */
     long endedAt() {
         return endedAt;
+    }
+
+    @Override
+    public Executor propagateTo(Executor executor) {
+        Objects.requireNonNull(executor, "executor");
+        return task -> executor.execute(() -> running.within(this, () -> {
+            task.run();
+            return true;
+        }));
     }
 
     long beganAt() {

@@ -1,7 +1,6 @@
 package dev.seawall.internal.read;
 
 import dev.seawall.LoadContext;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +37,11 @@ public final class RunningLoads {
         return count.get() == 0 ? null : current.get();
     }
 
-    <T> T within(RunningLoad load, Callable<T> loader) throws Exception {
+    interface Work<T, E extends Exception> {
+        T call() throws E;
+    }
+
+    <T, E extends Exception> T within(RunningLoad load, Work<T, E> loader) throws E {
         RunningLoad before = current.get();
         current.set(load);
         count.incrementAndGet();

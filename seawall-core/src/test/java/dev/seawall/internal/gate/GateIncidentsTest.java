@@ -10,9 +10,11 @@ import static org.awaitility.Awaitility.await;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
+import dev.seawall.support.Table;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.LongStream;
@@ -55,6 +57,24 @@ class GateIncidentsTest {
                 .toList();
 
         assertThat(reads).map(CompletableFuture::join).containsOnly("row");
+    }
+
+    @Test
+    void underACapLoadsOnAThreadPoolUseTheSlotOfTheLoadThatHandedThemOver() {
+        Seawall node = fleet.node(fleet.builder().maxConcurrentLoads(2));
+        Table table = new Table().with(1_000, "inner").with(1_001, "inner");
+        SeawallCache<Long, String> cache = rows(node).build(table);
+        CyclicBarrier capIsReached = new CyclicBarrier(2);
+
+        List<CompletableFuture<String>> reads = LongStream.range(0, 2)
+                .mapToObj(id -> fleet.call(() -> cache.get(id, key -> {
+                    capIsReached.await();
+                    Executor pool = node.currentLoad().propagateTo(task -> new Thread(task).start());
+                    return supplyAsync(() -> cache.get(key + 1_000), pool).join();
+                })))
+                .toList();
+
+        assertThat(reads).map(CompletableFuture::join).containsOnly("inner");
     }
 
     @Test
