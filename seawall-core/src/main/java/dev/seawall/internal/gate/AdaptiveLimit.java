@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How many loads may run at once. It searches for the concurrency at which the database answers the most loads.
@@ -14,7 +15,8 @@ import java.util.List;
  * Otherwise a lower one is. A step that did not pay is taken back and halved; it grows while the direction holds.
  *
  * <p>One node of many hardly sees its own effect on a database that they overload together. So the limit also falls
- * whenever latency is twice its baseline, and then rises with caution. Steps and latencies are logarithms. Guarded by
+ * whenever latency is twice its baseline, and then rises with caution. If there are other nodes and the queue stands, a
+ * {@link FleetSearch} takes over until the queue is gone. Steps and latencies are logarithms. Guarded by
  * the gate's lock.
  */
 final class AdaptiveLimit {
@@ -43,7 +45,22 @@ final class AdaptiveLimit {
     /** Loads that end much sooner need no high limit, and say nothing of what slower ones would do with it. */
     private static final long MIN_PROOF_NANOS = MILLISECONDS.toNanos(100);
 
+    /** A queue that was seen this recently has not gone. */
+    private static final long QUEUE_GAP_NANOS = SECONDS.toNanos(1);
+
+    /** A slowdown that needs no round to confirm it. */
+    private static final double COLLAPSE = Math.log(8);
+
+    private static final int LEAST_SHARE = 2;
+
     private final int ceiling;
+    private final Peers peers;
+    private @Nullable FleetSearch together;
+    private @Nullable CutTrial cut;
+    private long backlogOfCutUntil;
+    private long aloneUntil;
+    private long queuedAt;
+    private boolean queueStands;
     private int limit;
     private double stepSize = DOUBLING;
     private double lastStep;
@@ -61,7 +78,11 @@ final class AdaptiveLimit {
     private long roundBeganAt;
     private double returnedNanos;
 
-    AdaptiveLimit(int maxConcurrentLoads, long now) {
+    AdaptiveLimit(int maxConcurrentLoads, Peers peers, long now) {
+        this.peers = peers;
+        aloneUntil = now;
+        backlogOfCutUntil = now;
+        queuedAt = now - QUEUE_GAP_NANOS;
         ceiling = maxConcurrentLoads == 0 ? DEFAULT_CEILING : maxConcurrentLoads;
         busyAt = now;
         cautiousUntil = now;
@@ -76,13 +97,40 @@ final class AdaptiveLimit {
         return ceiling;
     }
 
+    /** Returns whether the queue may be the work of a cut that is on trial, or that has just been taken back. */
+    boolean isToBlameForQueue(long now) {
+        return cut != null || now - backlogOfCutUntil < 0;
+    }
+
+    boolean isSearchingTogether() {
+        return together != null;
+    }
+
     /** How many loads may run at once, counting those that have a reason to pass the limit. */
     int withExceptions() {
         return Math.min(ceiling, Math.max(UNPROVEN_CEILING, limit + INITIAL));
     }
 
+    /** Notes that loads are waiting, and whether some wait in a queue that does not drain. */
+    void noteQueue(boolean stands, long now) {
+        queuedAt = now;
+        queueStands = stands;
+        if (together != null) {
+            limit = together.limitAt(peers.millis().getAsLong());
+            if (together.isAtCeiling()) {
+                restartAt(limit, now);
+            }
+        }
+    }
+
     /** A limit that has been far from the demand for a while is out of date, so the next flood starts afresh. */
     void noteDemand(int running, long now) {
+        if (now - queuedAt > QUEUE_GAP_NANOS) {
+            queueStands = false;
+            if (together != null) {
+                restartAt(limit, now);
+            }
+        }
         if (running >= limit / 4) {
             busyAt = now;
         } else if (now - busyAt > QUIET_NANOS && limit != Math.min(INITIAL, ceiling)) {
@@ -95,7 +143,7 @@ final class AdaptiveLimit {
     /** The running loads seem to wait for the waiters, so those get room, and as many loads again. */
     void makeRoom(int waiting, boolean proven, long now) {
         int target = Math.min(limit + Math.min(3 * limit, 2 * waiting), proven ? ceiling : UNPROVEN_CEILING);
-        if (target > limit) {
+        if (target > limit && (proven || together == null)) {
             restartAt(target, now);
         }
     }
@@ -107,6 +155,16 @@ final class AdaptiveLimit {
 
     /** Records a load that ended as one of {@code running}. */
     void record(LoadTimes times, long nanos, boolean failed, int running, long now) {
+        if (together != null) {
+            together.record(nanos, failed, peers.millis().getAsLong());
+            judgeCut(times.slowdownOf(nanos), now - nanos, now);
+            return;
+        }
+        if (times.recentSlowdown() > COLLAPSE && now - queuedAt < QUEUE_GAP_NANOS && maySearchTogether(now)) {
+            // From below the search is quick, since the loads are. From above each step takes many slow ones.
+            cutTogether(FLOOR, times.recentSlowdown(), times.typicalNanos(), now);
+            return;
+        }
         if (toSkip > 0 && !failed) {
             toSkip--;
             return;
@@ -143,7 +201,15 @@ final class AdaptiveLimit {
             // The baseline has just risen, though other nodes' loads may be the cause.
             cautiousUntil = now + CAUTION_NANOS;
         }
-        if (running > INITIAL ? failing || slow : full && (failing || (slow && lastStep >= 0))) {
+        if (queueStands && slowdown > DOUBLING / 2 && maySearchTogether(now)) {
+            long loadNanos =
+                    measured.stream().mapToLong(LoadTimes::typicalNanos).max().orElse(0);
+            if (slow) {
+                cutTogether(Math.min(limit, running), slowdown, loadNanos, now);
+            } else {
+                searchTogether(limit, loadNanos, now);
+            }
+        } else if (running > INITIAL ? failing || slow : full && (failing || (slow && lastStep >= 0))) {
             turn(Math.min(limit, running) * Math.min(BACKOFF, Math.exp(-lastStep)), now);
         } else if (recovered) {
             cautiousUntil = now;
@@ -158,6 +224,36 @@ final class AdaptiveLimit {
         } else {
             turn(limit * Math.exp(-lastStep), now);
         }
+    }
+
+    private boolean maySearchTogether(long now) {
+        return ceiling > FLOOR && now - aloneUntil >= 0 && peers.count().getAsInt() > 1;
+    }
+
+    /** Starts a search from this node's share of so many loads. */
+    private void cutTogether(double ofFleet, double slowdown, long loadNanos, long now) {
+        CutTrial trial = new CutTrial(limit, slowdown, loadNanos, now);
+        searchTogether(Math.max(LEAST_SHARE, ofFleet / peers.count().getAsInt()), loadNanos, now);
+        cut = trial;
+    }
+
+    private void judgeCut(double slowdown, long beganAt, long now) {
+        CutTrial trial = cut;
+        if (trial != null && trial.record(slowdown, beganAt)) {
+            cut = null;
+            if (!trial.hasHelped()) {
+                aloneUntil = now + CAUTION_NANOS;
+                backlogOfCutUntil = now + 2 * (now - trial.cutAt);
+                restartAt(trial.limitBefore, now);
+            }
+        }
+    }
+
+    private void searchTogether(double start, long loadNanos, long now) {
+        long fleetMillis = peers.millis().getAsLong();
+        restartAt(limit, now);
+        together = new FleetSearch(start, Math.min(ceiling, Math.max(limit, UNPROVEN_CEILING)), loadNanos, fleetMillis);
+        limit = together.limitAt(fleetMillis);
     }
 
     private void turn(double target, long now) {
@@ -187,6 +283,8 @@ final class AdaptiveLimit {
     }
 
     private void restartAt(int target, long now) {
+        together = null;
+        cut = null;
         moveTo(target, now);
         toSkip = limit;
         stepSize = DOUBLING;

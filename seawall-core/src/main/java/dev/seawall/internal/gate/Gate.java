@@ -11,7 +11,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.IntSupplier;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
@@ -48,15 +47,14 @@ public final class Gate implements AutoCloseable {
     private @Nullable Future<?> nextSweep;
     private boolean closed;
 
-    /** Creates a gate. {@code liveNodes} is the last known size of the fleet, and must be cheap to call. */
-    public Gate(GateSettings settings, ScheduledExecutorService timer, LongSupplier nanoTicker, IntSupplier liveNodes) {
+    public Gate(GateSettings settings, ScheduledExecutorService timer, LongSupplier nanoTicker, Peers peers) {
         this.timer = timer;
         this.ticker = nanoTicker;
         this.capOption = settings.capOption();
         long now = nanoTicker.getAsLong();
-        this.limit = new AdaptiveLimit(settings.maxConcurrentLoads(), now);
+        this.limit = new AdaptiveLimit(settings.maxConcurrentLoads(), peers, now);
         this.slots = new Slots(limit);
-        this.rate = new RateLimit(settings, liveNodes, now);
+        this.rate = new RateLimit(settings, peers.count(), now);
     }
 
     /** Adds a cache. Its breaker counts time-outs, and failures that match the predicate or have a cause that does. */
@@ -295,15 +293,22 @@ public final class Gate implements AutoCloseable {
             long now = ticker.getAsLong();
             slots.overdueWithConnection(now - WAIT_WITH_CONNECTION_NANOS).forEach(permit -> admit(permit, now, after));
             long longestWait = slots.longestWaitNanos();
+            boolean stands = false;
             for (Lane lane : slots.waitingLanes()) {
                 testStall(lane, now, after);
                 // A cache that holds no slot is waiting for other caches' loads, so their times count too.
                 long wait = Math.max(lane.times.waitNanos(), lane.running == 0 ? longestWait : 0);
-                if (lane.trend.isDraining(wait / 3, limit.get(), now)) {
+                if (lane.trend.isDraining(wait / 3, limit.get(), now) || limit.isToBlameForQueue(now)) {
                     wait = Math.max(wait, WAIT_WHILE_DRAINING_NANOS);
+                } else {
+                    stands |= lane.trend.hasStood();
                 }
                 String reason = "no slot came free within " + NANOSECONDS.toMillis(wait) + " ms";
                 failWaiters(lane, wait, overloaded(lane, reason), after);
+            }
+            if (slots.queued() > 0) {
+                limit.noteQueue(stands, now);
+                admitWaiters(now, after);
             }
             if (slots.queued() > 0 && !scheduleSweep()) {
                 slots.waitingLanes().forEach(lane -> failWaiters(lane, 0, Gate::closedException, after));
@@ -319,7 +324,10 @@ public final class Gate implements AutoCloseable {
     private void testStall(Lane lane, long now, List<Runnable> after) {
         // Once stalls have stretched a cache's load times, those say nothing of how long a stall is.
         long usualGap = lane.stalls.loadsWaitForQueuedLoads() ? 0 : 2 * lane.times.typicalNanos();
-        if (now - lane.lastEndAt >= Math.max(MIN_STALL_NANOS, usualGap)) {
+        // With the few slots of a fleet's search, long gaps are usual, and each test would be a large part of the
+        // limit.
+        long gap = limit.isSearchingTogether() ? 4 * usualGap : usualGap;
+        if (now - lane.lastEndAt >= Math.max(MIN_STALL_NANOS, gap)) {
             for (Permit permit : slots.stallTests(lane)) {
                 permit.testsStall = true;
                 admit(permit, now, after);

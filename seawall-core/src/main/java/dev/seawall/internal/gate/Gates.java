@@ -6,7 +6,6 @@ import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.runtime.Watchdog;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -14,17 +13,17 @@ import org.jspecify.annotations.Nullable;
 public final class Gates implements AutoCloseable {
     private final Threads threads;
     private final Clock clock;
-    private final IntSupplier liveNodes;
+    private final Peers peers;
     private final Gate shared;
 
     /** Guarded by this object's lock. */
     private final List<Gate> all = new ArrayList<>();
 
-    public Gates(GateSettings ofShared, Threads threads, Clock clock, IntSupplier liveNodes) {
+    public Gates(GateSettings ofShared, Threads threads, Clock clock, Peers peers) {
         Heap.initialize(Gate.class, Lane.class, LoaderBreaker.class, Outcome.class, Permit.class, Priority.class);
         this.threads = threads;
         this.clock = clock;
-        this.liveNodes = liveNodes;
+        this.peers = peers;
         shared = open(ofShared);
         threads.timer().everyInRealTime(Watchdog.PERIOD, this::writeOffLostLoads);
     }
@@ -45,7 +44,7 @@ public final class Gates implements AutoCloseable {
     }
 
     private synchronized Gate open(GateSettings settings) {
-        Gate gate = new Gate(settings, threads.timer().asScheduler(), clock::now, liveNodes);
+        Gate gate = new Gate(settings, threads.timer().asScheduler(), clock::now, peers);
         all.add(gate);
         threads.addLoadersFor(gate.ceiling());
         return gate;

@@ -18,12 +18,14 @@ final class LoadTimes {
     private static final int TYPICAL_WINDOW = 20;
     private static final int BASELINE_ROUNDS = 4;
     private static final double STEEP = Math.log(2);
+    private static final int RECENT_WINDOW = 8;
 
     /** Below this, a load's time says more about this machine's scheduler than about the database. */
     private static final double NOISE_NANOS = MILLISECONDS.toNanos(1);
 
     private long loads;
     private double typical;
+    private double recent;
 
     // Sums and means of logarithms, which a few very slow loads hardly move.
     private int roundLoads;
@@ -33,6 +35,16 @@ final class LoadTimes {
 
     void answered(long nanos) {
         typical += ((double) nanos - typical) / (double) Math.min(++loads, TYPICAL_WINDOW);
+        recent += (logOf(nanos) - recent) / (double) Math.min(loads, RECENT_WINDOW);
+    }
+
+    /** How much slower the last few loads were than the baseline. */
+    double recentSlowdown() {
+        return Double.isNaN(baseline) ? 0 : recent - baseline;
+    }
+
+    double slowdownOf(long nanos) {
+        return Double.isNaN(baseline) ? 0 : logOf(nanos) - baseline;
     }
 
     long typicalNanos() {
@@ -46,8 +58,12 @@ final class LoadTimes {
 
     /** Returns whether this is the cache's first load in the {@link AdaptiveLimit}'s round. */
     boolean addToRound(long nanos) {
-        roundSum += nanos > NOISE_NANOS ? Math.log((double) nanos / NOISE_NANOS) : 0;
+        roundSum += logOf(nanos);
         return ++roundLoads == 1;
+    }
+
+    private static double logOf(long nanos) {
+        return nanos > NOISE_NANOS ? Math.log((double) nanos / NOISE_NANOS) : 0;
     }
 
     /** How much slower the round's loads were than the last round's, summed over them. */

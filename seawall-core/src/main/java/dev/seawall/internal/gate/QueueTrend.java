@@ -5,6 +5,7 @@ final class QueueTrend {
     private long periodStart;
     private int limitAtStart;
     private boolean draining;
+    private boolean stood;
 
     /** Arrivals less admissions in this period. Shed loads are left out: they are no sign that the queue moves. */
     int growth;
@@ -13,6 +14,7 @@ final class QueueTrend {
         periodStart = now;
         limitAtStart = limit;
         draining = false;
+        stood = false;
         growth = 0;
     }
 
@@ -22,7 +24,13 @@ final class QueueTrend {
             boolean drained = growth < 0 || limit >= 2 * limitAtStart;
             restart(limit, now);
             draining = drained;
+            stood = !drained;
         }
         return draining;
+    }
+
+    /** Whether the queue has lasted for a whole period, and did not drain in it. */
+    boolean hasStood() {
+        return stood;
     }
 }

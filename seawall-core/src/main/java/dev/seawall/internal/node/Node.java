@@ -9,6 +9,7 @@ import dev.seawall.internal.entry.Leases;
 import dev.seawall.internal.entry.Marks;
 import dev.seawall.internal.gate.Gate;
 import dev.seawall.internal.gate.Gates;
+import dev.seawall.internal.gate.Peers;
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.generation.Tag;
@@ -104,7 +105,8 @@ public final class Node {
                 settings.outbox() == null ? Recording.NONE : writeLog == null ? Recording.OUTBOX : Recording.ALL_WRITES,
                 this::relayNow);
         outage = OutageSupport.of(writeLog, redis, membership, settings.keyspace(), clock, threads);
-        gates = new Gates(settings.gate(), threads, clock, membership::liveNodes);
+        gates = new Gates(
+                settings.gate(), threads, clock, new Peers(membership::liveNodes, new FleetClock(redis, clock, timer)));
         writes = new Writes(openWrites, marks, journal, clock, tokens, threads);
         Touches touches = new Touches(redis, settings.keyspace(), membership::liveNodes, clock, threads);
         localBudget = new LocalBudget(settings.localBudget(), touches, threads.sweeper());

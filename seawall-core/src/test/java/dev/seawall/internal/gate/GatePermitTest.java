@@ -126,7 +126,7 @@ class GatePermitTest {
     void racingThreadsNeverExceedTheCapAndLeakNothing() throws Exception {
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
         ExecutorService threads = Executors.newFixedThreadPool(8);
-        try (Gate shared = new Gate(new GateSettings(2, 0, false), timer, () -> 0, () -> 1)) {
+        try (Gate shared = new Gate(new GateSettings(2, 0, false), timer, () -> 0, new Peers(() -> 1, () -> 0))) {
             List<Lane> lanes = List.of(shared.lane("a", failure -> false), shared.lane("b", failure -> false));
             AtomicInteger loading = new AtomicInteger();
             List<Callable<Integer>> workers = new ArrayList<>();

@@ -37,7 +37,7 @@ final class Simulation {
     }
 
     Gate gate(GateSettings settings) {
-        return new Gate(settings, timer, () -> TICKER_ORIGIN + now, () -> liveNodes);
+        return new Gate(settings, timer, () -> TICKER_ORIGIN + now, new Peers(() -> liveNodes, () -> now / millis(1)));
     }
 
     Gate gate(int maxConcurrentLoads) {

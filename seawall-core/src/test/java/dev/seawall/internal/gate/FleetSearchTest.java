@@ -1,0 +1,91 @@
+package dev.seawall.internal.gate;
+
+import static dev.seawall.internal.gate.Simulation.millis;
+import static dev.seawall.internal.gate.Simulation.seconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Nodes that share a database find its best concurrency together, and a healthy one pays nothing for that. */
+class FleetSearchTest {
+    private static final IntToDoubleFunction BEST_AT_16 = queries -> 1 + Math.pow(queries / 16.0, 2);
+
+    private final Simulation simulation = new Simulation();
+
+    static Stream<Arguments> databases() {
+        IntToDoubleFunction contended = queries -> 1 + (queries - 1) * (0.1 + 0.001 * queries);
+        IntToDoubleFunction thrashing = queries -> Math.pow(Math.max(1, queries / 16.0), 2);
+        return Stream.of(
+                Arguments.of(Named.of("best at 16", BEST_AT_16), 4, 0.9),
+                Arguments.of(Named.of("best at 16, and three nodes are idle", BEST_AT_16), 1, 0.9),
+                Arguments.of(Named.of("contended", contended), 4, 0.9),
+                // Its peak is a point, and the limits swing around it.
+                Arguments.of(Named.of("thrashing beyond 16", thrashing), 4, 0.8));
+    }
+
+    @ParameterizedTest
+    @MethodSource("databases")
+    void fourNodesKeepAnOverloadedDatabaseNearItsBest(IntToDoubleFunction slowdown, int busyNodes, double share) {
+        simulation.liveNodes = 4;
+        Database database = new Database(simulation, slowdown);
+        double best = database.bestThroughput(millis(50));
+        List<Traffic> nodes = Stream.generate(() -> simulation
+                        .traffic(simulation.gate(0), simulation.varying(millis(50), 0.5))
+                        .on(database))
+                .limit(busyNodes)
+                .toList();
+        nodes.forEach(node -> node.arrivals((int) (0.3 * best / busyNodes), seconds(20), () -> millis(10)));
+        simulation.run(seconds(20));
+
+        nodes.forEach(node -> node.arrivals((int) (3 * best / busyNodes), seconds(60), () -> millis(10)));
+        simulation.run(seconds(30));
+        database.answered = 0;
+        nodes.forEach(node -> node.started = 0);
+        simulation.run(seconds(30));
+
+        assertThat(database.answered / 30.0 / best).isGreaterThan(share);
+        assertThat(nodes).allMatch(node -> node.started > database.answered / busyNodes / 3);
+    }
+
+    @Test
+    void loadsThatAreSlowerAtAnyConcurrencyGetTheirLimitBackAndAreNotShed() {
+        simulation.liveNodes = 50;
+        Gate gate = simulation.gate(0);
+        Traffic traffic = simulation.traffic(gate, () -> millis(1)).arrivals(100, seconds(5), () -> millis(10));
+        simulation.run(seconds(5));
+
+        traffic.loadTime = simulation.varying(millis(100), 0.5);
+        traffic.threads(200);
+        simulation.run(millis(300));
+        assertThat(gate.limit()).as("cut").isLessThan(8);
+        simulation.run(seconds(1));
+        assertThat(gate.limit()).as("restored").isGreaterThan(16);
+
+        simulation.run(seconds(5));
+        assertThat(traffic.shed).isZero();
+    }
+
+    @Test
+    void aNodeGoesBackToItsOwnSearchWhenTheOverloadEnds() {
+        simulation.liveNodes = 4;
+        Gate gate = simulation.gate(0);
+        Database database = new Database(simulation, queries -> 1 + Math.pow(queries / 4.0, 2));
+        Traffic traffic = simulation.traffic(gate, () -> millis(20)).on(database);
+        traffic.arrivals(20, seconds(10), () -> millis(10));
+        simulation.run(seconds(10));
+        traffic.arrivals(300, seconds(20), () -> millis(10));
+        simulation.run(seconds(20));
+        assertThat(gate.limit()).isLessThan(8);
+
+        simulation.run(seconds(10));
+
+        assertThat(traffic.burst(100).running).isEqualTo(32);
+    }
+}
