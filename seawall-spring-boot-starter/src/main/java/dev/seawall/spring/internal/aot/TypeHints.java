@@ -30,14 +30,15 @@ final class TypeHints {
         }
         Class<?> raw = type.toClass();
         Stream.of(type.getGenerics()).forEach(this::registerGraph);
+        // A part that is more than its fields goes through JDK serialization, with the JDK's classes that it holds.
+        for (Class<?> owner = raw; isSerializable(owner); owner = owner.getSuperclass()) {
+            hints.serialization().registerType(TypeReference.of(owner));
+        }
         if (raw.isArray()) {
             hints.reflection().registerType(raw);
             registerGraph(type.getComponentType());
         } else if (!isJdk(raw) && raw.getCanonicalName() != null && seen.add(raw)) {
             registerClass(raw);
-            if (Serializable.class.isAssignableFrom(raw) && !raw.isInterface()) {
-                hints.serialization().registerType(TypeReference.of(raw));
-            }
             registerGraph(type.getSuperType());
             for (Field field : raw.getDeclaredFields()) {
                 if (!Modifier.isStatic(field.getModifiers())) {
@@ -55,6 +56,10 @@ final class TypeHints {
     void registerClass(Class<?> type) {
         hints.reflection().registerType(type, INVOKE_DECLARED_CONSTRUCTORS, INVOKE_DECLARED_METHODS);
         Stream.of(type.getDeclaredFields()).forEach(hints.reflection()::registerField);
+    }
+
+    private static boolean isSerializable(Class<?> type) {
+        return Serializable.class.isAssignableFrom(type) && !type.isInterface() && type.getCanonicalName() != null;
     }
 
     private static boolean isJdk(Class<?> type) {
