@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.aot;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.proxies;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.resource;
@@ -9,6 +10,7 @@ import dev.seawall.spring.Locked;
 import dev.seawall.spring.SeawallAutoConfiguration;
 import dev.seawall.spring.internal.transaction.ForeignTransactionsAutoConfiguration;
 import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.sql.PreparedStatement;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +21,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.aot.generate.ClassNameGenerator;
 import org.springframework.aot.generate.DefaultGenerationContext;
 import org.springframework.aot.generate.GeneratedFiles;
 import org.springframework.aot.generate.InMemoryGeneratedFiles;
@@ -27,6 +28,7 @@ import org.springframework.aot.hint.FieldHint;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.TypeHint;
 import org.springframework.aot.hint.TypeReference;
+import org.springframework.beans.BeanUtils;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
@@ -37,13 +39,13 @@ import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.javapoet.ClassName;
+import org.springframework.util.ClassUtils;
 
 /** What Spring's ahead-of-time processing of an application gives. No image is built. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class HintsTest {
     final InMemoryGeneratedFiles files = new InMemoryGeneratedFiles();
-    final DefaultGenerationContext generation =
-            new DefaultGenerationContext(new ClassNameGenerator(ClassName.get(Application.class)), files);
+    final DefaultGenerationContext generation = generationInto(files);
     final RuntimeHints hints = generation.getRuntimeHints();
 
     record Key(long id) {}
@@ -95,6 +97,19 @@ class HintsTest {
         HikariDataSource pool() {
             return new HikariDataSource();
         }
+    }
+
+    /** The class of the first parameter has another name on each line of Boot. */
+    static DefaultGenerationContext generationInto(GeneratedFiles files) {
+        Constructor<?> constructor = Stream.of(DefaultGenerationContext.class.getConstructors())
+                .filter(each -> each.getParameterCount() == 2)
+                .findFirst()
+                .orElseThrow();
+        Object names = BeanUtils.instantiateClass(
+                requireNonNull(
+                        ClassUtils.getConstructorIfAvailable(constructor.getParameterTypes()[0], ClassName.class)),
+                ClassName.get(Application.class));
+        return (DefaultGenerationContext) BeanUtils.instantiateClass(constructor, names, files);
     }
 
     @BeforeAll
