@@ -6,7 +6,7 @@ import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
 import dev.seawall.spring.internal.annotation.ElementRead;
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,11 +26,13 @@ final class Elements {
     private final Call call;
     private final Set<@Nullable Object> distinct;
 
-    /** Both in the order asked for. Of elements that have one key, the first stands for all. */
-    private final Map<@Nullable Object, Object> keyByElement = new LinkedHashMap<>();
+    /** Both in the order asked for. */
+    private final Map<Object, Object> keyByElement = new LinkedHashMap<>();
 
-    private final Map<Object, @Nullable Object> elementByKey = new LinkedHashMap<>();
-    private final Map<Object, Object> springKeyByKey = new HashMap<>();
+    private final Map<Object, Origin> originByKey = new LinkedHashMap<>();
+
+    /** The first element that has a key, which stands for all that do. */
+    private record Origin(Object element, Object springKey, int position) {}
 
     private Elements(Call call, ElementRead declared, List<@Nullable Object> asked) {
         this.call = call;
@@ -55,14 +57,13 @@ final class Elements {
     private boolean findKeys(NamedCache ours) {
         for (Object element : distinct) {
             Object key = element == null ? null : operation.keyOf(element, null);
-            if (key == null) {
+            if (element == null || key == null) {
                 return false;
             }
             try {
                 Object viewKey = new Target(operation, ours, key).viewKey();
                 keyByElement.put(element, viewKey);
-                springKeyByKey.put(viewKey, key);
-                elementByKey.putIfAbsent(viewKey, element);
+                originByKey.putIfAbsent(viewKey, new Origin(element, key, originByKey.size()));
             } catch (RuntimeException refused) {
                 call.errors().handleCacheGetError(refused, ours, key);
                 return false;
@@ -76,21 +77,29 @@ final class Elements {
     }
 
     Set<Object> keys() {
-        return elementByKey.keySet();
+        return originByKey.keySet();
     }
 
     Object elementOf(Object key) {
-        return requireNonNull(elementByKey.get(key));
+        return originOf(key).element();
     }
 
     Object springKeyOf(Object key) {
-        return requireNonNull(springKeyByKey.get(key));
+        return originOf(key).springKey();
     }
 
+    /** Restores the order asked for, since a loader gets its keys as Redis answers for them. */
     Set<@Nullable Object> elementsOf(Collection<Object> keys) {
         Set<@Nullable Object> elements = new LinkedHashSet<>();
-        keys.forEach(key -> elements.add(elementOf(key)));
+        keys.stream()
+                .map(this::originOf)
+                .sorted(Comparator.comparingInt(Origin::position))
+                .forEachOrdered(origin -> elements.add(origin.element()));
         return elements;
+    }
+
+    private Origin originOf(Object key) {
+        return requireNonNull(originByKey.get(key));
     }
 
     /** Returns the method's result, given the rows by key. */
@@ -115,7 +124,7 @@ final class Elements {
 
     /** Throws as {@link Call#checkContext} does. One key tells as much as all. */
     void checkContext() {
-        if (cache != null && !elementByKey.isEmpty()) {
+        if (cache != null && !originByKey.isEmpty()) {
             Object key = keys().iterator().next();
             call.checkContext(operation, cache, key, here -> requireNonNull(here.keyOf(elementOf(key), null)));
         }
