@@ -256,6 +256,7 @@ class ConfigurationTest {
         "seawall.defaults.ttl-jitter=2, seawall.defaults.ttl-jitter",
         "seawall.defaults.consistency=eventual, seawall.defaults.consistency",
         "seawall.defaults.break-on=java.lang.String, seawall.defaults.break-on",
+        "seawall.local-budget=-1B, seawall.local-budget",
         "seawall.max-concurrent-loads=0, seawall.max-concurrent-loads",
         "seawall.redis=http://:s3cret@127.0.0.1, seawall.redis",
         "spring.data.redis.url=redis://:s3cret word@127.0.0.1, spring.data.redis.url"
@@ -267,6 +268,14 @@ class ConfigurationTest {
                         .hasStackTraceContaining(words)
                         .satisfies(failure ->
                                 assertThat(Throwables.getStackTrace(failure)).doesNotContain("s3cret")));
+    }
+
+    @Test
+    void theLocalBudgetIsADataSize() {
+        bare.withPropertyValues("seawall.local-budget=48MB")
+                .run(context -> assertThat(
+                                context.getBean(Seawall.class).stats().localBudget())
+                        .isEqualTo(48 << 20));
     }
 
     @Test

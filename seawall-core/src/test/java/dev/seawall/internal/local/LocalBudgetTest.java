@@ -8,8 +8,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.SeawallMetrics;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Ticker;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -36,6 +39,15 @@ class LocalBudgetTest {
 
         assertThat(cache.stats().localEntries()).isEqualTo(80);
         assertThat(cache.stats().localBytes()).isGreaterThan(32 << 20);
+    }
+
+    @Test
+    void itIsAMeter() {
+        MeterRegistry registry = new SimpleMeterRegistry();
+
+        new SeawallMetrics(node(BUDGET)).bindTo(registry);
+
+        assertThat(registry.get("seawall.local.budget").gauge().value()).isEqualTo(BUDGET);
     }
 
     @Test
