@@ -41,7 +41,7 @@ final class Connection {
     private static final int TICKS_TO_RELEASE = 8;
 
     /** Made in advance, since it is needed on a full heap. */
-    private static final Throwable HEAP_RAN_OUT = new OperationalException("this JVM's heap ran out", null);
+    private final Throwable fullHeap = new OperationalException("this JVM's heap ran out", null);
 
     private final int exhaustions = Heap.exhaustions();
     private final Transport transport;
@@ -160,7 +160,7 @@ final class Connection {
 
     void checkProgress() {
         if (heapRanOut()) {
-            close(HEAP_RAN_OUT);
+            close(fullHeap);
         }
         if (!isOpen()) {
             if (++closedTicks > TICKS_TO_RELEASE || released.isDone()) {
@@ -217,7 +217,7 @@ final class Connection {
     @Nullable
     Throwable closedBy() {
         Throwable reason = closedBy.get();
-        return reason == null && heapRanOut() ? HEAP_RAN_OUT : reason;
+        return reason == null && heapRanOut() ? fullHeap : reason;
     }
 
     private boolean heapRanOut() {

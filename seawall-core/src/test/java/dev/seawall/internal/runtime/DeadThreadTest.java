@@ -54,6 +54,7 @@ class DeadThreadTest {
         Channel first = channels.get(0);
         link.holdReplies();
         CompletableFuture<String> inFlight = cache.getAsync(2L);
+        await().until(() -> fleet.redis().call("EXISTS", Fleet.keyOf(2)).equals(1L));
 
         kill((NioEventLoop) first.eventLoop());
 
