@@ -3,7 +3,6 @@ package dev.seawall.internal.redis.inprocess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.luaj.vm2.LuaValue.FALSE;
 import static org.luaj.vm2.LuaValue.listOf;
-import static org.luaj.vm2.LuaValue.valueOf;
 
 import dev.seawall.internal.redis.inprocess.Database.Item;
 import java.util.LinkedHashMap;
@@ -30,7 +29,7 @@ final class Commands {
 
     Commands(Database database, String runId) {
         this.database = database;
-        info = valueOf("run_id:" + runId + "\r\nrole:master\r\n");
+        info = LuaValue.valueOf("run_id:" + runId + "\r\nrole:master\r\n");
     }
 
     /** Takes the command's name, its key and its arguments. */
@@ -49,32 +48,33 @@ final class Commands {
             case "PEXPIRE" -> count(expire(key, arguments));
             case "GET" -> orFalse(string(key));
             case "SET" -> set(key, arguments);
-            case "SETRANGE" -> valueOf(setRange(key, arguments.checkint(1), arguments.checkstring(2)));
+            case "SETRANGE" -> LuaValue.valueOf(setRange(key, arguments.checkint(1), arguments.checkstring(2)));
             case "GETBIT" -> count(isBitSet(key, arguments.checkint(1)));
             case "SETBIT" -> count(setBit(key, arguments.checkint(1), arguments.checkint(2) == 1));
             case "HGET" -> orFalse(fields(key).get(arguments.checkstring(1)));
             case "HMGET" -> list(strings(arguments).map(fields(key)::get).map(Commands::orFalse));
-            case "HLEN" -> valueOf(fields(key).size());
+            case "HLEN" -> LuaValue.valueOf(fields(key).size());
             case "HGETALL" ->
                 list(fields(key).entrySet().stream().flatMap(field -> Stream.of(field.getKey(), field.getValue())));
-            case "HSET" -> valueOf(setFields(key, arguments));
-            case "HSETNX" -> valueOf(fields(key).containsKey(arguments.checkstring(1)) ? 0 : setFields(key, arguments));
-            case "HDEL" -> valueOf(deleteFields(key, arguments));
+            case "HSET" -> LuaValue.valueOf(setFields(key, arguments));
+            case "HSETNX" ->
+                LuaValue.valueOf(fields(key).containsKey(arguments.checkstring(1)) ? 0 : setFields(key, arguments));
+            case "HDEL" -> LuaValue.valueOf(deleteFields(key, arguments));
             default -> throw new UnsupportedOperationException(name);
         };
     }
 
     private LuaValue time() {
         long micros = database.nowMicros();
-        return list(Stream.of(micros / 1_000_000, micros % 1_000_000).map(part -> valueOf(part.toString())));
+        return list(Stream.of(micros / 1_000_000, micros % 1_000_000).map(part -> LuaValue.valueOf(part.toString())));
     }
 
     private LuaValue timeLeft(String key) {
         Item item = database.get(key);
         if (item == null) {
-            return valueOf(-2);
+            return LuaValue.valueOf(-2);
         }
-        return valueOf(
+        return LuaValue.valueOf(
                 item.expiresAt() == Database.NO_EXPIRY ? -1 : (double) (item.expiresAt() - database.nowMillis()));
     }
 
@@ -136,7 +136,7 @@ final class Commands {
     private boolean setBit(String key, int bit, boolean on) {
         int old = byteAt(key, bit / Byte.SIZE);
         byte changed = (byte) (on ? old | maskOf(bit) : old & ~maskOf(bit));
-        setRange(key, bit / Byte.SIZE, valueOf(new byte[] {changed}));
+        setRange(key, bit / Byte.SIZE, LuaValue.valueOf(new byte[] {changed}));
         return (old & maskOf(bit)) != 0;
     }
 
@@ -221,10 +221,10 @@ final class Commands {
     }
 
     private static LuaValue count(boolean one) {
-        return valueOf(one ? 1 : 0);
+        return LuaValue.valueOf(one ? 1 : 0);
     }
 
     private static LuaValue ok() {
-        return LuaValue.tableOf(new LuaValue[] {valueOf("ok"), valueOf("OK")});
+        return LuaValue.tableOf(new LuaValue[] {LuaValue.valueOf("ok"), LuaValue.valueOf("OK")});
     }
 }

@@ -1,7 +1,5 @@
 package dev.seawall.internal.redis.inprocess;
 
-import static org.luaj.vm2.LuaValue.valueOf;
-
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.io.ByteArrayInputStream;
@@ -76,17 +74,18 @@ final class Interpreter {
     }
 
     private static LuaValue error(LuaValue message) {
-        return LuaValue.tableOf(new LuaValue[] {valueOf("err"), message});
+        return LuaValue.tableOf(new LuaValue[] {LuaValue.valueOf("err"), message});
     }
 
     /** LuaJ ignores the precision of {@code %.0f}, and cuts {@code %d} to 32 bits. */
     private static LuaValue format(LuaValue original, Varargs arguments) {
         String pattern = arguments.checkjstring(1);
         LuaValue[] mended = new LuaValue[arguments.narg()];
-        mended[0] = valueOf(pattern.replace("%.0f", "%s").replace("%d", "%s"));
+        mended[0] = LuaValue.valueOf(pattern.replace("%.0f", "%s").replace("%d", "%s"));
         for (int i = 1; i < mended.length; i++) {
             LuaValue argument = arguments.arg(i + 1);
-            mended[i] = argument.type() == LuaValue.TNUMBER ? valueOf(Math.rint(argument.todouble())) : argument;
+            mended[i] =
+                    argument.type() == LuaValue.TNUMBER ? LuaValue.valueOf(Math.rint(argument.todouble())) : argument;
         }
         return original.invoke(mended).arg1();
     }
