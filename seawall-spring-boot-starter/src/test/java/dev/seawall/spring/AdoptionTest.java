@@ -153,7 +153,7 @@ class AdoptionTest {
 
         @Override
         protected RedisCache createRedisCache(String name, RedisCacheConfiguration usual) {
-            String[] parts = name.split("[#:]");
+            String[] parts = name.split("[#:]", -1);
             if (name.contains("#")) {
                 return super.createRedisCache(
                         name.replace("#" + parts[1], ""), usual.entryTtl(DurationStyle.detectAndParse(parts[1])));

@@ -89,7 +89,7 @@ final class RedisCacheBeans {
         return new RedisCacheSettings(
                 fixed ? positive(function.getTimeToLive(name, null)) : null,
                 fixed ? null : (key, value) -> positive(function.getTimeToLive(key, value)),
-                nulls && !adopted ? null : nulls,
+                (nulls && !adopted) ? null : nulls,
                 layoutOf(configuration),
                 new SpringKeyText(configuration.getConversionService()),
                 adopted,

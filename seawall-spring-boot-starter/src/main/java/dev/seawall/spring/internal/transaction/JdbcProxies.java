@@ -114,7 +114,11 @@ public final class JdbcProxies {
                         .noneMatch(modifiers -> Modifier.isFinal(modifiers) && !Modifier.isStatic(modifiers));
     }
 
-    /** @param declared what the proxy must be an instance of, which for Druid's connections is a class */
+    /**
+     * Returns a proxy that keeps the target's class where it can.
+     *
+     * @param declared what the proxy must be an instance of, which for Druid's connections is a class
+     */
     public static Object of(Object target, Class<?> declared, InvocationHandler handler) {
         // A native image has only the proxies that were named when it was built.
         if (NativeDetector.inNativeImage()) {
