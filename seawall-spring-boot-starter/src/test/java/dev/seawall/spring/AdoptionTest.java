@@ -116,7 +116,7 @@ class AdoptionTest {
         @CacheEvictEach("roles")
         public void changeRoles(List<Long> ids) {}
 
-        @Cacheable("users#30m")
+        @Cacheable("guests#30m")
         @CacheTtl("9m")
         @CacheTags("'shop'")
         public String guest(long id) {
@@ -372,7 +372,7 @@ class AdoptionTest {
         assertThat(roleOf("12", here, 2, "new")).isEqualTo("of 12");
 
         as("11", () -> here.guest(1));
-        assertLasts("users%3A11:1", ofMinutes(9));
+        assertLasts("guests%3A11:1", ofMinutes(9));
     }
 
     @Test
