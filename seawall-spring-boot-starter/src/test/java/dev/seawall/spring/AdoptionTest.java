@@ -443,7 +443,7 @@ class AdoptionTest {
             roleOf("9", here, 1, "of 9");
             assertThat(roleOf("9", node.bean(Service.class), 1, "loaded again")).isEqualTo("of 9");
             assertThat(log)
-                    .contains("TTL 1h: roles", "TTL 30m: users#30m", "Not served by Seawall: leases")
+                    .contains("TTL 1h: roles", "TTL 5m: users#5m", "Not served by Seawall: leases")
                     .doesNotContain("at random", "a null lasts", "where there was none");
         }
     }
