@@ -12,6 +12,7 @@ import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
 import dev.seawall.internal.runtime.Watchdog;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +21,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -153,12 +153,17 @@ public final class Journal {
         return undelivered.size();
     }
 
-    /** Counts as users do, without what a write sends to key filters. */
+    /** A write's add to a key filter mostly waits with its key, and is not counted again. In a Cluster it can wait alone. */
     public Map<String, Long> undeliveredByCache() {
-        return undelivered.values().stream()
-                .filter(pending -> pending.notice.kind() != Notice.Kind.FILTER)
-                .map(pending -> pending.notice.cache())
-                .collect(Collectors.groupingBy(cache -> cache == null ? "(all)" : cache.name(), Collectors.counting()));
+        Map<String, Long> invalidations = new HashMap<>();
+        Map<String, Long> filterChanges = new HashMap<>();
+        for (Pending pending : undelivered.values()) {
+            CacheGeneration cache = pending.notice.cache();
+            Map<String, Long> counts = pending.notice.kind() == Notice.Kind.FILTER ? filterChanges : invalidations;
+            counts.merge(cache == null ? "(all)" : cache.name(), 1L, Long::sum);
+        }
+        filterChanges.forEach(invalidations::putIfAbsent);
+        return invalidations;
     }
 
     /** Tries until nothing is queued, or the timer stops: a link may be a moment away from reopening. */

@@ -230,6 +230,23 @@ class KeyFilterTest {
         assertNothingHidden(ready(cache));
     }
 
+    @Test
+    void aWriteWhoseAddToTheFilterIsQueuedCountsAsUndelivered() {
+        Seawall node = node();
+        SeawallCache<Long, String> cache = ready(cache(node, bloom(1000)));
+        // As in a Cluster, where the key's shard can answer while the page's does not.
+        fleet.redis().call("ACL", "SETUSER", "default", "resetkeys", "~seawall:rows:*", "~seawall::[^f]*");
+
+        ids.add(1L);
+        cache.invalidate(1L);
+        int undelivered = node.stats().undeliveredInvalidations();
+        fleet.redis().call("ACL", "SETUSER", "default", "allkeys");
+
+        assertThat(undelivered).isOne();
+        awaitRedis(node);
+        assertNothingHidden(cache);
+    }
+
     enum Loss {
         A_THIRD_OF_THE_KEYS,
         THE_PAGES,
