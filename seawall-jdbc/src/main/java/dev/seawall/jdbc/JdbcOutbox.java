@@ -107,7 +107,7 @@ public final class JdbcOutbox implements Outbox {
         JdbcWriteLog log = coverOutages ? new JdbcWriteLog(table) : null;
         RowRemover remover = log == null ? table::remove : log::replace;
         BatchWriter writer = new BatchWriter(table, remover);
-        WriteAheadRows writeAhead = new WriteAheadRows(table, writer, this::store, tick);
+        WriteAheadRows writeAhead = new WriteAheadRows(table, writer, this::store, this::storeEnded, tick);
         Parts own = new Parts(table, writer, writeAhead, new Relay(table, remover, node), log);
         if (!parts.compareAndSet(null, own)) {
             throw refuseAnotherNode();
@@ -164,18 +164,7 @@ public final class JdbcOutbox implements Outbox {
     @Override
     public Receipt keep(List<Invalidation> invalidations) {
         StoreWait storeWait = storeWait();
-        return (committed, confirmed) -> {
-            if (invalidations.isEmpty()) {
-                return completedFuture(null);
-            }
-            Parts own = parts();
-            if (!confirmed) {
-                return storeWait.with(store(own.table().rowsFor(LargeWrites.shorten(invalidations), tick)));
-            }
-            return own.log() == null
-                    ? completedFuture(null)
-                    : storeWait.with(own.log().append(invalidations, this::store));
-        };
+        return (committed, confirmed) -> storeWait.with(storeEnded(invalidations, confirmed));
     }
 
     @Override
@@ -209,6 +198,25 @@ public final class JdbcOutbox implements Outbox {
                 own.log().stop();
             }
         }
+    }
+
+    /** Stores what others must learn of a write that has ended, and has no rows. */
+    private CompletableFuture<Void> storeEnded(List<Invalidation> invalidations, boolean confirmed) {
+        if (invalidations.isEmpty()) {
+            return completedFuture(null);
+        }
+        Parts own = parts();
+        JdbcWriteLog log = own.log();
+        if (confirmed) {
+            return log == null ? completedFuture(null) : log.append(invalidations, this::store);
+        }
+        List<NewRow> rows = own.table().rowsFor(LargeWrites.shorten(invalidations), tick);
+        return store(rows).whenComplete((stored, failure) -> {
+            // Nodes that poll the table take a key with no row for unchanged.
+            if (failure != null && log != null) {
+                log.retry(rows);
+            }
+        });
     }
 
     /** A caller that holds a connection uses it if it can, since waiting for a second could deadlock a small pool. */

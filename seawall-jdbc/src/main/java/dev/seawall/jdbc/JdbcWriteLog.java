@@ -101,7 +101,7 @@ final class JdbcWriteLog implements Outbox.WriteLog {
             if (failure == null) {
                 keep(rows);
             } else {
-                appendSoon(writes);
+                retry(rows);
             }
             return null;
         });
@@ -109,6 +109,11 @@ final class JdbcWriteLog implements Outbox.WriteLog {
 
     void appendSoon(List<Invalidation> writes) {
         enqueue(rowsFor(LargeWrites.shorten(writes)));
+    }
+
+    /** Tries rows again until they are in. They get new ids, since some may be in already. */
+    void retry(List<NewRow> unstored) {
+        enqueue(unstored.stream().map(table::withNewId).toList());
     }
 
     private List<NewRow> rowsFor(List<? extends @Nullable Invalidation> writes) {
@@ -126,7 +131,7 @@ final class JdbcWriteLog implements Outbox.WriteLog {
     private void insert(List<NewRow> rows) throws SQLException {
         if (!rows.isEmpty()) {
             table.insert(rows);
-            keep(rows);
+            keep(rows.stream().filter(row -> row.format() != Format.PENDING).toList());
         }
     }
 
@@ -140,7 +145,10 @@ final class JdbcWriteLog implements Outbox.WriteLog {
 
     private void tend() throws SQLException {
         insertWaiting();
-        long now = System.nanoTime();
+        deleteExpired(System.nanoTime());
+    }
+
+    void deleteExpired(long now) throws SQLException {
         List<Long> expired = new ArrayList<>();
         for (Kept oldest = kept.peek();
                 oldest != null && now - oldest.since() > RETENTION.toNanos();
@@ -162,11 +170,8 @@ final class JdbcWriteLog implements Outbox.WriteLog {
         try {
             insert(rows);
         } catch (SQLException | RuntimeException failure) {
-            // Under new ids, since some may be in. A suspension is renewed by whoever asked for it.
-            enqueue(rowsFor(rows.stream()
-                    .filter(row -> row.format() == Format.LOGGED)
-                    .map(NewRow::invalidation)
-                    .toList()));
+            // A suspension is renewed by whoever asked for it.
+            retry(rows.stream().filter(row -> row.format() != Format.SUSPENSION).toList());
             throw failure;
         }
     }

@@ -151,6 +151,10 @@ final class OutboxTable {
                 .toList();
     }
 
+    NewRow withNewId(NewRow row) {
+        return new NewRow(ids.incrementAndGet(), row.format(), row.invalidation(), row.dueIn());
+    }
+
     /** Inserts through the application's connection, inside its transaction and under its time-outs. */
     void insert(Connection connection, List<NewRow> rows) throws SQLException {
         insert(connection, rows, false);

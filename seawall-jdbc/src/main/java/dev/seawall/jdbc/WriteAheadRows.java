@@ -35,9 +35,15 @@ final class WriteAheadRows {
     private final OutboxTable table;
     private final BatchWriter writer;
     private final Function<List<NewRow>, CompletableFuture<Void>> store;
+    private final EndedWrites ended;
     private final Duration tick;
     private final Set<OpenWrite> open = ConcurrentHashMap.newKeySet();
     private final PeriodicTask renewing = new PeriodicTask("renewer", this::renew);
+
+    /** Takes a write that has ended with no rows in force. */
+    interface EndedWrites {
+        CompletableFuture<Void> store(List<Invalidation> invalidations, boolean confirmed);
+    }
 
     /** Rows that no relay takes before their term is over. They are deleted when the last write that holds them lets go. */
     private final class Stored {
@@ -66,10 +72,12 @@ final class WriteAheadRows {
             OutboxTable table,
             BatchWriter writer,
             Function<List<NewRow>, CompletableFuture<Void>> store,
+            EndedWrites ended,
             Duration tick) {
         this.table = table;
         this.writer = writer;
         this.store = store;
+        this.ended = ended;
         this.tick = tick;
     }
 
@@ -177,15 +185,12 @@ final class WriteAheadRows {
                 last = current;
             }
             // Not committed can also mean that the outcome is unknown, and these rows are not part of it.
-            if (confirmed) {
-                if (last != null) {
-                    last.release();
-                }
-                return completedFuture(null);
+            if (confirmed && last != null) {
+                last.release();
             }
             // After a pause or a failed renewal, a relay may have taken the rows before the commit.
             return last == null || last.isOlderThan(last.term)
-                    ? storeWait.with(store.apply(table.rowsFor(LargeWrites.shorten(invalidations), tick)))
+                    ? storeWait.with(ended.store(invalidations, confirmed))
                     : completedFuture(null);
         }
     }

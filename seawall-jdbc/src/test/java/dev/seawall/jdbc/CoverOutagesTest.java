@@ -1,5 +1,6 @@
 package dev.seawall.jdbc;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -7,12 +8,15 @@ import static org.awaitility.Awaitility.await;
 import dev.seawall.Invalidation;
 import dev.seawall.SeawallCache;
 import dev.seawall.SeawallException;
+import dev.seawall.WriteScope;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What does not depend on the database, on H2. */
 class CoverOutagesTest extends OutboxFixture {
@@ -104,20 +108,50 @@ class CoverOutagesTest extends OutboxFixture {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aWriteWhoseRowTheDatabaseRefusedGetsItAfterwards(boolean redisConfirms) throws Exception {
+        Shop shop = shop(redisConfirms ? redis.uri() : deadLink().uri(), JdbcOutbox.Builder::coverOutages);
+        SeawallCache<Long, String> products = shop.cache("products").build();
+        WriteScope outlastsItsRow = shop.seawall.beginAsyncWrite();
+        outlastsItsRow.add(products, 1L).marked().join();
+
+        Shop.update(pool, "ALTER TABLE seawall_outbox ADD CONSTRAINT refuses CHECK (id < 0) NOCHECK");
+        try {
+            await().until(() -> Shop.query(
+                            pool,
+                            "SELECT id FROM seawall_outbox WHERE namespace = ? AND format = 1 AND due_at > ?",
+                            namespace,
+                            System.currentTimeMillis() - Shop.INTERVAL.toMillis())
+                    .isEmpty());
+            // As another node's relay would.
+            Shop.update(pool, "DELETE FROM seawall_outbox WHERE namespace = ?", namespace);
+            outlastsItsRow.closeAsync().join();
+            products.invalidate(2L);
+            await().until(() -> shop.seawall.stats().openWrites() == 0);
+            await().during(Shop.INTERVAL).until(() -> rows().isEmpty());
+        } finally {
+            Shop.update(pool, "ALTER TABLE seawall_outbox DROP CONSTRAINT refuses");
+        }
+
+        await().atMost(Duration.ofSeconds(4))
+                .untilAsserted(() -> assertThat(rows()).contains("1", "2"));
+        assertThat(formats()).containsOnly(redisConfirms ? "2" : "1");
+    }
+
     @Test
-    void aLoggedRowStaysForFiveSecondsAndNoRelayDeliversIt() {
-        Shop shop = shop(redis.uri(), JdbcOutbox.Builder::coverOutages);
-        SeawallCache<Long, String> products = warmProducts(shop);
+    void aLoggedRowStaysForFiveSecondsAndNoRelayTakesIt() throws SQLException {
+        OutboxTable table = OutboxTable.open(pool, "seawall_outbox", namespace, false);
+        JdbcWriteLog log = new JdbcWriteLog(table);
+        long before = System.nanoTime();
+        log.replace(List.of(new OutboxTable.Row(1, Invalidation.ofTag("sale"))));
+        Shop.update(pool, "UPDATE seawall_outbox SET due_at = 0 WHERE namespace = ?", namespace);
 
-        long start = System.nanoTime();
-        products.invalidate(1L);
+        assertThat(table.due(0)).isEmpty();
+        log.deleteExpired(before + SECONDS.toNanos(5));
         assertThat(formats()).containsExactly("2");
-        products.get(1L);
-        await().pollInterval(Duration.ofMillis(100)).until(() -> formats().isEmpty());
-
-        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(5));
-        products.get(1L);
-        assertThat(products.stats().loads()).isEqualTo(5);
+        log.deleteExpired(System.nanoTime() + SECONDS.toNanos(5));
+        assertThat(formats()).isEmpty();
     }
 
     @Test

@@ -46,7 +46,8 @@ final class CoveredShops implements AutoCloseable {
         products.getAll(IDS);
         lists.get(1L);
         await().until(() -> reader.seawall.stats().heldLeases() == 0);
-        // A fill extends the life of its tag, which Redis reports as a change, so the first read after it is not local.
+        // A fill extends the life of its tag, which Redis reports as a change. Its entry is covered once the tag is
+        // read again.
         long filledAt = System.nanoTime();
         await().until(() -> System.nanoTime() - filledAt
                 >= reader.seawall.stats().heartbeatAge().toNanos());

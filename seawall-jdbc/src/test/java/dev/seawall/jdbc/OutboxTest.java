@@ -122,7 +122,7 @@ class OutboxTest extends OutboxFixture {
         BatchWriter writer = new BatchWriter(table, table::remove);
         own((AutoCloseable) writer::stop);
         writer.start(ofMillis(10));
-        WriteAheadRows writeAhead = new WriteAheadRows(table, writer, writer::insert, ofMillis(100));
+        WriteAheadRows writeAhead = writeAheadRows(table, writer, ofMillis(100));
         own((AutoCloseable) writeAhead::stop);
         List<Invalidation> half = nCopies(LargeWrites.MAX_KEYS / 2 + 1, Invalidation.ofKey("products", "1"));
         Outbox.Receipt first = writeAhead.announce(half, StoreWait.FULL).join();
@@ -165,7 +165,7 @@ class OutboxTest extends OutboxFixture {
         BatchWriter writer = new BatchWriter(table, table::remove);
         own((AutoCloseable) writer::stop);
         // Never started, so it renews nothing, like a node that is paused.
-        WriteAheadRows writeAhead = new WriteAheadRows(table, writer, writer::insert, ofMillis(10));
+        WriteAheadRows writeAhead = writeAheadRows(table, writer, ofMillis(10));
         Outbox.Receipt receipt = writeAhead
                 .announce(List.of(Invalidation.ofKey("products", "1")), StoreWait.FULL)
                 .join();
@@ -465,5 +465,11 @@ class OutboxTest extends OutboxFixture {
 
     private List<String> rowsSeenBy(Connection connection) throws SQLException {
         return Shop.query(connection, "SELECT key_text FROM seawall_outbox WHERE namespace = ?", namespace);
+    }
+
+    private static WriteAheadRows writeAheadRows(OutboxTable table, BatchWriter writer, Duration tick) {
+        WriteAheadRows.EndedWrites ended =
+                (stale, confirmed) -> writer.insert(table.rowsFor(confirmed ? List.of() : stale, tick));
+        return new WriteAheadRows(table, writer, writer::insert, ended, tick);
     }
 }

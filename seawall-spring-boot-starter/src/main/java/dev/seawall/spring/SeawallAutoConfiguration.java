@@ -1,6 +1,7 @@
 package dev.seawall.spring;
 
 import dev.seawall.Mode;
+import dev.seawall.Outbox;
 import dev.seawall.Seawall;
 import dev.seawall.Transactions;
 import dev.seawall.spring.internal.advice.CacheAdviceWiring;
@@ -132,8 +133,9 @@ public final class SeawallAutoConfiguration {
         }
 
         @Bean
-        FleetCaches seawallFleetCaches(NamedCaches caches, CacheSetup setup, SpringTransactions transactions) {
-            return new FleetCaches(caches, setup::layoutOf, transactions);
+        FleetCaches seawallFleetCaches(
+                NamedCaches caches, CacheSetup setup, SpringTransactions transactions, ObjectProvider<Outbox> outbox) {
+            return new FleetCaches(caches, setup::layoutOf, transactions, outbox::getIfUnique);
         }
 
         /** The managers, and the beans that use them, are destroyed before the node. */

@@ -13,6 +13,7 @@ import dev.seawall.WriteScope;
 import dev.seawall.spring.Node;
 import dev.seawall.spring.SeawallAutoConfiguration;
 import dev.seawall.spring.SeawallOutboxAutoConfiguration;
+import dev.seawall.spring.internal.cache.FleetCaches;
 import dev.seawall.testkit.FaultProxy;
 import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
@@ -166,19 +167,31 @@ class OutboxTest {
     }
 
     @Test
-    void theOutboxCoversAnOutageIfAskedTo() {
+    void theOutboxCoversAnOutageIfAskedToAndAlsoLogsARollbackAndAnEvictionFromAnotherNodesCache() {
         try (FaultProxy link = FaultProxy.to(redis);
                 Node covered = node(
                         link.uri(),
-                        List.of(Shop.CacheInside.class, Shop.Jdbc.class, WithOutbox.class),
+                        List.of(Shop.CacheOutside.class, Shop.Jdbc.class, WithOutbox.class),
                         "seawall.namespace=covered",
                         "seawall.outbox.cover-outages=true")) {
             Seawall seawall = covered.bean(Seawall.class);
             seawall.cache("any", Long.class, String.class).build();
+            FleetCaches fleet = covered.bean(FleetCaches.class);
+
+            // The method may have committed something elsewhere.
+            assertThatThrownBy(() -> covered.bean(Products.class).rename(1, "never", () -> {
+                        throw new IllegalStateException("Out of stock");
+                    }))
+                    .hasMessage("Out of stock");
+            await().untilAsserted(() -> assertThat(rows()).contains("KEY products 1"));
+            fleet.evict("elsewhere", List.of("told"));
+            assertThat(rows()).contains("KEY elsewhere told");
 
             link.refuse();
 
             await().until(() -> seawall.stats().coveringOutage());
+            fleet.evict("elsewhere", List.of("untold"));
+            assertThat(rows()).contains("KEY elsewhere untold");
         }
     }
 

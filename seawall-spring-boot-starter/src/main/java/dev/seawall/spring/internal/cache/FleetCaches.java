@@ -1,6 +1,7 @@
 package dev.seawall.spring.internal.cache;
 
 import dev.seawall.Invalidation;
+import dev.seawall.Outbox;
 import dev.seawall.Transactions;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 
@@ -34,10 +36,14 @@ public final class FleetCaches {
         }
     }
 
-    public FleetCaches(NamedCaches local, Function<String, KeyLayout> defaultLayouts, Transactions transactions) {
+    public FleetCaches(
+            NamedCaches local,
+            Function<String, KeyLayout> defaultLayouts,
+            Transactions transactions,
+            Supplier<@Nullable Outbox> outbox) {
         this.local = local;
         this.defaultLayouts = defaultLayouts;
-        remote = new RemoteEvictions(local::seawall, transactions);
+        remote = new RemoteEvictions(local::seawall, transactions, outbox);
     }
 
     public boolean isOpen() {

@@ -1,6 +1,7 @@
 package dev.seawall.spring.internal.cache;
 
 import dev.seawall.Invalidation;
+import dev.seawall.Outbox;
 import dev.seawall.Seawall;
 import dev.seawall.Transaction;
 import dev.seawall.Transactions;
@@ -10,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Evicts from caches that this node has not built. It does not build them for that, since it cannot know their options,
@@ -18,35 +20,54 @@ import java.util.function.Supplier;
 final class RemoteEvictions {
     private final Supplier<Seawall> node;
     private final Transactions transactions;
+    private final Supplier<@Nullable Outbox> outbox;
 
     /** The caches that missed an eviction in an outage. Each is cleared afterwards, so that this stays small. */
     private final Set<String> missed = ConcurrentHashMap.newKeySet();
 
-    RemoteEvictions(Supplier<Seawall> node, Transactions transactions) {
+    RemoteEvictions(Supplier<Seawall> node, Transactions transactions, Supplier<@Nullable Outbox> outbox) {
         this.node = node;
         this.transactions = transactions;
+        this.outbox = outbox;
     }
 
     /** Sends them now, and again at the end of the caller's transaction, which a load may overlap. */
     void send(List<Invalidation> invalidations) {
-        deliverAndWait(invalidations);
         Transaction transaction = transactions.current();
-        if (transaction != null) {
-            transaction.afterCompletion(committed -> deliverAndWait(invalidations));
+        if (transaction == null) {
+            await(deliverAndStore(invalidations));
+        } else {
+            await(deliver(invalidations));
+            transaction.afterCompletion(committed -> await(deliverAndStore(invalidations)));
         }
     }
 
-    private void deliverAndWait(List<Invalidation> invalidations) {
-        CompletableFuture<Void> delivery = deliver(invalidations);
+    private static void await(CompletableFuture<?> step) {
         if (Caller.current().blocks()) {
-            delivery.join();
+            step.join();
         }
     }
 
-    private CompletableFuture<Void> deliver(List<Invalidation> invalidations) {
-        return Futures.attempt(() -> node.get().deliver(invalidations)).exceptionally(outage -> {
-            invalidations.forEach(each -> clearLater(each.name()));
-            return null;
+    /** A delivery leaves no row by itself, so nodes that rely on the outbox in an outage would not learn of it. */
+    private CompletableFuture<?> deliverAndStore(List<Invalidation> invalidations) {
+        CompletableFuture<Boolean> delivery = deliver(invalidations);
+        Outbox table = outbox.get();
+        if (table == null) {
+            return delivery;
+        }
+        Outbox.Receipt receipt = table.keep(invalidations);
+        // If neither takes them, the cache is cleared later.
+        return delivery.thenCompose(confirmed -> receipt.settle(/* committed= */ true, confirmed))
+                .exceptionally(unstored -> null);
+    }
+
+    /** Completes with whether Redis confirmed them. */
+    private CompletableFuture<Boolean> deliver(List<Invalidation> invalidations) {
+        return Futures.attempt(() -> node.get().deliver(invalidations)).handle((confirmed, outage) -> {
+            if (outage != null) {
+                invalidations.forEach(each -> clearLater(each.name()));
+            }
+            return outage == null;
         });
     }
 

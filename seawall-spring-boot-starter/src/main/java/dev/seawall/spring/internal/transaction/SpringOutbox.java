@@ -141,10 +141,11 @@ public final class SpringOutbox implements Outbox {
             if (receipt != null) {
                 return receipt.settle(/* committed= */ true, confirmed);
             }
-            // The transaction never began, or its manager did not report it.
-            return offered || !committed
-                    ? completedFuture(null)
-                    : table.keep(invalidations).settle(committed, confirmed);
+            // A method that rolled back may have committed elsewhere, which the nodes that poll the table must learn
+            // too.
+            // If nothing was offered, the transaction never began, or its manager did not report it.
+            boolean needsRows = offered ? table.writeLog() != null : committed;
+            return needsRows ? table.keep(invalidations).settle(committed, confirmed) : completedFuture(null);
         }
     }
 }
