@@ -3,6 +3,7 @@ package dev.seawall.upgrade;
 import static dev.seawall.support.Fleet.awaitOutage;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -42,40 +43,39 @@ class MixedFleetOutageTest {
         fleet.awaitFills();
     }
 
+    /** One test, since the old node takes seconds to start. */
     @Test
-    void anOutageIsNotCoveredBesideAnOldNode() {
-        Peer old = startOld();
-        Fleet.awaitHeartbeat(reader);
+    void anOldNodeEndsTheCoverWhetherTheReaderHearsOfItFromOthersOrFromRedis() {
+        Seawall connected = fleet.node(fleet.builder().outbox(outbox));
+        link.refuse();
+        ticker.advanceUntil(ofMillis(100), () -> reader.stats().coveringOutage());
+        Peer old = fleet.own(OldRelease.start(fleet.redis().uri()));
+        await().until(old::usingRedis);
+        Peer.Cache<Long, String> written =
+                old.cache("rows", Long.class, String.class).build(table::load);
+        await().until(() -> !outbox.rows.isEmpty());
+
+        assertThatTheReaderSees("new", written);
+
+        connected.close();
+        link.restore();
+        ticker.advanceUntil(ofMillis(100), () -> reader.stats().usingRedis());
+        ticker.advanceToHeartbeat(ofSeconds(6), reader);
+        assertThat(rows.get(1L)).isEqualTo("new");
+        fleet.awaitFills();
         link.refuse();
         awaitOutage(reader);
         outbox.rows.clear();
 
-        assertThatTheReaderSeesAWriteOf(old);
+        assertThatTheReaderSees("newer", written);
         await().until(() -> !log.with("a node without coverOutages was live").isEmpty());
     }
 
-    @Test
-    void aNodeThatIsCutOffHearsOfAnOldNewcomerFromTheOthers() {
-        fleet.node(fleet.builder().outbox(outbox));
-        link.refuse();
-        ticker.advanceUntil(ofMillis(100), () -> reader.stats().coveringOutage());
-        Peer old = startOld();
-        await().until(() -> !outbox.rows.isEmpty());
-
-        assertThatTheReaderSeesAWriteOf(old);
-    }
-
-    private Peer startOld() {
-        Peer old = fleet.own(OldRelease.start(fleet.redis().uri()));
-        await().until(old::usingRedis);
-        return old;
-    }
-
-    private void assertThatTheReaderSeesAWriteOf(Peer old) {
-        old.cache("rows", Long.class, String.class).build(table::load).write(1L, () -> table.put(1, "new"));
+    private void assertThatTheReaderSees(String value, Peer.Cache<Long, String> written) {
+        written.write(1L, () -> table.put(1, value));
         ticker.advance(ofMillis(1100));
 
-        assertThat(rows.get(1L)).isEqualTo("new");
+        assertThat(rows.get(1L)).isEqualTo(value);
         assertThat(reader.stats().coveringOutage()).isFalse();
     }
 }
