@@ -125,8 +125,12 @@ public final class Tag {
         unused = false;
         isNew = false;
         if (keptUntil < now + life.toNanos()) {
-            Futures.detach(
-                    tell("keep", life).thenAccept(reply -> keptUntil = now + MILLISECONDS.toNanos(reply.integer(0))));
+            Futures.detach(tell("keep", life).thenAccept(reply -> {
+                keptUntil = now + MILLISECONDS.toNanos(reply.integer(0));
+                if (all.rereadsKeptTags()) {
+                    Futures.detach(since(all.clock.now()));
+                }
+            }));
         }
     }
 

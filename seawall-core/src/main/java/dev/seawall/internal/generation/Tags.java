@@ -24,6 +24,7 @@ public final class Tags {
 
     private final Keyspace keyspace;
     private final Cache<String, Tag> inUse;
+    private volatile boolean rereadsKeptTags;
 
     public Tags(Redis redis, Keyspace keyspace, Clock clock, Tokens tokens, Executor sweeper) {
         this.redis = redis;
@@ -38,6 +39,18 @@ public final class Tags {
     public Tag named(String name) {
         String key = keyspace.tag(name);
         return inUse.get(key, absent -> new Tag(this, name, key));
+    }
+
+    /**
+     * From now on, reads each tag again once this node has extended its life, which Redis reports as a change. Otherwise that is
+     * left to the next read under the tag, and if an outage comes first, the tag's entries count as written.
+     */
+    public void rereadKeptTags() {
+        rereadsKeptTags = true;
+    }
+
+    boolean rereadsKeptTags() {
+        return rereadsKeptTags;
     }
 
     /** Returns whether this node may have written one of the tags at or after the instant. */

@@ -201,6 +201,9 @@ final class CacheWiring {
         }
 
         CacheWitness<V> witness = outage.witnessOf(settings, keys, group, copies);
+        if (witness != null || settings.degradation().servesStale()) {
+            tags.rereadKeptTags();
+        }
         LocalReader<K, V> local = new LocalReader<>(
                 settings.maxStaleness(), keys, group, copies, suspects, witness, writes, running, clock, listeners);
         Calls calls = new Calls(settings.degradation(), writes, running, clock, threads.workers());

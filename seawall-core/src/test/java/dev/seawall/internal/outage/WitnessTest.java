@@ -76,6 +76,35 @@ class WitnessTest {
     }
 
     @Test
+    void taggedEntriesThatWereReadOnlyOnceAreCovered() {
+        List<Long> ids = LongStream.range(100, 150).boxed().toList();
+        ids.forEach(id -> table.put(id, "old"));
+        SeawallCache<Long, String> byKey =
+                rows(node).tags(id -> List.of("key:" + id)).build(table);
+        SeawallCache<Long, String> byValue = node.cache("others", Long.class, String.class)
+                .build(id -> {
+                    node.currentLoad().addTags(List.of("value:" + id));
+                    return table.load(id);
+                });
+        byKey.getAll(ids);
+        ids.forEach(byValue::get);
+        fleet.awaitFills();
+        // One round trip extends the tags, and the next reads them again.
+        ticker.advanceToHeartbeat(ofMillis(300), node);
+        ticker.advanceToHeartbeat(ofMillis(300), node);
+        cutOff();
+
+        table.put(100, "new");
+        outbox.add(Invalidation.ofTag("key:100"), false);
+        outbox.add(Invalidation.ofTag("value:100"), false);
+        pass(OVER_A_WINDOW);
+
+        assertThat(byKey.getAll(ids)).containsEntry(100L, "new");
+        assertThat(byValue.getAll(ids)).containsEntry(100L, "new");
+        assertThat(table.loads() - 100).isEqualTo(2);
+    }
+
+    @Test
     void pollsEndWithTheOutage() {
         warm(rows(node));
         cutOff();

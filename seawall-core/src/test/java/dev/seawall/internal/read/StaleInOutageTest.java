@@ -117,6 +117,22 @@ class StaleInOutageTest {
         assertThat(rows.getAll(IDS).values()).containsOnly("new");
     }
 
+    @Test
+    void aTaggedEntryThatWasReadOnlyOnceIsALastKnownValue() {
+        SeawallCache<Long, String> tagged = node.cache("tagged", Long.class, String.class)
+                .tags(id -> List.of("of:" + id))
+                .serveStaleFor(ofMinutes(1))
+                .refuseLoadsInOutage()
+                .build(table);
+        tagged.get(1L);
+        fleet.awaitFills();
+        ticker.advanceToHeartbeat(ofMillis(300), node);
+        ticker.advanceToHeartbeat(ofMillis(300), node);
+        cutOff();
+
+        assertThat(tagged.lookup(1L).origin()).isEqualTo(STALE);
+    }
+
     private void cutOff() {
         link.refuse();
         awaitOutage(node);
