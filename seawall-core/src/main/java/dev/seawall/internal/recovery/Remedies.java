@@ -116,6 +116,6 @@ final class Remedies {
         journal.withholdAllUntil(timer.until(relayed, RELAY_WAIT.toNanos()));
         trust.run();
         log.debug("A node with an outbox did not come back to {}. The relay delivers its writes.", shard);
-        Futures.relay(Futures.attempt(relay::get), relayed);
+        Futures.relay(Futures.attempt(relay), relayed);
     }
 }

@@ -97,7 +97,7 @@ final class TcpConnector implements Connector {
 
     private void failAttempts(long olderThanNanos, String reason) {
         long now = System.nanoTime();
-        for (Attempt attempt : connecting) {
+        for (Attempt attempt : List.copyOf(connecting)) {
             if (now - attempt.beganAt() >= olderThanNanos) {
                 attempt.connection().completeExceptionally(new RedisUnavailableException(reason));
                 connecting.remove(attempt);

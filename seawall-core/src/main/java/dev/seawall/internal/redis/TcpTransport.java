@@ -17,6 +17,7 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One of Lettuce's connections. */
+@SuppressWarnings("CollectionUndefinedEquality") // Commands are told apart by identity.
 final class TcpTransport implements Transport {
     private final StatefulRedisConnection<byte[], byte[]> lettuce;
 

@@ -15,16 +15,19 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Nodes that share a database find its best concurrency together, and a healthy one pays nothing for that. */
 class FleetSearchTest {
-    private static final IntToDoubleFunction BEST_AT_16 = queries -> 1 + Math.pow(queries / 16.0, 2);
-
     private final Simulation simulation = new Simulation();
 
+    private static double bestAt16(int queries) {
+        return 1 + Math.pow(queries / 16.0, 2);
+    }
+
     static Stream<Arguments> databases() {
+        IntToDoubleFunction bestAt16 = FleetSearchTest::bestAt16;
         IntToDoubleFunction contended = queries -> 1 + (queries - 1) * (0.1 + 0.001 * queries);
         IntToDoubleFunction thrashing = queries -> Math.pow(Math.max(1, queries / 16.0), 2);
         return Stream.of(
-                Arguments.of(Named.of("best at 16", BEST_AT_16), 4, 0.9),
-                Arguments.of(Named.of("best at 16, and three nodes are idle", BEST_AT_16), 1, 0.9),
+                Arguments.of(Named.of("best at 16", bestAt16), 4, 0.9),
+                Arguments.of(Named.of("best at 16, and three nodes are idle", bestAt16), 1, 0.9),
                 Arguments.of(Named.of("contended", contended), 4, 0.9),
                 // Its peak is a point, and the limits swing around it.
                 Arguments.of(Named.of("thrashing beyond 16", thrashing), 4, 0.8));

@@ -110,7 +110,7 @@ class LocalHeapTest {
                 weigh(
                         "tags of " + sharers,
                         600,
-                        cache -> cache.tags(id -> words(1000 * (id / sharers) + sharers * 10, 3)),
+                        cache -> cache.tags(id -> words(1000 * (id / sharers) + sharers * 10L, 3)),
                         id -> "row " + id);
             }
         }
@@ -155,8 +155,11 @@ class LocalHeapTest {
                     .toList();
             caches.forEach(cache -> cache.get(1L));
 
-            assertThat((liveHeap() - heapBefore) / count).isLessThan(MOST_BYTES_OF_AN_IDLE_CACHE);
-            Reference.reachabilityFence(caches);
+            try {
+                assertThat((liveHeap() - heapBefore) / count).isLessThan(MOST_BYTES_OF_AN_IDLE_CACHE);
+            } finally {
+                Reference.reachabilityFence(caches);
+            }
         }
 
         private static List<Product> products(long first) {
