@@ -4,7 +4,7 @@ import dev.seawall.spring.SeawallCacheManager;
 import dev.seawall.spring.SeawallProperties;
 import dev.seawall.spring.internal.cache.FleetCaches;
 import dev.seawall.spring.internal.cache.NamedCaches;
-import dev.seawall.spring.internal.transaction.JdbcProxies;
+import dev.seawall.spring.internal.proxy.ClassProxies;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -31,7 +31,7 @@ public final class AdoptionWiring extends BeanProxies {
         if (!(bean instanceof CacheManager manager) || bean instanceof SeawallCacheManager) {
             return bean;
         }
-        return JdbcProxies.of(manager, CacheManager.class, (proxy, method, arguments) -> {
+        return ClassProxies.of(manager, CacheManager.class, (proxy, method, arguments) -> {
             if (method.getName().equals("getCache")
                     && method.getParameterCount() == 1
                     && arguments[0] instanceof String name) {

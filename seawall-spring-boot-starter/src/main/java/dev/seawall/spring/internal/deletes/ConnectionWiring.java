@@ -4,7 +4,7 @@ import dev.seawall.spring.internal.cache.FleetCaches;
 import dev.seawall.spring.internal.cache.NamedCaches;
 import dev.seawall.spring.internal.config.BeanProxies;
 import dev.seawall.spring.internal.config.ManagerChoice;
-import dev.seawall.spring.internal.transaction.JdbcProxies;
+import dev.seawall.spring.internal.proxy.ClassProxies;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ public final class ConnectionWiring extends BeanProxies implements SmartInitiali
         if (!(bean instanceof RedisConnectionFactory)) {
             return bean;
         }
-        Object proxy = JdbcProxies.of(
+        Object proxy = ClassProxies.of(
                 bean,
                 RedisConnectionFactory.class,
                 (self, method, arguments) -> AopUtils.isEqualsMethod(method)

@@ -2,7 +2,7 @@ package dev.seawall.spring.internal.deletes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.seawall.spring.internal.transaction.JdbcProxies;
+import dev.seawall.spring.internal.proxy.ClassProxies;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -27,7 +27,7 @@ import org.springframework.data.redis.core.ScanOptions;
  */
 record KeyCommandsObserver(RedisKeyCommands target, Supplier<@Nullable Deletes> deletes) implements InvocationHandler {
     static Object observe(RedisKeyCommands target, Class<?> declared, Supplier<@Nullable Deletes> deletes) {
-        return JdbcProxies.of(target, declared, new KeyCommandsObserver(target, deletes));
+        return ClassProxies.of(target, declared, new KeyCommandsObserver(target, deletes));
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.seawall.spring.internal.deletes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.seawall.spring.internal.transaction.JdbcProxies;
+import dev.seawall.spring.internal.proxy.ClassProxies;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
@@ -22,7 +22,7 @@ import reactor.core.scheduler.Schedulers;
 /** Does for a reactive connection, and its key commands, what {@link KeyCommandsObserver} does for a blocking one. */
 record ReactiveKeyCommandsObserver(Object target, Supplier<@Nullable Deletes> deletes) implements InvocationHandler {
     static Object observe(Object target, Class<?> declared, Supplier<@Nullable Deletes> deletes) {
-        return JdbcProxies.of(target, declared, new ReactiveKeyCommandsObserver(target, deletes));
+        return ClassProxies.of(target, declared, new ReactiveKeyCommandsObserver(target, deletes));
     }
 
     @Override

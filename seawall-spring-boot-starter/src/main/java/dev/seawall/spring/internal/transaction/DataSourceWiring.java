@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.transaction;
 
+import dev.seawall.spring.internal.proxy.ClassProxies;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -80,7 +81,7 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
     }
 
     private static boolean canBeSubclassed(Class<?> type) {
-        return JdbcProxies.canBeSubclassed(type) && connectionTypesOf(type).allMatch(JdbcProxies::canBeSubclassed);
+        return ClassProxies.canBeSubclassed(type) && connectionTypesOf(type).allMatch(ClassProxies::canBeSubclassed);
     }
 
     private static Stream<Class<?>> connectionTypesOf(Class<?> pool) {

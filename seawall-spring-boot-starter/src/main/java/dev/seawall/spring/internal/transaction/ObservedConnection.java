@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.transaction;
 
+import dev.seawall.spring.internal.proxy.ClassProxies;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -38,26 +39,26 @@ final class ObservedConnection implements InvocationHandler {
             Connection target, Class<?> declared, SpringTransactions transactions, DefaultIsolation defaultIsolation) {
         ObservedConnection observer = new ObservedConnection(target, transactions, defaultIsolation);
         transactions.threadState().connections.add(observer.tracked);
-        return (Connection) JdbcProxies.of(target, declared, observer);
+        return (Connection) ClassProxies.of(target, declared, observer);
     }
 
     /** Returns the connection behind a proxy, and anything else as it is. */
     static @Nullable Object targetOf(@Nullable Object object) {
-        return object instanceof Connection && JdbcProxies.handlerOf(object) instanceof ObservedConnection observer
+        return object instanceof Connection && ClassProxies.handlerOf(object) instanceof ObservedConnection observer
                 ? observer.target
                 : object;
     }
 
     /** Asks the connection only if it must, since that is a round trip to the database. */
     static int isolationOf(Connection connection) throws SQLException {
-        return JdbcProxies.handlerOf(connection) instanceof ObservedConnection observer && observer.knowsIsolation
+        return ClassProxies.handlerOf(connection) instanceof ObservedConnection observer && observer.knowsIsolation
                 ? observer.tracked.isolation()
                 : connection.getTransactionIsolation();
     }
 
     /** Notes that the application is done with a connection that its {@code DataSource} keeps open. */
     static void release(Object connection) {
-        if (JdbcProxies.handlerOf(connection) instanceof ObservedConnection observer) {
+        if (ClassProxies.handlerOf(connection) instanceof ObservedConnection observer) {
             observer.close();
         }
     }
@@ -101,7 +102,7 @@ final class ObservedConnection implements InvocationHandler {
             default -> {}
         }
         if (result instanceof Statement statement && method.getReturnType().isInterface()) {
-            return JdbcProxies.of(
+            return ClassProxies.of(
                     statement, method.getReturnType(), new ObservedStatement(statement, proxy, textIn(arguments)));
         }
         return result;

@@ -1,4 +1,4 @@
-package dev.seawall.spring.internal.transaction;
+package dev.seawall.spring.internal.proxy;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -27,9 +27,9 @@ import org.springframework.objenesis.SpringObjenesis;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Makes proxies of connections and statements. There is one for each query, so all that can be is worked out once for a class. */
-public final class JdbcProxies {
-    private static final Logger log = LoggerFactory.getLogger(JdbcProxies.class);
+/** Makes proxies that keep their target's class. There is one for each query, so all that can be is worked out once for a class. */
+public final class ClassProxies {
+    private static final Logger log = LoggerFactory.getLogger(ClassProxies.class);
     private static final Objenesis OBJENESIS = new SpringObjenesis();
 
     /** A driver's own interfaces are kept, so that casts to them work. */
@@ -37,7 +37,7 @@ public final class JdbcProxies {
         @Override
         protected Class<?>[] computeValue(Class<?> type) {
             return ClassUtils.getAllInterfacesForClassAsSet(type).stream()
-                    .flatMap(JdbcProxies::usable)
+                    .flatMap(ClassProxies::usable)
                     .distinct()
                     .toArray(Class<?>[]::new);
         }
@@ -103,10 +103,10 @@ public final class JdbcProxies {
         }
     }
 
-    private JdbcProxies() {}
+    private ClassProxies() {}
 
     /** A final method would run on the proxy itself. */
-    static boolean canBeSubclassed(Class<?> type) {
+    public static boolean canBeSubclassed(Class<?> type) {
         return !Modifier.isFinal(type.getModifiers())
                 && Stream.of(type.getMethods())
                         .filter(method -> method.getDeclaringClass() != Object.class)
@@ -122,7 +122,7 @@ public final class JdbcProxies {
     public static Object of(Object target, Class<?> declared, InvocationHandler handler) {
         // A native image has only the proxies that were named when it was built.
         if (NativeDetector.inNativeImage()) {
-            return Proxy.newProxyInstance(JdbcProxies.class.getClassLoader(), new Class<?>[] {declared}, handler);
+            return Proxy.newProxyInstance(ClassProxies.class.getClassLoader(), new Class<?>[] {declared}, handler);
         }
         Class<?> type = target.getClass();
         Optional<Subclass> subclass = SUBCLASSES.get(type);
@@ -147,7 +147,7 @@ public final class JdbcProxies {
                                 && !method.getReturnType().isInterface()));
     }
 
-    static @Nullable InvocationHandler handlerOf(Object object) {
+    public static @Nullable InvocationHandler handlerOf(Object object) {
         if (object instanceof Factory proxy && proxy.getCallback(0) instanceof Forwarding forwarding) {
             return forwarding.handler();
         }
@@ -158,6 +158,6 @@ public final class JdbcProxies {
         boolean open = Modifier.isPublic(type.getModifiers())
                 && !type.isSealed()
                 && type.getModule().isExported(type.getPackageName());
-        return open ? Stream.of(type) : Stream.of(type.getInterfaces()).flatMap(JdbcProxies::usable);
+        return open ? Stream.of(type) : Stream.of(type.getInterfaces()).flatMap(ClassProxies::usable);
     }
 }
