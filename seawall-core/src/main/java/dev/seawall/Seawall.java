@@ -22,6 +22,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -222,6 +223,22 @@ public final class Seawall implements AutoCloseable {
      */
     public NavigableSet<String> cacheNames() {
         return node.cacheNames();
+    }
+
+    /**
+     * Returns the classes whose fields some node has put into the text of a cache's keys, each by its name without the
+     * package. Like {@link #cacheNames}, it asks Redis nothing.
+     */
+    public Set<String> keyClassesOf(String cache) {
+        return node.keyClassesOf(Checks.given("The cache", cache));
+    }
+
+    /**
+     * Brings {@link #cacheNames} and {@link #keyClassesOf} up to date. When the future completes, they cover every entry
+     * that was stored before this call. It fails with {@link RedisUnavailableException} if Redis cannot be used.
+     */
+    public CompletableFuture<Void> refreshCacheNames() {
+        return Futures.forUser(node.refreshCacheNames(), node.workers());
     }
 
     /**

@@ -28,6 +28,7 @@ final class Declarations {
     static final Duration TERM = Duration.ofMinutes(5);
 
     private static final String NAME_PREFIX = "n:";
+    private static final String KEY_CLASS_PREFIX = "k:";
     private static final Duration SHORTEST_READ_PERIOD = Duration.ofSeconds(10);
     private static final Duration READ_PERIOD_PER_WINDOW = Duration.ofMillis(10);
 
@@ -44,6 +45,7 @@ final class Declarations {
     private final Map<String, List<Window>> byCache = new ConcurrentHashMap<>();
     private final Set<Window> stored = new HashSet<>();
     private final NavigableSet<String> names = new ConcurrentSkipListSet<>();
+    private final Map<String, Set<String>> keyClasses = new ConcurrentHashMap<>();
     private volatile @Nullable String lastLine;
 
     Declarations(Clock clock) {
@@ -57,6 +59,11 @@ final class Declarations {
     /** Returns a view of the cache names that the hash has held at the last read. */
     NavigableSet<String> cacheNames() {
         return Collections.unmodifiableNavigableSet(names);
+    }
+
+    /** Returns the classes that any node has had in the cache's keys, each by its name without the package. */
+    Set<String> keyClassesOf(String cache) {
+        return Set.copyOf(keyClasses.getOrDefault(cache, Set.of()));
     }
 
     /** Returns whether the last read found the window in Redis. */
@@ -88,6 +95,7 @@ final class Declarations {
     void readAll(Map<String, String> fields, Link link) {
         fields.forEach((field, until) -> add(field, until, link));
         names.removeIf(name -> !fields.containsKey(NAME_PREFIX + name) && of(name).isEmpty());
+        keyClasses.keySet().retainAll(names);
         lastLine = lastLineOf(fields.getOrDefault(LOG_FIELD, ""));
         declaredUntil.forEach((window, until) -> {
             if (until < clock.now()) {
@@ -122,9 +130,20 @@ final class Declarations {
         return log.endsWith("\n") ? log.substring(log.lastIndexOf('\n', log.length() - 2) + 1) : null;
     }
 
+    private void addKeyClass(String cacheAndClass) {
+        String[] parts = cacheAndClass.split("\t", 2);
+        if (parts.length == 2) {
+            keyClasses
+                    .computeIfAbsent(parts[0], first -> ConcurrentHashMap.newKeySet())
+                    .add(parts[1]);
+        }
+    }
+
     private void add(String field, String until, Link link) {
         if (field.startsWith(NAME_PREFIX)) {
             names.add(field.substring(NAME_PREFIX.length()));
+        } else if (field.startsWith(KEY_CLASS_PREFIX)) {
+            addKeyClass(field.substring(KEY_CLASS_PREFIX.length()));
         }
         Window window = Window.parse(field);
         if (window == null) {
@@ -133,6 +152,8 @@ final class Declarations {
         stored.add(window);
         if (window.isOfCache()) {
             names.add(window.cache());
+        } else if (window.cache().startsWith(Window.KEY_SHAPE)) {
+            addKeyClass(window.cache().substring(Window.KEY_SHAPE.length()));
         }
         if (TIME.matcher(until).matches() && declaredUntil.put(window, link.toLocal(Long.parseLong(until))) == null) {
             byCache.put(

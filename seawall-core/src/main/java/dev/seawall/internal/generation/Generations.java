@@ -222,6 +222,10 @@ public final class Generations {
         return declarations.cacheNames();
     }
 
+    public Set<String> keyClassesOf(String cache) {
+        return declarations.keyClassesOf(cache);
+    }
+
     public Modes modes() {
         return modes;
     }

@@ -10,6 +10,8 @@ public record Window(String cache, Duration length, boolean strong) {
     /** Stands for the cache in a window under which tagged entries are read. No cache has this name. */
     static final String TAGS = "";
 
+    static final String KEY_SHAPE = "\tkeys:";
+
     private static final Pattern FIELD = Pattern.compile("w:(strong|bounded):(\\d{1,18}):(.*)", Pattern.DOTALL);
 
     /** Returns the declaration of how long a cache's tombstones must last. No cache's name has a control character. */
@@ -25,7 +27,7 @@ public record Window(String cache, Duration length, boolean strong) {
     /** Returns the declaration of one version of a key class. Its length is the fingerprint. */
     static Window ofKeyShape(String cache, String className, int fingerprint) {
         return new Window(
-                "\tkeys:" + cache + "\t" + className, Duration.ofNanos(Integer.toUnsignedLong(fingerprint)), false);
+                KEY_SHAPE + cache + "\t" + className, Duration.ofNanos(Integer.toUnsignedLong(fingerprint)), false);
     }
 
     static String tombstonesOf(String cache) {

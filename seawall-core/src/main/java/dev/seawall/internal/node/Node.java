@@ -38,6 +38,7 @@ import dev.seawall.internal.write.Scope;
 import dev.seawall.internal.write.Writes;
 import java.time.Duration;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -178,6 +179,15 @@ public final class Node {
 
     public NavigableSet<String> cacheNames() {
         return generations.cacheNames();
+    }
+
+    public Set<String> keyClassesOf(String cache) {
+        return generations.keyClassesOf(cache);
+    }
+
+    public CompletableFuture<Void> refreshCacheNames() {
+        threads.ensureOpen();
+        return generations.catchUp();
     }
 
     private Modes modes() {
