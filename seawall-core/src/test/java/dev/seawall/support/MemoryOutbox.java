@@ -19,6 +19,7 @@ public final class MemoryOutbox implements Outbox, Outbox.WriteLog {
     public final List<Row> rows = new CopyOnWriteArrayList<>();
     public final AtomicInteger polls = new AtomicInteger();
     public volatile boolean unreadable;
+    public volatile boolean hangs;
 
     private final AtomicInteger ids = new AtomicInteger();
 
@@ -32,7 +33,7 @@ public final class MemoryOutbox implements Outbox, Outbox.WriteLog {
     public CompletableFuture<List<Row>> poll() {
         CompletableFuture<List<Row>> result = unreadable
                 ? failedFuture(new IllegalStateException("The database is away"))
-                : completedFuture(List.copyOf(rows));
+                : hangs ? new CompletableFuture<>() : completedFuture(List.copyOf(rows));
         polls.incrementAndGet();
         return result;
     }

@@ -28,6 +28,7 @@ final class Coverage {
     private final Map<String, Sighting> byTarget = new ConcurrentHashMap<>();
     private volatile long from;
     private volatile long until = Clock.NEVER;
+    private volatile boolean suspended;
 
     /** The rows of the last poll whose writes had ended. Seeing one again is no news. */
     private Set<Long> ended = Set.of();
@@ -73,12 +74,18 @@ final class Coverage {
             }
         }
         ended = endedNow;
+        suspended = from == endedAt;
         if (endedAt - prunedAt > PRUNE_EVERY) {
             prunedAt = endedAt;
             from = Math.max(from, endedAt - OutboxWitness.LONGEST_COVER.toNanos());
             byTarget.values().removeIf(sighting -> sighting.listedAt() < from);
         }
         until = begunAt;
+    }
+
+    /** Returns whether the last poll found a row that concerns every cache. */
+    boolean isSuspended() {
+        return suspended;
     }
 
     long from() {

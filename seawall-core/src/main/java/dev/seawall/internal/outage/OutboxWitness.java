@@ -1,5 +1,7 @@
 package dev.seawall.internal.outage;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.seawall.Mode;
 import dev.seawall.Outbox;
 import dev.seawall.internal.cache.CacheGroup;
@@ -11,6 +13,7 @@ import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -58,12 +61,14 @@ public final class OutboxWitness {
     // Only the timer touches these.
     private long polledAt = Clock.NEVER;
     private boolean everyNodeLogged = true;
-    private State reported = State.IDLE;
+    private boolean hasReachedRedis;
+    private final Set<State> reported = EnumSet.noneOf(State.class);
 
     private enum State {
-        IDLE,
         COVERING,
         FOREIGN_NODE,
+        SUSPENDED,
+        SLOW,
         UNREADABLE
     }
 
@@ -103,8 +108,8 @@ public final class OutboxWitness {
         Coverage known = coverage;
         return known != null
                 && outages.isConfirmed()
-                && clock.now() - known.until() < POLLS_PER_WINDOW * period.get()
-                && known.from() < known.until();
+                && clock.now() - known.until() < longestPollAge()
+                && !known.isSuspended();
     }
 
     @Nullable
@@ -129,10 +134,17 @@ public final class OutboxWitness {
                 endCoverage(everyNode, now);
             }
         }
-        if (!outages.isConfirmed()) {
+        // What it has learned holds through an outage of its own, since a node that was cut off earlier does not know
+        // it.
+        hasReachedRedis |= !outages.isConfirmed();
+        if (hasReachedRedis) {
             suspendOthers(everyNode, now);
         }
-        report(everyNode, silent);
+        if (silent && hasCaches && outages.isConfirmed()) {
+            report(stateAt(now, everyNode));
+        } else {
+            reported.clear();
+        }
     }
 
     private void pollIfDue(long now) {
@@ -160,6 +172,7 @@ public final class OutboxWitness {
         if (known != null && !(everyNode && known.isContinuedAt(now))) {
             coverage = null;
         }
+        pollFailure = null;
     }
 
     private void suspendOthers(boolean everyNode, long now) {
@@ -175,27 +188,43 @@ public final class OutboxWitness {
         }
     }
 
-    /** Logs each state once in an outage. */
-    private void report(boolean everyNode, boolean silent) {
-        Throwable failure = pollFailure;
-        State state;
-        if (!silent || !hasCaches || !outages.isConfirmed()) {
-            state = State.IDLE;
-        } else if (!everyNode) {
-            state = State.FOREIGN_NODE;
-        } else {
-            state = failure != null ? State.UNREADABLE : isCovering() ? State.COVERING : reported;
+    /** Returns null while a poll that will tell is on its way. */
+    private @Nullable State stateAt(long now, boolean everyNode) {
+        Coverage known = coverage;
+        if (!everyNode) {
+            return State.FOREIGN_NODE;
+        } else if (pollFailure != null) {
+            return State.UNREADABLE;
+        } else if (polling && now - polledAt > longestPollAge()) {
+            return State.SLOW;
+        } else if (isCovering()) {
+            return State.COVERING;
         }
-        if (state == reported) {
+        return known != null && known.isSuspended() ? State.SUSPENDED : null;
+    }
+
+    private long longestPollAge() {
+        return POLLS_PER_WINDOW * period.get();
+    }
+
+    /** Logs each state once in an outage. */
+    private void report(@Nullable State state) {
+        Throwable failure = pollFailure;
+        if (state == null || !reported.add(state)) {
             return;
         }
-        reported = state;
         switch (state) {
-            case IDLE -> {}
             case COVERING -> log.info("Redis is away, and the outbox keeps this node's local entries current");
             case FOREIGN_NODE ->
                 log.warn("The outbox does not cover this outage. Either a node without coverOutages was live in the"
                         + " minute before it, or this node has not reached Redis since it started.");
+            case SUSPENDED ->
+                log.warn("The outbox does not cover this outage for now. Another node has seen a node without"
+                        + " coverOutages, or could not store the rows of its writes.");
+            case SLOW ->
+                log.warn(
+                        "The outbox does not cover this outage while its polls take over {} ms. Is the pool too small?",
+                        NANOSECONDS.toMillis(longestPollAge()));
             case UNREADABLE ->
                 log.warn(
                         "The outbox does not cover this outage while it cannot be polled. {}",

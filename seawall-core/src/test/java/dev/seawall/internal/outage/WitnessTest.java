@@ -29,6 +29,8 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One node that is cut off, and a log whose rows the test decides. W is 1 s. */
 class WitnessTest {
@@ -260,6 +262,90 @@ class WitnessTest {
 
         assertThat(rows.get(1L)).isEqualTo("new");
         assertThat(others.get(1L)).isEqualTo("old");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSuspensionIsKeptUpAfterTheOutageHasSpreadToTheNodeThatPassedItOn(boolean byKillSwitch) {
+        SeawallCache<Long, String> rows = warm(rows(node));
+        FaultProxy secondLink = fleet.link();
+        Seawall second = fleet.node(
+                ticker.drive(Seawall.builder().redis(secondLink.uri()).outbox(outbox)));
+        rows(second).build(table);
+        cutOff();
+        if (byKillSwitch) {
+            second.setCacheMode("rows", Mode.BYPASS);
+        } else {
+            fleet.node();
+        }
+        await().until(() -> !outbox.rows.isEmpty());
+
+        secondLink.refuse();
+        awaitOutage(second);
+        // As the table does after five seconds.
+        outbox.rows.clear();
+        pass(ofSeconds(2));
+        assertThat(rows.get(1L)).isEqualTo("old");
+        table.put(1, "new");
+        pass(OVER_A_WINDOW);
+
+        assertThat(rows.get(1L)).isEqualTo("new");
+    }
+
+    @Test
+    void aNodeThatStartsInTheOutageSuspendsNothing() {
+        SeawallCache<Long, String> rows = warm(rows(node));
+        cutOff();
+        fleet.node(ticker.drive(Seawall.builder().redis(link.uri()).outbox(outbox)));
+
+        pass(ofSeconds(4));
+        rows.get(1L);
+
+        assertThat(outbox.rows).isEmpty();
+        assertThat(table.loads()).isEqualTo(2);
+    }
+
+    @Test
+    void aSuspensionByAnotherNodeIsLogged() {
+        warm(rows(node));
+        cutOff();
+        outbox.suspend(null);
+
+        pass(OVER_A_WINDOW);
+
+        assertThat(node.stats().coveringOutage()).isFalse();
+        assertThat(log.with("has seen a node without coverOutages")).hasSize(1);
+    }
+
+    @Test
+    void aPollThatHangsIsLoggedAndTheBoundHolds() {
+        SeawallCache<Long, String> rows = warm(rows(node));
+        cutOff();
+        pass(OVER_A_WINDOW);
+        assertThat(rows.get(1L)).isEqualTo("old");
+
+        outbox.hangs = true;
+        pass(ofMillis(300));
+        table.put(1, "new");
+        ticker.advance(OVER_A_WINDOW);
+
+        assertThat(rows.get(1L)).isEqualTo("new");
+        assertThat(log.with("while its polls take over 1000 ms")).hasSize(1);
+    }
+
+    @Test
+    void pollsThatFailNowAndThenAreLoggedOnceInAnOutage() {
+        warm(rows(node));
+        cutOff();
+
+        for (int i = 0; i < 6; i++) {
+            outbox.unreadable = i % 2 == 0;
+            pass(OVER_A_WINDOW);
+        }
+
+        assertThat(log.with("while it cannot be polled")).hasSize(1);
+        assertThat(log.with("the outbox keeps this node's local entries current"))
+                .hasSize(1);
     }
 
     @Test
