@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +19,16 @@ import org.jspecify.annotations.Nullable;
  * nor whether the application will build one of that name with the core API.
  */
 final class RemoteEvictions {
+    static final int MAX_MISSED = 10_000;
+
     private final Supplier<Seawall> node;
     private final Transactions transactions;
     private final Supplier<@Nullable Outbox> outbox;
 
-    /** The caches that missed an eviction in an outage. Each is cleared afterwards, so that this stays small. */
-    private final Set<String> missed = ConcurrentHashMap.newKeySet();
+    /** What Redis missed in an outage. Once this is full, a key becomes a clear of its cache. */
+    private final Set<Invalidation> missed = ConcurrentHashMap.newKeySet();
+
+    private final AtomicBoolean retryIsDue = new AtomicBoolean();
 
     RemoteEvictions(Supplier<Seawall> node, Transactions transactions, Supplier<@Nullable Outbox> outbox) {
         this.node = node;
@@ -56,7 +61,7 @@ final class RemoteEvictions {
             return delivery;
         }
         Outbox.Receipt receipt = table.keep(invalidations);
-        // If neither takes them, the cache is cleared later.
+        // If neither takes them, they are sent again later.
         return delivery.thenCompose(confirmed -> receipt.settle(/* committed= */ true, confirmed))
                 .exceptionally(unstored -> null);
     }
@@ -65,17 +70,22 @@ final class RemoteEvictions {
     private CompletableFuture<Boolean> deliver(List<Invalidation> invalidations) {
         return Futures.attempt(() -> node.get().deliver(invalidations)).handle((confirmed, outage) -> {
             if (outage != null) {
-                invalidations.forEach(each -> clearLater(each.name()));
+                retryLater(invalidations);
             }
             return outage == null;
         });
     }
 
-    private void clearLater(String cache) {
-        if (node.get().isOpen() && missed.add(cache)) {
+    private void retryLater(List<Invalidation> invalidations) {
+        for (Invalidation each : invalidations) {
+            missed.add(missed.size() < MAX_MISSED ? each : Invalidation.ofCache(each.name()));
+        }
+        if (node.get().isOpen() && retryIsDue.compareAndSet(false, true)) {
             CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(() -> {
-                missed.remove(cache);
-                var unused = deliver(List.of(Invalidation.ofCache(cache)));
+                retryIsDue.set(false);
+                List<Invalidation> due = List.copyOf(missed);
+                due.forEach(missed::remove);
+                var unused = deliver(due);
             });
         }
     }
