@@ -34,6 +34,9 @@ final class Remedies {
     /** Each shard of a Cluster comes to the same suspicion, within about this time. */
     private static final Duration SAME_SUSPICION = Duration.ofSeconds(2);
 
+    /** A suspicion stays on record, and is not worth a warning at every later start. */
+    private static final Duration OLD_NEWS = Duration.ofDays(1);
+
     private final Journal journal;
     private final Generations generations;
     private final Supplier<CompletableFuture<Void>> relay;
@@ -101,7 +104,7 @@ final class Remedies {
             suspectedAt = at;
             suspectedFor = evidence;
             generations.suspectUpTo(at);
-            log.warn(
+            log.atLevel(clock.now() - at < OLD_NEWS.toNanos() ? Level.WARN : Level.DEBUG).log(
                     "Entries from before {} are suspect: they are served, and reloaded at a slow pace."
                             + " Evidence: at {}, {}.",
                     Instant.ofEpochMilli(redisMillis),

@@ -34,6 +34,9 @@ public final class WrittenCaches {
     private static final long TERM = DAY + Duration.ofHours(1).toNanos();
     private static final long MERGE_EVERY = Duration.ofMinutes(10).toNanos();
 
+    /** The records share this many fields, because the heartbeats read every field of the hash once a second. */
+    private static final int BUCKETS = 64;
+
     /** Entries can outlive the last node that defined their cache. */
     private static final long TAGGED_TERM = 7 * DAY;
 
@@ -120,7 +123,7 @@ public final class WrittenCaches {
     private CompletableFuture<Boolean> send(Link link, String key, Map<String, Long> records, boolean wantsAll) {
         long now = clock.now();
         List<Object> arguments = new ArrayList<>(List.of(String.valueOf(wantsAll)));
-        records.forEach((name, until) -> arguments.addAll(List.of(name, NANOSECONDS.toMillis(until - now))));
+        records.forEach((name, until) -> arguments.addAll(List.of(Math.floorMod(name.hashCode(), BUCKETS), name, NANOSECONDS.toMillis(until - now))));
         return link.send(SCRIPT.on(key, arguments.toArray())).handle((reply, failure) -> {
             if (failure != null || reply.integer(0) == 0) {
                 // The next heartbeat merges it all.

@@ -30,7 +30,7 @@ local function judge(state, holdsPrefix, knowsMembers)
     if isOld(name) then
       noteOldMember((member(text)))
     end
-    if wasPresent(name, text, state.before) then
+    if wasPresent(name, text, state) then
       local _, _, round = member(text)
       if round ~= state.round then
         table.insert(vanished, name)

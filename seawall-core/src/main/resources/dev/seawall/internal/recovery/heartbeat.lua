@@ -24,12 +24,12 @@ end
 local exists = prepare('1')
 local stored = redis.call('HMGET', KEYS[1],
   'server', 'round', 'roster', 'cause', 'restart', 'relayed',
-  'beat', 'need', 'since', 'before', 'grave', 'clearer', 'census', 'live', 'looked')
+  'beat', 'need', 'since', 'before', 'grave', 'clearer', 'census', 'live', 'looked', 'lagged')
 local state = {server = stored[1] or nil, round = stored[2] or nil, roster = stored[3] or nil}
 for i, name in ipairs({'cause', 'restart', 'relayed'}) do
   state[name] = stored[3 + i] or ''
 end
-for i, name in ipairs({'beat', 'need', 'since', 'before', 'grave', 'clearer', 'census', 'live', 'looked'}) do
+for i, name in ipairs({'beat', 'need', 'since', 'before', 'grave', 'clearer', 'census', 'live', 'looked', 'lagged'}) do
   state[name] = tonumber(stored[6 + i]) or 0
 end
 -- Behind a proxy a node cannot name the server, and goes along with what older nodes call it.
@@ -49,7 +49,7 @@ end
 -- A round with 'grave' set stops every node. Any other stops only those that have just reconnected.
 local function open(need, grave, cause)
   if state.need == NOTHING then
-    state.before, state.grave = state.beat, 0
+    state.before, state.grave, state.lagged = state.beat, 0, 0
   end
   if state.need == NOTHING or need > ACKS then
     state.cause = cause
@@ -92,6 +92,10 @@ end
 local previous = redis.call('HGET', KEYS[1], 'n:' .. node)
 local storedBeat, storedWatermark = member(previous)
 
+if state.cause == 'failover' and storedBeat < lastBeat then
+  state.lagged = 1
+end
+
 -- After a restart, each node that knew the earlier process checks the data for its last heartbeat, however late it comes.
 local formerServer, restartedAs = state.restart:match('^(%S+) (%S+)$')
 local followsRestart = restartedAs == server
@@ -99,7 +103,7 @@ if followsRestart and lastServer ~= '' and lastServer ~= server then
   if lastServer ~= formerServer or storedBeat < lastBeat then
     open(CLEAR, true, 'older')
     state.restart = ''
-  elseif state.cause == 'restart' and wasPresent(node, previous, state.before) then
+  elseif state.cause == 'restart' and wasPresent(node, previous, state) then
     state.cause = 'checked'
   end
 end
@@ -129,7 +133,7 @@ end
 
 local function isAwaited(name, text)
   local _, _, round = member(text)
-  return wasPresent(name, text, state.before) and round ~= state.round
+  return wasPresent(name, text, state) and round ~= state.round
 end
 
 -- One awaited member answers the question, so the hash remembers one. All are read only once that one has acked.
@@ -250,7 +254,7 @@ state.server, state.beat, state.round, state.roster = server, now, state.round o
 set('format', '1', 'server', state.server, 'round', state.round, 'roster', state.roster, 'beat', state.beat,
   'need', state.need, 'since', state.since, 'before', state.before, 'grave', state.grave, 'clearer', state.clearer,
   'census', state.census, 'live', state.live, 'looked', state.looked, 'cause', state.cause, 'restart', state.restart,
-  'relayed', state.relayed)
+  'relayed', state.relayed, 'lagged', state.lagged)
 redis.call('PEXPIRE', KEYS[1], DAY)
 
 local VERSION, IS_FULL = 7, 8

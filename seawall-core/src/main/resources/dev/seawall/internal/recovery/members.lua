@@ -25,16 +25,18 @@ local function hasOutbox(name)
   return name:find('.o', 1, true) ~= nil
 end
 
-local function wasPresent(name, text, at)
+-- Returns whether the round waits for a member. One that a lagging replica shows as silent may have come back since.
+local function wasPresent(name, text, state)
   local beat, _, round = member(text)
-  return text and round ~= 'left' and beat >= at - (isOld(name) and PRESENT or SILENT)
+  local window = (isOld(name) or state.lagged == 1) and PRESENT or SILENT
+  return text and round ~= 'left' and beat >= state.before - window
 end
 
 -- Version 0.1.0 does not record which caches it writes, so all count as written for a day after it was last heard from.
 local function noteOldMember(beat)
-  local field = 'w:\tall'
-  if beat + DAY > (tonumber(redis.call('HGET', KEYS[1], field)) or now) then
-    set(field, beat + DAY)
+  local ends = (redis.call('HGET', KEYS[1], 'w:old') or ''):match('^%d+')
+  if beat + DAY > (tonumber(ends) or now) then
+    set('w:old', (beat + DAY) .. ' \tall')
   end
 end
 

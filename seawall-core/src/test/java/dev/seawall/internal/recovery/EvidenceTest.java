@@ -181,7 +181,7 @@ class EvidenceTest {
         Peer survivor = new Peer();
         awaitHeartbeat(survivor.node);
         redis().call("DEL", Members.KEY);
-        await().until(() -> redis().call("HGET", Members.KEY, "w:written") != null);
+        await().until(() -> !recordFields().isEmpty());
 
         dieInOutage(new Peer().warm(), survivor, () -> {});
 
@@ -192,10 +192,12 @@ class EvidenceTest {
     void aWriteIsOnRecordForADay() {
         Ticker ticker = new Ticker();
         Peer survivor = new Peer(ticker.drive(Seawall.builder())).thatHasWritten();
-        long left = Long.parseLong(String.valueOf(redis().call("HGET", Members.KEY, "w:written"))) - lastBeat();
+        String field = recordFields().get(0);
+        String until = String.valueOf(redis().call("HGET", Members.KEY, field)).replace(" written", "");
+        long left = Long.parseLong(until) - lastBeat();
         assertThat(Duration.ofMillis(left)).isBetween(Duration.ofHours(24), Duration.ofHours(26));
 
-        redis().call("HSET", Members.KEY, "w:written", String.valueOf(lastBeat() - 1));
+        redis().call("HSET", Members.KEY, field, (lastBeat() - 1) + " written");
         ticker.advanceToHeartbeat(Duration.ofHours(26), survivor.node);
         dieInOutage(new Peer().warm(), survivor, () -> {});
 
@@ -223,6 +225,46 @@ class EvidenceTest {
         assertThat(survivor.warmCaches()).isEqualTo(CACHES);
         members.age(name, ofSeconds(3));
         await().until(() -> !logs.with(name + " sent no heartbeat for 5 s").isEmpty());
+    }
+
+    /** The replica shows the node as silent, and lacks the time in which it came back and wrote. */
+    @Test
+    void aReplicaThatLagsCannotShowThatANodeWasGone() {
+        // Redis gives its uptime in seconds, and a server that is younger than the last heartbeat has restarted.
+        await().until(() -> !String.valueOf(redis().call("INFO", "server")).matches("(?s).*uptime_in_seconds:[01]\\s.*"));
+        Peer dead = new Peer().thatHasWritten();
+        Members members = new Members(redis());
+        String name = members.names().get(0);
+        Peer survivor = new Peer().warm();
+        dead.cut();
+        survivor.cut();
+        String lagging = members.names().stream().filter(not(name::equals)).findFirst().orElseThrow();
+        members.beat(name, "");
+        members.age(name, ofSeconds(2));
+        members.age(lagging, ofMillis(250));
+        redis().call("HSET", Members.KEY, "server", "the-old-primary");
+
+        survivor.link.restore();
+
+        assertThat(survivor.warmCaches()).containsExactly("quiet", "tagged");
+    }
+
+    /** The heartbeats read the whole hash once a second. */
+    @Test
+    void theMembersHashHasFewFieldsHoweverManyCachesAreWritten() {
+        Peer writer = new Peer().thatHasWritten();
+        LongStream.range(0, 300)
+                .forEach(tenant -> writer.node
+                        .cache("tenant " + tenant, Long.class, String.class)
+                        .build()
+                        .invalidate(1L));
+        Peer survivor = new Peer().warm();
+
+        assertThat((List<?>) redis().call("HKEYS", Members.KEY)).hasSizeLessThan(100);
+
+        dieInOutage(writer, survivor, () -> {});
+        assertThat(survivor.warmCaches()).containsExactly("quiet", "tagged");
+        assertThat(logs.with("are cleared")).singleElement().asString().contains("'tenant 0'", "and 281 more");
     }
 
     @Test
@@ -404,6 +446,15 @@ class EvidenceTest {
 
     private RedisServer redis() {
         return redis != null ? redis : fleet.redis();
+    }
+
+    /** Returns the fields of the members hash that hold the record of the cache "written". */
+    private List<String> recordFields() {
+        return ((List<?>) redis().call("HKEYS", Members.KEY))
+                .stream()
+                        .map(Object::toString)
+                        .filter(field -> String.valueOf(redis().call("HGET", Members.KEY, field)).endsWith(" written"))
+                        .toList();
     }
 
     private long lastBeat() {
