@@ -34,7 +34,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -902,8 +901,7 @@ public final class SeawallCache<K, V> {
                     given == null ? null : (key, value) -> given.apply(inner.apply(key), value),
                     refreshShare,
                     expiryGrace,
-                    node::ttlLimit,
-                    new AtomicLong(Long.MAX_VALUE));
+                    node::ttlLimit);
         }
 
         private Degradation<K, V> degradation() {

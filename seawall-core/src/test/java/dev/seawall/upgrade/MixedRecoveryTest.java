@@ -14,6 +14,7 @@ import dev.seawall.support.Logs;
 import dev.seawall.support.Members;
 import dev.seawall.support.Table;
 import dev.seawall.testkit.FaultProxy;
+import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -93,5 +94,18 @@ class MixedRecoveryTest {
         await().until(() -> newCache.get(1L).equals("new") && oldCache.get(1L).equals("new"));
 
         assertThat(table.loads()).isEqualTo(2);
+    }
+
+    @Test
+    void anOldNodeReadsAndInvalidatesAnEntryThatHoldsItsTtl() {
+        newCache.get(2L, id -> {
+            newNode.currentLoad().expireAfter(Duration.ofHours(3));
+            return "loaded";
+        });
+        fleet.awaitFills();
+
+        assertThat(oldCache.getIfPresent(2L)).isEqualTo("loaded");
+        oldCache.write(2L, () -> table.put(2, "written"));
+        await().until(() -> newCache.get(2L).equals("written"));
     }
 }

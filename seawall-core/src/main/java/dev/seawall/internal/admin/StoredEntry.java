@@ -43,7 +43,7 @@ public record StoredEntry(
     public record Value(
             int generation, long deadline, long bytes, boolean compressed, List<String> tags, int tagGeneration) {
         public boolean isProvisional() {
-            return new Entry.Value(deadline, ByteBuffer.allocate(0)).isProvisional();
+            return new Entry.Value(deadline, ByteBuffer.allocate(0), null).isProvisional();
         }
     }
 

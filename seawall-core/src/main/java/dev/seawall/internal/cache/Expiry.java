@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * @param refreshShare the last share of its TTL in which a read reloads a value, or 0 if reads do not
  * @param grace how long past its TTL a value is served while it is reloaded
  * @param limit gives the longest TTL that the server allows for now
- * @param shortestGiven the shortest TTL that a loader or a put has given a value on this node, in nanoseconds. An entry does
- *     not hold its TTL, and a short-lived one must not count as due for a reload from the start.
  */
 public record Expiry<K, V>(
         Duration ttl,
@@ -29,8 +26,7 @@ public record Expiry<K, V>(
         @Nullable BiFunction<? super K, ? super V, @Nullable Duration> ttlOf,
         double refreshShare,
         Duration grace,
-        Supplier<Duration> limit,
-        AtomicLong shortestGiven) {
+        Supplier<Duration> limit) {
     public static final double DEFAULT_REFRESH_SHARE = 1.0 / 3;
 
     private static final Duration LONGEST = Duration.ofDays(3650);
@@ -42,28 +38,33 @@ public record Expiry<K, V>(
      */
     public Duration nextTtl(K key, @Nullable V value, @Nullable Duration given, double spread) {
         long nanos = nominalTtl(key, value, given).toNanos();
-        if (given != null && value != null && nanos > 0 && nanos < shortestGiven.get()) {
-            shortestGiven.accumulateAndGet(nanos, Math::min);
-        }
         return Duration.ofNanos(
                 nanos - (long) (nanos * spread * ThreadLocalRandom.current().nextDouble()));
     }
 
-    /** Returns the life of a stored value. It has a due time even if reads do not refresh, since a pin does. */
-    public Life lifeOf(K key, @Nullable V value, long deadline) {
-        long ttlNanos = Math.min(nominalTtl(key, value, null).toNanos(), shortestGiven.get());
+    /** Returns whether a reader could not work out the value's TTL, so that its entry must hold it. */
+    public boolean hasOwnTtl(@Nullable V value, @Nullable Duration given) {
+        if (value == null) {
+            return given != null && given.compareTo(absentTtl) < 0;
+        }
+        // A function may give another TTL later, as one does that counts down to midnight.
+        return ttlOf != null || (given != null && !given.equals(ttl));
+    }
+
+    /**
+     * Returns the life of a stored value. It has a due time even if reads do not refresh, since a pin does.
+     *
+     * @param ownTtl the TTL that its entry holds, if any
+     */
+    public Life lifeOf(K key, @Nullable V value, long deadline, @Nullable Duration ownTtl) {
+        long ttlNanos = (ownTtl != null ? ownTtl : nominalTtl(key, value, null)).toNanos();
         long dueAt = deadline - (long) (dueShare() * ttlNanos);
         return new Life(dueAt, deadline, value == null ? deadline : deadline + grace.toNanos());
     }
 
-    /** Returns the TTL, in nanoseconds and before jitter, that {@link #lifeOf} took a value to have. */
+    /** Returns the TTL, in nanoseconds, that {@link #lifeOf} took a value to have. */
     public long assumedTtl(Life life) {
         return (long) ((life.deadline() - life.dueAt()) / dueShare());
-    }
-
-    /** Returns whether a loader or a put has given a TTL on this node, so that {@link #assumedTtl} may be too short. */
-    public boolean hasGivenTtls() {
-        return shortestGiven.get() != Long.MAX_VALUE;
     }
 
     private double dueShare() {

@@ -106,10 +106,8 @@ public final class ValueTags {
         }
         int expected = generation.id() + tagged.header().generation();
         return all.andValueTags(generation, all.allowsWindowFrom(oldest) ? oldest : clock.now())
-                .thenApply(found -> new Checked(
-                        found.id() == expected ? new Entry.Value(stored.deadline(), tagged.plain()) : null,
-                        all,
-                        found));
+                .thenApply(found ->
+                        new Checked(found.id() == expected ? stored.withPayload(tagged.plain()) : null, all, found));
     }
 
     private EntryGenerations with(EntryGenerations ofKey, Stream<String> names) {

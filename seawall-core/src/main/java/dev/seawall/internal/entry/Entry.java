@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A deadline is odd if its value is provisional.
  *
+ * <p>A value with a TTL of its own comes straight after a record of that TTL, from which a reader can tell its age. The record
+ * is a value with the shape "TTL:", the same deadline and 8 bytes of payload. Version 0.1.0 passes over it, as over any other shape.
+ *
  * @param quietSince since when the key has seen no write, or 0 if that is not on record
  * @param written whether a write ended, or a mark was set, at that time
  * @param leaseEnd when the lease lapses, or 0 if there is none or it is silent
@@ -37,6 +40,10 @@ public record Entry(
     /** No lease or mark ends further ahead than this. One that does is garbage. */
     public static final Duration FURTHEST = Duration.ofMinutes(10);
 
+    /** "TTL:" in ASCII. */
+    static final int TTL_SHAPE = 0x54544C3A;
+
+    private static final Duration LONGEST_TTL = Duration.ofDays(36_500);
     private static final int FORMAT = 0xE0;
     private static final int QUIET = 1;
     private static final int WRITTEN = 2;
@@ -44,8 +51,17 @@ public record Entry(
     private static final int MARKS = 8;
     private static final int MORE = 16;
 
-    /** A value, or "no such row" if the payload is empty. */
-    public record Value(long deadline, ByteBuffer payload) {
+    /**
+     * A value, or "no such row" if the payload is empty.
+     *
+     * @param ownTtl null if the entry has no record of it
+     */
+    public record Value(
+            long deadline, ByteBuffer payload, @Nullable Duration ownTtl) {
+        public Value withPayload(ByteBuffer other) {
+            return new Value(deadline, other, ownTtl);
+        }
+
         public boolean isProvisional() {
             return Entry.isProvisional(deadline);
         }
@@ -88,6 +104,8 @@ public record Entry(
             markEnd = Math.max(markEnd, time(in));
         }
         Value match = null;
+        Duration ttl = null;
+        long ttlEnd = 0;
         for (int more = (flags & MORE) != 0 ? Byte.toUnsignedInt(in.get()) : 0; in.hasRemaining(); more--) {
             int storedGeneration = in.getInt();
             int storedShape = in.getInt();
@@ -96,10 +114,18 @@ public record Entry(
             ByteBuffer payload = in.slice(in.position(), length);
             in.position(in.position() + length);
             if (storedGeneration == generation && storedShape == shape) {
-                match = new Value(deadline, payload);
+                match = new Value(deadline, payload, deadline == ttlEnd ? ttl : null);
             }
+            ttl = storedShape == TTL_SHAPE && length == Long.BYTES ? ttlIn(payload) : null;
+            ttlEnd = deadline;
         }
         return new Entry(match, quietSince, (flags & WRITTEN) != 0, leaseToken, leaseGeneration, leaseEnd, markEnd);
+    }
+
+    /** Returns null for a number that is no TTL. */
+    private static @Nullable Duration ttlIn(ByteBuffer record) {
+        long millis = record.getLong(0);
+        return millis > 0 && millis <= LONGEST_TTL.toMillis() ? Duration.ofMillis(millis) : null;
     }
 
     private static long time(ByteBuffer in) {

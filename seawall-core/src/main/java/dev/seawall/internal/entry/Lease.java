@@ -129,10 +129,12 @@ public final class Lease {
     /**
      * Stores a value, unless a write has overtaken it or may be missing from it. Never fails.
      *
+     * @param recordsTtl whether the entry holds the TTL too
      * @param stale how long the entry is kept past its deadline
      * @param viewAt the local instant whose writes the load is sure to have seen
      */
-    public CompletableFuture<Result> fill(byte[] payload, Duration ttl, Duration stale, long viewAt) {
+    public CompletableFuture<Result> fill(
+            byte[] payload, Duration ttl, boolean recordsTtl, Duration stale, long viewAt) {
         boolean oldView = viewAt < grantedAt;
         boolean unproven = oldView && !isQuietSince(viewAt);
         Duration viewAge = Duration.ofNanos(grantedAt - viewAt);
@@ -158,7 +160,8 @@ public final class Lease {
                 lifetimes.tombstone().toMillis(),
                 oldView ? provisionalUntil : "current",
                 // The caller has gone on, so a fill that arrives late must not lengthen the TTL.
-                link.toRedis(clock.now()) + ttlMillis);
+                link.toRedis(clock.now()) + ttlMillis,
+                recordsTtl ? Scripts.bytes(ttlMillis) : "");
         if (claim.silent()) {
             held.add(this);
         }

@@ -395,7 +395,7 @@ public final class EntryReader<K, V> {
             }
 
             Expiry<K, V> expiry = settings.expiry();
-            Life full = expiry.lifeOf(request.key(), decoded.value(), deadline);
+            Life full = expiry.lifeOf(request.key(), decoded.value(), deadline, stored.ownTtl());
             Life life = stored.isProvisional() ? full.withoutGrace() : full;
             boolean expired = life.expiresAt() <= now;
             // A backup is not watched, because the lease for its reload would revoke it.

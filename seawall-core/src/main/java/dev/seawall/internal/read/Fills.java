@@ -114,9 +114,9 @@ public final class Fills<K, V> {
             landing.withoutFill(encoded != null && isCacheable(loaded, ttl));
             return;
         }
-        // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
-        Life life = expiry.lifeOf(request.key(), value, 0);
         Filling filling = new Filling(request, lease, loaded, generations, encoded, ttl);
+        // From a deadline of 0, so that the application's function does not run on the thread of Redis's reply.
+        Life life = expiry.lifeOf(request.key(), value, 0, filling.hasOwnTtl ? ttl : null);
         if (generations.hasValueTags()) {
             landAfterTagCheck(flight, request.identity(), landing, filling, life);
         } else {
@@ -247,6 +247,7 @@ public final class Fills<K, V> {
         private final EntryGenerations generations;
         private final byte[] payload;
         private final Duration ttl;
+        private final boolean hasOwnTtl;
         private final Duration keptStale;
 
         Filling(
@@ -262,6 +263,7 @@ public final class Fills<K, V> {
             load = loaded.load();
             ofKey = request.generations();
             payload = encoded.payloadFor(request.address());
+            hasOwnTtl = expiry.hasOwnTtl(loaded.value(), loaded.ttl());
             keptStale = loaded.value() == null ? Duration.ZERO : stale;
         }
 
@@ -274,7 +276,8 @@ public final class Fills<K, V> {
             Lease.Refusal refusal = refusalGiven(tags);
             CompletableFuture<Lease.Result> result = refusal != null
                     ? lease.refuse(refusal)
-                    : lease.fill(tags == null ? payload : tags.label(payload), ttl, keptStale, load.viewAt());
+                    : lease.fill(
+                            tags == null ? payload : tags.label(payload), ttl, hasOwnTtl, keptStale, load.viewAt());
             return result.whenComplete((outcome, never) -> {
                 if (outcome instanceof Lease.Fill) {
                     generations.keepFor(ttl.plus(keptStale));

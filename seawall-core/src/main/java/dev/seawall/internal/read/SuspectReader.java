@@ -120,7 +120,6 @@ public final class SuspectReader<K, V> implements Reader<K, V> {
         }
         group.counters().count(Counter.REFRESHES);
         Request<K> request = miss.request();
-        suspects.noteTtl(settings.expiry().nextTtl(request.key(), loaded.value(), loaded.ttl(), NO_JITTER));
         CompletableFuture<Boolean> filled = call.transaction != null && call.isInReadWriteTransaction()
                 ? fills.storeAfterCommit(call.transaction, miss, loaded, NO_JITTER)
                 : fills.store(miss, loaded, NO_JITTER);

@@ -8,7 +8,6 @@ import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +15,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells which of one cache's entries are suspect, and whose turn it is to be reloaded.
  *
- * <p>An entry is suspect if it was stored before the fleet's latest suspicion. It does not say when that was, but it was at
- * most one TTL before its deadline. Where loaders give their own TTLs, the longest that a reload has shown stands in for the
- * entry's. That can make a new entry look old, so the node also remembers the keys that it has reloaded.
+ * <p>An entry is suspect if it was stored before the fleet's latest suspicion. That was one TTL before its deadline: the TTL
+ * that it holds, or else the cache's. Jitter and a provisional life can make a new entry look old, so the node also remembers
+ * the keys that it has reloaded.
  */
 public final class Suspects {
     /** A key whose reload is under way or has failed must not take the tokens of the others. */
     private static final long REST = Duration.ofSeconds(1).toNanos();
+
+    /** A suspicion stays on record, and must not make every later change of a cache's TTL reload its entries. */
+    private static final long UNDATED_FOR = Duration.ofDays(1).toNanos();
 
     private static final int MAX_KEYS = 4096;
 
@@ -30,7 +32,6 @@ public final class Suspects {
     private final ReloadPace pace;
     private final BooleanSupplier gateHasRoom;
     private final Clock clock;
-    private final AtomicLong longestTtl = new AtomicLong();
 
     /** By identity. Most caches never need it. */
     private volatile @Nullable Map<Object, Turn> turns;
@@ -63,14 +64,16 @@ public final class Suspects {
             return false;
         }
         Life life = copy.life();
-        boolean ttlIsKnown = !expiry.hasGivenTtls();
-        long storedAt = life.deadline() - Math.max(expiry.assumedTtl(life), ttlIsKnown ? 0 : longestTtl.get());
-        // It has a longer TTL than this node knows of, and so may be of any age.
-        boolean isUndated = storedAt > clock.now() + REST;
-        if (ttlIsKnown && !isUndated) {
-            return storedAt < suspectBefore;
-        }
-        return (isUndated || storedAt < suspectBefore) && turnOf(identity).reloadedAt() < suspectBefore;
+        long ttl = expiry.assumedTtl(life);
+        boolean mayBeOlder = life.deadline() - ttl < suspectBefore || isUndated(life, ttl, suspectBefore);
+        return mayBeOlder && turnOf(identity).reloadedAt() < suspectBefore;
+    }
+
+    /** An entry from a node that gives the cache a longer TTL may be of any age. */
+    private boolean isUndated(Life life, long ttl, long suspectBefore) {
+        long now = clock.now();
+        long left = life.deadline() - now;
+        return left > ttl + REST && now - suspectBefore < Math.max(UNDATED_FOR, left);
     }
 
     /** Notes a read of a suspect entry, and returns whether its turn has come. */
@@ -114,10 +117,6 @@ public final class Suspects {
         }
         long begunAt = pace.begin();
         return reload.get().whenComplete((result, failure) -> pace.end(begunAt));
-    }
-
-    void noteTtl(Duration ttl) {
-        longestTtl.accumulateAndGet(ttl.toNanos(), Math::max);
     }
 
     void noteReloaded(Object identity, long begunAt) {

@@ -104,12 +104,13 @@ final class Remedies {
             suspectedAt = at;
             suspectedFor = evidence;
             generations.suspectUpTo(at);
-            log.atLevel(clock.now() - at < OLD_NEWS.toNanos() ? Level.WARN : Level.DEBUG).log(
-                    "Entries from before {} are suspect: they are served, and reloaded at a slow pace."
-                            + " Evidence: at {}, {}.",
-                    Instant.ofEpochMilli(redisMillis),
-                    shard,
-                    evidence);
+            log.atLevel(clock.now() - at < OLD_NEWS.toNanos() ? Level.WARN : Level.DEBUG)
+                    .log(
+                            "Entries from before {} are suspect: they are served, and reloaded at a slow pace."
+                                    + " Evidence: at {}, {}.",
+                            Instant.ofEpochMilli(redisMillis),
+                            shard,
+                            evidence);
         }
     }
 

@@ -123,7 +123,8 @@ public final class WrittenCaches {
     private CompletableFuture<Boolean> send(Link link, String key, Map<String, Long> records, boolean wantsAll) {
         long now = clock.now();
         List<Object> arguments = new ArrayList<>(List.of(String.valueOf(wantsAll)));
-        records.forEach((name, until) -> arguments.addAll(List.of(Math.floorMod(name.hashCode(), BUCKETS), name, NANOSECONDS.toMillis(until - now))));
+        records.forEach((name, until) -> arguments.addAll(
+                List.of(Math.floorMod(name.hashCode(), BUCKETS), name, NANOSECONDS.toMillis(until - now))));
         return link.send(SCRIPT.on(key, arguments.toArray())).handle((reply, failure) -> {
             if (failure != null || reply.integer(0) == 0) {
                 // The next heartbeat merges it all.

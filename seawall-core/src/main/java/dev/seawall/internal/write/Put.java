@@ -94,10 +94,7 @@ final class Put {
             if (own != null && history == null) {
                 return null;
             }
-            stored.add(
-                    history == null
-                            ? value
-                            : new PutValue(value.shape(), history.label(value.payload()), value.ttl(), value.stale()));
+            stored.add(history == null ? value : value.withPayload(history.label(value.payload())));
         }
         Command put = condition.commandFor(stored, datesFrom);
         if (put != null) {

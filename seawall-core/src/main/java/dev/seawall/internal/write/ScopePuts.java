@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.internal.cache.Address;
 import dev.seawall.internal.cache.Contents;
+import dev.seawall.internal.cache.Expiry;
 import dev.seawall.internal.entry.PutValue;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.TagNames;
@@ -116,14 +117,18 @@ final class ScopePuts {
             @Nullable Duration givenTtl,
             EntryGenerations generations) {
         cache.contents().checkTypeOf(value);
-        Duration ttl = cache.settings()
-                .expiry()
-                .nextTtl(key, value, givenTtl, cache.settings().expiry().jitter());
+        Expiry<K, V> expiry = cache.settings().expiry();
+        Duration ttl = expiry.nextTtl(key, value, givenTtl, expiry.jitter());
         Duration stale = value == null ? Duration.ZERO : cache.lifetimes().stale();
         Contents.Encoded<V> encoded = ttl.isZero() ? null : cache.contents().encodeIfCacheable(value);
         return encoded == null
                 ? null
-                : new PutValue(cache.keys().shapeWith(generations), encoded.payloadFor(address), ttl, stale);
+                : new PutValue(
+                        cache.keys().shapeWith(generations),
+                        encoded.payloadFor(address),
+                        ttl,
+                        expiry.hasOwnTtl(value, givenTtl),
+                        stale);
     }
 
     private Key keyOf(Address address) {

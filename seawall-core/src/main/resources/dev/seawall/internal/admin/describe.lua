@@ -41,11 +41,13 @@ local reply = {
   entry.written and entry.quiet or 0, marks, leased and 1 or 0, leased and number(entry.lease.generation) or 0,
 }
 for _, value in ipairs(entry.values) do
-  table.insert(reply, number(value.generation))
-  table.insert(reply, value.deadline)
-  local header = tagBytes(value.payload)
-  table.insert(reply, #value.payload - header)
-  table.insert(reply, value.payload:byte(header + 1) == 1 and 1 or 0)
-  table.insert(reply, value.payload:sub(1, header))
+  if value.shape ~= TTL_SHAPE then
+    table.insert(reply, number(value.generation))
+    table.insert(reply, value.deadline)
+    local header = tagBytes(value.payload)
+    table.insert(reply, #value.payload - header)
+    table.insert(reply, value.payload:byte(header + 1) == 1 and 1 or 0)
+    table.insert(reply, value.payload:sub(1, header))
+  end
 end
 return reply

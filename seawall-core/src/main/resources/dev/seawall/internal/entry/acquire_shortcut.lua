@@ -17,6 +17,7 @@ do
       return {leased, now}
     end
     local header = flags == 0xE0 and 1 or tombstone
+        or flags == 0xF0 and stored:byte(2) == 1 and stored:sub(7, 10) == 'TTL:' and 28
     local live = header and #stored >= header + 14 and ARGV[4] == '0'
         and stored:sub(header + 1, header + 8) == ARGV[2] .. ARGV[3] and timeAt(stored, header + 9) > now
     local awaited = (flags == 0xE5 or flags == 0xE7) and #stored == 25 and stored:sub(22) == ARGV[2] and timeAt(stored, 16)

@@ -4,6 +4,8 @@ local FORMAT, QUIET, WRITTEN, LEASE, MARKS, MORE = 0xE0, 1, 2, 4, 8, 16
 local FURTHEST = now + 600000
 -- The end of a lease whose load has outlasted maxLoadTime and still runs.
 local OVERDUE = 1
+-- A value of this shape records the TTL of the next one.
+local TTL_SHAPE = 'TTL:'
 
 local function empty()
   return {marks = {}, values = {}}

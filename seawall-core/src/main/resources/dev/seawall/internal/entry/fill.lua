@@ -6,6 +6,8 @@ local staleMillis = keepMillis - ttlMillis
 -- 'current', or for a load from an old view the end of its provisional life, which is 0 if the view is proven.
 local oldView, provisionalUntil = ARGV[8] ~= 'current', tonumber(ARGV[8]) or 0
 local latestDeadline = tonumber(ARGV[9])
+-- Empty unless the value has a TTL of its own.
+local ttlRecord = ARGV[10]
 local OTHER_SHAPES = 3
 
 local entry = read(stored)
@@ -13,12 +15,16 @@ if not leasedTo(entry, token) then
   return {}
 end
 
-local values = {}
+local values, shapes = {}, 0
 for i = #entry.values, 1, -1 do
   local value = entry.values[i]
-  if value.shape ~= shape and value.deadline + staleMillis > now and #values < OTHER_SHAPES then
+  if value.shape == TTL_SHAPE then
+    if values[1] and values[1] == entry.values[i + 1] then
+      table.insert(values, 1, value)
+    end
+  elseif value.shape ~= shape and value.deadline + staleMillis > now and shapes < OTHER_SHAPES then
     table.insert(values, 1, value)
-    keepMillis = math.max(keepMillis, value.deadline + staleMillis - now)
+    shapes, keepMillis = shapes + 1, math.max(keepMillis, value.deadline + staleMillis - now)
   end
 end
 
@@ -30,6 +36,9 @@ if oldView or tombstoneLeft > 0 then
   -- The quiet time stays, to prove or to refuse the next load from an old view.
   filled.quiet, filled.written = entry.quiet, entry.written
   keepMillis = math.max(keepMillis, tombstoneLeft)
+end
+if ttlRecord ~= '' then
+  table.insert(values, {generation = generation, shape = TTL_SHAPE, deadline = deadline, payload = ttlRecord})
 end
 table.insert(values, {generation = generation, shape = shape, deadline = deadline, payload = payload})
 save(filled, keepMillis)

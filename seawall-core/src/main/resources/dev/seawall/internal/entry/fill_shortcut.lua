@@ -16,6 +16,10 @@ elseif ARGV[8] == 'current' and #stored == 25 and stored:sub(8, 15) == ARGV[1] t
   if flags == 0xE5 or flags == 0xE7 then
     local deadline = math.min(now + ARGV[5], ARGV[9])
     deadline = deadline - deadline % 2
+    if ARGV[10] ~= '' then
+      local ttlRecord = struct.pack('>Bc4c4I6I4', 1, ARGV[2], 'TTL:', deadline, 8) .. ARGV[10]
+      header = string.char(header:byte(1) + 16) .. header:sub(2) .. ttlRecord
+    end
     redis.call('SET', KEYS[1], header .. struct.pack('>c4c4I6', ARGV[2], ARGV[3], deadline) .. ARGV[4], 'PX', keepMillis)
     redis.call('EXISTS', KEYS[1])
     return deadline

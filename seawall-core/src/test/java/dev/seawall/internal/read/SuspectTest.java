@@ -13,6 +13,7 @@ import dev.seawall.KeyFilter;
 import dev.seawall.Loader;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.WriteScope;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Hold;
@@ -23,6 +24,7 @@ import dev.seawall.support.Table;
 import dev.seawall.support.Ticker;
 import dev.seawall.testkit.FaultProxy;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -126,6 +128,92 @@ class SuspectTest {
                 .until(() -> ids.stream().allMatch(id -> caches.get(1).get(id).equals("new")));
 
         assertThat(table.loads()).isEqualTo(4);
+    }
+
+    @Test
+    void anEntryWhoseTtlDependsOnTheClockIsReloadedOnce() {
+        Instant midnight = Instant.now().plusSeconds(3600);
+        SeawallCache<Long, String> cache = rows(fleet.node())
+                .ttlPerEntry((id, row) -> Duration.between(Instant.now(), midnight))
+                .ttlJitter(0)
+                .maxLocalBytes(0)
+                .build(table);
+        cache.get(1L);
+        loseWrite();
+
+        await().until(() -> cache.get(1L).equals("new"));
+
+        assertThat(table.loads()).isEqualTo(2);
+    }
+
+    /** By its deadline and the cache's TTL, each entry would have been stored just after the suspicion. */
+    @ParameterizedTest
+    @ValueSource(strings = {"load", "put", "load beside another shape", "load before another shape"})
+    void anEntryWithALongTtlOfItsOwnIsSuspectNearItsEndToo(String storedBy) {
+        Duration own = Duration.ofMinutes(10).plusMillis(900);
+        Seawall node = fleet.node();
+        SeawallCache<Long, String> cache = rows(node).ttlJitter(0).build();
+        SeawallCache<Long, Long> otherShape =
+                node.cache("rows", Long.class, Long.class).build(id -> id);
+        SeawallCache<Long, String> reader =
+                rows(fleet.node()).ttl(Duration.ofMinutes(10)).build(table);
+        if (storedBy.contains("beside")) {
+            otherShape.get(1L);
+        }
+        if (storedBy.equals("put")) {
+            try (WriteScope write = node.beginWrite()) {
+                write.awaitEnd().expireAfter(own).put(cache, 1L, "old");
+            }
+        } else {
+            cache.get(1L, id -> loadFor(node, own, id));
+        }
+        if (storedBy.contains("before")) {
+            otherShape.get(1L);
+        }
+        fleet.awaitFills();
+        assertThat(reader.getIfPresent(1L)).isEqualTo("old");
+        table.put(1, "new");
+
+        new Members(fleet.redis()).addDeadNode(logs, 2);
+
+        await().until(() -> reader.get(1L).equals("new"));
+    }
+
+    @Test
+    void aNewEntryWithAShortTtlOfItsOwnIsNotSuspect() {
+        Seawall other = fleet.node();
+        SeawallCache<Long, String> reader = rows(fleet.node()).build(table);
+        new Members(fleet.redis()).addDeadNode(logs, 2);
+        Fleet.letRedisClockRun(ofMillis(50));
+        rows(other).build().get(1L, id -> loadFor(other, ofSeconds(60), id));
+        fleet.awaitFills();
+
+        assertThat(reader.get(1L)).isEqualTo("old");
+
+        assertThat(table.loads()).isOne();
+    }
+
+    /** A suspicion stays on record for as long as any node runs. */
+    @ParameterizedTest
+    @CsvSource({"1, true", "168, false"})
+    void aDeployThatShortensTheTtlReloadsOnlyAfterARecentSuspicion(int hoursAgo, boolean isRecent) {
+        SeawallCache<Long, String> before =
+                rows(fleet.node()).ttl(Duration.ofHours(2)).build(table);
+        before.get(1L);
+        fleet.awaitFills();
+        long suspectedAt =
+                System.currentTimeMillis() - Duration.ofHours(hoursAgo).toMillis();
+        fleet.redis().call("HSET", Members.KEY, "suspicion", suspectedAt + " a node died");
+        Seawall node = fleet.node();
+        SeawallCache<Long, String> after =
+                rows(node).ttl(Duration.ofMinutes(10)).build(table);
+        Fleet.awaitHeartbeat(node);
+
+        after.get(1L);
+
+        assertThat(after.stats().refreshes()).isEqualTo(isRecent ? 1 : 0);
+        assertThat(logs.at("WARN").stream().anyMatch(line -> line.contains("are suspect")))
+                .isEqualTo(isRecent);
     }
 
     @Test
@@ -334,6 +422,11 @@ class SuspectTest {
         cache.get(1L);
         loseWrite();
         return cache;
+    }
+
+    private String loadFor(Seawall node, Duration ttl, long id) throws InterruptedException {
+        node.currentLoad().expireAfter(ttl);
+        return table.load(id);
     }
 
     private void loseWrite() {

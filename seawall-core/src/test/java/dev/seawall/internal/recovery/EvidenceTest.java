@@ -231,14 +231,16 @@ class EvidenceTest {
     @Test
     void aReplicaThatLagsCannotShowThatANodeWasGone() {
         // Redis gives its uptime in seconds, and a server that is younger than the last heartbeat has restarted.
-        await().until(() -> !String.valueOf(redis().call("INFO", "server")).matches("(?s).*uptime_in_seconds:[01]\\s.*"));
+        await().until(() ->
+                !String.valueOf(redis().call("INFO", "server")).matches("(?s).*uptime_in_seconds:[01]\\s.*"));
         Peer dead = new Peer().thatHasWritten();
         Members members = new Members(redis());
         String name = members.names().get(0);
         Peer survivor = new Peer().warm();
         dead.cut();
         survivor.cut();
-        String lagging = members.names().stream().filter(not(name::equals)).findFirst().orElseThrow();
+        String lagging =
+                members.names().stream().filter(not(name::equals)).findFirst().orElseThrow();
         members.beat(name, "");
         members.age(name, ofSeconds(2));
         members.age(lagging, ofMillis(250));
@@ -453,7 +455,8 @@ class EvidenceTest {
         return ((List<?>) redis().call("HKEYS", Members.KEY))
                 .stream()
                         .map(Object::toString)
-                        .filter(field -> String.valueOf(redis().call("HGET", Members.KEY, field)).endsWith(" written"))
+                        .filter(field -> String.valueOf(redis().call("HGET", Members.KEY, field))
+                                .endsWith(" written"))
                         .toList();
     }
 
