@@ -5,6 +5,7 @@ import dev.seawall.KeyFilter;
 import dev.seawall.SeawallCache;
 import dev.seawall.TypeToken;
 import dev.seawall.spring.internal.cache.Keys;
+import dev.seawall.spring.internal.config.CacheSetup;
 import dev.seawall.spring.internal.config.WarmUp;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,8 +54,9 @@ public final class CacheOptions {
      * compute it, and each insert needs a {@code @CachePut} or {@code @CacheEvict} of its key.
      */
     public CacheOptions bloomFilter(long expectedKeys, double falsePositiveRate, Supplier<? extends Stream<?>> keys) {
-        return configure(cache -> cache.keyFilter(KeyFilter.bloom(
-                expectedKeys, falsePositiveRate, () -> keys.get().map(Keys::normalize))));
+        CacheSetup.FilterStep step = cache -> cache.keyFilter(KeyFilter.bloom(
+                expectedKeys, falsePositiveRate, () -> keys.get().map(Keys::normalize)));
+        return configure(step);
     }
 
     /** Like {@link #bloomFilter}, with an {@linkplain KeyFilter#bitmap exact filter} for integer ids. */
@@ -62,7 +64,8 @@ public final class CacheOptions {
     public CacheOptions bitmapFilter(long highestId, Supplier<? extends Stream<? extends Number>> ids) {
         Supplier<Stream<?>> texts = () -> ids.get().map(Keys::normalize);
         KeyFilter<?> filter = KeyFilter.bitmap(highestId, () -> (Stream<Number>) texts.get());
-        return configure(cache -> cache.keyFilter((KeyFilter<Object>) filter));
+        CacheSetup.FilterStep step = cache -> cache.keyFilter((KeyFilter<Object>) filter);
+        return configure(step);
     }
 
     /** Sets the {@linkplain SeawallCache.Builder#fallback fallback}. Its result must suit every method that reads the key. */

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -218,6 +219,11 @@ class AdoptionTest {
         TenantManager cacheManager(RedisConnectionFactory connections) {
             return new TenantManager(connections);
         }
+
+        @Bean
+        CacheOptions filtered() {
+            return CacheOptions.of("filtered").bloomFilter(100, 0.01, () -> Stream.of(1));
+        }
     }
 
     static class Composite {
@@ -412,6 +418,13 @@ class AdoptionTest {
     }
 
     @Test
+    void aTenantsCacheIsServedWithoutTheKeyFilter() {
+        assertThat(as("14", () -> first.cache("filtered").get(2, () -> "of 14")))
+                .isEqualTo("of 14");
+        assertThat(first.stats("filtered:14").hasKeyFilter()).isFalse();
+    }
+
+    @Test
     void forceOverrulesTheDoubt() {
         first.cache("forced").put(1, "value");
         assertThat(isServed("forced")).isTrue();
@@ -443,7 +456,11 @@ class AdoptionTest {
             roleOf("9", here, 1, "of 9");
             assertThat(roleOf("9", node.bean(Service.class), 1, "loaded again")).isEqualTo("of 9");
             assertThat(log)
-                    .contains("TTL 1h: roles", "TTL 5m: users#5m", "Not served by Seawall: leases")
+                    .contains(
+                            "TTL 1h: roles",
+                            "TTL 5m: users#5m",
+                            "TTL 9m, by @CacheTtl: Service.guest",
+                            "Not served by Seawall: leases")
                     .doesNotContain("at random", "a null lasts", "where there was none");
         }
     }

@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 import dev.seawall.testkit.RedisServer;
 import jakarta.annotation.PostConstruct;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -27,6 +28,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
+import org.springframework.data.redis.connection.RedisKeyCommands;
 import org.springframework.data.redis.connection.lettuce.LettuceConnection;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.Cursor;
@@ -50,12 +52,19 @@ class OutsideEvictionTest {
 
     record Sku(String shop, long id) {}
 
+    record UserId(long id) {
+        @Override
+        public String toString() {
+            return "u-" + id;
+        }
+    }
+
     static class Prefixes {
         @Bean
         RedisCacheConfiguration configuration() {
             return RedisCacheConfiguration.defaultCacheConfig().computePrefixWith(name -> switch (name) {
                 case "colon" -> name + ":";
-                case "orders" -> (tenant.get() == null ? "" : tenant.get() + ":") + name + "::";
+                case "orders", "carts" -> (tenant.get() == null ? "" : tenant.get() + ":") + name + "::";
                 default -> name + "::";
             });
         }
@@ -99,6 +108,22 @@ class OutsideEvictionTest {
                         () -> template.delete(
                                 Stream.of(KEY).filter(template::hasKey).toList())),
                 Named.of("a pattern with no wildcard", () -> template.delete(template.keys(KEY))),
+                Named.of("get and delete", () -> template.opsForValue().getAndDelete(KEY)),
+                Named.of("multi", () -> inMulti(keys -> keys.del(KEY.getBytes(UTF_8)))),
+                Named.of("if some exist", () -> {
+                    assertThat(template.countExistingKeys(List.of(KEY, "other")))
+                            .isOne();
+                    template.delete(KEY);
+                }),
+                Named.of(
+                        "reactive, if it exists",
+                        () -> reactive.hasKey(KEY)
+                                .filter(exists -> exists)
+                                .flatMap(exists -> reactive.delete(KEY))
+                                .block()),
+                Named.of(
+                        "reactive get and delete",
+                        () -> reactive.opsForValue().getAndDelete(KEY).block()),
                 Named.of("reactive", () -> reactive.delete(KEY).block()),
                 Named.of(
                         "reactive, several", () -> reactive.unlink("other", KEY).block()));
@@ -128,6 +153,12 @@ class OutsideEvictionTest {
                             found.forEach(connection.keyCommands()::del);
                             return null;
                         })),
+                Named.of("found in a pipeline", pattern -> {
+                    Object found = template.executePipelined((RedisCallback<?>)
+                                    connection -> connection.keyCommands().keys(pattern.getBytes(UTF_8)))
+                            .get(0);
+                    ((Collection<?>) found).forEach(key -> template.delete((String) key));
+                }),
                 Named.of(
                         "reactive keys",
                         pattern -> reactive.delete(reactive.keys(pattern)).block()),
@@ -188,6 +219,22 @@ class OutsideEvictionTest {
     }
 
     @Test
+    void aKeyOfAnotherTextIsReachedFromANodeThatHasSeenNoSuchKey() {
+        assertEvicts("ids", new UserId(42), () -> template.delete("ids::" + new UserId(42)));
+        SimpleKey blank = new SimpleKey("", 7);
+        assertEvicts("blanks", blank, () -> template.delete("blanks::" + blank));
+    }
+
+    @Test
+    void aKeyThatThisNodeCannotLookUpIsNotLeftByADeleteOfWhatExists() {
+        Consumer<String> deleteIfItExists =
+                key -> template.delete(Stream.of(key).filter(template::hasKey).toList());
+        assertEvicts("only-there", 1, () -> deleteIfItExists.accept("only-there::1"));
+        Sku sku = new Sku("acme", 8);
+        assertEvicts("skus", sku, () -> deleteIfItExists.accept("skus::" + sku));
+    }
+
+    @Test
     void aTenantsKeyIsReachedFromAnyThreadAndByItsText() {
         as("other", () -> reader.cache("orders").get(1, () -> "kept"));
         for (Runnable delete : List.<Runnable>of(
@@ -209,16 +256,16 @@ class OutsideEvictionTest {
     void noKeyWithoutATenantHasTheTextOfATenantsKey() {
         Sku sku = new Sku("acme", 2);
         for (Object key : List.of("2", sku)) {
-            as("acme", () -> reader.cache("orders").get(key, () -> "acme's"));
+            as("acme", () -> reader.cache("carts").get(key, () -> "acme's"));
         }
         for (Object forged : List.of(
-                "acme:orders::2",
-                "[acme:orders::,2]",
-                List.of("acme:orders::", "2"),
-                List.of("acme:orders::", sku),
-                List.of(List.of("acme:orders::"), sku),
-                List.of(Set.of("acme:orders::"), sku))) {
-            assertThat(reader.cache("orders").get(forged)).as("%s", forged).isNull();
+                "acme:carts::2",
+                "[acme:carts::,2]",
+                List.of("acme:carts::", "2"),
+                List.of("acme:carts::", sku),
+                List.of(List.of("acme:carts::"), sku),
+                List.of(Set.of("acme:carts::"), sku))) {
+            assertThat(reader.cache("carts").get(forged)).as("%s", forged).isNull();
         }
     }
 
@@ -257,6 +304,14 @@ class OutsideEvictionTest {
         try (var connection = writer.bean(LettuceConnectionFactory.class).getConnection()) {
             assertThat(connection).isInstanceOf(LettuceConnection.class);
         }
+    }
+
+    private void inMulti(Consumer<RedisKeyCommands> commands) {
+        template.execute((RedisCallback<?>) connection -> {
+            connection.multi();
+            commands.accept(connection.keyCommands());
+            return connection.exec();
+        });
     }
 
     private void assertEvicts(String cache, Object key, Runnable eviction) {

@@ -4,7 +4,6 @@ import dev.seawall.SeawallCache;
 import dev.seawall.UncacheableValue;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -34,8 +33,8 @@ public record CacheDefinition(
      */
     public record Summary(String ttl, List<String> differences) {}
 
-    CacheDefinition notingDifferencesIn(AtomicBoolean differed) {
-        SpringKeyText text = new SpringKeyText(keyText.converters(), differed);
+    CacheDefinition notingDifferencesIn(OtherKeyTexts otherTexts) {
+        SpringKeyText text = new SpringKeyText(keyText.converters(), otherTexts::declare);
         return new CacheDefinition(build, cachesNulls, context, prefix, layout, text, ttl, summary);
     }
 }

@@ -8,12 +8,15 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 
@@ -25,9 +28,15 @@ public final class FleetCaches {
     /** A name is looked for this far into a key. */
     private static final int MAX_START = 256;
 
+    /** A manager may make a prefix function for each cache. */
+    private static final int MAX_LAYOUTS = 16;
+
     private final NamedCaches local;
     private final Function<String, KeyLayout> defaultLayouts;
     private final RemoteEvictions remote;
+
+    /** Those of the application's managers, by what tells one from another. */
+    private final Map<Object, KeyLayout> managersLayouts = new ConcurrentHashMap<>();
 
     /** A cache's name inside a text. */
     public record Mention(String name, int start) {
@@ -48,6 +57,16 @@ public final class FleetCaches {
 
     public boolean isOpen() {
         return local.seawall().isOpen();
+    }
+
+    /** Completes when this node knows of every cache that has had an entry so far. Fails in an outage. */
+    public CompletableFuture<Void> refresh() {
+        return Futures.attempt(() -> local.seawall().refreshCacheNames());
+    }
+
+    /** Like {@link #refresh}, and waits for it unless the caller is an event loop. */
+    public void awaitRefresh() {
+        RemoteEvictions.await(remote.latestNames());
     }
 
     public Set<String> names() {
@@ -78,15 +97,29 @@ public final class FleetCaches {
         }
     }
 
-    public KeyLayout layoutOf(String name) {
-        NamedCache like = closestTo(name);
-        return like != null ? like.definition().layout() : defaultLayouts.apply(name);
+    /** Notes a layout that a cache of another node may have. */
+    public void addLayout(Object identity, KeyLayout layout) {
+        if (managersLayouts.size() < MAX_LAYOUTS) {
+            managersLayouts.putIfAbsent(identity, layout);
+        }
     }
 
-    /** Returns whether the cache has had keys here whose text in Seawall is not Spring's. */
-    public boolean hasKeysOfOtherText(String name) {
+    /** Returns the cache's layout, or all that it may have if this node has not built it. */
+    public List<KeyLayout> layoutsOf(String name) {
+        NamedCache same = local.find(name);
+        if (same != null) {
+            return List.of(same.definition().layout());
+        }
         NamedCache like = closestTo(name);
-        return like != null && like.definition().keyText().differed().get();
+        KeyLayout likeliest = like != null ? like.definition().layout() : defaultLayouts.apply(name);
+        return Stream.concat(Stream.of(likeliest), managersLayouts.values().stream())
+                .toList();
+    }
+
+    /** Returns whether the cache has had keys, on any node, whose text in Seawall is not Spring's. */
+    public boolean hasKeysOfOtherText(String name) {
+        NamedCache cache = local.find(name);
+        return (cache != null && cache.hasKeysOfOtherText()) || OtherKeyTexts.areDeclared(local.seawall(), name);
     }
 
     /** Returns the cache, or else the one whose name is the longest part of this one, as "roles" is of "roles:121". */
@@ -109,18 +142,28 @@ public final class FleetCaches {
         String name = cache.getName();
         KeyLayout layout = cache.definition().layout();
         String prefix = layout.prefixIfKnown(name);
-        List<Cache> nested = new ArrayList<>();
-        if (prefix != null) {
-            String end = name + Character.MAX_VALUE;
-            Set<String> longer = new TreeSet<>(local.names().subSet(name, false, end, false));
-            longer.addAll(local.seawall().cacheNames().subSet(name, false, end, false));
-            for (String other : longer) {
-                if (Objects.requireNonNullElse(layout.prefixIfKnown(other), "").startsWith(prefix)) {
-                    nested.add(cacheNamed(other));
-                }
-            }
+        if (prefix == null || !prefix.contains(name)) {
+            return List.of();
         }
+        // Worked out now, since the prefix may depend on this thread.
+        String start = prefix.substring(prefix.lastIndexOf(name));
+        Set<String> here = new TreeSet<>(nestedNames(name, start, local.names()));
+        List<Cache> nested = new ArrayList<>();
+        here.forEach(other -> nested.add(local.named(other)));
+        Supplier<List<String>> others =
+                () -> nestedNames(name, start, local.seawall().cacheNames()).stream()
+                        .filter(other -> !here.contains(other))
+                        .toList();
+        nested.add(new RemoteCaches(name + "*", others, remote));
         return nested;
+    }
+
+    /** @param start the cache's prefix, from its name on */
+    private static List<String> nestedNames(String name, String start, NavigableSet<String> names) {
+        String separator = start.substring(name.length());
+        return names.subSet(name, false, name + Character.MAX_VALUE, false).stream()
+                .filter(other -> (other + separator).startsWith(start))
+                .toList();
     }
 
     public boolean isLocal(String name) {
@@ -133,31 +176,48 @@ public final class FleetCaches {
         return cache != null && cache.views().stream().anyMatch(view -> view.lookupLatest(viewKey) != null);
     }
 
-    public void clear(String name) {
-        cacheNamed(name).clear();
-    }
-
-    private Cache cacheNamed(String name) {
-        NamedCache cache = local.find(name);
-        return cache != null ? cache : new RemoteCache(name, remote);
+    public void clear(Set<String> names) {
+        List<Invalidation> ofOthers = names.stream()
+                .filter(name -> !isLocal(name))
+                .map(Invalidation::ofCache)
+                .toList();
+        names.stream().filter(this::isLocal).map(local::named).forEach(Cache::clear);
+        if (!ofOthers.isEmpty()) {
+            remote.send(ofOthers);
+        }
     }
 
     /** Takes the keys as a cache's views do. */
     public void evict(String name, Collection<Object> viewKeys) {
-        NamedCache like = closestTo(name);
-        if (like == null && !local.names().isEmpty()) {
-            // All of them write a key's text alike.
-            like = local.find(local.names().first());
-        }
-        if (like == null) {
-            clear(name);
-        } else if (like.getName().equals(name)) {
-            like.evictAll(viewKeys);
+        NamedCache cache = local.find(name);
+        if (cache != null) {
+            cache.evictAll(viewKeys);
         } else {
-            remote.send(viewKeys.stream()
-                    .map(like::textOf)
-                    .map(text -> Invalidation.ofKey(name, text))
-                    .toList());
+            remote.send(invalidationsOf(name, viewKeys));
         }
+    }
+
+    /** Clears and evicts as no write of the caller's: it joins no transaction, and does not wait for STRONG readers. */
+    public void evictAside(Set<String> cleared, Map<String, Set<Object>> keys, boolean waits) {
+        List<Invalidation> all = new ArrayList<>();
+        cleared.forEach(name -> all.add(Invalidation.ofCache(name)));
+        keys.forEach((name, viewKeys) -> all.addAll(invalidationsOf(name, viewKeys)));
+        if (!all.isEmpty()) {
+            CompletableFuture<?> delivery = remote.deliverAndStore(all);
+            if (waits) {
+                RemoteEvictions.await(delivery);
+            }
+        }
+    }
+
+    private List<Invalidation> invalidationsOf(String name, Collection<Object> viewKeys) {
+        if (local.names().isEmpty()) {
+            return List.of(Invalidation.ofCache(name));
+        }
+        // All caches write a key's text alike.
+        NamedCache any = local.named(local.names().first());
+        return viewKeys.stream()
+                .map(key -> Invalidation.ofKey(name, any.textOf(key)))
+                .toList();
     }
 }

@@ -28,7 +28,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -49,7 +48,7 @@ public final class NamedCache implements Cache {
     private final Transactions transactions;
     private final RollbackTracker rollbacks;
     private final RecentMisses misses;
-    private final AtomicBoolean keyTextsDiffered;
+    private final OtherKeyTexts otherKeyTexts;
 
     /** Lazy, because the application's options may depend on beans that ask for this cache. */
     private final SingletonSupplier<CacheDefinition> definition;
@@ -79,7 +78,7 @@ public final class NamedCache implements Cache {
         this.transactions = transactions;
         this.rollbacks = rollbacks;
         misses = new RecentMisses(System::nanoTime);
-        keyTextsDiffered = new AtomicBoolean();
+        otherKeyTexts = new OtherKeyTexts(this::getNativeCache);
         built = new ConcurrentHashMap<>();
         logs = new ConcurrentHashMap<>();
         declared = new ConcurrentHashMap<>();
@@ -95,7 +94,7 @@ public final class NamedCache implements Cache {
         transactions = same.transactions;
         rollbacks = same.rollbacks;
         misses = same.misses;
-        keyTextsDiffered = same.keyTextsDiffered;
+        otherKeyTexts = same.otherKeyTexts;
         built = same.built;
         logs = same.logs;
         declared = same.declared;
@@ -105,7 +104,7 @@ public final class NamedCache implements Cache {
     }
 
     private SingletonSupplier<CacheDefinition> once(Supplier<CacheDefinition> given) {
-        return SingletonSupplier.of(() -> given.get().notingDifferencesIn(keyTextsDiffered));
+        return SingletonSupplier.of(() -> given.get().notingDifferencesIn(otherKeyTexts));
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -374,6 +373,10 @@ public final class NamedCache implements Cache {
     private Object entryOf(Object viewKey) {
         Object key = viewKey instanceof KeyVariant variant ? variant.key() : viewKey;
         return key instanceof String ? key : new EntryText(textOf(key));
+    }
+
+    boolean hasKeysOfOtherText() {
+        return otherKeyTexts.isDeclaredHere();
     }
 
     String textOf(Object viewKey) {

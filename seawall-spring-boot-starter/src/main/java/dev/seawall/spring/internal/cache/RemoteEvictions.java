@@ -47,17 +47,34 @@ final class RemoteEvictions {
         }
     }
 
-    private static void await(CompletableFuture<?> step) {
+    /** Like {@link #send}, for invalidations that depend on which caches there are each time that they are sent. */
+    void sendByLatestNames(Supplier<List<Invalidation>> invalidations) {
+        Transaction transaction = transactions.current();
+        Runnable last = () -> await(latestNames().thenCompose(known -> deliverAndStore(invalidations.get())));
+        if (transaction == null) {
+            last.run();
+        } else {
+            await(deliver(invalidations.get()));
+            transaction.afterCompletion(committed -> last.run());
+        }
+    }
+
+    /** In an outage, the names that this node has must do. */
+    CompletableFuture<?> latestNames() {
+        return Futures.attempt(() -> node.get().refreshCacheNames()).exceptionally(outage -> null);
+    }
+
+    static void await(CompletableFuture<?> step) {
         if (Caller.current().blocks()) {
             step.join();
         }
     }
 
     /** A delivery leaves no row by itself, so nodes that rely on the outbox in an outage would not learn of it. */
-    private CompletableFuture<?> deliverAndStore(List<Invalidation> invalidations) {
+    CompletableFuture<?> deliverAndStore(List<Invalidation> invalidations) {
         CompletableFuture<Boolean> delivery = deliver(invalidations);
         Outbox table = outbox.get();
-        if (table == null) {
+        if (table == null || invalidations.isEmpty()) {
             return delivery;
         }
         Outbox.Receipt receipt = table.keep(invalidations);

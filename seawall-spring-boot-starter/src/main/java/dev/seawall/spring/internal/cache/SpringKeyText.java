@@ -3,7 +3,6 @@ package dev.seawall.spring.internal.cache;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.interceptor.SimpleKey;
@@ -16,19 +15,17 @@ import org.springframework.util.ObjectUtils;
 /**
  * The text that Spring's Redis cache gives a key: what a converter makes of it, or else its {@code toString}.
  *
- * @param differed whether Seawall has given a key of the cache another text, so that a delete cannot name it
+ * @param onDifference is run before a key gets another text in Seawall
  */
-public record SpringKeyText(ConversionService converters, AtomicBoolean differed) {
+public record SpringKeyText(ConversionService converters, Runnable onDifference) {
     public static final SpringKeyText DEFAULT = new SpringKeyText(new DefaultFormattingConversionService());
 
     public SpringKeyText(ConversionService converters) {
-        this(converters, new AtomicBoolean());
+        this(converters, () -> {});
     }
 
     void noteDifference() {
-        if (!differed.get()) {
-            differed.set(true);
-        }
+        onDifference.run();
     }
 
     /** Returns null for a key that Spring refuses. */

@@ -5,6 +5,7 @@ import dev.seawall.spring.SeawallProperties.Adopt;
 import dev.seawall.spring.internal.cache.FleetCaches;
 import dev.seawall.spring.internal.cache.NamedCache;
 import dev.seawall.spring.internal.cache.NamedCaches;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -14,6 +15,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.cache.Cache;
 import org.springframework.cache.transaction.TransactionAwareCacheDecorator;
 import org.springframework.data.redis.cache.RedisCache;
+import org.springframework.data.redis.cache.RedisCacheConfiguration;
 
 /**
  * Swaps each {@link RedisCache} that the application's manager returns for one of Seawall's, with the same name, prefix,
@@ -62,6 +64,13 @@ final class Adoption {
         return adopted.isPresent() ? adopted.get() : answer;
     }
 
+    /** Lets a delete reach the caches that other nodes have built with a configuration. */
+    static void addLayout(FleetCaches fleet, RedisCacheConfiguration configuration) {
+        fleet.addLayout(
+                List.of(configuration.getKeyPrefix(), configuration.getKeySerializationPair()),
+                RedisCacheBeans.layoutOf(configuration));
+    }
+
     private Optional<AdoptedCache> decide(String asked, RedisCache original) {
         String name = original.getName();
         String origin = origins.computeIfAbsent(name, first -> CacheSetup.withoutTtl(asked));
@@ -76,6 +85,7 @@ final class Adoption {
             }
             return Optional.empty();
         }
+        addLayout(fleet, original.getCacheConfiguration());
         RedisCacheSettings settings = RedisCacheBeans.adopted(name, original.getCacheConfiguration());
         NamedCache cache = caches.adopt(name, asked, seawall -> setup.definitionOf(seawall, name, origin, settings));
         return Optional.of(new AdoptedCache(original, cache, fleet));

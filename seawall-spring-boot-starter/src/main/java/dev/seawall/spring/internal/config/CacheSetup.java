@@ -20,12 +20,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -41,6 +44,7 @@ public final class CacheSetup {
     /** Spring takes a TTL of zero for none, and every entry of Seawall's has one. */
     static final Duration FOR_EVER = Duration.ofDays(3650);
 
+    private static final Logger log = LoggerFactory.getLogger(CacheSetup.class);
     private static final List<String> SPRING_DATA =
             List.of("org.springframework.data.domain", "org.springframework.data.jpa.domain");
     private static final String SPRING_TTL = "spring.cache.redis.time-to-live";
@@ -56,11 +60,15 @@ public final class CacheSetup {
     private final SingletonSupplier<Function<String, Extras>> extrasByName;
     private final SingletonSupplier<List<TaskDecorator>> taskDecorators;
     private final ContextPropagator propagator;
+    private final Set<String> unfiltered = ConcurrentHashMap.newKeySet();
 
     /** What the application's {@link dev.seawall.spring.CacheOptions} say of one cache. */
     public record Extras(
             List<Consumer<SeawallCache.Builder<Object, Object>>> steps,
             @Nullable Function<TypeToken<Object>, Codec<Object>> codecs) {}
+
+    /** A step that sets a key filter. */
+    public interface FilterStep extends Consumer<SeawallCache.Builder<Object, Object>> {}
 
     /** The application's beans are looked up late, because they may depend on beans that ask for a cache. */
     public CacheSetup(
@@ -149,6 +157,11 @@ public final class CacheSetup {
                         SPRING_NULLS, binder.bind(SPRING_NULLS, Boolean.class).orElse(null)))
                 .value();
         List<TaskDecorator> decorators = taskDecorators.obtain();
+        boolean mayHaveTenants = springSettings.hasPrefix() || !name.equals(origin);
+        // A tenant's cache is built in the application's call, which must not fail for want of a filter.
+        boolean dropsFilter = springSettings.isAdopted() && mayHaveTenants;
+        List<Consumer<SeawallCache.Builder<Object, Object>>> steps =
+                dropsFilter ? withoutFilter(origin, extras.steps()) : extras.steps();
         return new CacheDefinition(
                 (type, uncacheable) -> {
                     @SuppressWarnings("unchecked")
@@ -160,8 +173,8 @@ public final class CacheSetup {
                     ttls.applyTo(builder);
                     options.applyFormat(builder, token, extras.codecs());
                     options.applyOthers(builder);
-                    extras.steps().forEach(step -> step.accept(builder));
-                    return checked(build(builder), springSettings.hasPrefix() || !name.equals(origin));
+                    steps.forEach(step -> step.accept(builder));
+                    return checked(build(builder), mayHaveTenants);
                 },
                 !Boolean.FALSE.equals(nulls),
                 propagator,
@@ -174,6 +187,18 @@ public final class CacheSetup {
                         springSettings,
                         !Boolean.FALSE.equals(nulls),
                         !extras.steps().isEmpty()));
+    }
+
+    private <T> List<T> withoutFilter(String origin, List<T> steps) {
+        List<T> rest =
+                steps.stream().filter(step -> !(step instanceof FilterStep)).toList();
+        if (rest.size() < steps.size() && unfiltered.add(origin)) {
+            log.warn(
+                    "The cache '{}' is served without its key filter, which knows no tenants. The application's manager"
+                            + " computes its name or its key prefix, and may add one.",
+                    origin);
+        }
+        return rest;
     }
 
     /** Asks the built cache, since any step of the application's may have set a filter. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
@@ -19,6 +20,7 @@ final class StartReport {
     private final Map<String, SortedSet<String>> byTtl = new LinkedHashMap<>();
     private final Map<String, SortedSet<String>> byDifference = new LinkedHashMap<>();
     private final Map<String, SortedSet<String>> others = new LinkedHashMap<>();
+    private final Map<String, SortedSet<String>> byMethodTtl = new TreeMap<>();
     private int served;
 
     /** @param cache null if the manager has none, or does not tell outside a request */
@@ -37,6 +39,11 @@ final class StartReport {
         }
     }
 
+    /** @param ttl as the annotation spells it, which may be an expression */
+    void addMethodTtl(String method, String ttl) {
+        put(byMethodTtl, "TTL " + ttl + ", by @CacheTtl", method);
+    }
+
     private static void put(Map<String, SortedSet<String>> groups, String heading, String name) {
         groups.computeIfAbsent(heading, first -> new TreeSet<>()).add(name);
     }
@@ -45,8 +52,9 @@ final class StartReport {
     public String toString() {
         List<String> lines = new ArrayList<>();
         lines.add("Seawall serves " + served + " of the caches that are known at the start.");
-        byTtl.forEach((ttl, names) -> lines.add(ttl + ": " + String.join(", ", names)));
-        others.forEach((heading, names) -> lines.add(heading + ": " + String.join(", ", names)));
+        for (Map<String, SortedSet<String>> groups : List.of(byTtl, byMethodTtl, others)) {
+            groups.forEach((heading, names) -> lines.add(heading + ": " + String.join(", ", names)));
+        }
         byDifference.forEach((difference, names) -> lines.add("Unlike Spring's Redis cache, " + difference + ": "
                 + (names.size() == served ? "all" : String.join(", ", names))));
         return String.join(System.lineSeparator() + "  ", lines);

@@ -1,6 +1,7 @@
 package dev.seawall.spring.internal.config;
 
 import dev.seawall.Seawall;
+import dev.seawall.spring.CacheTtl;
 import dev.seawall.spring.SeawallCacheManager;
 import dev.seawall.spring.SeawallProperties;
 import dev.seawall.spring.internal.advice.SeawallInterceptor;
@@ -21,6 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.cache.Cache;
@@ -31,6 +33,8 @@ import org.springframework.cache.interceptor.BeanFactoryCacheOperationSourceAdvi
 import org.springframework.cache.interceptor.CacheAspectSupport;
 import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 
 /** Builds the caches that are known when the application starts, so that a bad setting stops it then. */
 public final class Startup {
@@ -69,7 +73,8 @@ public final class Startup {
         setup.checkDefaults(seawall);
         setup.resolveBeans();
 
-        Map<String, Set<ValueType>> declared = declarations();
+        StartReport report = new StartReport();
+        Map<String, Set<ValueType>> declared = declarations(report);
         Set<String> names = new LinkedHashSet<>(declared.keySet());
         names.addAll(setup.initialNames());
         List<String> unknown = Stream.concat(properties.caches().keySet().stream(), configured.stream())
@@ -85,7 +90,6 @@ public final class Startup {
         }
         names.addAll(unknown);
         CacheManager manager = managerOfAnnotations();
-        StartReport report = new StartReport();
         for (String name : names) {
             Cache cache = cacheOf(manager, name);
             if (cache instanceof NamedCache ours) {
@@ -140,7 +144,7 @@ public final class Startup {
     }
 
     /** Knowing the types now lets a put reach a method that has not been called yet. */
-    private Map<String, Set<ValueType>> declarations() {
+    private Map<String, Set<ValueType>> declarations(StartReport report) {
         Map<String, Set<ValueType>> declared = new LinkedHashMap<>();
         ConfigurableListableBeanFactory beans = context.getBeanFactory();
         for (String name : beans.getSingletonNames()) {
@@ -156,11 +160,24 @@ public final class Startup {
                                 proxy,
                                 (cache, type) -> declared.computeIfAbsent(cache, first -> new LinkedHashSet<>())
                                         .add(type));
+                        addMethodTtls(AopProxyUtils.ultimateTargetClass(proxy), report);
+                        Stream.of(proxy.getProxiedInterfaces())
+                                .filter(type -> !type.isAssignableFrom(AopProxyUtils.ultimateTargetClass(proxy)))
+                                .forEach(type -> addMethodTtls(type, report));
                     }
                 }
             }
         }
         return declared;
+    }
+
+    private void addMethodTtls(Class<?> type, StartReport report) {
+        MethodIntrospector.MetadataLookup<CacheTtl> ttls =
+                method -> AnnotatedElementUtils.findMergedAnnotation(method, CacheTtl.class);
+        MethodIntrospector.selectMethods(type, ttls)
+                .forEach((method, ttl) -> report.addMethodTtl(
+                        type.getSimpleName() + "." + method.getName(),
+                        context.getEnvironment().resolvePlaceholders(ttl.value())));
     }
 
     /** Other factories are left alone: their product may not be wanted yet. */

@@ -9,11 +9,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,7 @@ final class Deletes {
     private static final Pattern PLAIN_ARGUMENTS = Pattern.compile("SimpleKey \\[[^(\\[{]*]");
 
     private final FleetCaches caches;
+    private final Rechecks rechecks;
 
     /** The stand-ins that each thread has just deleted. */
     private final Set<JustDeleted> justDeleted = Collections.newSetFromMap(Caffeine.newBuilder()
@@ -43,49 +47,87 @@ final class Deletes {
 
     private record JustDeleted(long thread, String standIn) {}
 
+    /** What this node knew of a cache when it looked at a key. */
+    private record Known(String cache, boolean hasKeysOfOtherText) {}
+
     /** The evictions that some deleted keys stand for. */
     final class Evictions {
+        private final Collection<String> deleted;
         private final Map<String, Set<Object>> keys = new LinkedHashMap<>();
         private final Set<String> cleared = new LinkedHashSet<>();
+        private final Set<Known> considered = new HashSet<>();
+
+        /** False if the keys may well be the application's own, and only hold a cache's name. */
+        private boolean isAimed;
+
+        /** @param done those that the keys have reached already, or null if this is the deleting thread */
+        private Evictions(Collection<String> deleted, @Nullable Set<Known> done) {
+            this.deleted = deleted;
+            for (String key : caches.isOpen() ? deleted : List.<String>of()) {
+                for (Mention mention : caches.mentionsIn(key)) {
+                    Known known = new Known(mention.name(), caches.hasKeysOfOtherText(mention.name()));
+                    considered.add(known);
+                    if (done == null || !done.contains(known)) {
+                        for (KeyLayout layout : caches.layoutsOf(mention.name())) {
+                            add(key, mention, layout, known, done != null);
+                        }
+                    }
+                }
+            }
+            keys.keySet().removeAll(cleared);
+        }
 
         boolean isEmpty() {
             return keys.isEmpty() && cleared.isEmpty();
         }
 
-        /** Returns whether a key is known to have a value. */
-        boolean meetValue() {
-            return keys.entrySet().stream()
-                    .anyMatch(cache -> cache.getValue().stream().anyMatch(key -> caches.holds(cache.getKey(), key)));
-        }
-
-        boolean mayMeetValue() {
-            return !cleared.isEmpty() || !keys.keySet().stream().allMatch(caches::isLocal) || meetValue();
-        }
-
+        /** Blocks unless it {@link #isEmpty}. */
         void run() {
-            cleared.forEach(caches::clear);
-            keys.keySet().removeAll(cleared);
+            caches.clear(cleared);
             keys.forEach(caches::evict);
+            recheck();
         }
 
-        private void add(String key) {
-            for (Mention mention : caches.mentionsIn(key)) {
-                String name = mention.name();
-                KeyLayout layout = caches.layoutOf(name);
-                String own = layout.prefixIfKnown(name);
-                boolean looksLikeTenants = own == null || layout.hasVaried() || key.startsWith("::", mention.end());
-                for (String prefix : prefixesOf(key, mention, layout, own)) {
-                    String text = key.substring(prefix.length());
-                    if (text.endsWith("*") || isStructured(text) || caches.hasKeysOfOtherText(name)) {
-                        // The application's own keys may hold a cache's name too. They can cost an eviction, but no
-                        // clear.
-                        if (prefix.equals(own) || looksLikeTenants) {
-                            cleared.add(name);
-                        }
-                    } else {
-                        keys.computeIfAbsent(name, first -> new LinkedHashSet<>())
-                                .add(Keys.prefixed(layout.keyPrefixOf(name, prefix), text));
+        /**
+         * Returns whether a key is known to have a value. If not, it may still have one that this node cannot find or
+         * read, and an application that deletes only what exists would leave that. So it is evicted, which makes the
+         * answer true. A false yes would mislead those that ask about a key of their own.
+         */
+        boolean findOrEvict() {
+            boolean found = keys.entrySet().stream()
+                    .anyMatch(cache -> cache.getValue().stream().anyMatch(key -> caches.holds(cache.getKey(), key)));
+            if (!found) {
+                if (isAimed || !keys.keySet().stream().allMatch(caches::isLocal)) {
+                    caches.evictAside(cleared, keys, /* waits= */ true);
+                }
+                recheck();
+            }
+            return found;
+        }
+
+        private void recheck() {
+            rechecks.add(() -> {
+                Evictions missed = new Evictions(deleted, considered);
+                caches.evictAside(missed.cleared, missed.keys, /* waits= */ false);
+            });
+        }
+
+        private void add(String key, Mention mention, KeyLayout layout, Known known, boolean isRecheck) {
+            String name = mention.name();
+            String own = layout.prefixIfKnown(name);
+            boolean looksLikeTenants = own == null || layout.hasVaried() || key.startsWith("::", mention.end());
+            for (String prefix : prefixesOf(key, mention, layout, own)) {
+                String text = key.substring(prefix.length());
+                boolean aimed = prefix.equals(own) || looksLikeTenants || isRecheck;
+                isAimed |= aimed;
+                if (text.endsWith("*") || isStructured(text) || known.hasKeysOfOtherText()) {
+                    // The application's own keys may hold a cache's name too. They can cost an eviction, but no clear.
+                    if (aimed) {
+                        cleared.add(name);
                     }
+                } else {
+                    keys.computeIfAbsent(name, first -> new LinkedHashSet<>())
+                            .add(Keys.prefixed(layout.keyPrefixOf(name, prefix), text));
                 }
             }
         }
@@ -93,6 +135,7 @@ final class Deletes {
 
     Deletes(FleetCaches caches) {
         this.caches = caches;
+        rechecks = new Rechecks(caches);
     }
 
     /** Call this on the deleting thread, since a prefix may depend on it. */
@@ -105,17 +148,13 @@ final class Deletes {
         return evictionsFor(deleted);
     }
 
-    /** Applications delete a key only if it exists. A false yes would mislead those that ask about a key of their own. */
-    boolean exists(String key) {
-        return evictionsFor(List.of(key)).meetValue();
+    /** For a key that the application asks about, on the asking thread. */
+    Evictions lookUp(String key) {
+        return evictionsFor(List.of(key));
     }
 
     private Evictions evictionsFor(Collection<String> keys) {
-        Evictions evictions = new Evictions();
-        if (caches.isOpen()) {
-            keys.forEach(evictions::add);
-        }
-        return evictions;
+        return new Evictions(keys, null);
     }
 
     private static boolean isStructured(String text) {
@@ -150,8 +189,11 @@ final class Deletes {
     List<String> standInsFor(String pattern, boolean mayBlock) {
         Glob glob = new Glob(pattern);
         if (glob.isOneKey()) {
-            Evictions ofKey = evictionsFor(List.of(glob.head()));
-            return (mayBlock ? ofKey.mayMeetValue() : !ofKey.isEmpty()) ? List.of(glob.head()) : List.of();
+            Evictions ofKey = lookUp(glob.head());
+            return ((!mayBlock && !ofKey.isEmpty()) || ofKey.findOrEvict()) ? List.of(glob.head()) : List.of();
+        }
+        if (mayBlock) {
+            caches.awaitRefresh();
         }
         List<String> found = new ArrayList<>();
         List<String> repeated = new ArrayList<>();
@@ -161,8 +203,20 @@ final class Deletes {
                             new JustDeleted(Thread.currentThread().getId(), standIn));
             (again ? repeated : found).add(standIn);
         }
-        evictionsFor(repeated).run();
+        if (!repeated.isEmpty()) {
+            evictionsFor(repeated).run();
+        }
         return found;
+    }
+
+    /** Completes when a search that cannot block would find every cache, or in an outage. */
+    CompletableFuture<Void> refresh() {
+        return caches.refresh().exceptionally(outage -> null);
+    }
+
+    /** For a search whose answer cannot take stand-ins, as in a pipeline. It is right once those caches are empty. */
+    void evictMatchesOf(String pattern) {
+        evictionsFor(standInsFor(pattern, true)).run();
     }
 
     private Set<String> standInsOf(Glob pattern) {
@@ -172,10 +226,11 @@ final class Deletes {
             standIns.add(narrow);
         }
         for (String name : caches.names()) {
-            String prefix = caches.layoutOf(name).prefixIfKnown(name);
-            if (prefix != null && prefix.contains(name) && pattern.reachesInto(prefix)) {
-                standIns.add(prefix + "*");
-            }
+            caches.layoutsOf(name).stream()
+                    .map(layout -> Objects.requireNonNullElse(layout.prefixIfKnown(name), ""))
+                    .filter(prefix -> prefix.contains(name) && pattern.reachesInto(prefix))
+                    .findFirst()
+                    .ifPresent(prefix -> standIns.add(prefix + "*"));
         }
         return standIns;
     }

@@ -9,37 +9,35 @@ import java.lang.reflect.Proxy;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
-import org.springframework.data.redis.connection.RedisKeyCommands;
 import org.springframework.data.redis.core.Cursor;
 import org.springframework.data.redis.core.KeyScanOptions;
 import org.springframework.data.redis.core.ScanOptions;
 
 /**
- * Watches {@code DEL}, {@code UNLINK}, {@code EXISTS}, {@code KEYS} and {@code SCAN} on a blocking connection of the application's.
+ * Watches {@code DEL}, {@code UNLINK}, {@code GETDEL}, {@code EXISTS}, {@code KEYS} and {@code SCAN} on a blocking connection of the application's.
  *
  * @param deletes gives null while Seawall has no caches
  */
-record KeyCommandsObserver(RedisKeyCommands target, Supplier<@Nullable Deletes> deletes) implements InvocationHandler {
-    static Object observe(RedisKeyCommands target, Class<?> declared, Supplier<@Nullable Deletes> deletes) {
+record KeyCommandsObserver(Object target, Supplier<@Nullable Deletes> deletes) implements InvocationHandler {
+    static Object observe(Object target, Class<?> declared, Supplier<@Nullable Deletes> deletes) {
         return ClassProxies.of(target, declared, new KeyCommandsObserver(target, deletes));
     }
 
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
         return switch (method.getName()) {
-            case "del", "unlink" -> delete(method, arguments);
+            case "del", "unlink", "getDel" -> delete(method, arguments);
             case "exists" -> orInSeawall(forward(method, arguments), arguments[0]);
             case "keys", "scan" -> withStandIns(forward(method, arguments), arguments);
-            case "keyCommands", "commands" ->
-                forward(method, arguments) instanceof RedisKeyCommands commands
-                        ? observe(commands, method.getReturnType(), deletes)
-                        : null;
+            case "keyCommands", "stringCommands", "commands" -> {
+                Object commands = forward(method, arguments);
+                yield commands == null ? null : observe(commands, method.getReturnType(), deletes);
+            }
             case "equals" -> proxy == arguments[0];
             default -> forward(method, arguments);
         };
@@ -52,27 +50,45 @@ record KeyCommandsObserver(RedisKeyCommands target, Supplier<@Nullable Deletes> 
     /** Evicts first, since Seawall replays an eviction after an outage in which the command throws. */
     private @Nullable Object delete(Method method, Object[] arguments) throws Throwable {
         Deletes known = deletes.get();
-        if (known != null && arguments[0] instanceof byte[][] keys) {
-            known.evictionsOf(Stream.of(keys)
-                            .filter(Objects::nonNull)
-                            .map(key -> new String(key, UTF_8))
-                            .toList())
-                    .run();
+        if (known != null) {
+            known.evictionsOf(textsOf(arguments[0])).run();
         }
         return forward(method, arguments);
     }
 
-    private @Nullable Object orInSeawall(@Nullable Object exists, Object key) {
-        Deletes known = Boolean.FALSE.equals(exists) ? deletes.get() : null;
-        return known != null && key instanceof byte[] bytes ? (Object) known.exists(new String(bytes, UTF_8)) : exists;
+    private static List<String> textsOf(@Nullable Object keys) {
+        return (keys instanceof byte[][] many ? Stream.<Object>of((Object[]) many) : Stream.ofNullable(keys))
+                .filter(byte[].class::isInstance)
+                .map(key -> new String((byte[]) key, UTF_8))
+                .toList();
+    }
+
+    /** The answer is a count for several keys, and null in a pipeline or a {@code MULTI}. */
+    private @Nullable Object orInSeawall(@Nullable Object answer, @Nullable Object asked) {
+        Deletes known = Boolean.TRUE.equals(answer) ? null : deletes.get();
+        if (known == null) {
+            return answer;
+        }
+        List<String> keys = textsOf(asked);
+        if (answer == null) {
+            known.evictionsOf(keys).run();
+            return null;
+        }
+        long found =
+                keys.stream().filter(key -> known.lookUp(key).findOrEvict()).count();
+        return answer instanceof Long count ? (Object) Math.min(count + found, keys.size()) : (Object) (found > 0);
     }
 
     /** The result is null in a pipeline or a {@code MULTI}. */
     private @Nullable Object withStandIns(@Nullable Object result, Object[] arguments) {
-        String pattern = result == null ? null : patternOf(arguments[arguments.length - 1]);
+        String pattern = patternOf(arguments[arguments.length - 1]);
         Deletes known = pattern == null ? null : deletes.get();
         if (pattern == null || known == null) {
             return result;
+        }
+        if (result == null) {
+            known.evictMatchesOf(pattern);
+            return null;
         }
         List<byte[]> standIns = known.standInsFor(pattern, true).stream()
                 .map(key -> key.getBytes(UTF_8))

@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.support.AopUtils;
-import org.springframework.data.redis.connection.ReactiveKeyCommands;
 import org.springframework.data.redis.connection.ReactiveRedisConnection.KeyCommand;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -28,12 +27,13 @@ record ReactiveKeyCommandsObserver(Object target, Supplier<@Nullable Deletes> de
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
         return switch (method.getName()) {
-            case "del", "unlink", "mDel", "mUnlink" -> delete(method, arguments[0]);
+            case "del", "unlink", "mDel", "mUnlink", "getDel" -> delete(method, arguments[0]);
+            case "exists" -> orInSeawall(forward(method, arguments), arguments[0]);
             case "keys", "scan" -> withStandIns(forward(method, arguments), arguments);
-            case "keyCommands" ->
-                forward(method, arguments) instanceof ReactiveKeyCommands commands
-                        ? observe(commands, method.getReturnType(), deletes)
-                        : null;
+            case "keyCommands", "stringCommands" -> {
+                Object commands = forward(method, arguments);
+                yield commands == null ? null : observe(commands, method.getReturnType(), deletes);
+            }
             case "equals" -> proxy == arguments[0];
             default -> forward(method, arguments);
         };
@@ -57,9 +57,21 @@ record ReactiveKeyCommandsObserver(Object target, Supplier<@Nullable Deletes> de
         Deletes known = deletes.get();
         Deletes.Evictions evictions =
                 known == null ? null : known.evictionsOf(textsOf(keys).toList());
-        return evictions == null || evictions.isEmpty()
-                ? Mono.empty()
-                : Mono.fromRunnable(evictions::run).subscribeOn(Schedulers.boundedElastic());
+        return evictions == null ? Mono.empty() : offTheEventLoop(Mono.fromRunnable(evictions::run), evictions);
+    }
+
+    private static <T> Mono<T> offTheEventLoop(Mono<T> step, Deletes.Evictions evictions) {
+        return evictions.isEmpty() ? step : step.subscribeOn(Schedulers.boundedElastic());
+    }
+
+    private @Nullable Object orInSeawall(@Nullable Object result, Object asked) {
+        Deletes known = deletes.get();
+        if (known == null || !(asked instanceof ByteBuffer) || !(result instanceof Mono<?> answer)) {
+            return result;
+        }
+        Deletes.Evictions ofKey = known.lookUp(textsOf(asked).findFirst().orElseThrow());
+        return answer.flatMap(exists ->
+                exists.equals(true) ? Mono.just(true) : offTheEventLoop(Mono.fromCallable(ofKey::findOrEvict), ofKey));
     }
 
     private static Stream<String> textsOf(@Nullable Object keys) {
@@ -79,14 +91,17 @@ record ReactiveKeyCommandsObserver(Object target, Supplier<@Nullable Deletes> de
         if (pattern == null || known == null) {
             return result;
         }
-        Supplier<Stream<ByteBuffer>> standIns =
-                () -> known.standInsFor(pattern, false).stream().map(key -> ByteBuffer.wrap(key.getBytes(UTF_8)));
+        // A prefix may depend on the calling thread, and a cache may be known only after the refresh.
+        List<String> ofCaller = known.standInsFor(pattern, false);
+        Flux<ByteBuffer> standIns = Mono.fromFuture(known::refresh)
+                .thenMany(Flux.fromIterable(ofCaller))
+                .concatWith(Flux.defer(() -> Flux.fromIterable(known.standInsFor(pattern, false))))
+                .distinct()
+                .map(key -> ByteBuffer.wrap(key.getBytes(UTF_8)));
         if (result instanceof Mono<?> listed) {
-            return listed.map(keys ->
-                    Stream.concat(((List<?>) keys).stream(), standIns.get()).toList());
+            return listed.flatMap(keys -> Flux.<Object>concat(Flux.fromIterable((List<?>) keys), standIns)
+                    .collectList());
         }
-        return result instanceof Flux<?> scanned
-                ? Flux.<Object>concat(scanned, Flux.fromStream(standIns::get))
-                : result;
+        return result instanceof Flux<?> scanned ? Flux.<Object>concat(scanned, standIns) : result;
     }
 }
