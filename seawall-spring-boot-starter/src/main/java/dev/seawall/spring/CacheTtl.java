@@ -24,8 +24,8 @@ import org.springframework.aot.hint.annotation.Reflective;
 public @interface CacheTtl {
     /**
      * A time such as {@code 30s}, a {@code ${placeholder}}, or a SpEL expression over the parameters and {@code #result}.
-     * An expression gives a {@code Duration}, the text of one, or the {@code Instant} of the expiry. Null stands for the
-     * cache's TTL, and zero or less keeps the value out of the cache.
+     * An expression gives a {@code Duration}, the text of one, or the {@code Instant} or {@code Date} of the expiry. Null
+     * stands for the cache's TTL, and zero or less keeps the value out of the cache.
      */
     String value();
 }

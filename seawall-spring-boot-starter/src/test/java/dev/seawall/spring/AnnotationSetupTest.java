@@ -168,6 +168,73 @@ class AnnotationSetupTest {
         public void wrong() {}
     }
 
+    static class UnquotedWords {
+        @EvictTags("all-products")
+        public void wrong() {}
+    }
+
+    static class MisspeltCondition {
+        @CacheEvictEach(cacheNames = "c", condition = "#idz != null")
+        public void wrong(List<Long> ids) {}
+    }
+
+    static class ResultOfVoid {
+        @CacheEvictEach(cacheNames = "c", elements = "#result")
+        public void wrong() {}
+    }
+
+    static class OneElement {
+        @CacheEvictEach(cacheNames = "c", elements = "#id")
+        public void wrong(long id) {}
+    }
+
+    static class NoCache {
+        @CacheEvictEach
+        public void wrong(List<Long> ids) {}
+    }
+
+    static class FinalMethod {
+        @EvictTags("'all'")
+        public final void wrong() {}
+    }
+
+    static class RowsAsKeys {
+        @Cacheable("c")
+        public Item read(long id) {
+            return new Item(id, 0, "");
+        }
+
+        @CacheEvictEach("c")
+        public void wrong(List<Item> items) {}
+    }
+
+    static class UntaggedPutOfASubtype {
+        @Cacheable("c")
+        @CacheTags("#result")
+        public CharSequence read(long id) {
+            return "";
+        }
+
+        @CachePut("c")
+        public String wrong(long id) {
+            return "";
+        }
+    }
+
+    static class FoundBySomethingElse {
+        @CacheableEach("c")
+        public List<Item> findByShopIdIn(List<Long> ids) {
+            return List.of();
+        }
+    }
+
+    @Test
+    void rowsAreNotMatchedByIdIfTheMethodIsNamedAfterAnotherProperty() {
+        assertThatThrownBy(() -> start(List.of(FoundBySomethingElse.class), "logging.level.root=off")
+                        .close())
+                .hasMessageContaining("findByShopIdIn cannot match its rows");
+    }
+
     static Stream<Arguments> misuses() {
         return Stream.of(
                 Arguments.of(NoCollection.class, "needs a parameter that is a collection"),
@@ -185,6 +252,14 @@ class AnnotationSetupTest {
                 Arguments.of(TtlWithoutUnit.class, "is not usable. '30' has no unit"),
                 Arguments.of(UnsetTtl.class, "is not usable. '${unset}'"),
                 Arguments.of(MisspeltParameter.class, "uses #shopid"),
+                Arguments.of(UnquotedWords.class, "has \"all-products\". Put a text in single quotes"),
+                Arguments.of(MisspeltCondition.class, "uses #idz"),
+                Arguments.of(ResultOfVoid.class, "uses #result, but the method returns nothing"),
+                Arguments.of(OneElement.class, "has elements that are a long"),
+                Arguments.of(NoCache.class, "names no cache"),
+                Arguments.of(FinalMethod.class, "has a cache annotation, but is private, static or final"),
+                Arguments.of(RowsAsKeys.class, "takes the cached values themselves for keys"),
+                Arguments.of(UntaggedPutOfASubtype.class, "is missing"),
                 Arguments.of(UnquotedTag.class, "has \"catalog\". Put a text in single quotes"));
     }
 
@@ -318,6 +393,31 @@ class AnnotationSetupTest {
                     .containsExactly("default2", "default1", "2", "default2");
             assertThat(node.context().getBeanFactory().containsSingleton("seawall"))
                     .isFalse();
+        }
+    }
+
+    static class BesideAnotherProvider {
+        @Cacheable(cacheNames = "c", cacheManager = "seawallCacheManager", key = "#id")
+        @CacheTags("'all'")
+        public String read(long id, String value) {
+            return value;
+        }
+
+        @EvictTags("'all'")
+        public void evict() {}
+    }
+
+    @Test
+    void aNodeThatMainlyCachesElsewhereEvictsTagsBeforeItsFirstRead() {
+        List<Class<?>> beans = List.of(BesideAnotherProvider.class, InMemory.class);
+        try (Node reader = Node.lean(redis.uri(), beans, "spring.cache.type=simple");
+                Node writer = Node.lean(redis.uri(), beans, "spring.cache.type=simple")) {
+            var unused = reader.bean(BesideAnotherProvider.class).read(1, "old");
+            reader.awaitIdle();
+
+            writer.bean(BesideAnotherProvider.class).evict();
+
+            assertThat(writer.bean(BesideAnotherProvider.class).read(1, "new")).isEqualTo("new");
         }
     }
 

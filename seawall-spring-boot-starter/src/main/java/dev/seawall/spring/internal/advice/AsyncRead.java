@@ -4,10 +4,13 @@ import static dev.seawall.spring.internal.cache.ContextPropagator.inContext;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.seawall.AsyncLoader;
 import dev.seawall.LoadContext;
+import dev.seawall.SeawallCache;
 import dev.seawall.spring.internal.advice.RunningLoads.LoadChain;
 import dev.seawall.spring.internal.cache.CallerThread;
 import dev.seawall.spring.internal.cache.Futures;
+import dev.seawall.spring.internal.cache.Keys;
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,9 +81,10 @@ final class AsyncRead extends Read implements AsyncLookup {
         Target target = targets.get(index);
         return Futures.attempt(() -> peek(target))
                 .exceptionally(failure -> recover(Futures.causeOf(failure), target))
-                .thenCompose(hit -> hit == null
-                        ? search(index + 1, onMiss)
-                        : completedFuture(hit instanceof Cache.ValueWrapper wrapper ? wrapper.get() : hit));
+                .thenCompose(hit -> {
+                    Object value = hit instanceof Cache.ValueWrapper wrapper ? wrapper.get() : hit;
+                    return hit != null && isAnswer(value) ? completedFuture(value) : search(index + 1, onMiss);
+                });
     }
 
     private CompletableFuture<@Nullable Object> peek(Target target) {
@@ -104,12 +108,24 @@ final class AsyncRead extends Read implements AsyncLookup {
                     Object key = target.viewKey();
                     return LoadChain.has(chain, cache, key)
                             ? asPartOfLoader(() -> load(index + 1, chain))
-                            : viewOf(cache).getAsync(key, same -> asLoader(index, new LoadChain(cache, key, chain)));
+                            : get(index, new LoadChain(cache, key, chain));
                 })
                 .exceptionallyCompose(failure -> {
                     Cache.ValueWrapper computed = recover(Futures.causeOf(failure), target);
                     return computed != null ? completedFuture(computed.get()) : load(index + 1, chain);
                 });
+    }
+
+    private CompletableFuture<@Nullable Object> get(int index, LoadChain chain) {
+        SeawallCache<Object, Object> view = viewOf(chain.cache());
+        AsyncLoader<Object, Object> loader = same -> asLoader(index, chain);
+        return view.getAsync(chain.key(), loader).thenCompose(value -> {
+            if (isAnswer(value)) {
+                return completedFuture(value);
+            }
+            Object other = Keys.besides(chain.key());
+            return other != null ? view.getAsync(other, loader) : asPartOfLoader(() -> load(index + 1, chain));
+        });
     }
 
     private CompletableFuture<@Nullable Object> asLoader(int index, LoadChain chain) {

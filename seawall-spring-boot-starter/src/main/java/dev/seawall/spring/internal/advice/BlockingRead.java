@@ -2,8 +2,10 @@ package dev.seawall.spring.internal.advice;
 
 import static dev.seawall.spring.internal.cache.ContextPropagator.inContext;
 
+import dev.seawall.Loader;
 import dev.seawall.SeawallCache;
 import dev.seawall.spring.internal.advice.RunningLoads.LoadChain;
+import dev.seawall.spring.internal.cache.Keys;
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -26,7 +28,7 @@ final class BlockingRead extends Read {
         if (targets.size() != 1 || !(targets.get(0).cache() instanceof NamedCache)) {
             for (Target target : targets) {
                 Cache.ValueWrapper hit = peek(target);
-                if (hit != null) {
+                if (hit != null && isAnswer(hit.get())) {
                     return hit.get();
                 }
             }
@@ -59,7 +61,15 @@ final class BlockingRead extends Read {
             if (!LoadChain.has(outer, cache, key)) {
                 SeawallCache<Object, Object> view = viewOf(cache);
                 Executor context = view.loadsElsewhere() ? call.advice.context.capture() : NO_CONTEXT;
-                return view.get(key, same -> asLoader(index, new LoadChain(cache, key, outer), context));
+                Loader<Object, Object> loader = same -> asLoader(index, new LoadChain(cache, key, outer), context);
+                Object value = view.get(key, loader);
+                if (isAnswer(value)) {
+                    return value;
+                }
+                Object other = Keys.besides(key);
+                if (other != null) {
+                    return view.get(other, loader);
+                }
             }
         } catch (RuntimeException failure) {
             Cache.ValueWrapper computed = recover(failure, target);

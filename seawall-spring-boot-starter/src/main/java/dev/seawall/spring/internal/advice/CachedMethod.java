@@ -7,7 +7,11 @@ import dev.seawall.spring.internal.annotation.MethodAnnotations;
 import java.lang.reflect.Method;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.springframework.cache.interceptor.CacheEvictOperation;
+import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.core.KotlinDetector;
 
@@ -18,6 +22,8 @@ import org.springframework.core.KotlinDetector;
  * @param writes its puts and then its evictions, which is Spring's order
  * @param isLeftToSpring whether Spring refuses this combination, or Seawall does not support the return type
  * @param own those of the annotations that are Seawall's
+ * @param takesNulls whether a cached null is its answer. If a bulk method may have stored that, this holds once the method
+ *     has stored a null itself.
  * @param warnings tells of calls that are not cached
  */
 record CachedMethod(
@@ -27,8 +33,14 @@ record CachedMethod(
         boolean isSync,
         boolean isLeftToSpring,
         MethodAnnotations own,
+        AtomicBoolean takesNulls,
         MethodWarnings warnings) {
-    static CachedMethod of(Method method, ReturnType result, MethodAnnotations own, List<Declaration> all) {
+    static CachedMethod of(
+            Method method,
+            ReturnType result,
+            MethodAnnotations own,
+            List<Declaration> all,
+            Predicate<CacheOperation> hasBulkReader) {
         List<Declaration> reads = all.stream()
                 .filter(each -> each.operation instanceof CacheableOperation)
                 .toList();
@@ -43,7 +55,18 @@ record CachedMethod(
         boolean refused =
                 !sync.isEmpty() && (all.size() > 1 || hasText(sync.get(0).getUnless()));
         boolean unsupported = KotlinDetector.isSuspendingFunction(method) && !result.suspends;
+        boolean isOptional = method.getReturnType() == Optional.class;
+        boolean takesNulls = reads.stream()
+                .map(each -> (CacheableOperation) each.operation)
+                .allMatch(read -> !hasBulkReader.test(read) || (isOptional && !hasText(read.getUnless())));
         return new CachedMethod(
-                result, reads, writes, !sync.isEmpty(), refused || unsupported, own, new MethodWarnings(method));
+                result,
+                reads,
+                writes,
+                !sync.isEmpty(),
+                refused || unsupported,
+                own,
+                new AtomicBoolean(takesNulls),
+                new MethodWarnings(method));
     }
 }

@@ -57,6 +57,7 @@ final class Call {
         this.cachedMethod = cachedMethod;
         this.invocation = invocation;
         this.target = target;
+        cachedMethod.own().evictions().forEach(eviction -> eviction.makeRepeatable(invocation.getArguments()));
         reads = bind(cachedMethod.reads());
         writes = bind(cachedMethod.writes());
         context = cachedMethod.own().readsContext()
@@ -98,8 +99,7 @@ final class Call {
         }
         return firstCacheOf(reads) != null
                 || firstCacheOf(writes) != null
-                || evictedTags != null
-                || cachedMethod.own().isAboutEntries();
+                || !cachedMethod.own().isEmpty();
     }
 
     /** Returns null if the call needs none, because all its caches are of other providers. */

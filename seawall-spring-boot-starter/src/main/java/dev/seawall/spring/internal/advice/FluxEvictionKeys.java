@@ -36,9 +36,7 @@ final class FluxEvictionKeys {
         for (Target target : targets) {
             if (target.cache() instanceof NamedCache cache && !target.isAll()) {
                 // Throws if that is no key.
-                for (Target one : target.each()) {
-                    var unused = cache.getNativeCache().invalidationOf(one.viewKey());
-                }
+                var unused = cache.getNativeCache().invalidationOf(target.viewKey());
             }
         }
         return targets;

@@ -352,7 +352,7 @@ final class MethodWrite {
     /** Like {@link #applyResult}, for the elements of a Flux. One that did not complete has nothing to put. */
     void applyElements(List<Object> elements, boolean complete) {
         forEachWrite(elements, write -> {
-            if (!isPut(write) && !write.isEarly() && needsResult(write)) {
+            if (!isPut(write) && !write.isEarly() && needsResult(write) && !write.isByElement()) {
                 if (!evictIfKeyChanged(write)) {
                     Cleanup.forEach(FluxEvictionKeys.of(call, write, elements), target -> evict(target, true));
                 }
@@ -375,8 +375,21 @@ final class MethodWrite {
                 Cleanup.forEach(operation.targets(value), target -> put(target, value));
             }
         } else if (!operation.isEarly() && operation.applies(result) && !evictIfKeyChanged(operation)) {
-            Cleanup.forEach(operation.targets(result), target -> evict(target, true));
+            List<Target> targets = operation.targets(result);
+            Cleanup.forEach(withElementsTakenOut(operation, targets), target -> evict(target, true));
+            targets.forEach(Target::checkComplete);
         }
+    }
+
+    /** Adds the keys from before the method, if it has changed the collection of a {@code @CacheEvictEach}. */
+    private List<Target> withElementsTakenOut(Operation eviction, List<Target> targets) {
+        PrecomputedKey before = call.precomputedKeyOf(eviction);
+        return before != null
+                        && before.key() instanceof Target.Several
+                        && !before.key().equals(targets.get(0).key())
+                ? Stream.concat(eviction.targetsAt(before.key()).stream(), targets.stream())
+                        .toList()
+                : targets;
     }
 
     /**

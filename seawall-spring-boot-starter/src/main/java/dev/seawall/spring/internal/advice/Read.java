@@ -4,6 +4,7 @@ import dev.seawall.LoadContext;
 import dev.seawall.OverloadedException;
 import dev.seawall.RedisUnavailableException;
 import dev.seawall.SeawallCache;
+import dev.seawall.spring.internal.cache.Keys;
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,16 @@ abstract class Read {
     /** Returns whether this call ran the method. */
     final boolean hasComputed() {
         return computed != null;
+    }
+
+    /**
+     * Returns whether a value that the cache gave is the method's answer. A {@code @CacheableEach} remembers an absent row as
+     * null, where this method may throw, or give an empty list. It then asks again under {@link Keys#besides another key}, so
+     * that its load passes the gate.
+     */
+    final boolean isAnswer(@Nullable Object value) {
+        Cache.ValueWrapper own = computed;
+        return value != null || call.cachedMethod.takesNulls().get() || (own != null && own.get() == null);
     }
 
     final SeawallCache<Object, Object> viewOf(NamedCache cache) {
@@ -84,6 +95,9 @@ abstract class Read {
         if (stores && target.cache() instanceof NamedCache cache) {
             cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
             cache.passTtl(target.key(), value, load::expireAfter);
+            if (value == null) {
+                call.cachedMethod.takesNulls().set(true);
+            }
         }
         if (!stores
                 || !call.describeEntry(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.springframework.util.StringUtils.hasText;
 
 import dev.seawall.Seawall;
+import dev.seawall.spring.SeawallCacheManager;
 import dev.seawall.spring.internal.annotation.AnnotatedMethod;
 import dev.seawall.spring.internal.annotation.AnnotationSource;
 import dev.seawall.spring.internal.annotation.BeanMethods;
@@ -47,10 +48,12 @@ import org.springframework.cache.interceptor.CacheOperationSource;
 import org.springframework.cache.interceptor.CacheResolver;
 import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.cache.interceptor.KeyGenerator;
+import org.springframework.cache.interceptor.SimpleCacheResolver;
 import org.springframework.cache.interceptor.SimpleKeyGenerator;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -80,7 +83,10 @@ public final class SeawallInterceptor extends CacheInterceptor {
     /** Whether any bean has one of Seawall's own annotations, which need this advice whoever provides the caches. */
     private volatile boolean hasOwnAnnotations;
 
-    private volatile boolean isForRedis = true;
+    private volatile boolean mayUseRedis;
+
+    /** Null until all beans exist. */
+    private transient volatile @Nullable SharedEntries shared;
 
     SeawallInterceptor(CacheInterceptor original, ConfigurableListableBeanFactory beans) {
         this.beans = beans;
@@ -91,15 +97,16 @@ public final class SeawallInterceptor extends CacheInterceptor {
         transactions = SingletonSupplier.of(() -> beans.getBean(SpringTransactions.class));
         rollbacks = SingletonSupplier.of(() -> beans.getBean(RollbackTracker.class));
         context = new ContextPropagator(beans);
+        mayUseRedis =
+                "redis".equalsIgnoreCase(beans.getBean(Environment.class).getProperty("spring.cache.type", "redis"));
     }
 
     @Override
     public void afterSingletonsInstantiated() {
         super.afterSingletonsInstantiated();
         var unused = caches.obtain();
-        checkAnnotations();
-        isForRedis =
-                "redis".equalsIgnoreCase(beans.getBean(Environment.class).getProperty("spring.cache.type", "redis"));
+        shared = checkAnnotations();
+        methods.clear();
         started = true;
         deferred.run(this::callOf);
     }
@@ -109,29 +116,50 @@ public final class SeawallInterceptor extends CacheInterceptor {
     }
 
     /** Stops the start if one of Seawall's annotations is misused. */
-    private void checkAnnotations() {
+    private SharedEntries checkAnnotations() {
+        SharedEntries entries = new SharedEntries();
         List<AnnotatedMethod> all = BeanMethods.of(beans);
         if (all.stream().noneMatch(AnnotatedMethod::isAnnotated)) {
-            return;
+            return entries;
         }
-        SharedEntries shared = new SharedEntries();
+        boolean needsNames = getCacheResolver() instanceof SimpleCacheResolver resolver
+                && resolver.getClass() == SimpleCacheResolver.class;
         for (AnnotatedMethod each : all) {
             if (each.isAnnotated()
                     || !operationsOf(each.method(), each.targetClass()).isEmpty()) {
                 Signature signature = signatureOf(each.method(), each.targetClass());
-                shared.add(
+                signature.own().operations().forEach(operation -> operation.checkCacheNames(needsNames));
+                entries.add(
                         each,
                         signature.springs(),
                         signature.own(),
-                        signature.result().type.name());
+                        signature.result().type.type());
+                if (signature.operations().stream().anyMatch(this::namesSeawallsManager)) {
+                    mayUseRedis = true;
+                }
             }
         }
-        shared.check();
+        entries.check();
+        return entries;
+    }
+
+    private boolean namesSeawallsManager(CacheOperation operation) {
+        return hasText(operation.getCacheManager())
+                && beans.containsBean(operation.getCacheManager())
+                && beans.isTypeMatch(operation.getCacheManager(), SeawallCacheManager.class);
+    }
+
+    private boolean hasBulkReader(CacheOperation read) {
+        SharedEntries known = shared;
+        return known == null ? hasOwnAnnotations : known.hasBulkReader(read);
     }
 
     /** Returns false if the application caches elsewhere or not at all, so that it must not connect to Redis for a tag. */
     boolean mayHaveTags() {
-        return isForRedis || caches.obtain().isInUse();
+        return mayUseRedis
+                || caches.obtain().isInUse()
+                || Stream.of(beans.getBeanNamesForType(Seawall.class, false, false))
+                        .anyMatch(beans::containsSingleton);
     }
 
     Seawall node() {
@@ -242,7 +270,8 @@ public final class SeawallInterceptor extends CacheInterceptor {
                             signature.own().operations().stream()
                                     .map(each -> new Declaration(each.operation(), each, method, targetClass)))
                     .toList();
-            cachedMethod = CachedMethod.of(method, signature.result(), signature.own(), declarations);
+            cachedMethod =
+                    CachedMethod.of(method, signature.result(), signature.own(), declarations, this::hasBulkReader);
             methods.put(key, cachedMethod);
         }
         return cachedMethod;
@@ -350,11 +379,17 @@ public final class SeawallInterceptor extends CacheInterceptor {
         }
 
         boolean applies(@Nullable Object result) {
-            return isConditionPassing(result);
+            return declaration.byElement == null
+                    ? isConditionPassing(result)
+                    : declaration.byElement.applies(bindings(result));
         }
 
         boolean shouldStore(@Nullable Object value) {
             return canPutToCache(value);
+        }
+
+        boolean isByElement() {
+            return declaration.byElement != null;
         }
 
         boolean isEarly() {
@@ -387,17 +422,25 @@ public final class SeawallInterceptor extends CacheInterceptor {
             return key;
         }
 
-        /** An element without a key, such as a row that is yet to be inserted, has no entry. */
+        /**
+         * An element without a key, such as a row that is yet to be inserted, has no entry. One whose key fails must not keep
+         * the others from being evicted.
+         */
         private Target.Several keysOfElements(ElementOperation byElement, @Nullable Object result) {
             List<@Nullable Object> elements = byElement.elementsOf(bindings(result));
             List<Object> keys = new ArrayList<>();
+            RuntimeException first = null;
             for (Object element : elements == null ? List.of() : elements) {
-                Object key = keyOf(element, result);
-                if (key != null) {
-                    keys.add(key);
+                try {
+                    Object key = keyOf(element, result);
+                    if (key != null) {
+                        keys.add(key);
+                    }
+                } catch (RuntimeException failure) {
+                    first = requireNonNullElse(first, failure);
                 }
             }
-            return new Target.Several(keys);
+            return new Target.Several(keys, first);
         }
 
         /** Returns the key of one element, or null if it has none. */
@@ -408,7 +451,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
         }
 
         private Bindings bindings(@Nullable Object result) {
-            return new Bindings(getTarget(), arguments, null, result);
+            return new Bindings(getTarget(), arguments, null, ObjectUtils.unwrapOptional(result));
         }
     }
 }

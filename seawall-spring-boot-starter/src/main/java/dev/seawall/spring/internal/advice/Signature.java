@@ -9,12 +9,18 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.core.KotlinDetector;
 
 /** What a method declares. Unlike a {@link CachedMethod}, it needs no bean. */
 record Signature(Collection<CacheOperation> springs, MethodAnnotations own, ReturnType result) {
     /** Throws {@link IllegalStateException} if one of Seawall's annotations is misused. */
-    static Signature of(AnnotatedMethod method, Collection<CacheOperation> springs, ConfigurableBeanFactory beans) {
+    static Signature of(AnnotatedMethod method, Collection<CacheOperation> found, ConfigurableBeanFactory beans) {
+        Collection<CacheOperation> springs = method.overridesCacheableOfClass()
+                ? found.stream()
+                        .filter(each -> !(each instanceof CacheableOperation))
+                        .toList()
+                : found;
         ReturnType result = ReturnType.of(method.method(), method.targetClass());
         if (KotlinDetector.isSuspendingFunction(method.method()) && !result.suspends && method.isAnnotated()) {
             throw new IllegalStateException(method

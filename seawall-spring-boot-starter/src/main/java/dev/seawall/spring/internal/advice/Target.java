@@ -4,6 +4,7 @@ import dev.seawall.spring.internal.advice.SeawallInterceptor.Operation;
 import dev.seawall.spring.internal.cache.Keys;
 import dev.seawall.spring.internal.cache.NamedCache;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
 
 /** A key in one of the caches that an operation resolved. The cache may be of any provider. */
@@ -11,8 +12,8 @@ record Target(Operation operation, Cache cache, Object key) {
     /** The key of an {@code allEntries} eviction. */
     static final Object ALL = new Object();
 
-    /** The key of a {@code @CacheEvictEach}. */
-    record Several(List<Object> keys) {}
+    /** The key of a {@code @CacheEvictEach}, with the failure of the first element whose key could not be computed. */
+    record Several(List<Object> keys, @Nullable RuntimeException failure) {}
 
     /** Returns a target for each key. */
     List<Target> each() {
@@ -21,6 +22,13 @@ record Target(Operation operation, Cache cache, Object key) {
                         .map(one -> new Target(operation, cache, one))
                         .toList()
                 : List.of(this);
+    }
+
+    /** Throws what the key of one of several elements threw. */
+    void checkComplete() {
+        if (key instanceof Several several && several.failure() != null) {
+            throw several.failure();
+        }
     }
 
     /** Returns the key as an error handler gets it. */

@@ -7,17 +7,23 @@ import dev.seawall.spring.CacheableEach;
 import dev.seawall.spring.EvictTags;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.Caching;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotationPredicates;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
 
@@ -43,6 +49,27 @@ public record AnnotatedMethod(Method method, Class<?> targetClass) {
         return hasAnyOf(EVICTIONS);
     }
 
+    /** Spring lets a method's annotations replace those of its class, but knows only its own. */
+    public boolean overridesCacheableOfClass() {
+        return (evicts() || hasAnyOf(List.of(CacheableEach.class)))
+                && !hasAnyOf(List.of(Cacheable.class, Caching.class));
+    }
+
+    /** Returns whether no proxy can see its calls. That of an interface sees those of a final method. */
+    boolean isHiddenFromProxies() {
+        int modifiers = method.getModifiers();
+        return Modifier.isPrivate(modifiers)
+                || Modifier.isStatic(modifiers)
+                || (Modifier.isFinal(modifiers)
+                        && ClassUtils.getAllInterfacesForClassAsSet(targetClass).stream()
+                                .flatMap(type -> Stream.of(type.getMethods()))
+                                .noneMatch(declared -> declared.getName().equals(method.getName())));
+    }
+
+    boolean returnsNothing() {
+        return method.getReturnType() == void.class;
+    }
+
     private boolean hasAnyOf(List<Class<? extends Annotation>> types) {
         return forms().stream()
                 .map(form -> MergedAnnotations.from(form, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY))
@@ -57,6 +84,15 @@ public record AnnotatedMethod(Method method, Class<?> targetClass) {
     <A extends Annotation> Set<A> findAll(Class<A> type) {
         Set<A> own = AnnotatedElementUtils.findMergedRepeatableAnnotations(implementation(), type);
         return !own.isEmpty() ? own : AnnotatedElementUtils.findMergedRepeatableAnnotations(method, type);
+    }
+
+    /** Returns the texts of an annotation that several composed ones may bring. Those of an overridden method are left out. */
+    List<String> valuesOf(Class<? extends Annotation> type) {
+        Method annotated = AnnotatedElementUtils.hasAnnotation(implementation(), type) ? implementation() : method;
+        return MergedAnnotations.from(annotated, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream(type)
+                .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
+                .flatMap(annotation -> Stream.of(annotation.getStringArray(MergedAnnotation.VALUE)))
+                .toList();
     }
 
     /** The class of a Spring Data repository does not implement its interface, so only the interface has the real types. */

@@ -4,6 +4,7 @@ import static org.springframework.util.StringUtils.hasText;
 
 import dev.seawall.spring.internal.annotation.Expressions.Expression;
 import java.lang.annotation.Annotation;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,12 +18,14 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 
 /**
- * A {@code @CacheableEach} or a {@code @CacheEvictEach}. Its caches and its condition are those of an ordinary operation of
- * Spring's, and only its keys are its own.
+ * A {@code @CacheableEach} or a {@code @CacheEvictEach}. Its caches are those of an ordinary operation of Spring's, and its keys
+ * and its condition are its own.
  */
 public abstract sealed class ElementOperation permits ElementRead, ElementEviction {
     final AnnotatedMethod method;
     final @Nullable Expression key;
+    final @Nullable Expression condition;
+    private final Class<? extends Annotation> type;
     private final CacheOperation operation;
 
     ElementOperation(
@@ -30,11 +33,14 @@ public abstract sealed class ElementOperation permits ElementRead, ElementEvicti
             Annotation annotation,
             CacheOperation.Builder builder,
             Expressions expressions,
-            Set<String> variablesOfKey) {
+            Set<String> variables) {
         this.method = method;
-        Class<? extends Annotation> type = annotation.annotationType();
+        type = annotation.annotationType();
         Map<String, @Nullable Object> attributes = AnnotationUtils.getAnnotationAttributes(annotation);
-        key = expressions.parseIfSet(type, String.valueOf(attributes.get("key")), variablesOfKey);
+        condition = expressions.parseIfSet(type, String.valueOf(attributes.get("condition")), variables);
+        Set<String> ofKey = new HashSet<>(variables);
+        ofKey.add(Expressions.ELEMENT);
+        key = expressions.parseIfSet(type, String.valueOf(attributes.get("key")), ofKey);
         if (key != null && !key.uses(Expressions.ELEMENT)) {
             throw method.misuse(type, "has a key without #element, so all elements would share one entry.");
         }
@@ -78,6 +84,22 @@ public abstract sealed class ElementOperation permits ElementRead, ElementEvicti
     public final CacheOperation operation() {
         return operation;
     }
+
+    /**
+     * Throws if its caches are found by name, and it has none.
+     *
+     * @param byDefault whether the application's default resolver goes by names
+     */
+    public final void checkCacheNames(boolean byDefault) {
+        boolean needsNames =
+                hasText(operation.getCacheManager()) || (byDefault && !hasText(operation.getCacheResolver()));
+        if (needsNames && operation.getCacheNames().isEmpty()) {
+            throw method.misuse(type, "names no cache. Name one there, or in a @CacheConfig on its class.");
+        }
+    }
+
+    /** Returns whether the condition lets it act on the call. */
+    public abstract boolean applies(Bindings call);
 
     /** Returns whether the keys are known only after the method. */
     public abstract boolean needsResult();

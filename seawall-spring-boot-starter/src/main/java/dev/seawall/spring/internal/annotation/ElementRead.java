@@ -23,7 +23,7 @@ public final class ElementRead extends ElementOperation {
     private final @Nullable Expression unless;
 
     ElementRead(AnnotatedMethod method, CacheableEach annotation, Expressions expressions, ResolvableType returned) {
-        super(method, annotation, new CacheableOperation.Builder(), expressions, Set.of(ELEMENT));
+        super(method, annotation, new CacheableOperation.Builder(), expressions, Set.of());
         parameter = annotation.elements().isBlank()
                 ? onlyContainerOf(method, CacheableEach.class)
                 : indexOf(method, annotation.elements());
@@ -50,6 +50,11 @@ public final class ElementRead extends ElementOperation {
 
     public Rows rows() {
         return rows;
+    }
+
+    @Override
+    public boolean applies(Bindings call) {
+        return condition == null || Boolean.TRUE.equals(condition.evaluate(call));
     }
 
     @Override

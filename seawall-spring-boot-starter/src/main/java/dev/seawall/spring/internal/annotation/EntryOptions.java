@@ -9,6 +9,7 @@ import dev.seawall.spring.internal.annotation.Expressions.Expression;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.Temporal;
+import java.util.Date;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -52,10 +53,7 @@ public final class EntryOptions {
             Expressions expressions,
             Set<String> variables,
             UnaryOperator<String> placeholders) {
-        CacheTags tagged = method.find(CacheTags.class);
-        tags = tagged == null
-                ? List.of()
-                : TagExpression.parse(CacheTags.class, tagged.value(), expressions, variables);
+        tags = TagExpression.parse(method, CacheTags.class, expressions, variables);
         CacheTtl timed = method.find(CacheTtl.class);
         try {
             String text =
@@ -93,12 +91,16 @@ public final class EntryOptions {
                 tags.stream().flatMap(tag -> tag.evaluate(bindings).stream()).toList());
     }
 
+    @SuppressWarnings("JavaUtilDate") // Token libraries give the expiry as one.
     private static @Nullable Duration durationOf(@Nullable Object value) {
         if (value == null || value instanceof Duration) {
             return (Duration) value;
         }
         if (value instanceof CharSequence text) {
             return parse(text.toString());
+        }
+        if (value instanceof Date expiry) {
+            return durationOf(Instant.ofEpochMilli(expiry.getTime()));
         }
         if (value instanceof Temporal expiry) {
             return Duration.between(Instant.now(), Instant.from(expiry));

@@ -15,6 +15,7 @@ import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
+import org.springframework.expression.spel.ast.InlineMap;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
 import org.springframework.expression.spel.ast.TypeReference;
 import org.springframework.expression.spel.ast.VariableReference;
@@ -61,9 +62,7 @@ final class Expressions {
         } catch (ParseException | IllegalArgumentException malformed) {
             throw method.misuse(annotation, "has \"" + text + "\", which is no expression: " + malformed.getMessage());
         }
-        SpelNode tree = parsed.getAST();
-        SpelNode first = tree instanceof CompoundExpression ? tree.getChild(0) : tree;
-        if (first instanceof PropertyOrFieldReference word && !OF_ROOT.contains(word.getName())) {
+        if (hasBareWord(parsed.getAST())) {
             throw method.misuse(
                     annotation, "has \"" + text + "\". Put a text in single quotes, and # before a parameter.");
         }
@@ -79,7 +78,24 @@ final class Expressions {
                                 + ", which is not known there. Check the spelling, and compile with -parameters.");
             }
         }
+        if (expression.uses(RESULT) && method.returnsNothing()) {
+            throw method.misuse(annotation, "uses #result, but the method returns nothing.");
+        }
         return expression;
+    }
+
+    /** Returns whether it names a property that the root lacks. Within brackets and braces a word may mean something else. */
+    private static boolean hasBareWord(SpelNode node) {
+        if (node instanceof PropertyOrFieldReference word) {
+            return !OF_ROOT.contains(word.getName());
+        }
+        if (node instanceof CompoundExpression) {
+            return hasBareWord(node.getChild(0));
+        }
+        return !(node instanceof InlineMap)
+                && IntStream.range(0, node.getChildCount())
+                        .mapToObj(node::getChild)
+                        .anyMatch(Expressions::hasBareWord);
     }
 
     /** Returns null for an attribute that is not set. */

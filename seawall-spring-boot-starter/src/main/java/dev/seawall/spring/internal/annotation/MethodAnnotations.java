@@ -9,7 +9,6 @@ import dev.seawall.spring.CacheTags;
 import dev.seawall.spring.CacheTtl;
 import dev.seawall.spring.CacheableEach;
 import dev.seawall.spring.EvictTags;
-import java.lang.reflect.Modifier;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +27,7 @@ import org.springframework.core.ResolvableType;
  */
 public record MethodAnnotations(
         @Nullable ElementRead read,
-        List<ElementOperation> evictions,
+        List<ElementEviction> evictions,
         @Nullable EntryOptions options,
         List<TagExpression> evictedTags,
         boolean readsContext) {
@@ -48,10 +47,9 @@ public record MethodAnnotations(
         if (!method.isAnnotated()) {
             return NONE;
         }
-        int modifiers = method.method().getModifiers();
-        if (Modifier.isPrivate(modifiers) || Modifier.isStatic(modifiers)) {
+        if (method.isHiddenFromProxies()) {
             throw new IllegalStateException(
-                    method + " has a cache annotation, but is private or static, so no proxy sees its calls.");
+                    method + " has a cache annotation, but is private, static or final, so no proxy sees its calls.");
         }
         Expressions expressions = new Expressions(method, beans);
         CacheableEach each = method.find(CacheableEach.class);
@@ -78,21 +76,14 @@ public record MethodAnnotations(
                     each == null ? Set.of(RESULT) : Set.of(RESULT, ELEMENT),
                     text -> requireNonNullElse(beans.resolveEmbeddedValue(text), text));
         }
-        EvictTags evict = method.find(EvictTags.class);
-        if (evict != null && evict.value().length == 0) {
+        List<TagExpression> evictedTags = TagExpression.parse(method, EvictTags.class, expressions, Set.of(RESULT));
+        if (evictedTags.isEmpty() && method.find(EvictTags.class) != null) {
             throw method.misuse(EvictTags.class, "names no tag.");
-        }
-        List<TagExpression> evictedTags = evict == null
-                ? List.of()
-                : TagExpression.parse(EvictTags.class, evict.value(), expressions, Set.of(RESULT));
-        if (method.method().getReturnType() == void.class
-                && evictedTags.stream().anyMatch(TagExpression::needsResult)) {
-            throw method.misuse(EvictTags.class, "uses #result, but the method returns nothing.");
         }
         return new MethodAnnotations(
                 each == null ? null : new ElementRead(method, each, expressions, returned),
                 method.findAll(CacheEvictEach.class).stream()
-                        .<ElementOperation>map(eviction -> new ElementEviction(method, eviction, expressions))
+                        .map(eviction -> new ElementEviction(method, eviction, expressions))
                         .toList(),
                 options,
                 evictedTags,
@@ -100,9 +91,8 @@ public record MethodAnnotations(
                         || evictedTags.stream().anyMatch(TagExpression::readsContext));
     }
 
-    /** Returns whether one of them names or describes entries, in a cache of any provider. */
-    public boolean isAboutEntries() {
-        return read != null || !evictions.isEmpty() || options != null;
+    public boolean isEmpty() {
+        return read == null && evictions.isEmpty() && options == null && evictedTags.isEmpty();
     }
 
     public List<ElementOperation> operations() {

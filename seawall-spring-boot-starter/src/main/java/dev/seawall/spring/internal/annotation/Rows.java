@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ import org.springframework.util.StringUtils;
 
 /** Takes the result of a {@link CacheableEach} method apart into each element's row, and puts rows together again. */
 public final class Rows {
+    /** Finds the property in a name such as {@code findByShopIdIn} or {@code findByActiveTrueAndShopIdIn}. */
+    private static final Pattern DERIVED_QUERY = Pattern.compile(".*(?:By|And)([A-Z]\\w*?)In(?=$|[A-Z])");
+
     private final Class<?> resultType;
     private final ResolvableType rowType;
 
@@ -68,9 +72,15 @@ public final class Rows {
     /** The ids of orders that are found by {@code customerIds} have the keys' type, and could equal them by chance. */
     private static void checkKeysAreIds(AnnotatedMethod method, int parameter, Class<?> elementType, Class<?> row) {
         Class<?> id = propertyTypeOf(row, "id");
-        boolean isNamedAfterAnother = method.parameterIndexes().entrySet().stream()
+        Stream<String> ofParameter = method.parameterIndexes().entrySet().stream()
                 .filter(each -> each.getValue() == parameter)
-                .map(each -> each.getKey().replaceFirst("(s|List|Set)$", ""))
+                .map(Map.Entry::getKey);
+        Stream<String> ofMethod = DERIVED_QUERY
+                .matcher(method.method().getName())
+                .results()
+                .map(found -> StringUtils.uncapitalize(found.group(1)));
+        boolean isNamedAfterAnother = Stream.concat(ofParameter, ofMethod)
+                .map(name -> name.replaceFirst("(s|List|Set)$", ""))
                 .flatMap(name -> Stream.of(name, name.replaceFirst("Id$", "")))
                 .anyMatch(name -> !name.equals("id") && propertyTypeOf(row, name) != null);
         if (id == null || !canBeEqual(id, elementType) || isNamedAfterAnother) {

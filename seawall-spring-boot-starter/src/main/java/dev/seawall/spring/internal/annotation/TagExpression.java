@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
@@ -19,8 +18,11 @@ public final class TagExpression {
     }
 
     static List<TagExpression> parse(
-            Class<? extends Annotation> annotation, String[] texts, Expressions expressions, Set<String> variables) {
-        return Stream.of(texts)
+            AnnotatedMethod method,
+            Class<? extends Annotation> annotation,
+            Expressions expressions,
+            Set<String> variables) {
+        return method.valuesOf(annotation).stream()
                 .map(text -> new TagExpression(expressions.parse(annotation, text, variables)))
                 .toList();
     }

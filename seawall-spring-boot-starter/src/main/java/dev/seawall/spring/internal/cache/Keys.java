@@ -92,6 +92,11 @@ public final class Keys {
         return prefix == null ? key : new Prefixed(prefix, key);
     }
 
+    /** Returns a key whose value lies beside this one's, and which the same writes reach. A variant has none. */
+    public static @Nullable Object besides(Object viewKey) {
+        return viewKey instanceof KeyVariant ? null : KeyVariant.of(viewKey, withoutPrefix(viewKey));
+    }
+
     /** Returns what the application's functions get for a key. */
     public static Object withoutPrefix(Object key) {
         if (key instanceof KeyVariant variant) {
