@@ -49,6 +49,18 @@ final class InProcessConnector implements Connector {
                 this::push);
     }
 
+    /** A build may have excluded it. Called before the node starts any thread. */
+    static void checkInterpreter() {
+        try {
+            Class.forName("org.luaj.vm2.Globals", false, InProcessConnector.class.getClassLoader());
+        } catch (ClassNotFoundException excluded) {
+            throw new IllegalStateException(
+                    "A local node runs its scripts on LuaJ, which is missing. Add the dependency org.luaj:luaj-jme,"
+                            + " or connect to a Redis.",
+                    excluded);
+        }
+    }
+
     private void push(String key) {
         if (tracker != null) {
             tracker.changed(key);

@@ -21,6 +21,9 @@ public record RedisSettings(
     public static final Duration DEFAULT_PROXY_TTL = Duration.ofSeconds(30);
 
     public RedisSettings {
+        if (address.isInProcess()) {
+            InProcessConnector.checkInterpreter();
+        }
         // Lettuce reads the files as it connects, where a bad one would look like an outage.
         if (tls != null) {
             try {

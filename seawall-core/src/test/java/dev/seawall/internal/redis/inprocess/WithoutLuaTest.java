@@ -1,11 +1,13 @@
 package dev.seawall.internal.redis.inprocess;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatException;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.testkit.RedisServer;
+import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.function.UnaryOperator;
@@ -41,14 +43,31 @@ class WithoutLuaTest {
         }
     }
 
-    @Test
-    @SuppressWarnings("unchecked")
-    void aNodeOnRedisNeverLoadsIt() throws Exception {
+    static URLClassLoader withoutLua() {
         URL[] seawall = Stream.of(Seawall.class, Application.class)
                 .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
                 .toArray(URL[]::new);
+        return new URLClassLoader(seawall, new OtherLibraries());
+    }
+
+    @Test
+    void aLocalNodeNamesTheMissingDependency() throws Exception {
+        try (URLClassLoader loader = withoutLua()) {
+            Method local = loader.loadClass(Seawall.class.getName()).getMethod("local");
+
+            assertThatException()
+                    .isThrownBy(() -> local.invoke(null))
+                    .havingCause()
+                    .isInstanceOf(IllegalStateException.class)
+                    .withMessageContaining("org.luaj:luaj-jme");
+        }
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void aNodeOnRedisNeverLoadsIt() throws Exception {
         try (RedisServer redis = RedisServer.start();
-                URLClassLoader loader = new URLClassLoader(seawall, new OtherLibraries())) {
+                URLClassLoader loader = withoutLua()) {
             UnaryOperator<String> application = (UnaryOperator<String>) loader.loadClass(Application.class.getName())
                     .getConstructor()
                     .newInstance();
