@@ -231,6 +231,11 @@
                   <resource>module-info.class</resource>
                   <file>${project.build.outputDirectory}/module-info.class</file>
                 </transformer>
+                <!-- lz4-java's licence, which is also Seawall's, asks that a copy go with the code. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                  <file>${project.basedir}/../LICENSE</file>
+                </transformer>
               </transformers>
             </configuration>
           </execution>
