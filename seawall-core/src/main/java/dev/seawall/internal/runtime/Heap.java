@@ -37,14 +37,14 @@ public final class Heap {
      * full heap, their initializers fail too, and the JVM never runs them again.
      */
     public static void initialize(Class<?>... classes) {
-        try {
-            for (Class<?> host : classes) {
-                for (Class<?> member : host.getNestMembers()) {
+        for (Class<?> host : classes) {
+            for (Class<?> member : host.getNestMembers()) {
+                try {
                     Class.forName(member.getName(), true, member.getClassLoader());
+                } catch (ClassNotFoundException nameless) {
+                    // A native image finds only hinted classes by name. It starts without this precaution.
                 }
             }
-        } catch (ClassNotFoundException impossible) {
-            throw new IllegalStateException(impossible);
         }
     }
 

@@ -62,6 +62,7 @@ final class SeawallHints implements RuntimeHintsRegistrar {
         classes(loader, "org/springframework/data/redis/serializer", "DefaultRedisElementWriter")
                 .forEach(members::registerClass);
         classes(loader, "com/github/benmanes/caffeine/cache", CAFFEINE_CLASS).forEach(members::registerClass);
+        classes(loader, "org/luaj/vm2/lib", "Bit32Lib\\$\\w+").forEach(members::registerClass);
         classes(loader, "dev/seawall/internal/shaded/xxhash", "(Streaming)?XXHash\\d+JavaSafe(\\$Factory)?")
                 .forEach(members::registerClass);
         classes(loader, "dev/seawall/internal/shaded/lz4", "LZ4(HC)?JavaSafe\\w+")

@@ -9,9 +9,12 @@ import java.lang.reflect.Modifier;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.TypeReference;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** Opens classes to the reflection with which Seawall encodes, copies and compares keys and values. */
 final class TypeHints {
@@ -33,6 +36,13 @@ final class TypeHints {
         // A part that is more than its fields goes through JDK serialization, with the JDK's classes that it holds.
         for (Class<?> owner = raw; isSerializable(owner); owner = owner.getSuperclass()) {
             hints.serialization().registerType(TypeReference.of(owner));
+        }
+        // Seawall asks which class declares equals and toString, and an image shows only hinted methods.
+        for (Class<?> owner = ClassUtils.resolvePrimitiveIfNecessary(raw); owner != null; owner = owner.getSuperclass()) {
+            Stream.of(owner.getDeclaredMethods())
+                    .filter(method -> ReflectionUtils.isEqualsMethod(method) || ReflectionUtils.isToStringMethod(method))
+                    .filter(method -> method.getDeclaringClass().getCanonicalName() != null)
+                    .forEach(method -> hints.reflection().registerMethod(method, ExecutableMode.INVOKE));
         }
         if (raw.isArray()) {
             hints.reflection().registerType(raw);

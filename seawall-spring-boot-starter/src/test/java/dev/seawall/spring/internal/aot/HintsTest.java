@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aot.generate.DefaultGenerationContext;
 import org.springframework.aot.generate.GeneratedFiles;
 import org.springframework.aot.generate.InMemoryGeneratedFiles;
+import org.springframework.aot.hint.ExecutableHint;
 import org.springframework.aot.hint.FieldHint;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.TypeHint;
@@ -148,6 +149,14 @@ class HintsTest {
     }
 
     @ParameterizedTest
+    @ValueSource(classes = {Long.class, Integer.class, String.class, Object.class})
+    void theJdksKeysAndValuesShowTheirEqualsAndToString(Class<?> type) {
+        assertThat(requireNonNull(hints.reflection().getTypeHint(type)).methods())
+                .extracting(ExecutableHint::getName)
+                .contains("equals", "toString");
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
                 "org.springframework.jdbc.datasource.ConnectionHolder",
@@ -157,6 +166,8 @@ class HintsTest {
                 "reactor.core.publisher.Mono",
                 "com.github.benmanes.caffeine.cache.SSMW",
                 "com.github.benmanes.caffeine.cache.PW",
+                "org.luaj.vm2.lib.Bit32Lib$Bit32LibV",
+                "org.luaj.vm2.lib.Bit32Lib$Bit32Lib2",
                 "dev.seawall.internal.codec.value.Template",
                 "dev.seawall.spring.internal.config.RedisLocations$Ssl",
                 "dev.seawall.CacheStats"
