@@ -12,6 +12,7 @@ import dev.seawall.spring.internal.cache.NamedCaches;
 import dev.seawall.spring.internal.cache.RollbackTracker;
 import dev.seawall.spring.internal.config.AdoptionWiring;
 import dev.seawall.spring.internal.config.CacheSetup;
+import dev.seawall.spring.internal.config.HibernateRegions;
 import dev.seawall.spring.internal.config.ManagerChoice;
 import dev.seawall.spring.internal.config.NodeLifecycle;
 import dev.seawall.spring.internal.config.NodeSetup;
@@ -147,10 +148,15 @@ public final class SeawallAutoConfiguration {
             return node.getBeanInstance();
         }
 
+        @Bean
+        HibernateRegions seawallHibernateRegions(BeanFactory beans) {
+            return new HibernateRegions(beans);
+        }
+
         /** {@link ManagerChoice} makes it a candidate, once all conditions have been evaluated. */
         @Bean(name = ManagerChoice.OWN_NAME, autowireCandidate = false)
-        SeawallCacheManager seawallCacheManager(NamedCaches caches, CacheSetup setup) {
-            return new SeawallCacheManager(caches, setup::exists);
+        SeawallCacheManager seawallCacheManager(NamedCaches caches, CacheSetup setup, HibernateRegions regions) {
+            return new SeawallCacheManager(caches, setup::exists, regions);
         }
 
         private static CacheSetup.Extras extrasOf(String name, List<CacheOptions> all) {
