@@ -11,8 +11,14 @@ import java.nio.channels.ServerSocketChannel;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** {@code seawall.local=true}, in an application whose other properties name a Redis. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -53,6 +59,41 @@ class LocalTest {
             assertThat(redis.accept()).isNull();
         }
         assertThat(log).contains("uses no Redis").doesNotContain("cannot be used");
+    }
+
+    static class OwnManager {
+        @Bean
+        RedisCacheManager cacheManager(RedisConnectionFactory connections) {
+            return RedisCacheManager.create(connections);
+        }
+    }
+
+    @Test
+    void anAdoptedManagerNeedsNoRedis() throws IOException {
+        try (ServerSocketChannel redis = ServerSocketChannel.open()) {
+            redis.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+                    .configureBlocking(false);
+            new ApplicationContextRunner()
+                    .withConfiguration(AutoConfigurations.of(SeawallAutoConfiguration.class))
+                    .withBean(
+                            LettuceConnectionFactory.class,
+                            () -> new LettuceConnectionFactory(
+                                    "127.0.0.1", redis.socket().getLocalPort()))
+                    .withUserConfiguration(OwnManagerTest.Caching.class, OwnManager.class, Rows.class)
+                    .withPropertyValues(
+                            "seawall.local=true",
+                            "seawall.adopt-cache-manager=true",
+                            "spring.data.redis.host=127.0.0.1",
+                            "spring.data.redis.port=" + redis.socket().getLocalPort())
+                    .run(context -> {
+                        Rows rows = context.getBean(Rows.class);
+                        rows.read(1, () -> "first");
+                        assertThat(rows.read(1, () -> "loaded again")).isEqualTo("first");
+                        rows.changeAll(() -> {});
+                        assertThat(rows.read(1, () -> "second")).isEqualTo("second");
+                    });
+            assertThat(redis.accept()).isNull();
+        }
     }
 
     /** In a full build this module has the core's jar, with its own copy of the LZ4 codec. */

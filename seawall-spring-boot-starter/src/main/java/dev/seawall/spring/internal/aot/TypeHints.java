@@ -38,9 +38,12 @@ final class TypeHints {
             hints.serialization().registerType(TypeReference.of(owner));
         }
         // Seawall asks which class declares equals and toString, and an image shows only hinted methods.
-        for (Class<?> owner = ClassUtils.resolvePrimitiveIfNecessary(raw); owner != null; owner = owner.getSuperclass()) {
+        for (Class<?> owner = ClassUtils.resolvePrimitiveIfNecessary(raw);
+                owner != null;
+                owner = owner.getSuperclass()) {
             Stream.of(owner.getDeclaredMethods())
-                    .filter(method -> ReflectionUtils.isEqualsMethod(method) || ReflectionUtils.isToStringMethod(method))
+                    .filter(method ->
+                            ReflectionUtils.isEqualsMethod(method) || ReflectionUtils.isToStringMethod(method))
                     .filter(method -> method.getDeclaringClass().getCanonicalName() != null)
                     .forEach(method -> hints.reflection().registerMethod(method, ExecutableMode.INVOKE));
         }
