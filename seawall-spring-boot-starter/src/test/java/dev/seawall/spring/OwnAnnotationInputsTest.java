@@ -11,9 +11,12 @@ import dev.seawall.spring.Goods.Item;
 import dev.seawall.testkit.RedisServer;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.lang.reflect.Proxy;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Date;
 import java.util.Iterator;
 import java.util.List;
@@ -28,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.Cacheable;
+import org.springframework.context.annotation.Bean;
 import org.springframework.expression.EvaluationException;
 import reactor.core.publisher.Mono;
 
@@ -37,7 +41,7 @@ class OwnAnnotationInputsTest {
     final RedisServer redis = RedisServer.start();
     final Node node = Node.lean(
             redis.uri(),
-            List.of(Goods.class, Readers.class, Writers.class, AllCacheable.class, Lookups.class),
+            List.of(Goods.class, Readers.class, Writers.class, AllCacheable.class, Lookups.class, Mappers.class),
             "seawall.defaults.max-staleness=1m");
     final Goods goods = node.bean(Goods.class);
     final Readers readers = node.bean(Readers.class);
@@ -103,6 +107,11 @@ class OwnAnnotationInputsTest {
             return Goods.query(ids.stream().map(Number::longValue).toList());
         }
 
+        @CacheableEach("prices")
+        public Map<BigDecimal, String> byPrice(List<BigDecimal> prices) {
+            return Map.of(new BigDecimal("1.00"), "row");
+        }
+
         @Cacheable(cacheNames = "dated", key = "#id")
         @CacheTtl("#expiry")
         public String dated(long id, Date expiry, String value) {
@@ -142,6 +151,9 @@ class OwnAnnotationInputsTest {
         @CacheEvictEach(condition = "#ids.length > 0")
         public void some(long... ids) {}
 
+        @EvictTags("#shops.!['shop:' + #this]")
+        public void close(List<Long> shops) {}
+
         @EvictsShop
         @EvictTags("'shop:' + #to")
         public void move(long from, long to) {}
@@ -180,6 +192,24 @@ class OwnAnnotationInputsTest {
 
         @Override
         public void forget(Iterable<? extends Long> ids) {}
+    }
+
+    interface Mapper {
+        @CacheableEach(cacheNames = "goods", condition = "#ids.size() < 100")
+        @CacheTags(Goods.OF_SHOP)
+        List<Item> find(List<Long> ids);
+    }
+
+    /** Makes a bean as MyBatis and Feign do. */
+    static class Mappers {
+        @Bean
+        Mapper mapper() {
+            Mapper real = Goods::query;
+            return (Mapper) Proxy.newProxyInstance(
+                    Mapper.class.getClassLoader(),
+                    new Class<?>[] {Mapper.class},
+                    (proxy, method, arguments) -> method.invoke(real, arguments));
+        }
     }
 
     @BeforeEach
@@ -314,6 +344,27 @@ class OwnAnnotationInputsTest {
 
         assertThat(readers.any(List.of((int) a, (int) b))).extracting(Item::id).containsExactly(a, b);
         assertThat(names()).containsExactly("old", "new");
+    }
+
+    @Test
+    void aBeanThatIsItselfAJdkProxySharesTheEntries() {
+        assertThat(node.bean(Mapper.class).find(List.of(b, a)))
+                .extracting(Item::name)
+                .containsExactly("old", "old");
+    }
+
+    @Test
+    void anExpressionMayGiveATagForEachOfThousandsOfIds() {
+        writers.close(Collections.nCopies(20_000, a));
+
+        assertThat(names()).containsExactly("new", "old");
+    }
+
+    @Test
+    void aNumberThatAnotherScaleFoundIsNotRememberedAsAbsent() {
+        var unused = readers.byPrice(List.of(new BigDecimal("1.0"), new BigDecimal("1.00")));
+
+        assertThat(readers.byPrice(List.of(new BigDecimal("1.0")))).containsValue("row");
     }
 
     @Test

@@ -312,6 +312,22 @@ class PostgresTest {
         }
 
         @Test
+        void aRepositoryReadsAndEvictsByElementInTheEntriesOfFindById() {
+            ProductRepository repository = node.bean(ProductRepository.class);
+            Product product = repository.findById(id).orElseThrow();
+            String old = product.name;
+            jdbc.update("update product set name = 'unseen' where id = ?", id);
+            assertThat(repository.findAllById(List.of(-1L, id)))
+                    .extracting(row -> row.name)
+                    .containsExactly(old);
+
+            product.name = "saved";
+            repository.saveAll(List.of(product));
+
+            assertThat(repository.findById(id).orElseThrow().name).isEqualTo("saved");
+        }
+
+        @Test
         void entitiesAndPagesOfThemReachAnotherNodeAsPlainObjects() {
             jdbc.update("insert into review values (?, ?)", id, id);
             jdbc.update("update product set name = 'reviewed' where id = ?", id);

@@ -1,5 +1,8 @@
 package dev.seawall.spring.database;
 
+import dev.seawall.spring.CacheEvictEach;
+import dev.seawall.spring.CacheableEach;
+import java.util.List;
 import java.util.Optional;
 import org.springframework.cache.annotation.CacheConfig;
 import org.springframework.cache.annotation.CacheEvict;
@@ -19,6 +22,15 @@ interface ProductRepository extends JpaRepository<Product, Long> {
     @Cacheable
     @EntityGraph(attributePaths = "reviews")
     Page<Product> findByName(String name, Pageable page);
+
+    @Override
+    @CacheableEach
+    @EntityGraph(attributePaths = "reviews")
+    List<Product> findAllById(Iterable<Long> ids);
+
+    @Override
+    @CacheEvictEach(key = "#element.id")
+    <S extends Product> List<S> saveAll(Iterable<S> products);
 
     @Cacheable("lazy")
     Product findLazyById(long id);

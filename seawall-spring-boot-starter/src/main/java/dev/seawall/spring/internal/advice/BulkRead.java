@@ -154,7 +154,7 @@ final class BulkRead implements AsyncLookup {
     }
 
     private void decideStorage(
-            Set<Object> keys, Map<@Nullable Object, Object> rows, Set<String> doubtful, LoadContext load) {
+            Set<Object> keys, Map<@Nullable Object, Object> rows, Set<Object> doubtful, LoadContext load) {
         NamedCache cache = requireNonNull(elements.cache);
         cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
         for (Object key : keys) {

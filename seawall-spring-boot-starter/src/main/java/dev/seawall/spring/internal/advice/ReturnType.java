@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.advice;
 
+import dev.seawall.spring.internal.annotation.AnnotatedMethod;
 import dev.seawall.spring.internal.cache.ValueType;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -7,7 +8,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
@@ -61,11 +61,11 @@ final class ReturnType {
     }
 
     static ReturnType of(Method method, Class<?> targetClass) {
-        Method specific = AopUtils.getMostSpecificMethod(method, targetClass);
+        Method specific = new AnnotatedMethod(method, targetClass).implementation();
         // A Spring Data repository's class does not implement its interface, so the interface has the real type.
         boolean implemented = method.getDeclaringClass().isAssignableFrom(targetClass);
         if (KotlinDetector.isSuspendingFunction(method)) {
-            return ofSuspending(Coroutines.resultOf(implemented ? specific : method, targetClass));
+            return ofSuspending(Coroutines.resultOf(specific, targetClass));
         }
         ResolvableType returned = implemented
                 ? ResolvableType.forMethodReturnType(specific, targetClass)

@@ -20,6 +20,7 @@ import dev.seawall.spring.internal.cache.RollbackTracker;
 import dev.seawall.spring.internal.cache.ValueType;
 import dev.seawall.spring.internal.transaction.SpringTransactions;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -246,6 +247,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
     public void forEachDeclaration(Object proxy, BiConsumer<String, ValueType> action) {
         Class<?> targetClass = AopProxyUtils.ultimateTargetClass(proxy);
         Stream.concat(Stream.of(targetClass), Stream.of(((Advised) proxy).getProxiedInterfaces()))
+                .filter(type -> !Proxy.isProxyClass(type))
                 .flatMap(type -> Stream.of(
                         ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)))
                 .filter(method -> !operationsOf(method, targetClass).isEmpty()

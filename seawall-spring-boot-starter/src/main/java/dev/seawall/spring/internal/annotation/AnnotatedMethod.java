@@ -8,6 +8,7 @@ import dev.seawall.spring.EvictTags;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,9 +96,12 @@ public record AnnotatedMethod(Method method, Class<?> targetClass) {
                 .toList();
     }
 
-    /** The class of a Spring Data repository does not implement its interface, so only the interface has the real types. */
-    Method implementation() {
-        return method.getDeclaringClass().isAssignableFrom(targetClass)
+    /**
+     * Returns the method that has the real types and names. That is the interface's for a Spring Data repository, whose class
+     * does not implement it, and for a JDK proxy such as a MyBatis mapper, whose methods have neither.
+     */
+    public Method implementation() {
+        return method.getDeclaringClass().isAssignableFrom(targetClass) && !Proxy.isProxyClass(targetClass)
                 ? AopUtils.getMostSpecificMethod(method, targetClass)
                 : method;
     }

@@ -13,6 +13,7 @@ import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.SpelEvaluationException;
 import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.SpelParserConfiguration;
 import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.InlineMap;
@@ -32,6 +33,14 @@ final class Expressions {
     static final String ELEMENT = "element";
 
     private static final Set<String> OF_ROOT = Set.of("method", "methodName", "target", "targetClass", "args");
+
+    /** Newer versions of Spring stop at 10,000 operations, which a tag for each of a few thousand ids exceeds. */
+    private static final SpelExpressionParser PARSER = new SpelExpressionParser(new SpelParserConfiguration() {
+        @SuppressWarnings({"MissingOverride", "UnusedMethod"}) // Older versions lack the method.
+        public int getMaximumOperations() {
+            return Integer.MAX_VALUE;
+        }
+    });
 
     private final AnnotatedMethod method;
     private final Map<String, Integer> parameters;
@@ -58,7 +67,7 @@ final class Expressions {
     Expression parse(Class<? extends Annotation> annotation, String text, Set<String> variables) {
         SpelExpression parsed;
         try {
-            parsed = new SpelExpressionParser().parseRaw(text);
+            parsed = PARSER.parseRaw(text);
         } catch (ParseException | IllegalArgumentException malformed) {
             throw method.misuse(annotation, "has \"" + text + "\", which is no expression: " + malformed.getMessage());
         }

@@ -4,7 +4,7 @@ import dev.seawall.spring.CacheableEach;
 import dev.seawall.spring.internal.annotation.Expressions.Expression;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.text.CollationKey;
+import java.math.BigDecimal;
 import java.text.Collator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -151,24 +152,30 @@ public final class Rows {
 
     /**
      * Returns the elements that have no row of their own, but may have been answered by another's. A database that ignores case,
-     * accents or padding gives one row for "abc" and "ABC" together, and would give it for either alone.
+     * accents or padding gives one row for "abc" and "ABC" together, and would give it for either alone. So it is with 1.0 and 1.00.
      */
-    public static Set<String> doubtfullyAbsent(Set<@Nullable Object> asked, Set<@Nullable Object> found) {
-        List<String> absent =
-                textsIn(asked).filter(element -> !found.contains(element)).toList();
+    public static Set<Object> doubtfullyAbsent(Set<@Nullable Object> asked, Set<@Nullable Object> found) {
+        List<Object> absent = looselyComparedIn(asked)
+                .filter(element -> !found.contains(element))
+                .toList();
         if (absent.isEmpty()) {
             return Set.of();
         }
-        Collator loose = Collator.getInstance(Locale.ROOT);
-        loose.setStrength(Collator.PRIMARY);
-        Set<CollationKey> answered = textsIn(found).map(loose::getCollationKey).collect(Collectors.toSet());
+        Collator collator = Collator.getInstance(Locale.ROOT);
+        collator.setStrength(Collator.PRIMARY);
+        UnaryOperator<Object> loose = element -> element instanceof BigDecimal number
+                ? number.stripTrailingZeros()
+                : collator.getCollationKey((String) element);
+        Set<Object> answered = looselyComparedIn(found).map(loose).collect(Collectors.toSet());
         return absent.stream()
-                .filter(element -> answered.contains(loose.getCollationKey(element)))
+                .filter(element -> answered.contains(loose.apply(element)))
                 .collect(Collectors.toSet());
     }
 
-    private static Stream<String> textsIn(Set<@Nullable Object> elements) {
-        return elements.stream().filter(String.class::isInstance).map(String.class::cast);
+    private static Stream<Object> looselyComparedIn(Set<@Nullable Object> elements) {
+        return elements.stream()
+                .filter(element -> element instanceof String || element instanceof BigDecimal)
+                .map(Object.class::cast);
     }
 
     public boolean isMap() {
