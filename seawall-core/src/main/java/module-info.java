@@ -7,6 +7,7 @@ module dev.seawall {
     requires io.netty.common;
     requires io.netty.handler;
     requires io.netty.transport;
+    requires java.management;
     requires java.net.http;
     requires java.sql;
     requires jdk.unsupported;

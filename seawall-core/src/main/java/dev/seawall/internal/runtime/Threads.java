@@ -60,6 +60,7 @@ public final class Threads {
         Heap.initialize(Bugs.class, Watchdog.class, Answer.class);
         timer = new Timer(clock, named("timer"));
         timer.everyInRealTime(Watchdog.PERIOD, Watchdog::sweep);
+        timer.everyInRealTime(Heap.OBSERVE_EVERY, Heap::observe);
     }
 
     static final class ClosedException extends IllegalStateException {
