@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import java.util.function.Consumer;
 
 /** Chooses which copies give way when they weigh more than a limit: those that are read least often and least lately. */
-final class EvictionPolicy {
+class EvictionPolicy {
     /** "No such row" has a room of its own, so that random keys cannot push real values out. */
     private static final int ABSENT_SHARE = 8;
 

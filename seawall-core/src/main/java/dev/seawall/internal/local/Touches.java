@@ -33,6 +33,7 @@ public final class Touches {
 
     private static final Duration TICK = Duration.ofMillis(100);
     private static final int SLOTS = 512;
+    private static final int GOLDEN_RATIO = 0x9E3779B9;
     private static final int TAG_SLOTS = 16;
     private static final int FLEET_BATCH = 1000;
     private static final int SMALLEST_BATCH = 10;
@@ -78,10 +79,15 @@ public final class Touches {
 
     void noteHit(Resident resident, long now) {
         noteUse();
-        int slot = resident.hashCode() & (SLOTS - 1);
+        int slot = slotOf(resident.hashCode());
         if (now - resident.touchedAt >= period && hits.get(slot) == null) {
             hits.setRelease(slot, resident);
         }
+    }
+
+    /** Mixes the hash, or ids that count in steps of 1,024 would all compete for one slot. */
+    static int slotOf(int hash) {
+        return (hash * GOLDEN_RATIO) >>> Integer.numberOfLeadingZeros(SLOTS - 1);
     }
 
     /** Takes a sample of the entries that came from Redis or the loader. Redis saw those reads, and not their tags'. */

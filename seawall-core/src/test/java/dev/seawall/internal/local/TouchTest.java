@@ -6,6 +6,7 @@ import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,7 +14,11 @@ import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Ticker;
+import dev.seawall.testkit.RedisCluster;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -68,6 +73,43 @@ class TouchTest {
         fleet.redis().call("DEL", keyOf(1));
         awaitHeartbeat(node);
         assertThat(cache.getIfPresent(1L)).isNull();
+    }
+
+    @Test
+    void inAClusterEveryPrimaryCountsTheUsesOfItsHotKeys() {
+        RedisCluster cluster = fleet.own(RedisCluster.start(
+                3, 0, "--maxmemory", "100mb", "--maxmemory-policy", "volatile-lfu", "--lfu-log-factor", "0"));
+        Seawall node =
+                fleet.node(ticker.drive(Seawall.builder().redis(cluster.uri()).redisTimeout(ofMinutes(1))));
+        SeawallCache<Long, String> cache = warmCache(node);
+        List<String> keys = Stream.concat(
+                        Stream.of("seawall::tag:shop"),
+                        LongStream.range(0, HOT_KEYS).mapToObj(Fleet::keyOf))
+                .toList();
+        Function<String, Long> uses =
+                key -> (Long) cluster.ownerOf(cluster.slotOf(key)).call("OBJECT", "FREQ", key);
+        Map<String, Long> before = keys.stream().collect(toMap(key -> key, uses));
+
+        ticker.advanceToHeartbeat(ofSeconds(61), node);
+        await().until(() -> {
+            readHotKeys(cache);
+            runRound(node);
+            // The highest count that Redis keeps is 255.
+            return keys.stream().allMatch(key -> uses.apply(key) > Math.min(254, before.get(key) + 8));
+        });
+
+        assertThat(cache.stats().loads()).isEqualTo(HOT_KEYS);
+        assertThat(cache.stats().redisHits()).as("reads after a push").isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 1_000, 1_024})
+    void idsThatCountInStepsDoNotCompeteForAFewSlots(int step) {
+        assertThat(IntStream.range(0, 1_000)
+                        .map(id -> Touches.slotOf(id * step))
+                        .distinct()
+                        .count())
+                .isGreaterThan(256);
     }
 
     @Test
