@@ -45,22 +45,21 @@ final class AdaptiveLimit {
     /** Loads that end much sooner need no high limit, and say nothing of what slower ones would do with it. */
     private static final long MIN_PROOF_NANOS = MILLISECONDS.toNanos(100);
 
-    /** A queue that was seen this recently has not gone. */
-    private static final long QUEUE_GAP_NANOS = SECONDS.toNanos(1);
-
     /** A slowdown that needs no round to confirm it. */
     private static final double COLLAPSE = Math.log(8);
+
+    /** A step up that raises latency by this many times itself has cost much throughput. */
+    private static final double THRASHING = 1.4;
 
     private static final int LEAST_SHARE = 2;
 
     private final int ceiling;
     private final Peers peers;
+    private final Backlog backlog;
     private @Nullable FleetSearch together;
     private @Nullable CutTrial cut;
     private long backlogOfCutUntil;
     private long aloneUntil;
-    private long queuedAt;
-    private boolean queueStands;
     private int limit;
     private double stepSize = DOUBLING;
     private double lastStep;
@@ -82,7 +81,7 @@ final class AdaptiveLimit {
         this.peers = peers;
         aloneUntil = now;
         backlogOfCutUntil = now;
-        queuedAt = now - QUEUE_GAP_NANOS;
+        backlog = new Backlog(now);
         ceiling = maxConcurrentLoads == 0 ? DEFAULT_CEILING : maxConcurrentLoads;
         busyAt = now;
         cautiousUntil = now;
@@ -97,9 +96,9 @@ final class AdaptiveLimit {
         return ceiling;
     }
 
-    /** Returns whether the queue may be the work of a cut that is on trial, or that has just been taken back. */
+    /** Returns whether the queue may be the work of a cut that is on trial or has just been taken back, or of a fleet's search. */
     boolean isToBlameForQueue(long now) {
-        return cut != null || now - backlogOfCutUntil < 0;
+        return cut != null || now - backlogOfCutUntil < 0 || (together != null && backlog.isExcused(now));
     }
 
     boolean isSearchingTogether() {
@@ -111,10 +110,9 @@ final class AdaptiveLimit {
         return Math.min(ceiling, Math.max(UNPROVEN_CEILING, limit + INITIAL));
     }
 
-    /** Notes that loads are waiting, and whether some wait in a queue that does not drain. */
-    void noteQueue(boolean stands, long now) {
-        queuedAt = now;
-        queueStands = stands;
+    /** Notes how many loads wait or run, and whether some wait in a queue that does not drain. */
+    void noteQueue(int loads, boolean stands, long now) {
+        backlog.note(loads, stands, now);
         if (together != null) {
             limit = together.limitAt(peers.millis().getAsLong());
             if (together.isAtCeiling()) {
@@ -125,11 +123,8 @@ final class AdaptiveLimit {
 
     /** A limit that has been far from the demand for a while is out of date, so the next flood starts afresh. */
     void noteDemand(int running, long now) {
-        if (now - queuedAt > QUEUE_GAP_NANOS) {
-            queueStands = false;
-            if (together != null) {
-                restartAt(limit, now);
-            }
+        if (together != null && !backlog.exists(now)) {
+            restartAt(limit, now);
         }
         if (running >= limit / 4) {
             busyAt = now;
@@ -160,7 +155,7 @@ final class AdaptiveLimit {
             judgeCut(times.slowdownOf(nanos), now - nanos, now);
             return;
         }
-        if (times.recentSlowdown() > COLLAPSE && now - queuedAt < QUEUE_GAP_NANOS && maySearchTogether(now)) {
+        if (times.recentSlowdown() > COLLAPSE && backlog.standsOrIsAtItsPeak(now) && maySearchTogether(now)) {
             // From below the search is quick, since the loads are. From above each step takes many slow ones.
             cutTogether(FLOOR, times.recentSlowdown(), times.typicalNanos(), now);
             return;
@@ -201,9 +196,13 @@ final class AdaptiveLimit {
             // The baseline has just risen, though other nodes' loads may be the cause.
             cautiousUntil = now + CAUTION_NANOS;
         }
-        if (queueStands && slowdown > DOUBLING / 2 && maySearchTogether(now)) {
-            long loadNanos =
-                    measured.stream().mapToLong(LoadTimes::typicalNanos).max().orElse(0);
+        long loadNanos =
+                measured.stream().mapToLong(LoadTimes::typicalNanos).max().orElse(0);
+        boolean thrashing = lastStep > DOUBLING / 2 && change > THRASHING * lastStep;
+        if (thrashing && backlog.standsOrIsAtItsPeak(now) && maySearchTogether(now)) {
+            // A node that started into the overload has a baseline from within it, so only its steps can tell.
+            cutTogether(FLOOR, slowdown, loadNanos, now);
+        } else if (backlog.stands(now) && slowdown > DOUBLING / 2 && maySearchTogether(now)) {
             if (slow) {
                 cutTogether(Math.min(limit, running), slowdown, loadNanos, now);
             } else {
@@ -252,6 +251,7 @@ final class AdaptiveLimit {
     private void searchTogether(double start, long loadNanos, long now) {
         long fleetMillis = peers.millis().getAsLong();
         restartAt(limit, now);
+        backlog.excuse(now);
         together = new FleetSearch(start, Math.min(ceiling, Math.max(limit, UNPROVEN_CEILING)), loadNanos, fleetMillis);
         limit = together.limitAt(fleetMillis);
     }

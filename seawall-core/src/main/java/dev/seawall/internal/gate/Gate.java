@@ -244,8 +244,10 @@ public final class Gate implements AutoCloseable {
         long nanos = now - permit.since;
         limit.noteDemand(slots.running(), now);
         if (outcome == Outcome.ANSWERED) {
+            // On a database that crawls, a test may be answered first by chance.
+            boolean prompt = nanos < lane.times.waitNanos();
             lane.times.answered(nanos);
-            if (permit.testsStall && lane.lastEndAt - permit.since < 0) {
+            if (permit.testsStall && prompt && lane.lastEndAt - permit.since < 0) {
                 lane.stalls.testAnsweredFirst(permit.since, now);
                 limit.makeRoom(lane.queued(), /* proven= */ false, now);
             } else if (lane.stalls.ended(permit.since, now)) {
@@ -307,7 +309,7 @@ public final class Gate implements AutoCloseable {
                 failWaiters(lane, wait, overloaded(lane, reason), after);
             }
             if (slots.queued() > 0) {
-                limit.noteQueue(stands, now);
+                limit.noteQueue(slots.queued() + slots.running(), stands, now);
                 admitWaiters(now, after);
             }
             if (slots.queued() > 0 && !scheduleSweep()) {

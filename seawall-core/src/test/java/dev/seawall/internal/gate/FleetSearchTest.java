@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Nodes that share a database find its best concurrency together, and a healthy one pays nothing for that. */
@@ -55,6 +56,53 @@ class FleetSearchTest {
 
         assertThat(database.answered / 30.0 / best).isGreaterThan(share);
         assertThat(nodes).allMatch(node -> node.started > database.answered / busyNodes / 3);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4, 0", "10, 20"})
+    void manyNodesAndNodesThatStartIntoTheOverloadFindTheBestToo(int nodes, int calmSeconds) {
+        assertThat(shareOfBest(FleetSearchTest::bestAt16, nodes, calmSeconds, 45, 60))
+                .isGreaterThan(0.85);
+    }
+
+    /** Returns the share of its best throughput that a database keeps between two instants of a tenfold overload. */
+    static double shareOfBest(IntToDoubleFunction slowdown, int nodes, int calmSeconds, int from, int to) {
+        Simulation simulation = new Simulation();
+        simulation.liveNodes = nodes;
+        Database database = new Database(simulation, slowdown);
+        double best = database.bestThroughput(millis(50));
+        List<Traffic> fleet = Stream.generate(() -> simulation
+                        .traffic(simulation.gate(0), simulation.varying(millis(50), 0.5))
+                        .on(database))
+                .limit(nodes)
+                .toList();
+        fleet.forEach(node -> node.arrivals((int) (0.3 * best / nodes), seconds(calmSeconds), () -> millis(10)));
+        simulation.run(seconds(calmSeconds));
+
+        fleet.forEach(node -> node.arrivals((int) (10 * best / nodes), seconds(to), () -> millis(10)));
+        simulation.run(seconds(from));
+        database.answered = 0;
+        simulation.run(seconds(to - from));
+        return database.answered / best / (to - from);
+    }
+
+    /** The seeds are those of runs in which a limit overshoots the pool. */
+    @ParameterizedTest
+    @CsvSource({"4, 2", "4, 4", "1, 6"})
+    void aBurstThatAPoolWorksOffIsNotShed(int busyNodes, int seed) {
+        simulation.random.setSeed(seed);
+        simulation.liveNodes = 4;
+        Database database = new Database(simulation, queries -> Math.max(1, queries / 100.0));
+        List<Traffic> nodes = Stream.generate(() -> simulation
+                        .traffic(simulation.gate(0), simulation.varying(millis(50), 1))
+                        .on(database))
+                .limit(busyNodes)
+                .toList();
+
+        nodes.forEach(node -> node.burst(8_000 / busyNodes).arrivals(666 / busyNodes, seconds(8), () -> millis(10)));
+        simulation.run(seconds(30));
+
+        assertThat(nodes).allMatch(node -> node.shed == 0 && node.running == 0);
     }
 
     @Test
