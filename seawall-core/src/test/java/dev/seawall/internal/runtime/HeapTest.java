@@ -14,8 +14,7 @@ class HeapTest {
     private static volatile Object[] ballast;
 
     @Test
-    void anOrdinaryCollectionIsNoExhaustionAndAFullHeapIsEvenOnceItIsFreed(@TempDir Path folder)
-            throws Exception {
+    void anOrdinaryCollectionIsNoExhaustionAndAFullHeapIsEvenOnceItIsFreed(@TempDir Path folder) throws Exception {
         Path output = folder.resolve("output");
         Process jvm = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
