@@ -128,14 +128,22 @@ public final class WriteScope implements AutoCloseable {
         return this;
     }
 
-    /** Invalidates a tag when the write ends. As with {@link #clear}, a crash before then loses that. */
+    /** Evicts every entry that has the tag, and keeps such entries out of the cache until the write ends. */
     public WriteScope addTag(String tag) {
-        scope.addTag(node.tag(tag));
+        return addTags(Collections.singletonList(tag));
+    }
+
+    /** Does what {@link #addTag} does for many tags, in one pipeline. If one is not a tag's name, none is added. */
+    public WriteScope addTags(Collection<String> tags) {
+        scope.addTags(Checks.given("The tags", tags).stream()
+                .distinct()
+                .map(node::tag)
+                .toList());
         return this;
     }
 
     /**
-     * Returns a future that completes when the keys added so far are marked, and fails if a STRONG cache refuses. Only the
+     * Returns a future that completes when the keys and tags added so far are marked, and fails if a STRONG cache refuses. Only the
      * scope of {@link Seawall#beginAsyncWrite} leaves anything to wait for.
      */
     public CompletableFuture<Void> marked() {
@@ -148,7 +156,7 @@ public final class WriteScope implements AutoCloseable {
     }
 
     /**
-     * Ends the write. If it names only keys, which Redis has marked, and none has a STRONG reader, this does not wait for Redis.
+     * Ends the write. If it names only keys and tags, which Redis has marked, and none has a STRONG reader, this does not wait for Redis.
      *
      * @throws WriteNotConfirmedException if a STRONG cache's invalidation did not reach Redis
      */

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.WriteScope;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Hold;
 import dev.seawall.support.Table;
@@ -15,6 +16,8 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A node of 0.1.0 beside one whose loader names tags. */
 class MixedValueTagsTest {
@@ -51,12 +54,33 @@ class MixedValueTagsTest {
     }
 
     @Test
-    void theOldNodesWritesOfATagAreSeenDuringALoadAndAfterIt() {
+    void theOldNodeSeesAMarkedWriteOfATag() {
+        var ofOld = old.cache("keyed", Long.class, String.class)
+                .maxStaleness(ofMinutes(5))
+                .tagged("shop")
+                .build(table::load);
+        ofOld.get(1L);
+
+        try (WriteScope write = node.beginWrite()) {
+            write.addTag("shop");
+            await().until(() -> ofOld.get(1L).equals("old") && table.loads() > 1);
+            table.put(1, "new");
+        }
+
+        await().until(() -> ofOld.get(1L).equals("new"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theOldNodesWritesOfATagAreSeenDuringALoadAndAfterIt(boolean tagIsEvicted) {
         Hold load = table.holdNextLoad();
         CompletableFuture<String> slow = cache.getAsync(1L);
         load.awaitReached();
         table.put(1, "new");
         old.invalidateTag("shop");
+        if (tagIsEvicted) {
+            fleet.redis().call("DEL", "seawall::tag:shop");
+        }
         load.release();
 
         assertThat(List.of(slow.join(), cache.get(1L))).containsExactly("old", "new");

@@ -13,6 +13,7 @@ import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.OperationalException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,6 +28,7 @@ public final class ValueTags {
 
     private final String cache;
     private final Tags tags;
+    private final Tags.OldWriters oldWriters;
     private final Journal journal;
     private final Counters counters;
     private final Clock clock;
@@ -41,7 +43,9 @@ public final class ValueTags {
      */
     public record Checked(Entry.@Nullable Value value, EntryGenerations generations, Generation generation) {}
 
-    public ValueTags(String cache, Tags tags, Journal journal, Counters counters, Clock clock) {
+    public ValueTags(
+            String cache, Tags tags, Tags.OldWriters oldWriters, Journal journal, Counters counters, Clock clock) {
+        this.oldWriters = oldWriters;
         this.cache = cache;
         this.tags = tags;
         this.journal = journal;
@@ -84,10 +88,12 @@ public final class ValueTags {
      * Reads the tags of a new value. It completes with null if Redis does not answer.
      *
      * @param viewAt the instant whose writes the value is sure to have seen
+     * @param life how long the value is to be kept
      */
     public CompletableFuture<@Nullable TagHistory> historyOf(
-            EntryGenerations generations, long viewAt, long beganAt, long endedAt) {
-        return Futures.orElse(tags.historyOf(generations.valueTags(), viewAt, beganAt, endedAt), null);
+            EntryGenerations generations, long viewAt, long beganAt, long endedAt, Duration life) {
+        return Futures.orElse(
+                tags.historyOf(generations.valueTags(), viewAt, beganAt, endedAt, life, oldWriters), null);
     }
 
     /**

@@ -117,8 +117,7 @@ public final class EntryGenerations {
     /** Like {@link #hasMovedOnFrom}, and also true if a tag's key has changed and not been read since. */
     public boolean mayHaveMovedOnFrom(int id) {
         for (Tag tag : tags) {
-            Generation known = tag.current();
-            if (known != null && known.hasChanged()) {
+            if (tag.hasChanged()) {
                 return true;
             }
         }

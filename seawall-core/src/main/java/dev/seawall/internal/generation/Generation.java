@@ -34,8 +34,4 @@ public record Generation(
     public Generation clearedSince(long time) {
         return time <= clearedAt ? this : new Generation(id, time, knownSince, readAt, watch);
     }
-
-    boolean hasChanged() {
-        return watch != null && watch.isBroken();
-    }
 }

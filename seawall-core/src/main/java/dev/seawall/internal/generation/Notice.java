@@ -1,8 +1,11 @@
 package dev.seawall.internal.generation;
 
 import dev.seawall.internal.redis.Command;
+import dev.seawall.internal.redis.Reply;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +22,24 @@ public record Notice(
         String target,
         @Nullable CacheGeneration cache,
         Supplier<Command> command,
-        Runnable onAcknowledged) {
+        Runnable onAcknowledged,
+        Sending sending) {
+    public Notice(
+            Kind kind,
+            String key,
+            String target,
+            @Nullable CacheGeneration cache,
+            Supplier<Command> command,
+            Runnable onAcknowledged) {
+        this(kind, key, target, cache, command, onAcknowledged, Supplier::get);
+    }
+
+    /** One attempt at a notice, which may take more than its own command. */
+    public interface Sending {
+        /** Completes with the command's reply if Redis has all of the notice. */
+        CompletableFuture<Reply> attempt(Supplier<CompletableFuture<Reply>> sendCommand);
+    }
+
     /** What a notice changes. */
     public enum Kind {
         /** Of an entry or a tag. */
@@ -34,7 +54,12 @@ public record Notice(
     public Notice firstSentAs(Command first) {
         AtomicReference<@Nullable Command> unsent = new AtomicReference<>(first);
         Supplier<Command> commands = () -> Objects.requireNonNullElseGet(unsent.getAndSet(null), command);
-        return new Notice(kind, key, target, cache, commands, onAcknowledged);
+        return new Notice(kind, key, target, cache, commands, onAcknowledged, sending);
+    }
+
+    /** Makes one attempt, and fails unless Redis acknowledges it. */
+    public CompletableFuture<Reply> sendBy(Function<Command, CompletableFuture<Reply>> sender) {
+        return sending.attempt(() -> sender.apply(command.get()));
     }
 
     /** Returns the target of a field of the generations hash. No Redis key of Seawall's starts with a colon. */

@@ -1,5 +1,6 @@
 package dev.seawall.internal.generation;
 
+import dev.seawall.internal.redis.Watch;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,22 @@ public final class TagHistory {
 
     /** Returns whether it is on record that none of the tags was written between a local instant and this reading. */
     public boolean isQuietSince(long instant) {
+        return firstMarked() == null && hasNoEndSince(instant);
+    }
+
+    /** Like {@link #isQuietSince}, except that a write may be open. */
+    public boolean hasNoEndSince(long instant) {
         return readings.stream().allMatch(reading -> isQuietSince(reading, instant));
+    }
+
+    /** Returns what reports the end of a write that has marked one of the tags, or null. */
+    public @Nullable Watch watchOnMark() {
+        Tag.Reading marked = firstMarked();
+        return marked == null ? null : marked.watch();
+    }
+
+    private Tag.@Nullable Reading firstMarked() {
+        return readings.stream().filter(Tag.Reading::marked).findFirst().orElse(null);
     }
 
     /** Returns what is stored for a value's payload. */
@@ -39,10 +55,9 @@ public final class TagHistory {
     }
 
     /** Returns the tags whose own record does not reach back to the instant. */
-    List<Tag> unrecordedAt(long instant) {
+    List<Tag.Reading> unrecordedAt(long instant) {
         return readings.stream()
                 .filter(reading -> !isRecordedAt(reading, instant))
-                .map(Tag.Reading::tag)
                 .toList();
     }
 
@@ -60,10 +75,10 @@ public final class TagHistory {
             return true;
         }
         ShardTime time = reading.time();
-        if (!time.isBefore(reading.generation().clearedAt(), instant, loadBeganAt)) {
+        if (!time.isBefore(reading.writtenAt(), instant, loadBeganAt)) {
             return false;
         }
-        // Version 0.1.0 does not write to the log, so the tag's own key must not have had the time to expire.
+        // The log lacks the writes of version 0.1.0, and only this much of the past is known to have none.
         return isRecordedAt(reading, instant)
                 || (log != null
                         && time.ofReply().at() - instant < Tag.FIRST_LIFE.toNanos()

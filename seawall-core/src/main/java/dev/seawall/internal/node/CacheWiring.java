@@ -148,7 +148,8 @@ final class CacheWiring {
         Counters counters = group.counters();
         CacheKeys<K> keys = new CacheKeys<>(settings, keyFormat, values.shape(), keyspace, tags, group);
         Contents<V> contents = new Contents<>(settings, values, counters);
-        ValueTags valueTags = new ValueTags(settings.name(), tags, journal, counters, clock);
+        ValueTags valueTags =
+                new ValueTags(settings.name(), tags, membership::hadNoOldMember, journal, counters, clock);
         CopyStore<V> store = localBudget.newStore(settings.name(), settings.maxLocalBytes(), keys::redisKeyOfIdentity);
         LocalCopies<V> copies = new LocalCopies<>(store, settings.maxStaleness(), clock, redis.invalidations());
         group.admit(settings, keys, copies);

@@ -88,7 +88,7 @@ public final class Node {
         leases = new Leases(redis, clock, tokens, timer);
         Marks marks = new Marks(redis, clock, settings.markTerm());
         tags = new Tags(redis, settings.keyspace(), clock, tokens, threads.sweeper());
-        Invalidator invalidator = new Invalidator(redis, journal, generations, clock, threads);
+        Invalidator invalidator = new Invalidator(redis, journal, generations, tags, clock, threads);
         openWrites =
                 new OpenWrites(marks, invalidator, clock, threads, tokens, settings.transactions(), settings.outbox());
         Outbox.WriteLog writeLog =
@@ -143,9 +143,11 @@ public final class Node {
         Node node = new Node(settings);
         Redis redis = node.redis;
         redis.start(node.membership::followLinks);
-        // So that not even the first read goes past a kill switch.
-        CompletableFuture<Void> knowsModes =
-                node.membership.firstServing().thenCompose(serving -> Futures.quietly(node.generations.catchUp()));
+        // So that not even the first read goes past a kill switch, or lacks the log that vouches for its tags.
+        CompletableFuture<Void> knowsModes = node.membership
+                .firstServing()
+                .thenCompose(serving ->
+                        CompletableFuture.allOf(Futures.quietly(node.generations.catchUp()), node.tags.openLog()));
         CompletableFuture<Object> verdict = CompletableFuture.anyOf(knowsModes, redis.firstFailure());
         Futures.waitFor(verdict, settings.replayWait().plus(CONNECT_MARGIN));
         if (verdict.isCompletedExceptionally()) {

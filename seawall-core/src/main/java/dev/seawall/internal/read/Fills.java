@@ -128,8 +128,11 @@ public final class Fills<K, V> {
         checkingTags.put(identity, flight);
         CompletableFuture<Void> landed = filling.readTags().thenAccept(tags -> {
             CompletableFuture<Lease.Result> filled = filling.send(tags);
-            if (tags != null && !tags.isQuietSince(filling.load.beganAt())) {
+            long beganAt = filling.load.beganAt();
+            if (tags != null && !tags.hasNoEndSince(beganAt)) {
                 landing.overtaken();
+            } else if (tags != null && !tags.isQuietSince(beganAt)) {
+                landing.underMarkedTag(tags.watchOnMark());
             } else {
                 landing.withFill(
                         filled, filling.lease.generation().id() + (tags == null ? 0 : tags.generation()), life);
@@ -268,7 +271,7 @@ public final class Fills<K, V> {
         }
 
         CompletableFuture<@Nullable TagHistory> readTags() {
-            return valueTags.historyOf(generations, load.viewAt(), load.beganAt(), load.endedAt());
+            return valueTags.historyOf(generations, load.viewAt(), load.beganAt(), load.endedAt(), ttl.plus(keptStale));
         }
 
         /** {@code tags} is null if the value has none of its own, or Redis has not told of them. */

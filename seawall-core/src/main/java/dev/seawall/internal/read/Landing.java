@@ -49,11 +49,20 @@ final class Landing<V> {
 
     /** Redis does not get the value. This node keeps it for a window if it is cacheable. */
     void withoutFill(boolean cacheable) {
+        withoutFill(cacheable, watch);
+    }
+
+    /** As for a marked key, this node keeps the value for a window, or until the watch reports the end of the write. */
+    void underMarkedTag(@Nullable Watch watchOnTag) {
+        withoutFill(true, watchOnTag);
+    }
+
+    private void withoutFill(boolean cacheable, @Nullable Watch revokes) {
         if (isTagWrittenHere()) {
             overtaken();
             return;
         }
-        Copy<V> copy = copyOfLoad(true);
+        Copy<V> copy = copyOfLoad(true, revokes);
         if (cacheable && !load.isFromSnapshot()) {
             local.keep(flight, copy);
         }
@@ -62,7 +71,7 @@ final class Landing<V> {
 
     /** A tag may have been written during the load, so the value answers only the waiters who came before that began. */
     void overtaken() {
-        land(copyOfLoad(false));
+        land(copyOfLoad(false, watch));
     }
 
     void withFill(CompletableFuture<Lease.Result> filled, int generation, Life life) {
@@ -70,7 +79,7 @@ final class Landing<V> {
             overtaken();
             return;
         }
-        Copy<V> copy = copyOfLoad(true);
+        Copy<V> copy = copyOfLoad(true, watch);
         local.keep(flight, copy);
         Futures.whenDone(filled, (result, never) -> {
             if (result instanceof Lease.Fill fill) {
@@ -90,10 +99,10 @@ final class Landing<V> {
         return generations.hasValueTags() && valueTags.areWrittenHereSince(generations, load.beganAt());
     }
 
-    private Copy<V> copyOfLoad(boolean current) {
+    private Copy<V> copyOfLoad(boolean current, @Nullable Watch revokes) {
         // Only Redis can show that no write came between a snapshot and its load.
         long knownAt = current && !load.isFromSnapshot() ? generations.ifReliable(load.beganAt()) : Clock.NEVER;
-        return Copy.ofLoad(content, generations, deadline, knownAt, watch);
+        return Copy.ofLoad(content, generations, deadline, knownAt, revokes);
     }
 
     /** A waiter takes any load that began after its own read, which an older snapshot would betray. */

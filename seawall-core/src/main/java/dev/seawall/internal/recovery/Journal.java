@@ -239,7 +239,7 @@ public final class Journal {
         int slot = redis.slotOf(notice.key());
         for (Link link : redis.links()) {
             if (link.owns(slot)) {
-                return link.send(notice.command().get())
+                return notice.sendBy(link::send)
                         .thenApply(reply -> acknowledge(notice, link, slot))
                         .exceptionallyCompose(failure -> {
                             Bugs.report(failure);
@@ -254,7 +254,7 @@ public final class Journal {
     }
 
     private CompletableFuture<Boolean> sendAnywhere(Notice notice) {
-        return redis.tell(notice.command().get())
+        return notice.sendBy(redis::tell)
                 .handle((reply, failure) -> failure == null && acknowledge(notice, reply.link(), REDIRECTED));
     }
 

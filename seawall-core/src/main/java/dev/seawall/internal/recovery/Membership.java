@@ -148,6 +148,12 @@ public final class Membership {
                 .toList());
     }
 
+    /** Completes with whether a shard shows that no node of version 0.1.0 has used it for this long. Never fails. */
+    public CompletableFuture<Boolean> hadNoOldMember(Link shard, Duration time) {
+        ShardHeartbeat heartbeat = byLink.get(shard);
+        return heartbeat == null ? completedFuture(false) : heartbeat.hadNoOldMemberFor(time);
+    }
+
     /** Returns how long ago every primary had last answered a heartbeat that allowed reads, or else how long ago the node started. */
     public Duration age() {
         long servedAt = allServedAt;

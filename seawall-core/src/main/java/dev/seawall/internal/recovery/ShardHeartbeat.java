@@ -47,6 +47,7 @@ final class ShardHeartbeat {
     private final Link link;
     private final LocalMember self;
     private final Rosters rosters;
+    private final OldMembers oldMembers;
     private final Remedies remedies;
     private final UnloggedWriters unlogged;
     private final Keyspace keyspace;
@@ -145,6 +146,7 @@ final class ShardHeartbeat {
         this.link = link;
         this.self = self;
         this.rosters = rosters;
+        oldMembers = new OldMembers(link, self, rosters);
         this.remedies = remedies;
         this.unlogged = unlogged;
         this.keyspace = keyspace;
@@ -224,6 +226,10 @@ final class ShardHeartbeat {
         }
         return link.send(OPEN_WRITES.on(key, age.toMillis(), markTerm.toMillis()))
                 .handle((reply, failure) -> failure == null && reply.integer(0) == 1);
+    }
+
+    CompletableFuture<Boolean> hadNoOldMemberFor(Duration time) {
+        return oldMembers.wereAbsentFor(time, key);
     }
 
     CompletableFuture<Boolean> writesAreDelivered(long begunBy) {
@@ -369,6 +375,7 @@ final class ShardHeartbeat {
         } else {
             rosters.update(key, sentRosterVersion, answer.rosterVersion(), answer.roster());
         }
+        oldMembers.noteRoster(key);
         unlogged.note(link, key, rosters.members(key), sentAt);
         if (regained) {
             redis.inUse(link);

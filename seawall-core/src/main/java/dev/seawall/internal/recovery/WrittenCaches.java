@@ -65,8 +65,12 @@ public final class WrittenCaches {
         if (cache != null && notice.kind() != Notice.Kind.FILTER) {
             note(cache);
         } else if (notice.kind() == Notice.Kind.KEY) {
-            renew(TAGS, TERM);
+            noteWriteOfTags();
         }
+    }
+
+    public void noteWriteOfTags() {
+        renew(TAGS, TERM);
     }
 
     /** A tag names no cache, so the write of one counts for every cache that has tags. */

@@ -24,8 +24,9 @@ public final class Keyspace {
         return prefix + ":tag:" + escape("tag", name);
     }
 
+    /** In the slot of the generations, so that writes of tags depend on no shard that reads could do without. */
     public String tagWrites() {
-        return prefix + ":tag-writes";
+        return prefix + ":tag-writes:{" + generations() + "}";
     }
 
     public String lock(String name) {

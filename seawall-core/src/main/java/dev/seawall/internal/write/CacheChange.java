@@ -164,6 +164,7 @@ final class CacheChange extends Change {
     }
 
     /** Sets the marks again that may need it, and adds the keys to any build of the filter that has begun meanwhile. */
+    @Override
     void renew() {
         if (renewal == null || renewal.isDone()) {
             long horizon = clock.now() + marks.term().toNanos();

@@ -10,6 +10,9 @@ abstract class Change {
     /** False while all of it has been refused, so that the database cannot have changed. */
     volatile boolean accepted;
 
+    /** Sets its marks again, so that they outlast the write. */
+    abstract void renew();
+
     /** Returns whether marks keep all its old values out of Redis, and no reader needs more than that. */
     abstract boolean isCoveredByMarks();
 

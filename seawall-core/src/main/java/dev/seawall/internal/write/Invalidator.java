@@ -8,6 +8,8 @@ import dev.seawall.internal.generation.CacheGeneration;
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.generation.ReaderWindows;
+import dev.seawall.internal.generation.TagMarks;
+import dev.seawall.internal.generation.Tags;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.redis.Failures;
 import dev.seawall.internal.redis.Redis;
@@ -28,10 +30,12 @@ public final class Invalidator {
     private final Redis redis;
     private final Journal journal;
     private final Generations generations;
+    private final Tags tags;
     private final Clock clock;
     private final Threads threads;
 
-    public Invalidator(Redis redis, Journal journal, Generations generations, Clock clock, Threads threads) {
+    public Invalidator(Redis redis, Journal journal, Generations generations, Tags tags, Clock clock, Threads threads) {
+        this.tags = tags;
         this.redis = redis;
         this.journal = journal;
         this.generations = generations;
@@ -58,6 +62,14 @@ public final class Invalidator {
         journal.written().note(cache);
     }
 
+    void expectWriteOfTags() {
+        journal.written().noteWriteOfTags();
+    }
+
+    TagMarks newTagMarks(Duration term) {
+        return new TagMarks(tags, term);
+    }
+
     Notice clearOf(CacheGeneration cache) {
         return generations.clearOf(cache);
     }
@@ -66,7 +78,7 @@ public final class Invalidator {
         return generations.readersOfTags();
     }
 
-    /** Refuses a STRONG clear or tag that could not be sent now, since it has no mark whose failure would show that. */
+    /** Refuses a STRONG clear that could not be sent now, since it has no mark whose failure would show that. */
     void ensureReachable(ReaderWindows readers, Notice notice) {
         if (readers.isStrong() && !redis.reaches(notice.key())) {
             throw refusal(readers);

@@ -139,7 +139,7 @@ public final class OpenWrites {
                 : threads.timer().delay(POLL.toNanos()).thenCompose(waited -> allEnded());
     }
 
-    /** Sends the clears and tags of the writes that are still open as the node closes. */
+    /** Sends the clears and unmarked tags of the writes that are still open as the node closes. */
     public CompletableFuture<Void> abandon() {
         return Futures.all(open.stream().map(Write::sendUnmarked).toList());
     }

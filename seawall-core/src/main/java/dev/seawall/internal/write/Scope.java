@@ -99,7 +99,7 @@ public final class Scope {
         long oldest = view == null ? datesFrom : Math.min(datesFrom, ago(view.viewAge()));
         Duration ttl = puts().ttl();
         PutValue first = ScopePuts.encode(cache, key, address, value, ttl, generations);
-        Put.Tags tags = first == null ? null : puts().readTags(cache, address, generations, oldest, open.now());
+        Put.Tags tags = first == null ? null : puts().readTags(cache, address, generations, first, oldest, open.now());
         if (tags != null) {
             await(Futures.settled(tags.history()));
         }
@@ -153,8 +153,8 @@ public final class Scope {
         await(write().clear(cache, false, this));
     }
 
-    public void addTag(Tag tag) {
-        await(write().addTag(tag, false, this));
+    public void addTags(List<Tag> tags) {
+        await(write().markTags(tags, this));
     }
 
     public synchronized CompletableFuture<Void> marked() {

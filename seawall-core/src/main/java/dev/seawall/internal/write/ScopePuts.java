@@ -85,7 +85,12 @@ final class ScopePuts {
 
     /** Starts to read the tags of a key's value, and returns null if it has none of its own. */
     Put.@Nullable Tags readTags(
-            WriteTarget<?, ?> cache, Address address, EntryGenerations ofKey, long datesFrom, long now) {
+            WriteTarget<?, ?> cache,
+            Address address,
+            EntryGenerations ofKey,
+            PutValue value,
+            long datesFrom,
+            long now) {
         Set<String> names;
         long versionedAt;
         synchronized (this) {
@@ -104,7 +109,12 @@ final class ScopePuts {
         return new Put.Tags(
                 generations,
                 cache.valueTags()
-                        .historyOf(generations, viewAt, Math.min(begunAt, versionedAt), now)
+                        .historyOf(
+                                generations,
+                                viewAt,
+                                Math.min(begunAt, versionedAt),
+                                now,
+                                value.ttl().plus(value.stale()))
                         .thenApply(history -> history != null && history.isQuietSince(viewAt) ? history : null));
     }
 

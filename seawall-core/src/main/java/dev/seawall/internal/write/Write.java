@@ -114,16 +114,27 @@ final class Write {
         return record(Invalidation.ofCache(cache.name()), committed, from);
     }
 
-    CompletableFuture<Void> addTag(Tag tag, boolean committed, @Nullable Scope from) {
-        synchronized (this) {
-            ensureOpen();
-            if (tags == null) {
-                tags = new TagChange(invalidator, owner.tagWrites);
-                changes.add(tags);
-            }
-            tags.add(tag, committed);
+    /** Adds tags that are about to change. The future fails if they are STRONG and Redis did not take the marks. */
+    CompletableFuture<Void> markTags(List<Tag> some, @Nullable Scope from) {
+        if (some.isEmpty()) {
+            return Futures.done();
         }
-        return record(Invalidation.ofTag(tag.name()), committed, from);
+        CompletableFuture<Void> marked;
+        synchronized (this) {
+            marked = changeOfTags().mark(some);
+        }
+        return withOutbox(
+                marked,
+                () -> some.stream().map(tag -> Invalidation.ofTag(tag.name())).toList(),
+                from);
+    }
+
+    /** Adds a tag whose change is committed already. */
+    CompletableFuture<Void> addTag(Tag tag) {
+        synchronized (this) {
+            changeOfTags().add(tag);
+        }
+        return record(Invalidation.ofTag(tag.name()), true, null);
     }
 
     /** Changes what is to be put under a key, unless the key has been added again since it was reserved. */
@@ -186,7 +197,7 @@ final class Write {
         return !ended;
     }
 
-    /** Sends the clears and tags of a write that is still open as its node closes. Its keys have their marks. */
+    /** Sends what no mark stands in for, of a write that is still open as its node closes. */
     synchronized CompletableFuture<Boolean> sendUnmarked() {
         return invalidator.send(
                 changes.stream().flatMap(change -> change.unmarked().stream()).toList());
@@ -228,7 +239,7 @@ final class Write {
         long now = clock.now();
         if (!ended && now - renewedAt >= nanos) {
             renewedAt = now;
-            forEachCache(CacheChange::renew);
+            changes.forEach(Change::renew);
         }
     }
 
@@ -353,6 +364,16 @@ final class Write {
             changes.add(change);
         }
         return change;
+    }
+
+    private TagChange changeOfTags() {
+        ensureOpen();
+        if (tags == null) {
+            tags = new TagChange(
+                    invalidator.newTagMarks(marks.term()), marks.term(), invalidator, clock, owner.tagWrites);
+            changes.add(tags);
+        }
+        return tags;
     }
 
     private void ensureOpen() {

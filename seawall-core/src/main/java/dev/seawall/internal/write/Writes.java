@@ -137,7 +137,7 @@ public final class Writes {
     }
 
     public CompletableFuture<Void> invalidate(Tag tag) {
-        return unmarked((write, committed) -> write.addTag(tag, committed, null));
+        return unmarked((write, committed) -> committed ? write.addTag(tag) : write.markTags(List.of(tag), null));
     }
 
     private CompletableFuture<Void> unmarked(BiFunction<Write, Boolean, CompletableFuture<Void>> change) {

@@ -155,6 +155,8 @@ class TagTest {
 
         try (WriteScope write = node.beginWrite()) {
             write.addTag("odd");
+            assertThat(fleet.call(() -> cache.get(1L)).join()).isEqualTo("old");
+            fleet.awaitFills();
             table.put(1, "new");
             assertThat(cache.get(1L)).isEqualTo("new");
             assertThat(fleet.call(() -> cache.get(1L)).join()).isEqualTo("old");

@@ -98,14 +98,22 @@ class WriteRoundTripsTest {
     }
 
     @Test
-    void whatHasNoMarkWaitsForItsEnd() {
-        assertThat(trips.count(() -> cache.invalidate(1L))).isOne();
+    void aWriteOfTagsWaitsOnlyForItsMarks() {
+        node.invalidateTag("loads the scripts");
+
         assertThat(trips.count(() -> {
                     try (WriteScope write = node.beginWrite()) {
-                        write.add(cache, 1L).addTag("shop");
+                        write.addTags(List.of("shop", "row:1", "row:2")).addTag("shop");
                     }
                 }))
-                .isEqualTo(2);
+                .isOne();
+    }
+
+    @Test
+    void whatHasNoMarkWaitsForItsEnd() {
+        assertThat(trips.count(() -> cache.invalidate(1L))).isOne();
+        node.invalidateTag("loads the scripts");
+        assertThat(trips.count(() -> node.invalidateTag("shop"))).isOne();
         assertThat(trips.count(() -> cache.write(1L, () -> cache.clear()))).isEqualTo(2);
     }
 

@@ -272,7 +272,7 @@ final class MethodWrite {
     private void addTags(TagWrite tags, List<String> known) {
         call.advice.tagWriters.noteCaller(call.transactions());
         try {
-            known.forEach(tag -> tags.addTo(write(), tag));
+            tags.addTo(write(), known);
         } catch (RedisUnavailableException refusal) {
             reportOfWhole(refusal);
             tags.addLate(known);

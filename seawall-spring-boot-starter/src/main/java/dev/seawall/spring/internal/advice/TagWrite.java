@@ -23,10 +23,14 @@ final class TagWrite {
         this.seawall = seawall;
     }
 
-    synchronized void addTo(WriteScope write, String tag) {
-        if (!inWrite.contains(tag) && ifWellFormed(() -> write.addTag(tag))) {
-            inWrite.add(tag);
-            all.add(tag);
+    /** Marks the tags in one round trip, unless one of them is malformed. */
+    synchronized void addTo(WriteScope write, List<String> tags) {
+        List<String> added = tags.stream().filter(tag -> !inWrite.contains(tag)).toList();
+        if (ifWellFormed(() -> write.addTags(added))) {
+            inWrite.addAll(added);
+            all.addAll(added);
+        } else if (added.size() > 1) {
+            added.forEach(tag -> addTo(write, List.of(tag)));
         }
     }
 
