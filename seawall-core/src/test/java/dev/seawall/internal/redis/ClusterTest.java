@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -113,7 +114,13 @@ class ClusterTest {
         TwoNodes nodes = new TwoNodes(fleet, cluster.uri()).warm();
         SeawallCache<Long, String> untouched =
                 nodes.writerNode.cache("untouched", Long.class, String.class).build(id -> "row");
-        untouched.getAll(IDS);
+        // Redis saves its configuration at each step of each slot, so the range is short, and keys are picked to lie in it.
+        int first = LAST_SLOT / 2 - 20;
+        int last = LAST_SLOT / 2 + 20;
+        Stream<Long> inRange = IntStream.rangeClosed(first, last)
+                .mapToObj(slot -> idsInSlot("seawall:untouched:", slot).findFirst().orElseThrow());
+        List<Long> cold = Stream.concat(IDS.stream(), inRange).toList();
+        untouched.getAll(cold);
         List<Long> hot = IDS.subList(0, 4);
         AtomicBoolean done = new AtomicBoolean();
         AtomicInteger writes = new AtomicInteger();
@@ -139,12 +146,13 @@ class ClusterTest {
             cluster.finishMigration(slot, newcomer);
             letTrafficRun.run();
         }
-        cluster.moveSlots(LAST_SLOT / 2 - 400, LAST_SLOT / 2 + 400, newcomer);
+        cluster.moveSlots(first, last, newcomer);
+        assertThat((Long) newcomer.call("DBSIZE")).isGreaterThan(last - first);
         letTrafficRun.run();
         cluster.moveSlots(LAST_SLOT, LAST_SLOT, cluster.ownerOf(0));
         letTrafficRun.run();
         RedisServer heir = cluster.ownerOf(0);
-        cluster.moveSlots(LAST_SLOT / 2 - 400, LAST_SLOT / 2 + 400, heir);
+        cluster.moveSlots(first, last, heir);
         Stream.of(keyOf(0), GENERATIONS).map(cluster::slotOf).forEach(slot -> cluster.moveSlots(slot, slot, heir));
         assertThat(newcomer.call("DBSIZE")).as("keys on the drained primary").isEqualTo(0L);
         letTrafficRun.run();
@@ -153,7 +161,7 @@ class ClusterTest {
 
         SeawallCache<Long, String> elsewhere =
                 nodes.readerNode.cache("untouched", Long.class, String.class).build(id -> "row");
-        elsewhere.getAll(IDS);
+        elsewhere.getAll(cold);
         assertThat(elsewhere.stats().loads()).isZero();
         nodes.assertContractHolds();
         fleet.kill(nodes.writerNode);
