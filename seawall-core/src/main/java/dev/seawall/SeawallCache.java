@@ -129,7 +129,17 @@ public final class SeawallCache<K, V> {
         return copy != null ? local.answerWith(copy) : reads.getIfPresent(key);
     }
 
-    /** Like {@link #lookupIfPresent}, and asks Redis whatever this process knows, so it sees every write that has returned. */
+    /**
+     * Like {@link #lookupIfPresent(Object)}, for a caller that does not want a missing key loaded here. The loader only
+     * reloads, now and then, an entry that may have missed the write of a node that has died.
+     */
+    public @Nullable Answer<V> lookupIfPresent(K key, Loader<? super K, ? extends V> reloader) {
+        requireNonNull(reloader, "The loader is null");
+        Copy<V> copy = local.hitUnlessChosen(key);
+        return copy != null ? local.answerWith(copy) : reads.getIfPresent(key, Source.of(reloader));
+    }
+
+    /** Like {@link #lookupIfPresent(Object)}, and asks Redis whatever this process knows, so it sees every write that has returned. */
     public @Nullable Answer<V> lookupLatest(K key) {
         return reads.getLatest(key);
     }
@@ -195,10 +205,20 @@ public final class SeawallCache<K, V> {
         return Futures.from(lookupIfPresentAsync(key).thenApply(SeawallCache::valueIn));
     }
 
-    /** The asynchronous form of {@link #lookupIfPresent}. */
+    /** The asynchronous form of {@link #lookupIfPresent(Object)}. */
     public CompletableFuture<@Nullable Answer<V>> lookupIfPresentAsync(K key) {
         Copy<V> copy = local.hit(key, key, noLoader -> null);
         return copy != null ? completedFuture(local.answerWith(copy)) : reads.getIfPresentAsync(key);
+    }
+
+    /** The asynchronous form of {@link #lookupIfPresent(Object, Loader)}. */
+    public CompletableFuture<@Nullable Answer<V>> lookupIfPresentAsync(
+            K key, AsyncLoader<? super K, ? extends V> reloader) {
+        requireNonNull(reloader, "The loader is null");
+        Copy<V> copy = local.hitUnlessChosen(key);
+        return copy != null
+                ? completedFuture(local.answerWith(copy))
+                : reads.getIfPresentAsync(key, Source.ofAsync(reloader));
     }
 
     /** The asynchronous form of {@link #getAll(Iterable)}. */

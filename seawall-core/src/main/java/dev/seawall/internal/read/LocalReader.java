@@ -89,6 +89,13 @@ public final class LocalReader<K, V> {
         return copy;
     }
 
+    /** For a read whose loader may only reload a suspect entry, and so is not for the listeners to run. */
+    public @Nullable Copy<V> hitUnlessChosen(K key) {
+        Copy<V> copy = hit(key, key, noLoader -> null);
+        Object identity = keys.identityOf(key);
+        return copy != null && suspects.includes(identity, copy) && suspects.choose(identity) ? null : copy;
+    }
+
     /** A suspect copy whose turn has come is no hit, so that the read goes on to the {@link SuspectReader}. */
     private <L> boolean check(
             Object identity,

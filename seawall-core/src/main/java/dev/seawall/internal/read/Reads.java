@@ -56,6 +56,14 @@ public final class Reads<K, V> {
         return calls.async(call -> present(call, requests.of(key)));
     }
 
+    public @Nullable Answer<V> getIfPresent(K key, Source<K, V> reloader) {
+        return calls.loading(call -> present(call, requests.of(key), reloader));
+    }
+
+    public CompletableFuture<@Nullable Answer<V>> getIfPresentAsync(K key, Source<K, V> reloader) {
+        return calls.async(call -> present(call, requests.of(key), reloader));
+    }
+
     public @Nullable Answer<V> getLatest(K key) {
         return calls.blocking(call -> present(call.withoutWindow(), requests.of(key)));
     }
@@ -98,9 +106,16 @@ public final class Reads<K, V> {
     }
 
     private CompletableFuture<@Nullable Answer<V>> present(Call call, Request<K> request) {
+        return present(call, request, null);
+    }
+
+    private CompletableFuture<@Nullable Answer<V>> present(
+            Call call, Request<K> request, @Nullable Source<K, V> reloader) {
         return peek(call, request).thenCompose(probe -> {
             if (probe instanceof Probe.Hit<V> hit) {
-                return take(call, hit);
+                return reloader != null && choosesToReload(call, request)
+                        ? read(call, batchOf(call, observed(reloader), 1), requests.toLoad(request.key()))
+                        : take(call, hit);
             }
             counters.count(Counter.MISSES);
             leave(request, probe);

@@ -4,6 +4,7 @@ import static dev.seawall.support.Fleet.keyOf;
 import static dev.seawall.support.Fleet.rows;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -80,7 +81,7 @@ class SuspectTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"get", "async", "getAll", "bulk"})
+    @ValueSource(strings = {"get", "async", "getAll", "bulk", "ifPresent", "ifPresentAsync"})
     void everyReadThatHasALoaderMendsAnEntryWithOrWithoutALocalCopy(String form) {
         Seawall node = fleet.node();
         List<SeawallCache<Long, String>> caches = List.of(
@@ -96,6 +97,12 @@ class SuspectTest {
                             switch (form) {
                                 case "get" -> cache.get(1L);
                                 case "async" -> cache.getAsync(1L).join();
+                                case "ifPresent" ->
+                                    cache.lookupIfPresent(1L, table).value();
+                                case "ifPresentAsync" ->
+                                    cache.lookupIfPresentAsync(1L, id -> completedFuture(table.row(id)))
+                                            .join()
+                                            .value();
                                 case "getAll" -> cache.getAll(List.of(1L, 2L)).get(1L);
                                 default ->
                                     cache.getAll(

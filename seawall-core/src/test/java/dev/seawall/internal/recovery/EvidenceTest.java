@@ -132,6 +132,26 @@ class EvidenceTest {
     }
 
     @Test
+    void aRollingRestartOfWritersClearsNothingAndCastsNoSuspicion() {
+        Members members = new Members(redis());
+        Peer running = new Peer().thatHasWritten().warm();
+        for (int restart = 0; restart < 3; restart++) {
+            Peer next = new Peer().thatHasWritten();
+            running.thatHasWritten().node.close();
+            running = next;
+        }
+        running.node.close();
+        members.names().forEach(name -> members.age(name, ofSeconds(6)));
+        redis().call("HSET", Members.KEY, "beat", String.valueOf(lastBeat() - 6000));
+
+        Peer last = new Peer();
+        awaitHeartbeat(last.node);
+
+        assertThat(last.warmCaches()).isEqualTo(CACHES);
+        assertThat(logs.at("WARN")).noneMatch(line -> line.contains("Evidence"));
+    }
+
+    @Test
     void aWriterThatDiesInAnOutageCostsTheCachesInUseForWritesAndNoOthers() {
         Peer writer = new Peer().thatHasWritten();
         Peer survivor = new Peer().warm();

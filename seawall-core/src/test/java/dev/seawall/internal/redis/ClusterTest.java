@@ -114,11 +114,13 @@ class ClusterTest {
         TwoNodes nodes = new TwoNodes(fleet, cluster.uri()).warm();
         SeawallCache<Long, String> untouched =
                 nodes.writerNode.cache("untouched", Long.class, String.class).build(id -> "row");
-        // Redis saves its configuration at each step of each slot, so the range is short, and keys are picked to lie in it.
+        // Redis saves its configuration at each step of each slot, so the range is short, and keys are picked to lie in
+        // it.
         int first = LAST_SLOT / 2 - 20;
         int last = LAST_SLOT / 2 + 20;
         Stream<Long> inRange = IntStream.rangeClosed(first, last)
-                .mapToObj(slot -> idsInSlot("seawall:untouched:", slot).findFirst().orElseThrow());
+                .mapToObj(slot ->
+                        idsInSlot("seawall:untouched:", slot).findFirst().orElseThrow());
         List<Long> cold = Stream.concat(IDS.stream(), inRange).toList();
         untouched.getAll(cold);
         List<Long> hot = IDS.subList(0, 4);
