@@ -1,5 +1,6 @@
 package dev.seawall;
 
+import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
@@ -23,6 +24,10 @@ public final class Internals {
                 return ticker.getAsLong();
             }
         });
+    }
+
+    public static Filter filterOf(Seawall node, String cache) {
+        return node.node().caches().byName().get(cache).filter();
     }
 
     public static Seawall.Builder withMarkTerm(Seawall.Builder builder, Duration term) {

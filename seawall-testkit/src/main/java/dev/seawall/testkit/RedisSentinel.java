@@ -87,7 +87,19 @@ public final class RedisSentinel implements AutoCloseable {
         for (int i = 0; i < SENTINELS; i++) {
             sentinels.add(RedisServer.startMember(watch, List.of("--sentinel")));
         }
+        // Sentinels find each other by their announcements, and would make the first only after two seconds.
+        announceEvery(100);
         awaitHealthy();
+        announceEvery(2000);
+    }
+
+    private void announceEvery(int millis) {
+        try {
+            sentinels.forEach(
+                    sentinel -> sentinel.call("SENTINEL", "DEBUG", "PUBLISH-PERIOD", Integer.toString(millis)));
+        } catch (RedisErrorException beforeRedis7) {
+            // The start then takes its usual time.
+        }
     }
 
     /** Returns {@code redis-sentinel://[:password@]host:port,host:port,host:port#name}, as Lettuce reads it. */

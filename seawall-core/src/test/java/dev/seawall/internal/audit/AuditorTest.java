@@ -222,7 +222,7 @@ class AuditorTest {
         rare.warmUp(Stream.of(1L));
         readUntil(rare, 1, stats -> stats.auditMatches() == 1);
         Hold refresh = table.holdNextLoad();
-        letRedisClockRun(ofMillis(5));
+        ticker.advance(ofMillis(5));
 
         for (int round = 0; round < 10; round++) {
             transaction.begin();

@@ -16,6 +16,9 @@ import dev.seawall.Internals;
 import dev.seawall.KeyFilter;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.WriteScope;
+import dev.seawall.internal.cache.Address;
+import dev.seawall.internal.runtime.Clock;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Hold;
 import dev.seawall.support.Logs;
@@ -31,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -43,6 +47,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Contract point 7. */
 class KeyFilterTest {
+    private static final String BUILDER = "seawall::filter:rows:builder";
+
     @RegisterExtension
     final Fleet fleet = new Fleet();
 
@@ -61,8 +67,9 @@ class KeyFilterTest {
     @ValueSource(booleans = {false, true})
     void randomAbsentKeysReachNeitherTheDatabaseNorRedis(boolean exact) {
         LongStream.range(0, 100_000).forEach(id -> ids.add(id * 3));
+        Seawall node = node();
         SeawallCache<Long, String> cache =
-                ready(cache(node(), exact ? KeyFilter.bitmap(300_000, this::scan) : bloom(100_000)));
+                ready(cache(node, exact ? KeyFilter.bitmap(300_000, this::scan) : bloom(100_000)));
         Random random = new Random(1);
         long commandsBefore = commands();
         long began = System.nanoTime();
@@ -78,7 +85,7 @@ class KeyFilterTest {
         System.out.printf("exact=%s: %d loads, %.3f commands each%n", exact, loads, commandsEach);
         assertThat(loads).isLessThanOrEqualTo(exact ? samples : 1500);
         assertThat(commandsEach).isLessThan(0.2);
-        assertNothingHidden(cache);
+        assertNoneOfManyExcluded(node, cache);
     }
 
     @Test
@@ -87,7 +94,7 @@ class KeyFilterTest {
         Hold scanning = holdNextScan();
         List<SeawallCache<Long, String>> caches =
                 Stream.generate(() -> cache(node(), bloom(1000))).limit(3).toList();
-        scanning.awaitReached();
+        fastForwardTo(scanning);
 
         assertThat(caches).allSatisfy(cache -> assertThat(cache.get(1L)).isEqualTo("row"));
         assertThat(caches.get(0).get(2L)).isNull();
@@ -124,8 +131,7 @@ class KeyFilterTest {
         });
         assertThat(all).allSatisfy(this::assertNothingHidden);
 
-        CompletableFuture.allOf(earlier.rebuildKeyFilter(), later.rebuildKeyFilter())
-                .join();
+        finish(CompletableFuture.allOf(earlier.rebuildKeyFilter(), later.rebuildKeyFilter()));
         assertThat(scans.get()).isGreaterThan(1);
     }
 
@@ -156,6 +162,7 @@ class KeyFilterTest {
         ticker.advance(ofSeconds(1));
 
         assertThat(reader.get(1L)).isEqualTo("row");
+        link.restore();
     }
 
     @Test
@@ -164,13 +171,13 @@ class KeyFilterTest {
         SeawallCache<Long, String> writer = rows(node()).build();
         Hold scanned = holdNextScan();
         CompletableFuture<Void> rebuilt = cache.rebuildKeyFilter();
-        scanned.awaitReached();
+        fastForwardTo(scanned);
 
         ids.add(1L);
         writer.invalidate(1L);
         assertRejects(cache);
         scanned.release();
-        rebuilt.join();
+        finish(rebuilt);
 
         assertRejects(cache);
         assertNothingHidden(cache);
@@ -182,17 +189,24 @@ class KeyFilterTest {
         Seawall.Builder slowToRenew = Seawall.builder().redis(link.uri());
         Internals.withMarkTerm(slowToRenew, ofMinutes(5));
         Seawall doomed = node(slowToRenew);
-        doomed.beginWrite().add(rows(doomed).build(), 1L);
+        WriteScope write = doomed.beginWrite();
+        write.add(rows(doomed).build(), 1L);
         Seawall.Builder patient = fleet.builder();
-        Internals.withMarkTerm(patient, ofSeconds(4));
-        SeawallCache<Long, String> cache = cache(node(patient), bloom(1000));
+        Internals.withMarkTerm(patient, ofSeconds(10));
+        Seawall builder = node(patient);
+        SeawallCache<Long, String> cache = cache(builder, bloom(1000));
+        fastForwardUntil(() -> !logs.with("Building the key filter").isEmpty());
 
-        await().during(ofSeconds(3)).until(() -> scans.get() == 0);
+        for (int step = 0; step < 16; step++) {
+            ticker.advanceToHeartbeat(ofMillis(250), doomed, builder);
+        }
+        assertThat(scans).hasValue(0);
         link.cut();
         ids.add(1L);
 
         assertNothingHidden(ready(cache));
-        fleet.kill(doomed);
+        link.restore();
+        write.close();
     }
 
     @Test
@@ -201,12 +215,14 @@ class KeyFilterTest {
         FaultProxy link = fleet.link();
         Seawall doomed = node(link);
 
-        doomed.beginWrite().add(rows(doomed).build(), 1L);
+        WriteScope write = doomed.beginWrite();
+        write.add(rows(doomed).build(), 1L);
         link.cut();
         ids.add(1L);
 
         assertNothingHidden(cache);
-        fleet.kill(doomed);
+        link.restore();
+        write.close();
     }
 
     @ParameterizedTest
@@ -286,7 +302,7 @@ class KeyFilterTest {
         cache.invalidateAll(insertedAfter);
 
         assertNothingHidden(cache);
-        fastForwardUntil(() -> shareRejected(cache) > 0.95);
+        fastForwardUntil(() -> cache.stats().keyFilterInUse() && shareRejected(cache) > 0.95);
         assertNothingHidden(cache);
     }
 
@@ -336,12 +352,13 @@ class KeyFilterTest {
     @ValueSource(booleans = {false, true})
     void aFilterThatIsTooSmallGrows(boolean exact) {
         LongStream.range(0, 50_000).forEach(ids::add);
-        SeawallCache<Long, String> cache = cache(node(), exact ? KeyFilter.bitmap(10, this::scan) : bloom(10));
+        Seawall node = node();
+        SeawallCache<Long, String> cache = cache(node, exact ? KeyFilter.bitmap(10, this::scan) : bloom(10));
 
-        fastForwardUntil(() -> shareRejected(cache) > 0.97);
+        fastForwardUntil(() -> scans.get() >= 2 && shareRejected(cache) > 0.97);
 
         assertThat(scans).hasValue(2);
-        assertNothingHidden(cache);
+        assertNoneOfManyExcluded(node, cache);
     }
 
     @Test
@@ -381,7 +398,7 @@ class KeyFilterTest {
                             return id;
                         })));
 
-        assertThatThrownBy(() -> cache.rebuildKeyFilter().join()).hasRootCauseMessage("the connection broke");
+        assertThatThrownBy(() -> finish(cache.rebuildKeyFilter())).hasRootCauseMessage("the connection broke");
 
         assertThat(cache.stats().keyFilterInUse()).isFalse();
         assertThat(cache.get(1L)).isEqualTo("row");
@@ -449,7 +466,7 @@ class KeyFilterTest {
         SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000)));
         cache.get(1L);
         ids.remove(1L);
-        cache.rebuildKeyFilter().join();
+        finish(cache.rebuildKeyFilter());
         SeawallCache<Long, String> other = ready(cache(node(), bloom(1000)));
 
         await().until(() -> other.get(1L) == null && other.stats().loads() > 0);
@@ -460,12 +477,17 @@ class KeyFilterTest {
     @Test
     void anotherNodeBuildsWhenAKeySourceHangs() {
         Hold hung = holdNextScan();
-        cache(node(), bloom(1000).maxAge(ofSeconds(10)));
-        hung.awaitReached();
+        Seawall stuck = node();
+        cache(stuck, bloom(1000).maxAge(ofSeconds(10)));
+        fastForwardTo(hung);
+        SeawallCache<Long, String> other = cache(node(), bloom(1000));
 
-        ready(cache(node(), bloom(1000)));
+        ticker.advanceUntil(ofMillis(250), () -> !logs.with("hangs").isEmpty());
+        Fleet.awaitHeartbeat(stuck);
+        // Most of the lock's term passes. If its holder still renewed it, it would never end.
+        fleet.redis().call("PEXPIRE", BUILDER, "300");
 
-        assertThat(logs.lines()).anyMatch(line -> line.contains("hangs"));
+        ticker.advanceUntil(ofMillis(100), () -> other.stats().keyFilterInUse());
         hung.release();
     }
 
@@ -474,11 +496,11 @@ class KeyFilterTest {
         SeawallCache<Long, String> cache = ready(cache(node(), bloom(1000)));
         Hold scanned = holdNextScan();
         CompletableFuture<Void> rebuilt = cache.rebuildKeyFilter();
-        scanned.awaitReached();
+        fastForwardTo(scanned);
 
         cache.clear();
         scanned.release();
-        rebuilt.join();
+        finish(rebuilt);
 
         assertThat(cache.stats().keyFilterInUse()).isTrue();
     }
@@ -496,14 +518,26 @@ class KeyFilterTest {
         return fleet.node(ticker.drive(builder));
     }
 
-    /** Not during a scan, whose length sets a cooldown that runs on Redis's clock. */
+    /** Not during a scan, which would then count as slow. The rest after a build runs on Redis's clock, and is cut short. */
     private void fastForwardUntil(Callable<Boolean> condition) {
+        String endRest = "if redis.call('GET', KEYS[1]) == 'rest' then redis.call('DEL', KEYS[1]) end";
         await().until(() -> {
             if (openScans.get() == 0) {
+                fleet.redis().call("EVAL", endRest, "1", BUILDER);
                 ticker.advance(ofMillis(100));
             }
             return condition.call();
         });
+    }
+
+    private void fastForwardTo(Hold scan) {
+        fastForwardUntil(() -> !afterScan.contains(scan));
+        scan.awaitReached();
+    }
+
+    private void finish(CompletableFuture<Void> rebuild) {
+        fastForwardUntil(rebuild::isDone);
+        rebuild.join();
     }
 
     private Stream<Long> scan() {
@@ -555,6 +589,18 @@ class KeyFilterTest {
     /** A sample that finds a row would mend the fault, so that counts as one too. */
     private void assertNothingHidden(SeawallCache<Long, ?> cache) {
         assertThat(cache.getAll(List.copyOf(ids)).size()).isEqualTo(ids.size());
+        assertThat(cache.stats().hiddenRows()).isZero();
+    }
+
+    /** Asks the filter about every row, and reads one in a hundred, since to load them all takes seconds. */
+    private void assertNoneOfManyExcluded(Seawall node, SeawallCache<Long, ?> cache) {
+        Filter filter = Internals.filterOf(node, "rows");
+        Predicate<Long> isExcluded = id -> filter.excludes(new Address(id, id.toString(), keyOf(id), ""), Clock.NEVER)
+                .join();
+        assertThat(ids.stream().filter(isExcluded)).isEmpty();
+        assertThat(LongStream.range(-100, 0).boxed()).anyMatch(isExcluded);
+        List<Long> some = ids.stream().filter(id -> id % 100 == 0).toList();
+        assertThat(cache.getAll(some)).hasSameSizeAs(some);
         assertThat(cache.stats().hiddenRows()).isZero();
     }
 

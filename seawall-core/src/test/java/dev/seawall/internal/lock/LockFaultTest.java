@@ -166,7 +166,8 @@ class LockFaultTest {
     @EnumSource
     void renewalGoesOnAfterAFailureAndTheHolderIsToldBeforeAnyoneElseIsGranted(Deployment redis) {
         Seawall other = redis.nodes(fleet, 1).get(0);
-        Remote remote = redis.remote(fleet);
+        Ticker ticker = new Ticker();
+        Remote remote = redis.remote(fleet, ticker.drive(redis.builder()));
         HeldLock held = remote.node.lock("stock").withLease(ofSeconds(2)).acquire(WAIT);
         AtomicLong toldAt = new AtomicLong(Long.MAX_VALUE);
         held.onLoss(() -> toldAt.set(System.nanoTime()));
@@ -174,9 +175,19 @@ class LockFaultTest {
         CompletableFuture<Long> grantedAt = next.thenApply(granted -> System.nanoTime());
 
         linkOf(redis, remote).refuse();
-        Fleet.letRedisClockRun(ofMillis(700));
+        awaitOutage(remote.node);
+        long firstEnd = endOfLease(redis);
+        ticker.advance(ofMillis(700));
         remote.network.restore();
-        Fleet.letRedisClockRun(ofMillis(1500));
+        // The failed renewal is tried again.
+        await().until(() -> endOfLease(redis) > firstEnd);
+        for (int renewal = 0; renewal < 2; renewal++) {
+            Fleet.awaitHeartbeat(remote.node);
+            long end = endOfLease(redis);
+            ticker.advance(ofMillis(700));
+            // No jump follows the last renewal, so both clocks time its lease alike.
+            await().until(() -> endOfLease(redis) > end);
+        }
         assertThat(held.isHeld()).as("held past its first lease").isTrue();
         assertThat(next).isNotDone();
 
@@ -395,6 +406,10 @@ class LockFaultTest {
 
     private static boolean isOwned(Deployment redis) {
         return stored(redis).matches("1 \\w+ .*");
+    }
+
+    private static long endOfLease(Deployment redis) {
+        return Long.parseLong(stored(redis).split(" ", -1)[3]);
     }
 
     private static String stored(Deployment redis) {

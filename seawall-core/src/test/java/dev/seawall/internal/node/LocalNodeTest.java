@@ -203,8 +203,8 @@ class LocalNodeTest {
         try (HeldLock second = waiting.join()) {
             assertThat(second.fencingToken()).isGreaterThan(first.fencingToken());
         }
-        // As after a restart of the application.
-        Fleet.pace(Duration.ofMillis(2));
+        // As after a restart of the application. Tokens come from the store's clock.
+        Fleet.letRedisClockRun(Duration.ofMillis(2));
         try (HeldLock later =
                 fleet.node(Seawall.builder().local()).lock("stock").acquire(ofSeconds(5))) {
             assertThat(later.fencingToken()).isGreaterThan(first.fencingToken());

@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
+import static org.awaitility.Awaitility.await;
 
 import dev.seawall.BulkLoader;
+import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Hold;
@@ -25,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -100,10 +103,12 @@ class WarmUpTest {
     @ParameterizedTest
     @EnumSource
     void concurrentMissesMergeIntoFewBulkLoads(Style style) {
-        SeawallCache<Long, String> cache = rows(fleet.node())
+        Seawall node = fleet.node();
+        CountDownLatch allHaveMissed = new CountDownLatch(1);
+        SeawallCache<Long, String> cache = rows(node)
                 .mergeMisses()
                 .bulkLoader(keys -> {
-                    Thread.sleep(50);
+                    allHaveMissed.await();
                     return bulk.load(keys);
                 })
                 .build();
@@ -114,6 +119,8 @@ class WarmUpTest {
                     return style.get(cache, id);
                 }))
                 .toList();
+        await().until(() -> node.stats().heldLeases() == 100);
+        allHaveMissed.countDown();
 
         assertThat(reads)
                 .map(CompletableFuture::join)
@@ -140,10 +147,11 @@ class WarmUpTest {
 
     @Test
     void aMissInsideAWriteIsLoadedAloneOnItsOwnThread() {
+        CountDownLatch writing = new CountDownLatch(20);
         SeawallCache<Long, String> cache = rows(fleet.node())
                 .mergeMisses()
                 .bulkLoader(keys -> {
-                    Thread.sleep(20);
+                    writing.await();
                     bulk.load(keys);
                     return keys.stream()
                             .collect(Collectors.toMap(
@@ -151,9 +159,10 @@ class WarmUpTest {
                 })
                 .build();
 
-        List<CompletableFuture<Boolean>> onOwnThread = ids(20).map(id -> fleet.call(() -> cache.write(
-                        -1 - id,
-                        () -> cache.get(id).equals(Thread.currentThread().getName()))))
+        List<CompletableFuture<Boolean>> onOwnThread = ids(20).map(id -> fleet.call(() -> cache.write(-1 - id, () -> {
+                    writing.countDown();
+                    return cache.get(id).equals(Thread.currentThread().getName());
+                })))
                 .toList();
 
         assertThat(onOwnThread).map(CompletableFuture::join).containsOnly(true);

@@ -152,7 +152,7 @@ class OutageTest {
                 .toList();
 
         fleet.redis().freeze();
-        pace(ofSeconds(2));
+        awaitOutage(node, otherNode);
         long servedBefore = served.sum();
         cache.write(1L, () -> slow.put(1, "new"));
         pace(ofSeconds(3));

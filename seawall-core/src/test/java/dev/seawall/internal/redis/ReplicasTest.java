@@ -113,8 +113,8 @@ class ReplicasTest {
         frozen.freeze();
         CompletableFuture<Long> added = fleet.call(() -> sold(node).add(1));
         await().until(() -> {
-            ticker.advance(ofMillis(20));
-            return added.isDone();
+            ticker.advanceToHeartbeat(ofMillis(250), node);
+            return !log.with("no longer wait").isEmpty();
         });
         assertThat(added).succeedsWithin(PATIENCE).isEqualTo(2L);
         assertThat(log.with("no longer wait")).hasSize(1);
@@ -260,13 +260,18 @@ class ReplicasTest {
     @ParameterizedTest
     @ValueSource(strings = {"SENTINEL", "CLUSTER"})
     void aDeadReplicaIsGivenUpWhileTheOthersStillSeeItsPrimary(Deployment redis) {
-        Seawall node = redis.nodes(fleet, 1).get(0);
+        redis.nodes(fleet, 0);
+        Seawall node = fleet.node(ticker.drive(redis.builder()));
         sold(node).add(1);
         RedisServer replica = redis.replicaOf(SOLD);
 
         replica.kill();
         try {
-            assertThat(sold(node).add(1)).isEqualTo(2);
+            CompletableFuture<Long> added = fleet.call(() -> sold(node).add(1));
+            for (int step = 0; step < 18; step++) {
+                ticker.advanceToHeartbeat(ofMillis(250), node);
+            }
+            assertThat(added).succeedsWithin(PATIENCE).isEqualTo(2L);
         } finally {
             replica.restart();
         }

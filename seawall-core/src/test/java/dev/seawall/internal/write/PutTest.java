@@ -18,6 +18,7 @@ import dev.seawall.WriteScope;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Hold;
 import dev.seawall.support.OpenTransaction;
+import dev.seawall.support.Ticker;
 import dev.seawall.testkit.FaultProxy;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
@@ -29,6 +30,7 @@ class PutTest {
     @RegisterExtension
     final Fleet fleet = new Fleet();
 
+    final Ticker ticker = new Ticker();
     final OpenTransaction transaction = new OpenTransaction();
     Seawall node;
     Seawall otherNode;
@@ -39,7 +41,7 @@ class PutTest {
     void start() {
         Seawall.Builder builder = fleet.builder().transactions(transaction);
         Internals.withMarkTerm(builder, ofMillis(800));
-        node = fleet.node(builder);
+        node = fleet.node(ticker.drive(builder));
         otherNode = fleet.node();
         rows = rows(node).build();
         elsewhere = rows(otherNode).build();
@@ -79,7 +81,7 @@ class PutTest {
         try (WriteScope write = node.beginWrite()) {
             write.reserve(rows, 1L);
             elsewhere.invalidate(1L);
-            letRedisClockRun(ofMillis(400)); // A renewal must not win the reservation back.
+            ticker.advanceToHeartbeat(ofMillis(400), node); // A renewal must not win the reservation back.
             write.put(rows, 1L, "older");
         }
         assertThat(rows.lookupIfPresent(1L)).isNull();

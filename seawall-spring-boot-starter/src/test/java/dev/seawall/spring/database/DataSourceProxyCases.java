@@ -11,6 +11,7 @@ import dev.seawall.Transaction;
 import dev.seawall.Transactions;
 import dev.seawall.spring.SeawallAutoConfiguration;
 import dev.seawall.spring.internal.transaction.ForeignTransactionsAutoConfiguration;
+import dev.seawall.spring.internal.transaction.ShortIdleTime;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
@@ -315,13 +316,16 @@ abstract class DataSourceProxyCases {
 
     @Test
     @ExtendWith(OutputCaptureExtension.class)
+    @SuppressWarnings("try")
     void aThreadThatKeepsAConnectionIsToldOnceWhyItCachesLittle(CapturedOutput log) {
         application.withBean(HikariDataSource.class, this::newPool).run(context -> {
-            try (Connection kept = context.getBean(DataSource.class).getConnection()) {
+            try (ShortIdleTime idle = new ShortIdleTime(context);
+                    Connection kept = context.getBean(DataSource.class).getConnection()) {
                 Runner.tableOn(kept).jdbc().execute("select 1");
                 Transaction view = context.getBean(Transactions.class).currentView();
 
-                await().pollInSameThread().until(() -> view.viewAgeForLoad().toMillis() > 5100);
+                await().pollInSameThread()
+                        .until(() -> view.viewAgeForLoad().toMillis() > ShortIdleTime.LENGTH.toMillis() + 100);
                 assertThat(view.viewAgeForLoad()).isPositive();
             }
             assertThat(log.getAll()).containsOnlyOnce("keeps a connection that Spring did not bind");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.Seawall;
+import dev.seawall.spring.internal.transaction.ShortIdleTime;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -147,14 +148,17 @@ abstract class ForeignTransactionCases extends LibraryCases {
     }
 
     @Test
+    @SuppressWarnings("try")
     void anEvictionLongBeforeTheFirstChangeLastsUntilTheCommit() {
-        Runner.JDBI.commit(node, table -> {
-            node.cache("products").evict(id);
-            await().until(() -> node.stats().openWrites() == 0);
-            assertComesToBeStored(this::readAside);
+        try (ShortIdleTime idle = new ShortIdleTime(node.context())) {
+            Runner.JDBI.commit(node, table -> {
+                node.cache("products").evict(id);
+                await().until(() -> node.stats().openWrites() == 0);
+                assertComesToBeStored(this::readAside);
 
-            rename(table);
-        });
+                rename(table);
+            });
+        }
 
         assertBothNodesRead("new");
     }
@@ -260,9 +264,11 @@ abstract class ForeignTransactionCases extends LibraryCases {
     }
 
     @Test
+    @SuppressWarnings("try")
     void aConnectionThatChangesNothingDoesNotPutOffAClearForEver() throws SQLException {
         assertBothNodesRead("old");
-        try (Connection cursor = Runner.pool(node, "withoutAutoCommit").getConnection()) {
+        try (ShortIdleTime idle = new ShortIdleTime(node.context());
+                Connection cursor = Runner.pool(node, "withoutAutoCommit").getConnection()) {
             Runner.tableOn(cursor).name(id);
 
             here.clear(() -> rename(committed));

@@ -23,13 +23,9 @@ import org.slf4j.LoggerFactory;
 final class ForeignTransaction implements DatabaseView, MayEndEarly {
     private static final Logger log = LoggerFactory.getLogger(ForeignTransaction.class);
 
-    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(5);
-
-    /** New writes join only for this long, so that the idle timeout does not end it while one is joining. */
-    private static final Duration JOIN_TIMEOUT = IDLE_TIMEOUT.minusSeconds(1);
-
     private final long beganAt = System.nanoTime();
     private final SpringTransactions owner;
+    private final Duration idleTimeout;
     private final Set<Object> parts = new HashSet<>();
     private final Set<Object> pinnedParts = new HashSet<>();
     private final List<Completion> callbacks = new ArrayList<>();
@@ -41,6 +37,7 @@ final class ForeignTransaction implements DatabaseView, MayEndEarly {
 
     ForeignTransaction(SpringTransactions owner) {
         this.owner = owner;
+        idleTimeout = owner.ages().longAge;
     }
 
     /** Returns whether the part is new. */
@@ -72,7 +69,7 @@ final class ForeignTransaction implements DatabaseView, MayEndEarly {
 
     /** Returns the callbacks that are due. */
     private synchronized List<Runnable> endIfOver() {
-        if (ended || !pinnedParts.isEmpty() || (!parts.isEmpty() && isYoungerThan(IDLE_TIMEOUT))) {
+        if (ended || !pinnedParts.isEmpty() || (!parts.isEmpty() && isYoungerThan(idleTimeout))) {
             return List.of();
         }
         ended = true;
@@ -87,8 +84,9 @@ final class ForeignTransaction implements DatabaseView, MayEndEarly {
         return due;
     }
 
+    /** New writes stop joining before the idle timeout, so that it does not end this while one is joining. */
     synchronized boolean isOpen() {
-        return !ended && (!pinnedParts.isEmpty() || isYoungerThan(JOIN_TIMEOUT));
+        return !ended && (!pinnedParts.isEmpty() || isYoungerThan(idleTimeout.minus(idleTimeout.dividedBy(5))));
     }
 
     synchronized boolean hasEnded() {
@@ -161,7 +159,7 @@ final class ForeignTransaction implements DatabaseView, MayEndEarly {
         synchronized (this) {
             if (!ended) {
                 if (callbacks.isEmpty()) {
-                    long left = IDLE_TIMEOUT.minus(ViewAges.since(beganAt)).toNanos();
+                    long left = idleTimeout.minus(ViewAges.since(beganAt)).toNanos();
                     CompletableFuture.delayedExecutor(left, NANOSECONDS, Runnable::run)
                             .execute(this::endIfIdle);
                 }

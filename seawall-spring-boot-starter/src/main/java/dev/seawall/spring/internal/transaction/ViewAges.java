@@ -14,8 +14,11 @@ final class ViewAges {
     /** Older than any write, so that nothing which is read through such a view is cached. */
     private static final Duration UNKNOWN = Duration.ofDays(3650);
 
-    /** The shortest life of a tombstone. Through an older view, a cold key is no longer stored. */
-    private static final Duration LONG = Duration.ofSeconds(5);
+    /**
+     * The shortest life of a tombstone. Through an older view, a cold key is no longer stored, and a connection that has
+     * changed nothing in that time counts as idle. Only tests change it.
+     */
+    volatile Duration longAge = Duration.ofSeconds(5);
 
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
 
@@ -29,7 +32,7 @@ final class ViewAges {
 
     /** Says once why a thread that keeps a connection caches little. */
     Duration ofKeptConnection(Duration age) {
-        if (age.compareTo(LONG) > 0 && logged.add("kept connection")) {
+        if (age.compareTo(longAge) > 0 && logged.add("kept connection")) {
             log.info(
                     "Thread '{}' keeps a connection that Spring did not bind. What it loads meanwhile counts as being as old as"
                             + " that connection's first statement, and is seldom cached. Close the connection sooner, or keep"
