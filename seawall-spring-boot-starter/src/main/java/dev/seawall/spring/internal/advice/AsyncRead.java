@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
@@ -45,12 +46,14 @@ final class AsyncRead extends Read implements AsyncLookup {
             return runUncached(outer);
         }
         boolean alone = targets.size() == 1 && targets.get(0).cache() instanceof NamedCache;
-        return start(outer, () -> alone ? load(0, outer) : search(0, () -> load(0, outer)));
+        return start(
+                outer,
+                () -> alone ? load(0, outer) : search(0, index -> peekOrReload(index, outer), () -> load(0, outer)));
     }
 
     @Override
     public CompletableFuture<@Nullable Object> runWithoutStoring(@Nullable LoadChain outer) {
-        return start(outer, () -> search(0, () -> load(targets.size(), outer)));
+        return start(outer, () -> search(0, this::peek, () -> load(targets.size(), outer)));
     }
 
     @Override
@@ -74,20 +77,35 @@ final class AsyncRead extends Read implements AsyncLookup {
     }
 
     private CompletableFuture<@Nullable Object> search(
-            int index, Supplier<CompletableFuture<@Nullable Object>> onMiss) {
+            int index,
+            IntFunction<CompletableFuture<@Nullable Object>> lookUp,
+            Supplier<CompletableFuture<@Nullable Object>> onMiss) {
         if (index == targets.size()) {
             return onMiss.get();
         }
         Target target = targets.get(index);
-        return Futures.attempt(() -> peek(target))
+        return Futures.attempt(() -> lookUp.apply(index))
                 .exceptionally(failure -> recover(Futures.causeOf(failure), target))
                 .thenCompose(hit -> {
                     Object value = hit instanceof Cache.ValueWrapper wrapper ? wrapper.get() : hit;
-                    return hit != null && isAnswer(value) ? completedFuture(value) : search(index + 1, onMiss);
+                    return hit != null && isAnswer(value) ? completedFuture(value) : search(index + 1, lookUp, onMiss);
                 });
     }
 
-    private CompletableFuture<@Nullable Object> peek(Target target) {
+    /** A miss goes on to the next cache, but a suspect entry must be reloaded where it lies. */
+    private CompletableFuture<@Nullable Object> peekOrReload(int index, @Nullable LoadChain outer) {
+        Target target = targets.get(index);
+        if (!(target.cache() instanceof NamedCache cache) || LoadChain.has(outer, cache, target.viewKey())) {
+            return peek(index);
+        }
+        Object key = target.viewKey();
+        return Futures.from(viewOf(cache)
+                .lookupIfPresentAsync(key, same -> asLoader(index, new LoadChain(cache, key, outer)))
+                .thenApply(NamedCache::wrap));
+    }
+
+    private CompletableFuture<@Nullable Object> peek(int index) {
+        Target target = targets.get(index);
         return Futures.from(
                 target.cache() instanceof NamedCache cache
                         ? viewOf(cache).lookupIfPresentAsync(target.viewKey()).thenApply(NamedCache::wrap)

@@ -2,6 +2,7 @@ package dev.seawall.spring.internal.advice;
 
 import static dev.seawall.spring.internal.cache.ContextPropagator.inContext;
 
+import dev.seawall.Answer;
 import dev.seawall.Loader;
 import dev.seawall.SeawallCache;
 import dev.seawall.spring.internal.advice.RunningLoads.LoadChain;
@@ -11,6 +12,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
+import org.springframework.cache.interceptor.CacheOperationInvoker.ThrowableWrapper;
 
 /** A {@code @Cacheable} call that waits for its value. */
 final class BlockingRead extends Read {
@@ -26,8 +28,8 @@ final class BlockingRead extends Read {
     @Nullable
     Object run() {
         if (targets.size() != 1 || !(targets.get(0).cache() instanceof NamedCache)) {
-            for (Target target : targets) {
-                Cache.ValueWrapper hit = peek(target);
+            for (int index = 0; index < targets.size(); index++) {
+                Cache.ValueWrapper hit = peek(index);
                 if (hit != null && isAnswer(hit.get())) {
                     return hit.get();
                 }
@@ -36,15 +38,29 @@ final class BlockingRead extends Read {
         return load(0);
     }
 
-    private Cache.@Nullable ValueWrapper peek(Target target) {
+    private Cache.@Nullable ValueWrapper peek(int index) {
+        Target target = targets.get(index);
         try {
             return target.cache() instanceof NamedCache cache
-                    ? NamedCache.wrap(viewOf(cache).lookupIfPresent(target.viewKey()))
+                    ? NamedCache.wrap(lookUp(index, cache, target.viewKey()))
                     : target.cache().get(target.key());
+        } catch (ThrowableWrapper ofMethod) {
+            throw ofMethod;
         } catch (RuntimeException error) {
             call.errors().handleCacheGetError(error, target.cache(), target.key());
             return null;
         }
+    }
+
+    /** A miss goes on to the next cache, but a suspect entry must be reloaded where it lies. */
+    private @Nullable Answer<Object> lookUp(int index, NamedCache cache, Object key) {
+        SeawallCache<Object, Object> view = viewOf(cache);
+        LoadChain outer = call.advice.running.current();
+        if (LoadChain.has(outer, cache, key)) {
+            return view.lookupIfPresent(key);
+        }
+        Executor context = view.loadsElsewhere() ? call.advice.context.capture() : NO_CONTEXT;
+        return view.lookupIfPresent(key, same -> asLoader(index, new LoadChain(cache, key, outer), context));
     }
 
     private @Nullable Object load(int index) {
