@@ -1,6 +1,7 @@
 /*
  * A tag that is known only after the load: a database, one entry, the tag's key, the log of tag writes,
- * one loading node and two writes, one after the other, that name only the tag.
+ * one loading node and two writes, one after the other, that name only the tag. The first may come from
+ * version 0.1.0, which has no log. Or it may mark the tag, and its writer may then die after the commit.
  *
  * The entry, the tag and the log may lie on three shards, so each command is a step of its own, and each
  * shard has its own clock. Those clocks tick at any time, and one tick can hold any number of steps.
@@ -17,7 +18,7 @@ byte database;
 
 /* ---- What the contract promises. The protocol never reads these variables. ---- */
 
-byte ended;        /* the newest version whose write of the tag has run in Redis */
+byte ended;        /* the newest version whose write of the tag has run in Redis, or has committed under its marks */
 byte ended_here;   /* the newest version whose write has returned on the loading node */
 
 /* ---- Redis. The log has the tag's clock; the entry's shard runs one tick ahead. ---- */
@@ -35,9 +36,14 @@ bool prior_matches;   /* the last one that it had seen before its load */
 
 bool has_tag;
 byte known_since, written_at;
+bool tag_marked;
 
 bool has_log = true;
 byte log_created_at, logged_at;
+bool log_marked;
+
+bool had_old_member;
+bool writer_died;     /* its marks are no longer renewed */
 
 inline lose_generation() {
     entry_matches = false; held_matches = false; prior_matches = false
@@ -73,11 +79,17 @@ byte copy_version;
 inline read_log() {
     open_log();
 #if defined(NO_LOG)
-    logged_quiet = true
+    logged_quiet = true;
 #elif defined(NO_LOG_AGE)
-    logged_quiet = is_before_load(logged_at)
+    logged_quiet = is_before_load(logged_at);
 #else
-    logged_quiet = is_before_load(max(logged_at, log_created_at))
+    logged_quiet = is_before_load(max(logged_at, log_created_at));
+#endif
+#ifndef NO_LOG_MARK
+    logged_quiet = logged_quiet && !log_marked;
+#endif
+#ifndef NO_OLD_MEMBER_CHECK
+    logged_quiet = logged_quiet && !had_old_member;
 #endif
 }
 
@@ -124,6 +136,9 @@ end:
           d_step {
               read_tag(); held_matches = true;
               unwritten = prior_matches || is_before_load(written_at);
+#ifndef NO_TAG_MARK
+              unwritten = unwritten && !tag_marked;
+#endif
               recorded = prior_matches || is_before_load(known_since)
           }
 #ifndef NO_LOG_AFTER_TAG
@@ -163,15 +178,37 @@ end:
 
 /* ---- Writes: one on any other node, and then one on the loading node ---- */
 
-inline write() {
-    database++;
-    d_step { open_log(); logged_at = clock }
-    d_step { read_tag(); lose_generation(); written_at = clock; ended = database }
+/* Each ends the write's own mark, if it has one. */
+inline write_log() {
+    d_step { open_log(); logged_at = clock; log_marked = log_marked && writer_died }
+}
+
+inline write_tag() {
+    d_step { read_tag(); lose_generation(); written_at = clock; tag_marked = tag_marked && writer_died; ended = database }
+}
+
+inline end_write() {
+#ifdef NO_LOG_FIRST
+    write_tag(); write_log()
+#else
+    write_log(); write_tag()
+#endif
 }
 
 active proctype Writer() {
-    write();
-    write();
+    if
+    :: database++; end_write()
+    :: d_step { had_old_member = true; database++ } write_tag()
+    :: d_step { open_log(); log_marked = true }
+       d_step { read_tag(); lose_generation(); tag_marked = true }
+       d_step { database++; ended = (tag_marked && log_marked -> database : ended) }
+       if
+       :: end_write()
+       :: writer_died = true
+       fi
+    fi;
+    database++;
+    end_write();
     d_step { written_here = true; has_copy = false; copy_version = 0; ended_here = database }
 }
 
@@ -189,7 +226,15 @@ end:
 
     /* Another key's load or read creates the tag. Redis may evict it, and the log, at any time. */
     :: d_step { !has_tag -> read_tag() }
-    :: d_step { has_tag -> has_tag = false; lose_generation(); known_since = 0; written_at = 0 }
-    :: d_step { has_log -> has_log = false; log_created_at = 0; logged_at = 0 }
+    :: d_step { has_tag -> has_tag = false; lose_generation(); known_since = 0; written_at = 0; tag_marked = false }
+    :: d_step { has_log -> has_log = false; log_created_at = 0; logged_at = 0; log_marked = false }
+
+    /* A mark that lapses counts as a write. */
+#ifdef NO_LAPSE_AS_WRITE
+    :: d_step { writer_died && tag_marked -> tag_marked = false }
+#else
+    :: d_step { writer_died && tag_marked -> tag_marked = false; lose_generation(); written_at = clock }
+#endif
+    :: d_step { writer_died && log_marked -> log_marked = false; logged_at = clock }
     od
 }

@@ -54,6 +54,22 @@ class MixedValueTagsTest {
     }
 
     @Test
+    void whatTheOldNodeStoredWithoutItsTagsIsDroppedOnceTagsAreMet() {
+        table.with(2, "old").put(3, "old");
+        var ofOld = old.cache("rows", Long.class, String.class).build(table::load);
+        ofOld.get(1L);
+        await().until(() -> cache.get(1L) != null && cache.stats().localHits() > 0);
+        cache.get(2L);
+        ofOld.get(3L);
+        table.with(1, "new").put(3, "new");
+
+        node.invalidateTag("shop");
+
+        assertThat(cache.get(3L)).isEqualTo("new");
+        await().until(() -> cache.get(1L).equals("new"));
+    }
+
+    @Test
     void theOldNodeSeesAMarkedWriteOfATag() {
         var ofOld = old.cache("keyed", Long.class, String.class)
                 .maxStaleness(ofMinutes(5))

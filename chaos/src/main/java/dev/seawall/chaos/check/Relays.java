@@ -24,12 +24,12 @@ final class Relays {
     /** Returns by when Redis has a committed write from some relay, unless it had it from the writer. */
     long deliveredBy(Write write) {
         Style style = write.begun().style();
-        if (interval == 0 || (write.ended() == null && !style.isStoredEarly())) {
+        if (interval == 0 || (write.ended() == null && !style.marks())) {
             return NEVER;
         }
         long over = Math.min(write.end(), timeline.deathOf(write.node()));
         // Rows that are stored ahead of the change are held back for as long as their write is open.
-        boolean heldBack = style.isStoredEarly() && style != Style.TRANSACTION;
+        boolean heldBack = style.marks() && style != Style.TRANSACTION;
         if (style == Style.TRANSACTION && write.committed() != null) {
             over = write.committed().end();
         }

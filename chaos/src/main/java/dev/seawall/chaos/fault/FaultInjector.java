@@ -57,6 +57,8 @@ final class FaultInjector {
                 node.tell(NodeCommand.HOLD_BEFORE_COMMIT);
                 node.tell(NodeCommand.HOLD_AFTER_COMMIT);
                 node.tell(NodeCommand.HOLD_AFTER_COMMIT);
+                node.tell(NodeCommand.HOLD_TAG_AFTER_COMMIT);
+                node.tell(NodeCommand.HOLD_TAG_AFTER_COMMIT);
                 fleet.kill(node);
             }
             case FREEZE_NODE -> freezeNode(200, 7000);
@@ -239,7 +241,7 @@ final class FaultInjector {
 
     /** Removes values, leases, marks and tombstones alike, and some tags and filter pages, as {@code maxmemory} may. */
     private void evict() {
-        for (String kind : List.of("tag", "filter")) {
+        for (String kind : List.of("tag", "tag-writes", "filter")) {
             for (Object key :
                     (List<?>) requireNonNull(primary.call("KEYS", TestCache.NAMESPACE + "::" + kind + ":*"))) {
                 if (ThreadLocalRandom.current().nextInt(3) == 0) {

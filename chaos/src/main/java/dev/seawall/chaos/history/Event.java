@@ -35,14 +35,9 @@ public sealed interface Event {
             return this == INVALIDATE_TAG || this == SCOPE_TAG;
         }
 
-        /** Returns whether an outbox has the write before its commit. */
-        public boolean isStoredEarly() {
-            return marks() || this == SCOPE_TAG;
-        }
-
-        /** Returns whether the keys are marked before the commit. */
+        /** Returns whether the keys or tags are marked, and an outbox has them, before the commit. */
         public boolean marks() {
-            return this != INVALIDATE && this != CLEAR && this != UNANNOUNCED_ROLLBACK && !isByTag();
+            return this != INVALIDATE && this != CLEAR && this != UNANNOUNCED_ROLLBACK && this != INVALIDATE_TAG;
         }
     }
 

@@ -11,6 +11,7 @@ public enum NodeCommand {
     /** Begins a write, and answers once it stands still. */
     HOLD_BEFORE_COMMIT,
     HOLD_AFTER_COMMIT,
+    HOLD_TAG_AFTER_COMMIT,
     RELEASE,
 
     /** The number is the milliseconds that each load takes longer. */

@@ -25,6 +25,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.IntSupplier;
 
 /** The main class of a node. It takes {@link NodeCommand}s on standard input, and shuts down when that ends. */
@@ -110,8 +111,9 @@ public final class NodeMain implements AutoCloseable {
                 return canaries.refill();
             }
             case START_WORK -> startWork();
-            case HOLD_BEFORE_COMMIT -> holdWrite(false);
-            case HOLD_AFTER_COMMIT -> holdWrite(true);
+            case HOLD_BEFORE_COMMIT -> holdWrite(Writer::writeWith, /* afterCommit= */ false);
+            case HOLD_AFTER_COMMIT -> holdWrite(Writer::writeWith, /* afterCommit= */ true);
+            case HOLD_TAG_AFTER_COMMIT -> holdWrite(Writer::writeTagWith, /* afterCommit= */ true);
             case RELEASE -> release.release();
             case SLOW_LOADS -> database.slowLoadsBy(number);
             case CUT -> network.cut();
@@ -164,12 +166,12 @@ public final class NodeMain implements AutoCloseable {
     }
 
     /** Returns once the write stands still, or has failed before it got there. */
-    private void holdWrite(boolean afterCommit) {
+    private void holdWrite(BiConsumer<Writer, Writer.Pause> write, boolean afterCommit) {
         CompletableFuture<Void> standing = new CompletableFuture<>();
         Writer writer = new Writer(seawall, caches, database, history, new Random(random.nextLong()));
         release.drainPermits();
         threads.execute(() -> {
-            writer.writeWith(new Writer.Pause(afterCommit, () -> {
+            write.accept(writer, new Writer.Pause(afterCommit, () -> {
                 standing.complete(null);
                 release.acquireUninterruptibly();
             }));

@@ -94,6 +94,11 @@ final class Writer {
         write(style, keysFor(style, Caches::coldKey), pause);
     }
 
+    /** Like {@link #writeWith}, for a write that names only a tag. */
+    void writeTagWith(Pause pause) {
+        write(Style.SCOPE_TAG, List.of(Caches.coldKey(Caches.anyTaggedShelf(random), random)), pause);
+    }
+
     /** In order, so that transactions do not deadlock. */
     private List<Integer> keysFor(Style style, BiFunction<TestCache, Random, Integer> pick) {
         return Stream.generate(() -> pick.apply(Caches.anyShelf(random), random))

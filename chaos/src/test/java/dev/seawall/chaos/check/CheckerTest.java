@@ -250,9 +250,10 @@ class CheckerTest {
         }
 
         @Test
-        void withAnOutboxOwesATagThatItDiedBeforeSendingOnceSomeRelayReachesRedis() {
+        void withAnOutboxOwesATagThatItCouldNotMarkOnceSomeRelayReachesRedis() {
             story.add(new Relaying(micros(500)));
             story.commit(story.begin(1, KEY, 1000, Style.SCOPE_TAG), KEY, 1005);
+            story.withoutRedis(1, 900, 1100);
             story.kill(1, 1100);
             story.withoutRedis(2, 1000, 2995);
             story.withoutRedis(3, 1000, 5000);

@@ -126,9 +126,20 @@ class FiltersAndTagsTest {
     }
 
     @Test
-    void aDeadWritersTagIsNotOwed() {
+    void aDeadWritersMarkedTagIsOwed() {
         Load old = story.miss(2, TAGGED_KEY, 100);
         story.commit(story.begin(1, TAGGED_KEY, 1000, Style.SCOPE_TAG), TAGGED_KEY, 1005);
+        story.kill(1, 1010);
+        story.read(2, old, 1255);
+        assertSound();
+        story.read(2, old, 1256);
+        assertBrokenOnce(Rule.WRITER_MAY_DIE);
+    }
+
+    @Test
+    void aDeadWritersUnmarkedTagIsNotOwed() {
+        Load old = story.miss(2, TAGGED_KEY, 100);
+        story.commit(story.begin(1, TAGGED_KEY, 1000, Style.INVALIDATE_TAG), TAGGED_KEY, 1005);
         story.kill(1, 1010);
         story.read(2, old, 5000);
         assertSound();

@@ -22,7 +22,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The tags that one cache's loaders and puts give to values, as opposed to those that follow from a key. */
+/**
+ * The tags that one cache's loaders and puts give to values, as opposed to those that follow from a key.
+ *
+ * <p>A node of version 0.1.0 stores the same keys without their tags, and no write of a tag would end such a value. So once a
+ * node has met a value with tags, it labels all values of the cache, and accepts none without a label.
+ */
 public final class ValueTags {
     private static final Logger log = LoggerFactory.getLogger(ValueTags.class);
 
@@ -34,11 +39,12 @@ public final class ValueTags {
     private final Clock clock;
     private final AtomicBoolean warnedOfTooMany = new AtomicBoolean();
     private volatile boolean inUse;
+    private volatile Runnable onFirstUse = () -> {};
 
     /**
      * A stored value whose tags have been read.
      *
-     * @param value without the names of its tags, or null if one of them has been written
+     * @param value without the names of its tags, or null if one of them has been written, or may be missing
      * @param generations those of its key and its tags
      */
     public record Checked(Entry.@Nullable Value value, EntryGenerations generations, Generation generation) {}
@@ -56,6 +62,16 @@ public final class ValueTags {
     /** Returns whether this node has met a value of the cache that has tags. */
     public boolean areInUse() {
         return inUse;
+    }
+
+    /** Sets what drops the local copies that were accepted without a label. */
+    public void onFirstUse(Runnable action) {
+        onFirstUse = action;
+    }
+
+    /** Returns what labels a new value that has no tags, or null if it needs no label. */
+    public @Nullable TagHistory ofUntagged() {
+        return inUse ? TagHistory.EMPTY : null;
     }
 
     /** No caller waits for the tags of its load, so a read waits for those of earlier ones if they are very many. */
@@ -97,14 +113,15 @@ public final class ValueTags {
     }
 
     /**
-     * Reads the tags that a stored value names, unless they are known to have been current after {@code oldest}. A value that
-     * names none, or whose names are damaged, is passed on as it is: no codec accepts the latter.
+     * Reads the tags that a stored value names, unless they are known to have been current after {@code oldest}. A value whose
+     * names are damaged is passed on as it is, since no codec accepts it.
      */
     public CompletableFuture<Checked> check(
             String key, Entry.Value stored, EntryGenerations ofKey, Generation generation, long oldest) {
         TaggedPayload tagged = TaggedPayload.parse(stored.payload());
         if (tagged == null) {
-            return completedFuture(new Checked(stored, ofKey, generation));
+            boolean lacksLabel = inUse && !TaggedPayload.isOne(stored.payload());
+            return completedFuture(new Checked(lacksLabel ? null : stored, ofKey, generation));
         }
         EntryGenerations all = with(ofKey, tagged.header().names().stream());
         if (journal.withholds(key, all)) {
@@ -120,6 +137,7 @@ public final class ValueTags {
         if (!inUse) {
             journal.written().noteTagged(cache);
             inUse = true;
+            onFirstUse.run();
         }
         return ofKey.withValueTags(names.map(tags::named).toList());
     }

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * generations only if each is shown to be older than the value. Any later write then replaces one of them.
  */
 public final class TagHistory {
+    /** That of a value with no tags. */
+    public static final TagHistory EMPTY = new TagHistory(List.of(), null, 0);
+
     private final List<Tag.Reading> readings;
     private final TagWriteLog.@Nullable Excerpt log;
     private final long loadBeganAt;

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * 0xFF, the sum of the tags' generations 4, count 2, then for each tag: length 2 and its name in UTF-8; then the plain payload
  * </pre>
  *
- * <p>No plain payload starts with 0xFF, so version 0.1.0, which could not check the tags, takes the value for a miss.
+ * <p>No plain payload starts with 0xFF, so version 0.1.0, which could not check the tags, takes the value for a miss. A count of
+ * zero says that the value comes from a node which would have named its tags.
  */
 public record TaggedPayload(Header header, ByteBuffer plain) {
     /** How many tags one value can have. */
@@ -43,7 +44,7 @@ public record TaggedPayload(Header header, ByteBuffer plain) {
         return payload.hasRemaining() && payload.get(payload.position()) == MARKER;
     }
 
-    /** Returns null if the payload has no tags, or is damaged. */
+    /** Returns null if the payload is a plain one, or is damaged. */
     public static @Nullable TaggedPayload parse(ByteBuffer payload) {
         if (!isOne(payload)) {
             return null;
@@ -52,7 +53,7 @@ public record TaggedPayload(Header header, ByteBuffer plain) {
             ByteBuffer in = payload.slice().position(1);
             int generation = in.getInt();
             int count = in.getChar();
-            if (count == 0 || count > MAX_TAGS) {
+            if (count > MAX_TAGS) {
                 return null;
             }
             List<String> names = new ArrayList<>(count);

@@ -151,6 +151,11 @@ public final class LocalCopies<V> {
         store.sweep(Copy::isOvertaken);
     }
 
+    /** Drops, in the background, the copies from Redis whose values have no tags of their own. */
+    public void dropUntagged() {
+        store.sweep(copy -> copy.isFromRedis() && !copy.generations().hasValueTags());
+    }
+
     public long size() {
         return store.size();
     }

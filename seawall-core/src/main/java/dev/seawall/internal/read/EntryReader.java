@@ -192,7 +192,9 @@ public final class EntryReader<K, V> {
                     return completedFuture(missing(found));
                 }
                 Entry.Value value = found.entry() == null ? null : found.entry().value();
-                return value != null && value.deadline() != spentDeadline && TaggedPayload.isOne(value.payload())
+                return value != null
+                                && value.deadline() != spentDeadline
+                                && (valueTags.areInUse() || TaggedPayload.isOne(value.payload()))
                         ? checkTags(found, value, refusals)
                         : conclude(found, null, refusals);
             });

@@ -76,6 +76,7 @@ public final class Fills<K, V> {
         expiry = settings.expiry();
         stale = settings.lifetimes().stale();
         absentBudget = new AbsentBudget(expiry.absentTtl(), clock);
+        valueTags.onFirstUse(local::dropUntagged);
     }
 
     /**
@@ -277,10 +278,11 @@ public final class Fills<K, V> {
         /** {@code tags} is null if the value has none of its own, or Redis has not told of them. */
         CompletableFuture<Lease.Result> send(@Nullable TagHistory tags) {
             Lease.Refusal refusal = refusalGiven(tags);
+            TagHistory label = tags != null ? tags : valueTags.ofUntagged();
             CompletableFuture<Lease.Result> result = refusal != null
                     ? lease.refuse(refusal)
                     : lease.fill(
-                            tags == null ? payload : tags.label(payload), ttl, hasOwnTtl, keptStale, load.viewAt());
+                            label == null ? payload : label.label(payload), ttl, hasOwnTtl, keptStale, load.viewAt());
             return result.whenComplete((outcome, never) -> {
                 if (outcome instanceof Lease.Fill) {
                     generations.keepFor(ttl.plus(keptStale));

@@ -7,6 +7,7 @@ import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Expiry;
 import dev.seawall.internal.entry.PutValue;
 import dev.seawall.internal.generation.EntryGenerations;
+import dev.seawall.internal.generation.TagHistory;
 import dev.seawall.internal.generation.TagNames;
 import java.time.Duration;
 import java.util.Collection;
@@ -83,7 +84,7 @@ final class ScopePuts {
         key.tags.add(names);
     }
 
-    /** Starts to read the tags of a key's value, and returns null if it has none of its own. */
+    /** Starts to read the tags of a key's value, and returns null if it needs no label. */
     Put.@Nullable Tags readTags(
             WriteTarget<?, ?> cache,
             Address address,
@@ -99,7 +100,8 @@ final class ScopePuts {
             versionedAt = key.versionedAt;
         }
         if (names.isEmpty()) {
-            return null;
+            TagHistory none = cache.valueTags().ofUntagged();
+            return none == null ? null : new Put.Tags(ofKey, completedFuture(none));
         }
         EntryGenerations generations = cache.valueTags().add(ofKey, names);
         if (generations == null) {

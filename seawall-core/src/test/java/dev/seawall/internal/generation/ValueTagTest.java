@@ -166,6 +166,22 @@ class ValueTagTest {
     }
 
     @Test
+    void valuesWithNoTagsAreCachedBesideThoseWithSome() {
+        Seawall node = fleet.node();
+        SeawallCache<Long, String> cache = tagging(node);
+        SeawallCache<Long, String> remote = tagging(fleet.node());
+        cache.get(1L);
+        cache.get(2L, table);
+        try (WriteScope write = node.beginWrite()) {
+            write.reserve(cache, 3L).put(cache, 3L, "put").awaitEnd();
+        }
+        fleet.awaitFills();
+
+        assertThat(List.of(remote.get(1L), remote.get(2L), remote.get(3L))).containsExactly("old", "old", "put");
+        assertThat(table.loads()).isEqualTo(2);
+    }
+
+    @Test
     void aColdMissLeavesACopyAtOnceAndItsNewTagExpires() {
         SeawallCache<Long, String> cache = tagging(fleet.node());
 
