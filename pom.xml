@@ -23,6 +23,7 @@
     <module>seawall-testkit</module>
     <module>seawall-core</module>
     <module>seawall-jdbc</module>
+    <module>seawall-sql</module>
     <module>seawall-cdc</module>
     <module>seawall-cli</module>
     <module>seawall-spring-boot-starter</module>
@@ -71,6 +72,11 @@
       <dependency>
         <groupId>dev.seawall</groupId>
         <artifactId>seawall-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.seawall</groupId>
+        <artifactId>seawall-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -28,6 +28,11 @@
       </dependency>
       <dependency>
         <groupId>dev.seawall</groupId>
+        <artifactId>seawall-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.seawall</groupId>
         <artifactId>seawall-cdc</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -1,0 +1,32 @@
+package dev.seawall.sql.internal;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** The databases that can be tracked. MariaDB counts as MySQL. */
+enum Dialect {
+    POSTGRESQL, MYSQL, H2;
+
+    static Dialect of(Connection connection) throws SQLException {
+        String product = connection.getMetaData().getDatabaseProductName();
+        return switch (product) {
+            case "PostgreSQL" -> POSTGRESQL;
+            case "MySQL", "MariaDB" -> MYSQL;
+            case "H2" -> H2;
+            default -> throw new SQLException("SQL tracking works on PostgreSQL, MariaDB, MySQL and H2, but this database is " + product + ".");
+        };
+    }
+
+    @Nullable String currentSchema(Connection connection) throws SQLException {
+        if (this != MYSQL) {
+            return connection.getSchema();
+        }
+        // The drivers remember the database, and can miss a USE.
+        try (Statement statement = connection.createStatement(); ResultSet row = statement.executeQuery("select database()")) {
+            return row.next() ? row.getString(1) : null;
+        }
+    }
+}

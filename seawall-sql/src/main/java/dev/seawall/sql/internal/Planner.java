@@ -1,0 +1,200 @@
+package dev.seawall.sql.internal;
+
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts the statements of a text by their first words, and hands queries and writes to the analysis. */
+final class Planner {
+    /** Words that come before a parenthesis and call nothing. */
+    private static final Set<String> SYNTAX = Functions.words("""
+            against and as between by case decimal distinct else except filter from group having in index intersect join
+            key lateral like limit match materialized not numeric offset on or over partition select sets then union using
+            varchar when where""");
+
+    private final Findings found;
+    private final TemporaryTables temporary;
+    private final @Nullable String schema;
+    private final Dialect dialect;
+
+    private Planner(Catalog catalog, TemporaryTables temporary, @Nullable String schema) {
+        this.found = new Findings(catalog);
+        this.temporary = temporary;
+        this.schema = schema;
+        this.dialect = catalog.dialect();
+    }
+
+    static Plan plan(Catalog catalog, TemporaryTables temporary, String sql, @Nullable String schema) {
+        Planner planner = new Planner(catalog, temporary, schema);
+        Findings found = planner.found;
+        try {
+            List<List<Token>> statements = Lexer.statements(sql, catalog.dialect());
+            for (List<Token> tokens : statements) {
+                if (found.effects.contains(Effect.SCHEMA)) {
+                    found.anything("it goes on after changing the schema");
+                }
+                planner.statement(new Source(tokens, catalog.dialect()));
+            }
+            if (statements.size() > 1) {
+                // Generated keys would not tell which statement they are of.
+                List<Change> changes = List.copyOf(found.changes);
+                found.changes.clear();
+                changes.forEach(change -> found.changes.add(change.withoutGeneratedKeys()));
+            }
+        } catch (NotUnderstoodException e) {
+            planner.unknown(e.reason());
+        } catch (RuntimeException | StackOverflowError e) {
+            // The tree has shapes that nobody foresaw, and the application's statement must run all the same.
+            planner.unknown("its analysis failed with " + e.getClass().getSimpleName());
+        }
+        return new Plan(found);
+    }
+
+    private void statement(Source source) {
+        Token first = source.tokens().get(0);
+        switch (first.kind() == Token.Kind.WORD || first.is("(") ? first.text() : "") {
+            case "select", "with", "values", "table", "(" -> query(source);
+            case "insert", "update", "delete", "merge", "replace" -> write(source);
+            case "truncate" -> {
+                commitsOutsidePostgresql();
+                write(source);
+            }
+            case "create", "alter", "drop", "rename", "grant", "revoke", "comment", "import", "runscript" -> ddl(source);
+            case "begin", "start" -> begin(source);
+            case "commit", "end" -> end(source, Effect.COMMIT);
+            case "rollback", "abort" -> end(source, source.has("to") ? Effect.SAVEPOINT : Effect.ROLLBACK);
+            case "savepoint", "release" -> found.effects.add(Effect.SAVEPOINT);
+            case "use", "reset", "discard" -> found.effects.add(Effect.SCHEMA);
+            case "set" -> set(source);
+            case "lock", "unlock", "vacuum", "checkpoint", "flush" -> commitsOutsidePostgresql();
+            case "listen", "unlisten", "notify", "deallocate", "close" -> {}
+            case "show" -> {
+                found.effects.add(Effect.READ);
+                found.untracked("it asks about the server");
+            }
+            case "explain", "describe", "desc" -> unparsedQuery(source, "it asks about the server");
+            case "call" -> {
+                if (dialect == Dialect.H2) {
+                    unparsedQuery(source, "it is a CALL");
+                } else {
+                    unknown("it calls a procedure");
+                }
+            }
+            default -> unknown("statements of its kind are not analysed");
+        }
+    }
+
+    private void query(Source source) {
+        found.effects.add(Effect.READ);
+        Source inner = dataChangeTable(source);
+        if (inner != null) {
+            write(inner);
+        } else if (source.has("into") && !source.has("insert", "merge")) {
+            ddl(source);
+        } else if (!analyze(source)) {
+            unparsedQuery(source, "it does not parse");
+        }
+    }
+
+    /** Returns the write in H2's {@code select id from final table (insert ...)}, or null. */
+    private @Nullable Source dataChangeTable(Source source) {
+        List<Token> tokens = source.tokens();
+        int open = tokens.indexOf(new Token(Token.Kind.SYMBOL, "("));
+        int close = tokens.lastIndexOf(new Token(Token.Kind.SYMBOL, ")"));
+        boolean matches = dialect == Dialect.H2 && source.is(open - 1, "table") && source.is(open - 3, "from")
+                && close > open + 1 && close >= tokens.size() - 3 && !source.is(open + 1, "select");
+        return matches ? new Source(tokens.subList(open + 1, close), dialect) : null;
+    }
+
+    private void write(Source source) {
+        if (!analyze(source)) {
+            found.anything("it does not parse");
+        }
+    }
+
+    private boolean analyze(Source source) {
+        return new QueryAnalyzer(found, temporary, source, schema, 0).analyze();
+    }
+
+    /** A query that names nothing that could write needs no parse to be harmless. */
+    private void unparsedQuery(Source source, String reason) {
+        found.effects.add(Effect.READ);
+        found.untracked(reason);
+        checkHarmless(source, reason);
+    }
+
+    private void checkHarmless(Source source, String reason) {
+        for (int i = 0; i < source.tokens().size(); i++) {
+            Token token = source.tokens().get(i);
+            boolean locks = source.is(i - 1, "for") || source.is(i - 1, "key");
+            if (token.is("insert") || token.is("delete") || token.is("merge") || token.is("execute") || token.is("into")
+                    || (token.is("replace") && !source.is(i + 1, "(")) || (token.is("update") && !locks)) {
+                found.anything(reason);
+            } else if (token.isName() && source.is(i + 1, "(") && !(token.kind() == Token.Kind.WORD && SYNTAX.contains(token.text()))) {
+                found.call(token.text());
+            } else if (token.isName()) {
+                for (TableInfo table : found.catalog.named(token.text())) {
+                    new QueryAnalyzer(found, temporary, source, schema, 0).expandView(table);
+                }
+            }
+        }
+    }
+
+    private void ddl(Source source) {
+        List<Token> tokens = source.tokens();
+        int end = Math.min(tokens.size(), 4);
+        if (source.is(0, "create") && tokens.subList(0, end).stream().anyMatch(token -> token.is("temp") || token.is("temporary"))) {
+            // The name is the last token before the columns or the query.
+            while (end < tokens.size() && !source.is(end, "(") && !source.is(end, "as") && !source.is(end, "like") && !source.is(end, "select")) {
+                end++;
+            }
+            temporary.add(tokens.get(end - 1).text());
+        }
+        found.effects.add(Effect.DDL);
+        commitsOutsidePostgresql();
+        found.anything("it is DDL");
+    }
+
+    private void begin(Source source) {
+        if (source.has("atomic") || (source.is(0, "start") && !source.is(1, "transaction"))) {
+            unknown("it is a compound statement");
+        }
+        found.effects.add(Effect.BEGIN);
+        commitsOutsidePostgresql();
+    }
+
+    private void end(Source source, Effect effect) {
+        found.effects.add(effect);
+        if (source.has("chain") && !source.has("no")) {
+            found.effects.add(Effect.BEGIN);
+        }
+        if (source.has("prepared")) {
+            found.anything("it ends a prepared transaction");
+        }
+    }
+
+    private void set(Source source) {
+        if (source.is(1, "statement")) {
+            unknown("it wraps another statement");
+        }
+        for (Token token : source.tokens()) {
+            switch (token.isName() ? token.text() : "") {
+                case "search_path", "schema", "schema_search_path", "role", "authorization" -> found.effects.add(Effect.SCHEMA);
+                case "autocommit" -> found.effects.addAll(List.of(Effect.BEGIN, Effect.COMMIT));
+                default -> {}
+            }
+        }
+        checkHarmless(source, "it sets a variable from a write");
+    }
+
+    private void commitsOutsidePostgresql() {
+        if (dialect != Dialect.POSTGRESQL) {
+            found.effects.add(Effect.COMMIT);
+        }
+    }
+
+    private void unknown(String reason) {
+        found.effects.addAll(List.of(Effect.READ, Effect.COMMIT, Effect.SCHEMA));
+        found.anything(reason);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.seawall.sql.internal;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the SQL of one database into tags. Thread-safe.
+ *
+ * <pre>{@code
+ * Plan plan = tracker.plan(sql, currentSchema);   // on every execution: a lookup
+ * dependencies.add(plan, parameters);             // inside a tracked loader
+ * changes.add(plan, parameters);                  // always
+ * changes.tags(watches);                          // what to invalidate
+ * }</pre>
+ *
+ * <p>If a write changes a query's answer, their tags intersect, provided that the writer's {@link Watches} hold the
+ * reader's {@link Dependencies#watches()}. Writers never choose columns by their own indexes, so nodes may disagree
+ * on those. For the rest of the catalog, every entry holds the {@link #catalogTag()} of the view that it was read
+ * under, and every write touches the watched catalog tags that differ from its own.
+ *
+ * <p>Call {@link #refresh} after DDL has committed, and publish the new catalog tag as a watch. Other nodes call it
+ * when a catalog tag that is not theirs first appears. Call it on a timer too, for DDL from outside the application.
+ */
+public final class SqlTracker {
+    private static final int MAX_CACHED_CHARACTERS = 4_000_000;
+    private static final int CHARACTERS_PER_PLAN = 400;
+
+    private record Key(String sql, @Nullable String schema) {}
+
+    private record State(Catalog catalog, Cache<Key, Plan> plans) {
+        State(Catalog catalog) {
+            this(catalog, Caffeine.newBuilder()
+                    .maximumWeight(MAX_CACHED_CHARACTERS)
+                    .<Key, Plan>weigher((key, plan) -> CHARACTERS_PER_PLAN + key.sql().length())
+                    .executor(Runnable::run)
+                    .build());
+        }
+    }
+
+    private final String database;
+    private final TemporaryTables temporary = new TemporaryTables();
+    private final ReentrantLock refreshing = new ReentrantLock();
+    private volatile State state;
+
+    private SqlTracker(String database, Catalog catalog) {
+        this.database = database;
+        this.state = new State(catalog);
+    }
+
+    /**
+     * Reads the catalog through a connection that is not tracked and has no transaction open.
+     *
+     * @param database the name in the tags. Data sources that reach the same tables must agree on it. Others should
+     *     differ, or each one's writes invalidate all the other's entries.
+     * @throws SQLException also for a database other than PostgreSQL, MariaDB, MySQL and H2
+     */
+    public static SqlTracker open(String database, Connection connection) throws SQLException {
+        return new SqlTracker(database, CatalogReader.read(database, connection));
+    }
+
+    /** Returns a name for {@link #open}. One MySQL connection reaches all of a server's databases, so they share it. */
+    public static String defaultName(Connection connection) throws SQLException {
+        return Dialect.of(connection) == Dialect.MYSQL ? "mysql" : connection.getCatalog();
+    }
+
+    /** Asks for the schema that {@link #plan} needs. Ask once per connection, and after {@link Effect#SCHEMA}. */
+    public static @Nullable String currentSchema(Connection connection) throws SQLException {
+        return Dialect.of(connection).currentSchema(connection);
+    }
+
+    /** Returns what a text does. Bad SQL gives a plan that is broad, never an exception. */
+    public Plan plan(String sql, @Nullable String currentSchema) {
+        State now = state;
+        Key key = new Key(sql, currentSchema);
+        Plan plan = now.plans().getIfPresent(key);
+        if (plan == null) {
+            // Outside the cache's lock, since a parse can be slow.
+            int known = temporary.count();
+            plan = Planner.plan(now.catalog(), temporary, sql, currentSchema);
+            if (temporary.count() == known) {
+                now.plans().put(key, plan);
+            } else {
+                now.plans().invalidateAll();
+            }
+        }
+        return plan;
+    }
+
+    /**
+     * Returns the plan of one captured row, to add to {@link Changes} with no parameters.
+     *
+     * @param before the old values by column, or null for an insert. Leave out those that the log does not give.
+     * @param after the new values, or null for a delete. For a truncation, pass an empty {@code before}.
+     */
+    public Plan row(String schema, String table, @Nullable Map<String, ?> before, @Nullable Map<String, ?> after) {
+        return CapturedRow.plan(state.catalog(), schema, table, before, after);
+    }
+
+    /** Returns the tag that every entry read under the present catalog holds. */
+    public String catalogTag() {
+        return state.catalog().tag();
+    }
+
+    /** Reads the catalog again. Returns the former catalog tag if it changed, which the caller must invalidate. */
+    public Optional<String> refresh(Connection connection) throws SQLException {
+        refreshing.lock();
+        try {
+            Catalog old = state.catalog();
+            Catalog fresh = CatalogReader.read(database, connection);
+            if (!fresh.equals(old)) {
+                state = new State(fresh);
+            }
+            return fresh.tag().equals(old.tag()) ? Optional.empty() : Optional.of(old.tag());
+        } finally {
+            refreshing.unlock();
+        }
+    }
+}
