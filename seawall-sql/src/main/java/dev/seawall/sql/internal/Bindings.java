@@ -20,7 +20,8 @@ record Bindings(List<@Nullable Object> parameters, @Nullable List<?> generatedKe
         return new Bindings(copy, generatedKeys == null ? null : new ArrayList<>(generatedKeys));
     }
 
-    @Nullable Object parameter(int index) {
+    @Nullable
+    Object parameter(int index) {
         return index < parameters.size() ? parameters.get(index) : Plan.UNKNOWN;
     }
 

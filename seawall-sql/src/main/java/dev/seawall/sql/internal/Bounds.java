@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -26,7 +25,7 @@ final class Bounds {
     private final Source source;
     private final Operands operands;
     private final boolean trusted;
-    private final Map<Expression, List<List<Expression>>> splits = new IdentityHashMap<>();
+    private final IdentityHashMap<Expression, List<List<Expression>>> splits = new IdentityHashMap<>();
     private final Set<Scope.Resolved> following = new HashSet<>();
     private int steps;
 
@@ -37,12 +36,14 @@ final class Bounds {
     }
 
     /** For a read: the most selective terms on indexed columns. Each column that readers use costs writers a tag. */
-    @Nullable List<Term> onIndexedColumns(Scope.Relation relation, TableInfo table) {
+    @Nullable
+    List<Term> onIndexedColumns(Scope.Relation relation, TableInfo table) {
         return of(new Goal(relation, column -> table.selectivity.containsKey(column.id())));
     }
 
     /** The values that one column can have. */
-    @Nullable List<Operand> valuesOf(Scope.Resolved column) {
+    @Nullable
+    List<Operand> valuesOf(Scope.Resolved column) {
         if (following.size() >= MAX_JOINS_FOLLOWED || !following.add(column)) {
             return null;
         }
@@ -82,10 +83,15 @@ final class Bounds {
             return of(goal, condition, list.get(0));
         }
         if (part instanceof EqualsTo equals && equals.getOldOracleJoinSyntax() == 0) {
-            return better(goal, equal(goal, condition, equals.getLeftExpression(), equals.getRightExpression()),
+            return better(
+                    goal,
+                    equal(goal, condition, equals.getLeftExpression(), equals.getRightExpression()),
                     equal(goal, condition, equals.getRightExpression(), equals.getLeftExpression()));
         }
-        if (part instanceof InExpression in && !in.isNot() && in.getRightExpression() instanceof ParenthesedExpressionList<?> list && !list.isEmpty()) {
+        if (part instanceof InExpression in
+                && !in.isNot()
+                && in.getRightExpression() instanceof ParenthesedExpressionList<?> list
+                && !list.isEmpty()) {
             List<Term> union = new ArrayList<>();
             for (Expression element : list) {
                 List<Term> terms = equal(goal, condition, in.getLeftExpression(), element);
@@ -99,10 +105,13 @@ final class Bounds {
         return null;
     }
 
-    private @Nullable List<Term> equal(Goal goal, Scope.Condition condition, Expression wrappedLeft, Expression wrappedRight) {
+    private @Nullable List<Term> equal(
+            Goal goal, Scope.Condition condition, Expression wrappedLeft, Expression wrappedRight) {
         Expression left = Operands.unwrap(wrappedLeft);
         Expression right = Operands.unwrap(wrappedRight);
-        if (left instanceof ParenthesedExpressionList<?> names && right instanceof ParenthesedExpressionList<?> values && names.size() == values.size()) {
+        if (left instanceof ParenthesedExpressionList<?> names
+                && right instanceof ParenthesedExpressionList<?> values
+                && names.size() == values.size()) {
             List<Term> best = null;
             for (int i = 0; i < names.size(); i++) {
                 best = better(goal, best, equal(goal, condition, names.get(i), values.get(i)));
@@ -110,11 +119,16 @@ final class Bounds {
             return best;
         }
         Scope.Resolved own = resolve(condition, left);
-        if (own == null || !own.relation().equals(goal.relation()) || own.column().type() == ColumnInfo.Type.OTHER || !goal.columns().test(own.column())) {
+        if (own == null
+                || !own.relation().equals(goal.relation())
+                || own.column().type() == ColumnInfo.Type.OTHER
+                || !goal.columns().test(own.column())) {
             return null;
         }
         List<Operand> values = values(condition, own.column(), right);
-        return values == null ? null : values.stream().map(value -> new Term(own.column(), value)).toList();
+        return values == null
+                ? null
+                : values.stream().map(value -> new Term(own.column(), value)).toList();
     }
 
     private @Nullable List<Operand> values(Scope.Condition condition, ColumnInfo column, Expression expression) {
@@ -122,7 +136,10 @@ final class Bounds {
         if (other != null) {
             return column.comparesLike(other.column()) ? valuesOf(other) : null;
         }
-        if (expression instanceof Function call && call.getName().equalsIgnoreCase("any") && call.getParameters() != null && call.getParameters().size() == 1) {
+        if (expression instanceof Function call
+                && call.getName().equalsIgnoreCase("any")
+                && call.getParameters() != null
+                && call.getParameters().size() == 1) {
             return operands.ofArray(call.getParameters().get(0), column);
         }
         return operands.ofEach(List.of(expression), column);
@@ -130,8 +147,10 @@ final class Bounds {
 
     private Scope.@Nullable Resolved resolve(Scope.Condition condition, Expression expression) {
         // Without quotes or a table, a word such as current_date or default is no column.
-        return expression instanceof Column name && !Functions.isVaryingWord(source.dialect(), name.getFullyQualifiedName())
-                ? condition.scope().resolve(name, condition.seesAll()) : null;
+        return expression instanceof Column name
+                        && !Functions.isVaryingWord(source.dialect(), name.getFullyQualifiedName())
+                ? condition.scope().resolve(name, condition.seesAll())
+                : null;
     }
 
     private static @Nullable List<Term> better(Goal goal, @Nullable List<Term> a, @Nullable List<Term> b) {
@@ -144,6 +163,9 @@ final class Bounds {
 
     private static int selectivity(Goal goal, List<Term> terms) {
         TableInfo table = Objects.requireNonNull(goal.relation().table);
-        return terms.stream().mapToInt(term -> table.selectivity.getOrDefault(term.column().id(), 0)).min().orElse(0);
+        return terms.stream()
+                .mapToInt(term -> table.selectivity.getOrDefault(term.column().id(), 0))
+                .min()
+                .orElse(0);
     }
 }

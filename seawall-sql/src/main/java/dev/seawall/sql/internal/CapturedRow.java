@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
 final class CapturedRow {
     private CapturedRow() {}
 
-    static Plan plan(Catalog catalog, String schema, String name, @Nullable Map<String, ?> before, @Nullable Map<String, ?> after) {
+    static Plan plan(
+            Catalog catalog,
+            String schema,
+            String name,
+            @Nullable Map<String, ?> before,
+            @Nullable Map<String, ?> after) {
         Findings found = new Findings(catalog);
         TableInfo table = catalog.table(Catalog.key(schema, name));
         if (table == null) {
@@ -24,8 +29,16 @@ final class CapturedRow {
         Map<String, List<Operand>> values = new HashMap<>();
         Set<String> updated = new HashSet<>();
         for (ColumnInfo column : table.columns) {
-            List<Object> seen = Stream.of(before, after).filter(Objects::nonNull).map(row -> valueIn(row, column)).distinct().toList();
-            values.put(column.id(), seen.stream().map(value -> Operand.literal(value.equals(Optional.empty()) ? null : value, column, true)).toList());
+            List<Object> seen = Stream.of(before, after)
+                    .filter(Objects::nonNull)
+                    .map(row -> valueIn(row, column))
+                    .distinct()
+                    .toList();
+            values.put(
+                    column.id(),
+                    seen.stream()
+                            .map(value -> Operand.literal(value.equals(Optional.empty()) ? null : value, column, true))
+                            .toList());
             if (before != null && after != null && (seen.size() > 1 || seen.contains(Plan.UNKNOWN))) {
                 updated.add(column.id());
             }

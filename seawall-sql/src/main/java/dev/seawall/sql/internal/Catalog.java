@@ -21,15 +21,27 @@ final class Catalog {
     private final Map<String, Functions.Volatility> functions;
     private final String indexes;
 
-    Catalog(String database, Dialect dialect, @Nullable String schemaOfViews, Map<String, TableInfo> tables, Map<String, Functions.Volatility> functions) {
+    Catalog(
+            String database,
+            Dialect dialect,
+            @Nullable String schemaOfViews,
+            Map<String, TableInfo> tables,
+            Map<String, Functions.Volatility> functions) {
         this.dialect = dialect;
         this.schemaOfViews = schemaOfViews;
         this.tables = tables;
         this.functions = functions;
-        tables.forEach((key, table) -> byName.computeIfAbsent(key.substring(key.indexOf('\0') + 1), k -> new ArrayList<>()).add(table));
-        tag = Tags.catalog(database, digest(tables.values().stream().map(TableInfo::describe).toList() + " " + functions));
+        tables.forEach(
+                (key, table) -> byName.computeIfAbsent(key.substring(key.indexOf('\0') + 1), k -> new ArrayList<>())
+                        .add(table));
+        tag = Tags.catalog(
+                database,
+                digest(tables.values().stream().map(TableInfo::describe).toList() + " " + functions));
         digestStart = tag.indexOf('@') + 1;
-        indexes = digest(tables.values().stream().map(table -> table.selectivity + " " + table.primaryKey).toList().toString());
+        indexes = digest(tables.values().stream()
+                .map(table -> table.selectivity + " " + table.primaryKey)
+                .toList()
+                .toString());
     }
 
     static String key(String schema, String table) {
@@ -50,16 +62,19 @@ final class Catalog {
     }
 
     /** PostgreSQL prints a view's definition for the search path of whoever asks. */
-    @Nullable String schemaOfViews() {
+    @Nullable
+    String schemaOfViews() {
         return schemaOfViews;
     }
 
-    @Nullable TableInfo table(String key) {
+    @Nullable
+    TableInfo table(String key) {
         return tables.get(key);
     }
 
     /** Finds a table that is named without its schema. */
-    @Nullable TableInfo find(@Nullable String currentSchema, String name) {
+    @Nullable
+    TableInfo find(@Nullable String currentSchema, String name) {
         TableInfo own = currentSchema == null ? null : tables.get(key(currentSchema, name));
         if (own != null || dialect == Dialect.MYSQL) {
             return own;
@@ -88,6 +103,8 @@ final class Catalog {
     }
 
     private static String digest(String text) {
-        return HexFormat.of().toHexDigits(UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).getLeastSignificantBits());
+        return HexFormat.of()
+                .toHexDigits(UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8))
+                        .getLeastSignificantBits());
     }
 }

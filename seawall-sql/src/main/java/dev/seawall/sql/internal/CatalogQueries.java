@@ -13,7 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param parents then the parent's schema and table
  * @param functions a name, and i, s or v for immutable, stable or volatile, or b for a built-in that writes no table
  */
-record CatalogQueries(String tables, String columns, String indexes, String foreignKeys, String sideEffects, @Nullable String parents, String functions) {
+record CatalogQueries(
+        String tables,
+        String columns,
+        String indexes,
+        String foreignKeys,
+        String sideEffects,
+        @Nullable String parents,
+        String functions) {
     private static final String PG_TABLES = """
             with t as (select c.*, c.oid as id, n.nspname as s from pg_catalog.pg_class c
               join pg_catalog.pg_namespace n on n.oid = c.relnamespace
@@ -25,8 +32,7 @@ record CatalogQueries(String tables, String columns, String indexes, String fore
             select s, relname, case when relkind = 'v' then pg_get_viewdef(id) end,
               case when relkind = 'm' then 'is a materialized view' when relkind = 'f' then 'is a foreign table'
                 when relrowsecurity then 'has row-level security' end
-            from t""",
-            PG_TABLES + """
+            from t""", PG_TABLES + """
             select s, relname, attname,
               case when y.typnamespace <> 'pg_catalog'::regnamespace or not coalesce(o.collisdeterministic, true)
                 then 'other' else y.typname::text end,
@@ -36,21 +42,18 @@ record CatalogQueries(String tables, String columns, String indexes, String fore
             from t join pg_attribute a on attrelid = id and attnum > 0 and not attisdropped
               join pg_type y on y.oid = atttypid left join pg_collation o on o.oid = attcollation
               left join pg_attrdef d on adrelid = id and adnum = attnum
-            order by id, attnum""",
-            PG_TABLES + """
+            order by id, attnum""", PG_TABLES + """
             select s, relname, indexrelid::text, case when indcollation[k] = attcollation then attname end,
               indisunique, indisprimary
             from t join pg_index on indrelid = id cross join generate_series(0, indnkeyatts - 1) k
               left join pg_attribute on attrelid = id and attnum = indkey[k]
-            order by id, indexrelid, k""",
-            PG_TABLES + """
+            order by id, indexrelid, k""", PG_TABLES + """
             select c.s, c.relname, conname, ca.attname, p.s, p.relname, pa.attname, confdeltype, confupdtype
             from pg_constraint join t c on c.id = conrelid join t p on p.id = confrelid
               cross join generate_subscripts(conkey, 1) k
               join pg_attribute ca on ca.attrelid = c.id and ca.attnum = conkey[k]
               join pg_attribute pa on pa.attrelid = p.id and pa.attnum = confkey[k]
-            where contype = 'f' order by 1, 2, 3, 5, 6, k""",
-            PG_TABLES + """
+            where contype = 'f' order by 1, 2, 3, 5, 6, k""", PG_TABLES + """
             select s, relname, 'has a trigger' from t join pg_trigger on tgrelid = id and not tgisinternal
             union select s, relname, 'has a rule' from t join pg_rewrite on ev_class = id and ev_type <> '1'
             union select s, relname, 'is a foreign table' from t where relkind = 'f'
@@ -61,11 +64,9 @@ record CatalogQueries(String tables, String columns, String indexes, String fore
               join pg_depend on classid = class and objid = x.oid and refclassid = 'pg_proc'::regclass
               join pg_proc p on p.oid = refobjid and provolatile = 'v'
               join pg_language l on l.oid = prolang and lanname not in ('c', 'internal')
-            order by 1, 2, 3""",
-            PG_TABLES + """
+            order by 1, 2, 3""", PG_TABLES + """
             select c.s, c.relname, p.s, p.relname from pg_inherits join t c on c.id = inhrelid join t p on p.id = inhparent
-            order by 1, 2, 3, 4""",
-            """
+            order by 1, 2, 3, 4""", """
             select proname, case
               when nspname = 'pg_catalog' then
                 case when provolatile = 'i' then 'i' when proname ~ '^(query_to_xml|cursor_to_xml|ts_stat|ts_rewrite)' then 'v'
@@ -109,7 +110,8 @@ record CatalogQueries(String tables, String columns, String indexes, String fore
             union all select table_schema, table_name, 'is not a plain table' from information_schema.tables
             where engine not in ('InnoDB', 'MyISAM', 'Aria', 'ROCKSDB') and table_schema""" + MYSQL_OWN,
             null,
-            "select routine_name, 'v' from information_schema.routines where routine_type = 'FUNCTION' and routine_schema" + MYSQL_OWN);
+            "select routine_name, 'v' from information_schema.routines where routine_type = 'FUNCTION' and routine_schema"
+                    + MYSQL_OWN);
 
     private static final String H2_OWN = " upper(table_schema) not in ('INFORMATION_SCHEMA', 'PG_CATALOG') ";
 

@@ -24,7 +24,8 @@ import java.util.regex.Pattern;
 final class CatalogReader {
     private static final int TIMEOUT_SECONDS = 30;
     private static final int FIRST_POSTGRESQL_THAT_MOVES_AS_UPDATE = 15;
-    private static final Pattern TRIGGER_GRANT = Pattern.compile("GRANT (?:ALL PRIVILEGES|[A-Z_, ]*\\bTRIGGER\\b[A-Z_, ]*) ON (\\S+)\\.\\* TO ");
+    private static final Pattern TRIGGER_GRANT =
+            Pattern.compile("GRANT (?:ALL PRIVILEGES|[A-Z_, ]*\\bTRIGGER\\b[A-Z_, ]*) ON (\\S+)\\.\\* TO ");
 
     private interface RowReader {
         void read(ResultSet row) throws SQLException;
@@ -57,7 +58,12 @@ final class CatalogReader {
         reader.readForeignKeys();
         reader.eachTable(reader.queries.sideEffects(), (table, row) -> table.sideEffect = row.getString(3));
         reader.readInheritance();
-        return new Catalog(database, reader.dialect, reader.dialect.currentSchema(connection), reader.tables, reader.readFunctions());
+        return new Catalog(
+                database,
+                reader.dialect,
+                reader.dialect.currentSchema(connection),
+                reader.tables,
+                reader.readFunctions());
     }
 
     private void readTables(String database) throws SQLException {
@@ -73,11 +79,16 @@ final class CatalogReader {
                 table.sideEffect = "is a view";
             }
             if (!showsTriggers.test(schema)) {
-                refuse(table, "may have triggers, which this user cannot see without the TRIGGER privilege on its database");
+                refuse(
+                        table,
+                        "may have triggers, which this user cannot see without the TRIGGER privilege on its database");
             }
             TableInfo twin = tables.put(Catalog.key(schema, name), table);
             TableInfo namesake = spellings.putIfAbsent(lower(name), table);
-            if (twin == null && dialect != Dialect.MYSQL && namesake != null && !namesake.name().endsWith("." + name)) {
+            if (twin == null
+                    && dialect != Dialect.MYSQL
+                    && namesake != null
+                    && !namesake.name().endsWith("." + name)) {
                 twin = namesake;
             }
             if (twin != null) {
@@ -98,8 +109,11 @@ final class CatalogReader {
                 granted.add(grant.group(1).replaceAll("[`\"\\\\]", ""));
             }
         });
-        return schema -> granted.contains("*") || granted.contains(schema)
-                || granted.stream().anyMatch(name -> name.endsWith("%") && schema.startsWith(name.substring(0, name.length() - 1)));
+        return schema -> granted.contains("*")
+                || granted.contains(schema)
+                || granted.stream()
+                        .anyMatch(
+                                name -> name.endsWith("%") && schema.startsWith(name.substring(0, name.length() - 1)));
     }
 
     private static void readColumn(TableInfo table, ResultSet row) throws SQLException {
@@ -123,7 +137,16 @@ final class CatalogReader {
         long max = bits > 0 ? Long.MAX_VALUE >> (Long.SIZE - bits) : length > 0 ? length : Long.MAX_VALUE;
         boolean counts = row.getBoolean(8);
         boolean hasDefault = row.getBoolean(7) || counts;
-        ColumnInfo column = new ColumnInfo(ColumnInfo.idOf(name), name, type, unsigned ? 0 : -max, max, row.getBoolean(6) && !counts, hasDefault, counts, row.getBoolean(9));
+        ColumnInfo column = new ColumnInfo(
+                ColumnInfo.idOf(name),
+                name,
+                type,
+                unsigned ? 0 : -max,
+                max,
+                row.getBoolean(6) && !counts,
+                hasDefault,
+                counts,
+                row.getBoolean(9));
         if (table.column(column.id()) != null) {
             refuse(table, "has columns that differ only in case");
         }
@@ -138,7 +161,9 @@ final class CatalogReader {
         Map<Index, List<String>> indexes = new LinkedHashMap<>();
         eachTable(queries.indexes(), (table, row) -> {
             String column = row.getString(4);
-            indexes.computeIfAbsent(new Index(table, row.getString(3), row.getBoolean(5), row.getBoolean(6)), i -> new ArrayList<>())
+            indexes.computeIfAbsent(
+                            new Index(table, row.getString(3), row.getBoolean(5), row.getBoolean(6)),
+                            i -> new ArrayList<>())
                     .add(column == null ? "" : ColumnInfo.idOf(column));
         });
         indexes.forEach((index, columns) -> {
@@ -167,8 +192,10 @@ final class CatalogReader {
             TableInfo.Action onDelete = action(row.getString(8));
             TableInfo.Action onUpdate = action(row.getString(9));
             if (parent != null) {
-                TableInfo.Reference reference = keys.computeIfAbsent(new ForeignKey(childKey, row.getString(3), parent),
-                        key -> new TableInfo.Reference(childKey, new ArrayList<>(), new ArrayList<>(), onDelete, onUpdate));
+                TableInfo.Reference reference = keys.computeIfAbsent(
+                        new ForeignKey(childKey, row.getString(3), parent),
+                        key -> new TableInfo.Reference(
+                                childKey, new ArrayList<>(), new ArrayList<>(), onDelete, onUpdate));
                 reference.childColumns().add(column);
                 reference.columns().add(ColumnInfo.idOf(row.getString(7)));
             }
@@ -196,7 +223,8 @@ final class CatalogReader {
             TableInfo parent = tables.get(Catalog.key(row.getString(3), row.getString(4)));
             if (parent != null && !parent.tag.equals(child.tag)) {
                 List<TableInfo> joining = Objects.requireNonNullElse(families.remove(child.tag), List.of(child));
-                families.computeIfAbsent(parent.tag, tag -> new ArrayList<>(List.of(parent))).addAll(joining);
+                families.computeIfAbsent(parent.tag, tag -> new ArrayList<>(List.of(parent)))
+                        .addAll(joining);
                 joining.forEach(member -> member.tag = parent.tag);
             }
         });

@@ -16,7 +16,8 @@ import java.util.stream.Collectors;
  *
  * @param values for some columns, every value that the rows had before or have after. Other columns may hold any.
  */
-record Change(TableInfo table, Map<String, List<Operand>> values, boolean inserts, boolean deletes, Set<String> updated) {
+record Change(
+        TableInfo table, Map<String, List<Operand>> values, boolean inserts, boolean deletes, Set<String> updated) {
     static Change insert(TableInfo table, Map<String, List<Operand>> values) {
         return new Change(table, withoutComputed(table, values), true, false, Set.of());
     }
@@ -33,12 +34,19 @@ record Change(TableInfo table, Map<String, List<Operand>> values, boolean insert
 
     /** Anything may happen to any row. */
     static Change all(TableInfo table) {
-        return new Change(table, Map.of(), true, true, table.columns.stream().map(ColumnInfo::id).collect(Collectors.toSet()));
+        return new Change(
+                table,
+                Map.of(),
+                true,
+                true,
+                table.columns.stream().map(ColumnInfo::id).collect(Collectors.toSet()));
     }
 
     Change withoutGeneratedKeys() {
         Map<String, List<Operand>> kept = new HashMap<>(values);
-        kept.values().removeIf(operands -> operands.stream().anyMatch(operand -> operand.source() == Operand.Source.GENERATED));
+        kept.values()
+                .removeIf(operands ->
+                        operands.stream().anyMatch(operand -> operand.source() == Operand.Source.GENERATED));
         return new Change(table, kept, inserts, deletes, updated);
     }
 
@@ -74,7 +82,10 @@ record Change(TableInfo table, Map<String, List<Operand>> values, boolean insert
     }
 
     private Change updateOf(TableInfo.Reference reference, TableInfo child, TableInfo.Action action) {
-        return update(child, action == TableInfo.Action.SET_DEFAULT ? Map.of() : referring(reference, child), reference.childColumns());
+        return update(
+                child,
+                action == TableInfo.Action.SET_DEFAULT ? Map.of() : referring(reference, child),
+                reference.childColumns());
     }
 
     private Map<String, List<Operand>> referring(TableInfo.Reference reference, TableInfo child) {

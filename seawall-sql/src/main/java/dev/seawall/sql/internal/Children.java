@@ -21,7 +21,8 @@ final class Children {
             List<Field> fields = new ArrayList<>();
             for (Class<?> c = type; c != null && isNode(c); c = c.getSuperclass()) {
                 for (Field field : c.getDeclaredFields()) {
-                    if (!Modifier.isStatic(field.getModifiers()) && !field.getType().isPrimitive()) {
+                    if (!Modifier.isStatic(field.getModifiers())
+                            && !field.getType().isPrimitive()) {
                         field.setAccessible(true);
                         fields.add(field);
                     }

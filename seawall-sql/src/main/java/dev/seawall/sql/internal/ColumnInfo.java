@@ -14,9 +14,23 @@ import org.jspecify.annotations.Nullable;
  * @param max the largest integer, or the longest text
  * @param computed whether the database sets it on every write
  */
-record ColumnInfo(String id, String spelling, Type type, long min, long max, boolean keepsNull, boolean hasDefault, boolean autoIncrement, boolean computed) {
+record ColumnInfo(
+        String id,
+        String spelling,
+        Type type,
+        long min,
+        long max,
+        boolean keepsNull,
+        boolean hasDefault,
+        boolean autoIncrement,
+        boolean computed) {
     /** The types whose equality is certain, and the rest. */
-    enum Type { INTEGER, UUID, TEXT, OTHER }
+    enum Type {
+        INTEGER,
+        UUID,
+        TEXT,
+        OTHER
+    }
 
     // MySQL compares text with an integer as doubles, which are exact up to 15 digits.
     private static final Pattern INTEGER_TEXT = Pattern.compile("0|-?[1-9][0-9]{0,14}");
@@ -28,14 +42,22 @@ record ColumnInfo(String id, String spelling, Type type, long min, long max, boo
     }
 
     /** Returns a text that is the same for all values that the database finds equal, or null if there is none. */
-    @Nullable String canonical(Object value) {
+    @Nullable
+    String canonical(Object value) {
         return switch (type) {
             case INTEGER -> integer(value);
-            case UUID -> value instanceof UUID || (value instanceof String text && UUID_TEXT.matcher(text).matches())
-                    ? value.toString().toLowerCase(Locale.ROOT) : null;
+            case UUID ->
+                value instanceof UUID
+                                || (value instanceof String text
+                                        && UUID_TEXT.matcher(text).matches())
+                        ? value.toString().toLowerCase(Locale.ROOT)
+                        : null;
             // Some binary collations ignore trailing spaces. Drivers replace a lone surrogate.
-            case TEXT -> value instanceof String text && text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE)
-                    ? text.stripTrailing() : null;
+            case TEXT ->
+                value instanceof String text
+                                && text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE)
+                        ? text.stripTrailing()
+                        : null;
             case OTHER -> null;
         };
     }

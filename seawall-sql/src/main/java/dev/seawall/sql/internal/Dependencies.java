@@ -104,7 +104,8 @@ public final class Dependencies {
             untracked = "it reads more than " + MAX_TAGS + " tables";
             tags.clear();
         } else {
-            widen(Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey());
+            widen(Collections.max(counts.entrySet(), Map.Entry.comparingByValue())
+                    .getKey());
         }
     }
 

@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The databases that can be tracked. MariaDB counts as MySQL. */
 enum Dialect {
-    POSTGRESQL, MYSQL, H2;
+    POSTGRESQL,
+    MYSQL,
+    H2;
 
     static Dialect of(Connection connection) throws SQLException {
         String product = connection.getMetaData().getDatabaseProductName();
@@ -16,16 +18,20 @@ enum Dialect {
             case "PostgreSQL" -> POSTGRESQL;
             case "MySQL", "MariaDB" -> MYSQL;
             case "H2" -> H2;
-            default -> throw new SQLException("SQL tracking works on PostgreSQL, MariaDB, MySQL and H2, but this database is " + product + ".");
+            default ->
+                throw new SQLException("SQL tracking works on PostgreSQL, MariaDB, MySQL and H2, but this database is "
+                        + product + ".");
         };
     }
 
-    @Nullable String currentSchema(Connection connection) throws SQLException {
+    @Nullable
+    String currentSchema(Connection connection) throws SQLException {
         if (this != MYSQL) {
             return connection.getSchema();
         }
         // The drivers remember the database, and can miss a USE.
-        try (Statement statement = connection.createStatement(); ResultSet row = statement.executeQuery("select database()")) {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("select database()")) {
             return row.next() ? row.getString(1) : null;
         }
     }

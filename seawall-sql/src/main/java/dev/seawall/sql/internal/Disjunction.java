@@ -41,7 +41,9 @@ final class Disjunction {
         } else if (expression instanceof NotExpression not) {
             add(not.getExpression(), part -> wrapper.apply(new NotExpression(part)));
         } else if (expression instanceof InExpression in) {
-            add(in.getRightExpression(), list -> wrapper.apply(new InExpression(in.getLeftExpression(), list).withNot(in.isNot())));
+            add(
+                    in.getRightExpression(),
+                    list -> wrapper.apply(new InExpression(in.getLeftExpression(), list).withNot(in.isNot())));
         } else {
             certain &= !hidesOr(expression);
             alternatives.get(alternatives.size() - 1).add(wrapper.apply(expression));

@@ -1,6 +1,5 @@
 package dev.seawall.sql.internal;
 
-
 /** What a text may do. It can have several effects, or none. */
 public enum Effect {
     /** Returns data. */

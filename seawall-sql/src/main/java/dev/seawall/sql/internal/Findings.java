@@ -11,8 +11,12 @@ final class Findings {
     final Set<Effect> effects = EnumSet.noneOf(Effect.class);
     final Set<Plan.Read> reads = new LinkedHashSet<>();
     final Set<Change> changes = new LinkedHashSet<>();
-    @Nullable String untracked;
-    @Nullable String touchesAnything;
+
+    @Nullable
+    String untracked;
+
+    @Nullable
+    String touchesAnything;
 
     Findings(Catalog catalog) {
         this.catalog = catalog;

@@ -7,7 +7,11 @@ import java.util.regex.Pattern;
 /** What a call can do. The catalog decides where it lists the function. Any other must be a known built-in. */
 final class Functions {
     /** From the best to the worst. */
-    enum Volatility { PURE, VARIES, WRITES }
+    enum Volatility {
+        PURE,
+        VARIES,
+        WRITES
+    }
 
     private static final Set<String> PURE = words("""
             abs acos adddate addtime all any any_value array array_agg array_contains array_length array_to_json
@@ -43,7 +47,8 @@ final class Functions {
             current_user localtime localtimestamp session_user sysdate systimestamp system_user utc_date utc_time
             utc_timestamp sql_calc_found_rows tablesample system_time""");
 
-    private static final Pattern MOVING_DATE = Pattern.compile("(?i)[\\s\\d:+.,{(\\[-]*+(now|today|tomorrow|yesterday)([\\s\\d:+.,})\\]-].{0,40})?");
+    private static final Pattern MOVING_DATE =
+            Pattern.compile("(?i)[\\s\\d:+.,{(\\[-]*+(now|today|tomorrow|yesterday)([\\s\\d:+.,})\\]-].{0,40})?");
 
     private Functions() {}
 
@@ -56,7 +61,9 @@ final class Functions {
         if (PURE.contains(qualifiedName)) {
             return Volatility.PURE;
         }
-        return VARYING.contains(qualifiedName) || VARYING_WORDS.contains(qualifiedName) ? Volatility.VARIES : Volatility.WRITES;
+        return VARYING.contains(qualifiedName) || VARYING_WORDS.contains(qualifiedName)
+                ? Volatility.VARIES
+                : Volatility.WRITES;
     }
 
     static boolean isPureBuiltIn(String name) {

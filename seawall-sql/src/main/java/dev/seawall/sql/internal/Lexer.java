@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Lexer {
     private static final Pattern NUMBER = Pattern.compile("0[xXbB]\\p{XDigit}+|(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?");
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([\\p{L}_][\\p{L}\\d_]*)?\\$");
-    private static final Pattern OPERATOR = Pattern.compile("->>|#>>|<=>|<->|!~\\*|<=|>=|<>|!=|::|:=|=>|\\|\\||&&|->|#>|@>|<@|@@|<<|>>|~\\*|!~|.", Pattern.DOTALL);
+    private static final Pattern OPERATOR = Pattern.compile(
+            "->>|#>>|<=>|<->|!~\\*|<=|>=|<>|!=|::|:=|=>|\\|\\||&&|->|#>|@>|<@|@@|<<|>>|~\\*|!~|.", Pattern.DOTALL);
     private static final Set<String> STRING_PREFIXES = Set.of("e", "n", "x", "b");
 
     private final String sql;
@@ -45,7 +46,9 @@ final class Lexer {
         if (c <= ' ') {
             at++;
         } else if (startsLineComment()) {
-            while (at < sql.length() && sql.charAt(at) != '\n' && (dialect == Dialect.MYSQL || sql.charAt(at) != '\r')) {
+            while (at < sql.length()
+                    && sql.charAt(at) != '\n'
+                    && (dialect == Dialect.MYSQL || sql.charAt(at) != '\r')) {
                 at++;
             }
         } else if (sql.startsWith("/*", at)) {
@@ -57,7 +60,9 @@ final class Lexer {
             String text = quoted(false);
             add(text.indexOf('\\') < 0 ? Token.Kind.STRING : Token.Kind.UNCERTAIN, text);
         } else if (c == '"' || (c == '`' && dialect != Dialect.POSTGRESQL)) {
-            add(c == '"' && dialect == Dialect.MYSQL ? Token.Kind.NAME_OR_STRING : Token.Kind.NAME, quoted(false).toLowerCase(Locale.ROOT));
+            add(
+                    c == '"' && dialect == Dialect.MYSQL ? Token.Kind.NAME_OR_STRING : Token.Kind.NAME,
+                    quoted(false).toLowerCase(Locale.ROOT));
         } else if (c == '?') {
             parameter();
         } else if (c == '$' && dialect != Dialect.MYSQL) {
@@ -71,7 +76,8 @@ final class Lexer {
 
     private boolean startsLineComment() {
         if (dialect == Dialect.MYSQL) {
-            return sql.charAt(at) == '#' || (sql.startsWith("--", at) && (at + 2 == sql.length() || sql.charAt(at + 2) <= ' '));
+            return sql.charAt(at) == '#'
+                    || (sql.startsWith("--", at) && (at + 2 == sql.length() || sql.charAt(at + 2) <= ' '));
         }
         return sql.startsWith("--", at) || (dialect == Dialect.H2 && sql.startsWith("//", at));
     }
@@ -121,7 +127,10 @@ final class Lexer {
 
     /** The session's mode decides whether a string ends here. Only in {@code escape '\'} is it plain that it does. */
     private String endAfterBackslash(StringBuilder text) {
-        if (dialect != Dialect.POSTGRESQL || !text.isEmpty() || tokens.isEmpty() || !tokens.get(tokens.size() - 1).is("escape")) {
+        if (dialect != Dialect.POSTGRESQL
+                || !text.isEmpty()
+                || tokens.isEmpty()
+                || !tokens.get(tokens.size() - 1).is("escape")) {
             throw new NotUnderstoodException("it has a backslash before a quote, whose meaning depends on the session");
         }
         at++;

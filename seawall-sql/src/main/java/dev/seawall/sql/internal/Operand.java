@@ -10,7 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param index a parameter's position, or the number of keys to expect
  */
 record Operand(Source source, @Nullable Object literal, int index, ColumnInfo column, boolean stored) {
-    enum Source { LITERAL, PARAMETER, ARRAY_PARAMETER, GENERATED }
+    enum Source {
+        LITERAL,
+        PARAMETER,
+        ARRAY_PARAMETER,
+        GENERATED
+    }
 
     static Operand literal(@Nullable Object value, ColumnInfo column, boolean stored) {
         return new Operand(Source.LITERAL, value, 0, column, stored);

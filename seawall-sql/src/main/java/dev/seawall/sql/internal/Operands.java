@@ -23,10 +23,13 @@ final class Operands {
     }
 
     static Expression unwrap(Expression expression) {
-        return expression instanceof ParenthesedExpressionList<?> list && list.size() == 1 ? unwrap(list.get(0)) : expression;
+        return expression instanceof ParenthesedExpressionList<?> list && list.size() == 1
+                ? unwrap(list.get(0))
+                : expression;
     }
 
-    @Nullable Operand of(Expression wrapped, ColumnInfo column, boolean stored) {
+    @Nullable
+    Operand of(Expression wrapped, ColumnInfo column, boolean stored) {
         Expression expression = unwrap(wrapped);
         if (column.type() == ColumnInfo.Type.OTHER) {
             return null;
@@ -34,7 +37,9 @@ final class Operands {
             return new Operand(Operand.Source.PARAMETER, null, parameter.getIndex() - 1, column, stored);
         } else if (expression instanceof LongValue number) {
             return Operand.literal(number.getBigIntegerValue(), column, stored);
-        } else if (expression instanceof SignedExpression signed && signed.getSign() == '-' && signed.getExpression() instanceof LongValue number) {
+        } else if (expression instanceof SignedExpression signed
+                && signed.getSign() == '-'
+                && signed.getExpression() instanceof LongValue number) {
             return Operand.literal(number.getBigIntegerValue().negate(), column, stored);
         } else if (expression instanceof StringValue string) {
             return Operand.literal(source.value(string), column, stored);
@@ -47,7 +52,8 @@ final class Operands {
     }
 
     /** Returns the elements of the array in {@code = any(array)}, or null. */
-    @Nullable List<Operand> ofArray(Expression wrapped, ColumnInfo column) {
+    @Nullable
+    List<Operand> ofArray(Expression wrapped, ColumnInfo column) {
         Expression expression = unwrap(wrapped);
         if (expression instanceof JdbcParameter parameter) {
             return List.of(new Operand(Operand.Source.ARRAY_PARAMETER, null, parameter.getIndex() - 1, column, false));
@@ -57,7 +63,8 @@ final class Operands {
         return expression instanceof ArrayConstructor array ? ofEach(array.getExpressions(), column) : null;
     }
 
-    @Nullable List<Operand> ofEach(List<? extends Expression> expressions, ColumnInfo column) {
+    @Nullable
+    List<Operand> ofEach(List<? extends Expression> expressions, ColumnInfo column) {
         List<Operand> operands = new ArrayList<>();
         for (Expression expression : expressions) {
             Operand operand = of(expression, column, false);
@@ -70,12 +77,16 @@ final class Operands {
     }
 
     private static boolean keepsValue(CastExpression cast, ColumnInfo column) {
-        String type = String.valueOf(cast.getColDataType()).toLowerCase(Locale.ROOT).replace("[]", "").strip();
-        return column.type() == switch (type) {
-            case "smallint", "int", "integer", "bigint", "int2", "int4", "int8" -> ColumnInfo.Type.INTEGER;
-            case "uuid" -> ColumnInfo.Type.UUID;
-            case "text", "varchar", "character varying" -> ColumnInfo.Type.TEXT;
-            default -> ColumnInfo.Type.OTHER;
-        };
+        String type = String.valueOf(cast.getColDataType())
+                .toLowerCase(Locale.ROOT)
+                .replace("[]", "")
+                .strip();
+        return column.type()
+                == switch (type) {
+                    case "smallint", "int", "integer", "bigint", "int2", "int4", "int8" -> ColumnInfo.Type.INTEGER;
+                    case "uuid" -> ColumnInfo.Type.UUID;
+                    case "text", "varchar", "character varying" -> ColumnInfo.Type.TEXT;
+                    default -> ColumnInfo.Type.OTHER;
+                };
     }
 }

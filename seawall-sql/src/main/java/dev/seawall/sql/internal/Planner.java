@@ -59,7 +59,8 @@ final class Planner {
                 commitsOutsidePostgresql();
                 write(source);
             }
-            case "create", "alter", "drop", "rename", "grant", "revoke", "comment", "import", "runscript" -> ddl(source);
+            case "create", "alter", "drop", "rename", "grant", "revoke", "comment", "import", "runscript" ->
+                ddl(source);
             case "begin", "start" -> begin(source);
             case "commit", "end" -> end(source, Effect.COMMIT);
             case "rollback", "abort" -> end(source, source.has("to") ? Effect.SAVEPOINT : Effect.ROLLBACK);
@@ -101,8 +102,12 @@ final class Planner {
         List<Token> tokens = source.tokens();
         int open = tokens.indexOf(new Token(Token.Kind.SYMBOL, "("));
         int close = tokens.lastIndexOf(new Token(Token.Kind.SYMBOL, ")"));
-        boolean matches = dialect == Dialect.H2 && source.is(open - 1, "table") && source.is(open - 3, "from")
-                && close > open + 1 && close >= tokens.size() - 3 && !source.is(open + 1, "select");
+        boolean matches = dialect == Dialect.H2
+                && source.is(open - 1, "table")
+                && source.is(open - 3, "from")
+                && close > open + 1
+                && close >= tokens.size() - 3
+                && !source.is(open + 1, "select");
         return matches ? new Source(tokens.subList(open + 1, close), dialect) : null;
     }
 
@@ -113,7 +118,7 @@ final class Planner {
     }
 
     private boolean analyze(Source source) {
-        return new QueryAnalyzer(found, temporary, source, schema, 0).analyze();
+        return new QueryAnalyzer(found, temporary, Rewrites.apply(source), schema, 0).analyze();
     }
 
     /** A query that names nothing that could write needs no parse to be harmless. */
@@ -127,10 +132,17 @@ final class Planner {
         for (int i = 0; i < source.tokens().size(); i++) {
             Token token = source.tokens().get(i);
             boolean locks = source.is(i - 1, "for") || source.is(i - 1, "key");
-            if (token.is("insert") || token.is("delete") || token.is("merge") || token.is("execute") || token.is("into")
-                    || (token.is("replace") && !source.is(i + 1, "(")) || (token.is("update") && !locks)) {
+            if (token.is("insert")
+                    || token.is("delete")
+                    || token.is("merge")
+                    || token.is("execute")
+                    || token.is("into")
+                    || (token.is("replace") && !source.is(i + 1, "("))
+                    || (token.is("update") && !locks)) {
                 found.anything(reason);
-            } else if (token.isName() && source.is(i + 1, "(") && !(token.kind() == Token.Kind.WORD && SYNTAX.contains(token.text()))) {
+            } else if (token.isName()
+                    && source.is(i + 1, "(")
+                    && !(token.kind() == Token.Kind.WORD && SYNTAX.contains(token.text()))) {
                 found.call(token.text());
             } else if (token.isName()) {
                 for (TableInfo table : found.catalog.named(token.text())) {
@@ -143,9 +155,14 @@ final class Planner {
     private void ddl(Source source) {
         List<Token> tokens = source.tokens();
         int end = Math.min(tokens.size(), 4);
-        if (source.is(0, "create") && tokens.subList(0, end).stream().anyMatch(token -> token.is("temp") || token.is("temporary"))) {
+        if (source.is(0, "create")
+                && tokens.subList(0, end).stream().anyMatch(token -> token.is("temp") || token.is("temporary"))) {
             // The name is the last token before the columns or the query.
-            while (end < tokens.size() && !source.is(end, "(") && !source.is(end, "as") && !source.is(end, "like") && !source.is(end, "select")) {
+            while (end < tokens.size()
+                    && !source.is(end, "(")
+                    && !source.is(end, "as")
+                    && !source.is(end, "like")
+                    && !source.is(end, "select")) {
                 end++;
             }
             temporary.add(tokens.get(end - 1).text());
@@ -179,7 +196,8 @@ final class Planner {
         }
         for (Token token : source.tokens()) {
             switch (token.isName() ? token.text() : "") {
-                case "search_path", "schema", "schema_search_path", "role", "authorization" -> found.effects.add(Effect.SCHEMA);
+                case "search_path", "schema", "schema_search_path", "role", "authorization" ->
+                    found.effects.add(Effect.SCHEMA);
                 case "autocommit" -> found.effects.addAll(List.of(Effect.BEGIN, Effect.COMMIT));
                 default -> {}
             }

@@ -77,7 +77,9 @@ final class QueryAnalyzer {
     private void checkTokens() {
         for (int i = 0; i < source.tokens().size(); i++) {
             Token token = source.tokens().get(i);
-            if (token.kind() == Token.Kind.WORD && !source.is(i - 1, ".") && Functions.isVaryingWord(source.dialect(), token.text())) {
+            if (token.kind() == Token.Kind.WORD
+                    && !source.is(i - 1, ".")
+                    && Functions.isVaryingWord(source.dialect(), token.text())) {
                 found.untracked("it uses " + token.text() + ", which can change without a write");
             } else if (token.is("locked") && source.is(i - 1, "skip")) {
                 found.untracked("it skips locked rows");
@@ -86,7 +88,9 @@ final class QueryAnalyzer {
             } else if (token.is("table") && i > 0 && !source.is(0, "truncate") && !source.is(i - 1, ".")) {
                 // The parser takes "(table t)" for a table named "table".
                 found.untracked("it has a TABLE clause");
-            } else if (source.dialect() == Dialect.POSTGRESQL && !token.isName() && Functions.namesMovingDate(token.text())) {
+            } else if (source.dialect() == Dialect.POSTGRESQL
+                    && !token.isName()
+                    && Functions.namesMovingDate(token.text())) {
                 found.untracked("it may name a date that moves, such as 'today'");
             }
         }
@@ -104,7 +108,9 @@ final class QueryAnalyzer {
             inner = new Scope(source, scope);
             from(select.getFromItem(), select.getJoins(), where(select.getWhere(), inner), inner);
             skip(select.getForUpdateTable());
-        } else if (node instanceof ParenthesedInsert || node instanceof ParenthesedUpdate || node instanceof ParenthesedDelete) {
+        } else if (node instanceof ParenthesedInsert
+                || node instanceof ParenthesedUpdate
+                || node instanceof ParenthesedDelete) {
             found.effects.add(Effect.WRITE);
         } else if (WriteAnalyzer.handles(node)) {
             inner = new Scope(source, scope);
@@ -118,8 +124,12 @@ final class QueryAnalyzer {
         } else if (node instanceof Function call && !(node instanceof TableFunction)) {
             found.call(call.getMultipartName().stream().map(source::name).collect(Collectors.joining(".")));
         } else if (node instanceof AnalyticExpression call) {
-            found.call(Arrays.stream(call.getName().split("[. ]")).map(source::name).collect(Collectors.joining(".")));
-        } else if (node instanceof UserVariable || node instanceof NextValExpression || node instanceof TimeKeyExpression) {
+            found.call(Arrays.stream(call.getName().split("[. ]"))
+                    .map(source::name)
+                    .collect(Collectors.joining(".")));
+        } else if (node instanceof UserVariable
+                || node instanceof NextValExpression
+                || node instanceof TimeKeyExpression) {
             found.untracked("it reads the state of the session");
         } else if (node instanceof FullTextSearch) {
             // Relevance depends on every row of the table.
@@ -135,7 +145,7 @@ final class QueryAnalyzer {
             items.forEach(item -> commonTables.add(source.name(item.getAliasName())));
             // Names from further out stay unresolved, since a use of the item may be under other conditions.
             Scope opaque = new Scope(source, null);
-            if (scope.outer != null) {
+            if (scope.outer != null || !scope.relations.isEmpty()) {
                 opaque.relations.add(new Scope.Relation("", null));
             }
             items.forEach(item -> visit(item, opaque));
@@ -147,7 +157,8 @@ final class QueryAnalyzer {
     }
 
     /** Adds a FROM clause to a scope. An inner join's ON bounds every item, and a left join's only its own. */
-    void from(@Nullable FromItem first, @Nullable List<Join> joinsOrNull, List<Scope.Condition> inherited, Scope scope) {
+    void from(
+            @Nullable FromItem first, @Nullable List<Join> joinsOrNull, List<Scope.Condition> inherited, Scope scope) {
         List<Join> joins = joinsOrNull == null ? List.of() : joinsOrNull;
         boolean leftDeep = joins.stream().allMatch(QueryAnalyzer::isInnerOrLeft);
         List<Scope.Condition> shared = new ArrayList<>(inherited);
@@ -164,13 +175,23 @@ final class QueryAnalyzer {
         }
     }
 
-    /** Two ON clauses in a row mean nested joins without parentheses. */
+    /** A left join whose ON comes later, like two in a row, means nested joins without parentheses. */
     private static boolean isInnerOrLeft(Join join) {
-        return !join.isRight() && !join.isFull() && !join.isApply() && (join.isLeft() || !join.isOuter()) && join.getOnExpressions().size() <= 1;
+        boolean open = join.isLeft()
+                && join.getOnExpressions().isEmpty()
+                && join.getUsingColumns().isEmpty();
+        return !open
+                && !join.isRight()
+                && !join.isFull()
+                && !join.isApply()
+                && (join.isLeft() || !join.isOuter())
+                && join.getOnExpressions().size() <= 1;
     }
 
     private static List<Scope.Condition> on(Join join, Scope scope) {
-        return join.getOnExpressions().stream().map(on -> new Scope.Condition(on, scope, false)).toList();
+        return join.getOnExpressions().stream()
+                .map(on -> new Scope.Condition(on, scope, false))
+                .toList();
     }
 
     private void item(FromItem item, List<Scope.Condition> conditions, Scope scope) {
@@ -186,7 +207,8 @@ final class QueryAnalyzer {
                 from(nested.getFromItem(), nested.getJoins(), List.of(), inner);
             }
             visit(item, inner);
-            scope.relations.add(new Scope.Relation(item.getAlias() == null ? "" : source.name(item.getAlias().getName()), null));
+            scope.relations.add(new Scope.Relation(
+                    item.getAlias() == null ? "" : source.name(item.getAlias().getName()), null));
         }
     }
 
@@ -195,7 +217,9 @@ final class QueryAnalyzer {
         String bare = source.name(name.getName());
         TableInfo table = find(name);
         boolean common = name.getSchemaName() == null && commonTables.contains(bare);
-        if (table == null && !(common && found.catalog.named(bare).isEmpty() && !bare.startsWith("pg_")) && !bare.equals("dual")) {
+        if (table == null
+                && !(common && found.catalog.named(bare).isEmpty() && !bare.startsWith("pg_"))
+                && !bare.equals("dual")) {
             found.untracked(bare + " is not a table that the catalog lists");
         }
         if (temporary.mayHide(bare)) {
@@ -203,8 +227,12 @@ final class QueryAnalyzer {
         }
         Alias alias = name.getAlias();
         // A common table's name may be out of scope here, so a real table of that name counts too.
-        boolean plain = table != null && table.viewDefinition == null && !common && (alias == null || alias.getAliasColumns() == null);
-        Scope.Relation relation = new Scope.Relation(alias == null ? bare : source.name(alias.getName()), plain ? table : null);
+        boolean plain = table != null
+                && table.viewDefinition == null
+                && !common
+                && (alias == null || alias.getAliasColumns() == null);
+        Scope.Relation relation =
+                new Scope.Relation(alias == null ? bare : source.name(alias.getName()), plain ? table : null);
         scope.relations.add(relation);
         if (table != null && table.refusal != null) {
             found.untracked(table.name() + " " + table.refusal);
@@ -218,7 +246,8 @@ final class QueryAnalyzer {
         return relation;
     }
 
-    @Nullable TableInfo find(Table name) {
+    @Nullable
+    TableInfo find(Table name) {
         String bare = source.name(name.getName());
         if (name.getSchemaName() != null) {
             return found.catalog.table(Catalog.key(source.name(name.getSchemaName()), bare));
@@ -242,17 +271,23 @@ final class QueryAnalyzer {
         }
         List<List<Token>> statements = Lexer.statements(definition, source.dialect());
         Source body = statements.size() == 1 ? new Source(statements.get(0), source.dialect()) : null;
-        if (body != null && new QueryAnalyzer(found, temporary, body, found.catalog.schemaOfViews(), viewDepth + 1).analyze()) {
+        if (body != null
+                && new QueryAnalyzer(found, temporary, body, found.catalog.schemaOfViews(), viewDepth + 1).analyze()) {
             return;
         }
-        found.untracked("the definition of " + view.name() + (body == null ? " is hidden without the SHOW VIEW privilege" : " does not parse"));
+        found.untracked("the definition of " + view.name()
+                + (body == null ? " is hidden without the SHOW VIEW privilege" : " does not parse"));
         found.catalog.functions().forEach((function, volatility) -> {
-            if (volatility == Functions.Volatility.WRITES && (body == null || body.tokens().stream().anyMatch(token -> token.text().equals(function)))) {
+            if (volatility == Functions.Volatility.WRITES
+                    && (body == null
+                            || body.tokens().stream()
+                                    .anyMatch(token -> token.text().equals(function)))) {
                 found.call(function);
             }
         });
         for (Token token : body == null ? List.<Token>of() : body.tokens()) {
-            found.catalog.named(token.text()).stream().filter(other -> token.isName() && !other.equals(view))
+            found.catalog.named(token.text()).stream()
+                    .filter(other -> token.isName() && !other.equals(view))
                     .forEach(new QueryAnalyzer(found, temporary, source, schema, viewDepth + 1)::expandView);
         }
     }
@@ -262,7 +297,10 @@ final class QueryAnalyzer {
         Table qualifier = column.getTable();
         skip(qualifier);
         String name = source.name(column.getColumnName());
-        if (source.dialect() == Dialect.POSTGRESQL && qualifier != null && qualifier.getName() != null && found.catalog.functions().containsKey(name)) {
+        if (source.dialect() == Dialect.POSTGRESQL
+                && qualifier != null
+                && qualifier.getName() != null
+                && found.catalog.functions().containsKey(name)) {
             Scope.Relation relation = scope.relation(qualifier.getName());
             if (relation != null && relation.table != null && relation.table.column(ColumnInfo.idOf(name)) == null) {
                 found.call(name);

@@ -40,14 +40,17 @@ final class Scope {
     }
 
     /** Returns the only relation with an alias, here or further out, or null. */
-    @Nullable Relation relation(String identifier) {
+    @Nullable
+    Relation relation(String identifier) {
         String alias = source.name(identifier);
-        List<Relation> matches = all().filter(relation -> relation.alias.equals(alias)).toList();
+        List<Relation> matches =
+                all().filter(relation -> relation.alias.equals(alias)).toList();
         return matches.size() == 1 ? matches.get(0) : null;
     }
 
     /** Returns what a name refers to, or null if there is any doubt. */
-    @Nullable Resolved resolve(Column name, boolean seesAll) {
+    @Nullable
+    Resolved resolve(Column name, boolean seesAll) {
         if (name.getArrayConstructor() != null) {
             return null;
         }
@@ -59,8 +62,12 @@ final class Scope {
         if (source.mayBeString(name.getColumnName())) {
             return null;
         }
-        List<Resolved> matches = all().map(relation -> columnOf(relation, id)).filter(Objects::nonNull).toList();
-        List<Resolved> own = matches.stream().filter(match -> relations.contains(match.relation())).toList();
+        List<Resolved> matches = all().map(relation -> columnOf(relation, id))
+                .filter(Objects::nonNull)
+                .toList();
+        List<Resolved> own = matches.stream()
+                .filter(match -> relations.contains(match.relation()))
+                .toList();
         if (seesAll && own.size() == 1) {
             // A column further out that differs only in case may be the one meant.
             String spelling = own.get(0).column().spelling();

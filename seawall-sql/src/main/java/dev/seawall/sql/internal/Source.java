@@ -61,7 +61,8 @@ final class Source {
     }
 
     /** Parses on the caller's thread. Returns null if the parser fails or takes too long. */
-    @Nullable Statement parse() {
+    @Nullable
+    Statement parse() {
         if (tokens.size() > MAX_TOKENS) {
             return null;
         }
@@ -90,14 +91,16 @@ final class Source {
         for (int i = 0; i < tokens.size(); i++) {
             Token token = tokens.get(i);
             boolean joined = is(i, ".") || is(i - 1, ".") || is(i - 1, "@") || is(i - 1, "@@") || is(i - 1, "{");
-            text.append(joined ? "" : " ").append(switch (token.kind()) {
-                case NAME, NAME_OR_STRING -> "\"" + i + "\"";
-                case STRING, UNCERTAIN -> "'" + i + "'";
-                case PARAMETER -> "?" + (Integer.parseInt(token.text()) + 1);
-                // After a dot, a keyword is a name.
-                case WORD -> is(i - 1, ".") ? "\"" + i + "\"" : token.text();
-                case NUMBER, SYMBOL -> token.text();
-            });
+            text.append(joined ? "" : " ")
+                    .append(
+                            switch (token.kind()) {
+                                case NAME, NAME_OR_STRING -> "\"" + i + "\"";
+                                case STRING, UNCERTAIN -> "'" + i + "'";
+                                case PARAMETER -> "?" + (Integer.parseInt(token.text()) + 1);
+                                // After a dot, a keyword is a name.
+                                case WORD -> is(i - 1, ".") ? "\"" + i + "\"" : token.text();
+                                case NUMBER, SYMBOL -> token.text();
+                            });
         }
         return text.toString();
     }

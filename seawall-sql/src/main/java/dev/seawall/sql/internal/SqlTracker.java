@@ -35,11 +35,14 @@ public final class SqlTracker {
 
     private record State(Catalog catalog, Cache<Key, Plan> plans) {
         State(Catalog catalog) {
-            this(catalog, Caffeine.newBuilder()
-                    .maximumWeight(MAX_CACHED_CHARACTERS)
-                    .<Key, Plan>weigher((key, plan) -> CHARACTERS_PER_PLAN + key.sql().length())
-                    .executor(Runnable::run)
-                    .build());
+            this(
+                    catalog,
+                    Caffeine.newBuilder()
+                            .maximumWeight(MAX_CACHED_CHARACTERS)
+                            .<Key, Plan>weigher((key, plan) ->
+                                    CHARACTERS_PER_PLAN + key.sql().length())
+                            .executor(Runnable::run)
+                            .build());
         }
     }
 

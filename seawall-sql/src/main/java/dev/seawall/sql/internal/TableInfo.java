@@ -12,7 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** A table or a view. {@link CatalogReader} fills it in, and nothing changes it afterwards. */
 final class TableInfo {
     /** What a foreign key does to the rows that refer to a changed one. */
-    enum Action { NONE, CASCADE, SET_NULL, SET_DEFAULT }
+    enum Action {
+        NONE,
+        CASCADE,
+        SET_NULL,
+        SET_DEFAULT
+    }
 
     /** A foreign key that refers to this table. The two lists of columns are in step. */
     record Reference(String child, List<String> childColumns, List<String> columns, Action onDelete, Action onUpdate) {}
@@ -20,23 +25,31 @@ final class TableInfo {
     private final String name;
     /** Partitions, and tables that inherit, share the tag of their root. */
     String tag;
+
     final List<ColumnInfo> columns = new ArrayList<>();
     /** False if an insert with no list of columns may skip one. */
     boolean allColumnsVisible = true;
+
     final Set<String> computed = new TreeSet<>();
     /** An empty key is one on an expression, a prefix or another collation. */
     final List<List<String>> uniqueKeys = new ArrayList<>();
+
     List<String> primaryKey = List.of();
     /** How few rows share a value, for each indexed column. Higher is fewer. */
     final Map<String, Integer> selectivity = new TreeMap<>();
+
     final List<Reference> references = new ArrayList<>();
     /** Whether an update can move a row to another partition, which old servers cascade as a delete. */
     boolean movesRows;
-    @Nullable String viewDefinition;
+
+    @Nullable
+    String viewDefinition;
     /** Why reads cannot be tracked. */
-    @Nullable String refusal;
+    @Nullable
+    String refusal;
     /** Why a write may change other tables. */
-    @Nullable String sideEffect;
+    @Nullable
+    String sideEffect;
 
     TableInfo(String name, String tag) {
         this.name = name;
@@ -51,16 +64,33 @@ final class TableInfo {
         return tag;
     }
 
-    @Nullable String sideEffect() {
+    @Nullable
+    String sideEffect() {
         return sideEffect;
     }
 
-    @Nullable ColumnInfo column(String id) {
-        return columns.stream().filter(column -> column.id().equals(id)).findFirst().orElse(null);
+    @Nullable
+    ColumnInfo column(String id) {
+        return columns.stream()
+                .filter(column -> column.id().equals(id))
+                .findFirst()
+                .orElse(null);
     }
 
     /** Returns all that nodes must agree on. Plain indexes are left out. */
     String describe() {
-        return Arrays.asList(name, tag, columns, allColumnsVisible, computed, uniqueKeys, references, movesRows, viewDefinition, refusal, sideEffect).toString();
+        return Arrays.asList(
+                        name,
+                        tag,
+                        columns,
+                        allColumnsVisible,
+                        computed,
+                        uniqueKeys,
+                        references,
+                        movesRows,
+                        viewDefinition,
+                        refusal,
+                        sideEffect)
+                .toString();
     }
 }

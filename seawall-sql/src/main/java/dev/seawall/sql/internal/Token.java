@@ -1,6 +1,5 @@
 package dev.seawall.sql.internal;
 
-
 /** One token. A word and a name are in lower case. A parameter's text is its position. */
 record Token(Kind kind, String text) {
     enum Kind {

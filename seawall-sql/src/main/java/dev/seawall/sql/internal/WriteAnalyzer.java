@@ -48,7 +48,12 @@ final class WriteAnalyzer {
     }
 
     static boolean handles(Object node) {
-        return node instanceof Insert || node instanceof Update || node instanceof Delete || node instanceof Merge || node instanceof Upsert || node instanceof Truncate;
+        return node instanceof Insert
+                || node instanceof Update
+                || node instanceof Delete
+                || node instanceof Merge
+                || node instanceof Upsert
+                || node instanceof Truncate;
     }
 
     void analyze(Object node) {
@@ -66,7 +71,8 @@ final class WriteAnalyzer {
             withTarget(merge.getTable(), table -> found.change(Change.all(table)));
         } else if (node instanceof Truncate truncate) {
             Set<TableInfo> emptied = new HashSet<>();
-            truncate.getTables().forEach(name -> withTarget(name, table -> truncate(table, truncate.getCascade(), emptied)));
+            truncate.getTables()
+                    .forEach(name -> withTarget(name, table -> truncate(table, truncate.getCascade(), emptied)));
         }
     }
 
@@ -95,13 +101,20 @@ final class WriteAnalyzer {
         List<UpdateSet> onConflict = action != null ? action.getUpdateSets() : insert.getDuplicateUpdateSets();
         boolean insertsEveryRow = action == null && onConflict == null && !insert.isModifierIgnore();
         withTarget(insert.getTable(), table -> {
-            Map<String, List<Operand>> values = source.has("overriding") ? Map.of()
-                    : inserted(table, insert.getColumns(), insert.getSelect(), insert.getSetUpdateSets(), insertsEveryRow);
+            Map<String, List<Operand>> values = source.has("overriding")
+                    ? Map.of()
+                    : inserted(
+                            table, insert.getColumns(), insert.getSelect(), insert.getSetUpdateSets(), insertsEveryRow);
             found.change(Change.insert(table, values));
             if (onConflict != null) {
                 InsertConflictTarget target = insert.getConflictTarget();
-                List<String> key = target == null ? onlyKey(table) : table.uniqueKeys.contains(List.of()) ? List.of()
-                        : target.getIndexColumnNames().stream().map(name -> ColumnInfo.idOf(source.name(name))).toList();
+                List<String> key = target == null
+                        ? onlyKey(table)
+                        : table.uniqueKeys.contains(List.of())
+                                ? List.of()
+                                : target.getIndexColumnNames().stream()
+                                        .map(name -> ColumnInfo.idOf(source.name(name)))
+                                        .toList();
                 assign(table, conflicting(table, values, key), onConflict, true);
             }
         });
@@ -109,7 +122,13 @@ final class WriteAnalyzer {
 
     private void replace(Upsert replace) {
         withTarget(replace.getTable(), table -> {
-            Map<String, List<Operand>> values = inserted(table, replace.getColumns(), replace.getSelect(), replace.getUpdateSets(), false);
+            if (source.dialect() == Dialect.H2) {
+                // H2 updates the row in the way, and can find it by any columns.
+                found.change(Change.all(table));
+                return;
+            }
+            Map<String, List<Operand>> values =
+                    inserted(table, replace.getColumns(), replace.getSelect(), replace.getUpdateSets(), false);
             found.change(Change.insert(table, values));
             found.change(Change.delete(table, conflicting(table, values, onlyKey(table))));
         });
@@ -120,40 +139,57 @@ final class WriteAnalyzer {
         return table.uniqueKeys.size() == 1 ? table.uniqueKeys.get(0) : List.of();
     }
 
-    private static Map<String, List<Operand>> conflicting(TableInfo table, Map<String, List<Operand>> inserted, List<String> key) {
+    private static Map<String, List<Operand>> conflicting(
+            TableInfo table, Map<String, List<Operand>> inserted, List<String> key) {
         Map<String, List<Operand>> values = new HashMap<>(inserted);
         values.keySet().retainAll(key);
         values.keySet().removeAll(table.computed);
         return values;
     }
 
-    private Map<String, List<Operand>> inserted(TableInfo table, @Nullable List<Column> names, @Nullable Select select, @Nullable List<UpdateSet> sets, boolean insertsEveryRow) {
+    private Map<String, List<Operand>> inserted(
+            TableInfo table,
+            @Nullable List<Column> names,
+            @Nullable Select select,
+            @Nullable List<UpdateSet> sets,
+            boolean insertsEveryRow) {
         List<String> ids = new ArrayList<>();
         List<List<? extends Expression>> rows;
         if (sets != null && !sets.isEmpty()) {
             sets.forEach(set -> set.getColumns().forEach(name -> ids.add(id(name))));
-            rows = List.of(sets.stream().<Expression>flatMap(set -> set.getValues().stream()).toList());
+            rows = List.of(sets.stream()
+                    .<Expression>flatMap(set -> set.getValues().stream())
+                    .toList());
         } else if (select instanceof Values values && (names != null || table.allColumnsVisible)) {
-            ids.addAll(names != null ? names.stream().map(this::id).toList() : table.columns.stream().map(ColumnInfo::id).toList());
+            ids.addAll(
+                    names != null
+                            ? names.stream().map(this::id).toList()
+                            : table.columns.stream().map(ColumnInfo::id).toList());
             rows = rows(values.getExpressions());
         } else {
             return Map.of();
         }
-        if (rows.stream().anyMatch(row -> row.size() != ids.size()) || ids.stream().anyMatch(id -> table.column(id) == null)) {
+        if (rows.stream().anyMatch(row -> row.size() != ids.size())
+                || ids.stream().anyMatch(id -> table.column(id) == null)) {
             return Map.of();
         }
         // MySQL's drivers guess the keys of all rows but the first.
-        boolean reportsKeys = insertsEveryRow && (rows.size() == 1 || source.dialect() != Dialect.MYSQL) && !source.is(0, "with");
+        boolean reportsKeys =
+                insertsEveryRow && (rows.size() == 1 || source.dialect() != Dialect.MYSQL) && !source.is(0, "with");
         Map<String, List<Operand>> values = new HashMap<>();
         for (ColumnInfo column : table.columns) {
             int position = ids.indexOf(column.id());
             if (position >= 0 && !rows.stream().allMatch(row -> isDefault(row.get(position)))) {
-                List<Operand> given = rows.stream().map(row -> operands.of(row.get(position), column, true)).filter(Objects::nonNull).toList();
+                List<Operand> given = rows.stream()
+                        .map(row -> operands.of(row.get(position), column, true))
+                        .filter(Objects::nonNull)
+                        .toList();
                 if (given.size() == rows.size()) {
                     values.put(column.id(), given);
                 }
             } else if (column.autoIncrement() && reportsKeys && table.primaryKey.equals(List.of(column.id()))) {
-                values.put(column.id(), List.of(new Operand(Operand.Source.GENERATED, null, rows.size(), column, true)));
+                values.put(
+                        column.id(), List.of(new Operand(Operand.Source.GENERATED, null, rows.size(), column, true)));
             } else if (!column.hasDefault() && column.keepsNull() && column.type() != ColumnInfo.Type.OTHER) {
                 values.put(column.id(), List.of());
             }
@@ -182,7 +218,9 @@ final class WriteAnalyzer {
         List<Scope.Relation> targets = List.copyOf(scope.relations);
         query.from(update.getFromItem(), update.getJoins(), where, scope);
         if (targets.size() == 1) {
-            withTarget(update.getTable(), table -> assign(table, oldValues(targets.get(0)), update.getUpdateSets(), false));
+            withTarget(
+                    update.getTable(),
+                    table -> assign(table, oldValues(targets.get(0)), update.getUpdateSets(), false));
             return;
         }
         Map<Scope.Relation, List<UpdateSet>> sets = new LinkedHashMap<>();
@@ -192,12 +230,15 @@ final class WriteAnalyzer {
                 found.anything("it is not clear which table it updates");
                 return;
             }
-            sets.computeIfAbsent(column.relation(), relation -> new ArrayList<>()).add(set);
+            sets.computeIfAbsent(column.relation(), relation -> new ArrayList<>())
+                    .add(set);
         }
-        sets.forEach((relation, own) -> assign(Objects.requireNonNull(relation.table), oldValues(relation), own, false));
+        sets.forEach(
+                (relation, own) -> assign(Objects.requireNonNull(relation.table), oldValues(relation), own, false));
     }
 
-    private void assign(TableInfo table, Map<String, List<Operand>> before, List<UpdateSet> sets, boolean afterConflict) {
+    private void assign(
+            TableInfo table, Map<String, List<Operand>> before, List<UpdateSet> sets, boolean afterConflict) {
         Map<String, List<Operand>> values = new HashMap<>(before);
         Set<String> updated = new HashSet<>();
         for (UpdateSet set : sets) {
@@ -210,14 +251,19 @@ final class WriteAnalyzer {
                     return;
                 }
                 Expression value = set.getValues().size() == set.getColumns().size() ? set.getValue(i) : null;
-                if (afterConflict && before.containsKey(column.id()) && value != null && isInsertedValue(value, column)) {
+                if (afterConflict
+                        && before.containsKey(column.id())
+                        && value != null
+                        && isInsertedValue(value, column)) {
                     continue;
                 }
                 updated.add(column.id());
                 Operand after = value == null ? null : operands.of(value, column, true);
                 List<Operand> old = values.remove(column.id());
                 if (old != null && after != null) {
-                    values.put(column.id(), Stream.concat(old.stream(), Stream.of(after)).toList());
+                    values.put(
+                            column.id(),
+                            Stream.concat(old.stream(), Stream.of(after)).toList());
                 }
             }
         }
@@ -229,11 +275,16 @@ final class WriteAnalyzer {
         if (column.type() != ColumnInfo.Type.INTEGER && column.type() != ColumnInfo.Type.UUID) {
             return false;
         }
-        if (value instanceof Function call && call.getName().equals("values") && call.getParameters().get(0) instanceof Column name) {
+        if (value instanceof Function call
+                && call.getName().equals("values")
+                && call.getParameters().get(0) instanceof Column name) {
             return id(name).equals(column.id());
         }
-        return source.dialect() == Dialect.POSTGRESQL && value instanceof Column name && name.getTable() != null
-                && source.name(name.getTable().getName()).equals("excluded") && id(name).equals(column.id());
+        return source.dialect() == Dialect.POSTGRESQL
+                && value instanceof Column name
+                && name.getTable() != null
+                && source.name(name.getTable().getName()).equals("excluded")
+                && id(name).equals(column.id());
     }
 
     private void delete(Delete delete) {
@@ -242,7 +293,8 @@ final class WriteAnalyzer {
         List<Table> using = Objects.requireNonNullElse(delete.getUsingList(), List.of());
         List<Table> listed = Objects.requireNonNullElse(delete.getTables(), List.of());
         boolean joins = delete.getJoins() != null && !delete.getJoins().isEmpty();
-        if ((!using.isEmpty() && source.dialect() != Dialect.POSTGRESQL) || (joins && using.isEmpty() && listed.isEmpty())) {
+        if ((!using.isEmpty() && source.dialect() != Dialect.POSTGRESQL)
+                || (joins && using.isEmpty() && listed.isEmpty())) {
             found.anything("it is not clear which table it deletes from");
             return;
         }
@@ -252,7 +304,8 @@ final class WriteAnalyzer {
             query.from(null, delete.getJoins(), where, scope);
         }
         if (listed.isEmpty()) {
-            withTarget(delete.getTable(), table -> found.change(Change.delete(table, oldValues(scope.relations.get(0)))));
+            withTarget(
+                    delete.getTable(), table -> found.change(Change.delete(table, oldValues(scope.relations.get(0)))));
         }
         for (Table name : listed) {
             query.skip(name);
