@@ -22,7 +22,6 @@
       <groupId>com.github.jsqlparser</groupId>
       <artifactId>jsqlparser</artifactId>
       <version>5.3</version>
-      <optional>true</optional>
       <exclusions>
         <exclusion>
           <groupId>org.openjdk.jmh</groupId>

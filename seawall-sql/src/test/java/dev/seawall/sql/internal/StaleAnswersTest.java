@@ -24,6 +24,11 @@ class StaleAnswersTest {
             a subquery in a window ## select sum(n) over (order by (select max(id) from other.t)) + (select count(*) from other.t) from t where id = 1 ## insert into other.t (id) values (2)
             two statements ## select * from t where id = 2 ## update t set n = 0 where id = 1; update t set n = 77 where id = 2
             a comment ## select * from t where id = 2 ## update t set n = 78 where id = 1 /* ' */ or id = 2 -- '
+            NOT ## select * from t where not id = 1 ## update t set n = 79 where id = 2
+            NOT IN ## select * from t where id not in (1) ## update t set n = 80 where id = 2
+            a right join ## select b.n from t a right join t b on a.id = 1 and b.id = 1 ## update t set n = 81 where id = 2
+            a computed new value ## select * from t where n = 82 ## update t set n = n + 1 where n = 81
+            the old value ## select * from t where n = 82 ## update t set n = 83 where n = 82
             truncate ## select * from other.t where id = 1 ## truncate table other.t
             DDL ## select * from other.t right join t x on 1 = 0 where x.id = 1 ## alter table other.t add column z int
             """;
@@ -41,7 +46,7 @@ class StaleAnswersTest {
             a partition ## select * from parted where id = 1 ## insert into parted_1 values (1)
             its parent ## select * from parted_1 where id = 2 ## insert into parted values (2)
             a materialized view ## select * from stored ## refresh materialized view stored
-            a nested comment ## select * from t where id = 2 ## update t set n = 60 where id = 1 /* /* */ and false */ or id = 2
+            a nested comment ## select * from t where id = 2 ## update t set n = 60 where id = 1 /* /* */ -- */ or id = 2
             escapes ## select * from t where s = 'A' ## update t set s = E'\\x41' where id = 1 and s = 'a'
             padding ## select * from t where s = 'abc' ## insert into t (id, s) values (20, 'abc   ')
             a UUID's case ## select * from keyed where id = 'AAAAAAAA-0000-0000-0000-000000000000' ## insert into keyed values ('aaaaaaaa-0000-0000-0000-000000000000')
@@ -50,6 +55,10 @@ class StaleAnswersTest {
             joins nested without parentheses ## select a.id from log a left join t b cross join t c on a.id = 1 ## insert into log values (12)
             a TABLE clause ## select * from (table log) a ## insert into log values (10)
             renamed columns ## select * from t a (n, id) where id = 60 ## update t set s = 'z' where id = 2
+            a full join ## select a.id from log a full join t b on a.id = b.id and a.id = 1 ## insert into log values (13)
+            a common table's own columns ## with log as (select id + 100 as id from log) select * from log a join t on t.id = a.id - 113 where a.id = 114 ## insert into log values (14)
+            a generated column ## select * from doubled where twice = 4 ## update doubled set n = 2 where twice = 2
+            row-level security ## select * from mine ## insert into log values (15)
             truncate cascade ## select * from strict where id = 1 ## truncate t cascade
             """;
 
@@ -133,6 +142,14 @@ class StaleAnswersTest {
                     create table keyed (id uuid primary key);
                     create table child (t int default 2 references t on delete set default);
                     create table strict (id int primary key references t);
+                    create table doubled (n int, twice int unique generated always as (n * 2) stored);
+                    insert into doubled values (1);
+                    create table guarded as select 15 as id;
+                    alter table guarded enable row level security;
+                    create policy p on guarded using (id in (select id from log));
+                    create view mine as select * from guarded;
+                    grant select on guarded, log to pg_monitor;
+                    alter view mine owner to pg_monitor;
                     insert into child values (3);
                     insert into strict values (1)""");
         } else if (database == Database.MARIADB) {
