@@ -73,6 +73,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
     private final transient Map<MethodClassKey, CachedMethod> methods = new ConcurrentHashMap<>();
     private final transient DeferredEvictions deferred = new DeferredEvictions();
     private final transient SingletonSupplier<NamedCaches> caches;
+    private final transient SingletonSupplier<List<String>> nodeBeans;
     final transient TagWriters tagWriters = new TagWriters();
     final transient RunningLoads running = new RunningLoads();
     final transient SingletonSupplier<SpringTransactions> transactions;
@@ -95,6 +96,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
         setCacheOperationSource(original.getCacheOperationSource());
         setBeanFactory(beans);
         caches = SingletonSupplier.of(() -> beans.getBean(NamedCaches.class));
+        nodeBeans = SingletonSupplier.of(() -> List.of(beans.getBeanNamesForType(Seawall.class, false, false)));
         transactions = SingletonSupplier.of(() -> beans.getBean(SpringTransactions.class));
         rollbacks = SingletonSupplier.of(() -> beans.getBean(RollbackTracker.class));
         context = new ContextPropagator(beans);
@@ -159,8 +161,7 @@ public final class SeawallInterceptor extends CacheInterceptor {
     boolean mayHaveTags() {
         return mayUseRedis
                 || caches.obtain().isInUse()
-                || Stream.of(beans.getBeanNamesForType(Seawall.class, false, false))
-                        .anyMatch(beans::containsSingleton);
+                || nodeBeans.obtain().stream().anyMatch(beans::containsSingleton);
     }
 
     Seawall node() {
