@@ -87,6 +87,9 @@ public final class Generations {
     private @Nullable HashSnapshot snapshot;
     private long fullReadAt = Clock.NEVER;
 
+    /** The windows that the last read found missing or due, so that a new cache does not cost a look at all the others. */
+    private final List<Window> lacking = new ArrayList<>();
+
     private record Stamp(int random, long time) {
         static final Stamp NONE = new Stamp(0, 0);
 
@@ -337,27 +340,27 @@ public final class Generations {
         Map<String, String> fields = source.fields();
         long knownSince = Stamp.parse(fields.get(EPOCH)).time();
         lastRead = reply;
-        boolean declared = true;
+        lacking.clear();
         for (CacheGeneration cache : caches) {
             cache.keyShapes().check();
             if (cache.confirm(read, reply, source)) {
                 continue;
             }
             List<Window> windows = cache.windows();
-            declared &= windows.stream().noneMatch(declarations::needsRenewal);
+            windows.stream()
+                    .filter(window -> !declarations.isStored(window) || declarations.needsRenewal(window))
+                    .forEach(lacking::add);
             if (windows.stream().allMatch(declarations::isStored)) {
                 long clearedAt = Stamp.parse(fields.get(cache.field())).time();
                 int id = idOf(fields, cache.name());
                 cache.learn(read, new Generation(id, clearedAt, knownSince, reply.sentAt(), reply.watch()), source);
-            } else {
-                declared = false;
             }
         }
         modes.enforce();
         if (reply.watch() != null) {
             reply.watch().onChange(this::readSoon);
         }
-        return declared;
+        return lacking.isEmpty();
     }
 
     /** Looks at the format alone, for which no link need be trusted. */
@@ -385,12 +388,8 @@ public final class Generations {
 
     /** Declares the windows that are missing. If one is due, it renews them all, and removes those that have run out. */
     private Command declare(Map<String, String> fields) {
-        List<Window> own =
-                caches.stream().flatMap(cache -> cache.windows().stream()).toList();
-        boolean renews = !declarations.hasLog()
-                || own.stream().filter(declarations::isStored).anyMatch(declarations::needsRenewal);
-        Stream<String> due = own.stream()
-                .filter(window -> renews || !declarations.isStored(window))
+        boolean renews = !declarations.hasLog() || lacking.stream().anyMatch(declarations::isStored);
+        Stream<String> due = (renews ? caches.stream().flatMap(cache -> cache.windows().stream()) : lacking.stream())
                 .map(Window::field)
                 .distinct();
         Stream<Object> head = Stream.of(

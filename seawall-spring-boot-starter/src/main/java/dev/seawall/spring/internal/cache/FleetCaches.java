@@ -111,9 +111,10 @@ public final class FleetCaches {
             return List.of(same.definition().layout());
         }
         NamedCache like = closestTo(name);
-        KeyLayout likeliest = like != null ? like.definition().layout() : defaultLayouts.apply(name);
-        return Stream.concat(Stream.of(likeliest), managersLayouts.values().stream())
-                .toList();
+        List<KeyLayout> layouts = new ArrayList<>();
+        layouts.add(like != null ? like.definition().layout() : defaultLayouts.apply(name));
+        layouts.addAll(managersLayouts.values());
+        return layouts;
     }
 
     /** Returns whether the cache has had keys, on any node, whose text in Seawall is not Spring's. */
@@ -122,12 +123,8 @@ public final class FleetCaches {
         return (cache != null && cache.hasKeysOfOtherText()) || OtherKeyTexts.areDeclared(local.seawall(), name);
     }
 
-    /** Returns the cache, or else the one whose name is the longest part of this one, as "roles" is of "roles:121". */
+    /** Returns the cache whose name is the longest part of this one, as "roles" is of "roles:121". */
     private @Nullable NamedCache closestTo(String name) {
-        NamedCache same = local.find(name);
-        if (same != null) {
-            return same;
-        }
         Set<Mention> parts = new LinkedHashSet<>();
         addMentions(name, local.names(), parts);
         return parts.stream()

@@ -226,11 +226,13 @@ final class Deletes {
             standIns.add(narrow);
         }
         for (String name : caches.names()) {
-            caches.layoutsOf(name).stream()
-                    .map(layout -> Objects.requireNonNullElse(layout.prefixIfKnown(name), ""))
-                    .filter(prefix -> prefix.contains(name) && pattern.reachesInto(prefix))
-                    .findFirst()
-                    .ifPresent(prefix -> standIns.add(prefix + "*"));
+            for (KeyLayout layout : caches.layoutsOf(name)) {
+                String prefix = layout.prefixIfKnown(name);
+                if (prefix != null && prefix.contains(name) && pattern.reachesInto(prefix)) {
+                    standIns.add(prefix + "*");
+                    break;
+                }
+            }
         }
         return standIns;
     }
