@@ -1,8 +1,8 @@
 package dev.seawall.spring;
 
 import static dev.seawall.spring.AdoptionTest.ADOPT;
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +10,7 @@ import dev.seawall.Seawall;
 import dev.seawall.testkit.FaultProxy;
 import dev.seawall.testkit.RedisServer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -101,13 +102,17 @@ class UnbuiltCacheEvictionTest {
     @MethodSource("evictions")
     void anEvictionReachesACacheOfWhichItsNodeHasNotHeardYet(Consumer<String> eviction) {
         String name = "roles_" + ++tenants;
-        proxy.delay(ofMillis(150));
+        CompletableFuture<Void> evicting;
+        proxy.holdReplies();
         try {
             store(name);
-            eviction.accept(name);
+            evicting = Callers.run(() -> eviction.accept(name));
+            // One that asks Redis first cannot end while the replies are held.
+            evicting.copy().completeOnTimeout(null, 300, MILLISECONDS).join();
         } finally {
             proxy.restore();
         }
+        evicting.join();
         awaitEvicted(name);
     }
 

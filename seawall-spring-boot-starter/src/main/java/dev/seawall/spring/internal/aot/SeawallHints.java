@@ -61,6 +61,9 @@ final class SeawallHints implements RuntimeHintsRegistrar {
                 .forEach(members::registerClass);
         classes(loader, "org/springframework/data/redis/serializer", "DefaultRedisElementWriter")
                 .forEach(members::registerClass);
+        // These records are parts of keys.
+        classes(loader, "dev/seawall/spring/internal/cache", "(OtherKeyTexts\\$Marker|Keys\\$Arguments|KeyDetails)")
+                .forEach(members::registerClass);
         classes(loader, "com/github/benmanes/caffeine/cache", CAFFEINE_CLASS).forEach(members::registerClass);
         classes(loader, "org/luaj/vm2/lib", "Bit32Lib\\$\\w+").forEach(members::registerClass);
         classes(loader, "dev/seawall/internal/shaded/xxhash", "(Streaming)?XXHash\\d+JavaSafe(\\$Factory)?")
