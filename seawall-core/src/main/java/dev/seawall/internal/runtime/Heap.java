@@ -41,6 +41,7 @@ public final class Heap {
 
     /** Each node's timer calls this. */
     static void observe() {
+        HEAP.explainClearedProbe();
         HEAP.noteCollections();
     }
 

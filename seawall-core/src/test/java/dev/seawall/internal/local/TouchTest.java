@@ -62,7 +62,7 @@ class TouchTest {
                             LongStream.range(0, HOT_KEYS).mapToObj(Fleet::keyOf))
                     .allMatch(key -> rankOf(key, policy) > coldRank);
         });
-        addColdKeys(280, 420);
+        addColdKeys(280, 440);
         awaitHeartbeat(node);
         readHotKeys(cache);
 

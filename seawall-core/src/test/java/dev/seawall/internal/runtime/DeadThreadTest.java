@@ -25,6 +25,7 @@ import java.nio.channels.SelectionKey;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
@@ -66,6 +67,36 @@ class DeadThreadTest {
         rows(fleet.node()).build().write(1L, () -> table.put(1, "new"));
         await().until(() -> cache.get(1L).equals("new"));
         assertThat(log.at("ERROR")).anyMatch(line -> line.contains("An I/O thread has died"));
+    }
+
+    @Test
+    void theEndOfANodeThatSharesTheThreadsIsNoDeath() {
+        Seawall.Builder sharing = watched().redis(fleet.redis().uri());
+        Seawall leaving = fleet.node(sharing);
+        Seawall staying = fleet.node(sharing);
+        Fleet.awaitRedis(leaving, staying);
+
+        leaving.close();
+        for (int beat = 0; beat < 2; beat++) {
+            Fleet.awaitHeartbeat(staying);
+        }
+
+        assertThat(channels)
+                .anyMatch(Channel::isOpen)
+                .noneMatch(channel -> channel.eventLoop().isShuttingDown());
+        assertThat(log.at("ERROR")).isEmpty();
+    }
+
+    @Test
+    void aClosedNodeLeavesNoCallUnderWatch() {
+        Seawall node = fleet.node();
+        CompletableFuture<String> endless = rows(node).build(table).getAsync(1L, id -> new CompletableFuture<>());
+        await().until(() -> node.stats().runningLoads() == 1);
+
+        fleet.kill(node);
+
+        // The watchdog outlives the node, and would hold on to the application's classes through an open call.
+        assertThat(endless).failsWithin(ofSeconds(20)).withThrowableOfType(ExecutionException.class);
     }
 
     @Test
