@@ -79,6 +79,16 @@ class FleetTest {
     }
 
     @Test
+    void inspectDoesNotTakeTheRecordOfATtlForAValue() {
+        cache(Long.class)
+                .ttlPerEntry((id, row) -> ofMinutes(5))
+                .build(id -> "row")
+                .get(1L);
+
+        assertThat(inspect("1").get("values")).hasSize(1);
+    }
+
+    @Test
     void inspectSeesLoadsAndWritesUnderWay() {
         AtomicReference<String> during = new AtomicReference<>();
         SeawallCache<Long, String> cache = cache(Long.class).build(id -> {

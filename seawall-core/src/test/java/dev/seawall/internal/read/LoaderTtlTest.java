@@ -2,6 +2,7 @@ package dev.seawall.internal.read;
 
 import static dev.seawall.support.Fleet.keyOf;
 import static dev.seawall.support.Fleet.rows;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -71,6 +72,29 @@ class LoaderTtlTest {
 
         await().during(ofMillis(300))
                 .until(() -> cache.get(1L) != null && cache.stats().loads() == 1);
+    }
+
+    @Test
+    void fourShapesWithTtlsOfTheirOwnLieSideBySideAndTheEntryStopsGrowing() {
+        Seawall node = fleet.node();
+        List<Object> values = List.of(1.0f, "a", 1L, true, 1);
+        List<SeawallCache<Long, ?>> shapes = values.stream()
+                .<SeawallCache<Long, ?>>map(value -> shapeOf(node, value.getClass(), value))
+                .toList();
+
+        shapes.forEach(cache -> cache.get(1L));
+        fleet.awaitFills();
+
+        assertThat(shapes).map(cache -> cache.getIfPresent(1L) != null).containsExactly(false, true, true, true, true);
+        String entry = new String(fleet.redis().callForBytes("GET", keyOf(1)), ISO_8859_1);
+        assertThat(entry.split("TTL:", -1)).as("around four records").hasSize(5);
+    }
+
+    private static <V> SeawallCache<Long, V> shapeOf(Seawall node, Class<V> type, Object value) {
+        return node.cache("rows", Long.class, type)
+                .maxLocalBytes(0)
+                .ttlPerEntry((id, row) -> ofHours(1))
+                .build(id -> type.cast(value));
     }
 
     private long secondsLeft(long id) {
