@@ -166,7 +166,9 @@ final class Health {
     }
 
     static String problem(String server, Throwable failure) {
-        return server + " cannot be used: "
-                + Objects.requireNonNullElseGet(Misconfiguration.behind(failure), () -> Failures.describe(failure));
+        String cause =
+                Objects.requireNonNullElseGet(Misconfiguration.behind(failure), () -> Failures.describe(failure));
+        // It goes into a sentence that has its own full stop.
+        return server + " cannot be used: " + cause.replaceFirst("\\.$", "");
     }
 }
