@@ -23,10 +23,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A tag that is named before its commit is marked, as a key is. A writer whose link is cut stands for one that has died. */
@@ -157,6 +159,39 @@ class TagMarksTest {
         }
 
         assertThat(caches.get(0).get(id)).isEqualTo("new");
+    }
+
+    /** As with a tag for a table and one for each row. Each thread owns a row. */
+    @ParameterizedTest
+    @EnumSource(names = {"STANDALONE", "CLUSTER"})
+    void writersOfAHotTagReadTheirOwnWritesAndLeaveNoMark(Deployment deployment) {
+        List<Seawall> nodes = deployment.nodes(fleet, 2);
+        List<SeawallCache<Long, String>> caches = nodes.stream()
+                .map(node -> rows(node).maxStaleness(WINDOW).build(id -> {
+                    node.currentLoad().addTags(List.of("shop", "row" + id));
+                    return table.load(id);
+                }))
+                .toList();
+
+        List<CompletableFuture<Void>> writers = IntStream.range(0, 6)
+                .mapToObj(row -> fleet.run(() -> {
+                    for (int version = 1; version <= 10; version++) {
+                        try (WriteScope write = nodes.get(row % 2).beginWrite()) {
+                            write.addTags(version % 2 == 0 ? List.of("row" + row) : List.of("shop", "row" + row));
+                            table.put(row, "version " + version);
+                        }
+                        assertThat(caches.get(row % 2).get((long) row)).isEqualTo("version " + version);
+                        caches.get(row % 2).get((row + 1L) % 6);
+                    }
+                }))
+                .toList();
+        writers.forEach(CompletableFuture::join);
+
+        await().until(() -> !isMarked(deployment.primaryOf(TAG_KEY).call("GET", TAG_KEY))
+                && !isMarked(deployment.primaryOf(LOG_KEY).call("HVALS", LOG_KEY)));
+        await().untilAsserted(() -> assertThat(caches)
+                .allSatisfy(cache ->
+                        assertThat(LongStream.range(0, 6).mapToObj(cache::get)).containsOnly("version 10")));
     }
 
     @Test

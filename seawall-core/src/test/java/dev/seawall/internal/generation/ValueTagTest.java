@@ -182,6 +182,20 @@ class ValueTagTest {
     }
 
     @Test
+    void aTagFromBeforeAStepBackOfRedissClockCostsOneMoreLoad() {
+        SeawallCache<Long, String> cache = tagging(fleet.node());
+        long ahead = System.currentTimeMillis() + ofMinutes(30).toMillis();
+        fleet.redis().call("SET", SHOP_KEY, "1:0123456789abcdef:" + ahead + ":" + ahead);
+
+        for (int read = 0; read < 4; read++) {
+            cache.get(1L);
+            fleet.awaitFills();
+        }
+
+        assertThat(table.loads()).isEqualTo(2);
+    }
+
+    @Test
     void aColdMissLeavesACopyAtOnceAndItsNewTagExpires() {
         SeawallCache<Long, String> cache = tagging(fleet.node());
 
