@@ -3,6 +3,7 @@ package dev.seawall.jdbc;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.seawall.Seawall;
@@ -16,13 +17,10 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -45,6 +43,8 @@ class OverloadFigures {
                 pool) {
             pool.setJdbcUrl(postgres.jdbcUrl());
             pool.setMaximumPoolSize(POOL);
+            query(STEADY);
+            await().atMost(60, SECONDS).until(() -> pool.getHikariPoolMXBean().getIdleConnections() == POOL);
             double best = 0;
             for (int threads : new int[] {POOL, 12, 16, 20}) {
                 double rate = withoutGate(threads);
@@ -63,28 +63,23 @@ class OverloadFigures {
         }
     }
 
-    private double withoutGate(int threads) throws Exception {
-        long end = System.nanoTime() + SECONDS.toNanos(4);
-        Callable<Double> caller = () -> {
-            query(SLOWING);
-            long start = System.nanoTime();
-            int queries = 0;
-            do {
-                query(SLOWING);
-                queries++;
-            } while (System.nanoTime() - end < 0);
-            return queries * 1e9 / (double) (System.nanoTime() - start);
-        };
+    private double withoutGate(int threads) throws InterruptedException {
         ExecutorService callers = Executors.newFixedThreadPool(threads);
-        try {
-            double rate = 0;
-            for (Future<Double> one : callers.invokeAll(Collections.nCopies(threads, caller))) {
-                rate += one.get();
-            }
-            return rate;
-        } finally {
-            callers.shutdownNow();
+        for (int i = 0; i < threads; i++) {
+            var unused = callers.submit(() -> {
+                while (!callers.isShutdown()) {
+                    query(SLOWING);
+                }
+                return null;
+            });
         }
+        SECONDS.sleep(2);
+        answered.set(0);
+        SECONDS.sleep(6);
+        double rate = answered.get() / 6.0;
+        callers.shutdown();
+        assertThat(callers.awaitTermination(30, SECONDS)).isTrue();
+        return rate;
     }
 
     private long shedOfBurst(RedisServer redis) {
