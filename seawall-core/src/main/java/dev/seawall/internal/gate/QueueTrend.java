@@ -18,7 +18,7 @@ final class QueueTrend {
         growth = 0;
     }
 
-    /** Whether the queue shrank in the last whole period, or soon will because the limit grows fast. */
+    /** Whether the queue shrank in the last whole period or has in this one, or soon will because the limit grows fast. */
     boolean isDraining(long periodNanos, int limit, long now) {
         if (now - periodStart >= periodNanos) {
             boolean drained = growth < 0 || limit >= 2 * limitAtStart;
@@ -26,7 +26,7 @@ final class QueueTrend {
             draining = drained;
             stood = !drained;
         }
-        return draining;
+        return draining || growth < 0;
     }
 
     /** Whether the queue has lasted for a whole period, and did not drain in it. */

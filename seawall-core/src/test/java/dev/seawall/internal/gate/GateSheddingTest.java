@@ -4,7 +4,10 @@ import static dev.seawall.internal.gate.Simulation.millis;
 import static dev.seawall.internal.gate.Simulation.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Collections;
 import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -49,6 +52,22 @@ class GateSheddingTest {
         assertThat(traffic.shed).isZero();
         assertThat(traffic.longestWait).isGreaterThan(seconds(3));
         assertThat(database.mostRunning).isLessThanOrEqualTo(64);
+    }
+
+    @Test
+    void aBurstThatTakesSecondsToArriveIsNotShedOnceItDrains() {
+        simulation.random.setSeed(7);
+        Traffic traffic = simulation.traffic(gate, simulation.varying(millis(200), 0.5));
+        Queue<Long> connectionsFreeAt = new PriorityQueue<>(Collections.nCopies(70, 0L));
+        traffic.loader = done -> {
+            long end = Math.max(simulation.now(), connectionsFreeAt.remove()) + traffic.loadTime.getAsLong();
+            connectionsFreeAt.add(end);
+            simulation.after(end - simulation.now(), done);
+        };
+        traffic.arrivals(840, millis(2_500), () -> millis(5));
+        simulation.run(seconds(10));
+        assertThat(traffic.longestWait).isGreaterThan(seconds(2));
+        assertThat(traffic.shed).isZero();
     }
 
     @Test
