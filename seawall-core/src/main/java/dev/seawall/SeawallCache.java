@@ -491,6 +491,7 @@ public final class SeawallCache<K, V> {
         private Predicate<? super K> validKeys = key -> true;
         private @Nullable FilterSettings<K> keyFilter;
         private @Nullable Function<? super K, ? extends Collection<String>> tags;
+        private boolean requiresValueTags;
 
         private @Nullable BiFunction<? super K, ? super V, @Nullable Duration> ttlOf;
         private double refreshShare;
@@ -638,6 +639,15 @@ public final class SeawallCache<K, V> {
          */
         public Builder<K, V> tags(Function<? super K, ? extends Collection<String>> tagsOfKey) {
             tags = Checks.given("tags", tagsOfKey);
+            return this;
+        }
+
+        /**
+         * Accepts only values from caches that have this setting too. Set it in the release whose loaders begin to
+         * {@linkplain LoadContext#addTags(Collection) add tags}, since no tag would end what the release before it stored.
+         */
+        public Builder<K, V> requireValueTags() {
+            requiresValueTags = true;
             return this;
         }
 
@@ -895,6 +905,7 @@ public final class SeawallCache<K, V> {
                     onUncacheable,
                     key -> isValid.test(inner.apply(key)),
                     tags == null ? null : inner.andThen(tags),
+                    requiresValueTags,
                     refreshContext,
                     gate,
                     failure -> counted.stream().anyMatch(type -> type.isInstance(failure)),

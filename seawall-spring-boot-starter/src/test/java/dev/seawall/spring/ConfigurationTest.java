@@ -289,6 +289,7 @@ class ConfigurationTest {
                 "validKeys",
                 "keyFilter",
                 "tags",
+                "requireValueTags",
                 "ttlPerEntry",
                 "refreshContext",
                 "compareWith",

@@ -346,6 +346,38 @@ class OwnAnnotationInputsTest {
         assertThat(names()).containsExactly("old", "new");
     }
 
+    static class BeforeTags {
+        @Cacheable("goods")
+        public Item find(long id) {
+            return new Item(id, id, "from the release before");
+        }
+    }
+
+    @Test
+    void anEntryFromAReleaseWithoutTagsDoesNotOutliveItsTag() {
+        try (Node before = Node.lean(redis.uri(), List.of(BeforeTags.class));
+                Node after = Node.lean(redis.uri(), List.of(Readers.class, Writers.class))) {
+            long id = a + 3;
+            var unused = before.bean(BeforeTags.class).find(id);
+            before.awaitIdle();
+
+            table.put(id, new Item(id, id, "new"));
+            after.bean(Writers.class).close(List.of(id));
+
+            assertThat(after.bean(Readers.class).required(id).name()).isEqualTo("new");
+        }
+    }
+
+    @Test
+    void aValueThatWasPutWithoutTagsDoesNotOutliveItsTag() {
+        node.cache("goods").put(a, new Item(a, a, "put"));
+        assertThat(node.cache("goods").get(a, Item.class).name()).isEqualTo("put");
+
+        writers.close(List.of(a));
+
+        assertThat(readers.required(a).name()).isEqualTo("new");
+    }
+
     @Test
     void aBeanThatIsItselfAJdkProxySharesTheEntries() {
         assertThat(node.bean(Mapper.class).find(List.of(b, a)))

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class CacheKeys<K> {
     private static final int MAX_TAGS = 32;
 
+    /** Any number would do. It is part of the stored shape, so it must not change. */
+    private static final int WITH_VALUE_TAGS = 0x74616773;
+
     private final String cache;
     private final String prefix;
     private final KeyFormat<K> format;
@@ -35,7 +38,7 @@ public final class CacheKeys<K> {
         this.group = group;
         cache = settings.name();
         prefix = keyspace.prefixOf(cache);
-        shape = 31 * format.shape() + valueShape;
+        shape = 31 * format.shape() + valueShape + (settings.requiresValueTags() ? WITH_VALUE_TAGS : 0);
         tagsOfKey = settings.tags();
         untagged = new EntryGenerations(group.generation(), List.of());
         format.reportShapesTo(group.generation().keyShapes()::declare);

@@ -26,6 +26,7 @@ public record CacheSettings<K, V>(
         @Nullable Consumer<UncacheableValue> onUncacheable,
         Predicate<? super K> validKeys,
         @Nullable Function<? super K, ? extends Collection<String>> tags,
+        boolean requiresValueTags,
         UnaryOperator<Runnable> refreshContext,
         GateChoice gate,
         Predicate<Throwable> breakOn,

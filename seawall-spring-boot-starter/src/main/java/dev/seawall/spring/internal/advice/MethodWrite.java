@@ -433,7 +433,11 @@ final class MethodWrite {
                             call.bindings().withResult(value),
                             () -> call.checkContext(target, cache, key),
                             entry -> entry.applyTo(write(), cache.getNativeCache(), key))) {
-                        cache.put(write(), key, value);
+                        cache.put(
+                                write(),
+                                key,
+                                value,
+                                call.cachedMethod.result().type.isTagged());
                     } else {
                         write().add(cache.getNativeCache(), key);
                     }

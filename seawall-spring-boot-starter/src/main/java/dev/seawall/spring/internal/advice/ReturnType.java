@@ -45,19 +45,24 @@ final class ReturnType {
     }
 
     private ReturnType(ResolvableType value, Handler handler, boolean suspends) {
-        this(value, value, handler, suspends);
+        this(value, ValueType.of(value), handler, suspends);
     }
 
-    private ReturnType(ResolvableType value, ResolvableType stored, Handler handler, boolean suspends) {
+    private ReturnType(ResolvableType value, ValueType type, Handler handler, boolean suspends) {
         this.value = value;
         this.suspends = suspends;
-        type = ValueType.of(stored);
+        this.type = type;
         this.handler = handler;
     }
 
     /** Returns this for a method whose value is cached row by row. */
     ReturnType storing(ResolvableType row) {
-        return new ReturnType(value, row, handler, suspends);
+        return new ReturnType(value, ValueType.of(row), handler, suspends);
+    }
+
+    /** Returns this for a method that tags its entries. */
+    ReturnType tagged() {
+        return new ReturnType(value, type.tagged(), handler, suspends);
     }
 
     static ReturnType of(Method method, Class<?> targetClass) {

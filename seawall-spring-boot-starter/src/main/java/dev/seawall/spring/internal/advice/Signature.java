@@ -29,8 +29,8 @@ record Signature(Collection<CacheOperation> springs, MethodAnnotations own, Retu
         }
         MethodAnnotations own = MethodAnnotations.of(method, springs, result.value, beans);
         ElementRead read = own.read();
-        return new Signature(
-                springs, own, read == null ? result : result.storing(read.rows().rowType()));
+        ReturnType stored = read == null ? result : result.storing(read.rows().rowType());
+        return new Signature(springs, own, method.hasCacheTags() ? stored.tagged() : stored);
     }
 
     List<CacheOperation> operations() {

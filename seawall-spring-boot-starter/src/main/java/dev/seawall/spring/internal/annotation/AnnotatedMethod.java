@@ -144,4 +144,8 @@ public record AnnotatedMethod(Method method, Class<?> targetClass) {
     public String toString() {
         return ClassUtils.getQualifiedMethodName(implementation());
     }
+
+    public boolean hasCacheTags() {
+        return find(CacheTags.class) != null;
+    }
 }

@@ -54,7 +54,7 @@ public final class SharedEntries {
 
     /** Adds a method, with the type that its entries hold. */
     public void add(AnnotatedMethod method, Collection<CacheOperation> springs, MethodAnnotations own, Type type) {
-        boolean tagged = method.find(CacheTags.class) != null;
+        boolean tagged = method.hasCacheTags();
         springs.stream()
                 .filter(operation -> !(operation instanceof CacheEvictOperation))
                 .forEach(operation ->

@@ -63,7 +63,7 @@ public final class NamedCache implements Cache {
     /** The open transactions that have put or evicted here. */
     private final Set<Transaction> writers;
 
-    private record View(Class<?> raw, SeawallCache<Object, Object> cache) {}
+    private record View(ValueType type, SeawallCache<Object, Object> cache) {}
 
     private record EntryText(String text) {}
 
@@ -136,8 +136,8 @@ public final class NamedCache implements Cache {
     public SeawallCache<Object, Object> view(ValueType type) {
         View view = declared.get(type.name());
         if (view == null) {
-            view = new View(type.raw(), build(type));
-            if (type.raw() != Object.class) {
+            view = new View(type, build(type));
+            if (!type.equals(ValueType.ANY)) {
                 typedViews.addIfAbsent(view.cache());
             }
             declared.put(type.name(), view);
@@ -190,15 +190,16 @@ public final class NamedCache implements Cache {
         return transaction != null && writers.contains(transaction);
     }
 
-    /** Puts a value into each view that can hold it. */
-    public void put(WriteScope write, Object viewKey, @Nullable Object value) {
+    /** Puts a value into each view that can hold it. No tag would end an untagged one, so methods with tags do not get that. */
+    public void put(WriteScope write, Object viewKey, @Nullable Object value, boolean isTagged) {
         if (!accepts(value)) {
             write.add(getNativeCache(), viewKey);
             return;
         }
         boolean stored = false;
         for (View view : declared.values()) {
-            if (value == null || view.raw().isInstance(value)) {
+            if ((isTagged || !view.type().isTagged())
+                    && (value == null || view.type().raw().isInstance(value))) {
                 stored |= tryPut(write, view.cache(), viewKey, value);
             }
         }
@@ -356,11 +357,11 @@ public final class NamedCache implements Cache {
                 write.readsFromSnapshot(transaction.viewAge());
             }
             if (miss == null) {
-                put(write.reserve(getNativeCache(), viewKey), viewKey, value);
+                put(write.reserve(getNativeCache(), viewKey), viewKey, value, false);
             } else if (miss.rollbacks.sawAny()) {
                 write.add(getNativeCache(), viewKey);
             } else {
-                put(write.reserve(getNativeCache(), viewKey, miss.version), viewKey, value);
+                put(write.reserve(getNativeCache(), viewKey, miss.version), viewKey, value, false);
             }
         }
     }
@@ -394,7 +395,9 @@ public final class NamedCache implements Cache {
     /** Returns the view of the methods that return exactly the value's class, or else that for {@code Object}. */
     SeawallCache<Object, Object> viewFor(@Nullable Object value) {
         return declared.values().stream()
-                .filter(each -> value != null && each.raw() == value.getClass())
+                .filter(each -> value != null
+                        && each.type().raw() == value.getClass()
+                        && !each.type().isTagged())
                 .map(View::cache)
                 .findFirst()
                 .orElseGet(this::getNativeCache);

@@ -15,8 +15,9 @@ import org.springframework.util.ClassUtils;
  * What a method's results are cached as, with its type variables and wildcards resolved.
  *
  * @param name is the same for equal types, and quick to look up
+ * @param isTagged whether the method has {@code @CacheTags}, and so must not be answered by an entry without them
  */
-public record ValueType(Type type, Class<?> raw, String name) {
+public record ValueType(Type type, Class<?> raw, String name, boolean isTagged) {
     private static final int MAX_NESTING = 8;
 
     public static final ValueType ANY = of(ResolvableType.forClass(Object.class));
@@ -27,7 +28,11 @@ public record ValueType(Type type, Class<?> raw, String name) {
             return ANY;
         }
         Type type = declared.toClass().isPrimitive() ? raw : resolve(declared, 0);
-        return new ValueType(type, raw, type.getTypeName().intern());
+        return new ValueType(type, raw, type.getTypeName().intern(), false);
+    }
+
+    public ValueType tagged() {
+        return new ValueType(type, raw, ("tagged " + name).intern(), true);
     }
 
     private static Type resolve(ResolvableType declared, int depth) {

@@ -168,6 +168,9 @@ public final class CacheSetup {
                     TypeToken<Object> token = (TypeToken<Object>) TypeToken.of(type.type());
                     SeawallCache.Builder<Object, Object> builder = seawall.cache(name, Object.class, token);
                     builder.onUncacheableValue(uncacheable);
+                    if (type.isTagged()) {
+                        builder.requireValueTags();
+                    }
                     builder.unwrapKeys(Keys::withoutPrefix);
                     builder.refreshContext(new CompositeTaskDecorator(decorators)::decorate);
                     ttls.applyTo(builder);
