@@ -1,0 +1,86 @@
+package dev.seawall;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes what a node's SQL reads and writes, as tags. Applications use {@code seawall-sql}, and call none of these methods.
+ *
+ * <p>A <em>watch</em> is a tag that stands for a table or a column. Writers name only the tags of what is watched, so an
+ * entry is stored only once every writer knows of its watches.
+ */
+public interface SqlTracking {
+    /** Returns the load of a tracked cache that the calling thread is running, or null. It allocates nothing. */
+    @Nullable
+    Load currentLoad();
+
+    /**
+     * Begins a write, before the first statement of a transaction that changes rows. Until it ends, the calling thread's
+     * reads of tracked caches go to the database. This sends nothing to Redis.
+     *
+     * @param tagsFor returns the tags of all that the transaction has changed so far, given the watches. Only the write's
+     *     own methods call it, on their thread. It gets the same set until the watches change.
+     */
+    Write beginWrite(Function<Set<String>, ? extends Collection<String>> tagsFor);
+
+    /** Returns the watches as this node last saw them, without asking Redis. It is the same set until they change. */
+    Set<String> knownWatches();
+
+    /**
+     * Completes with the watches that changes which were committed before this call must heed. The tags of such changes
+     * then go to {@link Seawall#deliver}. It fails with {@link RedisUnavailableException} if Redis cannot be used.
+     */
+    CompletableFuture<Set<String>> readWatches();
+
+    /** Adds a watch that no entry may hold yet, for an hour at least. It does not wait, and a failure is ignored. */
+    void publish(String watch);
+
+    /** How the tags are named. */
+    interface TagScheme {
+        /** Returns whether writers name a tag, and those that it stands for, only while it is a watch. */
+        boolean isWatch(String tag);
+
+        /** Returns the tag of the whole table that a tag belongs to, which may be the tag itself, or null. */
+        @Nullable
+        String tableOf(String tag);
+    }
+
+    /** One run of a tracked cache's loader. It is thread-safe. */
+    interface Load {
+        /** Adds the tags of a query, with their watches. Beyond 64, the table with the most is depended on as a whole. */
+        void dependOn(Collection<String> tags);
+
+        /** Keeps the result out of the cache. The reason follows "because" in a log line, so it must hold no values. */
+        void untrackable(String reason);
+
+        /** As {@link LoadContext#readsFromSnapshot}. */
+        void readsFromSnapshot(Duration age);
+    }
+
+    /** The changes of one transaction, or of one statement that commits itself. One thread at a time may use it. */
+    interface Write {
+        /**
+         * Marks the tags and stores them in the outbox, just before the commit. That takes one round trip, or none if there
+         * are no tags. After an exception, roll back and call {@link #end}.
+         *
+         * @param isCurrentTransaction whether this is the transaction that the node's {@link Transactions} reports for the
+         *     calling thread, so that the outbox can use its connection
+         * @throws RedisUnavailableException if a STRONG cache has tags, and Redis did not take the marks
+         * @throws IllegalStateException if there are tags, and the node is closed
+         */
+        void beforeCommit(boolean isCurrentTransaction);
+
+        /**
+         * Ends the write, after the commit or the rollback. It asks for the tags again, since there may be new watches.
+         * Later calls do nothing.
+         *
+         * @param mayHaveCommitted false only if nothing was committed
+         * @throws WriteNotConfirmedException if a STRONG cache's invalidation did not reach Redis
+         */
+        void end(boolean mayHaveCommitted);
+    }
+}
