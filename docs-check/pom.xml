@@ -11,7 +11,7 @@
 
   <artifactId>docs-check</artifactId>
   <name>Seawall docs check</name>
-  <description>Compiles the manual's Java examples and follows its links.</description>
+  <description>Compiles the manual's Java examples, follows its links and tries what it says of the jars.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -54,6 +54,27 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <version>1.15.12</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Its jar is run as a program, so it only has to be built first. -->
+    <dependency>
+      <groupId>dev.seawall</groupId>
+      <artifactId>seawall-cli</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Boot would find a JCache provider in every test of the starter's own module. -->
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>jcache</artifactId>
+      <version>${caffeine.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- For the examples of logins with tokens. -->

@@ -2,6 +2,7 @@ package dev.seawall;
 
 import dev.seawall.internal.atomic.AtomicSettings;
 import dev.seawall.internal.gate.GateSettings;
+import dev.seawall.internal.generation.KeyShapes;
 import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.local.LocalBudget;
 import dev.seawall.internal.lock.LockExceptions;
@@ -230,12 +231,17 @@ public final class Seawall implements AutoCloseable {
      * package. Like {@link #cacheNames}, it asks Redis nothing.
      */
     public Set<String> keyClassesOf(String cache) {
-        return node.keyClassesOf(Checks.given("The cache", cache));
+        return KeyShapes.classesIn(node.keyClassesOf(Checks.given("The cache", cache)));
+    }
+
+    /** Returns the prefixes that nodes have {@linkplain SeawallCache#declareKeyPrefix declared}. It asks Redis nothing. */
+    public Set<String> keyPrefixesOf(String cache) {
+        return KeyShapes.prefixesIn(node.keyClassesOf(Checks.given("The cache", cache)));
     }
 
     /**
-     * Brings {@link #cacheNames} and {@link #keyClassesOf} up to date. When the future completes, they cover every entry
-     * that was stored before this call. It fails with {@link RedisUnavailableException} if Redis cannot be used.
+     * Brings {@link #cacheNames}, {@link #keyClassesOf} and {@link #keyPrefixesOf} up to date. When the future completes, they
+     * cover every entry that was stored before this call. It fails with {@link RedisUnavailableException} if Redis cannot be used.
      */
     public CompletableFuture<Void> refreshCacheNames() {
         return Futures.forUser(node.refreshCacheNames(), node.workers());

@@ -310,6 +310,17 @@ public final class SeawallCache<K, V> {
     }
 
     /**
+     * Tells all nodes that some of this cache's keys have a prefix, such as a tenant's, for integrations that evict by
+     * pattern. Call it before such a key is used. Beyond 1,024 prefixes on a node, or 256 characters, it declares the empty
+     * prefix, which stands for any.
+     *
+     * @see Seawall#keyPrefixesOf
+     */
+    public void declareKeyPrefix(String prefix) {
+        target.keys().declarePrefix(Checks.given("The prefix", prefix));
+    }
+
+    /**
      * Evicts every key, in constant time. The old entries stay in Redis, unused, until they are replaced or expire.
      *
      * @throws WriteNotConfirmedException if the cache is STRONG and Redis cannot be reached
@@ -631,6 +642,13 @@ public final class SeawallCache<K, V> {
         public Builder<K, V> keyFilter(KeyFilter<K> filter) {
             keyFilter = Checks.given("keyFilter", filter).settings;
             return this;
+        }
+
+        /** Takes back the {@link #keyFilter}, and returns whether one was set. */
+        public boolean removeKeyFilter() {
+            boolean wasSet = keyFilter != null;
+            keyFilter = null;
+            return wasSet;
         }
 
         /**

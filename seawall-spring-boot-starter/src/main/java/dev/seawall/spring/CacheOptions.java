@@ -5,7 +5,6 @@ import dev.seawall.KeyFilter;
 import dev.seawall.SeawallCache;
 import dev.seawall.TypeToken;
 import dev.seawall.spring.internal.cache.Keys;
-import dev.seawall.spring.internal.config.CacheSetup;
 import dev.seawall.spring.internal.config.WarmUp;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,9 +53,8 @@ public final class CacheOptions {
      * compute it, and each insert needs a {@code @CachePut} or {@code @CacheEvict} of its key.
      */
     public CacheOptions bloomFilter(long expectedKeys, double falsePositiveRate, Supplier<? extends Stream<?>> keys) {
-        CacheSetup.FilterStep step = cache -> cache.keyFilter(KeyFilter.bloom(
-                expectedKeys, falsePositiveRate, () -> keys.get().map(Keys::normalize)));
-        return configure(step);
+        return configure(cache -> cache.keyFilter(KeyFilter.bloom(
+                expectedKeys, falsePositiveRate, () -> keys.get().map(Keys::normalize))));
     }
 
     /** Like {@link #bloomFilter}, with an {@linkplain KeyFilter#bitmap exact filter} for integer ids. */
@@ -64,8 +62,7 @@ public final class CacheOptions {
     public CacheOptions bitmapFilter(long highestId, Supplier<? extends Stream<? extends Number>> ids) {
         Supplier<Stream<?>> texts = () -> ids.get().map(Keys::normalize);
         KeyFilter<?> filter = KeyFilter.bitmap(highestId, () -> (Stream<Number>) texts.get());
-        CacheSetup.FilterStep step = cache -> cache.keyFilter((KeyFilter<Object>) filter);
-        return configure(step);
+        return configure(cache -> cache.keyFilter((KeyFilter<Object>) filter));
     }
 
     /** Sets the {@linkplain SeawallCache.Builder#fallback fallback}. Its result must suit every method that reads the key. */

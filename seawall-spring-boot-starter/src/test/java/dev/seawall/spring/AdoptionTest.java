@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
 
+import dev.seawall.KeyFilter;
 import dev.seawall.Seawall;
+import dev.seawall.SeawallCache;
 import dev.seawall.testkit.RedisServer;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
@@ -53,6 +55,7 @@ class AdoptionTest {
     static final String[] PROPERTIES = {
         ADOPT,
         "seawall.caches.sessions.adopt=false",
+        "seawall.caches[roles:kept].adopt=off",
         "seawall.caches.by-writer.adopt=true",
         "seawall.caches.forced.adopt=force",
         "seawall.caches.short.ttl=7m"
@@ -224,6 +227,12 @@ class AdoptionTest {
         CacheOptions filtered() {
             return CacheOptions.of("filtered").bloomFilter(100, 0.01, () -> Stream.of(1));
         }
+
+        @Bean
+        CacheOptions configured() {
+            return CacheOptions.of("configured")
+                    .configure(cache -> cache.keyFilter(KeyFilter.bloom(100, 0.01, () -> Stream.of("1"))));
+        }
     }
 
     static class Composite {
@@ -310,6 +319,56 @@ class AdoptionTest {
         awaitRole("31", here, 1, "new");
         here.changeRoles();
         assertThat(roleOf("3", here, 1, "newer")).isEqualTo("newer");
+    }
+
+    @Test
+    void aClearReachesANestedCacheThatIsLeftToSpringAndNoOther() {
+        first.cache("sessions").put(2, "kept");
+        for (Runnable clear : List.<Runnable>of(
+                there::changeRoles, second.cache("roles")::clear, second.cache("roles")::invalidate)) {
+            first.cache("roles:kept").put(1, "old");
+            await().until(() ->
+                    redis.call("EXISTS", "roles:kept:1", "sessions:2").equals(2L));
+            clear.run();
+            assertThat(first.cache("roles:kept").get(1)).isNull();
+        }
+        assertThat(first.cache("sessions").get(2, String.class)).isEqualTo("kept");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"by-prefix", "by-serializer"})
+    void aPatternOfATenantsPrefixIsReachedFromAnyThread(String name) {
+        StringRedisTemplate template = second.bean(StringRedisTemplate.class);
+        Cache cache = first.cache(name);
+        for (String deleter : new String[] {"other", null}) {
+            for (String pattern : List.of("acme:*", "ac?e*", "*acme*", "acme:by-*", "acme:" + name + ":*1")) {
+                runAs("acme", () -> cache.put(1, "old"));
+                assertThat(as("acme", () -> cache.get(1, String.class))).isEqualTo("old");
+                Callers.run(() -> as(deleter, () -> template.delete(template.keys(pattern))))
+                        .join();
+                await(pattern).atMost(ofSeconds(5)).until(() -> as("acme", () -> cache.get(1)) == null);
+            }
+        }
+        assertThat(template.keys("login:*")).isEmpty();
+    }
+
+    @Test
+    void aPatternReachesATenantBeyondThoseThatANodeDeclares() {
+        try (Node node = start(ADOPT, "seawall.namespace=many")) {
+            Cache cache = node.cache("by-prefix");
+            SeawallCache<?, ?> built = (SeawallCache<?, ?>)
+                    node.bean(SeawallCacheManager.class).getCache("by-prefix").getNativeCache();
+            for (int id = 0; id < 1024; id++) {
+                built.declareKeyPrefix(id + ":by-prefix::");
+            }
+            runAs("late", () -> cache.put(1, "old"));
+            assertThat(as("late", () -> cache.get(1, String.class))).isEqualTo("old");
+
+            StringRedisTemplate template = node.bean(StringRedisTemplate.class);
+            template.delete(template.keys("late:*"));
+            assertThat(as("late", () -> cache.get(1))).isNull();
+            assertThat(node.bean(Seawall.class).keyPrefixesOf("by-prefix")).hasSize(1025);
+        }
     }
 
     @Test
@@ -417,11 +476,11 @@ class AdoptionTest {
                 .noneMatch(each -> each.startsWith(name.split("#", -1)[0]));
     }
 
-    @Test
-    void aTenantsCacheIsServedWithoutTheKeyFilter() {
-        assertThat(as("14", () -> first.cache("filtered").get(2, () -> "of 14")))
-                .isEqualTo("of 14");
-        assertThat(first.stats("filtered:14").hasKeyFilter()).isFalse();
+    @ParameterizedTest
+    @ValueSource(strings = {"filtered", "configured"})
+    void aTenantsCacheIsServedWithoutTheKeyFilter(String name) {
+        assertThat(as("14", () -> first.cache(name).get(2, () -> "of 14"))).isEqualTo("of 14");
+        assertThat(first.stats(name + ":14").hasKeyFilter()).isFalse();
     }
 
     @Test

@@ -288,6 +288,7 @@ class ConfigurationTest {
                 "mergeMisses",
                 "validKeys",
                 "keyFilter",
+                "removeKeyFilter",
                 "tags",
                 "requireValueTags",
                 "ttlPerEntry",

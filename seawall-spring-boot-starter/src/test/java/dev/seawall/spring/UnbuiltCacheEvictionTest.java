@@ -95,7 +95,11 @@ class UnbuiltCacheEvictionTest {
                         "reactive keys",
                         name -> reactive.delete(reactive.keys("cache" + name + "_*"))
                                 .block()),
-                Named.of("a clear of all tenants", name -> writer.cache("roles").clear()));
+                Named.of("a clear of all tenants", name -> writer.cache("roles").clear()),
+                // It takes the tenants first, so no earlier reply brings their names along.
+                Named.of(
+                        "an invalidation of all tenants",
+                        name -> writer.cache("roles").invalidate()));
     }
 
     @ParameterizedTest

@@ -57,6 +57,10 @@ public final class CacheKeys<K> {
         return new Address(identity, text, prefix + text, key instanceof KeyVariant variant ? variant.digest() : "");
     }
 
+    public void declarePrefix(String keyPrefix) {
+        group.generation().keyShapes().declarePrefix(keyPrefix);
+    }
+
     public String textOf(K key) {
         return format.text(key);
     }

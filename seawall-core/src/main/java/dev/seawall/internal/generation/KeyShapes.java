@@ -1,5 +1,10 @@
 package dev.seawall.internal.generation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -14,9 +19,16 @@ public final class KeyShapes {
     /** Keys that reach into a library can hold many classes. The outermost ones come first. */
     private static final int MAX_CLASSES = 64;
 
+    /** No class's name begins with this. */
+    private static final String PREFIX_MARK = "[";
+
+    private static final int MAX_PREFIXES = 1024;
+    private static final int MAX_PREFIX_LENGTH = 256;
+
     private final Generations generations;
     private final CacheGeneration cache;
     private final Set<Window> own = ConcurrentHashMap.newKeySet();
+    private final Map<String, Window> prefixes = new ConcurrentHashMap<>();
     private volatile Set<Window> rivals = Set.of();
     private volatile Runnable onNewRival = () -> {};
 
@@ -34,6 +46,32 @@ public final class KeyShapes {
         }
     }
 
+    /** Declares a prefix of keys, as a class that has only one version. The empty one stands for those that do not fit. */
+    public void declarePrefix(String prefix) {
+        if (prefixes.containsKey(prefix)) {
+            return;
+        }
+        String kept = prefixes.size() < MAX_PREFIXES && prefix.length() <= MAX_PREFIX_LENGTH ? prefix : "";
+        if (!prefixes.containsKey(kept)) {
+            prefixes.put(kept, Window.ofKeyShape(cache.name(), PREFIX_MARK + URLEncoder.encode(kept, UTF_8), 0));
+            cache.doubt();
+            generations.readSoon();
+        }
+    }
+
+    /** Returns the classes among the names that nodes have declared. */
+    public static Set<String> classesIn(Set<String> declared) {
+        return declared.stream().filter(name -> !name.startsWith(PREFIX_MARK)).collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Returns the prefixes among the names that nodes have declared. */
+    public static Set<String> prefixesIn(Set<String> declared) {
+        return declared.stream()
+                .filter(name -> name.startsWith(PREFIX_MARK))
+                .map(name -> URLDecoder.decode(name.substring(PREFIX_MARK.length()), UTF_8))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
     /** Sets the action for when another version appears, whose keys earlier writes have missed. It must not block. */
     public void onNewRival(Runnable action) {
         onNewRival = action;
@@ -44,7 +82,7 @@ public final class KeyShapes {
     }
 
     Stream<Window> windows() {
-        return own.stream();
+        return Stream.concat(own.stream(), prefixes.values().stream());
     }
 
     /** Compares this node's versions with those that are declared in Redis. */

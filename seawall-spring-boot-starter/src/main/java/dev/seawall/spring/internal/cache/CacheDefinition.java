@@ -33,8 +33,15 @@ public record CacheDefinition(
      */
     public record Summary(String ttl, List<String> differences) {}
 
-    CacheDefinition notingDifferencesIn(OtherKeyTexts otherTexts) {
+    CacheDefinition notingDifferencesIn(OtherKeyTexts otherTexts, Consumer<String> prefixes) {
         SpringKeyText text = new SpringKeyText(keyText.converters(), otherTexts::declare);
-        return new CacheDefinition(build, cachesNulls, context, prefix, layout, text, ttl, summary);
+        Supplier<@Nullable String> noted = () -> {
+            String current = prefix.get();
+            if (current != null) {
+                prefixes.accept(current);
+            }
+            return current;
+        };
+        return new CacheDefinition(build, cachesNulls, context, noted, layout, text, ttl, summary);
     }
 }

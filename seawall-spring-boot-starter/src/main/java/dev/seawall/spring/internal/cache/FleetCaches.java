@@ -122,6 +122,11 @@ public final class FleetCaches {
         return (cache != null && cache.hasKeysOfOtherText()) || OtherKeyTexts.areDeclared(local.seawall(), name);
     }
 
+    /** Returns the prefixes that the cache's keys have had on any node. The empty one stands for any. */
+    public Set<String> prefixesOf(String name) {
+        return local.seawall().keyPrefixesOf(name);
+    }
+
     /** Returns the cache whose name is the longest part of this one, as "roles" is of "roles:121". */
     private @Nullable NamedCache closestTo(String name) {
         Set<Mention> parts = new LinkedHashSet<>();
@@ -133,8 +138,12 @@ public final class FleetCaches {
                 .orElse(null);
     }
 
-    /** Returns the other caches whose keys begin with this one's prefix, as "roles:121:" does with "roles:". */
-    public List<Cache> nestedIn(NamedCache cache) {
+    /**
+     * Returns the other caches whose keys begin with this one's prefix, as "roles:121:" does with "roles:".
+     *
+     * @param clearSprings deletes the keys with a prefix that Spring has stored
+     */
+    public List<Cache> nestedIn(NamedCache cache, Function<String, CompletableFuture<?>> clearSprings) {
         String name = cache.getName();
         KeyLayout layout = cache.definition().layout();
         String prefix = layout.prefixIfKnown(name);
@@ -151,6 +160,7 @@ public final class FleetCaches {
                         .filter(other -> !here.contains(other))
                         .toList();
         nested.add(new RemoteCaches(name + "*", others, remote));
+        nested.add(new SpringsCaches(name + "*", () -> clearSprings.apply(prefix), remote));
         return nested;
     }
 

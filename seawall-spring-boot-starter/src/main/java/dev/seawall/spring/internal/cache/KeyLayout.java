@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 public final class KeyLayout {
     private final UnaryOperator<String> prefixes;
     private final boolean isComputed;
-    private volatile @Nullable String firstPrefix;
-    private volatile boolean hasVaried;
 
     /**
      * @param prefixes returns what the keys of a cache name start with, on the calling thread
@@ -27,11 +25,6 @@ public final class KeyLayout {
         return new KeyLayout(prefixes, true);
     }
 
-    /** Returns whether this node's calls of the cache have had more than one prefix. */
-    public boolean hasVaried() {
-        return hasVaried;
-    }
-
     /** Spring's default layout, after a fixed text. */
     public static KeyLayout after(String head) {
         return new KeyLayout(name -> head + name + "::", false);
@@ -48,16 +41,7 @@ public final class KeyLayout {
 
     /** Returns the prefix that Seawall's keys need on the calling thread, or null for none. */
     public @Nullable String keyPrefixOf(String name) {
-        if (!isComputed) {
-            return null;
-        }
-        String prefix = prefixes.apply(name);
-        if (firstPrefix == null) {
-            firstPrefix = prefix;
-        } else if (!hasVaried && !prefix.equals(firstPrefix)) {
-            hasVaried = true;
-        }
-        return keyPrefixOf(name, prefix);
+        return isComputed ? keyPrefixOf(name, prefixes.apply(name)) : null;
     }
 
     /** Seawall's keys hold the cache's name anyway, so a prefix that says no more is left out. */

@@ -104,7 +104,8 @@ public final class NamedCache implements Cache {
     }
 
     private SingletonSupplier<CacheDefinition> once(Supplier<CacheDefinition> given) {
-        return SingletonSupplier.of(() -> given.get().notingDifferencesIn(otherKeyTexts));
+        return SingletonSupplier.of(() -> given.get()
+                .notingDifferencesIn(otherKeyTexts, prefix -> getNativeCache().declareKeyPrefix(prefix)));
     }
 
     @SuppressWarnings("ReferenceEquality")

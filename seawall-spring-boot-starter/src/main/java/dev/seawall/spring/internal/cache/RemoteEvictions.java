@@ -59,6 +59,15 @@ final class RemoteEvictions {
         }
     }
 
+    /** Runs a step now, and again at the end of the caller's transaction. */
+    void runAroundTransaction(Supplier<CompletableFuture<?>> step) {
+        Transaction transaction = transactions.current();
+        await(step.get());
+        if (transaction != null) {
+            transaction.afterCompletion(committed -> await(step.get()));
+        }
+    }
+
     /** In an outage, the names that this node has must do. */
     CompletableFuture<?> latestNames() {
         return Futures.attempt(() -> node.get().refreshCacheNames()).exceptionally(outage -> null);

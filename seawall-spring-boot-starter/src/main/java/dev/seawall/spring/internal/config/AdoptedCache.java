@@ -15,11 +15,13 @@ import org.springframework.data.redis.cache.RedisCache;
 final class AdoptedCache extends RedisCache implements CacheHandle {
     private final NamedCache cache;
     private final FleetCaches fleet;
+    private final SpringsClears springs;
 
-    AdoptedCache(RedisCache original, NamedCache cache, FleetCaches fleet) {
+    AdoptedCache(RedisCache original, NamedCache cache, FleetCaches fleet, SpringsClears springs) {
         super(original.getName(), original.getNativeCache(), original.getCacheConfiguration());
         this.cache = cache;
         this.fleet = fleet;
+        this.springs = springs;
     }
 
     @Override
@@ -29,7 +31,7 @@ final class AdoptedCache extends RedisCache implements CacheHandle {
 
     @Override
     public List<Cache> nested() {
-        return fleet.nestedIn(cache);
+        return fleet.nestedIn(cache, prefix -> springs.clear(this, prefix));
     }
 
     @Override

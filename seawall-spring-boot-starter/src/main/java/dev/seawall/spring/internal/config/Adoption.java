@@ -28,6 +28,7 @@ final class Adoption {
     private final FleetCaches fleet;
     private final CacheSetup setup;
     private final AdoptionObstacles obstacles;
+    private final SpringsClears springs;
 
     /** Empty for a cache that is left to Spring. The keys are weak, since a manager may make a new cache for each call. */
     private final Map<Cache, Optional<AdoptedCache>> decided = Caffeine.newBuilder()
@@ -40,11 +41,17 @@ final class Adoption {
 
     private final Set<String> loggedReasons = ConcurrentHashMap.newKeySet();
 
-    Adoption(NamedCaches caches, FleetCaches fleet, CacheSetup setup, AdoptionObstacles obstacles) {
+    Adoption(
+            NamedCaches caches,
+            FleetCaches fleet,
+            CacheSetup setup,
+            AdoptionObstacles obstacles,
+            SpringsClears springs) {
         this.caches = caches;
         this.fleet = fleet;
         this.setup = setup;
         this.obstacles = obstacles;
+        this.springs = springs;
     }
 
     /** Returns what stands for the cache that the manager has answered a name with. */
@@ -88,6 +95,6 @@ final class Adoption {
         addLayout(fleet, original.getCacheConfiguration());
         RedisCacheSettings settings = RedisCacheBeans.adopted(name, original.getCacheConfiguration());
         NamedCache cache = caches.adopt(name, asked, seawall -> setup.definitionOf(seawall, name, origin, settings));
-        return Optional.of(new AdoptedCache(original, cache, fleet));
+        return Optional.of(new AdoptedCache(original, cache, fleet, springs));
     }
 }

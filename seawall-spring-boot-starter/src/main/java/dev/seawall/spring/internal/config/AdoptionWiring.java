@@ -38,7 +38,8 @@ public final class AdoptionWiring extends BeanProxies implements SmartInitializi
                 context.getBean(NamedCaches.class),
                 context.getBean(FleetCaches.class),
                 context.getBean(CacheSetup.class),
-                new AdoptionObstacles(context, context.getBean(SeawallProperties.class))));
+                new AdoptionObstacles(context, context.getBean(SeawallProperties.class)),
+                new SpringsClears(!context.getBean(SeawallProperties.class).local())));
     }
 
     /** A node that has built none of a manager's caches must still know their keys. */

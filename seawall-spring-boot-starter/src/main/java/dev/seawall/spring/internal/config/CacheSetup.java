@@ -67,9 +67,6 @@ public final class CacheSetup {
             List<Consumer<SeawallCache.Builder<Object, Object>>> steps,
             @Nullable Function<TypeToken<Object>, Codec<Object>> codecs) {}
 
-    /** A step that sets a key filter. */
-    public interface FilterStep extends Consumer<SeawallCache.Builder<Object, Object>> {}
-
     /** The application's beans are looked up late, because they may depend on beans that ask for a cache. */
     public CacheSetup(
             SeawallProperties properties,
@@ -160,8 +157,6 @@ public final class CacheSetup {
         boolean mayHaveTenants = springSettings.hasPrefix() || !name.equals(origin);
         // A tenant's cache is built in the application's call, which must not fail for want of a filter.
         boolean dropsFilter = springSettings.isAdopted() && mayHaveTenants;
-        List<Consumer<SeawallCache.Builder<Object, Object>>> steps =
-                dropsFilter ? withoutFilter(origin, extras.steps()) : extras.steps();
         return new CacheDefinition(
                 (type, uncacheable) -> {
                     @SuppressWarnings("unchecked")
@@ -176,7 +171,10 @@ public final class CacheSetup {
                     ttls.applyTo(builder);
                     options.applyFormat(builder, token, extras.codecs());
                     options.applyOthers(builder);
-                    steps.forEach(step -> step.accept(builder));
+                    extras.steps().forEach(step -> step.accept(builder));
+                    if (dropsFilter) {
+                        dropFilter(origin, builder);
+                    }
                     return checked(build(builder), mayHaveTenants);
                 },
                 !Boolean.FALSE.equals(nulls),
@@ -192,16 +190,13 @@ public final class CacheSetup {
                         !extras.steps().isEmpty()));
     }
 
-    private <T> List<T> withoutFilter(String origin, List<T> steps) {
-        List<T> rest =
-                steps.stream().filter(step -> !(step instanceof FilterStep)).toList();
-        if (rest.size() < steps.size() && unfiltered.add(origin)) {
+    private void dropFilter(String origin, SeawallCache.Builder<Object, Object> builder) {
+        if (builder.removeKeyFilter() && unfiltered.add(origin)) {
             log.warn(
                     "The cache '{}' is served without its key filter, which knows no tenants. The application's manager"
                             + " computes its name or its key prefix, and may add one.",
                     origin);
         }
-        return rest;
     }
 
     /** Asks the built cache, since any step of the application's may have set a filter. */

@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,26 +47,27 @@ final class Deletes {
     private record JustDeleted(long thread, String standIn) {}
 
     /** What this node knew of a cache when it looked at a key. */
-    private record Known(String cache, boolean hasKeysOfOtherText) {}
+    private record Known(boolean hasKeysOfOtherText, Set<String> prefixes) {}
 
     /** The evictions that some deleted keys stand for. */
     final class Evictions {
         private final Collection<String> deleted;
         private final Map<String, Set<Object>> keys = new LinkedHashMap<>();
         private final Set<String> cleared = new LinkedHashSet<>();
-        private final Set<Known> considered = new HashSet<>();
+        private final Map<String, Known> considered = new HashMap<>();
 
         /** False if the keys may well be the application's own, and only hold a cache's name. */
         private boolean isAimed;
 
         /** @param done those that the keys have reached already, or null if this is the deleting thread */
-        private Evictions(Collection<String> deleted, @Nullable Set<Known> done) {
+        private Evictions(Collection<String> deleted, @Nullable Map<String, Known> done) {
             this.deleted = deleted;
             for (String key : caches.isOpen() ? deleted : List.<String>of()) {
                 for (Mention mention : caches.mentionsIn(key)) {
-                    Known known = new Known(mention.name(), caches.hasKeysOfOtherText(mention.name()));
-                    considered.add(known);
-                    if (done == null || !done.contains(known)) {
+                    Known known = considered.computeIfAbsent(
+                            mention.name(),
+                            name -> new Known(caches.hasKeysOfOtherText(name), caches.prefixesOf(name)));
+                    if (done == null || !known.equals(done.get(mention.name()))) {
                         for (KeyLayout layout : caches.layoutsOf(mention.name())) {
                             add(key, mention, layout, known, done != null);
                         }
@@ -114,10 +115,16 @@ final class Deletes {
         private void add(String key, Mention mention, KeyLayout layout, Known known, boolean isRecheck) {
             String name = mention.name();
             String own = layout.prefixIfKnown(name);
-            boolean looksLikeTenants = own == null || layout.hasVaried() || key.startsWith("::", mention.end());
-            for (String prefix : prefixesOf(key, mention, layout, own)) {
+            boolean looksLikeTenants =
+                    own == null || known.prefixes().contains("") || key.startsWith("::", mention.end());
+            Set<String> prefixes = prefixesOf(key, mention, layout, own);
+            known.prefixes().stream()
+                    .filter(used -> !used.isEmpty() && key.startsWith(used))
+                    .forEach(prefixes::add);
+            for (String prefix : prefixes) {
                 String text = key.substring(prefix.length());
-                boolean aimed = prefix.equals(own) || looksLikeTenants || isRecheck;
+                boolean aimed =
+                        prefix.equals(own) || known.prefixes().contains(prefix) || looksLikeTenants || isRecheck;
                 isAimed |= aimed;
                 if (text.endsWith("*") || isStructured(text) || known.hasKeysOfOtherText()) {
                     // The application's own keys may hold a cache's name too. They can cost an eviction, but no clear.
@@ -230,6 +237,14 @@ final class Deletes {
                 if (prefix != null && prefix.contains(name) && pattern.reachesInto(prefix)) {
                     standIns.add(prefix + "*");
                     break;
+                }
+            }
+            // The pattern may be for another tenant than this thread's.
+            for (String prefix : caches.prefixesOf(name)) {
+                if (prefix.isEmpty()) {
+                    standIns.add(pattern.head() + (pattern.head().endsWith(":") ? "" : ":") + name + "::*");
+                } else if (prefix.contains(name) && pattern.reachesInto(prefix)) {
+                    standIns.add(prefix + "*");
                 }
             }
         }

@@ -30,6 +30,9 @@ record KeyCommandsObserver(Object target, Supplier<@Nullable Deletes> deletes) i
 
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+        if (Unobserved.isRunning()) {
+            return forward(method, arguments);
+        }
         return switch (method.getName()) {
             case "del", "unlink", "getDel" -> delete(method, arguments);
             case "exists" -> orInSeawall(forward(method, arguments), arguments[0]);
