@@ -171,6 +171,15 @@ public final class Seawall implements AutoCloseable {
         return node.currentLoad();
     }
 
+    /**
+     * Declares that this node reports all its SQL to the result, which {@code seawall-sql} does for a wrapped data source. While
+     * a live node has not done so, no {@linkplain SeawallCache.Builder#trackSql tracked} cache stores anything. Later calls
+     * return the same object, and their scheme is ignored.
+     */
+    public SqlTracking trackSql(SqlTracking.TagScheme scheme) {
+        return node.tracking().start(Checks.given("The scheme", scheme));
+    }
+
     /** Returns the state of this node. */
     public NodeStats stats() {
         return node.stats();
@@ -190,13 +199,27 @@ public final class Seawall implements AutoCloseable {
      */
     public Map<String, Double> hotKeys(String cache, int limit) {
         Checks.that(limit >= 0, "The limit is " + limit + ". Set it to 0 or more.");
+        return named(cache).hotKeys(limit);
+    }
+
+    /**
+     * Returns how many entries of a {@linkplain SeawallCache.Builder#trackSql tracked} cache this node has loaded again, by the
+     * tag of the table whose write ended them. Other causes, and tables beyond 128, count as {@code (other)}.
+     *
+     * @throws IllegalArgumentException if this node has no cache of the name
+     */
+    public SortedMap<String, Long> invalidationsByTable(String cache) {
+        return named(cache).endedEntriesByTable();
+    }
+
+    private NamedCache named(String cache) {
         SortedMap<String, NamedCache> caches = node.caches().byName();
         NamedCache named = caches.get(Checks.given("The cache name", cache));
         if (named == null) {
             throw new IllegalArgumentException(
                     "This node has no cache named '" + cache + "'. It has " + caches.keySet() + ".");
         }
-        return named.hotKeys(limit);
+        return named;
     }
 
     /**

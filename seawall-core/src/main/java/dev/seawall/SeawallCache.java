@@ -509,6 +509,7 @@ public final class SeawallCache<K, V> {
         private Duration expiryGrace = Duration.ZERO;
         private UnaryOperator<Runnable> refreshContext = UnaryOperator.identity();
         private boolean mergeMisses;
+        private boolean trackSql;
 
         private @Nullable Codec<V> codec;
         private int maxValueBytes = ValueSettings.defaults().maxBytes();
@@ -657,6 +658,16 @@ public final class SeawallCache<K, V> {
          */
         public Builder<K, V> tags(Function<? super K, ? extends Collection<String>> tagsOfKey) {
             tags = Checks.given("tags", tagsOfKey);
+            return this;
+        }
+
+        /**
+         * Makes each entry depend on the rows that its loader read, so that any write of them invalidates it. Every node needs
+         * {@code seawall-sql} around its data source. A load whose SQL is not seen or not understood is returned and not cached,
+         * and a put only evicts. A loader that queries on other threads must use {@link LoadContext#propagateTo}.
+         */
+        public Builder<K, V> trackSql() {
+            trackSql = true;
             return this;
         }
 
@@ -895,6 +906,10 @@ public final class SeawallCache<K, V> {
             Checks.that(
                     breakOn.isEmpty() || !(gate instanceof GateChoice.None),
                     "breakOn is for the breaker, and noGate leaves that out. Drop one or the other.");
+            Checks.that(
+                    keyFilter == null || !trackSql,
+                    "keyFilter must hear of each new key, and with trackSql no write names one, so it would hide new rows."
+                            + " Drop one or the other.");
             if (keyFilter != null) {
                 keyFilter.check();
             }
@@ -924,6 +939,7 @@ public final class SeawallCache<K, V> {
                     key -> isValid.test(inner.apply(key)),
                     tags == null ? null : inner.andThen(tags),
                     requiresValueTags,
+                    trackSql,
                     refreshContext,
                     gate,
                     failure -> counted.stream().anyMatch(type -> type.isInstance(failure)),

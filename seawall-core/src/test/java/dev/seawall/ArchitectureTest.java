@@ -31,6 +31,7 @@ class ArchitectureTest {
             "cache",
             "filter",
             "write",
+            "tracking",
             "outage",
             "read",
             "refresh",

@@ -40,6 +40,8 @@ public final class CacheGroup {
 
     private final InvalidationCounter invalidations;
     private final String name;
+    private final boolean tracksSql;
+    private final EndedEntries endedEntries = new EndedEntries();
     private final List<Consumer<Mode>> modeListeners = new ArrayList<>();
     private volatile Mode mode = Mode.NORMAL;
 
@@ -48,6 +50,7 @@ public final class CacheGroup {
     public CacheGroup(
             CacheSettings<?, ?> first, Generations generations, Journal journal, InvalidationCounter invalidations) {
         name = first.name();
+        tracksSql = first.tracksSql();
         this.invalidations = invalidations;
         Duration tombstone = first.lifetimes().tombstone();
         generation = generations.register(
@@ -66,6 +69,14 @@ public final class CacheGroup {
 
     public CacheGeneration generation() {
         return generation;
+    }
+
+    public boolean tracksSql() {
+        return tracksSql;
+    }
+
+    public EndedEntries endedEntries() {
+        return endedEntries;
     }
 
     public Counters counters() {
@@ -88,7 +99,7 @@ public final class CacheGroup {
             if (!termsOfWrites(member.settings()).equals(termsOfWrites(cache))) {
                 throw new IllegalArgumentException(
                         "The caches named '" + cache.name()
-                                + "' differ in consistency, maxStaleness, replicaLag, startInShadow or having tags. Set these alike.");
+                                + "' differ in consistency, maxStaleness, replicaLag, startInShadow, trackSql or having tags. Set these alike.");
             }
             if (!member.settings().gate().equals(cache.gate())) {
                 throw new IllegalArgumentException("The caches named '" + cache.name()
@@ -154,6 +165,7 @@ public final class CacheGroup {
                 settings.maxStaleness(),
                 settings.replicaLag(),
                 settings.tags() != null,
+                settings.tracksSql(),
                 settings.audit().startsInShadow());
     }
 }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class CacheKeys<K> {
     private static final int MAX_TAGS = 32;
 
+    /** Makes a value that was stored without its dependencies a miss. */
+    private static final int TRACKED_SHAPE = 0x53514C31;
+
     /** Any number would do. It is part of the stored shape, so it must not change. */
     private static final int WITH_VALUE_TAGS = 0x74616773;
 
@@ -38,7 +41,10 @@ public final class CacheKeys<K> {
         this.group = group;
         cache = settings.name();
         prefix = keyspace.prefixOf(cache);
-        shape = 31 * format.shape() + valueShape + (settings.requiresValueTags() ? WITH_VALUE_TAGS : 0);
+        shape = 31 * format.shape()
+                + valueShape
+                + (settings.requiresValueTags() ? WITH_VALUE_TAGS : 0)
+                + (settings.tracksSql() ? TRACKED_SHAPE : 0);
         tagsOfKey = settings.tags();
         untagged = new EntryGenerations(group.generation(), List.of());
         format.reportShapesTo(group.generation().keyShapes()::declare);

@@ -27,6 +27,7 @@ public record CacheSettings<K, V>(
         Predicate<? super K> validKeys,
         @Nullable Function<? super K, ? extends Collection<String>> tags,
         boolean requiresValueTags,
+        boolean tracksSql,
         UnaryOperator<Runnable> refreshContext,
         GateChoice gate,
         Predicate<Throwable> breakOn,

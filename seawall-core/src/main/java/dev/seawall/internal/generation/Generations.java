@@ -83,8 +83,8 @@ public final class Generations {
     private volatile @Nullable Reply lastRead;
     private volatile long suspectBefore = Clock.NEVER;
 
-    // Only the read that is under way touches these.
-    private @Nullable HashSnapshot snapshot;
+    // Only the read that is under way changes these.
+    private volatile @Nullable HashSnapshot snapshot;
     private long fullReadAt = Clock.NEVER;
 
     /** The windows that the last read found missing or due, so that a new cache does not cost a look at all the others. */
@@ -227,6 +227,11 @@ public final class Generations {
 
     public Set<String> keyClassesOf(String cache) {
         return declarations.keyClassesOf(cache);
+    }
+
+    /** Returns the latest read of the whole hash. It is no older than any generation that a cache has learned. */
+    public @Nullable HashSnapshot snapshot() {
+        return snapshot;
     }
 
     public Modes modes() {

@@ -132,6 +132,12 @@ public final class Tag {
         return name;
     }
 
+    /** Returns when it was last written as far as this node has read, on Redis's clock, or 0. */
+    public long lastWriteMillis() {
+        Generation known = current();
+        return known == null ? 0 : known.clearedAt();
+    }
+
     String key() {
         return key;
     }

@@ -56,6 +56,8 @@ import dev.seawall.internal.refresh.WarmUp;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.runtime.Tokens;
+import dev.seawall.internal.tracking.TrackedCache;
+import dev.seawall.internal.tracking.Tracking;
 import dev.seawall.internal.write.OpenWrites;
 import dev.seawall.internal.write.WriteTarget;
 import java.time.Duration;
@@ -82,6 +84,7 @@ final class CacheWiring {
     private final Gates gates;
     private final LocalBudget localBudget;
     private final OpenWrites writes;
+    private final Tracking tracking;
     private final RunningLoads running;
     private final ReloadPace reloadPace;
     private final Queue<StateLog> stateLogs = new ConcurrentLinkedQueue<>();
@@ -100,6 +103,7 @@ final class CacheWiring {
             Gates gates,
             LocalBudget localBudget,
             OpenWrites writes,
+            Tracking tracking,
             RunningLoads running) {
         this.threads = threads;
         this.tokens = tokens;
@@ -113,6 +117,7 @@ final class CacheWiring {
         this.gates = gates;
         this.localBudget = localBudget;
         this.writes = writes;
+        this.tracking = tracking;
         this.running = running;
         keyspace = node.keyspace();
         clock = node.clock();
@@ -128,6 +133,9 @@ final class CacheWiring {
         CacheGroup group = new CacheGroup(first, generations, journal, redis.invalidations());
         if (first.tags() != null) {
             journal.written().noteTagged(first.name());
+        }
+        if (first.tracksSql()) {
+            group.endedEntries().groupBy(tracking::tableOf);
         }
         FilterStore filterStore = new FilterStore(group.generation(), keyspace, redis, journal, clock);
         Lane lane = gates.lane(first.name(), first.gate(), first.breakOn());
@@ -166,8 +174,9 @@ final class CacheWiring {
                 new Suspects(settings.expiry(), reloadPace, () -> lane == null || lane.hasSpareRoom(), clock);
         EntryReader<K, V> entries = new EntryReader<>(
                 settings, keys, contents, valueTags, group, copies, suspects, redis, leases, journal, clock);
-        LoadExecutor<K, V> loads =
-                new LoadExecutor<>(settings, requests, counters, named.lane, running, writes::doubts, clock, threads);
+        TrackedCache tracked = settings.tracksSql() ? new TrackedCache(settings.name(), tracking) : null;
+        LoadExecutor<K, V> loads = new LoadExecutor<>(
+                settings, requests, counters, named.lane, tracked, running, writes::doubts, clock, threads);
         Fills<K, V> fills = new Fills<>(settings, contents, valueTags, counters, copies, leases, journal, clock);
         Reader<K, V> singleFlight =
                 new SingleFlight<>(settings, counters, copies, entries, fills, redis, clock, threads.timer());
@@ -205,15 +214,15 @@ final class CacheWiring {
         if (witness != null || settings.degradation().servesStale()) {
             tags.rereadKeptTags();
         }
-        LocalReader<K, V> local = new LocalReader<>(
-                settings.maxStaleness(), keys, group, copies, suspects, witness, writes, running, clock, listeners);
+        LocalReader<K, V> local =
+                new LocalReader<>(settings, keys, group, copies, suspects, witness, writes, running, clock, listeners);
         Calls calls = new Calls(settings.degradation(), writes, running, clock, threads.workers());
         CacheParts<K, V> parts = new CacheParts<>(
                 named,
                 copies,
                 local,
                 stages,
-                new Reads<>(local, requests, calls, stages, loads, fills, counters),
+                new Reads<>(settings, local, requests, calls, stages, loads, fills, counters),
                 new WriteTarget<>(settings, keys, contents, valueTags, group, named.filterStore),
                 new Pins<>(settings, requests, copies, refresher, stages, clock, threads),
                 (source, progress) ->

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,10 @@ public final class NamedCache {
 
     public long sum(Counter counter) {
         return group.counters().sum(counter);
+    }
+
+    public SortedMap<String, Long> endedEntriesByTable() {
+        return group.endedEntries().byTable();
     }
 
     public Mode mode() {

@@ -31,6 +31,7 @@ import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.runtime.Timer;
 import dev.seawall.internal.runtime.Tokens;
+import dev.seawall.internal.tracking.Tracking;
 import dev.seawall.internal.write.Deliveries;
 import dev.seawall.internal.write.Invalidator;
 import dev.seawall.internal.write.OpenWrites;
@@ -66,6 +67,7 @@ public final class Node {
     private final OpenWrites openWrites;
     private final Writes writes;
     private final Deliveries deliveries;
+    private final Tracking tracking;
     private final Locks locks;
     private final Atomics atomics;
     private final RunningLoads runningLoads = new RunningLoads();
@@ -111,6 +113,17 @@ public final class Node {
         writes = new Writes(openWrites, marks, journal, clock, tokens, threads);
         Touches touches = new Touches(redis, settings.keyspace(), membership::liveNodes, clock, threads);
         localBudget = new LocalBudget(settings.localBudget(), touches, threads.sweeper());
+        tracking = new Tracking(
+                redis,
+                generations,
+                membership,
+                journal,
+                tags,
+                openWrites,
+                runningLoads::tracked,
+                clock,
+                threads,
+                settings.markTerm());
         CacheWiring wiring = new CacheWiring(
                 settings,
                 threads,
@@ -125,6 +138,7 @@ public final class Node {
                 gates,
                 localBudget,
                 openWrites,
+                tracking,
                 runningLoads);
         caches = new Caches(wiring, generations.modes());
         deliveries = new Deliveries(
@@ -220,6 +234,10 @@ public final class Node {
 
     public Deliveries deliveries() {
         return deliveries;
+    }
+
+    public Tracking tracking() {
+        return tracking;
     }
 
     public Locks locks() {

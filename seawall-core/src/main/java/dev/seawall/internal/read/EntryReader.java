@@ -141,6 +141,7 @@ public final class EntryReader<K, V> {
         /** When the tags of an outdated value were last written, on Redis's clock. The next value is likely to have them too. */
         private long tagsWrittenAt;
 
+        private @Nullable EntryGenerations outdated;
         private boolean reportedGarbage;
         private boolean redisIsFull;
 
@@ -229,6 +230,7 @@ public final class EntryReader<K, V> {
                             return conclude(found, checked, refusals);
                         }
                         spentDeadline = value.deadline();
+                        outdated = checked.generations();
                         tagsWrittenAt = checked.generation().clearedAt();
                         return conclude(found.withoutValue(), null, refusals);
                     });
@@ -350,6 +352,10 @@ public final class EntryReader<K, V> {
         }
 
         private Probe<V> missing(Found leased) {
+            if (outdated != null) {
+                // By the lease's holder, so that the fleet counts it once.
+                group.endedEntries().count(outdated);
+            }
             return new Probe.Missing<>(leased.lease(), null, Clock.NEVER, spentDeadline != 0);
         }
 

@@ -109,6 +109,12 @@ public final class Fills<K, V> {
                 generations,
                 clock.now() + ttl.toNanos(),
                 watch);
+        if (!load.isWatchedFor(ttl.plus(stale))) {
+            // Not even this node's own writes would end a copy.
+            giveUp(miss);
+            landing.overtaken();
+            return;
+        }
         Lease lease = miss.lease();
         if (encoded == null || lease == null || !isWorthStoring(request, loaded, ttl)) {
             giveUp(miss);
@@ -213,8 +219,11 @@ public final class Fills<K, V> {
         Request<K> request = miss.request();
         Lease lease = miss.lease();
         Duration ttl = expiry.nextTtl(request.key(), loaded.value(), loaded.ttl(), spread);
-        EntryGenerations generations =
-                lease != null && isWorthStoring(request, loaded, ttl) ? generationsOf(request, loaded.load()) : null;
+        EntryGenerations generations = lease != null
+                        && isWorthStoring(request, loaded, ttl)
+                        && loaded.load().isWatchedFor(ttl.plus(stale))
+                ? generationsOf(request, loaded.load())
+                : null;
         Contents.Encoded<V> encoded = generations == null ? null : contents.encodeIfCacheable(loaded.value());
         return () -> {
             if (lease == null || generations == null || encoded == null) {

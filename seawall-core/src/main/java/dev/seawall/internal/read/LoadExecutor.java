@@ -15,6 +15,7 @@ import dev.seawall.internal.gate.Priority;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.tracking.TrackedCache;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -38,6 +39,7 @@ public final class LoadExecutor<K, V> {
     private final Requests<K> requests;
     private final Counters counters;
     private final @Nullable Lane lane;
+    private final @Nullable TrackedCache tracked;
     private final RunningLoads running;
     private final IntSupplier doubts;
     private final Clock clock;
@@ -72,6 +74,7 @@ public final class LoadExecutor<K, V> {
             Requests<K> requests,
             Counters counters,
             @Nullable Lane lane,
+            @Nullable TrackedCache tracked,
             RunningLoads running,
             IntSupplier doubts,
             Clock clock,
@@ -80,6 +83,7 @@ public final class LoadExecutor<K, V> {
         this.requests = requests;
         this.counters = counters;
         this.lane = lane;
+        this.tracked = tracked;
         this.running = running;
         this.doubts = doubts;
         this.clock = clock;
@@ -177,7 +181,8 @@ public final class LoadExecutor<K, V> {
 
     private CompletableFuture<List<Loaded<V>>> invoke(Call call, Source<K, V> source, List<Miss<K>> misses, Slot slot) {
         counters.count(Counter.LOADS);
-        RunningLoad load = new RunningLoad(clock, running, settings, lane, misses, requests::identityOfAny, call.outer);
+        RunningLoad load =
+                new RunningLoad(clock, running, settings, lane, misses, requests::identityOfAny, tracked, call.outer);
         CompletableFuture<List<@Nullable V>> rows;
         try {
             Duration viewAge = call.transaction == null ? Duration.ZERO : call.transaction.viewAgeForLoad();
@@ -193,6 +198,9 @@ public final class LoadExecutor<K, V> {
             if (doubts.getAsInt() != doubtsBefore) {
                 declineUncommitted(load);
             }
+            if (load.tracked != null) {
+                load.tracked.noteReturn();
+            }
         } catch (Throwable failure) {
             if (failure instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
@@ -201,6 +209,9 @@ public final class LoadExecutor<K, V> {
         }
         return rows.handle((values, thrown) -> {
             Throwable failure = thrown == null ? null : Futures.causeOf(thrown);
+            if (failure == null) {
+                finishTracking(call, source, load, misses);
+            }
             // A nested load may outlive the loader that began it, and is still running in this slot.
             Futures.detach(load.end().thenRun(() -> slot.release(failure)));
             noteLoadTime(clock.now() - load.beganAt());
@@ -212,6 +223,16 @@ public final class LoadExecutor<K, V> {
                     .mapToObj(i -> new Loaded<>(misses.get(i).request().identity(), values.get(i), load))
                     .toList();
         });
+    }
+
+    private void finishTracking(Call call, Source<K, V> source, RunningLoad load, List<Miss<K>> misses) {
+        if (load.tracked != null) {
+            load.tracked.finish(source.blocks());
+        }
+        TrackedLoad outer = TrackedLoad.of(call.outer);
+        if (outer != null) {
+            outer.inherit(settings, load, identitiesOf(misses));
+        }
     }
 
     private void noteLoadTime(long nanos) {

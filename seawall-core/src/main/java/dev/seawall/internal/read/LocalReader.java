@@ -4,13 +4,13 @@ import dev.seawall.Answer;
 import dev.seawall.Mode;
 import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.cache.CacheKeys;
+import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.local.LocalCopies;
 import dev.seawall.internal.outage.CacheWitness;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.write.OpenWrites;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +23,7 @@ public final class LocalReader<K, V> {
     /** A window that asks for copies from the far future, so that none answers. */
     private static final long SHUT = Clock.NEVER;
 
+    private final CacheSettings<K, V> settings;
     private final CacheKeys<K> keys;
     private final CacheGroup group;
     private final LocalCopies<V> local;
@@ -40,7 +41,7 @@ public final class LocalReader<K, V> {
     private volatile long window;
 
     public LocalReader(
-            Duration maxStaleness,
+            CacheSettings<K, V> settings,
             CacheKeys<K> keys,
             CacheGroup group,
             LocalCopies<V> local,
@@ -50,6 +51,7 @@ public final class LocalReader<K, V> {
             RunningLoads running,
             Clock clock,
             List<ReadListener<K, V>> listeners) {
+        this.settings = settings;
         this.keys = keys;
         this.group = group;
         this.local = local;
@@ -61,7 +63,8 @@ public final class LocalReader<K, V> {
         this.listeners = listeners;
         hits = group.counters().of(Counter.LOCAL_HITS);
         hasListeners = !listeners.isEmpty();
-        group.onMode(mode -> window = mode == Mode.NORMAL ? maxStaleness.toNanos() : SHUT);
+        group.onMode(
+                mode -> window = mode == Mode.NORMAL ? settings.maxStaleness().toNanos() : SHUT);
     }
 
     /**
@@ -74,11 +77,15 @@ public final class LocalReader<K, V> {
         Object identity = keys.identityOf(key);
         Copy<V> copy = local.find(identity);
         hotKeys.sample(key, identity, now);
-        long oldest = Call.oldest(now, window, running.current());
+        RunningLoad outer = running.current();
+        long oldest = Call.oldest(now, window, outer);
         if (copy == null
                 || !(local.stillAnswers(copy, now, oldest) || check(identity, copy, now, oldest, loader, asSource))
                 || writes.isWriting(group, identity, copy.generations())) {
             return null;
+        }
+        if (outer != null) {
+            TrackedLoad.passUp(outer, settings, copy);
         }
         if (hasListeners) {
             tell(key, copy, now, loader, asSource);

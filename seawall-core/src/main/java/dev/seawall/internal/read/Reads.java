@@ -3,6 +3,7 @@ package dev.seawall.internal.read;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.Answer;
+import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.cache.Counters;
 import dev.seawall.internal.gate.Priority;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The forms that a read of one cache takes when its {@link LocalReader} has no answer. */
 public final class Reads<K, V> {
+    private final CacheSettings<K, V> settings;
     private final LocalReader<K, V> local;
     private final Requests<K> requests;
     private final Calls calls;
@@ -22,6 +24,7 @@ public final class Reads<K, V> {
     private final Counters counters;
 
     public Reads(
+            CacheSettings<K, V> settings,
             LocalReader<K, V> local,
             Requests<K> requests,
             Calls calls,
@@ -29,6 +32,7 @@ public final class Reads<K, V> {
             LoadExecutor<K, V> loads,
             Fills<K, V> fills,
             Counters counters) {
+        this.settings = settings;
         this.local = local;
         this.requests = requests;
         this.calls = calls;
@@ -81,7 +85,9 @@ public final class Reads<K, V> {
     }
 
     CompletableFuture<Answer<V>> read(Call call, Batch<K, V> batch, Request<K> request) {
-        return call.passOn(reader.read(call, batch, request));
+        CompletableFuture<Answer<V>> answer = call.passOn(reader.read(call, batch, request));
+        TrackedLoad outer = TrackedLoad.of(call.outer);
+        return outer == null ? answer : answer.whenComplete((given, failure) -> outer.noteOutcome(settings, failure));
     }
 
     CompletableFuture<Probe<V>> peek(Call call, Request<K> request) {
@@ -95,6 +101,7 @@ public final class Reads<K, V> {
     /** Counts what a {@link #peek} found, and hands it to the caller. */
     CompletableFuture<Answer<V>> take(Call call, Probe.Hit<V> hit) {
         counters.countHit(Counter.REDIS_HITS, hit.answer().origin());
+        TrackedLoad.passUp(call.outer, settings, hit.copy());
         return call.passOn(completedFuture(hit.answer()));
     }
 

@@ -8,6 +8,7 @@ import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.tracking.TrackedCache;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a loader: what it may ask, and what it has said of its view of the database. */
 public final class RunningLoad implements LoadContext {
+    /** Null unless its cache tracks SQL. */
+    final @Nullable TrackedLoad tracked;
+
     private final Clock clock;
     private final RunningLoads running;
     private final CacheSettings<?, ?> cache;
@@ -49,6 +53,7 @@ public final class RunningLoad implements LoadContext {
             @Nullable Lane lane,
             List<? extends Miss<?>> misses,
             UnaryOperator<Object> identityOf,
+            @Nullable TrackedCache trackedCache,
             @Nullable RunningLoad outer) {
         this.clock = clock;
         this.running = running;
@@ -59,6 +64,7 @@ public final class RunningLoad implements LoadContext {
         this.outer = outer;
         beganAt = clock.now();
         snapshotAt = beganAt;
+        tracked = trackedCache == null ? null : new TrackedLoad(trackedCache, this);
     }
 
     @Override
@@ -77,7 +83,17 @@ public final class RunningLoad implements LoadContext {
         if (age.isNegative()) {
             throw new IllegalArgumentException("A snapshot's age is " + age + ". It cannot be negative.");
         }
-        snapshotAt = Math.min(snapshotAt, clock.now() - Math.min(NANOSECONDS.convert(age), Long.MAX_VALUE / 8));
+        noteView(clock.now() - Math.min(NANOSECONDS.convert(age), Long.MAX_VALUE / 8));
+    }
+
+    /** Notes that it has read something which may lack the commits after the instant. */
+    synchronized void noteView(long instant) {
+        snapshotAt = Math.min(snapshotAt, instant);
+    }
+
+    /** Returns false if it depends on SQL whose writers would not invalidate an entry with this life. */
+    boolean isWatchedFor(Duration life) {
+        return tracked == null || tracked.isWatchedFor(life);
     }
 
     @Override
@@ -160,6 +176,9 @@ public final class RunningLoad implements LoadContext {
     @Override
     public Executor propagateTo(Executor executor) {
         Objects.requireNonNull(executor, "executor");
+        if (tracked != null) {
+            tracked.notePropagation();
+        }
         return task -> executor.execute(() -> running.within(this, () -> {
             task.run();
             return true;

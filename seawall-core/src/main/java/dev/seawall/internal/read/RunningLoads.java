@@ -1,6 +1,7 @@
 package dev.seawall.internal.read;
 
 import dev.seawall.LoadContext;
+import dev.seawall.SqlTracking;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,12 @@ public final class RunningLoads {
                     "No load is running on this thread. Call currentLoad() from the loader, before it leaves its thread.");
         }
         return load;
+    }
+
+    /** Returns what takes the SQL of the calling thread's load, or null if that is not a tracked cache's. */
+    public SqlTracking.@Nullable Load tracked() {
+        TrackedLoad load = TrackedLoad.of(current());
+        return load == null ? null : load.dependencies;
     }
 
     @Nullable

@@ -211,7 +211,7 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
             if (outcome instanceof Flight.Shared<V> shared
                     && (anything || (!nothing && answers(shared.copy(), oldest)))) {
                 hitTier = shared.copy().isFromRedis() ? Counter.REDIS_HITS : Counter.LOCAL_HITS;
-                return completedFuture(new Answer<>(shared.copy().value(), shared.origin()));
+                return answer(shared.copy(), new Answer<>(shared.copy().value(), shared.origin()));
             }
             if (outcome instanceof Flight.Failed<V> failed
                     && (anything
@@ -222,6 +222,11 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
             return outcome instanceof Flight.Unshareable<V> || clock.now() >= givesUpAt
                     ? loadAlone(null)
                     : attend(true);
+        }
+
+        private CompletableFuture<Answer<V>> answer(Copy<V> from, Answer<V> answer) {
+            TrackedLoad.passUp(call.outer, settings, from);
+            return completedFuture(answer);
         }
 
         /** The flight could not know the tags of its value, so it was not struck out by a write of one. */
@@ -240,7 +245,7 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
                         }
                         hitTier = Counter.LOCAL_HITS;
                         local.land(flight, new Flight.Shared<>(landed, landed.originAt(now)));
-                        return completedFuture(new Answer<>(landed.value(), landed.originAt(now)));
+                        return answer(landed, new Answer<>(landed.value(), landed.originAt(now)));
                     })
                     .whenComplete((answer, thrown) -> {
                         if (thrown != null) {
@@ -269,7 +274,7 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
                     local.keep(flight, hit.copy());
                     local.land(
                             flight, new Flight.Shared<>(hit.copy(), hit.answer().origin()));
-                    return completedFuture(hit.answer());
+                    return answer(hit.copy(), hit.answer());
                 }
                 missed = true;
                 if (probe instanceof Probe.Busy<V> busy) {

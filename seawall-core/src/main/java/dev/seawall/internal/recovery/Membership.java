@@ -3,9 +3,11 @@ package dev.seawall.internal.recovery;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.seawall.internal.generation.Generations;
+import dev.seawall.internal.redis.Command;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.redis.Reply;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /** Keeps one {@link ShardHeartbeat} going per primary. Only its public methods may be called off the timer. */
@@ -152,6 +155,17 @@ public final class Membership {
     public CompletableFuture<Boolean> hadNoOldMember(Link shard, Duration time) {
         ShardHeartbeat heartbeat = byLink.get(shard);
         return heartbeat == null ? completedFuture(false) : heartbeat.hadNoOldMemberFor(time);
+    }
+
+    /** Sends a command, made from the key and this node's name, to the members hash that lies beside the generations. */
+    public CompletableFuture<Reply> sendToMembers(BiFunction<String, String, Command> command) {
+        int slot = redis.slotOf(generations.key());
+        return byLink.entrySet().stream()
+                .filter(shard ->
+                        shard.getKey().owns(slot) && !shard.getValue().key().isEmpty())
+                .findAny()
+                .map(shard -> shard.getKey().send(command.apply(shard.getValue().key(), self.name())))
+                .orElseGet(() -> CompletableFuture.failedFuture(redis.unavailable()));
     }
 
     /** Returns how long ago every primary had last answered a heartbeat that allowed reads, or else how long ago the node started. */

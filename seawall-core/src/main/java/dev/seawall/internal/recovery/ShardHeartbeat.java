@@ -208,6 +208,11 @@ final class ShardHeartbeat {
         pause.complete(null);
     }
 
+    /** Returns the shard's members key, which is empty before the first beat. */
+    String key() {
+        return key;
+    }
+
     void stop() {
         stopped = true;
     }

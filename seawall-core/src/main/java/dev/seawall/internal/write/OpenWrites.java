@@ -50,6 +50,7 @@ public final class OpenWrites {
     private final Transactions transactions;
     private final @Nullable Outbox outbox;
     private final AtomicBoolean outboxFailing = new AtomicBoolean();
+    private final UncommittedSql uncommittedSql = new UncommittedSql();
     private final Set<Write> open = ConcurrentHashMap.newKeySet();
     private final Map<Transaction, Write> byTransaction = new ConcurrentHashMap<>();
 
@@ -88,6 +89,10 @@ public final class OpenWrites {
         return transactions.doubts();
     }
 
+    public UncommittedSql uncommittedSql() {
+        return uncommittedSql;
+    }
+
     /** Returns whether the calling thread is inside a write scope, and may therefore see uncommitted rows. */
     public boolean isInScope() {
         return ofThread() != null;
@@ -95,6 +100,9 @@ public final class OpenWrites {
 
     /** Returns whether the calling thread has itself announced a change of the key that has not ended. */
     public boolean isWriting(CacheGroup cache, Object identity, EntryGenerations generations) {
+        if (cache.tracksSql() && uncommittedSql.isOnThisThread()) {
+            return true;
+        }
         if (cache.openWrites().get() == 0 && (!generations.hasTags() || tagWrites.get() == 0)) {
             return false;
         }
@@ -205,8 +213,13 @@ public final class OpenWrites {
     }
 
     Write begin() {
+        return begin(null);
+    }
+
+    /** The outbox may store its rows in the transaction. The caller ends the write. */
+    Write begin(@Nullable Transaction transaction) {
         threads.ensureOpen();
-        Write write = newWrite(null);
+        Write write = newWrite(transaction);
         open.add(write);
         return write;
     }

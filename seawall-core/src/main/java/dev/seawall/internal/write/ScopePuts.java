@@ -129,6 +129,10 @@ final class ScopePuts {
             @Nullable Duration givenTtl,
             EntryGenerations generations) {
         cache.contents().checkTypeOf(value);
+        if (cache.settings().tracksSql()) {
+            // Nobody saw the SQL that it was read with.
+            return null;
+        }
         Expiry<K, V> expiry = cache.settings().expiry();
         Duration ttl = expiry.nextTtl(key, value, givenTtl, expiry.jitter());
         Duration stale = value == null ? Duration.ZERO : cache.lifetimes().stale();
