@@ -3,7 +3,7 @@ package dev.seawall.spring.internal.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.seawall.spring.internal.deletes.Unobserved;
+import dev.seawall.spring.internal.cache.Unobserved;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;

@@ -2,6 +2,7 @@ package dev.seawall.spring.internal.deletes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.seawall.spring.internal.cache.Unobserved;
 import dev.seawall.spring.internal.proxy.ClassProxies;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;

@@ -1,4 +1,4 @@
-package dev.seawall.spring.internal.deletes;
+package dev.seawall.spring.internal.cache;
 
 /** Lets Seawall use the application's blocking connections without taking its own deletes for evictions. */
 public final class Unobserved {
@@ -15,7 +15,7 @@ public final class Unobserved {
         }
     }
 
-    static boolean isRunning() {
+    public static boolean isRunning() {
         return running.get() != null;
     }
 }
