@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.seawall.Internals;
 import dev.seawall.Invalidation;
+import dev.seawall.Outbox;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.SqlTracking;
@@ -17,9 +18,12 @@ import dev.seawall.support.Deployment;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Logs;
 import dev.seawall.support.Members;
+import dev.seawall.support.MemoryOutbox;
 import dev.seawall.support.Table;
 import dev.seawall.testkit.FaultProxy;
+import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -97,6 +101,52 @@ class WatchesTest {
         link.restore();
 
         await().atMost(ofSeconds(5)).until(() -> rows.get(1L).equals("new"));
+    }
+
+    @Test
+    void theOutboxGetsTheTagsBeforeTheCommitAndABroadOneFromAWriterThatIsCutOff() {
+        List<String> calls = new CopyOnWriteArrayList<>();
+        MemoryOutbox memory = new MemoryOutbox();
+        Outbox outbox = (Outbox) Proxy.newProxyInstance(
+                Outbox.class.getClassLoader(), new Class<?>[] {Outbox.class}, (proxy, method, arguments) -> {
+                    if (arguments != null && arguments[0] instanceof List<?> rows) {
+                        rows.forEach(row -> calls.add(method.getName() + " " + ((Invalidation) row).name()));
+                    }
+                    return method.invoke(memory, arguments);
+                });
+        FaultProxy link = fleet.link();
+        FakeSql writer = node(Seawall.builder().redis(link.uri()).outbox(outbox));
+        awaitCached(writer.rows(), 1);
+        writer.update(1, "new");
+        assertThat(calls).containsExactly("announce t/id=1");
+
+        link.refuse();
+
+        await().until(() -> {
+            writer.update(1, "newer");
+            return calls.contains("announce " + Registry.RECENT);
+        });
+        link.restore();
+        Fleet.awaitRedis(writer.node);
+    }
+
+    @Test
+    void aCommitThatOutlastsTheWaitForItNamesTheWatchAfterwards() {
+        FaultProxy link = fleet.link();
+        FakeSql writer = node(Seawall.builder().redis(link.uri()));
+        SeawallCache<Long, String> rows =
+                node(Internals.withMarkTerm(fleet.builder(), ofMillis(1500))).rows();
+        SqlTracking.Write write = writer.beginUpdate(1);
+        write.beforeCommit(false);
+        link.refuse();
+        awaitCached(rows, 1);
+        link.restore();
+        await().until(() -> !writer.hook.knownWatches().isEmpty());
+
+        table.put(1, "new");
+        write.end(true);
+
+        assertThat(rows.lookupLatest(1L)).isNull();
     }
 
     @Test
