@@ -167,7 +167,7 @@ class OwnAnnotationsInTransactionsTest {
         return Named.of(name, write);
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(autoCloseArguments = false)
     @MethodSource("writes")
     void aWriteEndsWithItsCallersTransactionAndCommitsItsOutboxRowsWithIt(
             Node node, Consumer<Names> write, List<String> rows) {
@@ -184,7 +184,7 @@ class OwnAnnotationsInTransactionsTest {
         assertThat(rowsCommittedWithTheProducts()).hasSameElementsAs(rows);
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(autoCloseArguments = false)
     @MethodSource("writes")
     void whatARolledBackTransactionReadIsNotCached(Node node, Consumer<Names> write) {
         Names names = node.bean(Names.class);
@@ -208,7 +208,7 @@ class OwnAnnotationsInTransactionsTest {
         return ((Named<?>) arguments.get()[index]).getName();
     }
 
-    @ParameterizedTest
+    @ParameterizedTest(autoCloseArguments = false)
     @MethodSource("writesInTheMethodsTransaction")
     void aMethodsOwnTransactionReachesTheOutboxToo(Node node, Consumer<Names> write, List<String> rows) {
         write.accept(node.bean(Names.class));

@@ -178,8 +178,8 @@ class HintsTest {
 
     @Test
     void theProxiesOfAPoolAndItsStatementsAreMadeAhead() {
-        assertThat(files.getGeneratedFiles(GeneratedFiles.Kind.CLASS))
-                .containsKey("com/zaxxer/hikari/HikariDataSource$$SpringCGLIB$$0.class");
+        assertThat(files.getGeneratedFiles(GeneratedFiles.Kind.CLASS).keySet())
+                .anyMatch(name -> name.startsWith("com/zaxxer/hikari/HikariDataSource$$SpringCGLIB$$"));
         assertThat(proxies().forInterfaces(PreparedStatement.class)).accepts(hints);
     }
 }
