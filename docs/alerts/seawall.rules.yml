@@ -1,4 +1,4 @@
-# Prometheus alerts for Seawall. They take one job to be one namespace. ../metrics.md says what to do about each.
+# Prometheus alerts for Seawall. They take one job to be one namespace. ../reference/metrics.md says what to do about each.
 groups:
   - name: seawall
     rules:

@@ -18,7 +18,7 @@ class ArchitectureTest {
             .importPackages("dev.seawall")
             .that(com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage("..testkit.."));
 
-    /** As in docs/architecture.md. A package uses only those before it. */
+    /** As in docs/internals/architecture.md. A package uses only those before it. */
     private static final List<String> PACKAGES = List.of(
             "runtime",
             "codec",

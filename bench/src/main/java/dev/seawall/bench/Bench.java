@@ -34,7 +34,7 @@ import picocli.CommandLine.Spec;
 @Command(name = "bench", sortOptions = false, description = "Measures Seawall beside its peers.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class Bench implements Runnable {
-    private static final Path PAGE = Path.of("docs", "performance.md");
+    private static final Path PAGE = Path.of("docs", "internals", "performance.md");
 
     @Spec
     CommandSpec spec;
@@ -81,7 +81,7 @@ public final class Bench implements Runnable {
     @Option(
             names = "--page",
             paramLabel = "FILE",
-            description = "The page to write. A run with no options writes docs/performance.md.")
+            description = "The page to write. A run with no options writes docs/internals/performance.md.")
     @Nullable
     Path page;
 

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Timeout;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes the figures of docs/change-capture.md to target/figures.txt. The build does not run it. */
+/** Writes the figures of docs/reference/change-capture.md to target/figures.txt. The build does not run it. */
 @Timeout(600)
 class ChangeCaptureFigures {
     private static final Path REPORT = Path.of("target", "figures.txt");

@@ -66,7 +66,7 @@ class DoctorTest {
 
     @Test
     void theManualsAclPassesAndEachMissingPermissionIsFound() {
-        List<String> acl = Manual.acl("deploying.md");
+        List<String> acl = Manual.acl("operations/deploying.md");
         try (RedisServer redis = RedisServer.start(Manual.settings())) {
             String uri = redis.uri().replace("//", "//shop:secret@");
             Manual.addUser(redis, "shop", "secret", acl);

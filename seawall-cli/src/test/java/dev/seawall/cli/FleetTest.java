@@ -43,7 +43,7 @@ class FleetTest {
     @BeforeAll
     static void start() {
         redis = RedisServer.start();
-        Manual.addUser(redis, "ops", "secret", Manual.acl("cli.md"));
+        Manual.addUser(redis, "ops", "secret", Manual.acl("reference/cli.md"));
         node = Run.node(redis.uri());
     }
 

@@ -16,7 +16,7 @@ final class Manual {
 
     /** Returns the settings of the page on deploying, as a server's arguments. */
     static String[] settings(String... more) {
-        Stream<String> recommended = block("deploying.md", "redis.conf").stream()
+        Stream<String> recommended = block("operations/deploying.md", "redis.conf").stream()
                 .flatMap(line -> Stream.of(("--" + line).split(" ", 2)))
                 .map(word -> word.replace("\"", ""));
         return Stream.concat(recommended, Stream.of(more)).toArray(String[]::new);

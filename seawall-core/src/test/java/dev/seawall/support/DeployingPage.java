@@ -48,7 +48,7 @@ public final class DeployingPage {
 
     private static Stream<String> lines() {
         try {
-            return Files.readAllLines(Path.of("../docs/deploying.md")).stream();
+            return Files.readAllLines(Path.of("../docs/operations/deploying.md")).stream();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

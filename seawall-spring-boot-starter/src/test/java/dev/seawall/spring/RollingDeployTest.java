@@ -21,7 +21,7 @@ import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** The steps of docs/migration.md: nodes of each two neighbouring steps see each other's writes. */
+/** The steps of docs/guides/migration.md: nodes of each two neighbouring steps see each other's writes. */
 class RollingDeployTest {
     static class Connections {
         @Bean

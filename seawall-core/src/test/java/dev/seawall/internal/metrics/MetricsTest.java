@@ -372,7 +372,7 @@ class MetricsTest {
     void theManualListsExactlyTheMetersThatThereAre() throws IOException {
         rows(bound(fleet.node())).ownGate().build(table);
 
-        Set<String> listed = Files.readAllLines(Path.of("../docs/metrics.md")).stream()
+        Set<String> listed = Files.readAllLines(Path.of("../docs/reference/metrics.md")).stream()
                 .filter(line -> line.startsWith("| `"))
                 .flatMap(line -> Pattern.compile("`((?:seawall|cache)\\.[a-z.]+)`")
                         .matcher(line)
