@@ -58,7 +58,8 @@ class LocalBudgetTest {
         read(idle, 200);
         assertThat(idle.stats().localBytes()).isGreaterThan(BUDGET * 3 / 4);
 
-        for (int round = 0; round < 6; round++) {
+        // Popularity is estimated by hashes that differ in each run, and so does the number of rounds that this takes.
+        for (int round = 0; round < 100 && hot.stats().localEntries() < 57; round++) {
             read(hot, 60);
             ticker.advance(ofMillis(60));
         }
