@@ -38,6 +38,10 @@
       <artifactId>seawall-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.seawall</groupId>
+      <artifactId>seawall-sql</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-web</artifactId>
     </dependency>
@@ -93,6 +97,8 @@
         <version>${spring-boot3.version}</version>
         <configuration>
           <mainClass>dev.seawall.shop.LocalShop</mainClass>
+          <!-- seawall-sql holds its own copy. Only inside this build does Maven pass the original on, which Spring Data JPA would use. -->
+          <excludeGroupIds>com.github.jsqlparser</excludeGroupIds>
         </configuration>
         <executions>
           <execution>
