@@ -1,32 +1,47 @@
 package dev.seawall.shop;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
+import jakarta.servlet.ServletContext;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import org.springframework.boot.DefaultPropertiesPropertySource;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementServerProperties;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
+import org.springframework.boot.autoconfigure.web.servlet.DispatcherServletPath;
 import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.boot.web.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
 
 /** Starts the servers that the arguments do not name, and then the shop. */
 public final class LocalShop implements AutoCloseable {
     private static final String HOST = "http://127.0.0.1:";
+    private static final String REDIS = "spring.data.redis.url";
+    private static final String DATABASE = "spring.datasource.url";
+    private static final String NAMESPACE = "seawall.namespace";
 
     private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
     private final Map<String, Object> servers = new LinkedHashMap<>();
     private String redisUrl = "";
     private String dashboard = "";
+    private @Nullable ConfigurableApplicationContext context;
 
     public static void main(String[] args) throws Exception {
         LocalShop shop = new LocalShop();
@@ -35,13 +50,16 @@ public final class LocalShop implements AutoCloseable {
         System.out.printf(
                 "%nThe shop is at %s. Try:%n  curl %<s/products/1%n  curl -d productId=1 -d units=2 %<s/orders%n", url);
         System.out.printf("The dashboard is at %s%n", shop.dashboard());
+        if (shop.servers.get(NAMESPACE) instanceof String namespace) {
+            System.out.printf("Its database is new, so its keys in Redis are under a new namespace: %s%n", namespace);
+        }
         if (!List.of(args).contains("--traffic")) {
             System.out.println("For traffic to watch there, start the shop with --traffic.");
         }
-        if (shop.servers.get("spring.data.redis.url") instanceof String own) {
+        if (shop.servers.get(REDIS) instanceof String own) {
             System.out.printf("For a Redis outage of 15 seconds:%n  %s -u %s client pause 15000%n", redisCli(), own);
         }
-        if (shop.servers.containsKey("spring.datasource.url")) {
+        if (shop.servers.containsKey(DATABASE)) {
             System.out.printf(
                     "For a second node:%n  java -jar examples/shop/target/shop.jar %s%n",
                     String.join(" ", shop.argumentsOfAnotherNode()));
@@ -65,23 +83,25 @@ public final class LocalShop implements AutoCloseable {
         if (Stream.of(args).noneMatch(arg -> arg.startsWith("--spring.data.redis."))) {
             RedisServer redis = RedisServer.start();
             started.push(redis);
-            servers.put("spring.data.redis.url", redis.uri());
+            servers.put(REDIS, redis.uri());
         }
         if (List.of(args).contains("--postgres")) {
             PostgresServer postgres = PostgresServer.start();
             started.push(postgres);
-            servers.put("spring.datasource.url", postgres.jdbcUrl());
+            servers.put(DATABASE, postgres.jdbcUrl());
             servers.put("spring.datasource.username", postgres.user());
             servers.put("spring.datasource.password", postgres.password());
         }
         ConfigurableApplicationContext shop = new SpringApplicationBuilder(ShopApplication.class)
                 .properties(servers)
+                .initializers(context -> completeSettings(context.getEnvironment()))
                 .registerShutdownHook(false)
                 .run(args);
         started.push(shop);
-        redisUrl = shop.getEnvironment().getProperty("spring.data.redis.url", "");
+        context = shop;
+        redisUrl = shop.getEnvironment().getProperty(REDIS, "");
         dashboard = dashboardOf(shop);
-        String url = HOST + ((WebServerApplicationContext) shop).getWebServer().getPort();
+        String url = urlOf(shop);
         if (List.of(args).contains("--traffic")) {
             started.push(new Traffic(url));
         }
@@ -92,10 +112,51 @@ public final class LocalShop implements AutoCloseable {
         return dashboard;
     }
 
-    private static String dashboardOf(ConfigurableApplicationContext shop) {
+    <T> T bean(Class<T> type) {
+        return requireNonNull(context, "The shop has not started.").getBean(type);
+    }
+
+    /** Adds the settings that depend on others. The user's own come first. */
+    private void completeSettings(ConfigurableEnvironment settings) {
+        Map<String, Object> defaults = new HashMap<>();
+        // Entries that were read from another database must not answer for this one.
+        if (hasNewDatabase(settings) && !isOwn(REDIS, settings) && !settings.containsProperty(NAMESPACE)) {
+            String namespace = "shop-" + UUID.randomUUID().toString().substring(0, 8);
+            defaults.put(NAMESPACE, namespace);
+            servers.put(NAMESPACE, namespace);
+        }
+        // A management port does not inherit the address, and Spring refuses one when there is no such port.
+        if (ManagementPortType.get(settings) == ManagementPortType.DIFFERENT) {
+            defaults.put("management.server.address", "127.0.0.1");
+        }
+        DefaultPropertiesPropertySource.addOrMerge(defaults, settings.getPropertySources());
+    }
+
+    private boolean hasNewDatabase(Environment settings) {
+        String url = settings.getProperty(DATABASE);
+        return url == null || url.startsWith("jdbc:h2:mem:") || isOwn(DATABASE, settings);
+    }
+
+    private boolean isOwn(String server, Environment settings) {
+        return servers.get(server) instanceof String own
+                && own.equals(settings.getProperty(server))
+                && !(server.equals(REDIS) && settings.containsProperty("seawall.redis"));
+    }
+
+    private static String urlOf(ConfigurableApplicationContext shop) {
         return HOST
-                + shop.getEnvironment().getProperty("local.management.port")
-                + shop.getBean(PathMappedEndpoints.class).getPath(EndpointId.of("seawall"));
+                + shop.getEnvironment().getProperty("local.server.port")
+                + shop.getBean(ServletContext.class).getContextPath()
+                + shop.getBean(DispatcherServletPath.class).getPrefix();
+    }
+
+    private static String dashboardOf(ConfigurableApplicationContext shop) {
+        String root = ManagementPortType.get(shop.getEnvironment()) == ManagementPortType.DIFFERENT
+                ? HOST
+                        + shop.getEnvironment().getProperty("local.management.port")
+                        + shop.getBean(ManagementServerProperties.class).getBasePath()
+                : urlOf(shop);
+        return root + shop.getBean(PathMappedEndpoints.class).getPath(EndpointId.of("seawall"));
     }
 
     /** The database's password goes into a file that only this user can read. */

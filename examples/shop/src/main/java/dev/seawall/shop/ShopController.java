@@ -53,14 +53,13 @@ class ShopController {
 
     @GetMapping("/search")
     List<Product> search(@RequestParam String text) {
-        require(text.length() <= 200, "The text must have at most 200 characters.");
-        return catalog.search(text);
+        return catalog.search(checked(text));
     }
 
     @PostMapping("/products")
     Product add(@RequestParam String name, @RequestParam BigDecimal price) {
-        require(!name.isBlank() && name.length() <= 200, "The name must have from 1 to 200 characters.");
-        return catalog.add(name, checked(price));
+        require(!name.isBlank(), "The name must not be blank.");
+        return catalog.add(checked(name), checked(price));
     }
 
     @PostMapping("/products/{id}/price")
@@ -116,6 +115,12 @@ class ShopController {
     private static List<Long> checked(List<Long> ids) {
         require(ids.size() <= 100 && !ids.contains(null), "The ids must be at most 100 numbers.");
         return ids;
+    }
+
+    /** PostgreSQL cannot hold a NUL in a text. */
+    private static String checked(String text) {
+        require(text.length() <= 200 && text.indexOf('\0') < 0, "A text must have at most 200 characters, and no NUL.");
+        return text;
     }
 
     private static int checked(int units) {

@@ -3,7 +3,9 @@ package dev.seawall.shop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.seawall.testkit.RedisServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -15,6 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementServerProperties;
 
 class ShopTest {
     final HttpClient http = HttpClient.newHttpClient();
@@ -34,31 +37,58 @@ class ShopTest {
         return send("POST", url).join().body();
     }
 
+    /** One story, because the shop is slow to start. */
     @Test
-    void oneNodeOnTheEmbeddedDatabaseShowsItsOwnChanges() {
-        try (LocalShop shop = new LocalShop()) {
-            String url = shop.start("--server.port=0", "--seawall.redis-timeout=5s");
-            assertThat(get(url + "/products")).contains("\"totalElements\":1000");
-            assertThat(get(url + "/products/1001")).contains("no such product");
-
-            post(url + "/products?name=Kettle&price=30");
-            assertThat(get(url + "/products/1001")).isEqualTo("{\"id\":1001,\"name\":\"Kettle\",\"price\":30.00}");
-            assertThat(get(url + "/products")).contains("\"totalElements\":1001");
-            assertThat(post(url + "/products/1001/stock?units=3"))
-                    .isEqualTo(get(url + "/products/1001/stock"))
-                    .isEqualTo("3");
-            assertThat(post(url + "/orders?productId=1001&units=0")).contains("units must be");
-
-            List<String> showingProduct2 =
-                    List.of("/products/2", "/basket?ids=3,2,5000", "/products", "/search?text=2");
-            showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":7.00"));
-            post(url + "/prices?ids=2,3&price=1");
-            showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":1.00"));
-            post(url + "/products/2/price?price=2");
-            showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":2.00"));
-            assertThat(get(url + "/basket?ids=3,2")).containsSubsequence("Product 3", "Product 2");
-            assertThat(get(url + "/stats")).contains("products", "pages", "stock");
+    void aShopOnTheEmbeddedDatabaseShowsItsChangesAndForgetsThemWithThatDatabase() {
+        try (RedisServer redis = RedisServer.start()) {
+            try (LocalShop shop = new LocalShop()) {
+                String url = start(shop, redis, "--server.servlet.context-path=/store");
+                assertThat(url).endsWith("/store");
+                assertThat(send("GET", shop.dashboard()).join().statusCode()).isEqualTo(200);
+                showsItsOwnChanges(url);
+            }
+            try (LocalShop shop = new LocalShop()) {
+                String url = start(
+                        shop,
+                        redis,
+                        "--server.servlet.context-path=/store",
+                        "--management.server.port=0",
+                        "--management.server.base-path=/ops");
+                assertThat(get(url + "/products/2")).contains("\"price\":7.00");
+                assertThat(post(url + "/orders?productId=2&units=1")).contains("\"total\":7.00");
+                assertThat(send("GET", shop.dashboard()).join().statusCode()).isEqualTo(200);
+                assertThat(shop.bean(ManagementServerProperties.class).getAddress())
+                        .matches(InetAddress::isLoopbackAddress);
+            }
         }
+    }
+
+    static String start(LocalShop shop, RedisServer redis, String... more) {
+        Stream<String> usual =
+                Stream.of("--server.port=0", "--seawall.redis-timeout=5s", "--spring.data.redis.url=" + redis.uri());
+        return shop.start(Stream.concat(usual, Stream.of(more)).toArray(String[]::new));
+    }
+
+    void showsItsOwnChanges(String url) {
+        assertThat(get(url + "/products")).contains("\"totalElements\":1000");
+        assertThat(get(url + "/products/1001")).contains("no such product");
+
+        post(url + "/products?name=Kettle&price=30");
+        assertThat(get(url + "/products/1001")).isEqualTo("{\"id\":1001,\"name\":\"Kettle\",\"price\":30.00}");
+        assertThat(get(url + "/products")).contains("\"totalElements\":1001");
+        assertThat(post(url + "/products/1001/stock?units=3"))
+                .isEqualTo(get(url + "/products/1001/stock"))
+                .isEqualTo("3");
+        assertThat(post(url + "/orders?productId=1001&units=0")).contains("units must be");
+
+        List<String> showingProduct2 = List.of("/products/2", "/basket?ids=3,2,5000", "/products", "/search?text=2");
+        showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":7.00"));
+        post(url + "/prices?ids=2,3&price=1");
+        showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":1.00"));
+        post(url + "/products/2/price?price=2");
+        showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":2.00"));
+        assertThat(get(url + "/basket?ids=3,2")).containsSubsequence("Product 3", "Product 2");
+        assertThat(get(url + "/stats")).contains("products", "pages", "stock");
     }
 
     @Test
@@ -70,6 +100,10 @@ class ShopTest {
                     Stream.concat(one.argumentsOfAnotherNode().stream(), Stream.of("--seawall.redis-timeout=5s"))
                             .toArray(String[]::new));
             assertThat(get(second + "/products/1/stock")).isEqualTo("10");
+            assertThat(List.of(
+                            send("GET", first + "/search?text=a%00b"),
+                            send("POST", first + "/products?name=a%00b&price=1")))
+                    .allSatisfy(answer -> assertThat(answer.join().statusCode()).isEqualTo(400));
 
             post(first + "/products/1/price?price=99");
             await().until(() -> get(second + "/products/1").contains("99.00"));
