@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.IntToDoubleFunction;
 import org.junit.jupiter.api.Test;
 
-/** Writes the table of fleets in {@code docs/reference/overload.md}. The build does not run it. */
+/** Writes the table of fleets in {@code docs/internals/gate.md}. The build does not run it. */
 class FleetFigures {
     @Test
     void write() throws IOException {
