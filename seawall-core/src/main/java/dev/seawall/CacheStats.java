@@ -37,6 +37,9 @@ import java.time.Duration;
  * @param auditMatches cached values that the auditor or shadow mode found to be right
  * @param auditMismatches entries that they found to be wrong with no write to explain it, and evicted
  * @param auditsUndecided comparisons that showed neither, mostly because of a write
+ * @param loadSuccesses calls of a loader that returned
+ * @param overdueLoads calls of a loader that are still running after 3 s, and after four times the cache's usual load time or its {@code maxLoadTime}
+ * @param oldestLoadAge how long the oldest call of a loader that has not ended has been running; zero if there is none
  */
 public record CacheStats(
         long localHits,
@@ -69,7 +72,10 @@ public record CacheStats(
         Mode mode,
         long auditMatches,
         long auditMismatches,
-        long auditsUndecided) {
+        long auditsUndecided,
+        long loadSuccesses,
+        int overdueLoads,
+        Duration oldestLoadAge) {
 
     /** Returns the share of reads that were hits, or 1 if there has been no read. */
     public double hitRate() {

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * @param lostLocks locks that were lost while they were held
  * @param localBytes about how much heap the local copies of all caches take
  * @param localBudget how much they may take
+ * @param redisRefusal why a primary that answers will not store, or null. It lasts until that primary stores a value, or for a minute.
+ * @param redisFull whether that is for lack of memory
+ * @param coverProblem why the outbox does not cover the present outage though it is set to; otherwise null
  */
 public record NodeStats(
         boolean usingRedis,
@@ -49,4 +52,7 @@ public record NodeStats(
         Duration lockWaitTime,
         long lostLocks,
         long localBytes,
-        long localBudget) {}
+        long localBudget,
+        @Nullable String redisRefusal,
+        boolean redisFull,
+        @Nullable String coverProblem) {}

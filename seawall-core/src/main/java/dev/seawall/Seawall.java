@@ -6,6 +6,7 @@ import dev.seawall.internal.generation.KeyShapes;
 import dev.seawall.internal.generation.Modes;
 import dev.seawall.internal.local.LocalBudget;
 import dev.seawall.internal.lock.LockExceptions;
+import dev.seawall.internal.node.HottestKeys;
 import dev.seawall.internal.node.NamedCache;
 import dev.seawall.internal.node.Node;
 import dev.seawall.internal.node.NodeSettings;
@@ -21,6 +22,7 @@ import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -180,6 +182,11 @@ public final class Seawall implements AutoCloseable {
         return node.tracking().start(Checks.given("The scheme", scheme));
     }
 
+    /** Returns the name that this node shares with the rest of its fleet. */
+    public String namespace() {
+        return node.keyspace().namespace();
+    }
+
     /** Returns the state of this node. */
     public NodeStats stats() {
         return node.stats();
@@ -203,6 +210,22 @@ public final class Seawall implements AutoCloseable {
     }
 
     /**
+     * Returns the keys of these caches that this node has read most in the last half minute, in one list, the hottest first.
+     * For all caches, pass the names of {@link #cacheStats}.
+     *
+     * @throws IllegalArgumentException if this node has no cache of one of the names
+     */
+    public List<HotKey> hottestKeys(Collection<String> caches, int limit) {
+        Checks.that(limit >= 0, "The limit is " + limit + ". Set it to 0 or more.");
+        return HottestKeys.of(
+                Checks.given("The cache names", caches).stream()
+                        .distinct()
+                        .map(this::named)
+                        .toList(),
+                limit);
+    }
+
+    /**
      * Returns how many entries of a {@linkplain SeawallCache.Builder#trackSql tracked} cache this node has loaded again, by the
      * tag of the table whose write ended them. Other causes, and tables beyond 128, count as {@code (other)}.
      *
@@ -213,11 +236,10 @@ public final class Seawall implements AutoCloseable {
     }
 
     private NamedCache named(String cache) {
-        SortedMap<String, NamedCache> caches = node.caches().byName();
-        NamedCache named = caches.get(Checks.given("The cache name", cache));
+        NamedCache named = node.caches().find(Checks.given("The cache name", cache));
         if (named == null) {
-            throw new IllegalArgumentException(
-                    "This node has no cache named '" + cache + "'. It has " + caches.keySet() + ".");
+            throw new IllegalArgumentException("This node has no cache named '" + cache + "'. It has "
+                    + node.caches().byName().keySet() + ".");
         }
         return named;
     }

@@ -369,8 +369,8 @@ public final class SeawallCache<K, V> {
     }
 
     /**
-     * Returns the keys that this node has lately read most, each with its estimated share of the reads, the largest first.
-     * The estimate is from a sample in which older reads fade.
+     * Returns the keys that this node has read most in the last half minute, each with its share of the reads, the largest first.
+     * The shares are estimates from a sample, in which later reads weigh more.
      */
     public Map<K, Double> hotKeys(int limit) {
         Checks.that(limit >= 0, "The limit is " + limit + ". Set it to 0 or more.");

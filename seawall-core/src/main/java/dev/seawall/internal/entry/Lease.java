@@ -244,6 +244,7 @@ public final class Lease {
         if (reply.isEmpty()) {
             return Refusal.OVERTAKEN;
         }
+        redis.refusals().stored(reply.link());
         long deadline = reply.integer(0);
         return new Fill(reply.sentAt(), reply.link().toLocal(deadline), Entry.isProvisional(deadline), reply.watch());
     }

@@ -95,6 +95,11 @@ public final class CacheMeters implements MeterBinder {
                 "seawall.filter.fill",
                 "Keys in the key filter, as a share of what it is sized for",
                 ofFilter(Filter::fill))::register);
+        binding.add(
+                gauge(
+                        "seawall.overdue.loads",
+                        "Loads that have been running far longer than usual",
+                        NamedCache::overdueLoads)::register);
         if (cache.hasOwnGate()) {
             bindOwnGate(binding);
         }

@@ -35,6 +35,11 @@ public final class NodeMeters implements MeterBinder {
                 "seawall.redis.in.use",
                 "1 while every Redis primary is reached and trusted",
                 it -> it.usingRedis() ? 1 : 0);
+        gauge(
+                binding,
+                "seawall.redis.refusing",
+                "1 while a Redis primary answers and will not store",
+                it -> it.redisRefusal() != null ? 1 : 0);
         age(
                 binding,
                 "seawall.heartbeat.age",

@@ -9,6 +9,7 @@ import dev.seawall.internal.cache.CacheKeys;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Contents;
 import dev.seawall.internal.cache.Counters;
+import dev.seawall.internal.cache.UnfinishedLoads;
 import dev.seawall.internal.cache.ValueTags;
 import dev.seawall.internal.codec.key.KeyFormat;
 import dev.seawall.internal.codec.value.ValueFormat;
@@ -139,7 +140,7 @@ final class CacheWiring {
         }
         FilterStore filterStore = new FilterStore(group.generation(), keyspace, redis, journal, clock);
         Lane lane = gates.lane(first.name(), first.gate(), first.breakOn());
-        NamedCache named = new NamedCache(first, group, filterStore, lane);
+        NamedCache named = new NamedCache(first, group, filterStore, lane, new UnfinishedLoads(clock));
         stateLogs.add(new StateLog(named, clock));
         return named;
     }
@@ -176,7 +177,16 @@ final class CacheWiring {
                 settings, keys, contents, valueTags, group, copies, suspects, redis, leases, journal, clock);
         TrackedCache tracked = settings.tracksSql() ? new TrackedCache(settings.name(), tracking) : null;
         LoadExecutor<K, V> loads = new LoadExecutor<>(
-                settings, requests, counters, named.lane, tracked, running, writes::doubts, clock, threads);
+                settings,
+                requests,
+                counters,
+                named.unfinished,
+                named.lane,
+                tracked,
+                running,
+                writes::doubts,
+                clock,
+                threads);
         Fills<K, V> fills = new Fills<>(settings, contents, valueTags, counters, copies, leases, journal, clock);
         Reader<K, V> singleFlight =
                 new SingleFlight<>(settings, counters, copies, entries, fills, redis, clock, threads.timer());

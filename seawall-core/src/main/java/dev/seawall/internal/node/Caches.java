@@ -54,6 +54,10 @@ public final class Caches {
         return new TreeMap<>(byName);
     }
 
+    public @Nullable NamedCache find(String name) {
+        return byName.get(name);
+    }
+
     /** Calls a listener once for each name: now for those that exist, and later for those that are built. */
     public void forEvery(Consumer<NamedCache> listener) {
         Collection<NamedCache> earlier;

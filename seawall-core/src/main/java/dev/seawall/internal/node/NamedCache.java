@@ -1,10 +1,12 @@
 package dev.seawall.internal.node;
 
 import dev.seawall.CacheStats;
+import dev.seawall.HotKey;
 import dev.seawall.Mode;
 import dev.seawall.internal.cache.CacheGroup;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Counter;
+import dev.seawall.internal.cache.UnfinishedLoads;
 import dev.seawall.internal.filter.Filter;
 import dev.seawall.internal.filter.FilterStore;
 import dev.seawall.internal.gate.GateChoice;
@@ -25,6 +27,7 @@ public final class NamedCache {
     final CacheGroup group;
     final FilterStore filterStore;
     final @Nullable Lane lane;
+    final UnfinishedLoads unfinished;
 
     private final String name;
     private final Mode modeIfUnset;
@@ -32,7 +35,13 @@ public final class NamedCache {
     private final List<CacheParts<?, ?>> members = new CopyOnWriteArrayList<>();
     private volatile @Nullable Filter filter;
 
-    NamedCache(CacheSettings<?, ?> first, CacheGroup group, FilterStore filterStore, @Nullable Lane lane) {
+    NamedCache(
+            CacheSettings<?, ?> first,
+            CacheGroup group,
+            FilterStore filterStore,
+            @Nullable Lane lane,
+            UnfinishedLoads unfinished) {
+        this.unfinished = unfinished;
         this.filterStore = filterStore;
         this.group = group;
         this.lane = lane;
@@ -95,21 +104,30 @@ public final class NamedCache {
         return members.stream().mapToLong(member -> member.copies().bytes()).sum();
     }
 
-    /** Value types that have been read weigh the same, since each has a sample of its own. */
+    public int overdueLoads() {
+        return unfinished.overdue();
+    }
+
+    double readsPerSecond() {
+        return members.stream()
+                .mapToDouble(member -> member.local().readsPerSecond())
+                .sum();
+    }
+
+    Map<String, Double> readsPerSecondByKey() {
+        Map<String, Double> rates = new HashMap<>();
+        members.forEach(member ->
+                member.local().readsPerSecondByKey().forEach((key, rate) -> rates.merge(key, rate, Double::sum)));
+        return rates;
+    }
+
+    /** Returns the most read keys with their shares of the reads. */
     public Map<String, Double> hotKeys(int limit) {
-        List<Map<String, Double>> samples = members.stream()
-                .map(member -> member.local().hotTexts())
-                .filter(sample -> !sample.isEmpty())
-                .toList();
-        Map<String, Double> shares = new HashMap<>();
-        samples.forEach(
-                sample -> sample.forEach((key, share) -> shares.merge(key, share / samples.size(), Double::sum)));
-        Map<String, Double> top = new LinkedHashMap<>();
-        shares.entrySet().stream()
-                .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
-                .limit(limit)
-                .forEach(hot -> top.put(hot.getKey(), hot.getValue()));
-        return Collections.unmodifiableMap(top);
+        List<HotKey> hottest = HottestKeys.of(List.of(this), limit);
+        double all = readsPerSecond();
+        Map<String, Double> shares = new LinkedHashMap<>();
+        hottest.forEach(hot -> shares.put(hot.key(), Math.min(1, hot.readsPerSecond() / all)));
+        return Collections.unmodifiableMap(shares);
     }
 
     public CacheStats stats() {
@@ -146,6 +164,9 @@ public final class NamedCache {
                 mode(),
                 sum(Counter.AUDIT_MATCHES),
                 sum(Counter.AUDIT_MISMATCHES),
-                sum(Counter.AUDITS_UNDECIDED));
+                sum(Counter.AUDITS_UNDECIDED),
+                sum(Counter.LOAD_SUCCESSES),
+                overdueLoads(),
+                unfinished.oldestAge());
     }
 }

@@ -26,6 +26,7 @@ import dev.seawall.internal.recovery.Recording;
 import dev.seawall.internal.recovery.WrittenCaches;
 import dev.seawall.internal.redis.Keyspace;
 import dev.seawall.internal.redis.Redis;
+import dev.seawall.internal.redis.Refusals;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
@@ -277,6 +278,8 @@ public final class Node {
         Outbox outbox = settings.outbox();
         boolean usingRedis = !closed.get() && redis.trustsEveryPrimary() && !journal.awaitsRelay();
         Gate gate = gates.shared();
+        Refusals.Refusal refusal = redis.refusals().latest().orElse(null);
+        boolean covered = outage.isCovered();
         return new NodeStats(
                 usingRedis,
                 membership.liveNodes(),
@@ -291,7 +294,7 @@ public final class Node {
                 locks.active(),
                 outbox == null ? 0 : outbox.backlog(),
                 outbox == null ? Duration.ZERO : outbox.backlogAge(),
-                outage.isCovered(),
+                covered,
                 usingRedis ? null : (closed.get() ? Threads.closed() : redis.unavailable()).getMessage(),
                 membership.age(),
                 modes().ofFleet(),
@@ -300,7 +303,10 @@ public final class Node {
                 Duration.ofNanos(lockCounters.waitNanos()),
                 lockCounters.lost(),
                 localBudget.bytes(),
-                localBudget.maxBytes());
+                localBudget.maxBytes(),
+                refusal == null ? null : refusal.reason(),
+                refusal != null && refusal.isFull(),
+                usingRedis || covered ? null : outage.whyNotCovered());
     }
 
     /** Returns how long an entry may live on this Redis, whatever its cache's TTL. */

@@ -43,4 +43,9 @@ public record OutageSupport(Outages outages, @Nullable OutboxWitness witness) {
     public boolean isCovered() {
         return witness != null && witness.isCovering();
     }
+
+    /** For an outage that is not covered. Returns null if the outbox is not set to cover any. */
+    public @Nullable String whyNotCovered() {
+        return witness == null ? null : witness.obstacle();
+    }
 }

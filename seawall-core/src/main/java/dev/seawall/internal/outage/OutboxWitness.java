@@ -57,6 +57,7 @@ public final class OutboxWitness {
     private volatile @Nullable Coverage coverage;
     private volatile @Nullable Throwable pollFailure;
     private volatile long suspendedAt = Clock.NEVER;
+    private volatile @Nullable State latestState;
 
     // Only the timer touches these.
     private long polledAt = Clock.NEVER;
@@ -112,6 +113,25 @@ public final class OutboxWitness {
                 && !known.isSuspended();
     }
 
+    /** Returns a sentence that says why it is not covering an outage. */
+    String obstacle() {
+        State state = latestState;
+        if (!hasCaches) {
+            return "It covers only BOUNDED caches, and this node has none.";
+        }
+        if (state == null) {
+            return "It begins once Redis has missed its heartbeats and the table has been polled.";
+        }
+        return switch (state) {
+            case FOREIGN_NODE ->
+                "Either a node without that setting was live just before the outage, or this node has not reached Redis since it started.";
+            case SUSPENDED ->
+                "Another node has seen a node without that setting, or could not store the rows of its writes.";
+            case COVERING, SLOW -> "Polls of its table take too long. The database may be slow, or the pool too small.";
+            case UNREADABLE -> "Its table cannot be read. The log says why.";
+        };
+    }
+
     @Nullable
     Coverage coverage() {
         return coverage;
@@ -144,6 +164,7 @@ public final class OutboxWitness {
             report(stateAt(now, everyNode));
         } else {
             reported.clear();
+            latestState = null;
         }
     }
 
@@ -210,6 +231,9 @@ public final class OutboxWitness {
     /** Logs each state once in an outage. */
     private void report(@Nullable State state) {
         Throwable failure = pollFailure;
+        if (state != null) {
+            latestState = state;
+        }
         if (state == null || !reported.add(state)) {
             return;
         }

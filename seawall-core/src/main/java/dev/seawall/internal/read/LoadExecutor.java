@@ -8,6 +8,7 @@ import dev.seawall.OverloadedException;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.cache.Counter;
 import dev.seawall.internal.cache.Counters;
+import dev.seawall.internal.cache.UnfinishedLoads;
 import dev.seawall.internal.gate.BulkKeys;
 import dev.seawall.internal.gate.Lane;
 import dev.seawall.internal.gate.Permit;
@@ -38,6 +39,7 @@ public final class LoadExecutor<K, V> {
     private final CacheSettings<K, V> settings;
     private final Requests<K> requests;
     private final Counters counters;
+    private final UnfinishedLoads unfinished;
     private final @Nullable Lane lane;
     private final @Nullable TrackedCache tracked;
     private final RunningLoads running;
@@ -73,6 +75,7 @@ public final class LoadExecutor<K, V> {
             CacheSettings<K, V> settings,
             Requests<K> requests,
             Counters counters,
+            UnfinishedLoads unfinished,
             @Nullable Lane lane,
             @Nullable TrackedCache tracked,
             RunningLoads running,
@@ -82,6 +85,7 @@ public final class LoadExecutor<K, V> {
         this.settings = settings;
         this.requests = requests;
         this.counters = counters;
+        this.unfinished = unfinished;
         this.lane = lane;
         this.tracked = tracked;
         this.running = running;
@@ -183,6 +187,7 @@ public final class LoadExecutor<K, V> {
         counters.count(Counter.LOADS);
         RunningLoad load =
                 new RunningLoad(clock, running, settings, lane, misses, requests::identityOfAny, tracked, call.outer);
+        UnfinishedLoads.Load progress = unfinished.begin(load.beganAt(), settings.maxLoadTime());
         CompletableFuture<List<@Nullable V>> rows;
         try {
             Duration viewAge = call.transaction == null ? Duration.ZERO : call.transaction.viewAgeForLoad();
@@ -209,12 +214,14 @@ public final class LoadExecutor<K, V> {
         }
         return rows.handle((values, thrown) -> {
             Throwable failure = thrown == null ? null : Futures.causeOf(thrown);
+            long took = clock.now() - load.beganAt();
+            progress.end(took, failure == null);
             if (failure == null) {
                 finishTracking(call, source, load, misses);
             }
             // A nested load may outlive the loader that began it, and is still running in this slot.
             Futures.detach(load.end().thenRun(() -> slot.release(failure)));
-            noteLoadTime(clock.now() - load.beganAt());
+            noteLoadTime(took);
             counters.count(failure == null ? Counter.LOAD_SUCCESSES : Counter.LOAD_FAILURES);
             if (failure != null) {
                 throw new CompletionException(Futures.unchecked(failure));

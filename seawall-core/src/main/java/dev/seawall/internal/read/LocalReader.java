@@ -149,13 +149,18 @@ public final class LocalReader<K, V> {
     }
 
     public Map<K, Double> hotKeys(int limit) {
-        return hotKeys.top(limit, keys::identityOf);
+        return hotKeys.top(limit, clock.now(), keys::identityOf);
     }
 
-    /** Returns the share of each sampled key by its text, and touches no key. */
-    public Map<String, Double> hotTexts() {
+    public double readsPerSecond() {
+        return hotKeys.rate(clock.now());
+    }
+
+    /** Returns the rate of each sampled key by its text, and touches no key. */
+    public Map<String, Double> readsPerSecondByKey() {
         Map<String, Double> byText = new HashMap<>();
-        hotKeys.byIdentity().forEach((identity, share) -> byText.put(keys.textOfIdentity(identity), share));
+        hotKeys.rates(clock.now())
+                .forEach((identity, rate) -> byText.merge(keys.textOfIdentity(identity), rate, Double::sum));
         return byText;
     }
 }

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -61,8 +60,9 @@ final class Health {
             if (worsens(server, Trouble.DOWN)) {
                 log.warn(
                         "{}. Reads go to the database until it is back, unless the outbox's coverOutages or a cache's"
-                                + " serveStaleFor answers them from memory.",
-                        problem);
+                                + " serveStaleFor answers them from memory. The client reported: {}",
+                        problem,
+                        Failures.describe(failure));
             }
             firstFailure.complete(null);
         } else {
@@ -166,9 +166,7 @@ final class Health {
     }
 
     static String problem(String server, Throwable failure) {
-        String cause =
-                Objects.requireNonNullElseGet(Misconfiguration.behind(failure), () -> Failures.describe(failure));
         // It goes into a sentence that has its own full stop.
-        return server + " cannot be used: " + cause.replaceFirst("\\.$", "");
+        return server + " cannot be used: " + Causes.of(failure).replaceFirst("\\.$", "");
     }
 }

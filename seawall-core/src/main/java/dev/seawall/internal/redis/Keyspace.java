@@ -4,10 +4,16 @@ package dev.seawall.internal.redis;
 public final class Keyspace {
     private static final int MAX_NAME_LENGTH = 200;
 
+    private final String namespace;
     private final String prefix;
 
     public Keyspace(String namespace) {
         prefix = escape("namespace", namespace) + ":";
+        this.namespace = namespace;
+    }
+
+    public String namespace() {
+        return namespace;
     }
 
     /** Returns what the keys of a cache's entries start with. */

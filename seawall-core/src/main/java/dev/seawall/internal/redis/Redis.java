@@ -28,6 +28,7 @@ public final class Redis {
 
     private final InvalidationCounter invalidations = new InvalidationCounter();
     private final Health health;
+    private final Refusals refusals;
     private final Timer timer;
     private final Connector connector;
     private final Handshake handshake;
@@ -38,6 +39,7 @@ public final class Redis {
     public Redis(RedisSettings settings, String probePrefix, Clock clock, Threads threads) {
         proxyTtl = settings.proxyTtl();
         health = new Health(clock);
+        refusals = new Refusals(clock);
         timer = threads.timer();
         connector = settings.address().isInProcess()
                 ? new InProcessConnector(settings.timeout(), clock)
@@ -80,6 +82,7 @@ public final class Redis {
         return reply.exceptionallyCompose(failure -> {
             if (!Failures.isRedirect(failure) || redirects >= MAX_REDIRECTS) {
                 health.refused(from.connection().endpoint(), failure);
+                refusals.note(from.connection().endpoint(), failure);
                 return failedFuture(failure);
             }
             if (!Failures.is(failure, "MOVED ", "ASK ")) {
@@ -152,6 +155,10 @@ public final class Redis {
     /** Returns the links to the primaries that own slots. */
     public List<Link> links() {
         return topology.routes().owners();
+    }
+
+    public Refusals refusals() {
+        return refusals;
     }
 
     public InvalidationCounter invalidations() {

@@ -133,16 +133,16 @@ class MetricsTest {
 
     @Test
     void cachesOfOneNameShareTheirFiguresAndHotKeys() {
-        Seawall node = bound(fleet.node());
+        Seawall node = bound(nodeWithAStoppedClock());
         SeawallCache<Long, String> texts = rows(node).build(table);
         SeawallCache<Long, Long> numbers =
                 node.cache("rows", Long.class, Long.class).build(id -> id);
         node.cache("idle", Long.class, Long.class).build();
         List.of(1L, 1L, 1L, 2L).forEach(texts::get);
-        List.of(1L, 3L).forEach(numbers::get);
+        List.of(1L, 3L, 3L, 1L).forEach(numbers::get);
 
         assertThat(node.cacheStats()).containsOnlyKeys("idle", "rows");
-        assertThat(node.cacheStats().get("rows").localHits()).isEqualTo(2);
+        assertThat(node.cacheStats().get("rows").localHits()).isEqualTo(4);
         assertThat(value("seawall.reads", "cache", "rows", "tier", "miss")).isEqualTo(4);
         assertThat(node.hotKeys("rows", 2)).containsExactly(entry("1", 0.625), entry("3", 0.25));
         assertThatThrownBy(() -> node.hotKeys("rowz", 2))
@@ -152,7 +152,7 @@ class MetricsTest {
 
     @Test
     void aHotKeyIsShownAsItWasReadThoughItsCallerReusesIt() {
-        Seawall node = fleet.node();
+        Seawall node = nodeWithAStoppedClock();
         SeawallCache<byte[], String> cache =
                 node.cache("rows", byte[].class, String.class).build(id -> "row");
         byte[] buffer = {1};
@@ -396,6 +396,13 @@ class MetricsTest {
         assertThat(registry.scrape())
                 .contains("cache_gets_total{cache=\"rows\",name=\"rows\",result=\"miss\"} 1.0")
                 .contains("cache_load_duration_seconds{cache=\"rows\"", "cache_load_duration_seconds{cache=\"plain\"");
+    }
+
+    /** All reads then weigh the same. */
+    private Seawall nodeWithAStoppedClock() {
+        Ticker ticker = new Ticker();
+        ticker.stop();
+        return fleet.node(ticker.drive(fleet.builder()));
     }
 
     private Seawall bound(Seawall node) {
