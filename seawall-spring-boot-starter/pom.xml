@@ -54,6 +54,11 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>dev.seawall</groupId>
+      <artifactId>seawall-cdc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
       <optional>true</optional>
@@ -214,6 +219,12 @@
     <dependency>
       <groupId>org.springframework.security</groupId>
       <artifactId>spring-security-config</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-postgres</artifactId>
+      <version>3.7.1.Final</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

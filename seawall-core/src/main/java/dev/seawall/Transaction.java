@@ -15,6 +15,14 @@ public interface Transaction {
         return viewAge();
     }
 
+    /**
+     * Returns whether a session may answer a load that is about to begin with rows that it read earlier, as an ORM's does. No
+     * SQL shows what such a load depends on, so a {@linkplain SeawallCache.Builder#trackSql tracked} cache does not store it.
+     */
+    default boolean remembersRows() {
+        return false;
+    }
+
     /** Returns whether it went back to a savepoint. What it loaded or put is then not stored, even if it commits. */
     default boolean wasPartlyRolledBack() {
         return false;

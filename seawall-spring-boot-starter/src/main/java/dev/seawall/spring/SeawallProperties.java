@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
@@ -27,6 +28,7 @@ import org.springframework.util.unit.DataSize;
  * @param adoptCacheManager Whether Seawall serves the caches of the application's own RedisCacheManager, which goes on deciding their names, prefixes and TTLs.
  * @param observeRedisDeletes Whether RedisConnectionFactory beans get a proxy, through which a delete of a key in Spring's layout evicts Seawall's entry.
  * @param outbox The outbox, which keeps invalidations in the database until Redis has them.
+ * @param capture Change capture, which needs seawall-cdc.
  * @param defaults Options of every cache.
  * @param caches Options by cache name, which override the defaults.
  */
@@ -47,6 +49,7 @@ public record SeawallProperties(
         @DefaultValue("false") boolean adoptCacheManager,
         @DefaultValue("true") boolean observeRedisDeletes,
         @DefaultValue Outbox outbox,
+        @DefaultValue @NestedConfigurationProperty CaptureProperties capture,
         @DefaultValue Cache defaults,
         @DefaultValue Map<String, Cache> caches) {
 
@@ -80,6 +83,7 @@ public record SeawallProperties(
      * @param audit True to compare one cached value a second with what its method returns, or another rate, such as 0.1.
      * @param adopt Whether adopt-cache-manager applies to the cache. By default on.
      * @param startInShadow Whether the cache is in shadow mode until somebody sets its mode.
+     * @param trackSql Whether entries depend on the rows that their method read, so that SQL writes evict them. It needs seawall-sql.
      */
     public record Cache(
             @Nullable Duration ttl,
@@ -108,7 +112,8 @@ public record SeawallProperties(
             @Nullable List<Class<?>> breakOn,
             @Nullable String audit,
             @Nullable Adopt adopt,
-            @Nullable Boolean startInShadow) {}
+            @Nullable Boolean startInShadow,
+            @Nullable Boolean trackSql) {}
 
     /**
      * The options of the outbox.

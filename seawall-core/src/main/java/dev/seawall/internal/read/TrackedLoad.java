@@ -1,5 +1,6 @@
 package dev.seawall.internal.read;
 
+import dev.seawall.Transaction;
 import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.local.Copy;
@@ -65,6 +66,14 @@ final class TrackedLoad {
 
     void notePropagation() {
         propagated = true;
+    }
+
+    /** Is called on the loader's thread before it runs. */
+    void noteBegin(@Nullable Transaction view) {
+        if (view != null && view.remembersRows()) {
+            dependencies.untrackable("it was loaded in a session that had read rows before, and may answer without SQL."
+                    + " Call it before the other queries of its transaction, and turn open-in-view off");
+        }
     }
 
     /** Is called on the loader's thread when it returns, which an asynchronous one does before it is done. */

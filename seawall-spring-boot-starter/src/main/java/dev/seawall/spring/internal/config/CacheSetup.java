@@ -14,6 +14,7 @@ import dev.seawall.spring.internal.cache.CacheDefinition.Summary;
 import dev.seawall.spring.internal.cache.ContextPropagator;
 import dev.seawall.spring.internal.cache.KeyLayout;
 import dev.seawall.spring.internal.cache.Keys;
+import dev.seawall.spring.internal.transaction.SpringTransactions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -292,7 +293,11 @@ public final class CacheSetup {
             get("allow-packages", SeawallProperties.Cache::allowPackages)
                     .applyTo(names -> names.forEach(builder::allowPackages));
             if (codecs != null) {
-                builder.codec(codecs.apply(type));
+                Codec<Object> codec = codecs.apply(type);
+                builder.codec(
+                        Boolean.TRUE.equals(tracksSql().value())
+                                ? new QueryFreeCodec(codec, context.getBean(SpringTransactions.class)::statements)
+                                : codec);
             } else if (get("codec", SeawallProperties.Cache::codec).value() == SeawallProperties.Format.JSON) {
                 builder.codec(Codec.json(type));
             } else {
@@ -316,6 +321,7 @@ public final class CacheSetup {
             get("audit", SeawallProperties.Cache::audit)
                     .applyTo(switchOrNumber(builder::audit, builder::audit, "samples a second such as 0.1"));
             get("start-in-shadow", SeawallProperties.Cache::startInShadow).ifTrue(builder::startInShadow);
+            tracksSql().ifTrue(builder::trackSql);
             get("expiry-grace", SeawallProperties.Cache::expiryGrace).applyTo(unlessZero(builder::expiryGrace));
             get("max-value-bytes", SeawallProperties.Cache::maxValueBytes)
                     .applyTo(size -> builder.maxValueBytes(Math.toIntExact(size.toBytes())));
@@ -329,6 +335,10 @@ public final class CacheSetup {
             get("refuse-loads-in-outage", SeawallProperties.Cache::refuseLoadsInOutage)
                     .ifTrue(builder::refuseLoadsInOutage);
             applyGate(builder);
+        }
+
+        private Property<Boolean> tracksSql() {
+            return get("track-sql", SeawallProperties.Cache::trackSql);
         }
 
         private void applyGate(SeawallCache.Builder<Object, Object> builder) {

@@ -98,6 +98,13 @@ record BoundResources(List<Object> all) {
         return !MYBATIS || all.stream().allMatch(each -> MyBatisSessions.watch(each, doubts));
     }
 
+    /** Returns whether a library other than JDBC, JPA and MyBatis has bound a session. */
+    boolean holdsUnwatchedSession() {
+        return all.stream()
+                .filter(each -> each instanceof ResourceHolderSupport && !isConnection(each) && !isSession(each))
+                .anyMatch(each -> !MYBATIS || !MyBatisSessions.owns(each));
+    }
+
     boolean mayRememberRows() {
         return holdsEntities() || holdsUnknown();
     }

@@ -6,6 +6,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
@@ -18,6 +19,7 @@ import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 
 /** Replaces each {@code DataSource} bean with an {@link ObservedDataSource}, of the same class if it can. */
@@ -27,6 +29,7 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
             "org.springframework.jdbc.datasource.DelegatingDataSource", DataSourceWiring.class.getClassLoader());
 
     private final ObjectProvider<SpringTransactions> transactions;
+    private final ObjectProvider<SqlReporter.Factory> sql;
     private final ConfigurableListableBeanFactory beans;
 
     /** The beans in a cycle, which got their proxy before they were complete. */
@@ -35,6 +38,7 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
     DataSourceWiring(ObjectProvider<SpringTransactions> transactions, ConfigurableListableBeanFactory beans) {
         this.transactions = transactions;
         this.beans = beans;
+        sql = beans.getBeanProvider(SqlReporter.Factory.class, /* allowEagerInit= */ false);
     }
 
     /** Only ahead-of-time processing asks this. A pool that declares its connections by their class would need subclasses of those too. */
@@ -62,22 +66,32 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
     }
 
     private Object observe(DataSource source, String name) {
+        if (SPRING_JDBC && sql.getIfAvailable() != null) {
+            Decorators.observeHiddenPool(source, pool -> (DataSource) proxy(pool, name, /* ofSameClass= */ false));
+        }
         if (source instanceof DataSourceProxy || (SPRING_JDBC && Decorators.needsNoProxy(source))) {
             return source;
         }
         if (Proxy.isProxyClass(source.getClass())) {
-            return ObservedDataSource.proxy(source, /* ofSameClass= */ false, transactions.getObject());
+            return proxy(source, name, /* ofSameClass= */ false);
         }
         if (canBeSubclassed(ClassUtils.getUserClass(source))) {
             try {
-                return ObservedDataSource.proxy(source, /* ofSameClass= */ true, transactions.getObject());
+                return proxy(source, name, /* ofSameClass= */ true);
             } catch (AopConfigException e) {
                 log.debug("The class of DataSource '{}' cannot have a proxy", name, e);
             }
         }
-        return isDeclaredAsInterface(name)
-                ? ObservedDataSource.proxy(source, /* ofSameClass= */ false, transactions.getObject())
-                : unobserved(source, name);
+        return isDeclaredAsInterface(name) ? proxy(source, name, /* ofSameClass= */ false) : unobserved(source, name);
+    }
+
+    private Object proxy(DataSource source, String name, boolean ofSameClass) {
+        SqlReporter.Factory tracking = sql.getIfAvailable();
+        return ObservedDataSource.proxy(
+                source,
+                ofSameClass,
+                transactions.getObject(),
+                tracking == null ? null : tracking.reporterOf(source, name));
     }
 
     private static boolean canBeSubclassed(Class<?> type) {
@@ -100,6 +114,10 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
     }
 
     private DataSource unobserved(DataSource source, String name) {
+        Assert.state(
+                sql.getIfAvailable() == null,
+                () -> "track-sql is set, and Seawall cannot see the writes through DataSource '" + name + "', because "
+                        + source.getClass() + " cannot be subclassed. Let its @Bean method return DataSource.");
         transactions.getObject().noteDataSource(/* observed= */ false);
         log.warn(
                 "Seawall sees only Spring's transactions on DataSource '{}', because {} cannot be subclassed."
@@ -116,6 +134,16 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
     }
 
     private static final class Decorators {
+        /** This decorator gets no proxy, so the writes to a pool behind it that is no bean would go unseen. */
+        static void observeHiddenPool(DataSource source, UnaryOperator<DataSource> observe) {
+            if (source instanceof TransactionAwareDataSourceProxy decorator) {
+                DataSource pool = decorator.getTargetDataSource();
+                if (pool != null && !(pool instanceof DataSourceProxy) && !needsNoProxy(pool)) {
+                    decorator.setTargetDataSource(observe.apply(pool));
+                }
+            }
+        }
+
         /** Such a bean hands out connections that are observed already, or handles to one that Spring has bound. */
         static boolean needsNoProxy(DataSource source) {
             return source instanceof TransactionAwareDataSourceProxy

@@ -20,6 +20,14 @@ interface DatabaseView extends Transaction {
     }
 
     @Override
+    default boolean remembersRows() {
+        BoundResources bound = BoundResources.bound();
+        return bound.holdsEntities()
+                || bound.holdsUnwatchedSession()
+                || threadState().connections.mayBeUnderUnknownSession(bound);
+    }
+
+    @Override
     default Duration viewAgeForLoad() {
         return BoundResources.bound().watchSessions(threadState().doubts)
                 ? age(/* withCursors= */ false)

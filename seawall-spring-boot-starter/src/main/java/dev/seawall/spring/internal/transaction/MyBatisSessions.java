@@ -22,6 +22,10 @@ final class MyBatisSessions {
 
     private MyBatisSessions() {}
 
+    static boolean owns(Object resource) {
+        return resource instanceof SqlSessionHolder;
+    }
+
     /** Tells a session that a load begins. Returns false if the resource is one whose answers cannot be watched. */
     static boolean watch(Object resource, AtomicInteger doubts) {
         if (!(resource instanceof SqlSessionHolder holder)) {

@@ -8,14 +8,25 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ConcurrentReferenceHashMap;
 
 /** Passes every call on to a connection and its statements, and tells a {@link TrackedConnection} of those that matter. */
 final class ObservedConnection implements InvocationHandler {
     private static final Object[] NO_ARGUMENTS = {};
 
+    /** The methods of {@link Connection}, by those of a pool's own class that implement them. */
+    private static final Map<Method, Optional<Method>> JDBC_METHODS = new ConcurrentReferenceHashMap<>();
+
     private final Connection target;
+
+    /** What JDBC's own methods go to: the target, or a wrapper that reports its SQL. */
+    private final Connection reporting;
+
     private final SpringTransactions transactions;
     private final DefaultIsolation defaultIsolation;
     private final Object isolationKey;
@@ -25,8 +36,13 @@ final class ObservedConnection implements InvocationHandler {
     /** Whether the tracked level is this connection's own, and no statement may have changed it. */
     private volatile boolean knowsIsolation;
 
-    private ObservedConnection(Connection target, SpringTransactions transactions, DefaultIsolation defaultIsolation) {
+    private ObservedConnection(
+            Connection target,
+            Connection reporting,
+            SpringTransactions transactions,
+            DefaultIsolation defaultIsolation) {
         this.target = target;
+        this.reporting = reporting;
         this.transactions = transactions;
         this.defaultIsolation = defaultIsolation;
         isolationKey = defaultIsolation.keyOf(target);
@@ -36,8 +52,12 @@ final class ObservedConnection implements InvocationHandler {
     }
 
     static Connection proxy(
-            Connection target, Class<?> declared, SpringTransactions transactions, DefaultIsolation defaultIsolation) {
-        ObservedConnection observer = new ObservedConnection(target, transactions, defaultIsolation);
+            Connection target,
+            Connection reporting,
+            Class<?> declared,
+            SpringTransactions transactions,
+            DefaultIsolation defaultIsolation) {
+        ObservedConnection observer = new ObservedConnection(target, reporting, transactions, defaultIsolation);
         transactions.threadState().connections.add(observer.tracked);
         return (Connection) ClassProxies.of(target, declared, observer);
     }
@@ -77,11 +97,11 @@ final class ObservedConnection implements InvocationHandler {
         String name = method.getName();
         if (name.equals("equals")) {
             // A result set hands out the target, and Spring closes a connection that does not equal its transaction's.
-            return proxy == arguments[0] || target == arguments[0];
+            return proxy == arguments[0] || target == arguments[0] || reporting == arguments[0];
         }
         Object result;
         try {
-            result = AopUtils.invokeJoinpointUsingReflection(target, method, arguments);
+            result = passOn(method, arguments);
         } catch (Throwable failure) {
             // A commit that fails may leave the transaction open, until a rollback or the close.
             if (name.equals("commit") || name.equals("rollback")) {
@@ -106,6 +126,23 @@ final class ObservedConnection implements InvocationHandler {
                     statement, method.getReturnType(), new ObservedStatement(statement, proxy, textIn(arguments)));
         }
         return result;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private @Nullable Object passOn(Method method, Object[] arguments) throws Throwable {
+        Method ofJdbc = reporting == target
+                ? null
+                : JDBC_METHODS
+                        .computeIfAbsent(method, ObservedConnection::inJdbc)
+                        .orElse(null);
+        return ofJdbc == null
+                ? AopUtils.invokeJoinpointUsingReflection(target, method, arguments)
+                : AopUtils.invokeJoinpointUsingReflection(reporting, ofJdbc, arguments);
+    }
+
+    private static Optional<Method> inJdbc(Method method) {
+        return Optional.ofNullable(
+                ClassUtils.getMethodIfAvailable(Connection.class, method.getName(), method.getParameterTypes()));
     }
 
     private void close() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Modifier;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Arrays;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -24,18 +25,21 @@ final class ObservedDataSource implements MethodInterceptor {
 
     private final DataSource target;
     private final SpringTransactions transactions;
+    private final @Nullable SqlReporter sql;
     private final DefaultIsolation defaultIsolation = new DefaultIsolation();
 
     /** The proxy, until it has the fields that the pool sets when it starts. */
     private volatile @Nullable Object unstarted;
 
-    private ObservedDataSource(DataSource target, SpringTransactions transactions) {
+    private ObservedDataSource(DataSource target, SpringTransactions transactions, @Nullable SqlReporter sql) {
+        this.sql = sql;
         this.target = target;
         this.transactions = transactions;
     }
 
-    static Object proxy(DataSource target, boolean ofSameClass, SpringTransactions transactions) {
-        ObservedDataSource observer = new ObservedDataSource(target, transactions);
+    static Object proxy(
+            DataSource target, boolean ofSameClass, SpringTransactions transactions, @Nullable SqlReporter sql) {
+        ObservedDataSource observer = new ObservedDataSource(target, transactions, sql);
         ProxyFactory factory = factoryFor(target.getClass(), ofSameClass);
         factory.setTarget(target);
         factory.addAdvice(observer);
@@ -82,8 +86,20 @@ final class ObservedDataSource implements MethodInterceptor {
         if (call.getMethod().getDeclaringClass() == DataSourceProxy.class) {
             return target;
         }
-        if (!call.getMethod().getName().equals("getConnection")) {
+        String name = call.getMethod().getName();
+        if (sql != null
+                && (name.equals("unwrap") || name.equals("isWrapperFor"))
+                && call.getArguments()[0] instanceof Class<?> type) {
+            Object tracked = sql.unwrap(type);
+            if (tracked != null) {
+                return name.equals("unwrap") ? tracked : true;
+            }
+        }
+        if (!name.equals("getConnection")) {
             return passOn(call);
+        }
+        if (sql != null) {
+            sql.beforeCheckout();
         }
         ThreadConnections held = transactions.threadState().connections;
         long checkouts = held.checkouts();
@@ -119,7 +135,7 @@ final class ObservedDataSource implements MethodInterceptor {
     }
 
     /** The handle is returned again and again during its transaction. */
-    private void observeInside(Connection handle) {
+    private void observeInside(Connection handle) throws SQLException {
         BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(handle);
         Connection inner = (Connection) requireNonNull(properties.getPropertyValue("connection"));
         if (ObservedConnection.targetOf(inner) == inner) {
@@ -127,7 +143,8 @@ final class ObservedDataSource implements MethodInterceptor {
         }
     }
 
-    private Connection observe(Connection connection, Class<?> declared) {
-        return ObservedConnection.proxy(connection, declared, transactions, defaultIsolation);
+    private Connection observe(Connection connection, Class<?> declared) throws SQLException {
+        Connection reporting = sql == null ? connection : sql.track(connection);
+        return ObservedConnection.proxy(connection, reporting, declared, transactions, defaultIsolation);
     }
 }

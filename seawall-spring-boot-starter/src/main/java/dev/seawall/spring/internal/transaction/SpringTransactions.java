@@ -74,6 +74,8 @@ public final class SpringTransactions implements Transactions {
         final AtomicInteger doubts = new AtomicInteger();
 
         boolean ignoresTransaction;
+
+        int statements;
     }
 
     @Override
@@ -149,6 +151,11 @@ public final class SpringTransactions implements Transactions {
     @Override
     public int doubts() {
         return threadState().doubts.get();
+    }
+
+    /** Returns a number that changes when this thread runs a statement. */
+    public int statements() {
+        return threadState().statements;
     }
 
     /** Begins the write of an annotated method. It joins the current transaction, unless the method is about to suspend that. */

@@ -58,6 +58,12 @@ final class ThreadConnections {
         return inUse.stream().filter(connection -> connection.mayWrite(bound)).toList();
     }
 
+    /** Returns whether the thread holds a connection that Spring did not bind, and has run a statement. */
+    boolean mayBeUnderUnknownSession(BoundResources bound) {
+        List<TrackedConnection> inUse = inUse();
+        return inUse.size() > bound.connections() && inUse.stream().anyMatch(TrackedConnection::wasUsed);
+    }
+
     boolean haveChanges() {
         return inUse().stream().anyMatch(TrackedConnection::hasChanges);
     }

@@ -102,6 +102,7 @@ final class TrackedConnection {
     void beforeStatement(StatementKind kind) {
         SpringTransactions.ThreadState threadState = transactions.threadState();
         threadState.connections.add(this);
+        threadState.statements++;
         if (firstUsedAt == null) {
             firstUsedAt = System.nanoTime();
         }
@@ -126,6 +127,10 @@ final class TrackedConnection {
         if (!open.changed && (kind == StatementKind.CHANGE || (kind == StatementKind.OTHER && !readOnly))) {
             change(open);
         }
+    }
+
+    boolean wasUsed() {
+        return firstUsedAt != null;
     }
 
     void noteRows(ResultSet rows) {
