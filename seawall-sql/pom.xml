@@ -29,10 +29,26 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>net.ttddyy</groupId>
+      <artifactId>datasource-proxy</artifactId>
+      <version>1.11.0</version>
+    </dependency>
 
     <dependency>
       <groupId>dev.seawall</groupId>
       <artifactId>seawall-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.seawall</groupId>
+      <artifactId>seawall-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>6.3.3</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -78,7 +94,8 @@
         </configuration>
       </plugin>
       <!-- Applications bring other versions of JSqlParser, and Spring Data JPA changes its behaviour when it finds one.
-           So the jar holds it under another name, and the published POM omits it. Of its two licences, this takes Apache-2.0. -->
+           So the jar holds it under another name, and the published POM omits it. Of its two licences, this takes Apache-2.0.
+           The same goes for datasource-proxy, whose presence switches on other libraries' decorators. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
@@ -92,6 +109,7 @@
               <artifactSet>
                 <includes>
                   <include>com.github.jsqlparser:jsqlparser</include>
+                  <include>net.ttddyy:datasource-proxy</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -104,11 +122,22 @@
                     <include>META-INF/maven/**/pom.properties</include>
                   </includes>
                 </filter>
+                <filter>
+                  <artifact>net.ttddyy:datasource-proxy</artifact>
+                  <includes>
+                    <include>net/ttddyy/dsproxy/**/*.class</include>
+                    <include>META-INF/maven/**/pom.properties</include>
+                  </includes>
+                </filter>
               </filters>
               <relocations>
                 <relocation>
                   <pattern>net.sf.jsqlparser</pattern>
                   <shadedPattern>dev.seawall.sql.internal.shaded</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>net.ttddyy.dsproxy</pattern>
+                  <shadedPattern>dev.seawall.sql.internal.shaded.dsproxy</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>
