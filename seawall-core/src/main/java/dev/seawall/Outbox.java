@@ -18,6 +18,19 @@ public interface Outbox {
     Receipt record(List<Invalidation> invalidations);
 
     /**
+     * Like {@link #record}, on the JDBC connection that is about to commit the change. Returns null if that connection does not
+     * lead to the outbox.
+     */
+    default @Nullable Receipt recordOn(AutoCloseable connection, List<Invalidation> invalidations) {
+        return null;
+    }
+
+    /** Returns whether SQL is the outbox's own change of its table, which SQL tracking must not take for a write. */
+    default boolean isOwnStatement(String sql) {
+        return false;
+    }
+
+    /**
      * Stores invalidations for a change that is yet to be committed in a transaction that is out of reach.
      * They are not to be delivered while this node lives and has not settled them. A failure refuses the write.
      */

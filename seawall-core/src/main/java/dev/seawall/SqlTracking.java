@@ -39,6 +39,23 @@ public interface SqlTracking {
     /** Adds a watch that no entry may hold yet, for an hour at least. It does not wait, and a failure is ignored. */
     void publish(String watch);
 
+    /** Returns the calling thread's transaction, as the node's {@link Transactions} reports it, or null. */
+    @Nullable
+    Transaction currentTransaction();
+
+    /** As {@link Outbox#isOwnStatement}. Such a statement must not begin a write, which would store rows in turn. */
+    boolean isOutboxStatement(String sql);
+
+    /** Repeats a task on the node's timer until the node closes. It must not block. */
+    void every(Duration period, Runnable task);
+
+    /**
+     * Runs a task that may block, on a thread that the node interrupts as it closes.
+     *
+     * @throws java.util.concurrent.RejectedExecutionException if the node is closed
+     */
+    void startJob(Runnable job);
+
     /** How the tags are named. */
     interface TagScheme {
         /** Returns whether writers name a tag, and those that it stands for, only while it is a watch. */
@@ -67,12 +84,11 @@ public interface SqlTracking {
          * Marks the tags and stores them in the outbox, just before the commit. That takes one round trip, or none if there
          * are no tags. After an exception, roll back and call {@link #end}.
          *
-         * @param isCurrentTransaction whether this is the transaction that the node's {@link Transactions} reports for the
-         *     calling thread, so that the outbox can use its connection
+         * @param connection the JDBC connection that will commit, for {@link Outbox#recordOn}, or null
          * @throws RedisUnavailableException if a STRONG cache has tags, and Redis did not take the marks
          * @throws IllegalStateException if there are tags, and the node is closed
          */
-        void beforeCommit(boolean isCurrentTransaction);
+        void beforeCommit(@Nullable AutoCloseable connection);
 
         /**
          * Ends the write, after the commit or the rollback. It asks for the tags again, since there may be new watches.

@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,12 @@ public final class JdbcOutbox implements Outbox {
     private final boolean createSchema;
     private final boolean coverOutages;
 
+    private final List<String> ownStatements;
+
+    /** Set during {@link #recordOn}. */
+    @SuppressWarnings("ThreadLocalUsage") // Outboxes in one JVM are independent.
+    private final ThreadLocal<@Nullable Connection> committing = new ThreadLocal<>();
+
     /** Half the interval. A writer has one tick to delete its rows, and relays poll once per tick. */
     private final Duration tick;
 
@@ -69,7 +76,11 @@ public final class JdbcOutbox implements Outbox {
 
     private JdbcOutbox(Builder builder) {
         dataSource = builder.dataSource;
-        held = builder.held;
+        Supplier<@Nullable Connection> ofThread = builder.held;
+        held = () -> committing.get() != null ? committing.get() : ofThread.get();
+        ownStatements = Stream.of("INSERT INTO %s (", "DELETE FROM %s WHERE ", "DELETE %s FROM ")
+                .map(start -> start.replace("%s", builder.table))
+                .toList();
         transactions = builder.transactions;
         tableName = builder.table;
         createSchema = builder.createSchema;
@@ -154,6 +165,29 @@ public final class JdbcOutbox implements Outbox {
             }
             throw refusal;
         }
+    }
+
+    @Override
+    public @Nullable Receipt recordOn(AutoCloseable connection, List<Invalidation> invalidations) {
+        if (!(connection instanceof Connection jdbc) || !parts().table().isReachedBy(jdbc)) {
+            return null;
+        }
+        committing.set(jdbc);
+        try {
+            return record(invalidations);
+        } finally {
+            committing.remove();
+        }
+    }
+
+    @Override
+    public boolean isOwnStatement(String sql) {
+        for (String start : ownStatements) {
+            if (sql.startsWith(start)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

@@ -7,12 +7,14 @@ import dev.seawall.Outbox.WriteLog;
 import dev.seawall.SeawallException;
 import java.security.SecureRandom;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import javax.sql.DataSource;
@@ -33,6 +35,7 @@ final class OutboxTable {
     private final String name;
     private final String namespace;
     private final String due;
+    private final List<@Nullable String> login;
 
     /** Counts from a random point, so that the ids of nodes do not collide and an insert needs no reply. */
     private final AtomicLong ids = new AtomicLong(new SecureRandom().nextLong() >>> 2);
@@ -69,7 +72,9 @@ final class OutboxTable {
         static final Backlog NONE = new Backlog(0, Duration.ZERO);
     }
 
-    private OutboxTable(OwnConnections connections, Dialect dialect, String name, String namespace) {
+    private OutboxTable(
+            OwnConnections connections, Dialect dialect, String name, String namespace, List<@Nullable String> login) {
+        this.login = login;
         this.connections = connections;
         this.dialect = dialect;
         this.name = name;
@@ -83,7 +88,8 @@ final class OutboxTable {
         OwnConnections connections = new OwnConnections(dataSource);
         try {
             return connections.autoCommitted(connection -> {
-                OutboxTable table = new OutboxTable(connections, Dialect.of(connection), name, namespace);
+                OutboxTable table =
+                        new OutboxTable(connections, Dialect.of(connection), name, namespace, loginOf(connection));
                 table.ensureExists(connection, create);
                 table.ensureWritable(connection);
                 return table;
@@ -91,6 +97,20 @@ final class OutboxTable {
         } catch (SQLException e) {
             throw new SeawallException("The outbox cannot reach its database: " + e.getMessage(), e);
         }
+    }
+
+    /** Returns whether a connection has the URL and the user of the outbox's own. */
+    boolean isReachedBy(Connection connection) {
+        try {
+            return login.equals(loginOf(connection));
+        } catch (SQLException broken) {
+            return false;
+        }
+    }
+
+    private static List<@Nullable String> loginOf(Connection connection) throws SQLException {
+        DatabaseMetaData about = connection.getMetaData();
+        return Arrays.asList(about.getURL(), about.getUserName());
     }
 
     private void ensureExists(Connection connection, boolean create) {

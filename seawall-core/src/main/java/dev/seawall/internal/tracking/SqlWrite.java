@@ -3,6 +3,7 @@ package dev.seawall.internal.tracking;
 import dev.seawall.SqlTracking;
 import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.generation.Tags;
+import dev.seawall.internal.runtime.Threads;
 import dev.seawall.internal.write.OpenWrites;
 import dev.seawall.internal.write.TagWrite;
 import dev.seawall.internal.write.UncommittedSql;
@@ -20,6 +21,7 @@ final class SqlWrite implements SqlTracking.Write {
     private final Reports reports;
     private final Tags tags;
     private final OpenWrites writes;
+    private final Threads threads;
     private final UncommittedSql.Entry uncommitted;
 
     private Reports.@Nullable Commit commit;
@@ -31,17 +33,19 @@ final class SqlWrite implements SqlTracking.Write {
             Registry registry,
             Reports reports,
             Tags tags,
-            OpenWrites writes) {
+            OpenWrites writes,
+            Threads threads) {
         this.tagsFor = tagsFor;
         this.registry = registry;
         this.reports = reports;
         this.tags = tags;
         this.writes = writes;
+        this.threads = threads;
         uncommitted = writes.uncommittedSql().begin();
     }
 
     @Override
-    public void beforeCommit(boolean isCurrentTransaction) {
+    public void beforeCommit(@Nullable AutoCloseable connection) {
         if (ended) {
             throw new IllegalStateException("This write has ended. Begin another.");
         }
@@ -50,7 +54,7 @@ final class SqlWrite implements SqlTracking.Write {
         }
         List<Tag> due = currentTags();
         if (!due.isEmpty()) {
-            write(isCurrentTransaction).mark(due);
+            write(connection).mark(due);
         }
     }
 
@@ -64,7 +68,7 @@ final class SqlWrite implements SqlTracking.Write {
             List<Tag> due = mayHaveCommitted ? currentTags() : List.of();
             if (!due.isEmpty()) {
                 reports.noteWriteOfTags();
-                write(false).addCommitted(due);
+                write(null).addCommitted(due);
             }
         } finally {
             finish(mayHaveCommitted);
@@ -85,7 +89,8 @@ final class SqlWrite implements SqlTracking.Write {
     }
 
     private List<Tag> currentTags() {
-        String forUnknown = registry.tagForUnknownAfterRefresh();
+        // The view of a closed node only ages, which is no reason to refuse a write that nothing is known to depend on.
+        String forUnknown = threads.isClosing() ? null : registry.tagForUnknownAfterRefresh();
         Collection<String> names = tagsFor.apply(registry.list().names());
         return names.isEmpty() && forUnknown == null
                 ? List.of()
@@ -95,9 +100,9 @@ final class SqlWrite implements SqlTracking.Write {
                         .toList();
     }
 
-    private TagWrite write(boolean isCurrentTransaction) {
+    private TagWrite write(@Nullable AutoCloseable connection) {
         if (write == null) {
-            write = new TagWrite(writes, isCurrentTransaction);
+            write = new TagWrite(writes, connection);
         }
         return write;
     }

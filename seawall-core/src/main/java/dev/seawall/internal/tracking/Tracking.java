@@ -3,6 +3,7 @@ package dev.seawall.internal.tracking;
 import static java.util.Objects.requireNonNull;
 
 import dev.seawall.SqlTracking;
+import dev.seawall.Transaction;
 import dev.seawall.internal.generation.Generations;
 import dev.seawall.internal.generation.Tags;
 import dev.seawall.internal.recovery.Journal;
@@ -82,7 +83,8 @@ public final class Tracking implements SqlTracking {
     @Override
     public Write beginWrite(Function<Set<String>, ? extends Collection<String>> tagsFor) {
         Started parts = requireNonNull(started);
-        return new SqlWrite(requireNonNull(tagsFor, "tagsFor"), parts.registry(), parts.reports(), tags, writes);
+        return new SqlWrite(
+                requireNonNull(tagsFor, "tagsFor"), parts.registry(), parts.reports(), tags, writes, threads);
     }
 
     @Override
@@ -100,6 +102,26 @@ public final class Tracking implements SqlTracking {
     public void publish(String watch) {
         Keyspace.checkName("tag", watch);
         var unused = registry().keep(List.of(watch), Duration.ofHours(1));
+    }
+
+    @Override
+    public @Nullable Transaction currentTransaction() {
+        return writes.transaction();
+    }
+
+    @Override
+    public boolean isOutboxStatement(String sql) {
+        return writes.isOutboxStatement(sql);
+    }
+
+    @Override
+    public void every(Duration period, Runnable task) {
+        threads.timer().everyInRealTime(period, task);
+    }
+
+    @Override
+    public void startJob(Runnable job) {
+        threads.startJob(job);
     }
 
     /** Returns the tag of the table that a tag belongs to, or null. */

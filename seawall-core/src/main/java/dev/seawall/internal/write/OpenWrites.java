@@ -89,6 +89,10 @@ public final class OpenWrites {
         return transactions.doubts();
     }
 
+    public boolean isOutboxStatement(String sql) {
+        return outbox != null && outbox.isOwnStatement(sql);
+    }
+
     public UncommittedSql uncommittedSql() {
         return uncommittedSql;
     }
@@ -180,7 +184,7 @@ public final class OpenWrites {
         if (known != null && !known.hasEnded()) {
             return known;
         }
-        Write write = newWrite(transaction);
+        Write write = newWrite(transaction, null);
         transaction.afterCompletion(committed -> endWith(transaction, write, committed));
         byTransaction.put(transaction, write);
         open.add(write);
@@ -216,16 +220,16 @@ public final class OpenWrites {
         return begin(null);
     }
 
-    /** The outbox may store its rows in the transaction. The caller ends the write. */
-    Write begin(@Nullable Transaction transaction) {
+    /** The outbox may store its rows through the connection. The caller ends the write. */
+    Write begin(@Nullable AutoCloseable connection) {
         threads.ensureOpen();
-        Write write = newWrite(transaction);
+        Write write = newWrite(null, connection);
         open.add(write);
         return write;
     }
 
-    private Write newWrite(@Nullable Transaction transaction) {
-        OutboxRows rows = outbox == null ? null : new OutboxRows(outbox, outboxFailing);
+    private Write newWrite(@Nullable Transaction transaction, @Nullable AutoCloseable connection) {
+        OutboxRows rows = outbox == null ? null : new OutboxRows(outbox, outboxFailing, connection);
         return new Write(this, marks, invalidator, clock, transaction, rows, tokens.next());
     }
 

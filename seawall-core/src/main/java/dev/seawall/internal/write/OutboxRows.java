@@ -28,7 +28,11 @@ final class OutboxRows {
     /** Duplicates are skipped only within one scope, because a rollback to a savepoint may remove an earlier scope's rows. */
     private final Map<Invalidation, Scope> storedBy = new HashMap<>();
 
-    OutboxRows(Outbox outbox, AtomicBoolean failing) {
+    /** The connection that is about to commit the change, if the writer has it in hand. */
+    private final @Nullable AutoCloseable connection;
+
+    OutboxRows(Outbox outbox, AtomicBoolean failing, @Nullable AutoCloseable connection) {
+        this.connection = connection;
         this.failing = failing;
         this.outbox = outbox;
     }
@@ -39,8 +43,7 @@ final class OutboxRows {
         if (rows.isEmpty()) {
             return Futures.done();
         }
-        CompletableFuture<Outbox.Receipt> receipt = Futures.attempt(
-                () -> own != null ? CompletableFuture.completedFuture(outbox.record(rows)) : outbox.announce(rows));
+        CompletableFuture<Outbox.Receipt> receipt = Futures.attempt(() -> store(rows, own));
         synchronized (this) {
             receipts.add(receipt);
         }
@@ -77,6 +80,14 @@ final class OutboxRows {
             }
             return null;
         });
+    }
+
+    private CompletableFuture<Outbox.Receipt> store(List<Invalidation> rows, @Nullable Transaction own) {
+        if (own != null) {
+            return CompletableFuture.completedFuture(outbox.record(rows));
+        }
+        Outbox.Receipt receipt = connection == null ? null : outbox.recordOn(connection, rows);
+        return receipt != null ? CompletableFuture.completedFuture(receipt) : outbox.announce(rows);
     }
 
     /** The change is committed, so a failure must not keep its write from telling Redis. */

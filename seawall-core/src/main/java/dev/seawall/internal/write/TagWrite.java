@@ -5,15 +5,16 @@ import dev.seawall.internal.runtime.Futures;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A write of tags that joins no other, for a caller who sees the commit itself. Its methods block. */
 public final class TagWrite {
     private final Write write;
     private final Set<Tag> named = new HashSet<>();
 
-    /** {@code inCurrentTransaction} lets the outbox store its rows in the calling thread's transaction. */
-    public TagWrite(OpenWrites open, boolean inCurrentTransaction) {
-        write = open.begin(inCurrentTransaction ? open.transaction() : null);
+    /** The outbox may store its rows through the connection. */
+    public TagWrite(OpenWrites open, @Nullable AutoCloseable connection) {
+        write = open.begin(connection);
     }
 
     /** Marks tags that are about to change, in one round trip. */

@@ -77,7 +77,7 @@ final class FakeSql implements SqlTracking.TagScheme {
 
     void update(long id, String value) {
         SqlTracking.Write write = beginUpdate(id);
-        write.beforeCommit(false);
+        write.beforeCommit(null);
         table.put(id, value);
         write.end(true);
     }

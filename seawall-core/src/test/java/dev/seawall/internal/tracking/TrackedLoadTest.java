@@ -236,7 +236,7 @@ class TrackedLoadTest {
         Fleet.awaitHeartbeat(far.node);
         assertThat(trips.count(() -> {
                     SqlTracking.Write unwatched = far.hook.beginWrite(watches -> List.of());
-                    unwatched.beforeCommit(false);
+                    unwatched.beforeCommit(null);
                     unwatched.end(true);
                 }))
                 .isZero();

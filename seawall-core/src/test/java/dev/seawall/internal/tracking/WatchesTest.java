@@ -63,7 +63,7 @@ class WatchesTest {
         SqlTracking.Write write = writer.beginUpdate(1);
         fleet.run(() -> awaitCached(rows, 1)).join();
 
-        write.beforeCommit(false);
+        write.beforeCommit(null);
         table.put(1, "new");
 
         // Its writer may die now.
@@ -76,7 +76,7 @@ class WatchesTest {
         FakeSql writer = node();
         SeawallCache<Long, String> rows = node().rows();
         SqlTracking.Write write = writer.beginUpdate(1);
-        write.beforeCommit(false);
+        write.beforeCommit(null);
 
         assertStoresNothing(rows, 1);
         assertThat(writer.hook.knownWatches()).containsOnly(BY_ID);
@@ -137,7 +137,7 @@ class WatchesTest {
         SeawallCache<Long, String> rows =
                 node(Internals.withMarkTerm(fleet.builder(), ofMillis(1500))).rows();
         SqlTracking.Write write = writer.beginUpdate(1);
-        write.beforeCommit(false);
+        write.beforeCommit(null);
         link.refuse();
         awaitCached(rows, 1);
         link.restore();

@@ -23,7 +23,8 @@ final class CapturedRow {
         Findings found = new Findings(catalog);
         TableInfo table = catalog.table(Catalog.key(schema, name));
         if (table == null) {
-            found.anything(schema + "." + name + " is not in the catalog");
+            // Only entries that were read under another catalog can depend on it.
+            found.effects.add(Effect.WRITE);
             return new Plan(found);
         }
         Map<String, List<Operand>> values = new HashMap<>();

@@ -37,11 +37,16 @@ final class Catalog {
         tag = Tags.catalog(
                 database,
                 digest(tables.values().stream().map(TableInfo::describe).toList() + " " + functions));
-        digestStart = tag.indexOf('@') + 1;
+        digestStart = database.isEmpty() ? 0 : tag.indexOf('@') + 1;
         indexes = digest(tables.values().stream()
                 .map(table -> table.selectivity + " " + table.primaryKey)
                 .toList()
                 .toString());
+    }
+
+    /** Returns a catalog with no tables, which counts as a version of every database's. */
+    static Catalog unread(Dialect dialect) {
+        return new Catalog("", dialect, null, Map.of(), Map.of());
     }
 
     static String key(String schema, String table) {
@@ -76,7 +81,7 @@ final class Catalog {
     @Nullable
     TableInfo find(@Nullable String currentSchema, String name) {
         TableInfo own = currentSchema == null ? null : tables.get(key(currentSchema, name));
-        if (own != null || dialect == Dialect.MYSQL) {
+        if (own != null || (dialect == Dialect.MYSQL && currentSchema != null)) {
             return own;
         }
         // The rest of the search path is not known, so only one candidate will do.

@@ -81,7 +81,7 @@ record CatalogQueries(
     private static final CatalogQueries MYSQL = new CatalogQueries(
             """
             select table_schema, table_name, null, case when table_type <> 'BASE TABLE'
-              or engine not in ('InnoDB', 'MyISAM', 'Aria', 'ROCKSDB') then 'is not a plain table' end
+              or engine not in ('InnoDB', 'ROCKSDB') then 'is not a plain table with transactions' end
             from information_schema.tables where table_type not in ('VIEW', 'TEMPORARY') and table_schema""" + MYSQL_OWN + """
             union all select table_schema, table_name, coalesce(view_definition, ''), null
             from information_schema.views where table_schema""" + MYSQL_OWN,

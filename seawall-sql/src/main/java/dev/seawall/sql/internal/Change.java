@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows of one table that a statement inserts, updates or deletes.
@@ -40,6 +41,17 @@ record Change(
                 true,
                 true,
                 table.columns.stream().map(ColumnInfo::id).collect(Collectors.toSet()));
+    }
+
+    /** Returns the column whose values the driver is to report, or null. */
+    @Nullable
+    ColumnInfo generatedKey() {
+        return values.values().stream()
+                .flatMap(List::stream)
+                .filter(operand -> operand.source() == Operand.Source.GENERATED)
+                .map(Operand::column)
+                .findFirst()
+                .orElse(null);
     }
 
     Change withoutGeneratedKeys() {

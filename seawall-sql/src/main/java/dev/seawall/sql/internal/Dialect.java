@@ -7,20 +7,28 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** The databases that can be tracked. MariaDB counts as MySQL. */
-enum Dialect {
+public enum Dialect {
     POSTGRESQL,
     MYSQL,
     H2;
 
     static Dialect of(Connection connection) throws SQLException {
         String product = connection.getMetaData().getDatabaseProductName();
+        Dialect dialect = ofProduct(product);
+        if (dialect == null) {
+            throw new SQLException(
+                    "SQL tracking works on PostgreSQL, MariaDB, MySQL and H2, but this database is " + product + ".");
+        }
+        return dialect;
+    }
+
+    /** Returns null for a database that cannot be tracked. */
+    public static @Nullable Dialect ofProduct(String product) {
         return switch (product) {
             case "PostgreSQL" -> POSTGRESQL;
             case "MySQL", "MariaDB" -> MYSQL;
             case "H2" -> H2;
-            default ->
-                throw new SQLException("SQL tracking works on PostgreSQL, MariaDB, MySQL and H2, but this database is "
-                        + product + ".");
+            default -> null;
         };
     }
 

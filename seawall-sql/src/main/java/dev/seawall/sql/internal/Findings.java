@@ -18,6 +18,11 @@ final class Findings {
     @Nullable
     String touchesAnything;
 
+    boolean needsSchema;
+    boolean endsTransaction;
+    boolean setsAutoCommit;
+    String outline = "";
+
     Findings(Catalog catalog) {
         this.catalog = catalog;
     }

@@ -21,6 +21,13 @@ public final class Plan {
     final @Nullable String untracked;
     private final Set<Effect> effects;
     private final @Nullable String touchesAnything;
+    private final boolean onlyReads;
+    private final boolean needsSchema;
+    private final boolean endsTransaction;
+    private final boolean setsAutoCommit;
+    private final String outline;
+    private final @Nullable String generatedKeyColumn;
+    private final @Nullable String generatedKeyWatch;
 
     Plan(Findings found) {
         catalog = found.catalog;
@@ -29,6 +36,20 @@ public final class Plan {
         effects = Collections.unmodifiableSet(EnumSet.copyOf(found.effects));
         touchesAnything = found.touchesAnything;
         untracked = found.untracked == null && effects.contains(Effect.WRITE) ? "it writes" : found.untracked;
+        onlyReads = effects.equals(Set.of(Effect.READ));
+        needsSchema = found.needsSchema;
+        endsTransaction = found.endsTransaction;
+        setsAutoCommit = found.setsAutoCommit;
+        outline = found.outline;
+        Change insert = changes.stream()
+                .filter(change -> change.generatedKey() != null)
+                .findFirst()
+                .orElse(null);
+        ColumnInfo key = insert == null ? null : insert.generatedKey();
+        generatedKeyColumn = key == null ? null : key.spelling();
+        generatedKeyWatch = insert == null || key == null
+                ? null
+                : Tags.anyValue(insert.table().tag(), key.id());
     }
 
     /** Returns everything that the text may do. */
@@ -48,12 +69,36 @@ public final class Plan {
 
     /** Returns the column whose generated values make this insert precise, as the catalog spells it, or null. */
     public @Nullable String generatedKeyColumn() {
-        return changes.stream()
-                .flatMap(change -> change.values().values().stream())
-                .flatMap(List::stream)
-                .filter(operand -> operand.source() == Operand.Source.GENERATED)
-                .map(operand -> operand.column().spelling())
-                .findFirst()
-                .orElse(null);
+        return generatedKeyColumn;
+    }
+
+    /** Returns whether an entry may depend on the values of {@link #generatedKeyColumn()}. */
+    public boolean needsGeneratedKeys(Set<String> watches) {
+        return generatedKeyWatch != null && watches.contains(generatedKeyWatch);
+    }
+
+    /** Returns whether it returns data and does nothing else. */
+    public boolean onlyReads() {
+        return onlyReads;
+    }
+
+    /** Returns whether it was planned with no current schema, and names a table that several schemas have. */
+    public boolean needsSchema() {
+        return needsSchema;
+    }
+
+    /** Returns whether no transaction is open once it has succeeded. */
+    public boolean endsTransaction() {
+        return endsTransaction;
+    }
+
+    /** Returns whether it may switch auto-commit, which a driver need not notice. */
+    public boolean setsAutoCommit() {
+        return setsAutoCommit;
+    }
+
+    /** Adds to a reason the start of the statement, without its values. */
+    public String explain(String reason) {
+        return outline.isEmpty() ? reason : reason + " [" + outline + "]";
     }
 }

@@ -33,6 +33,10 @@ final class Planner {
                 if (found.effects.contains(Effect.SCHEMA)) {
                     found.anything("it goes on after changing the schema");
                 }
+                found.endsTransaction = false;
+                if (found.untracked == null) {
+                    found.outline = Token.outline(tokens);
+                }
                 planner.statement(new Source(tokens, catalog.dialect()));
             }
             if (statements.size() > 1) {
@@ -184,6 +188,8 @@ final class Planner {
         found.effects.add(effect);
         if (source.has("chain") && !source.has("no")) {
             found.effects.add(Effect.BEGIN);
+        } else {
+            found.endsTransaction = effect != Effect.SAVEPOINT;
         }
         if (source.has("prepared")) {
             found.anything("it ends a prepared transaction");
@@ -198,7 +204,10 @@ final class Planner {
             switch (token.isName() ? token.text() : "") {
                 case "search_path", "schema", "schema_search_path", "role", "authorization" ->
                     found.effects.add(Effect.SCHEMA);
-                case "autocommit" -> found.effects.addAll(List.of(Effect.BEGIN, Effect.COMMIT));
+                case "autocommit" -> {
+                    found.effects.addAll(List.of(Effect.BEGIN, Effect.COMMIT));
+                    found.setsAutoCommit = true;
+                }
                 default -> {}
             }
         }

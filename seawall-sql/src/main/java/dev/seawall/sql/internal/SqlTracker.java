@@ -6,6 +6,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * on those. For the rest of the catalog, every entry holds the {@link #catalogTag()} of the view that it was read
  * under, and every write touches the watched catalog tags that differ from its own.
  *
- * <p>Call {@link #refresh} after DDL has committed, and publish the new catalog tag as a watch. Other nodes call it
- * when a catalog tag that is not theirs first appears. Call it on a timer too, for DDL from outside the application.
+ * <p>Call {@link #refresh} after DDL has committed, and publish a {@link #newCatalogNotice}. Other nodes call it
+ * when a watch first appears that {@link #hintsAtNewCatalog}. Call it on a timer too, for DDL from outside the application.
  */
 public final class SqlTracker {
     private static final int MAX_CACHED_CHARACTERS = 4_000_000;
@@ -33,10 +35,11 @@ public final class SqlTracker {
 
     private record Key(String sql, @Nullable String schema) {}
 
-    private record State(Catalog catalog, Cache<Key, Plan> plans) {
+    private record State(Catalog catalog, AtomicInteger temporaryTables, Cache<Key, Plan> plans) {
         State(Catalog catalog) {
             this(
                     catalog,
+                    new AtomicInteger(),
                     Caffeine.newBuilder()
                             .maximumWeight(MAX_CACHED_CHARACTERS)
                             .<Key, Plan>weigher((key, plan) ->
@@ -47,12 +50,13 @@ public final class SqlTracker {
     }
 
     private final String database;
-    private final TemporaryTables temporary = new TemporaryTables();
+    private final TemporaryTables temporary;
     private final ReentrantLock refreshing = new ReentrantLock();
     private volatile State state;
 
-    private SqlTracker(String database, Catalog catalog) {
+    private SqlTracker(String database, Catalog catalog, TemporaryTables temporary) {
         this.database = database;
+        this.temporary = temporary;
         this.state = new State(catalog);
     }
 
@@ -64,7 +68,18 @@ public final class SqlTracker {
      * @throws SQLException also for a database other than PostgreSQL, MariaDB, MySQL and H2
      */
     public static SqlTracker open(String database, Connection connection) throws SQLException {
-        return new SqlTracker(database, CatalogReader.read(database, connection));
+        return open(database, connection, new TemporaryTables());
+    }
+
+    /** Like {@link #open(String, Connection)}, with the temporary tables that other trackers of the data source have seen. */
+    public static SqlTracker open(String database, Connection connection, TemporaryTables temporary)
+            throws SQLException {
+        return new SqlTracker(database, CatalogReader.read(database, connection), temporary);
+    }
+
+    /** Returns a tracker that knows no table. It tells reads from writes, and its writes touch every database's entries. */
+    public static SqlTracker withoutCatalog(Dialect dialect, TemporaryTables temporary) {
+        return new SqlTracker("", Catalog.unread(dialect), temporary);
     }
 
     /** Returns a name for {@link #open}. One MySQL connection reaches all of a server's databases, so they share it. */
@@ -72,7 +87,7 @@ public final class SqlTracker {
         return Dialect.of(connection) == Dialect.MYSQL ? "mysql" : connection.getCatalog();
     }
 
-    /** Asks for the schema that {@link #plan} needs. Ask once per connection, and after {@link Effect#SCHEMA}. */
+    /** Asks for the schema that {@link #plan} needs. Ask only if {@link Plan#needsSchema}: it is a round trip. */
     public static @Nullable String currentSchema(Connection connection) throws SQLException {
         return Dialect.of(connection).currentSchema(connection);
     }
@@ -81,18 +96,38 @@ public final class SqlTracker {
     public Plan plan(String sql, @Nullable String currentSchema) {
         State now = state;
         Key key = new Key(sql, currentSchema);
+        int known = temporary.count();
+        if (now.temporaryTables().get() != known) {
+            now.plans().invalidateAll();
+            now.temporaryTables().set(known);
+        }
         Plan plan = now.plans().getIfPresent(key);
         if (plan == null) {
             // Outside the cache's lock, since a parse can be slow.
-            int known = temporary.count();
             plan = Planner.plan(now.catalog(), temporary, sql, currentSchema);
             if (temporary.count() == known) {
                 now.plans().put(key, plan);
-            } else {
-                now.plans().invalidateAll();
             }
         }
         return plan;
+    }
+
+    /** Returns the plan of a write that has no text, and may touch anything. */
+    public Plan anything(String reason) {
+        Findings found = new Findings(state.catalog());
+        found.anything(reason);
+        return new Plan(found);
+    }
+
+    /** Returns a new watch that tells other nodes to read the catalog again. No write touches it. */
+    public String newCatalogNotice() {
+        return Tags.catalogNotices(database) + UUID.randomUUID();
+    }
+
+    /** Returns whether a watch is such a notice, or another version of this database's catalog. */
+    public boolean hintsAtNewCatalog(String watch) {
+        Catalog own = state.catalog();
+        return watch.startsWith(Tags.catalogNotices(database)) || (own.isVersion(watch) && !watch.equals(own.tag()));
     }
 
     /**
@@ -103,6 +138,12 @@ public final class SqlTracker {
      */
     public Plan row(String schema, String table, @Nullable Map<String, ?> before, @Nullable Map<String, ?> after) {
         return CapturedRow.plan(state.catalog(), schema, table, before, after);
+    }
+
+    /** Returns a table's tag, or null if the catalog lacks it. */
+    public @Nullable String tableTag(String schema, String table) {
+        TableInfo found = state.catalog().table(Catalog.key(schema, table));
+        return found == null ? null : found.tag();
     }
 
     /** Returns the tag that every entry read under the present catalog holds. */

@@ -1,5 +1,6 @@
 package dev.seawall.sql.internal;
 
+import dev.seawall.SqlTracking;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,19 @@ public final class Tags {
     private static final String ANY = "=*";
     private static final int MAX_PART = 36;
     private static final int KEPT_PART = 24;
+
+    /** What the core must know of these names. */
+    public static final SqlTracking.TagScheme SCHEME = new SqlTracking.TagScheme() {
+        @Override
+        public boolean isWatch(String tag) {
+            return Tags.isWatch(tag);
+        }
+
+        @Override
+        public @Nullable String tableOf(String tag) {
+            return Tags.tableOf(tag);
+        }
+    };
 
     private Tags() {}
 
@@ -42,6 +56,10 @@ public final class Tags {
 
     static String catalog(String database, String digest) {
         return PREFIX + part(database) + "@" + digest;
+    }
+
+    static String catalogNotices(String database) {
+        return PREFIX + part(database) + "/~ddl-";
     }
 
     static String anyValue(String table, String column) {

@@ -4,7 +4,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The names of temporary tables that this node has created. One hides a real table, but only from its own session. */
-final class TemporaryTables {
+public final class TemporaryTables {
     private static final int MAX_NAMES = 1000;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
 

@@ -32,6 +32,11 @@ public final class Watches {
         }
     }
 
+    /** Returns whether a table, or any of its columns, is watched. */
+    public boolean has(String table) {
+        return wholeTables.contains(table) || columns.containsKey(table);
+    }
+
     boolean hasWhole(String table) {
         return wholeTables.contains(table);
     }

@@ -50,6 +50,16 @@ public final class SpringOutbox implements Outbox {
     }
 
     @Override
+    public @Nullable Receipt recordOn(AutoCloseable connection, List<Invalidation> invalidations) {
+        return table.recordOn(connection, invalidations);
+    }
+
+    @Override
+    public boolean isOwnStatement(String sql) {
+        return table.isOwnStatement(sql);
+    }
+
+    @Override
     public CompletableFuture<Receipt> announce(List<Invalidation> invalidations) {
         SpringTransactions.ThreadState threadState = transactions.threadState();
         if (threadState.aboutToBegin != null) {

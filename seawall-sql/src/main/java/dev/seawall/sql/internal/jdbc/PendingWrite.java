@@ -1,0 +1,80 @@
+package dev.seawall.sql.internal.jdbc;
+
+import dev.seawall.SqlTracking;
+import dev.seawall.sql.internal.Changes;
+import dev.seawall.sql.internal.Effect;
+import dev.seawall.sql.internal.Plan;
+import java.sql.Connection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one transaction has changed, and the node's write that stands for it. */
+final class PendingWrite {
+    private final TrackedDatabase database;
+    private final Changes changes = new Changes();
+    private SqlTracking.@Nullable Write write;
+    private @Nullable EarlyWrites early;
+    private boolean hasDdl;
+
+    PendingWrite(TrackedDatabase database) {
+        this.database = database;
+    }
+
+    /** Adds one execution. The text is null for a write that has none. */
+    void add(EarlyWrites.@Nullable Text text, Plan plan, List<@Nullable Object> parameters, @Nullable List<?> keys) {
+        hasDdl |= plan.effects().contains(Effect.DDL);
+        SqlTracking node = database.nodeForWrites();
+        if (node == null) {
+            addEarly(text);
+            return;
+        }
+        database.add(changes, plan, parameters, keys);
+        if (write == null) {
+            write = begin(node);
+        }
+    }
+
+    /** Marks what a commit would make stale. An exception forbids that commit. */
+    void mark(Connection connection) {
+        if (write != null) {
+            write.beforeCommit(connection);
+        }
+    }
+
+    /**
+     * Ends the node's write.
+     *
+     * @param goesOn whether the changes may still be open, so that a later commit must invalidate them again
+     */
+    void end(boolean mayHaveCommitted, boolean goesOn) {
+        SqlTracking.Write ended = write;
+        write = goesOn && ended != null ? begin(database.requireNode()) : null;
+        try {
+            if (mayHaveCommitted && hasDdl && database.nodeForWrites() != null) {
+                database.noteDdl();
+            }
+            if (mayHaveCommitted && early != null) {
+                database.committed(early);
+            }
+        } finally {
+            if (ended != null) {
+                ended.end(mayHaveCommitted);
+            }
+        }
+    }
+
+    private void addEarly(EarlyWrites.@Nullable Text text) {
+        if (early == null) {
+            early = new EarlyWrites();
+        }
+        if (text == null) {
+            early.addUnknown();
+        } else {
+            early.add(text);
+        }
+    }
+
+    private SqlTracking.Write begin(SqlTracking node) {
+        return node.beginWrite(watches -> database.tagsOf(changes, watches));
+    }
+}

@@ -1,0 +1,142 @@
+package dev.seawall.sql.internal.jdbc;
+
+import dev.seawall.SqlTracking;
+import dev.seawall.sql.internal.Dependencies;
+import dev.seawall.sql.internal.Dialect;
+import dev.seawall.sql.internal.Effect;
+import dev.seawall.sql.internal.Plan;
+import dev.seawall.sql.internal.SqlTracker;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One use of a connection, from the pool and back. It finds what a text means there, and tells a load what it has read. */
+final class Session {
+    final TrackedDatabase database;
+    final Connection connection;
+    final Commits commits;
+    final Isolation isolation;
+
+    private @Nullable Origin origin;
+    private @Nullable String schema;
+
+    /** In PostgreSQL, the end of a transaction can undo such a change, so the schema is then asked for each time. */
+    private boolean schemaSetBySql;
+
+    Session(TrackedDatabase database, Connection connection) {
+        this.database = database;
+        this.connection = connection;
+        commits = new Commits(database, connection);
+        isolation = new Isolation(database, connection);
+    }
+
+    Origin origin() throws SQLException {
+        if (origin == null) {
+            origin = Origin.of(connection);
+        }
+        return origin;
+    }
+
+    void forgetSchema() {
+        schema = null;
+    }
+
+    /** Returns whether a text needs no attention outside a load. This is the path of most statements. */
+    boolean onlyReads(String sql) {
+        SqlTracker tracker = database.ownTracker();
+        return tracker != null && tracker.plan(sql, null).onlyReads();
+    }
+
+    /** Returns null where no entry can depend on what the text changes. */
+    @Nullable
+    Plan plan(String sql) throws SQLException {
+        Dialect dialect = origin().dialect();
+        SqlTracking node = database.nodeForWrites();
+        if (dialect == null || (node != null && node.isOutboxStatement(sql))) {
+            return null;
+        }
+        SqlTracker tracker = database.trackerOf(origin());
+        if (tracker == null) {
+            return database.withoutCatalog(dialect).plan(sql, null);
+        }
+        Plan plan = tracker.plan(sql, null);
+        if (!plan.needsSchema()) {
+            return plan;
+        }
+        if (schema == null || schemaSetBySql) {
+            schema = SqlTracker.currentSchema(connection);
+        }
+        return tracker.plan(sql, schema);
+    }
+
+    /** Returns the plan of a write that has no text, or null where no entry can depend on it. */
+    @Nullable
+    Plan anything(String reason) throws SQLException {
+        Dialect dialect = origin().dialect();
+        if (dialect == null) {
+            return null;
+        }
+        SqlTracker tracker = database.trackerOf(origin());
+        return (tracker != null ? tracker : database.withoutCatalog(dialect)).anything(reason);
+    }
+
+    /** Notes what a statement may change about the connection. */
+    void noteSettings(String sql, Plan plan) {
+        schemaSetBySql |= plan.effects().contains(Effect.SCHEMA);
+        if (!plan.onlyReads() && !plan.effects().contains(Effect.WRITE)) {
+            isolation.noteSetting(sql);
+        }
+    }
+
+    /** Notes that the application has one of the driver's own objects, whose statements are not seen. */
+    void noteUnwrapped(Class<?> type) throws SQLException {
+        String reason = "its connection was unwrapped to " + type.getName();
+        Plan plan = anything(reason);
+        if (plan != null) {
+            commits.noteUnseenWrites(plan);
+        }
+        SqlTracking.Load load = database.currentLoad();
+        if (load != null) {
+            load.untrackable(reason);
+        }
+    }
+
+    /** Tells a load of a statement that is about to run. */
+    void report(SqlTracking.Load load, @Nullable Plan plan, List<@Nullable Object> parameters) throws SQLException {
+        String obstacle = obstacle();
+        if (obstacle != null || plan == null) {
+            load.untrackable(obstacle != null ? obstacle : "it writes");
+            return;
+        }
+        Dependencies dependencies = new Dependencies();
+        dependencies.add(plan, parameters);
+        String reason = dependencies.untracked();
+        if (reason != null) {
+            load.untrackable(plan.explain(reason));
+            return;
+        }
+        Duration age = commits.age();
+        if (age != null && isolation.keepsSnapshot()) {
+            load.readsFromSnapshot(age);
+        }
+        load.dependOn(dependencies.tags());
+    }
+
+    private @Nullable String obstacle() throws SQLException {
+        if (origin().dialect() == null) {
+            return "its database is not PostgreSQL, MariaDB, MySQL or H2";
+        }
+        if (database.reading() == null) {
+            return "its database's catalog has yet to be read";
+        }
+        if (database.trackerOf(origin()) == null) {
+            return "its data source leads to several databases. Wrap the pool of each instead";
+        }
+        if (commits.hasChanges()) {
+            return "it was loaded in a transaction that had changed rows";
+        }
+        return isolation.isUndatable() ? "it reads at READ UNCOMMITTED, or from an imported snapshot" : null;
+    }
+}
