@@ -7,6 +7,7 @@ import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
 import com.sun.source.util.SourcePositions;
 import com.sun.source.util.Trees;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -72,7 +73,8 @@ record Example(String code) {
 
     List<Problem> compileTo(Path classes) {
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-        javac(source(), diagnostics, "-d", classes.toString()).call();
+        String classPath = System.getProperty("java.class.path") + File.pathSeparator + classes;
+        javac(source(), diagnostics, "-parameters", "-cp", classPath, "-d", classes.toString()).call();
         return errorsIn(diagnostics)
                 .map(error -> new Problem(lineInBlock(error.getLineNumber()), error.getMessage(Locale.ROOT)))
                 .toList();
@@ -152,7 +154,7 @@ record Example(String code) {
     private static JavacTask javac(
             String source, DiagnosticCollector<JavaFileObject> diagnostics, String... moreOptions) {
         List<String> options =
-                new ArrayList<>(List.of("--release", "17", "-proc:none", "-cp", System.getProperty("java.class.path")));
+                new ArrayList<>(List.of("--release", "17", "-proc:none"));
         options.addAll(List.of(moreOptions));
         JavaFileObject file =
                 new SimpleJavaFileObject(URI.create("string:///Example.java"), JavaFileObject.Kind.SOURCE) {

@@ -1,27 +1,60 @@
 package dev.seawall.docs;
 
+import static dev.seawall.docs.Page.ROOT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Checks the READMEs and the notes for contributors at the top of the repository, and the pages under docs. */
 class ManualTest {
-    private static final Path ROOT = Path.of("").toAbsolutePath().getParent();
+    private static final Pattern VERSION = Pattern.compile("seawall-[\\w-]+(?:</artifactId>\\s*<version>|:)(\\d[\\w.-]*)");
 
     @Test
     void everyJavaExampleCompiles(@TempDir Path classes) throws IOException {
-        assertNone(pages().stream().flatMap(page -> page.compileErrors(classes).stream()));
+        List<String> errors = new ArrayList<>();
+        for (Page page : pages()) {
+            errors.addAll(page.compileErrors(Files.createTempDirectory(classes, "page")));
+        }
+        assertNone(errors.stream());
     }
 
     @Test
     void everyRelativeLinkResolves() throws IOException {
         assertNone(pages().stream().flatMap(page -> page.brokenLinks().stream()));
+    }
+
+    @Test
+    void everyDependencyOnSeawallNamesThisVersion() throws IOException {
+        String version = versionsIn(Files.readString(ROOT.resolve("pom.xml"))).findFirst().orElseThrow();
+        assertNone(pages().stream()
+                .flatMap(page -> page.blocks().stream())
+                .filter(block -> !versionsIn(block.text()).allMatch(version::equals))
+                .map(block -> block.place() + ": the version is " + version));
+    }
+
+    @Test
+    void theChineseReadmeHasTheBlocksOfTheReadmeAndTheTutorial() {
+        assertThat(textsOfBlocks("README.zh-CN.md"))
+                .containsExactlyElementsOf(textsOfBlocks("README.md", "docs/tutorial.md"));
+    }
+
+    private static Stream<String> versionsIn(String text) {
+        return VERSION.matcher(text).results().map(match -> match.group(1));
+    }
+
+    private static List<String> textsOfBlocks(String... pages) {
+        return Stream.of(pages)
+                .flatMap(name -> Page.ofManual(name).blocks().stream())
+                .map(Page.Block::text)
+                .toList();
     }
 
     private static void assertNone(Stream<String> problems) {

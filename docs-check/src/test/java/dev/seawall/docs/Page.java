@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,12 +21,15 @@ import org.commonmark.node.Heading;
 import org.commonmark.node.Image;
 import org.commonmark.node.Link;
 import org.commonmark.node.Node;
+import org.commonmark.node.Paragraph;
 import org.commonmark.node.Text;
 import org.commonmark.parser.IncludeSourceSpans;
 import org.commonmark.parser.Parser;
 
 /** A Markdown file. Each problem that it reports opens with {@code file:line}. */
 final class Page {
+    static final Path ROOT = Path.of("").toAbsolutePath().getParent();
+
     private static final Parser MARKDOWN = Parser.builder()
             .includeSourceSpans(IncludeSourceSpans.BLOCKS_AND_INLINES)
             .build();
@@ -45,10 +49,33 @@ final class Page {
         }
     }
 
+    /** A fenced block. Its {@code file} is the code that ends the paragraph before it, as in "Create `pom.xml`:". */
+    record Block(String place, String language, String text, Optional<String> file) {}
+
+    static Page ofManual(String name) {
+        return new Page(ROOT, ROOT.resolve(name));
+    }
+
     String name() {
         return root.relativize(file).toString();
     }
 
+    List<Block> blocks() {
+        return all(FencedCodeBlock.class, document)
+                .map(block -> new Block(name() + ":" + lineOf(block), block.getInfo(), block.getLiteral(), fileOf(block)))
+                .toList();
+    }
+
+    private static Optional<String> fileOf(Node block) {
+        return block.getPrevious() instanceof Paragraph paragraph
+                        && paragraph.getLastChild() instanceof Text end
+                        && end.getLiteral().equals(":")
+                        && end.getPrevious() instanceof Code name
+                ? Optional.of(name.getLiteral())
+                : Optional.empty();
+    }
+
+    /** A block can use the classes of those before it, so give each page a directory of its own. */
     List<String> compileErrors(Path classes) {
         return all(FencedCodeBlock.class, document)
                 .filter(block -> block.getInfo().matches("(?i)java(\\s.*)?"))
