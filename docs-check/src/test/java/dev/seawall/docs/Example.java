@@ -74,7 +74,8 @@ record Example(String code) {
     List<Problem> compileTo(Path classes) {
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         String classPath = System.getProperty("java.class.path") + File.pathSeparator + classes;
-        javac(source(), diagnostics, "-parameters", "-cp", classPath, "-d", classes.toString()).call();
+        javac(source(), diagnostics, "-parameters", "-cp", classPath, "-d", classes.toString())
+                .call();
         return errorsIn(diagnostics)
                 .map(error -> new Problem(lineInBlock(error.getLineNumber()), error.getMessage(Locale.ROOT)))
                 .toList();
@@ -153,8 +154,7 @@ record Example(String code) {
 
     private static JavacTask javac(
             String source, DiagnosticCollector<JavaFileObject> diagnostics, String... moreOptions) {
-        List<String> options =
-                new ArrayList<>(List.of("--release", "17", "-proc:none"));
+        List<String> options = new ArrayList<>(List.of("--release", "17", "-proc:none"));
         options.addAll(List.of(moreOptions));
         JavaFileObject file =
                 new SimpleJavaFileObject(URI.create("string:///Example.java"), JavaFileObject.Kind.SOURCE) {

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Checks the READMEs and the notes for contributors at the top of the repository, and the pages under docs. */
 class ManualTest {
-    private static final Pattern VERSION = Pattern.compile("seawall-[\\w-]+(?:</artifactId>\\s*<version>|:)(\\d[\\w.-]*)");
+    private static final Pattern VERSION =
+            Pattern.compile("seawall-[\\w-]+(?:</artifactId>\\s*<version>|:)(\\d[\\w.-]*)");
 
     @Test
     void everyJavaExampleCompiles(@TempDir Path classes) throws IOException {
@@ -33,11 +34,25 @@ class ManualTest {
 
     @Test
     void everyDependencyOnSeawallNamesThisVersion() throws IOException {
-        String version = versionsIn(Files.readString(ROOT.resolve("pom.xml"))).findFirst().orElseThrow();
+        String version = versionsIn(Files.readString(ROOT.resolve("pom.xml")))
+                .findFirst()
+                .orElseThrow();
         assertNone(pages().stream()
                 .flatMap(page -> page.blocks().stream())
                 .filter(block -> !versionsIn(block.text()).allMatch(version::equals))
                 .map(block -> block.place() + ": the version is " + version));
+    }
+
+    @Test
+    void theIndexListsEveryPage() throws IOException {
+        Path index = ROOT.resolve("docs/README.md");
+        String text = Files.readString(index);
+        assertNone(pages().stream()
+                .map(page -> ROOT.resolve(page.name()))
+                .filter(file -> file.startsWith(index.getParent()) && !file.equals(index))
+                .map(index.getParent()::relativize)
+                .filter(link -> !text.contains("(" + link + ")"))
+                .map(link -> "docs/README.md lacks " + link));
     }
 
     @Test

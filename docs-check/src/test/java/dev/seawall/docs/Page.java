@@ -62,7 +62,8 @@ final class Page {
 
     List<Block> blocks() {
         return all(FencedCodeBlock.class, document)
-                .map(block -> new Block(name() + ":" + lineOf(block), block.getInfo(), block.getLiteral(), fileOf(block)))
+                .map(block ->
+                        new Block(name() + ":" + lineOf(block), block.getInfo(), block.getLiteral(), fileOf(block)))
                 .toList();
     }
 

@@ -152,7 +152,8 @@ class TutorialTest {
             } else if (command.startsWith("curl -d")) {
                 assertThat(curl(command).get().strip()).as(step).matches(pattern);
             } else {
-                eventually(() -> assertThat(curl(command).get().strip()).as(step).matches(pattern));
+                eventually(
+                        () -> assertThat(curl(command).get().strip()).as(step).matches(pattern));
             }
         }
     }
@@ -167,7 +168,8 @@ class TutorialTest {
     }
 
     private void expectHeadline(Block block) {
-        eventually(() -> assertThat(curl("curl localhost:" + FIRST_NODE + "/actuator/seawall").get())
+        eventually(() -> assertThat(curl("curl localhost:" + FIRST_NODE + "/actuator/seawall")
+                        .get())
                 .as(block.place())
                 .contains('"' + block.text().strip() + '"'));
     }
@@ -175,8 +177,8 @@ class TutorialTest {
     private CompletableFuture<String> curl(String command) throws IOException {
         Matcher curl = CURL.matcher(command);
         assertThat(curl.matches()).as(command).isTrue();
-        HttpRequest.Builder request = HttpRequest.newBuilder(
-                        URI.create("http://127.0.0.1:" + nodes.get(curl.group(2)).port() + curl.group(3)))
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(
+                        "http://127.0.0.1:" + nodes.get(curl.group(2)).port() + curl.group(3)))
                 .header("Accept", "*/*")
                 .timeout(ofSeconds(30));
         if (curl.group(1) != null) {
@@ -203,6 +205,10 @@ class TutorialTest {
     }
 
     private static List<String> found(String regex, String text) {
-        return Pattern.compile(regex).matcher(text).results().map(match -> match.group(1)).toList();
+        return Pattern.compile(regex)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 }
