@@ -141,7 +141,7 @@ class TutorialTest {
 
     /** A read is repeated while it differs, as another node may lag by a second. Repeating lowers no count of queries. */
     private void converse(Block block) throws Exception {
-        for (String exchange : block.text().substring("$ ".length()).split("(?m)^\\$ ")) {
+        for (String exchange : block.text().substring("$ ".length()).split("(?m)^\\$ ", -1)) {
             String command = exchange.substring(0, exchange.indexOf('\n'));
             String shown = exchange.substring(command.length()).strip();
             String pattern = Pattern.quote(shown).replace("...", "\\E\\d+\\Q");
