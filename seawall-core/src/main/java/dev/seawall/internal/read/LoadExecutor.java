@@ -194,6 +194,9 @@ public final class LoadExecutor<K, V> {
             if (!viewAge.isZero()) {
                 load.readsFromSnapshot(viewAge);
             }
+            if (load.tracked != null) {
+                load.tracked.noteBegin(call.transaction);
+            }
             call.restoreInterrupt();
             List<K> keys = misses.stream()
                     .map(miss -> requests.unchanged(miss.request()))
