@@ -33,6 +33,11 @@
       <artifactId>commons-io</artifactId>
       <version>2.20.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+    </dependency>
     <!-- What a node would log, a command reports itself. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -42,6 +47,17 @@
     <dependency>
       <groupId>dev.seawall</groupId>
       <artifactId>seawall-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.seawall</groupId>
+      <artifactId>seawall-sql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.3.232</version>
       <scope>test</scope>
     </dependency>
     <dependency>

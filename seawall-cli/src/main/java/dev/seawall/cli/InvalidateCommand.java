@@ -1,10 +1,9 @@
 package dev.seawall.cli;
 
 import static dev.seawall.cli.output.CommandException.badInput;
-import static java.util.Objects.requireNonNull;
 
 import dev.seawall.cli.entry.Invalidator;
-import dev.seawall.cli.entry.KeyFile;
+import dev.seawall.cli.keyfile.KeyFile;
 import dev.seawall.cli.output.Report;
 import dev.seawall.cli.session.Session;
 import java.io.FileInputStream;
@@ -19,14 +18,18 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "invalidate",
-        description = "Evict keys, a tag or a cache, on every node.",
+        description = "Evict keys, a tag, a cache or what depends on a table, on every node.",
         customSynopsis = {
             "seawall invalidate [OPTIONS] CACHE KEY...",
             "       seawall invalidate [OPTIONS] CACHE --file FILE",
             "       seawall invalidate [OPTIONS] CACHE --all",
-            "       seawall invalidate [OPTIONS] --tag TAG"
+            "       seawall invalidate [OPTIONS] --tag TAG",
+            "       seawall invalidate [OPTIONS] --table TABLE"
         })
 final class InvalidateCommand extends Subcommand {
+    /** Each part can have several spellings, and all their combinations are evicted. */
+    private static final int MAX_COLUMNS = 6;
+
     @Parameters(index = "0", arity = "0..1", paramLabel = "CACHE", description = "The cache's name.")
     private @Nullable String cache;
 
@@ -36,8 +39,20 @@ final class InvalidateCommand extends Subcommand {
     @Option(
             names = {"-f", "--file"},
             paramLabel = "FILE",
-            description = "Read keys from a file, one a line. With -, from standard input.")
+            description = "Read keys from a file: one a line, CSV, or a SQL client's table. With -, from standard input.")
     private @Nullable String file;
+
+    @Option(
+            names = "--column",
+            paramLabel = "COLUMN",
+            description = "The file's column of keys: its header, or its number from 1. Repeat it for a key of several parts.")
+    private List<String> columns = List.of();
+
+    @Option(names = "--separator", paramLabel = "CHAR", description = "What is between the columns, if that is unclear.")
+    private @Nullable Character separator;
+
+    @Option(names = "--exact", description = "Take each line of the file for one key, whatever it looks like.")
+    private boolean exact;
 
     @Option(names = "--all", description = "Clear the whole cache.")
     private boolean all;
@@ -45,31 +60,50 @@ final class InvalidateCommand extends Subcommand {
     @Option(names = "--tag", paramLabel = "TAG", description = "Evict what has this tag, in all caches.")
     private @Nullable String tag;
 
+    @Option(
+            names = "--table",
+            paramLabel = "TABLE",
+            description = "Evict what tracked caches have read from this table. Repeat it for more.")
+    private List<String> tables = List.of();
+
     @Override
     Report run(Environment environment) throws InterruptedException {
-        long ways = Stream.of(!keys.isEmpty(), file != null, all, tag != null)
+        long ways = Stream.of(!keys.isEmpty(), file != null, all, tag != null, !tables.isEmpty())
                 .filter(given -> given)
                 .count();
-        if (ways != 1 || (cache == null) == (tag == null)) {
-            throw badInput("Name a cache with its keys, with --file or with --all. Or give --tag alone.");
+        if (ways != 1 || (cache == null) == (tag == null && tables.isEmpty())) {
+            throw badInput("Name a cache with its keys, with --file or with --all. Or give --tag or --table alone.");
         }
         if (keys.contains("-")) {
             throw badInput("For standard input, use --file -. If - is the key, give it in a file.");
         }
-        List<String> wanted = file == null ? keys : read(file, environment.in());
+        checkFileOptions();
+        List<List<String>> wanted = file == null ? keys.stream().map(List::of).toList() : read(file, environment.in());
         try (Session session = target.open(environment)) {
             Invalidator invalidator = new Invalidator(session);
             if (cache == null) {
-                return invalidator.tag(requireNonNull(tag));
+                return tag == null ? invalidator.tables(tables) : invalidator.tag(tag);
             }
             return all ? invalidator.cache(cache) : invalidator.keys(cache, wanted);
         }
     }
 
-    private static List<String> read(String file, InputStream standardInput) {
+    private void checkFileOptions() {
+        if ((file == null && (exact || !columns.isEmpty())) || (exact && !columns.isEmpty())) {
+            throw badInput("Give --column or --exact, not both, and only with --file.");
+        }
+        if (separator != null && (columns.isEmpty() || "\"\r\n".indexOf(separator) >= 0)) {
+            throw badInput("--separator needs --column, and cannot be a quote or a line end.");
+        }
+        if (columns.size() > MAX_COLUMNS) {
+            throw badInput("A key can have at most " + MAX_COLUMNS + " columns.");
+        }
+    }
+
+    private List<List<String>> read(String file, InputStream standardInput) {
         boolean piped = file.equals("-");
         try (InputStream in = piped ? standardInput : new FileInputStream(file)) {
-            return KeyFile.read(in, piped ? "standard input" : file);
+            return new KeyFile(columns, separator, exact).read(in, piped ? "standard input" : file);
         } catch (IOException e) {
             throw badInput("Cannot read " + e.getMessage() + ".");
         }

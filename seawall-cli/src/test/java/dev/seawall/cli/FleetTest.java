@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,7 +34,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FleetTest {
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static RedisServer redis;
+    private static FaultProxy link;
     private static Seawall node;
+    private static SeawallCache<Long, String> empty;
 
     private final String name = "cache:" + NAMES.incrementAndGet();
     private final Map<Object, String> rows = new ConcurrentHashMap<>();
@@ -44,12 +47,20 @@ class FleetTest {
     static void start() {
         redis = RedisServer.start();
         Manual.addUser(redis, "ops", "secret", Manual.acl("reference/cli.md"));
-        node = Run.node(redis.uri());
+        link = FaultProxy.to(redis);
+        node = Run.node(link.uri());
+        empty = node.cache("empty", Long.class, String.class).build();
+    }
+
+    @AfterEach
+    void restoreLink() {
+        link.restore();
     }
 
     @AfterAll
     static void stop() {
         node.close();
+        link.close();
         redis.close();
     }
 
@@ -95,6 +106,9 @@ class FleetTest {
             during.set(stateOf("1"));
             return "row";
         });
+
+        // The command overtakes what the node has sent and not waited for, as it can on a busy machine.
+        link.delay(ofMillis(100));
 
         cache.get(1L);
         assertThat(during).hasValue("being_loaded");
@@ -178,13 +192,42 @@ class FleetTest {
         String input =
                 IntStream.rangeClosed(1, 2500).mapToObj(id -> id + "\r\n").collect(Collectors.joining());
 
-        Run run = Run.with(variables(), input, "invalidate", name, "--file", "-");
+        Run run = invalidate(name, input);
 
-        assertThat(run.ended(0).words()).contains("Invalidated 2,500 keys", "a value for 3.", "sees this now");
+        assertThat(run.ended(0).words()).contains("Invalidated 2,500 keys", "of which 3 were cached.", "sees this now");
         assertThat(Stream.of(1L, 2L, 2500L, 9999L).map(cache::get)).containsExactly("new", "new", "new", "old");
 
         run("invalidate", name, "--all").ended(0);
         assertThat(cache.get(9999L)).isEqualTo("new");
+    }
+
+    @Test
+    void aSpreadsheetsFileEvictsItsKeysOrNothing() {
+        AtomicReference<String> row = new AtomicReference<>("old");
+        SeawallCache<Long, String> cache = strong(cache(Long.class)).build(id -> row.get());
+        List.of(42L, 450L).forEach(cache::get);
+        row.set("new");
+        String file = "id;name;cents\r\n42.0;kettle;450\r\n43.0;tea;300\r\n";
+
+        assertThat(invalidate(name, file).ended(2).words()).contains("Line 1 of standard input", "--column");
+        assertThat(cache.get(42L)).isEqualTo("old");
+
+        assertThat(invalidate(name, file, "--column", "id").ended(0).words()).contains("2 keys", "1 was cached");
+        assertThat(Stream.of(42L, 450L).map(cache::get)).containsExactly("new", "old");
+        assertThat(invalidate(name, "7").ended(0).words()).contains("1 key", "0 were cached");
+    }
+
+    @Test
+    void severalColumnsAreARecordsFieldsOrAMethodsArguments() {
+        String tenant = "a, b".repeat(40);
+        node.cache(name + "-skus", Sku.class, String.class).build(sku -> "row").get(new Sku(tenant, 7));
+        cache(Object.class).build(key -> "row").get("SimpleKey [" + tenant + ", 7]");
+        String file = "id,tenant\n7.0,\"" + tenant + "\"";
+
+        for (String cache : List.of(name, name + "-skus")) {
+            assertThat(invalidate(cache, file, "--column", "tenant", "--column", "id").words())
+                    .contains("1 was cached");
+        }
     }
 
     @Test
@@ -300,6 +343,9 @@ class FleetTest {
                 "invalidate a --tag t",
                 "invalidate --all",
                 "invalidate a -",
+                "invalidate a --table t",
+                "invalidate a 1 --column id",
+                "invalidate a --file - --column id --exact",
                 "invalidate a --file missing.txt",
                 "invalidate a caf\uFFFD",
                 "mode bypass",
@@ -314,13 +360,13 @@ class FleetTest {
     @Test
     void noCommandJoinsTheFleetOrChangesWhatItWasNotAskedTo() {
         try (RedisServer own = RedisServer.start();
-                FaultProxy link = FaultProxy.to(own);
-                Seawall cutOff = Run.node(link.uri())) {
+                FaultProxy ownLink = FaultProxy.to(own);
+                Seawall cutOff = Run.node(ownLink.uri())) {
             SeawallCache<Long, String> cache =
                     cutOff.cache("names", Long.class, String.class).build(id -> "row");
             cache.get(1L);
             cache.get(2L);
-            link.cut();
+            ownLink.cut();
             own.call("CLIENT", "KILL", "USER", "default");
             List<Object> before = state(own);
 
@@ -332,7 +378,7 @@ class FleetTest {
             Run.on(own.uri(), "invalidate", "names", "2").ended(0);
 
             assertThat(state(own)).isEqualTo(before);
-            link.refuse();
+            ownLink.refuse();
         }
     }
 
@@ -391,8 +437,19 @@ class FleetTest {
                 .at("/entries/0");
     }
 
+    private static Run invalidate(String cache, String file, String... options) {
+        return runWith(file, Stream.concat(Stream.of("invalidate", cache, "--file", "-"), Stream.of(options))
+                .toArray(String[]::new));
+    }
+
     private static Run run(String... arguments) {
-        return Run.with(variables(), "", arguments);
+        return runWith("", arguments);
+    }
+
+    private static Run runWith(String input, String... arguments) {
+        // A call returns before Redis has its fill or the end of its write. A miss follows them on the same connection.
+        empty.getIfPresent((long) NAMES.incrementAndGet());
+        return Run.with(variables(), input, arguments);
     }
 
     private static Map<String, String> variables() {

@@ -58,7 +58,8 @@ public final class Inspector {
                         value.bytes(),
                         value.compressed(),
                         value.isProvisional(),
-                        value.tags()))
+                        value.tags().stream().filter(tag -> !SqlTags.isSql(tag)).toList(),
+                        SqlTags.dependenciesIn(value.tags())))
                 .toList();
         Integer lease = stored.leaseGeneration();
         boolean loading = lease != null && (doubtful || isCurrent.test(lease));

@@ -1,7 +1,10 @@
 package dev.seawall.cli.entry;
 
 import dev.seawall.Invalidation;
+import dev.seawall.cli.output.CommandException;
+import dev.seawall.cli.output.Exit;
 import dev.seawall.cli.session.Session;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -16,10 +19,11 @@ public final class Invalidator {
         this.session = session;
     }
 
-    public Invalidated keys(String cache, List<String> keys) throws InterruptedException {
+    /** Takes each key as its parts. */
+    public Invalidated keys(String cache, List<List<String>> keys) throws InterruptedException {
         session.requireCache(cache);
         String prefix = session.namespace().keyPrefixOf(cache);
-        List<String> distinct = keys.stream().distinct().toList();
+        List<List<String>> distinct = keys.stream().distinct().toList();
         long found = 0;
         for (int first = 0; first < distinct.size(); first += BATCH) {
             List<List<String>> batch = distinct.subList(first, Math.min(distinct.size(), first + BATCH)).stream()
@@ -33,19 +37,50 @@ public final class Invalidator {
                     .map(text -> Invalidation.ofKey(cache, text))
                     .toList());
         }
-        return new Invalidated(cache, null, (long) distinct.size(), found, session.settle(Set.of(cache)));
+        return new Invalidated(cache, null, null, (long) distinct.size(), found, session.settle(Set.of(cache)));
     }
 
     public Invalidated cache(String cache) throws InterruptedException {
         session.requireCache(cache);
         session.deliver(List.of(Invalidation.ofCache(cache)));
-        return new Invalidated(cache, null, null, null, session.settle(Set.of(cache)));
+        return new Invalidated(cache, null, null, null, null, session.settle(Set.of(cache)));
     }
 
     public Invalidated tag(String tag) throws InterruptedException {
         boolean known = session.namespace().hasTag(tag);
         session.deliver(List.of(Invalidation.ofTag(tag)));
-        return new Invalidated(null, tag, null, known ? 1L : 0L, session.settle(Set.of(Session.TAGS)));
+        return new Invalidated(null, tag, null, null, known ? 1L : 0L, session.settle(Set.of(Session.TAGS)));
+    }
+
+    /** Invalidates what tracked caches have read from the tables, as a write of unknown rows would. */
+    public Invalidated tables(List<String> names) throws InterruptedException {
+        Set<String> watches = session.namespace().watches();
+        List<SqlTags.Table> known = watches.stream()
+                .flatMap(watch -> SqlTags.tableOf(watch).stream())
+                .distinct()
+                .sorted(Comparator.comparing(SqlTags.Table::toString))
+                .toList();
+        for (String name : names) {
+            if (known.stream().noneMatch(table -> table.isNamed(name))) {
+                throw new CommandException(
+                        Exit.NO_SUCH_NAME,
+                        "No tracked cache depends on a table '" + name + "', so nothing was invalidated. "
+                                + (known.isEmpty()
+                                        ? "None depends on any."
+                                        : "They depend on: " + String.join(", ", namesOf(known)) + "."));
+            }
+        }
+        List<SqlTags.Table> tables = known.stream()
+                .filter(table -> names.stream().anyMatch(table::isNamed))
+                .toList();
+        session.deliver(SqlTags.covering(tables, watches).stream()
+                .map(Invalidation::ofTag)
+                .toList());
+        return new Invalidated(null, null, namesOf(tables), null, null, session.settle(Set.of(Session.TAGS)));
+    }
+
+    private static List<String> namesOf(List<SqlTags.Table> tables) {
+        return tables.stream().map(SqlTags.Table::toString).distinct().toList();
     }
 
     /** This is only for the report, so a failure must not keep the other keys from being invalidated. */

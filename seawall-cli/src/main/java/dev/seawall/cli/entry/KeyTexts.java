@@ -4,7 +4,9 @@ import dev.seawall.Invalidation;
 import dev.seawall.internal.admin.Admin;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -12,40 +14,103 @@ import java.util.stream.Stream;
  * what is escaped. For most keys all readings agree. Where they do not, using them all costs a miss at worst, whereas a
  * wrong guess would leave a stale value.
  */
-final class KeyTexts {
+public final class KeyTexts {
     /** Padding, of which a spreadsheet's is often no-break spaces. */
     private static final Pattern PADDING = Pattern.compile("^\\h++|(?<!\\h)\\h++$");
 
-    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    /** Quotes as in CSV, in a spreadsheet's formula, in SQL and in a word processor, and a spreadsheet's mark of text. */
+    private static final Pattern QUOTED = Pattern.compile("=?\"(.*)\"|'(.*)'|[“‘](.*)[”’]|'(.+)");
+
+    private static final Pattern UUID =
+            Pattern.compile("(?:\\{|0x)?(\\p{XDigit}{8})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{12})}?");
+
+    /** 42.0 and 0042, and then 1,234 with any country's marks. */
+    private static final Pattern INTEGER = Pattern.compile("(?:\\+|([-−]))?0*(0|[1-9]\\d{0,39})(?:[.,]0+)?");
+
+    private static final Pattern GROUPED =
+            Pattern.compile("([-−])?([1-9]\\d{0,2}(?:[.,'’\\h]\\d{2}){0,9}(?:[.,'’\\h]\\d{3}){1,9})(?:[.,]00?)?");
+
+    /** A row whose columns have one space between them, as sqlcmd can print it. */
+    private static final Pattern ID_AND_MORE = Pattern.compile("(\\d+) \\D.*");
 
     private KeyTexts() {}
 
     /** The likeliest comes first. {@code prefix} is what the cache's keys start with in Redis. */
     static List<String> of(String prefix, String key) {
-        String trimmed = trim(key);
-        String bare = unquote(trimmed);
+        String bare = unquote(trim(key));
         Stream<String> ofWholeKey =
                 bare.startsWith(prefix) ? asStored(bare.substring(prefix.length())) : Stream.empty();
-        Stream<String> ofOwnPart = Stream.of(key, trimmed, bare, asJavaPrints(bare))
+        return Stream.concat(ofWholeKey, spellingsOf(key).flatMap(KeyTexts::textsOf))
                 .distinct()
-                .flatMap(form -> Stream.concat(Admin.keyTextsOf(form), asStored(form)));
-        return Stream.concat(ofWholeKey, ofOwnPart).distinct().toList();
+                .toList();
     }
 
-    static String trim(String key) {
+    /** Several parts are the fields of a record, or the arguments of a Spring method. */
+    static List<String> of(String prefix, List<String> parts) {
+        if (parts.size() == 1) {
+            return of(prefix, parts.get(0));
+        }
+        List<List<String>> spellings = List.of(List.of());
+        for (String part : parts) {
+            spellings = spellings.stream()
+                    .flatMap(before -> spellingsOf(part)
+                            .map(next -> Stream.concat(before.stream(), Stream.of(next))
+                                    .toList()))
+                    .toList();
+        }
+        return spellings.stream()
+                .flatMap(fields -> Stream.concat(
+                        Stream.of(Admin.keyTextOfFields(fields)),
+                        Admin.keyTextsOf(fields.stream().collect(Collectors.joining(", ", "SimpleKey [", "]")))))
+                .distinct()
+                .toList();
+    }
+
+    public static String trim(String key) {
         return PADDING.matcher(key).replaceAll("");
     }
 
-    /** As a column of CSV has it. */
-    private static String unquote(String key) {
-        return key.length() > 1 && key.startsWith("\"") && key.endsWith("\"")
-                ? key.substring(1, key.length() - 1).replace("\"\"", "\"")
-                : key;
+    private static Stream<String> spellingsOf(String key) {
+        String trimmed = trim(key);
+        String bare = unquote(trimmed);
+        String unpadded = trim(bare);
+        return Stream.of(
+                        key,
+                        trimmed,
+                        bare,
+                        unpadded,
+                        // In batch mode, mariadb doubles a backslash.
+                        bare.replace("\\\\", "\\"),
+                        asUuid(unpadded),
+                        asInteger(INTEGER, unpadded),
+                        asInteger(GROUPED, unpadded),
+                        ID_AND_MORE.matcher(unpadded).matches() ? unpadded.substring(0, unpadded.indexOf(' ')) : key)
+                .distinct();
     }
 
-    /** Some databases print a UUID in capitals. */
-    private static String asJavaPrints(String key) {
-        return UUID.matcher(key).matches() ? key.toLowerCase(Locale.ROOT) : key;
+    private static Stream<String> textsOf(String spelling) {
+        return Stream.concat(Admin.keyTextsOf(spelling), asStored(spelling));
+    }
+
+    private static String unquote(String key) {
+        Matcher quoted = QUOTED.matcher(key);
+        if (!quoted.matches()) {
+            return key;
+        } else if (quoted.group(1) != null) {
+            return quoted.group(1).replace("\"\"", "\"");
+        }
+        return quoted.group(2) != null ? quoted.group(2).replace("''", "'") : quoted.replaceFirst("$3$4");
+    }
+
+    /** Databases print a UUID in capitals, in braces or as bytes. */
+    private static String asUuid(String key) {
+        Matcher uuid = UUID.matcher(key);
+        return uuid.matches() ? uuid.replaceFirst("$1-$2-$3-$4-$5").toLowerCase(Locale.ROOT) : key;
+    }
+
+    private static String asInteger(Pattern form, String key) {
+        Matcher number = form.matcher(key);
+        return number.matches() ? (number.group(1) == null ? "" : "-") + number.group(2).replaceAll("\\D", "") : key;
     }
 
     private static Stream<String> asStored(String text) {

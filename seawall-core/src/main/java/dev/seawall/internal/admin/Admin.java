@@ -11,6 +11,7 @@ import dev.seawall.internal.redis.ServerInfo;
 import dev.seawall.internal.runtime.Futures;
 import io.lettuce.core.SslOptions;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
@@ -78,6 +79,11 @@ public final class Admin {
     /** Returns a string's text in Redis as a key of a cache of strings, and of a cache of objects, as Spring's are. */
     public static Stream<String> keyTextsOf(String key) {
         return Stream.of(STRING_KEYS.text(key), OBJECT_KEYS.text(key));
+    }
+
+    /** Returns the text of a record with these fields. */
+    public static String keyTextOfFields(List<String> fields) {
+        return KeyFormat.textOfFields(fields);
     }
 
     /** Returns whether nodes refuse atomic values under this {@code maxmemory-policy}. */

@@ -26,10 +26,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The protocol on one namespace. Every call blocks, or fails with a {@link RedisUnavailableException} that says why. */
 public final class Namespace implements AutoCloseable {
+    /** As {@code watches.lua} names them. */
+    private static final String WATCH_FIELD = "s:";
+
     private final PassiveLinks links;
     private final Keyspace keyspace;
     private final Generations generations;
@@ -81,6 +85,17 @@ public final class Namespace implements AutoCloseable {
     public boolean hasTag(String tag) {
         return !Futures.join(explained(links.redis.tell(Command.get(keyspace.tag(tag)))))
                 .isEmpty();
+    }
+
+    /** Returns the tags that stand for the tables and columns on which tracked entries may depend. */
+    public Set<String> watches() {
+        return Futures.join(explained(links.redis.tell(Command.getFields(keyspace.generations()))))
+                .fields()
+                .keySet()
+                .stream()
+                .filter(field -> field.startsWith(WATCH_FIELD))
+                .map(field -> field.substring(WATCH_FIELD.length()))
+                .collect(Collectors.toSet());
     }
 
     /** Returns nothing if Redis lacks one of the tags. */

@@ -6,6 +6,7 @@ import dev.seawall.internal.codec.type.DeclaredType;
 import dev.seawall.internal.codec.type.Sha256;
 import dev.seawall.internal.codec.type.TypeGraph;
 import java.lang.reflect.Type;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -91,6 +92,12 @@ public final class KeyFormat<K> {
     /** Returns at most 128 well-formed chars, possibly none, with no brace, space or control character. */
     public String text(K key) {
         return shorten(wholeText(check(key)), MAX_LENGTH);
+    }
+
+    /** Returns the text of a record whose fields have these texts, for a caller that lacks its class. */
+    public static String textOfFields(List<String> fields) {
+        String list = of(Object.class).wholeText(fields);
+        return shorten(list.substring(1, list.length() - 1), MAX_LENGTH);
     }
 
     private String wholeText(Object key) {
