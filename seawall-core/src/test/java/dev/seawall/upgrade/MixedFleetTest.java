@@ -400,6 +400,30 @@ class MixedFleetTest {
         later.release().run();
     }
 
+    @Test
+    void theKeyFilterAndTheFleetsModeOfAStoppedFleetOfOldNodesOpen() {
+        AtomicInteger scans = new AtomicInteger();
+        Peer old = start(Version.OLD);
+        await().until(filtered(old, scans)::filterInUse);
+        old.close();
+
+        Peer upgraded = start(Version.NEW);
+        Cache<Long, String> inherited = filtered(upgraded, scans);
+        await().until(inherited::filterInUse);
+        assertRejectsAbsentKeys(inherited);
+        assertThat(inherited.getAll(List.of(1L, 2L))).hasSize(2);
+        assertThat(scans).hasValue(1);
+        upgraded.close();
+
+        Peer switching = start(Version.OLD);
+        switching.setFleetMode("SHADOW");
+        switching.close();
+
+        Cache<Long, String> rows = rows(start(Version.NEW));
+        rows.get(1L);
+        assertThat(rows.mode()).isEqualTo("SHADOW");
+    }
+
     private Peer start(Version version) {
         return start(version, fleet.redis().uri());
     }
