@@ -30,6 +30,10 @@
     </dependency>
     <dependency>
       <groupId>dev.seawall</groupId>
+      <artifactId>seawall-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.seawall</groupId>
       <artifactId>seawall-testkit</artifactId>
     </dependency>
     <dependency>

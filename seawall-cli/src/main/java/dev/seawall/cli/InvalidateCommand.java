@@ -39,16 +39,21 @@ final class InvalidateCommand extends Subcommand {
     @Option(
             names = {"-f", "--file"},
             paramLabel = "FILE",
-            description = "Read keys from a file: one a line, CSV, or a SQL client's table. With -, from standard input.")
+            description =
+                    "Read keys from a file: one a line, CSV, or a SQL client's table. With -, from standard input.")
     private @Nullable String file;
 
     @Option(
             names = "--column",
             paramLabel = "COLUMN",
-            description = "The file's column of keys: its header, or its number from 1. Repeat it for a key of several parts.")
+            description =
+                    "The file's column of keys: its header, or its number from 1. Repeat it for a key of several parts.")
     private List<String> columns = List.of();
 
-    @Option(names = "--separator", paramLabel = "CHAR", description = "What is between the columns, if that is unclear.")
+    @Option(
+            names = "--separator",
+            paramLabel = "CHAR",
+            description = "What is between the columns, if that is unclear.")
     private @Nullable Character separator;
 
     @Option(names = "--exact", description = "Take each line of the file for one key, whatever it looks like.")

@@ -225,7 +225,8 @@ class FleetTest {
         String file = "id,tenant\n7.0,\"" + tenant + "\"";
 
         for (String cache : List.of(name, name + "-skus")) {
-            assertThat(invalidate(cache, file, "--column", "tenant", "--column", "id").words())
+            assertThat(invalidate(cache, file, "--column", "tenant", "--column", "id")
+                            .words())
                     .contains("1 was cached");
         }
     }
@@ -438,8 +439,10 @@ class FleetTest {
     }
 
     private static Run invalidate(String cache, String file, String... options) {
-        return runWith(file, Stream.concat(Stream.of("invalidate", cache, "--file", "-"), Stream.of(options))
-                .toArray(String[]::new));
+        return runWith(
+                file,
+                Stream.concat(Stream.of("invalidate", cache, "--file", "-"), Stream.of(options))
+                        .toArray(String[]::new));
     }
 
     private static Run run(String... arguments) {

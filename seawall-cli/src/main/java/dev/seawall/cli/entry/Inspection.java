@@ -21,7 +21,8 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
                 + " name them all with --tag. If not, a clear has ended the value."),
         FILTERED("The key filter has no such key, so reads return null without a load. If the row does exist,"
                 + " invalidate the key, which adds it."),
-        CLEARED("A clear, or a write of a tag or of rows that it depends on, has ended its value. The next read loads."),
+        CLEARED(
+                "A clear, or a write of a tag or of rows that it depends on, has ended its value. The next read loads."),
         EXPIRED("Its value is past its TTL, and is served only where stale serving is on."),
         FOREIGN("The key holds something that is not an entry. The next read loads, and overwrites it."),
         NOT_CACHED("The next read loads.");
@@ -61,7 +62,14 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
      * @param tags those that its loader or its put named. The tags of a key are not stored
      * @param dependsOn what its loader read, in a tracked cache
      */
-    record Value(State state, long ttlMillis, long bytes, boolean compressed, boolean provisional, List<String> tags, List<SqlTags.Dependency> dependsOn) {}
+    record Value(
+            State state,
+            long ttlMillis,
+            long bytes,
+            boolean compressed,
+            boolean provisional,
+            List<String> tags,
+            List<SqlTags.Dependency> dependsOn) {}
 
     @Override
     public void print(Printer out) {
@@ -110,7 +118,11 @@ public record Inspection(String cache, Mode mode, List<Key> entries) implements 
     }
 
     private static void print(List<SqlTags.Dependency> dependencies, BiConsumer<String, String> row) {
-        boolean severalDatabases = dependencies.stream().map(SqlTags.Dependency::database).distinct().count() > 1;
+        boolean severalDatabases = dependencies.stream()
+                        .map(SqlTags.Dependency::database)
+                        .distinct()
+                        .count()
+                > 1;
         String label = "Depends on";
         for (SqlTags.Dependency dependency : dependencies) {
             row.accept(label, (severalDatabases ? dependency.database() + "." : "") + dependency);

@@ -21,8 +21,8 @@ public final class KeyTexts {
     /** Quotes as in CSV, in a spreadsheet's formula, in SQL and in a word processor, and a spreadsheet's mark of text. */
     private static final Pattern QUOTED = Pattern.compile("=?\"(.*)\"|'(.*)'|[“‘](.*)[”’]|'(.+)");
 
-    private static final Pattern UUID =
-            Pattern.compile("(?:\\{|0x)?(\\p{XDigit}{8})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{12})}?");
+    private static final Pattern UUID = Pattern.compile(
+            "(?:\\{|0x)?(\\p{XDigit}{8})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{4})-?(\\p{XDigit}{12})}?");
 
     /** 42.0 and 0042, and then 1,234 with any country's marks. */
     private static final Pattern INTEGER = Pattern.compile("(?:\\+|([-−]))?0*(0|[1-9]\\d{0,39})(?:[.,]0+)?");
@@ -110,7 +110,9 @@ public final class KeyTexts {
 
     private static String asInteger(Pattern form, String key) {
         Matcher number = form.matcher(key);
-        return number.matches() ? (number.group(1) == null ? "" : "-") + number.group(2).replaceAll("\\D", "") : key;
+        return number.matches()
+                ? (number.group(1) == null ? "" : "-") + number.group(2).replaceAll("\\D", "")
+                : key;
     }
 
     private static Stream<String> asStored(String text) {

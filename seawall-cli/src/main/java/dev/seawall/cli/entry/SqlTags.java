@@ -47,7 +47,8 @@ final class SqlTags {
 
         private static boolean isPart(String own, String typed) {
             return own.equalsIgnoreCase(typed)
-                    || own.endsWith("~" + Integer.toHexString(typed.toLowerCase(Locale.ROOT).hashCode()));
+                    || own.endsWith("~"
+                            + Integer.toHexString(typed.toLowerCase(Locale.ROOT).hashCode()));
         }
 
         @Override
@@ -57,7 +58,8 @@ final class SqlTags {
     }
 
     /** The rows of a table that have one of some values in a column, or all its rows if that is null. */
-    record Dependency(String database, String table, @Nullable String column, List<String> values) {
+    record Dependency(
+            String database, String table, @Nullable String column, List<String> values) {
         @Override
         public String toString() {
             String rows;

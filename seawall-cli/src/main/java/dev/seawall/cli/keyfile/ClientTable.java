@@ -40,7 +40,10 @@ final class ClientTable {
         boolean boxed = startsWithBar(text.line(rule - 1));
         List<Integer> starts = BAR.matcher(text.line(rule - 1)).find()
                 ? List.of()
-                : DASHES.matcher(text.line(rule)).results().map(MatchResult::start).toList();
+                : DASHES.matcher(text.line(rule))
+                        .results()
+                        .map(MatchResult::start)
+                        .toList();
         if (starts.size() == 1 && text.lines().stream().noneMatch(ClientTable::isFooter)) {
             // It may be a list with a line through it, whose first key must not be taken for a header.
             return List.of();
@@ -55,7 +58,9 @@ final class ClientTable {
             while (first > 1 && startsWithBar(text.line(first - 1))) {
                 first--;
             }
-            rows.add(new Row(first, Collections.nCopies(betweenBars(text.line(first), true).size(), "")));
+            rows.add(new Row(
+                    first,
+                    Collections.nCopies(betweenBars(text.line(first), true).size(), "")));
         }
         for (int number = 1; number <= text.size(); number++) {
             String line = text.line(number);
@@ -63,8 +68,10 @@ final class ClientTable {
                 continue;
             }
             if (number < first || (boxed && !startsWithBar(line))) {
-                throw text.refusal(number, "is outside the table that starts on line " + first
-                        + ". Leave only the table, or give --exact if each line is one key.");
+                throw text.refusal(
+                        number,
+                        "is outside the table that starts on line " + first
+                                + ". Leave only the table, or give --exact if each line is one key.");
             }
             List<String> cells = boxed || starts.isEmpty() ? betweenBars(line, boxed) : under(starts, line);
             if (!rows.isEmpty() && cells.size() != rows.get(0).cells().size()) {

@@ -21,7 +21,8 @@ final class Columns {
         if (rows.isEmpty()) {
             return rows;
         }
-        boolean named = columns.stream().anyMatch(column -> !NUMBER.matcher(column).matches());
+        boolean named =
+                columns.stream().anyMatch(column -> !NUMBER.matcher(column).matches());
         // A title may stand above a header.
         int top = IntStream.range(0, named ? rows.size() : 1)
                 .filter(at -> !indexesIn(rows.get(at), columns).contains(-1))
@@ -35,13 +36,15 @@ final class Columns {
         List<Row> selected = new ArrayList<>();
         for (Row row : rows.subList(named || hasHeader ? top + 1 : 0, rows.size())) {
             // A separator inside a cell would shift the key to another column.
-            if (row.width() > head.cells().size() || indexes.stream().anyMatch(at -> at >= row.cells().size())) {
+            if (row.width() > head.cells().size()
+                    || indexes.stream().anyMatch(at -> at >= row.cells().size())) {
                 throw text.refusal(
                         row.line(),
                         "has " + Formats.count(row.cells().size(), "column") + ", but "
                                 + (row.cells().size() == head.cells().size()
                                         ? "--column asks for more."
-                                        : "line " + head.line() + " has " + head.cells().size()
+                                        : "line " + head.line() + " has "
+                                                + head.cells().size()
                                                 + ". Leave only the table, saved as CSV with quotes."));
             }
             Row key = new Row(row.line(), indexes.stream().map(row.cells()::get).toList());
@@ -58,7 +61,9 @@ final class Columns {
     }
 
     private static void requireNotVertical(Text text, Row row, @Nullable Row header) {
-        if (header != null && header.width() == 2 && row.cells().get(0).equals(header.cells().get(0))) {
+        if (header != null
+                && header.width() == 2
+                && row.cells().get(0).equals(header.cells().get(0))) {
             throw text.refusal(row.line(), "repeats a column's name, as in vertical output. Export the keys as CSV.");
         }
     }

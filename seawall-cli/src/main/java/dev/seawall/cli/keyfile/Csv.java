@@ -43,7 +43,9 @@ final class Csv {
             for (CSVRecord cells : parser) {
                 Row row = new Row(line, cells.toList());
                 String first = text.line(line);
-                if (!row.isBlank() && !ClientTable.isFooter(first) && !HINT.matcher(first).matches()) {
+                if (!row.isBlank()
+                        && !ClientTable.isFooter(first)
+                        && !HINT.matcher(first).matches()) {
                     rows.add(row);
                 }
                 line = (int) parser.getCurrentLineNumber() + 1;

@@ -42,7 +42,8 @@ public record KeyFile(List<String> columns, @Nullable Character separator, boole
             throw badInput("There is no key in " + name + ".");
         }
         for (Row key : keys) {
-            if (key.cells().stream().anyMatch(cell -> CONTROL.matcher(KeyTexts.trim(cell)).find())) {
+            if (key.cells().stream()
+                    .anyMatch(cell -> CONTROL.matcher(KeyTexts.trim(cell)).find())) {
                 throw text.refusal(
                         key.line(), "has a control character in its key. Give such a key as Redis has it: a%09b.");
             }
@@ -52,7 +53,10 @@ public record KeyFile(List<String> columns, @Nullable Character separator, boole
 
     private List<Row> keysOf(Text text) {
         List<Row> lines = linesOf(text);
-        if (!lines.isEmpty() && OTHER_FORMAT.matcher(KeyTexts.trim(text.line(lines.get(0).line()))).lookingAt()) {
+        if (!lines.isEmpty()
+                && OTHER_FORMAT
+                        .matcher(KeyTexts.trim(text.line(lines.get(0).line())))
+                        .lookingAt()) {
             throw text.refusal(
                     lines.get(0).line(),
                     "looks like JSON, XML, SQL or a client's vertical output. Export the keys as CSV." + OR_EXACT);

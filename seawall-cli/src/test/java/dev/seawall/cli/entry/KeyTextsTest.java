@@ -18,8 +18,20 @@ class KeyTextsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "1234.0", "1234,00", "001234", "+1234", "1,234", "1.234", "1\u202F234", "1'234", "\"1,234.00\"",
-                "=\"1234\"", "'1234", "'1234'", "“1234”", "1234 kettle"
+                "1234.0",
+                "1234,00",
+                "001234",
+                "+1234",
+                "1,234",
+                "1.234",
+                "1\u202F234",
+                "1'234",
+                "\"1,234.00\"",
+                "=\"1234\"",
+                "'1234",
+                "'1234'",
+                "“1234”",
+                "1234 kettle"
             })
     void aNumberIsFoundHoweverItIsFormatted(String typed) {
         assertThat(textsOf(typed)).contains("1234");

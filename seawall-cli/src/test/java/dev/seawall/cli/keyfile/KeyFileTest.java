@@ -33,7 +33,8 @@ class KeyFileTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"42,kettle", "42;kettle", "42\tkettle", " 42 | kettle", "42,", "\"42\",\"kettle\"", "42   tea"})
+    @ValueSource(
+            strings = {"42,kettle", "42;kettle", "42\tkettle", " 42 | kettle", "42,", "\"42\",\"kettle\"", "42   tea"})
     void aSecondColumnIsRefusedByItsLine(String line) {
         assertRefused(PLAIN, "1\n\n" + line, "Line 3 of keys.txt", "columns");
     }
@@ -131,7 +132,8 @@ class KeyFileTest {
     @Test
     void keysThatOnlyLookLikeColumnsCanBeGiven() throws IOException {
         assertThat(read(PLAIN, "SimpleKey [acme, 7]\n\"a,b\"")).containsExactly("SimpleKey [acme, 7]", "\"a,b\"");
-        assertThat(read(new KeyFile(List.of(), null, true), "acme,7\n---\n1E+5")).containsExactly("acme,7", "---", "1E+5");
+        assertThat(read(new KeyFile(List.of(), null, true), "acme,7\n---\n1E+5"))
+                .containsExactly("acme,7", "---", "1E+5");
     }
 
     @ParameterizedTest
