@@ -71,7 +71,7 @@ final class Csv {
         }
         int most = Collections.max(lines.values());
         List<Character> found =
-                lines.keySet().stream().filter(c -> lines.get(c) == most).toList();
+                lines.keySet().stream().filter(c -> lines.getOrDefault(c, 0) == most).toList();
         if (found.size() == 1 || found.get(0) == '\t') {
             return found.get(0);
         }
