@@ -68,7 +68,8 @@ class TablesTest {
                 .contains("public.owner, rows where id = 3")
                 .containsPattern("public.a_table_whose_name_is_to~\\w+, every row");
         assertThat(run("inspect", "--json", "answers", "by-owner").json().at("/entries/0/values/0/dependsOn"))
-                .hasToString("[{\"database\":\"CLINIC\",\"table\":\"public.pet\",\"column\":\"owner_id\",\"values\":[\"3\"]}]");
+                .hasToString(
+                        "[{\"database\":\"CLINIC\",\"table\":\"public.pet\",\"column\":\"owner_id\",\"values\":[\"3\"]}]");
     }
 
     @Test
@@ -92,7 +93,9 @@ class TablesTest {
     void anUnknownTableIsAnErrorThatListsTheKnownOnes() {
         fill();
 
-        assertThat(run("invalidate", "--table", "pet", "--table", "pets").ended(4).words())
+        assertThat(run("invalidate", "--table", "pet", "--table", "pets")
+                        .ended(4)
+                        .words())
                 .contains("'pets'", "public.owner, public.pet");
         assertThat(isCached("all")).isTrue();
     }

@@ -151,6 +151,11 @@ final class CacheAsideNode implements Node {
     }
 
     @Override
+    public Table table() {
+        return wiring.table();
+    }
+
+    @Override
     public Shop shop() {
         return new PlainShop(redis, wiring.namespace());
     }

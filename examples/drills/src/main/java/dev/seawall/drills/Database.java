@@ -17,7 +17,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,7 @@ final class Database implements AutoCloseable {
     private static final int TIMEOUT_SECONDS = 10;
 
     private final HikariDataSource pool;
+    private final DataSource source;
     private final String table;
     private final JdbcTransactions transactions;
 
@@ -45,6 +48,7 @@ final class Database implements AutoCloseable {
         } catch (RuntimeException e) {
             throw new DemoException("Cannot use the database that --jdbc names", e);
         }
+        source = pool;
         transactions = new JdbcTransactions(pool);
         try {
             execute("CREATE TABLE " + table
@@ -53,6 +57,18 @@ final class Database implements AutoCloseable {
             pool.close();
             throw e;
         }
+    }
+
+    private Database(Database same, DataSource source) {
+        this.source = source;
+        pool = same.pool;
+        table = same.table;
+        transactions = same.transactions;
+    }
+
+    /** Returns a view whose statements go through a wrapper of the pool. It needs no closing. */
+    Database through(UnaryOperator<DataSource> wrapper) {
+        return new Database(this, wrapper.apply(pool));
     }
 
     JdbcTransactions transactions() {
@@ -142,7 +158,7 @@ final class Database implements AutoCloseable {
 
     private @Nullable Long run(String sql, Query query) {
         Connection joined = transactions.connection();
-        try (Connection own = joined == null ? pool.getConnection() : null;
+        try (Connection own = joined == null ? source.getConnection() : null;
                 PreparedStatement statement = requireNonNullElse(joined, own).prepareStatement(sql)) {
             statement.setQueryTimeout(TIMEOUT_SECONDS);
             return query.run(statement);

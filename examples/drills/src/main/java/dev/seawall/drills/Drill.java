@@ -9,6 +9,7 @@ interface Drill {
             new Stampede(),
             new HotKey(),
             new OvertakenRead(),
+            new ForgottenEviction(),
             new AbsentKey(),
             new RandomKeys(),
             new ColdStart(),

@@ -5,6 +5,7 @@ enum Feature {
     NONE,
     KEY_FILTER,
     REFRESH_AHEAD,
+    TRACK_SQL,
     OUTBOX,
     /** The outbox, with {@code coverOutages}. */
     COVER_OUTAGES

@@ -17,6 +17,9 @@ interface Node extends AutoCloseable {
 
     void write(long id, Runnable change);
 
+    /** The rows, through this node's data source. */
+    Table table();
+
     Shop shop();
 
     /** Whether it is using Redis, knows of its peers if it needs to, and has no deletion left to send. */

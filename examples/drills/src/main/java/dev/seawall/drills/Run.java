@@ -106,6 +106,13 @@ final class Run implements AutoCloseable {
         meter.wrote(id, version, System.nanoTime());
     }
 
+    /** Changes a row on a node, and tells no cache. */
+    void writeWithoutEviction(int node, long id) {
+        long version = versions.incrementAndGet();
+        nodes.get(node % nodes.size()).table().update(id, version);
+        meter.wrote(id, version, System.nanoTime());
+    }
+
     Future<?> startRead(int node, long id) {
         return threads.submit(() -> read(node, id));
     }
@@ -113,6 +120,17 @@ final class Run implements AutoCloseable {
     /** Has every node read every row. */
     void readAllRows() throws Exception {
         send(Traffic.burst(settings.rows() * Settings.NODES, 8, this::rowInTurn));
+    }
+
+    /** Has every node read every row, until that takes no query. */
+    void cacheAllRows() {
+        Waits.until("every row to be cached", () -> {
+            meter.restart();
+            for (int read = 0; read < settings.rows() * Settings.NODES; read++) {
+                read(read, rowInTurn(read));
+            }
+            return meter.result().queries() == 0;
+        });
     }
 
     /** Has all nodes warm up with every row, at the same time. */

@@ -6,6 +6,7 @@ import dev.seawall.OverloadedException;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.jdbc.JdbcTransactions;
+import dev.seawall.sql.TrackedDataSource;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,6 @@ final class SeawallNode implements Node {
 
     SeawallNode(Wiring wiring) {
         Settings settings = wiring.settings();
-        table = wiring.table();
         filtered = settings.feature() == Feature.KEY_FILTER;
 
         Seawall.Builder node = Seawall.builder()
@@ -34,17 +34,22 @@ final class SeawallNode implements Node {
         }
         boolean coverOutages = settings.feature() == Feature.COVER_OUTAGES;
         transactions = coverOutages || settings.feature() == Feature.OUTBOX
-                ? table.database().transactions()
+                ? wiring.table().database().transactions()
                 : null;
         if (transactions != null) {
-            node.transactions(transactions).outbox(table.database().newOutbox(coverOutages));
+            node.transactions(transactions).outbox(wiring.table().database().newOutbox(coverOutages));
         }
         seawall = node.build();
+        boolean tracked = settings.feature() == Feature.TRACK_SQL;
+        table = tracked ? wiring.table().through(pool -> TrackedDataSource.wrap(pool, seawall)) : wiring.table();
 
         SeawallCache.Builder<Long, Long> cache = seawall.cache("versions", Long.class, Long.class)
                 .ttl(settings.ttl())
                 .ttlJitter(Settings.TTL_JITTER)
                 .bulkLoader(table::readAll);
+        if (tracked) {
+            cache.trackSql();
+        }
         if (filtered) {
             cache.keyFilter(KeyFilter.bloom(settings.rows(), 0.01, table::ids));
         }
@@ -93,6 +98,11 @@ final class SeawallNode implements Node {
         } catch (SQLException e) {
             throw new DemoException("The database failed on a transaction", e);
         }
+    }
+
+    @Override
+    public Table table() {
+        return table;
     }
 
     @Override

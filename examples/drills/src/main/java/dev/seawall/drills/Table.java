@@ -5,7 +5,9 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** The rows as the nodes of one run see them. Queries are counted here, outside both contenders. */
@@ -13,9 +15,9 @@ final class Table {
     private final Database database;
     private final Settings settings;
     private final Meter meter;
-    private final long origin = System.nanoTime();
-    private final Map<Long, Runnable> stalls = new ConcurrentHashMap<>();
-    private final Map<Long, Duration> timeouts = new ConcurrentHashMap<>();
+    private final long origin;
+    private final Map<Long, Runnable> stalls;
+    private final Map<Long, Duration> timeouts;
 
     /** What a data access layer makes of its driver's time-out. */
     static final class TimedOutException extends RuntimeException {
@@ -30,7 +32,24 @@ final class Table {
         this.database = database;
         this.settings = settings;
         this.meter = meter;
+        origin = System.nanoTime();
+        stalls = new ConcurrentHashMap<>();
+        timeouts = new ConcurrentHashMap<>();
         database.reset(settings.rows());
+    }
+
+    private Table(Table same, Database database) {
+        this.database = database;
+        settings = same.settings;
+        meter = same.meter;
+        origin = same.origin;
+        stalls = same.stalls;
+        timeouts = same.timeouts;
+    }
+
+    /** Returns the same rows, reached through a wrapper of the pool. */
+    Table through(UnaryOperator<DataSource> wrapper) {
+        return new Table(this, database.through(wrapper));
     }
 
     Database database() {

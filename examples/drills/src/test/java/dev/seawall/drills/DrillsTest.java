@@ -65,6 +65,17 @@ class DrillsTest {
     }
 
     @Test
+    void onlyTheBaselineNeedsTheEvictionThatWasForgotten() {
+        Result baseline = environment.execute(new ForgottenEviction(), CACHE_ASIDE);
+        Result seawall = environment.execute(new ForgottenEviction(), SEAWALL);
+
+        assertThat(baseline.staleReads())
+                .isEqualTo(baseline.reads() * ForgottenEviction.CHANGED / ForgottenEviction.ROWS);
+        assertThat(seawall.longestStale()).isLessThanOrEqualTo(MAX_STALENESS);
+        assertThat(seawall.queries()).isGreaterThanOrEqualTo(ForgottenEviction.CHANGED);
+    }
+
+    @Test
     void bothCacheAnAbsentRow() {
         assertThat(environment.execute(new AbsentKey(), CACHE_ASIDE).queries())
                 .as("at most one for each thread")

@@ -70,8 +70,9 @@ final class Csv {
             return ',';
         }
         int most = Collections.max(lines.values());
-        List<Character> found =
-                lines.keySet().stream().filter(c -> lines.getOrDefault(c, 0) == most).toList();
+        List<Character> found = lines.keySet().stream()
+                .filter(c -> lines.getOrDefault(c, 0) == most)
+                .toList();
         if (found.size() == 1 || found.get(0) == '\t') {
             return found.get(0);
         }
