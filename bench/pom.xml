@@ -44,6 +44,10 @@
     </dependency>
     <dependency>
       <groupId>dev.seawall</groupId>
+      <artifactId>seawall-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.seawall</groupId>
       <artifactId>seawall-testkit</artifactId>
     </dependency>
 
@@ -101,6 +105,11 @@
     <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework</groupId>

@@ -12,6 +12,8 @@ public enum Metric {
     BLOCKING("Blocking, µs"),
     ASYNCHRONOUS("Asynchronous, µs"),
     ANNOTATED("Annotations, µs"),
+    TRACKED("With tracking, µs"),
+    UNTRACKED("Without, µs"),
     HIT_TIME("Redis hit, µs"),
     MISS_TIME("Miss, µs"),
     TRANSACTION_MISS_TIME("Miss in a transaction, µs"),
@@ -48,7 +50,7 @@ public enum Metric {
 
     /** Whether it shows its range also where it is not the first column. */
     boolean showsRange() {
-        return this == TRANSACTION_MISS_TIME || this == EVICT_TIME || this == PUT_TIME;
+        return this == TRANSACTION_MISS_TIME || this == EVICT_TIME || this == PUT_TIME || this == UNTRACKED;
     }
 
     public String heading() {

@@ -48,7 +48,7 @@ final class RedisHit implements Rounds.Trial {
     }
 
     static Result many(Plan plan) {
-        Table table = measure(plan, CALLERS);
+        Table table = measure(plan.withLongerWarmUp(), CALLERS);
         return new Result(
                 table, Target.atLeast(1.5, "Rate ÷ the best peer's", table.overBest(Metric.RATE, Contender.peers())));
     }

@@ -27,6 +27,7 @@ public enum Scenario {
     LOCK_CONTENDED("Lock and unlock, 16 contenders", Locking::contended),
     SERVICE("A whole service, 5% writes", Service::manyWrites),
     SERVICE_FEW_WRITES("A whole service, 0.2% writes", Service::fewWrites),
+    SQL("SQL tracking", SqlCosts::run),
     GROWTH_KEYS("Growth with keys", DataGrowth::keys),
     GROWTH_VALUES("Growth with value size", DataGrowth::values),
     GROWTH_NODES("Growth with nodes", NodeGrowth::run),
