@@ -46,6 +46,9 @@ public interface SqlTracking {
     /** As {@link Outbox#isOwnStatement}. Such a statement must not begin a write, which would store rows in turn. */
     boolean isOutboxStatement(String sql);
 
+    /** Returns false once the node has begun to close. */
+    boolean isOpen();
+
     /** Repeats a task on the node's timer until the node closes. It must not block. */
     void every(Duration period, Runnable task);
 

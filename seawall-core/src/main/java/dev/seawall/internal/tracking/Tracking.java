@@ -115,6 +115,11 @@ public final class Tracking implements SqlTracking {
     }
 
     @Override
+    public boolean isOpen() {
+        return !threads.isClosing();
+    }
+
+    @Override
     public void every(Duration period, Runnable task) {
         threads.timer().everyInRealTime(period, task);
     }

@@ -53,6 +53,10 @@ final class Catalog {
         return (schema + '\0' + table).toLowerCase(Locale.ROOT);
     }
 
+    boolean isUnread() {
+        return digestStart == 0;
+    }
+
     Dialect dialect() {
         return dialect;
     }

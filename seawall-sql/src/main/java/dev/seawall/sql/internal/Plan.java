@@ -97,6 +97,11 @@ public final class Plan {
         return setsAutoCommit;
     }
 
+    /** Returns false if it was made with no catalog. */
+    public boolean hasCatalog() {
+        return !catalog.isUnread();
+    }
+
     /** Adds to a reason the start of the statement, without its values. */
     public String explain(String reason) {
         return outline.isEmpty() ? reason : reason + " [" + outline + "]";

@@ -16,16 +16,19 @@ final class Planner {
     private final TemporaryTables temporary;
     private final @Nullable String schema;
     private final Dialect dialect;
+    private final boolean parses;
 
-    private Planner(Catalog catalog, TemporaryTables temporary, @Nullable String schema) {
+    private Planner(Catalog catalog, TemporaryTables temporary, @Nullable String schema, boolean parses) {
+        this.parses = parses;
         this.found = new Findings(catalog);
         this.temporary = temporary;
         this.schema = schema;
         this.dialect = catalog.dialect();
     }
 
-    static Plan plan(Catalog catalog, TemporaryTables temporary, String sql, @Nullable String schema) {
-        Planner planner = new Planner(catalog, temporary, schema);
+    /** Unless it {@code parses}, the plan is broad, and good only for telling that the text is harmless. */
+    static Plan plan(Catalog catalog, TemporaryTables temporary, String sql, @Nullable String schema, boolean parses) {
+        Planner planner = new Planner(catalog, temporary, schema, parses);
         Findings found = planner.found;
         try {
             List<List<Token>> statements = Lexer.statements(sql, catalog.dialect());
@@ -122,7 +125,7 @@ final class Planner {
     }
 
     private boolean analyze(Source source) {
-        return new QueryAnalyzer(found, temporary, Rewrites.apply(source), schema, 0).analyze();
+        return parses && new QueryAnalyzer(found, temporary, Rewrites.apply(source), schema, 0).analyze();
     }
 
     /** A query that names nothing that could write needs no parse to be harmless. */
@@ -149,6 +152,12 @@ final class Planner {
                     && !(token.kind() == Token.Kind.WORD && SYNTAX.contains(token.text()))) {
                 found.call(token.text());
             } else if (token.isName()) {
+                // In PostgreSQL, t.f may call f(t).
+                if (dialect == Dialect.POSTGRESQL
+                        && source.is(i - 1, ".")
+                        && found.catalog.functions().get(token.text()) == Functions.Volatility.WRITES) {
+                    found.call(token.text());
+                }
                 for (TableInfo table : found.catalog.named(token.text())) {
                     new QueryAnalyzer(found, temporary, source, schema, 0).expandView(table);
                 }

@@ -252,13 +252,7 @@ final class QueryAnalyzer {
         if (name.getSchemaName() != null) {
             return found.catalog.table(Catalog.key(source.name(name.getSchemaName()), bare));
         }
-        List<TableInfo> namesakes = found.catalog.named(bare);
-        if (schema == null && namesakes.size() > 1) {
-            found.needsSchema = true;
-            if (namesakes.stream().anyMatch(table -> table.viewDefinition != null)) {
-                found.anything(bare + " may be one of several views");
-            }
-        }
+        found.needsSchema |= schema == null && found.catalog.named(bare).size() > 1;
         return found.catalog.find(schema, bare);
     }
 

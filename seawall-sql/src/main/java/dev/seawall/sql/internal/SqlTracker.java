@@ -33,7 +33,7 @@ public final class SqlTracker {
     private static final int MAX_CACHED_CHARACTERS = 4_000_000;
     private static final int CHARACTERS_PER_PLAN = 400;
 
-    private record Key(String sql, @Nullable String schema) {}
+    private record Key(String sql, @Nullable String schema, boolean parsed) {}
 
     private record State(Catalog catalog, AtomicInteger temporaryTables, Cache<Key, Plan> plans) {
         State(Catalog catalog) {
@@ -94,8 +94,16 @@ public final class SqlTracker {
 
     /** Returns what a text does. Bad SQL gives a plan that is broad, never an exception. */
     public Plan plan(String sql, @Nullable String currentSchema) {
+        return plan(new Key(sql, currentSchema, true));
+    }
+
+    /** Returns true if a text's words show that it only reads. That spares most queries outside a load their parse. */
+    public boolean isPlainQuery(String sql) {
+        return plan(new Key(sql, null, false)).onlyReads();
+    }
+
+    private Plan plan(Key key) {
         State now = state;
-        Key key = new Key(sql, currentSchema);
         int known = temporary.count();
         if (now.temporaryTables().get() != known) {
             now.plans().invalidateAll();
@@ -104,7 +112,7 @@ public final class SqlTracker {
         Plan plan = now.plans().getIfPresent(key);
         if (plan == null) {
             // Outside the cache's lock, since a parse can be slow.
-            plan = Planner.plan(now.catalog(), temporary, sql, currentSchema);
+            plan = Planner.plan(now.catalog(), temporary, key.sql(), key.schema(), key.parsed());
             if (temporary.count() == known) {
                 now.plans().put(key, plan);
             }

@@ -160,7 +160,7 @@ final class CatalogRefresher {
             failing = false;
         } catch (SQLException | RuntimeException e) {
             dueAt = System.nanoTime() + RETRY.toNanos();
-            if (!Thread.currentThread().isInterrupted()) {
+            if (tracking.isOpen()) {
                 noteFailure(e.toString());
             }
         } finally {

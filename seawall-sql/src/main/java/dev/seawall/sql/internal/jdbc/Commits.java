@@ -42,6 +42,10 @@ final class Commits {
         return pending != null || unseen != null;
     }
 
+    boolean hasOpenWrite() {
+        return pending != null;
+    }
+
     /** Returns whether each statement is sure to be a transaction of its own. */
     boolean autoCommits() throws SQLException {
         return !begunBySql && !autoCommitSetBySql && connection.getAutoCommit();
@@ -169,14 +173,12 @@ final class Commits {
         return on && !wasOn ? commit(call) : call.proceed();
     }
 
-    @Nullable
-    Object rollback(JdbcCall call) throws Throwable {
-        Object result = call.proceed();
+    void rollback() throws SQLException {
+        connection.rollback();
         // A driver that believes in auto-commit may send no rollback.
         if (!hasChanges() || !connection.getAutoCommit()) {
             endTransaction(/* mayHaveCommitted= */ false);
         }
-        return result;
     }
 
     /** Open changes may be committed by the close, or after it by a transaction manager, as under JTA. */

@@ -37,7 +37,13 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
                 new MetaDataProxy(session, self, (DatabaseMetaData) created(call)).as(DatabaseMetaData.class);
             case "commit" -> commits.commit(call);
             // The changes since a savepoint are kept: too many tags do no harm.
-            case "rollback" -> arguments.length == 0 ? commits.rollback(call) : call.proceed();
+            case "rollback" -> {
+                if (arguments.length > 0) {
+                    yield call.proceed();
+                }
+                commits.rollback();
+                yield null;
+            }
             case "setAutoCommit" -> commits.setAutoCommit((Boolean) arguments[0], call);
             case "setTransactionIsolation" -> setIsolation((Integer) arguments[0], call);
             case "setSchema", "setCatalog" -> {

@@ -6,7 +6,6 @@ import dev.seawall.SqlTracking;
 import dev.seawall.sql.internal.Dialect;
 import dev.seawall.sql.internal.Effect;
 import dev.seawall.sql.internal.Plan;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -110,24 +109,23 @@ final class Execution {
         }
     }
 
+    @SuppressWarnings("try") // The resource keeps a second failure from hiding the first.
     private void endOwnTransaction(boolean succeeded) throws Throwable {
-        Connection connection = session.connection;
-        try {
+        try (AutoCloseable restored = this::restoreAutoCommit) {
             if (succeeded) {
                 commits.commit(() -> {
-                    connection.commit();
+                    session.connection.commit();
                     return null;
                 });
             }
-        } finally {
-            if (commits.hasChanges()) {
-                commits.rollback(() -> {
-                    connection.rollback();
-                    return null;
-                });
-            }
-            connection.setAutoCommit(true);
         }
+    }
+
+    private void restoreAutoCommit() throws SQLException {
+        if (commits.hasOpenWrite()) {
+            commits.rollback();
+        }
+        session.connection.setAutoCommit(true);
     }
 
     /** MySQL's drivers can return the first rows while a procedure or a query that writes goes on. */

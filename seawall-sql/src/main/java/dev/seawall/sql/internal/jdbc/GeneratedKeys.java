@@ -3,7 +3,6 @@ package dev.seawall.sql.internal.jdbc;
 import dev.seawall.SqlTracking;
 import dev.seawall.sql.internal.Dialect;
 import dev.seawall.sql.internal.Plan;
-import dev.seawall.sql.internal.SqlTracker;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,8 +31,7 @@ final class GeneratedKeys {
 
     /** Returns the column to ask for on behalf of an application that does not, or null. */
     static @Nullable String columnToAskFor(Session session, @Nullable String sql) throws SQLException {
-        SqlTracker tracker = session.database.ownTracker();
-        if (sql == null || tracker == null || tracker.plan(sql, null).onlyReads()) {
+        if (sql == null || session.database.ownTracker() == null || session.isHarmless(sql)) {
             return null;
         }
         Plan plan = session.plan(sql);

@@ -44,9 +44,9 @@ final class Session {
     }
 
     /** Returns whether a text needs no attention outside a load. This is the path of most statements. */
-    boolean onlyReads(String sql) {
+    boolean isHarmless(String sql) {
         SqlTracker tracker = database.ownTracker();
-        return tracker != null && tracker.plan(sql, null).onlyReads();
+        return tracker != null && (database.requireNode().isOutboxStatement(sql) || tracker.isPlainQuery(sql));
     }
 
     /** Returns null where no entry can depend on what the text changes. */

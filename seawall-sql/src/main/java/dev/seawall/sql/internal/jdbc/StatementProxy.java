@@ -112,6 +112,9 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
             queries.addAll(textsInBatch);
             textsInBatch.clear();
         }
+        if (info.isBatch() && info.getBatchSize() == 0) {
+            return;
+        }
         // The driver has its own error for a text that is null.
         if (queries.isEmpty() || queries.get(0).getQuery() == null) {
             return;
@@ -119,7 +122,7 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
         SqlTracking.Load load = session.database.currentLoad();
         if (load == null
                 && queries.size() == 1
-                && session.onlyReads(queries.get(0).getQuery())) {
+                && session.isHarmless(queries.get(0).getQuery())) {
             session.commits.noteStatement();
             return;
         }

@@ -29,6 +29,9 @@ public final class TrackedDatabase {
     private static final int MAX_REASONS_LOGGED = 64;
     private static final int MAX_UNKNOWN_TABLES = 1000;
 
+    private static final String WITHOUT_CATALOG =
+            "the catalog has yet to be read, or the data source leads to several databases";
+
     private record Attached(SqlTracking tracking, CatalogRefresher catalog) {}
 
     private record ParsedWatches(Set<String> names, Watches watches) {}
@@ -101,7 +104,10 @@ public final class TrackedDatabase {
         changes.add(plan, parameters, keys);
         String reason = plan.touchesAnything();
         if (reason != null) {
-            String explained = plan.explain(reason);
+            // A migration would use up the log's room with its statements.
+            String explained = plan.effects().contains(Effect.DDL)
+                    ? "it is DDL"
+                    : plan.hasCatalog() ? plan.explain(reason) : WITHOUT_CATALOG;
             if (reasonsLogged.size() < MAX_REASONS_LOGGED && reasonsLogged.add(explained)) {
                 log.warn("A write invalidates every tracked entry of its database, because {}.", explained);
             }
