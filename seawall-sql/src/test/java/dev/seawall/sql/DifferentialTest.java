@@ -89,7 +89,8 @@ class DifferentialTest {
             "create table event (n int)",
             database == Database.POSTGRESQL
                     ? "create function bump() returns int language sql as '" + count + " returning n';"
-                            + " create function on_event() returns trigger language plpgsql as 'begin " + count + "; return new; end'"
+                            + " create function on_event() returns trigger language plpgsql as 'begin " + count
+                            + "; return new; end'"
                     : "create function bump() returns int modifies sql data begin " + count + "; return 1; end",
             "create trigger counts after insert on event for each row "
                     + (database == Database.POSTGRESQL ? "execute function on_event()" : count)
@@ -188,7 +189,8 @@ class DifferentialTest {
 
     private void writeIndirectly(Connection connection) throws SQLException {
         String truncate = shop.database == Database.POSTGRESQL ? "truncate t2 cascade" : "truncate t3";
-        String sql = List.of("select bump()", "insert into event values (1)", truncate).get(random.nextInt(3));
+        String sql = List.of("select bump()", "insert into event values (1)", truncate)
+                .get(random.nextInt(3));
         recent.add(sql);
         writes++;
         Database.run(connection, sql);

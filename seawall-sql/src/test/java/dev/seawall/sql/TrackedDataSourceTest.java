@@ -150,7 +150,8 @@ class TrackedDataSourceTest {
         Shop.Node writer = shop.node(
                 shop.builder().redis(link.uri()).redisTimeout(Duration.ofMillis(500)),
                 TrackedDataSource.wrap(shop.pool()));
-        awaitCached(writer.cache("strong").consistency(Consistency.STRONG).build(key -> writer.load(REX, writer.source)));
+        awaitCached(
+                writer.cache("strong").consistency(Consistency.STRONG).build(key -> writer.load(REX, writer.source)));
 
         try (Connection connection = renameInTransaction(writer)) {
             link.refuse();
@@ -452,8 +453,8 @@ class TrackedDataSourceTest {
         return ((List<?>) shop.redis.call("SLOWLOG", "GET", "100000"))
                 .stream()
                         .map(entry -> ((List<?>) entry).get(3).toString())
-                        .filter(command ->
-                                !command.matches("(?s).*(AUTH|INFO|SLOWLOG|TIME|seawall::members|seawall::generations).*"))
+                        .filter(command -> !command.matches(
+                                "(?s).*(AUTH|INFO|SLOWLOG|TIME|seawall::members|seawall::generations).*"))
                         .toList();
     }
 
