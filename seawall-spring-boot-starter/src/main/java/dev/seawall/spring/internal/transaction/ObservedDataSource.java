@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Modifier;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.Arrays;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -135,7 +134,7 @@ final class ObservedDataSource implements MethodInterceptor {
     }
 
     /** The handle is returned again and again during its transaction. */
-    private void observeInside(Connection handle) throws SQLException {
+    private void observeInside(Connection handle) {
         BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(handle);
         Connection inner = (Connection) requireNonNull(properties.getPropertyValue("connection"));
         if (ObservedConnection.targetOf(inner) == inner) {
@@ -143,7 +142,7 @@ final class ObservedDataSource implements MethodInterceptor {
         }
     }
 
-    private Connection observe(Connection connection, Class<?> declared) throws SQLException {
+    private Connection observe(Connection connection, Class<?> declared) {
         Connection reporting = sql == null ? connection : sql.track(connection);
         return ObservedConnection.proxy(connection, reporting, declared, transactions, defaultIsolation);
     }

@@ -1,7 +1,6 @@
 package dev.seawall.spring.internal.transaction;
 
 import java.sql.Connection;
-import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +10,7 @@ public interface SqlReporter {
     void beforeCheckout();
 
     /** Returns a connection that reports what runs through it. */
-    Connection track(Connection connection) throws SQLException;
+    Connection track(Connection connection);
 
     /** Returns the tracked data source if that is of exactly this class, for {@link DataSource#unwrap}. */
     @Nullable

@@ -1,0 +1,291 @@
+package dev.seawall.spring.tracking;
+
+import static dev.seawall.spring.tracking.Reads.awaitHit;
+import static dev.seawall.spring.tracking.Reads.read;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.alibaba.druid.pool.DruidDataSource;
+import com.baomidou.dynamic.datasource.DynamicRoutingDataSource;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.seawall.spring.Node;
+import dev.seawall.spring.SeawallAutoConfiguration;
+import dev.seawall.spring.SeawallCustomizer;
+import dev.seawall.spring.internal.sql.SqlTrackingAutoConfiguration;
+import dev.seawall.spring.internal.transaction.ForeignTransactionsAutoConfiguration;
+import dev.seawall.sql.TrackedDataSource;
+import dev.seawall.testkit.PostgresServer;
+import dev.seawall.testkit.RedisServer;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.data.redis.cache.RedisCacheManager;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The ways in which applications set up their data sources and cache managers. */
+abstract class WiringCases {
+    private static final String SOURCE = "source";
+
+    private final RedisServer redis;
+    private final PostgresServer postgres;
+    private final long id;
+
+    WiringCases(RedisServer redis, PostgresServer postgres, long id) {
+        this.redis = redis;
+        this.postgres = postgres;
+        this.id = id;
+    }
+
+    @EnableCaching
+    static class Caching {}
+
+    ApplicationContextRunner application() {
+        return new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(
+                        SeawallAutoConfiguration.class,
+                        ForeignTransactionsAutoConfiguration.class,
+                        SqlTrackingAutoConfiguration.class))
+                .withUserConfiguration(Caching.class, Reads.class)
+                .withPropertyValues(
+                        "seawall.redis=" + redis.uri(),
+                        "seawall.namespace=wiring" + id,
+                        "seawall.redis-timeout=30s",
+                        "seawall.caches.texts.max-staleness=1m",
+                        "seawall.caches.texts.track-sql=true");
+    }
+
+    ApplicationContextRunner onHikari() {
+        return application().withBean(SOURCE, HikariDataSource.class, this::pool);
+    }
+
+    HikariDataSource pool() {
+        HikariDataSource pool = new HikariDataSource();
+        pool.setJdbcUrl(postgres.jdbcUrl());
+        pool.setUsername(postgres.user());
+        pool.setPassword(postgres.password());
+        pool.setMinimumIdle(0);
+        return pool;
+    }
+
+    static void run(ApplicationContextRunner application, Consumer<Node> test) {
+        application.run(context -> test.accept(new Node(context.getSourceApplicationContext())));
+    }
+
+    static DataSource sourceOf(Node node) {
+        return node.context().getBean(SOURCE, DataSource.class);
+    }
+
+    Supplier<String> name(Node node) {
+        return () -> new JdbcTemplate(sourceOf(node))
+                .queryForObject("select name from owner where id = ?", String.class, id);
+    }
+
+    void rename(DataSource source, String name) {
+        new JdbcTemplate(source).update("update owner set name = ? where id = ?", name, id);
+    }
+
+    void assertTracks(Node node) {
+        awaitHit(node, id, name(node));
+        rename(sourceOf(node), "on its own");
+        assertThat(awaitHit(node, id, name(node))).isEqualTo("on its own");
+        new TransactionTemplate(new JdbcTransactionManager(sourceOf(node)))
+                .executeWithoutResult(status -> rename(sourceOf(node), "in a transaction"));
+        assertThat(read(node, id, name(node))).isEqualTo("in a transaction");
+    }
+
+    @Test
+    void aLocalNodeTracks() {
+        run(onHikari().withPropertyValues("seawall.local=true"), this::assertTracks);
+    }
+
+    static class OwnManager {
+        @Bean
+        RedisCacheManager cacheManager(RedisConnectionFactory connections) {
+            return RedisCacheManager.create(connections);
+        }
+    }
+
+    @Test
+    void anAdoptedManagerTracks() {
+        run(
+                onHikari()
+                        .withBean(
+                                LettuceConnectionFactory.class,
+                                () -> new LettuceConnectionFactory(
+                                        LettuceConnectionFactory.createRedisConfiguration(redis.uri())))
+                        .withUserConfiguration(OwnManager.class)
+                        .withPropertyValues("seawall.adopt-cache-manager=true"),
+                this::assertTracks);
+    }
+
+    @Test
+    void druidKeepsTheClassOfItsConnections() {
+        DruidDataSource druid = new DruidDataSource();
+        druid.setUrl(postgres.jdbcUrl());
+        druid.setUsername(postgres.user());
+        druid.setPassword(postgres.password());
+        druid.setTestWhileIdle(false);
+        application().withBean(SOURCE, DruidDataSource.class, () -> druid).run(context -> {
+            try (var connection = context.getBean(DruidDataSource.class).getConnection()) {
+                assertThat(connection.getConnectedTimeMillis()).isPositive();
+            }
+            assertTracks(new Node(context.getSourceApplicationContext()));
+        });
+    }
+
+    static class Router extends AbstractRoutingDataSource {
+        Router(DataSource pool) {
+            setTargetDataSources(Map.of("primary", pool));
+            afterPropertiesSet();
+        }
+
+        @Override
+        protected Object determineCurrentLookupKey() {
+            return "primary";
+        }
+    }
+
+    static class LazyOverBeans {
+        @Bean(SOURCE)
+        DataSource lazy(HikariDataSource pool) {
+            return new LazyConnectionDataSourceProxy(new Router(pool));
+        }
+    }
+
+    static class RoutingOverBeans {
+        @Bean(SOURCE)
+        DataSource routing(HikariDataSource pool) {
+            return new Router(pool);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {LazyOverBeans.class, RoutingOverBeans.class})
+    void aDataSourceOverPoolsThatAreBeansTracks(Class<?> beans) {
+        run(
+                application().withBean(HikariDataSource.class, this::pool).withUserConfiguration(beans),
+                this::assertTracks);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"lazy", "routing", "transaction-aware", "dynamic"})
+    void aDataSourceOverAPoolThatIsNoBeanTracks(String kind) {
+        try (HikariDataSource pool = pool()) {
+            DataSource source = switch (kind) {
+                case "lazy" -> new LazyConnectionDataSourceProxy(pool);
+                case "routing" -> new Router(pool);
+                case "transaction-aware" -> new TransactionAwareDataSourceProxy(pool);
+                default -> {
+                    DynamicRoutingDataSource dynamic = new DynamicRoutingDataSource(List.of());
+                    dynamic.addDataSource("master", pool);
+                    yield dynamic;
+                }
+            };
+            run(application().withBean(SOURCE, DataSource.class, () -> source), this::assertTracks);
+        }
+    }
+
+    @Test
+    void aPoolIsNotStartedBeforeItsFirstUse() {
+        onHikari().run(context -> {
+            HikariDataSource pool = context.getBean(HikariDataSource.class);
+            assertThat(pool.isRunning()).isFalse();
+            assertThat(pool.unwrap(TrackedDataSource.class)).isNotNull();
+            assertThat(pool.unwrap(HikariDataSource.class)).isNotNull();
+        });
+    }
+
+    /** Writes as it starts and as it stops, and knows nothing of Seawall. */
+    static class Migration implements DisposableBean {
+        private final Consumer<String> rename;
+
+        Migration(DataSource source, WiringCases test) {
+            rename = name -> test.rename(source, name);
+            rename.accept("migrated");
+        }
+
+        @Override
+        public void destroy() {
+            rename.accept("stopped");
+        }
+    }
+
+    static class NodeAfterMigration {
+        @Bean
+        SeawallCustomizer waitsForTheTables(DataSource source) {
+            return node -> {};
+        }
+    }
+
+    ApplicationContextRunner migrating() {
+        return onHikari().withBean(WiringCases.class, () -> this).withUserConfiguration(Migration.class);
+    }
+
+    @Test
+    void writesBeforeTheNodeIsMadeAndWhileTheApplicationStopsReachOtherNodes() {
+        run(onHikari(), reader -> {
+            awaitHit(reader, id, name(reader));
+            run(migrating().withUserConfiguration(NodeAfterMigration.class), writer -> {
+                await().until(() -> awaitHit(reader, id, name(reader)).equals("migrated"));
+            });
+            await().until(() -> read(reader, id, name(reader)).equals("stopped"));
+        });
+    }
+
+    static class FailsAfterMigration {
+        FailsAfterMigration(DataSource source, WiringCases test) {
+            test.rename(source, "migrated");
+            throw new IllegalStateException("The schema is not valid.");
+        }
+    }
+
+    @Test
+    void aMigrationReachesOtherNodesThoughTheStartFailsAfterIt() {
+        run(onHikari(), reader -> {
+            awaitHit(reader, id, name(reader));
+            onHikari()
+                    .withBean(WiringCases.class, () -> this)
+                    .withUserConfiguration(FailsAfterMigration.class)
+                    .run(context -> assertThat(context).getFailure().hasRootCauseMessage("The schema is not valid."));
+            await().until(() -> read(reader, id, name(reader)).equals("migrated"));
+        });
+    }
+
+    @Test
+    void withoutTheModuleTheStartStopsAndNamesIt() {
+        assertRefused(
+                onHikari().withClassLoader(new FilteredClassLoader("dev.seawall.sql")), "dev.seawall:seawall-sql");
+    }
+
+    @Test
+    void withoutSightOfTheDataSourcesTheStartStops() {
+        assertRefused(onHikari().withPropertyValues("seawall.observe-data-sources=false"), "observe-data-sources");
+        assertRefused(application().withBean(FinalPool.class), "cannot be subclassed");
+    }
+
+    static final class FinalPool extends HikariDataSource {}
+
+    static void assertRefused(ApplicationContextRunner application, String cause) {
+        application.run(context -> assertThat(NestedExceptionUtils.getMostSpecificCause(context.getStartupFailure()))
+                .hasMessageContainingAll("track-sql", cause));
+    }
+}
