@@ -13,9 +13,15 @@ management:
   endpoints.web.exposure.include: health, caches, metrics, seawall
   endpoint.health.show-details: always
 
-# All optional.
 seawall:
+  defaults:
+    track-sql: true # The application's SQL writes evict. The other settings are optional.
   caches:
+    ids:
+      track-sql: false
+      ttl: 1d
+    quotes:
+      track-sql: false
     products:
       ttl: 1h
       refresh-ahead: true

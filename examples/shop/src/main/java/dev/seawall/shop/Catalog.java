@@ -1,14 +1,10 @@
 package dev.seawall.shop;
 
-import dev.seawall.spring.CacheEvictEach;
-import dev.seawall.spring.CacheTags;
 import dev.seawall.spring.CacheTtl;
 import dev.seawall.spring.CacheableEach;
-import dev.seawall.spring.EvictTags;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
-import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.data.domain.Page;
@@ -17,7 +13,7 @@ import org.springframework.data.domain.Sort;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
-/** Products. Pages and searches are tagged with the products that they show, so that a new price evicts only those. */
+/** Products. Nothing here evicts: with {@code track-sql}, each entry ends when the rows that it was read from change. */
 @Service
 public class Catalog {
     private static final int PAGE_SIZE = 20;
@@ -41,43 +37,39 @@ public class Catalog {
     }
 
     @Cacheable("pages")
-    @CacheTags("#result.content.!['product:' + id]")
     public Page<Product> page(int number) {
         return products.findAll(PageRequest.of(number, PAGE_SIZE, Sort.by("id")));
     }
 
     /** A search that finds nothing is seldom repeated, so it need not stay for long. */
     @Cacheable("searches")
-    @CacheTags("#result.!['product:' + id]")
     @CacheTtl("#result.isEmpty() ? '10s' : '5m'")
     public List<Product> search(String text) {
         return products.findTop20ByNameContainingIgnoreCaseOrderById(text);
     }
 
-    /** The put also tells the key filter of the new id. */
+    /** Its cache has the key filter, which a tracked cache cannot have. No product is ever removed, so nothing evicts it. */
+    @Cacheable("ids")
+    public Optional<Long> knownId(long id) {
+        return products.existsById(id) ? Optional.of(id) : Optional.empty();
+    }
+
+    /** The put tells the key filter of the new id. */
     @Transactional
-    @CachePut(cacheNames = "products", key = "#result.id")
-    @CacheEvict(
-            cacheNames = {"pages", "searches"},
-            allEntries = true)
-    public Product add(String name, BigDecimal price) {
-        return products.save(new Product(name, price));
+    @CachePut(cacheNames = "ids", key = "#result")
+    public long add(String name, BigDecimal price) {
+        return products.save(new Product(name, price)).getId();
     }
 
     /** No read that overlaps this can leave the old price in the cache. */
     @Transactional
-    @CacheEvict(cacheNames = "products", key = "#id")
-    @EvictTags("'product:' + #id")
     public Product reprice(long id, BigDecimal price) {
         Product product = products.findById(id).orElseThrow();
         product.setPrice(price);
         return product;
     }
 
-    /** All the keys go to Redis in one write. */
     @Transactional
-    @CacheEvictEach("products")
-    @EvictTags("#ids.!['product:' + #this]")
     public List<Product> repriceAll(List<Long> ids, BigDecimal price) {
         List<Product> found = products.findAllById(ids);
         found.forEach(product -> product.setPrice(price));

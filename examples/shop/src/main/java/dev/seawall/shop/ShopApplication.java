@@ -12,9 +12,13 @@ import org.springframework.data.domain.Page;
 @EnableCaching
 public class ShopApplication {
     @Bean
-    CacheOptions productCache(ProductRepository products, Catalog catalog) {
+    CacheOptions idCache(ProductRepository products) {
+        return CacheOptions.of("ids").bitmapFilter(100_000, () -> products.allIds().stream());
+    }
+
+    @Bean
+    CacheOptions productCache(Catalog catalog) {
         return CacheOptions.of("products")
-                .bitmapFilter(100_000, () -> products.allIds().stream())
                 .warmUp(() -> LongStream.rangeClosed(1, 20).boxed(), catalog::product);
     }
 

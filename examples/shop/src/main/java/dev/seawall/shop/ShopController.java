@@ -27,11 +27,13 @@ class ShopController {
 
     private final Catalog catalog;
     private final Warehouse warehouse;
+    private final Shipping shipping;
     private final SeawallCacheManager caches;
 
-    ShopController(Catalog catalog, Warehouse warehouse, SeawallCacheManager caches) {
+    ShopController(Catalog catalog, Warehouse warehouse, Shipping shipping, SeawallCacheManager caches) {
         this.catalog = catalog;
         this.warehouse = warehouse;
+        this.shipping = shipping;
         this.caches = caches;
     }
 
@@ -43,7 +45,7 @@ class ShopController {
 
     @GetMapping("/products/{id}")
     Product product(@PathVariable long id) {
-        return catalog.product(id).orElseThrow();
+        return catalog.knownId(id).flatMap(catalog::product).orElseThrow();
     }
 
     @GetMapping("/basket")
@@ -59,7 +61,7 @@ class ShopController {
     @PostMapping("/products")
     Product add(@RequestParam String name, @RequestParam BigDecimal price) {
         require(!name.isBlank(), "The name must not be blank.");
-        return catalog.add(checked(name), checked(price));
+        return product(catalog.add(checked(name), checked(price)));
     }
 
     @PostMapping("/products/{id}/price")
@@ -85,6 +87,16 @@ class ShopController {
     @PostMapping("/orders")
     Order order(@RequestParam long productId, @RequestParam int units) {
         return warehouse.order(productId, checked(units));
+    }
+
+    @GetMapping("/shipping")
+    Shipping.Quote quote(@RequestParam int units) {
+        return shipping.quote(checked(units));
+    }
+
+    @PostMapping("/carriers/{carrier}/new-rates")
+    void newRates(@PathVariable Shipping.Carrier carrier) {
+        shipping.ratesChanged(carrier);
     }
 
     @GetMapping("/stats")

@@ -1,8 +1,6 @@
 package dev.seawall.shop;
 
 import dev.seawall.spring.Locked;
-import org.springframework.cache.annotation.CacheEvict;
-import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
@@ -27,7 +25,6 @@ public class Warehouse {
 
     @Locked(key = "'stock:' + #productId")
     @Transactional
-    @CachePut(cacheNames = "stock", key = "#productId")
     public int restock(long productId, int units) {
         return change(catalog.product(productId).orElseThrow(), units);
     }
@@ -35,7 +32,6 @@ public class Warehouse {
     /** The lock lasts past the commit, so two orders never both take the last unit. */
     @Locked(key = "'stock:' + #productId")
     @Transactional
-    @CacheEvict(cacheNames = "stock", key = "#productId")
     public Order order(long productId, int units) {
         Product product = catalog.product(productId).orElseThrow();
         change(product, -units);

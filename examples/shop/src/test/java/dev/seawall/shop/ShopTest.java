@@ -13,6 +13,8 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -82,13 +84,41 @@ class ShopTest {
         assertThat(post(url + "/orders?productId=1001&units=0")).contains("units must be");
 
         List<String> showingProduct2 = List.of("/products/2", "/basket?ids=3,2,5000", "/products", "/search?text=2");
+        awaitHits(url, showingProduct2);
         showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":7.00"));
         post(url + "/prices?ids=2,3&price=1");
         showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":1.00"));
+        awaitHits(url, showingProduct2);
         post(url + "/products/2/price?price=2");
         showingProduct2.forEach(path -> assertThat(get(url + path)).contains("\"Product 2\",\"price\":2.00"));
         assertThat(get(url + "/basket?ids=3,2")).containsSubsequence("Product 3", "Product 2");
         assertThat(get(url + "/stats")).contains("products", "pages", "stock");
+
+        String byPost = get(url + "/shipping?units=1");
+        await().until(() -> get(url + "/shipping?units=20").equals(get(url + "/shipping?units=20")));
+        String byFreight = get(url + "/shipping?units=20");
+        post(url + "/carriers/POST/new-rates");
+        assertThat(get(url + "/shipping?units=1")).contains("POST").isNotEqualTo(byPost);
+        assertThat(get(url + "/shipping?units=20")).isEqualTo(byFreight);
+    }
+
+    /** Waits until the paths are answered with no load, so that only an eviction can explain a new value. */
+    void awaitHits(String url, List<String> paths) {
+        await().until(() -> {
+            List<String> before = loads(url);
+            paths.forEach(path -> get(url + path));
+            return loads(url).equals(before);
+        });
+    }
+
+    List<String> loads(String url) {
+        List<String> loads = Pattern.compile("\"loads\":\\d+")
+                .matcher(get(url + "/stats"))
+                .results()
+                .map(MatchResult::group)
+                .toList();
+        assertThat(loads).isNotEmpty();
+        return loads;
     }
 
     @Test
@@ -105,6 +135,7 @@ class ShopTest {
                             send("POST", first + "/products?name=a%00b&price=1")))
                     .allSatisfy(answer -> assertThat(answer.join().statusCode()).isEqualTo(400));
 
+            awaitHits(second, List.of("/products/1", "/products/1/stock"));
             post(first + "/products/1/price?price=99");
             await().until(() -> get(second + "/products/1").contains("99.00"));
 
