@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Checks the READMEs and the notes for contributors at the top of the repository, and the pages under docs. */
+/** Checks the READMEs, the changelog and the notes for contributors at the top of the repository, and the pages under docs. */
 class ManualTest {
     private static final Pattern VERSION =
             Pattern.compile("seawall-[\\w-]+(?:</artifactId>\\s*<version>|:)(\\d[\\w.-]*)");
@@ -81,7 +81,9 @@ class ManualTest {
         try (Stream<Path> top = Files.list(ROOT);
                 Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
             List<Page> pages = Stream.concat(
-                            top.filter(file -> file.getFileName().toString().matches("(README|CONTRIBUTING).*")), docs)
+                            top.filter(
+                                    file -> file.getFileName().toString().matches("(README|CONTRIBUTING|CHANGELOG).*")),
+                            docs)
                     .filter(file -> file.toString().endsWith(".md"))
                     .sorted()
                     .map(file -> new Page(ROOT, file))
