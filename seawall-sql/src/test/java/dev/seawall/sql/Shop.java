@@ -22,6 +22,9 @@ import org.awaitility.core.ConditionFactory;
 final class Shop implements AutoCloseable {
     static final Duration W = Duration.ofMillis(200);
 
+    /** How long a stale answer may last before a test fails. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
     final Database database;
     final RedisServer redis;
 
@@ -41,7 +44,7 @@ final class Shop implements AutoCloseable {
         return await().pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(10))
-                .atMost(Duration.ofSeconds(Long.getLong("seawall.sql.patience", 20)));
+                .atMost(Duration.ofSeconds(30));
     }
 
     <T extends AutoCloseable> T closing(T resource) {
@@ -146,7 +149,7 @@ final class Shop implements AutoCloseable {
         }
 
         void assertFollows(Sql query, String expected) {
-            soon().untilAsserted(() -> assertThat(get(query)).isEqualTo(expected));
+            soon().atMost(PATIENCE).untilAsserted(() -> assertThat(get(query)).isEqualTo(expected));
         }
     }
 }

@@ -68,14 +68,6 @@ record Change(
         return operands != null && operands.stream().allMatch(operand -> operand.addValues(bindings, found));
     }
 
-    boolean addNewKeys(Bindings bindings, Collection<String> keys) {
-        if (!inserts && Collections.disjoint(updated, table.primaryKey)) {
-            return true;
-        }
-        ColumnInfo key = table.primaryKey.size() == 1 ? table.column(table.primaryKey.get(0)) : null;
-        return key != null && key.type() != ColumnInfo.Type.TEXT && addValues(key.id(), bindings, keys);
-    }
-
     /** Returns what foreign keys do in turn. */
     List<Change> cascades(Catalog catalog) {
         List<Change> next = new ArrayList<>();

@@ -77,25 +77,6 @@ public final class Changes {
         return tags;
     }
 
-    /**
-     * Returns every primary key that may be new in a table, for a key filter, or null if they are not all known. Only a
-     * key of one column, an integer or a UUID, can be known.
-     */
-    public @Nullable Set<String> newKeys(String tableTag) {
-        if (!wholeDatabases.isEmpty() || wholeTables.contains(tableTag)) {
-            return null;
-        }
-        Set<String> keys = new HashSet<>();
-        for (Execution execution : executions) {
-            for (Change change : execution.plan().changes) {
-                if (change.table().tag().equals(tableTag) && !change.addNewKeys(execution.bindings(), keys)) {
-                    return null;
-                }
-            }
-        }
-        return keys;
-    }
-
     private static void addTable(String table, Watches watches, Set<String> tags) {
         if (watches.hasWhole(table)) {
             tags.add(table);

@@ -4,7 +4,6 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What one text does, with its parameters still open. Immutable. */
@@ -60,11 +59,6 @@ public final class Plan {
     /** Returns why the text may change any table, or null. The reason holds names, and never values. */
     public @Nullable String touchesAnything() {
         return touchesAnything;
-    }
-
-    /** Returns the tags of the tables that it is known to write, with those that cascades reach. */
-    public Set<String> tablesWritten() {
-        return changes.stream().map(change -> change.table().tag()).collect(Collectors.toSet());
     }
 
     /** Returns the column whose generated values make this insert precise, as the catalog spells it, or null. */
