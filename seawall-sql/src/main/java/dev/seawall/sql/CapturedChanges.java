@@ -48,7 +48,7 @@ public final class CapturedChanges {
     /** Adds a change that may touch anything, such as DDL or a gap in the log. The catalog is read again. */
     public void schemaChanged() {
         changes.add(database.tracker().anything("the schema changed"), List.of());
-        database.noteDdl();
+        database.noteDdl(/* outdatesCatalog= */ true);
     }
 
     /**

@@ -291,6 +291,21 @@ class TrackedDataSourceTest {
     }
 
     @Test
+    void aSchemaScriptThatCreatesNothingSparesEveryEntry() throws SQLException {
+        String[] script = {"create table if not exists pet (id int)", "create index if not exists by_name on pet (name)"
+        };
+        TrackedDataSource source = TrackedDataSource.wrap(shop.pool());
+        try (Connection beforeItsNode = source.getConnection()) {
+            run(beforeItsNode, script);
+        }
+        shop.node(shop.builder(), source).run(script);
+        source.refreshCatalog();
+
+        assertThat(reader.isInRedis(REX)).isTrue();
+        assertThat(logged("invalidates every")).isEmpty();
+    }
+
+    @Test
     void ddlFromOutsideInvalidatesWhenTheCatalogIsRead() throws SQLException {
         run(shop.direct, "create index by_name on pet (name)");
         reader.source.refreshCatalog();

@@ -6,7 +6,7 @@ public enum Effect {
     READ,
     /** Changes rows. */
     WRITE,
-    /** Changes the catalog. It comes with a {@link #WRITE} that may touch anything. */
+    /** Changes the catalog. It comes with a {@link #WRITE}, which may touch anything unless it only adds a table or an index. */
     DDL,
     /** Opens a transaction, or may turn auto-commit off. */
     BEGIN,

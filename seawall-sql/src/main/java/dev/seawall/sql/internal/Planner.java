@@ -2,6 +2,7 @@ package dev.seawall.sql.internal;
 
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts the statements of a text by their first words, and hands queries and writes to the analysis. */
@@ -182,7 +183,18 @@ final class Planner {
         }
         found.effects.add(Effect.DDL);
         commitsOutsidePostgresql();
-        found.anything("it is DDL");
+        if (onlyAdds(source)) {
+            found.effects.add(Effect.WRITE);
+        } else {
+            found.anything("it is DDL");
+        }
+    }
+
+    /** Applications run such DDL at each start. It changes no row, and nothing that the analysis of a known table rests on. */
+    private static boolean onlyAdds(Source source) {
+        return source.is(0, "create")
+                && Stream.of("table", "index", "sequence").anyMatch(kind -> source.is(1, kind))
+                && !source.has("select", "with", "values", "execute", "call");
     }
 
     private void begin(Source source) {

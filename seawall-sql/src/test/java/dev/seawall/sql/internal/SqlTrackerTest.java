@@ -93,6 +93,7 @@ class SqlTrackerTest {
     void aClauseThatTheParserLacksStaysWithinItsTable(String sql) {
         Plan plan = tracker.plan(sql, "public");
         assertThat(plan.touchesAnything()).isNull();
+        assertThat(plan.changes).map(change -> change.table().tag()).containsOnly(PET);
     }
 
     @Test

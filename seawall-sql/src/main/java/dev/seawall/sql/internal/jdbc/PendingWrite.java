@@ -15,6 +15,7 @@ final class PendingWrite {
     private SqlTracking.@Nullable Write write;
     private @Nullable EarlyWrites early;
     private boolean hasDdl;
+    private boolean outdatesCatalog;
 
     PendingWrite(TrackedDatabase database) {
         this.database = database;
@@ -22,7 +23,10 @@ final class PendingWrite {
 
     /** Adds one execution. The text is null for a write that has none. */
     void add(EarlyWrites.@Nullable Text text, Plan plan, List<@Nullable Object> parameters, @Nullable List<?> keys) {
-        hasDdl |= plan.effects().contains(Effect.DDL);
+        if (plan.effects().contains(Effect.DDL)) {
+            hasDdl = true;
+            outdatesCatalog |= plan.touchesAnything() != null;
+        }
         SqlTracking node = database.nodeForWrites();
         if (node == null) {
             addEarly(text);
@@ -51,7 +55,7 @@ final class PendingWrite {
         write = goesOn && ended != null ? begin(database.requireNode()) : null;
         try {
             if (mayHaveCommitted && hasDdl && database.nodeForWrites() != null) {
-                database.noteDdl();
+                database.noteDdl(outdatesCatalog);
             }
             if (mayHaveCommitted && early != null) {
                 database.committed(early);

@@ -147,9 +147,14 @@ public final class TrackedDatabase {
         return known.watches();
     }
 
-    /** Puts the catalog out of use until it has been read again. */
-    public void noteDdl() {
-        requireAttached().catalog().noteDdl();
+    /** Has the catalog read again. One that is outdated, and not just incomplete, is out of use until then. */
+    public void noteDdl(boolean outdatesCatalog) {
+        CatalogRefresher catalog = requireAttached().catalog();
+        if (outdatesCatalog) {
+            catalog.noteDdl();
+        } else {
+            catalog.refreshSoon();
+        }
     }
 
     /** Returns the node that takes writes, or null if they are still kept as {@link EarlyWrites}. */
