@@ -71,6 +71,8 @@ class ShortRunTest {
         assertThat(report.findings().timesChecked(Rule.LOCKS)).isGreaterThan(20);
         assertThat(report.findings().timesChecked(Rule.ATOMIC_VALUES)).isGreaterThan(20);
         assertThat(report.findings().timesChecked(Rule.AUDITOR)).isPositive();
+        assertThat(report.writesBySql()).isPositive();
+        assertThat(report.sharedTrackedReads()).isPositive();
         return report;
     }
 }

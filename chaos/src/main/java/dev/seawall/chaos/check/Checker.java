@@ -33,6 +33,7 @@ public final class Checker {
     private final History history;
     private final Findings findings = new Findings();
     private final HitRate hitRate = new HitRate();
+    private final SharedLoads sharedLoads = new SharedLoads();
     private final Timeline timeline;
     private final Relays relays;
     private final Map<Long, Write> writes;
@@ -66,6 +67,7 @@ public final class Checker {
         new Audits(history, staleness).check(oneLoad, findings);
         oneLoad.check(values, findings);
         filters.check(findings);
+        sharedLoads.check(history, findings);
         checkRefusals();
         checkGate();
         Spans dataLosses = new Spans();
@@ -80,7 +82,7 @@ public final class Checker {
         history.all(Episode.class)
                 .filter(episode -> !episode.recovered())
                 .forEach(episode -> findings.violated(Rule.SOUNDNESS, episode, "A node did not recover"));
-        return new Report(history, findings, hitRate, failoverWindows, remedies);
+        return new Report(history, findings, hitRate, sharedLoads, failoverWindows, remedies);
     }
 
     private void checkRead(Read read) {
@@ -100,6 +102,7 @@ public final class Checker {
         }
         staleness.check(read, value.load, findings);
         filters.note(read);
+        sharedLoads.note(read, value.load);
         if (read.load() != Read.NO_ROW) {
             checkTtl(read, value);
         }

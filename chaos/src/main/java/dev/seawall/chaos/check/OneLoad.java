@@ -47,6 +47,8 @@ final class OneLoad {
         Map<Integer, Value> lastByKey = new HashMap<>();
         values.rows().stream()
                 .filter(value -> value.load.inside() == Event.NO_WRITE && value.firstAsked != RunClock.NEVER)
+                // A tracked cache may decline to store a load, as it does the first by each column.
+                .filter(value -> !TestCache.of(value.load.key()).isTracked())
                 .sorted(comparingLong(value -> value.load.start()))
                 .forEach(second -> {
                     Value first = lastByKey.put(second.load.key(), second);

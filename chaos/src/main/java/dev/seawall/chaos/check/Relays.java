@@ -29,8 +29,8 @@ final class Relays {
         }
         long over = Math.min(write.end(), timeline.deathOf(write.node()));
         // Rows that are stored ahead of the change are held back for as long as their write is open.
-        boolean heldBack = style.marks() && style != Style.TRANSACTION;
-        if (style == Style.TRANSACTION && write.committed() != null) {
+        boolean heldBack = style.marks() && !style.isTransactional();
+        if (style.isTransactional() && write.committed() != null) {
             over = write.committed().end();
         }
         return timeline.anyUsedRedisFor((heldBack ? 2 : 1) * interval + DELIVERY, over);

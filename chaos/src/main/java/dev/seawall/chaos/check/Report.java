@@ -33,6 +33,7 @@ import java.util.TreeMap;
 public final class Report {
     private final Findings findings;
     private final HitRate hitRate;
+    private final SharedLoads sharedLoads;
     private final List<FailoverWindow> failoverWindows;
     private final Remedies remedies;
     private final List<Episode> episodes;
@@ -51,11 +52,13 @@ public final class Report {
             History history,
             Findings findings,
             HitRate hitRate,
+            SharedLoads sharedLoads,
             List<FailoverWindow> failoverWindows,
             Remedies remedies) {
         this.remedies = remedies;
         this.findings = findings;
         this.hitRate = hitRate;
+        this.sharedLoads = sharedLoads;
         this.failoverWindows = failoverWindows;
         episodes = history.all(Episode.class).toList();
         writes = history.all(Begun.class).count();
@@ -90,6 +93,15 @@ public final class Report {
         return styles.getOrDefault(Style.INVALIDATE_TAG, 0L) + styles.getOrDefault(Style.SCOPE_TAG, 0L);
     }
 
+    public long writesBySql() {
+        return styles.getOrDefault(Style.SQL_TRANSACTION, 0L) + styles.getOrDefault(Style.SQL_AUTO_COMMIT, 0L);
+    }
+
+    /** Returns how many reads of tracked caches returned what another node had loaded. */
+    public long sharedTrackedReads() {
+        return sharedLoads.count();
+    }
+
     /** Returns how many reads the cache's key filter answered. */
     public long rejections(TestCache testCache) {
         return rejections.getOrDefault(testCache, 0L);
@@ -116,6 +128,9 @@ public final class Report {
         out.format(
                 "        %,d were announced only by a tag, and %,d were puts%n",
                 writesByTag(), styles.getOrDefault(Style.PUT, 0L));
+        out.format(
+                "Tracked %,d reads, with a hit rate of %s and %,d of another node's load; %,d writes%n",
+                sharedLoads.hitRate().reads(), sharedLoads.hitRate(), sharedTrackedReads(), writesBySql());
         out.format(
                 "Filters rejected %,d BOUNDED and %,d STRONG reads; %,d rebuilds on request; %,d rows found by samples%n",
                 rejections(TestCache.BOUNDED_FILTERED), rejections(TestCache.STRONG_FILTERED), rebuilds, hiddenRows);

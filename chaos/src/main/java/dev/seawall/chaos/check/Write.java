@@ -52,15 +52,18 @@ record Write(
         return endedAs(Outcome.RETURNED) || endedAs(Outcome.RETURNED_UNDELIVERED);
     }
 
-    /** Returns whether it is a clear or a tag's invalidation, which replace a generation and touch no entry. */
+    /** Returns whether it is a clear, a tag's invalidation or tracked SQL, which replace a generation and touch no entry. */
     boolean replacesGeneration() {
-        return begun.style() == Style.CLEAR || begun.style().isByTag();
+        return begun.style() == Style.CLEAR || begun.style().isByTag() || begun.style().isBySql();
     }
 
     /** Returns the keys whose entries it may have ended. */
     List<Integer> reach() {
         if (!replacesGeneration()) {
             return begun.keys();
+        }
+        if (begun.style().isBySql()) {
+            return TestCache.allKeys().filter(key -> TestCache.of(key).isTracked()).boxed().toList();
         }
         int changed = begun.keys().get(0);
         return TestCache.allKeys()

@@ -59,6 +59,8 @@ final class FaultInjector {
                 node.tell(NodeCommand.HOLD_AFTER_COMMIT);
                 node.tell(NodeCommand.HOLD_TAG_AFTER_COMMIT);
                 node.tell(NodeCommand.HOLD_TAG_AFTER_COMMIT);
+                node.tell(NodeCommand.HOLD_SQL_AFTER_COMMIT);
+                node.tell(NodeCommand.HOLD_SQL_AFTER_COMMIT);
                 fleet.kill(node);
             }
             case FREEZE_NODE -> freezeNode(200, 7000);

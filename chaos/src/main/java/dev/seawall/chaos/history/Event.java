@@ -29,7 +29,20 @@ public sealed interface Event {
         /** Only {@code invalidateTag} announces the change, with one of the key's tags. */
         INVALIDATE_TAG,
         /** Only a scope's {@code addTag} does. */
-        SCOPE_TAG;
+        SCOPE_TAG,
+        /** Only the tracked data source announces the change, as its transaction commits. */
+        SQL_TRANSACTION,
+        SQL_AUTO_COMMIT,
+        SQL_ROLLBACK;
+
+        public boolean isBySql() {
+            return this == SQL_TRANSACTION || this == SQL_AUTO_COMMIT || this == SQL_ROLLBACK;
+        }
+
+        /** Returns whether an outbox's rows commit with the change. */
+        public boolean isTransactional() {
+            return this == TRANSACTION || this == SQL_TRANSACTION;
+        }
 
         public boolean isByTag() {
             return this == INVALIDATE_TAG || this == SCOPE_TAG;

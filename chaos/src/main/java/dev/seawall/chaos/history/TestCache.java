@@ -23,7 +23,11 @@ public enum TestCache {
 
     // These have no setting for tags. Their loaders and puts name them.
     BOUNDED_VALUE_TAGGED(false, 64, 3600 * SECOND),
-    STRONG_VALUE_TAGGED(true, 64, 3600 * SECOND);
+    STRONG_VALUE_TAGGED(true, 64, 3600 * SECOND),
+
+    // No write names these. Their entries depend on the SQL of their loaders.
+    BOUNDED_TRACKED(false, 64, 3600 * SECOND),
+    STRONG_TRACKED(true, 64, 3600 * SECOND);
 
     public static final String NAMESPACE = "chaos";
 
@@ -90,6 +94,10 @@ public enum TestCache {
 
     public boolean hasValueTags() {
         return this == BOUNDED_VALUE_TAGGED || this == STRONG_VALUE_TAGGED;
+    }
+
+    public boolean isTracked() {
+        return this == BOUNDED_TRACKED || this == STRONG_TRACKED;
     }
 
     public int size() {

@@ -25,6 +25,9 @@ final class Caches {
     private static final List<TestCache> TAGGED =
             SHELVES.stream().filter(TestCache::isTagged).toList();
 
+    private static final List<TestCache> UNTRACKED =
+            SHELVES.stream().filter(testCache -> !testCache.isTracked()).toList();
+
     private final Map<TestCache, SeawallCache<Integer, Row>> byShelf = new EnumMap<>(TestCache.class);
 
     Caches(Seawall seawall, Database database) {
@@ -52,6 +55,9 @@ final class Caches {
             if (testCache.isTagged() && !testCache.hasValueTags()) {
                 builder.tags(TestCache::tagsOf);
             }
+            if (testCache.isTracked()) {
+                builder.trackSql();
+            }
             byShelf.put(testCache, builder.build(key -> loader.load(Set.of(key)).get(key)));
         }
     }
@@ -78,9 +84,17 @@ final class Caches {
     }
 
     static TestCache anyShelf(Random random) {
+        return random.nextInt(6) == 0 ? anyTrackedShelf(random) : anyUntrackedShelf(random);
+    }
+
+    static TestCache anyTrackedShelf(Random random) {
+        return random.nextBoolean() ? TestCache.STRONG_TRACKED : TestCache.BOUNDED_TRACKED;
+    }
+
+    static TestCache anyUntrackedShelf(Random random) {
         boolean strong = random.nextBoolean();
         return switch (random.nextInt(10)) {
-            case 0 -> SHELVES.get(random.nextInt(SHELVES.size()));
+            case 0 -> UNTRACKED.get(random.nextInt(UNTRACKED.size()));
             case 1, 2 -> strong ? TestCache.STRONG_FILTERED : TestCache.BOUNDED_FILTERED;
             case 3, 4 -> anyTaggedShelf(random);
             default -> strong ? TestCache.STRONG : TestCache.BOUNDED;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.seawall.Outbox;
+import dev.seawall.Seawall;
 import dev.seawall.Transaction;
 import dev.seawall.chaos.history.Event;
 import dev.seawall.chaos.history.Event.Committed;
@@ -13,6 +14,7 @@ import dev.seawall.chaos.history.OutboxUse;
 import dev.seawall.chaos.history.RunClock;
 import dev.seawall.chaos.history.TestCache;
 import dev.seawall.jdbc.JdbcOutbox;
+import dev.seawall.sql.TrackedDataSource;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -41,6 +43,8 @@ public final class Database implements AutoCloseable {
             insert into versions select * from changed returning version""";
 
     private final HikariDataSource pool = new HikariDataSource();
+    // Apart from the pool, or a node that is cut off could change no row at all.
+    private final TrackedDataSource tracked = TrackedDataSource.wrap(pool);
     private final NodeRecorder history;
     private volatile int extraMillis;
 
@@ -68,12 +72,15 @@ public final class Database implements AutoCloseable {
                 Statement schema = connection.createStatement();
                 PreparedStatement insert = connection.prepareStatement("insert into rows select unnest(?), 0, 0")) {
             schema.execute("""
-                    drop table if exists rows, versions, present, seawall_outbox;
+                    drop table if exists rows, tracked, versions, present, seawall_outbox;
                     create table rows (key int primary key, version int not null, origin bigint not null);
                     create table versions (like rows);
+                    create table tracked (id int primary key, code int not null unique, version int not null, origin bigint not null);
                     create table present (key int primary key)""");
             insert.setObject(1, TestCache.allKeys().toArray());
             insert.execute();
+            schema.execute("with moved as (delete from rows where key >= " + TestCache.BOUNDED_TRACKED.key(0)
+                    + " returning *) insert into tracked select key, key, version, origin from moved");
         }
     }
 
@@ -85,6 +92,10 @@ public final class Database implements AutoCloseable {
                 action.accept(new Version(rows.getInt(1), rows.getInt(2), rows.getLong(3)));
             }
         }
+    }
+
+    void trackFor(Seawall seawall) {
+        tracked.attach(seawall);
     }
 
     void slowLoadsBy(int millis) {
@@ -111,7 +122,7 @@ public final class Database implements AutoCloseable {
         if (change != null) {
             rows = select(change.connection, keys);
         } else {
-            try (Connection connection = pool.getConnection()) {
+            try (Connection connection = (isTracked(keys) ? tracked : pool).getConnection()) {
                 rows = select(connection, keys);
             }
         }
@@ -153,8 +164,7 @@ public final class Database implements AutoCloseable {
     }
 
     private List<Row> select(Connection connection, Set<Integer> keys) throws SQLException {
-        try (PreparedStatement select = connection.prepareStatement(SELECT)) {
-            select.setObject(1, keys.stream().mapToInt(key -> key).toArray());
+        try (PreparedStatement select = isTracked(keys) ? TrackedRows.select(connection, keys) : selectRows(connection, keys)) {
             List<Row> rows = new ArrayList<>();
             try (ResultSet found = select.executeQuery()) {
                 while (found.next()) {
@@ -165,14 +175,71 @@ public final class Database implements AutoCloseable {
         }
     }
 
+    private static PreparedStatement selectRows(Connection connection, Set<Integer> keys) throws SQLException {
+        PreparedStatement select = connection.prepareStatement(SELECT);
+        select.setObject(1, keys.stream().mapToInt(key -> key).toArray());
+        return select;
+    }
+
+    private static boolean isTracked(Set<Integer> keys) {
+        return TestCache.of(keys.iterator().next()).isTracked();
+    }
+
+    /** Returns the row's new version. */
+    private static int update(Connection connection, long write, int key) throws SQLException {
+        try (PreparedStatement update =
+                connection.prepareStatement(TestCache.of(key).isTracked() ? TrackedRows.UPDATE : UPDATE)) {
+            update.setLong(1, write);
+            update.setInt(2, key);
+            try (ResultSet version = update.executeQuery()) {
+                version.next();
+                return version.getInt(1);
+            }
+        }
+    }
+
+    /** Changes a tracked row in auto-commit mode. */
+    void updateTracked(long write, int key) {
+        var unused = sql(() -> {
+            try (Connection connection = tracked.getConnection()) {
+                return update(connection, write, key);
+            }
+        });
+    }
+
+    /** Begins a transaction of the tracked data source. {@code aroundCommit} is given the driver's own commit to run. */
+    Change beginTracked(long write, Consumer<Runnable> aroundCommit) {
+        return sql(() -> {
+            Connection own = pool.getConnection();
+            Connection connection = tracked.track(
+                    TrackedRows.committingBy(() -> aroundCommit.accept(() -> commit(own, write)), own));
+            return begin(new Change(connection, write, /* ambient= */ false, () -> sql(() -> {
+                connection.commit();
+                return true;
+            })));
+        });
+    }
+
+    private Change begin(Change change) throws SQLException {
+        change.connection.setAutoCommit(false);
+        open.set(change);
+        return change;
+    }
+
+    private void commit(Connection connection, long write) {
+        long start = history.now();
+        var unused = sql(() -> {
+            connection.commit();
+            return true;
+        });
+        history.record(new Committed(write, start, history.now()));
+    }
+
     /** Begins a transaction on the calling thread. Seawall is told of it only if it is {@code ambient}. */
     Change begin(long write, boolean ambient) {
         return sql(() -> {
             Connection connection = pool.getConnection();
-            connection.setAutoCommit(false);
-            Change change = new Change(connection, write, ambient);
-            open.set(change);
-            return change;
+            return begin(new Change(connection, write, ambient, () -> commit(connection, write)));
         });
     }
 
@@ -212,10 +279,12 @@ public final class Database implements AutoCloseable {
         private final Connection connection;
         private final long write;
         private final boolean ambient;
+        private final Runnable commit;
         private final Queue<Completion> callbacks = new ArrayDeque<>();
         private boolean committed;
 
-        private Change(Connection connection, long write, boolean ambient) {
+        private Change(Connection connection, long write, boolean ambient, Runnable commit) {
+            this.commit = commit;
             this.connection = connection;
             this.write = write;
             this.ambient = ambient;
@@ -224,17 +293,11 @@ public final class Database implements AutoCloseable {
         /** Returns the row's new version. */
         int update(int key) {
             return sql(() -> {
-                try (PreparedStatement update = connection.prepareStatement(UPDATE)) {
-                    update.setLong(1, write);
-                    update.setInt(2, key);
-                    try (ResultSet version = update.executeQuery()) {
-                        version.next();
-                        if (TestCache.of(key).isFiltered()) {
-                            setPresent(key, !TestCache.isAbsent(key, version.getInt(1)));
-                        }
-                        return version.getInt(1);
-                    }
+                int version = Database.update(connection, write, key);
+                if (TestCache.of(key).isFiltered()) {
+                    setPresent(key, !TestCache.isAbsent(key, version));
                 }
+                return version;
             });
         }
 
@@ -247,12 +310,8 @@ public final class Database implements AutoCloseable {
         }
 
         void commit() {
-            long start = history.now();
-            committed = sql(() -> {
-                connection.commit();
-                return true;
-            });
-            history.record(new Committed(write, start, history.now()));
+            commit.run();
+            committed = true;
         }
 
         @Override

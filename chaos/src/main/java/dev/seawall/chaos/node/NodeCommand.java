@@ -12,6 +12,7 @@ public enum NodeCommand {
     HOLD_BEFORE_COMMIT,
     HOLD_AFTER_COMMIT,
     HOLD_TAG_AFTER_COMMIT,
+    HOLD_SQL_AFTER_COMMIT,
     RELEASE,
 
     /** The number is the milliseconds that each load takes longer. */

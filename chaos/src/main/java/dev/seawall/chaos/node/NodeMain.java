@@ -57,9 +57,9 @@ public final class NodeMain implements AutoCloseable {
         boolean outbox = use != OutboxUse.NONE;
         this.history = history;
         random = new Random(seed);
-        // Loads, the writers, a held write, two scans, and the outbox.
+        // Loads, the writers, held writes, two scans, the catalog and the outbox.
         database = new Database(
-                requireNonNull(System.getenv(DATABASE_URL)), TestCache.LOAD_CAP + WRITERS + (outbox ? 6 : 3), history);
+                requireNonNull(System.getenv(DATABASE_URL)), TestCache.LOAD_CAP + WRITERS + (outbox ? 9 : 6), history);
         ClientResources resources = ClientResources.builder()
                 .socketAddressResolver(MappingSocketAddressResolver.create(DnsResolvers.UNRESOLVED, this::dial))
                 .build();
@@ -70,6 +70,7 @@ public final class NodeMain implements AutoCloseable {
                 .clientResources(resources)
                 .transactions(database::ambientTransaction);
         seawall = (outbox ? node.outbox(database.outbox(use)) : node).build();
+        database.trackFor(seawall);
         caches = new Caches(seawall, database);
         canaries = new Canaries(seawall, history);
         if (history.node == 1) {
@@ -114,6 +115,7 @@ public final class NodeMain implements AutoCloseable {
             case HOLD_BEFORE_COMMIT -> holdWrite(Writer::writeWith, /* afterCommit= */ false);
             case HOLD_AFTER_COMMIT -> holdWrite(Writer::writeWith, /* afterCommit= */ true);
             case HOLD_TAG_AFTER_COMMIT -> holdWrite(Writer::writeTagWith, /* afterCommit= */ true);
+            case HOLD_SQL_AFTER_COMMIT -> holdWrite(Writer::writeSqlWith, /* afterCommit= */ true);
             case RELEASE -> release.release();
             case SLOW_LOADS -> database.slowLoadsBy(number);
             case CUT -> network.cut();

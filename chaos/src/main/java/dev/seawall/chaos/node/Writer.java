@@ -38,6 +38,9 @@ final class Writer {
             Style.UNANNOUNCED_ROLLBACK,
             Style.INVALIDATE,
             Style.INVALIDATE);
+    private static final List<Style> SQL_MIX = List.of(
+            Style.SQL_TRANSACTION, Style.SQL_TRANSACTION, Style.SQL_AUTO_COMMIT, Style.SQL_AUTO_COMMIT, Style.SQL_ROLLBACK);
+    private static final int WRITES_PER_SQL = 6;
     private static final int WRITES_PER_CLEAR = 40;
     private static final int WRITES_PER_FILTER_CLEAR = 1500;
     private static final int WRITES_PER_TAG = 8;
@@ -73,6 +76,15 @@ final class Writer {
             write(Style.CLEAR, List.of(Caches.coldKey(testCache, random)), NO_PAUSE);
             return;
         }
+        if (random.nextInt(WRITES_PER_SQL) == 0) {
+            Style style = SQL_MIX.get(random.nextInt(SQL_MIX.size()));
+            if (style == Style.SQL_AUTO_COMMIT && random.nextBoolean()) {
+                writeDuringLoad(style, Caches.anyKey(Caches.anyTrackedShelf(random), random));
+            } else {
+                write(style, keysFor(style, Caches::anyKey), NO_PAUSE);
+            }
+            return;
+        }
         if (random.nextInt(WRITES_PER_TAG) == 0) {
             TestCache testCache = Caches.anyTaggedShelf(random);
             Style style = random.nextBoolean() ? Style.INVALIDATE_TAG : Style.SCOPE_TAG;
@@ -90,7 +102,7 @@ final class Writer {
 
     /** Makes a write that a fault can strike in the middle. */
     void writeWith(Pause pause) {
-        Style style = List.of(Style.WRITE, Style.SCOPE, Style.TRANSACTION).get(random.nextInt(3));
+        Style style = List.of(Style.WRITE, Style.SCOPE, Style.TRANSACTION, Style.SQL_TRANSACTION).get(random.nextInt(4));
         write(style, keysFor(style, Caches::coldKey), pause);
     }
 
@@ -99,10 +111,15 @@ final class Writer {
         write(Style.SCOPE_TAG, List.of(Caches.coldKey(Caches.anyTaggedShelf(random), random)), pause);
     }
 
+    /** Like {@link #writeWith}, for a write that only the tracked data source announces. */
+    void writeSqlWith(Pause pause) {
+        write(Style.SQL_TRANSACTION, keysFor(Style.SQL_TRANSACTION, Caches::coldKey), pause);
+    }
+
     /** In order, so that transactions do not deadlock. */
     private List<Integer> keysFor(Style style, BiFunction<TestCache, Random, Integer> pick) {
-        return Stream.generate(() -> pick.apply(Caches.anyShelf(random), random))
-                .limit(style == Style.SCOPE || style == Style.TRANSACTION ? 3 : 1)
+        return Stream.generate(() -> pick.apply(style.isBySql() ? Caches.anyTrackedShelf(random) : Caches.anyUntrackedShelf(random), random))
+                .limit(style == Style.SCOPE || style.isTransactional() ? 3 : 1)
                 .distinct()
                 .sorted()
                 .toList();
@@ -189,6 +206,9 @@ final class Writer {
                     either(() -> seawall.invalidateTag(tag), () -> seawall.invalidateTagAsync(tag));
                 }
                 case SCOPE_TAG -> inScopeOfTag(key);
+                case SQL_TRANSACTION -> inTrackedTransaction(true);
+                case SQL_ROLLBACK -> inTrackedTransaction(false);
+                case SQL_AUTO_COMMIT -> database.updateTracked(id, key);
             }
         }
 
@@ -244,12 +264,21 @@ final class Writer {
         private void inTransaction(boolean commits) {
             try (Change change = database.begin(id, /* ambient= */ true)) {
                 // A miss here is stored after the commit, unless a write comes in between.
-                reader.read(Caches.anyKey(Caches.anyShelf(random), random));
+                reader.read(Caches.anyKey(Caches.anyUntrackedShelf(random), random));
                 for (int key : keys) {
                     readBack(key, caches.of(key).write(key, () -> change.update(key)));
                 }
                 if (commits) {
                     commit(change);
+                }
+            }
+        }
+
+        private void inTrackedTransaction(boolean commits) {
+            try (Change change = database.beginTracked(id, this::aroundCommit)) {
+                keys.forEach(key -> readBack(key, change.update(key)));
+                if (commits) {
+                    change.commit();
                 }
             }
         }
@@ -260,12 +289,16 @@ final class Writer {
         }
 
         private void commit(Change change) {
+            aroundCommit(change::commit);
+        }
+
+        private void aroundCommit(Runnable commit) {
             // Tells whether the marks can have reached Redis.
             history.sample(seawall);
             if (!pause.afterCommit()) {
                 pause.action().run();
             }
-            change.commit();
+            commit.run();
             if (pause.afterCommit()) {
                 pause.action().run();
             }
