@@ -44,6 +44,11 @@ final class OneLoad {
     }
 
     void check(Values values, Findings findings) {
+        values.rows().stream()
+                .filter(this::mayBeRefusedReload)
+                .toList()
+                .forEach(reload ->
+                        noteEviction(reload.load.key(), reload.load.end(), reload.firstServed + EARLY_EXPIRY));
         Map<Integer, Value> lastByKey = new HashMap<>();
         values.rows().stream()
                 .filter(value -> value.load.inside() == Event.NO_WRITE && value.firstAsked != RunClock.NEVER)
@@ -68,6 +73,14 @@ final class OneLoad {
         return end - first.load.end() < TestCache.of(key).ttl() - EARLY_EXPIRY
                 && timeline.isCalm(start, end)
                 && !writesOf(key).overlaps(start, end);
+    }
+
+    /** The reload of a suspect entry evicts it if Redis refuses its value, also when a write has replaced it meanwhile. */
+    private boolean mayBeRefusedReload(Value value) {
+        return value.firstAsked != RunClock.NEVER
+                && value.firstAsked <= value.load.start()
+                && writesOf(value.load.key()).overlaps(value.load.start(), value.load.end())
+                && remedies.suspected(value.load.node(), 0, value.load.start());
     }
 
     /** A suspicion allows one reload, by a node that has logged it, of a value from before. */

@@ -54,7 +54,9 @@ record Write(
 
     /** Returns whether it is a clear, a tag's invalidation or tracked SQL, which replace a generation and touch no entry. */
     boolean replacesGeneration() {
-        return begun.style() == Style.CLEAR || begun.style().isByTag() || begun.style().isBySql();
+        return begun.style() == Style.CLEAR
+                || begun.style().isByTag()
+                || begun.style().isBySql();
     }
 
     /** Returns the keys whose entries it may have ended. */
@@ -63,7 +65,10 @@ record Write(
             return begun.keys();
         }
         if (begun.style().isBySql()) {
-            return TestCache.allKeys().filter(key -> TestCache.of(key).isTracked()).boxed().toList();
+            return TestCache.allKeys()
+                    .filter(key -> TestCache.of(key).isTracked())
+                    .boxed()
+                    .toList();
         }
         int changed = begun.keys().get(0);
         return TestCache.allKeys()

@@ -164,7 +164,8 @@ public final class Database implements AutoCloseable {
     }
 
     private List<Row> select(Connection connection, Set<Integer> keys) throws SQLException {
-        try (PreparedStatement select = isTracked(keys) ? TrackedRows.select(connection, keys) : selectRows(connection, keys)) {
+        try (PreparedStatement select =
+                isTracked(keys) ? TrackedRows.select(connection, keys) : selectRows(connection, keys)) {
             List<Row> rows = new ArrayList<>();
             try (ResultSet found = select.executeQuery()) {
                 while (found.next()) {
@@ -211,12 +212,16 @@ public final class Database implements AutoCloseable {
     Change beginTracked(long write, Consumer<Runnable> aroundCommit) {
         return sql(() -> {
             Connection own = pool.getConnection();
-            Connection connection = tracked.track(
-                    TrackedRows.committingBy(() -> aroundCommit.accept(() -> commit(own, write)), own));
-            return begin(new Change(connection, write, /* ambient= */ false, () -> sql(() -> {
-                connection.commit();
-                return true;
-            })));
+            Connection connection =
+                    tracked.track(TrackedRows.committingBy(() -> aroundCommit.accept(() -> commit(own, write)), own));
+            return begin(new Change(
+                    connection,
+                    write,
+                    /* ambient= */ false,
+                    () -> sql(() -> {
+                        connection.commit();
+                        return true;
+                    })));
         });
     }
 

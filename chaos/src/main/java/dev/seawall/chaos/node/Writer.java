@@ -39,7 +39,11 @@ final class Writer {
             Style.INVALIDATE,
             Style.INVALIDATE);
     private static final List<Style> SQL_MIX = List.of(
-            Style.SQL_TRANSACTION, Style.SQL_TRANSACTION, Style.SQL_AUTO_COMMIT, Style.SQL_AUTO_COMMIT, Style.SQL_ROLLBACK);
+            Style.SQL_TRANSACTION,
+            Style.SQL_TRANSACTION,
+            Style.SQL_AUTO_COMMIT,
+            Style.SQL_AUTO_COMMIT,
+            Style.SQL_ROLLBACK);
     private static final int WRITES_PER_SQL = 6;
     private static final int WRITES_PER_CLEAR = 40;
     private static final int WRITES_PER_FILTER_CLEAR = 1500;
@@ -102,7 +106,8 @@ final class Writer {
 
     /** Makes a write that a fault can strike in the middle. */
     void writeWith(Pause pause) {
-        Style style = List.of(Style.WRITE, Style.SCOPE, Style.TRANSACTION, Style.SQL_TRANSACTION).get(random.nextInt(4));
+        Style style = List.of(Style.WRITE, Style.SCOPE, Style.TRANSACTION, Style.SQL_TRANSACTION)
+                .get(random.nextInt(4));
         write(style, keysFor(style, Caches::coldKey), pause);
     }
 
@@ -118,7 +123,8 @@ final class Writer {
 
     /** In order, so that transactions do not deadlock. */
     private List<Integer> keysFor(Style style, BiFunction<TestCache, Random, Integer> pick) {
-        return Stream.generate(() -> pick.apply(style.isBySql() ? Caches.anyTrackedShelf(random) : Caches.anyUntrackedShelf(random), random))
+        return Stream.generate(() -> pick.apply(
+                        style.isBySql() ? Caches.anyTrackedShelf(random) : Caches.anyUntrackedShelf(random), random))
                 .limit(style == Style.SCOPE || style.isTransactional() ? 3 : 1)
                 .distinct()
                 .sorted()

@@ -433,6 +433,19 @@ class CheckerTest {
         }
 
         @Test
+        void mayFollowAReloadOfASuspectEntryThatAWriteOvertook() {
+            story.add(new Remedied(3, Remedy.SUSPECT, "silence", micros(3000)));
+            Load reload = story.load(3, KEY, 4000, 5000);
+            story.slowRead(reload);
+            story.write(1, KEY, 4100, RETURNED);
+            story.miss(2, KEY, 4200);
+            story.miss(2, KEY, 6000);
+            assertSound();
+            story.miss(2, KEY, 7000);
+            assertBrokenOnce(Rule.ONE_LOAD);
+        }
+
+        @Test
         void mayNotFollowASuspicionThatItsNodeHasYetToHearOf() {
             story.add(new Remedied(2, Remedy.SUSPECT, "silence", micros(3000)));
             story.add(new Remedied(3, Remedy.SUSPECT, "silence", micros(5500)));

@@ -54,6 +54,11 @@ final class Story {
         return load;
     }
 
+    /** The read that caused a load, and waited for it. */
+    void slowRead(Load load) {
+        reads.add(new Read(load.node(), load.key(), load.id(), load.start() - 1, load.end() + 1));
+    }
+
     void read(int node, Load value, long start) {
         read(node, value.key(), TestCache.isAbsent(value.key(), value.version()) ? Read.NO_ROW : value.id(), start);
     }
