@@ -55,6 +55,9 @@
     <spring-boot4.version>4.2.0</spring-boot4.version>
 
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
+    <!-- Tests run most code a few times, so the optimizing compiler only takes a core from them. Without it, the room
+         for compiled code would shrink to 48 MB. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
   </properties>
 
   <dependencyManagement>
