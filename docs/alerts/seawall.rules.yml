@@ -1,4 +1,5 @@
 # Prometheus alerts for Seawall. They take one job to be one namespace. ../reference/metrics.md says what to do about each.
+# Each warning of the dashboard has a rule here, which fires if the warning lasts.
 groups:
   - name: seawall
     rules:
@@ -9,12 +10,44 @@ groups:
         annotations:
           summary: "{{ $value }} node(s) of {{ $labels.job }} cannot use Redis, and read from the database."
 
+      - alert: SeawallRedisRefusesToStore
+        expr: count by (job) (max_over_time(seawall_redis_refusing[1m]) == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Redis answers {{ $value }} node(s) of {{ $labels.job }} and will not store their values. It may be full."
+
       - alert: SeawallHeartbeatsLate
         expr: count by (job) (seawall_heartbeat_age_seconds > 1 and seawall_redis_in_use == 1)
         for: 2m
         labels: {severity: warning}
         annotations:
           summary: "Redis answers {{ $value }} node(s) of {{ $labels.job }} too slowly for local copies to be used."
+
+      - alert: SeawallLoadsNotFinishing
+        expr: sum by (job, cache) (seawall_overdue_loads > 0)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} load(s) of cache {{ $labels.cache }} have been running far longer than usual."
+
+      # Other libraries' caches have cache_load_total too.
+      - alert: SeawallLoadsFailing
+        expr: |
+          sum by (job, cache) (rate(cache_load_total{result="failure"}[5m]))
+            / sum by (job, cache) (rate(cache_load_total[5m])) > 0.5
+          and on (job, cache) seawall_overdue_loads
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the loads of cache {{ $labels.cache }} throw."
+
+      - alert: SeawallLoadsQueued
+        expr: sum by (job) (seawall_gate_queued > 0 or seawall_own_gate_queued > 0)
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} loads of {{ $labels.job }} wait at a gate."
 
       - alert: SeawallLoadsShed
         expr: |
@@ -44,6 +77,28 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Cache {{ $labels.cache }} answers {{ $value | humanizePercentage }} of its reads with the fallback."
+
+      - alert: SeawallValuesNotStored
+        expr: |
+          sum by (job, cache) (rate(seawall_refused_fills_total[5m]) + rate(seawall_uncacheable_values_total[5m])) > 2
+          > 0.9 * (
+            sum by (job, cache) (rate(seawall_reads_total{tier="miss"}[5m]))
+              - sum by (job, cache) (rate(seawall_coalesced_waits_total[5m]))
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Nearly nothing that is loaded for cache {{ $labels.cache }} reaches Redis."
+
+      - alert: SeawallMostReadsMiss
+        expr: |
+          sum by (job) (rate(seawall_reads_total{tier="miss"}[5m])) / sum by (job) (rate(seawall_reads_total[5m])) > 0.5
+          and sum by (job) (rate(seawall_reads_total{tier="miss"}[5m])) > 5
+          unless sum by (job) (seawall_mode{mode="bypass"}) > 0
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the reads of {{ $labels.job }} reach the database."
 
       # Against the cache's own past, since a good hit rate for one cache is a bad one for another.
       - alert: SeawallMissesSurged

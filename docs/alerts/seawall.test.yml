@@ -101,6 +101,63 @@ tests:
           - exp_labels: {job: sick, cache: rows, severity: warning}
             exp_annotations: {summary: "The key filter of cache rows hid rows whose insert no write announced."}
 
+  - name: loads that do not finish, and values that are not stored
+    interval: 1m
+    input_series:
+      - {series: 'seawall_redis_refusing{job="sick", instance="a"}', values: "1x20"}
+      - {series: 'seawall_redis_refusing{job="well", instance="a"}', values: "0x9 1 0x10"}
+      - {series: 'seawall_overdue_loads{job="sick", cache="rows"}', values: "12x20"}
+      - {series: 'seawall_overdue_loads{job="well", cache="rows"}', values: "0x9 1 0x10"}
+      - {series: 'seawall_gate_queued{job="sick", instance="a"}', values: "4x20"}
+      - {series: 'seawall_own_gate_queued{job="sick", instance="a", cache="rows"}', values: "3x20"}
+      - {series: 'seawall_gate_queued{job="well", instance="a"}', values: "0x8 4 4 0x10"}
+      - {series: 'cache_load_total{job="sick", cache="rows", result="failure"}', values: "0+60x20"}
+      - {series: 'cache_load_total{job="sick", cache="rows", result="success"}', values: "0+40x20"}
+      - {series: 'cache_load_total{job="well", cache="rows", result="failure"}', values: "0+49x20"}
+      - {series: 'cache_load_total{job="well", cache="rows", result="success"}', values: "0+51x20"}
+      - {series: 'cache_load_total{job="well", cache="caffeine", result="failure"}', values: "0+60x20"}
+      - {series: 'seawall_reads_total{job="sick", cache="rows", tier="miss"}', values: "0+1200x20"}
+      - {series: 'seawall_reads_total{job="sick", cache="rows", tier="local"}', values: "0+800x20"}
+      - {series: 'seawall_reads_total{job="well", cache="rows", tier="miss"}', values: "0+1200x20"}
+      - {series: 'seawall_reads_total{job="well", cache="rows", tier="local"}', values: "0+1300x20"}
+      - {series: 'seawall_coalesced_waits_total{job="sick", cache="rows"}', values: "0+200x20"}
+      - {series: 'seawall_coalesced_waits_total{job="well", cache="rows"}', values: "0+200x20"}
+      - {series: 'seawall_refused_fills_total{job="sick", cache="rows"}', values: "0+850x20"}
+      - {series: 'seawall_refused_fills_total{job="well", cache="rows"}', values: "0+850x20"}
+      - {series: 'seawall_uncacheable_values_total{job="sick", cache="rows"}', values: "0+100x20"}
+      - {series: 'seawall_uncacheable_values_total{job="well", cache="rows"}', values: "0x20"}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: SeawallRedisRefusesToStore
+        exp_alerts:
+          - exp_labels: {job: sick, severity: critical}
+            exp_annotations: {summary: "Redis answers 1 node(s) of sick and will not store their values. It may be full."}
+      - eval_time: 10m
+        alertname: SeawallLoadsNotFinishing
+        exp_alerts:
+          - exp_labels: {job: sick, cache: rows, severity: critical}
+            exp_annotations: {summary: "12 load(s) of cache rows have been running far longer than usual."}
+      - eval_time: 10m
+        alertname: SeawallLoadsFailing
+        exp_alerts:
+          - exp_labels: {job: sick, cache: rows, severity: warning}
+            exp_annotations: {summary: "60% of the loads of cache rows throw."}
+      - eval_time: 10m
+        alertname: SeawallLoadsQueued
+        exp_alerts:
+          - exp_labels: {job: sick, severity: warning}
+            exp_annotations: {summary: "7 loads of sick wait at a gate."}
+      - eval_time: 10m
+        alertname: SeawallValuesNotStored
+        exp_alerts:
+          - exp_labels: {job: sick, cache: rows, severity: warning}
+            exp_annotations: {summary: "Nearly nothing that is loaded for cache rows reaches Redis."}
+      - eval_time: 19m
+        alertname: SeawallMostReadsMiss
+        exp_alerts:
+          - exp_labels: {job: sick, severity: info}
+            exp_annotations: {summary: "60% of the reads of sick reach the database."}
+
   - name: a surge of misses is news, unless it is usual or the kill switch is its cause
     interval: 1m
     input_series:

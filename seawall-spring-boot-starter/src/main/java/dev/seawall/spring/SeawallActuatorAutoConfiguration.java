@@ -5,11 +5,13 @@ import dev.seawall.spring.internal.actuator.Boot4Health;
 import dev.seawall.spring.internal.actuator.Meters;
 import dev.seawall.spring.internal.actuator.RunningNode;
 import dev.seawall.spring.internal.dashboard.Dashboard;
+import dev.seawall.spring.internal.diagnosis.Sampler;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
 
 /** Sets up health, meters, observations and the {@code seawall} endpoint, each if its library is there. */
 @AutoConfiguration(
@@ -32,5 +34,12 @@ public final class SeawallActuatorAutoConfiguration {
     @Bean
     static RunningNode seawallRunningNode(ConfigurableListableBeanFactory beans) {
         return new RunningNode(beans);
+    }
+
+    /** Lazy, so that nothing is sampled unless a health indicator or the endpoint asks for it. */
+    @Bean
+    @Lazy
+    Sampler seawallSampler(RunningNode node) {
+        return new Sampler(node::find);
     }
 }

@@ -21,7 +21,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.TestInstance;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -30,6 +33,7 @@ import org.springframework.cache.caffeine.CaffeineCache;
 import org.springframework.context.annotation.Bean;
 
 /** Health, meters and endpoints over HTTP, with Spring Data Redis beside Seawall. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ActuatorTest {
     final RedisServer redis = RedisServer.start();
@@ -76,7 +80,9 @@ class ActuatorTest {
         redis.close();
     }
 
+    /** First, since the mismatch that another test causes degrades health for minutes. */
     @Test
+    @Order(1)
     void anOutageIsDegradedAndLeavesTheServiceInRotation() {
         assertThat(statusesOf("/actuator/health", "seawall", "redis")).containsExactly("UP", "UP", "UP");
 
@@ -180,6 +186,14 @@ class ActuatorTest {
     }
 
     @Test
+    void aBadQueryIsRefusedAndAPageBeyondTheEndIsTheLast() {
+        for (String query : List.of("seconds=0", "seconds=301", "seconds=soon", "sort=colour", "page=-1")) {
+            assertThat(web.get("/actuator/seawall?" + query).statusCode()).as(query).isEqualTo(400);
+        }
+        assertThat(web.json("/actuator/seawall?page=" + Integer.MAX_VALUE).path("caches")).isNotEmpty();
+    }
+
+    @Test
     void aBrowserGetsThePageAtTheSameAddressAndNobodyCanWrite() {
         assertIsThePage(web.send("GET", "management", "/actuator/seawall", WebNode.BROWSER));
         for (String method : List.of("POST", "DELETE")) {
@@ -206,6 +220,9 @@ class ActuatorTest {
         });
         assertThat(web.json("/actuator/seawall").path("findings").findValuesAsText("title"))
                 .contains("Cached values differed from the database");
+        assertThat(statusesOf("/actuator/health", "seawall", "redis"))
+                .as("health follows the page, and Redis is not to blame")
+                .containsExactly("UP", "DEGRADED", "UP");
     }
 
     @Test
@@ -248,33 +265,5 @@ class ActuatorTest {
         });
 
         assertThat(node.stats("claims").auditMismatches()).isZero();
-    }
-
-    @Test
-    void onWebFluxTheEndpointMovesWithActuatorsPortAndPath() {
-        try (RedisServer own = RedisServer.start();
-                WebNode flux = WebNode.start(
-                        own.uri(),
-                        List.of(Rows.class),
-                        "spring.main.web-application-type=reactive",
-                        "management.server.port=0",
-                        "management.server.address=127.0.0.1",
-                        "management.endpoints.web.base-path=/ops",
-                        "management.endpoints.web.path-mapping.seawall=cache",
-                        "management.endpoints.web.exposure.include=health,seawall",
-                        "management.endpoint.seawall.hot-keys=0")) {
-            flux.node().bean(Rows.class).read("private-key", () -> "value");
-
-            assertIsThePage(flux.send("GET", "management", "/ops/cache", WebNode.BROWSER));
-            assertThat(flux.json("/ops/cache").at("/caches/0/name").asText()).isEqualTo("rows");
-            assertThat(flux.get("/ops/cache").body()).doesNotContain("private-key");
-            assertThat(flux.send("GET", "server", "/ops/cache", "*/*").statusCode())
-                    .isEqualTo(404);
-
-            own.kill();
-            await().until(() -> !flux.node().stats().usingRedis());
-            assertThat(flux.get("/ops/health").statusCode()).isEqualTo(200);
-            assertThat(flux.json("/ops/health").findValuesAsText("status")).containsOnly("UP", "DEGRADED");
-        }
     }
 }

@@ -76,6 +76,14 @@ final class Browser implements AutoCloseable {
         return driver.findElement(By.cssSelector(selector));
     }
 
+    /** Clicks the match that has this text. One script finds and clicks it, since rows change places. */
+    void click(String selector, String text) {
+        driver.executeScript(
+                "[...document.querySelectorAll(arguments[0])].find(each => each.textContent === arguments[1]).click()",
+                selector,
+                text);
+    }
+
     /** Returns the visible text of each match. One script reads them all, since the page redraws every second. */
     List<String> texts(String selector) {
         List<?> texts = (List<?>) driver.executeScript(

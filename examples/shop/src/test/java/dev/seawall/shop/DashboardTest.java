@@ -51,8 +51,8 @@ class DashboardTest {
             assertThat(browser.text("#redis")).contains("Connected", "1 node");
             assertThat(readsFrom("memory")).isPositive();
             assertThat(readsFrom("filter")).isPositive();
-            assertThat(browser.texts(".cache h3")).containsExactly("pages", "products", "searches", "stock");
-            assertThat(browser.text(".cache .filter")).contains("Key filter fill", "%");
+            assertThat(browser.texts(".cache .open")).contains("pages", "products", "searches", "stock");
+            assertThat(browser.texts("#hot-keys .owner")).contains("products");
         });
         assertThat(browser.evaluate("document.body.textContent")).asString().doesNotContain("Product 1");
         browser.screenshot("desktop");
@@ -60,6 +60,7 @@ class DashboardTest {
 
     void showsKeysAsText(String url) {
         URI search = URI.create(url + "/search?text=" + URLEncoder.encode(MARKUP, UTF_8));
+        browser.click(".cache .open", "searches");
         eventually(() -> {
             for (int i = 0; i < 5; i++) {
                 search.toURL().openStream().close();
@@ -68,6 +69,7 @@ class DashboardTest {
         });
         assertThat(browser.evaluate("document.querySelectorAll('img, b').length"))
                 .isEqualTo(0L);
+        browser.click(".cache .open", "searches");
     }
 
     void followsAnOutage() throws IOException {
@@ -114,7 +116,7 @@ class DashboardTest {
 
     void asksForNothingButItsOwnAddress() {
         assertThat(browser.evaluate(
-                        "[...new Set(performance.getEntriesByType('resource').map(each => each.name))].join()"))
+                        "[...new Set(performance.getEntriesByType('resource').map(each => each.name.split('?')[0]))].join()"))
                 .isEqualTo(shop.dashboard());
     }
 
@@ -139,10 +141,14 @@ class DashboardTest {
     }
 
     static void eventually(ThrowingRunnable assertions) {
+        eventually(Duration.ofSeconds(40), assertions);
+    }
+
+    static void eventually(Duration limit, ThrowingRunnable assertions) {
         Awaitility.await()
                 .pollInSameThread()
                 .pollInterval(Duration.ofMillis(200))
-                .atMost(Duration.ofSeconds(40))
+                .atMost(limit)
                 .untilAsserted(assertions);
     }
 }

@@ -349,10 +349,10 @@ class MetricsTest {
 
     @Test
     void everySeriesThatAnAlertNamesIsExported() throws IOException {
-        rows(bound(fleet.node())).build(table);
+        rows(bound(fleet.node())).ownGate().build(table);
         List<String> scrape = registry.scrape().lines().toList();
 
-        List<MatchResult> selectors = Pattern.compile("(seawall_\\w+)(?:\\{(\\w+)!?=(\"\\w+\")})?(.)")
+        List<MatchResult> selectors = Pattern.compile("(seawall_\\w+)(?:\\{(\\w+)!?=(\"\\w+\")})?(?s)(.)")
                 .matcher(Files.readString(Path.of("../docs/alerts/seawall.rules.yml")))
                 .results()
                 .toList();

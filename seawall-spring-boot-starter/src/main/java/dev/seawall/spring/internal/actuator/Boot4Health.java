@@ -1,5 +1,7 @@
 package dev.seawall.spring.internal.actuator;
 
+import dev.seawall.spring.internal.diagnosis.Sampler;
+import java.util.function.Supplier;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
@@ -16,21 +18,21 @@ public final class Boot4Health {
     @Bean
     @ConditionalOnEnabledHealthIndicator("seawall")
     @ConditionalOnMissingBean(name = "seawallHealthIndicator")
-    HealthIndicator seawallHealthIndicator(RunningNode node) {
-        return indicatorOf(node);
+    HealthIndicator seawallHealthIndicator(RunningNode node, Sampler sampler) {
+        return indicatorOf(() -> NodeHealth.of(node, sampler));
     }
 
     @Bean
     @ConditionalOnEnabledHealthIndicator("redis")
     @Conditional(OnReplacesRedisHealth.class)
-    HealthIndicator redisHealthIndicator(RunningNode node) {
+    HealthIndicator redisHealthIndicator(RunningNode node, Sampler sampler) {
         OnReplacesRedisHealth.logReplacement();
-        return indicatorOf(node);
+        return indicatorOf(() -> NodeHealth.ofRedis(node, sampler));
     }
 
-    private static HealthIndicator indicatorOf(RunningNode node) {
+    private static HealthIndicator indicatorOf(Supplier<NodeHealth> check) {
         return () -> {
-            NodeHealth health = NodeHealth.of(node);
+            NodeHealth health = check.get();
             return Health.status(health.status()).withDetails(health.details()).build();
         };
     }

@@ -1,6 +1,7 @@
 package dev.seawall.spring.internal.dashboard;
 
 import dev.seawall.spring.internal.actuator.RunningNode;
+import dev.seawall.spring.internal.diagnosis.Sampler;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -10,7 +11,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
-/** The endpoint's beans. Unless Actuator exposes it there are none, and nothing is sampled. */
+/** The endpoint's beans. Unless Actuator exposes it there are none. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
 public final class Dashboard {
@@ -22,16 +23,11 @@ public final class Dashboard {
         /** Also where beans are lazy, or the history would begin with the first look at it. */
         @Bean
         @Lazy(false)
-        Sampler seawallSampler(RunningNode node) {
-            return new Sampler(node);
-        }
-
-        @Bean
         SeawallEndpoint seawallEndpoint(
                 RunningNode node, Sampler sampler, EndpointProperties properties, Environment environment) {
             return new SeawallEndpoint(
                     node,
-                    sampler.history(),
+                    sampler,
                     environment.getProperty("spring.application.name", ""),
                     properties.hotKeys());
         }

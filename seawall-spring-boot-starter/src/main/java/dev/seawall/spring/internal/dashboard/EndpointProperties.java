@@ -7,10 +7,10 @@ import org.springframework.util.Assert;
 /**
  * The endpoint's own properties.
  *
- * @param hotKeys How many of each cache's most read keys are shown, up to 100. With 0, no key is shown.
+ * @param hotKeys How many of the most read keys are shown, of all caches and of each, up to 100. With 0, no key is shown.
  */
 @ConfigurationProperties("management.endpoint.seawall")
-public record EndpointProperties(@DefaultValue("5") int hotKeys) {
+public record EndpointProperties(@DefaultValue("10") int hotKeys) {
     public EndpointProperties {
         Assert.isTrue(
                 hotKeys >= 0 && hotKeys <= 100,

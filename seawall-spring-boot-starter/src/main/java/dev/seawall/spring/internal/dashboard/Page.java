@@ -21,7 +21,7 @@ import org.springframework.core.io.ClassPathResource;
 public class Page {
     /** They become one module, in which each may use those before it. */
     private static final List<String> SCRIPTS =
-            List.of("text.js", "dom.js", "chart.js", "caches.js", "overview.js", "main.js");
+            List.of("text.js", "dom.js", "chart.js", "rankings.js", "caches.js", "overview.js", "main.js");
 
     private final String html;
 

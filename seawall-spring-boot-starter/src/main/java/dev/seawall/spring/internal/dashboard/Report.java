@@ -1,7 +1,12 @@
 package dev.seawall.spring.internal.dashboard;
 
 import dev.seawall.CacheStats;
+import dev.seawall.HotKey;
 import dev.seawall.NodeStats;
+import dev.seawall.spring.internal.diagnosis.Finding;
+import dev.seawall.spring.internal.diagnosis.History;
+import dev.seawall.spring.internal.diagnosis.Period;
+import dev.seawall.spring.internal.diagnosis.Rates;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -12,7 +17,10 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  *
  * @param process as {@code pid@host}
  * @param findings never empty, and the gravest first
- * @param rates like {@code redis} and {@code gate}, null until the node has started
+ * @param rates of the last seconds; like all that can be null, null until the node has started
+ * @param caches one page of them
+ * @param hotKeys of all caches
+ * @param tables of all caches, over the listing's period
  */
 public record Report(
         String application,
@@ -21,32 +29,45 @@ public record Report(
         List<Finding> findings,
         @Nullable Rates rates,
         @Nullable Redis redis,
-        @Nullable Gate gate,
+        @Nullable Loads loads,
+        History.@Nullable Gate gate,
+        @Nullable Listing listing,
         List<Cache> caches,
-        List<Second> history)
+        List<HotKey> hotKeys,
+        List<Period.TableCost> tables,
+        List<History.Second> history)
         implements OperationResponseBody {
 
     public record Redis(
-            boolean inUse, long since, int liveNodes, long heartbeatAgeMillis, int undeliveredInvalidations) {
+            boolean inUse,
+            long since,
+            boolean refusing,
+            boolean full,
+            int liveNodes,
+            long heartbeatAgeMillis,
+            int undeliveredInvalidations) {
         static Redis of(NodeStats node, long since) {
             return new Redis(
                     node.usingRedis(),
                     since,
+                    node.redisRefusal() != null,
+                    node.redisFull(),
                     node.liveNodes(),
                     node.heartbeatAge().toMillis(),
                     node.undeliveredInvalidations());
         }
     }
 
-    public record Gate(int limit, int running, int queued) {
-        static Gate of(NodeStats node) {
-            return new Gate(node.loadLimit(), node.runningLoads(), node.queuedLoads());
-        }
-    }
+    /** The loads that have not ended. */
+    public record Loads(int overdue, long oldestMillis) {}
 
-    public record Cache(String name, Rates rates, CacheStats stats, List<HotKey> hotKeys) {}
+    /**
+     * Which caches the report lists.
+     *
+     * @param seconds the true length of the period that their rates are of
+     * @param offset how many of the matching ones come before them
+     */
+    public record Listing(long seconds, int all, int matching, int offset, int pageSize) {}
 
-    public record HotKey(String key, double share) {}
-
-    public record Second(long time, Rates rates, boolean usingRedis, Gate gate) {}
+    public record Cache(String name, Rates rates, CacheStats stats, List<HotKey> hotKeys, List<Period.TableCost> tables) {}
 }

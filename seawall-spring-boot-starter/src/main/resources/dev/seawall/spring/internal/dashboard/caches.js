@@ -1,4 +1,4 @@
-// A card for each cache.
+// A row for each cache of the page that the node has sent.
 
 const PLACES = [
   { id: 'memory', name: 'Memory' },
@@ -9,7 +9,6 @@ const PLACES = [
 ];
 
 const MODES = {
-  NORMAL: { text: 'Normal', level: 'unknown' },
   SHADOW: { text: 'Shadow', level: 'notice' },
   BYPASS: { text: 'Bypass', level: 'warning' },
 };
@@ -42,48 +41,65 @@ const NO_FIGURE = '–';
 
 const readsOf = rates => PLACES.reduce((sum, place) => sum + rates[place.id], 0);
 const cachedShareOf = rates => (rates.memory + rates.redis + rates.filter) / readsOf(rates);
-const mostLoadsFail = rates => rates.failures > rates.loads / 2;
+const mostLoadsFail = rates => rates.failures > rates.successes;
 
-function showCaches(caches) {
-  const search = byId('search');
-  search.hidden = caches.length <= SEARCH_ABOVE;
-  const wanted = search.hidden ? '' : search.value.trim().toLowerCase();
-  const shown = caches.filter(cache => cache.name.toLowerCase().includes(wanted));
+/** The names of the caches whose details are shown. Rows change places, so they cannot remember it themselves. */
+const opened = new Set();
 
-  byId('no-caches').hidden = shown.length > 0;
-  setText(byId('no-caches'), caches.length === 0 ? 'This node has not built a cache yet.' : 'No cache has such a name.');
-  showList(byId('caches'), 'cache', shown, showCache);
+function showCaches({ caches, listing: { seconds, all, matching, offset, pageSize } }) {
+  setText(byId('caches-period'), `last ${duration(seconds * 1000)}`);
+  setText(byId('tables-period'), `reloads, last ${duration(seconds * 1000)}`);
+  byId('search').hidden = all <= SEARCH_ABOVE && !byId('search').value;
+  byId('no-caches').hidden = matching > 0;
+  setText(byId('no-caches'), all === 0 ? 'This node has not built a cache yet.' : 'No cache has such a name.');
+
+  byId('pages').hidden = matching <= pageSize;
+  setText(byId('range'), `${count(offset + 1)}–${count(offset + caches.length)} of ${count(matching)}`);
+  byId('previous').disabled = offset === 0;
+  byId('next').disabled = offset + pageSize >= matching;
+
+  showList(byId('caches'), 'cache', caches, showCache);
 }
 
-function showCache(card, cache) {
-  const { rates, stats } = cache;
+function showCache(rows, cache) {
+  const { name, rates, stats } = cache;
   const reads = readsOf(rates);
-  setText(card.querySelector('h3'), cache.name);
-  showList(card.querySelector('.badges'), 'badge', badgesOf(cache), (badge, { text, level }) => {
+  setText(rows.querySelector('.open'), name);
+  showList(rows.querySelector('.badges'), 'badge', badgesOf(cache), (badge, { text, level }) => {
     badge.dataset.level = level;
     setText(badge, text);
   });
-  showMix(card.querySelector('.mix'), rates);
-  showPairs(card.querySelector('.summary'), [
-    ['Reads/s', rate(reads)],
-    ['From cache', reads > 0 ? percent(cachedShareOf(rates)) : NO_FIGURE],
-    ['Loads/s', rate(rates.loads)],
-    ['Load time', rates.loads > 0 ? duration(rates.loadMillis) : NO_FIGURE],
-  ]);
-  showFilter(card.querySelector('.filter'), stats);
-  showHotKeys(card.querySelector('.hot'), cache.hotKeys);
-  showPairs(card.querySelector('.counts'), [
+  showMix(rows.querySelector('.mix'), rates);
+  setText(rows.querySelector('.reads'), rate(reads));
+  setText(rows.querySelector('.hit-rate'), reads > 0 ? percent(cachedShareOf(rates)) : NO_FIGURE);
+  setText(rows.querySelector('.loads'), rate(rates.loads));
+  setText(rows.querySelector('.load-time'), rates.loadMillis == null ? NO_FIGURE : duration(rates.loadMillis));
+
+  const isOpen = opened.has(name);
+  rows.querySelector('.open').setAttribute('aria-expanded', isOpen);
+  rows.querySelector('.details').hidden = !isOpen;
+  if (isOpen) showDetails(rows.querySelector('.details'), cache);
+}
+
+function showDetails(details, { stats, hotKeys, tables }) {
+  showHotKeys(details.querySelector('.hot'), hotKeys);
+  showTables(details.querySelector('.tables'), tables);
+  showPairs(details.querySelector('.counts'), [
     ...Object.entries(COUNTS).map(([field, name]) => [name, count(stats[field])]),
     ['In memory now', `${count(stats.localEntries)} (${bytes(stats.localBytes)})`],
+    ...(stats.keyFilterInUse ? [['Key filter fill', percent(stats.keyFilterFill)]] : []),
   ]);
 }
 
-function badgesOf({ stats: { mode, breakerOpen }, rates }) {
+function badgesOf({ stats, rates }) {
   return [
-    breakerOpen && { text: 'Breaker open', level: 'critical' },
-    rates.shed > 0 && { text: 'Shedding', level: 'critical' },
-    mostLoadsFail(rates) && { text: 'Loads failing', level: 'warning' },
-    MODES[mode],
+    stats.overdueLoads > 0 && { text: 'Loads not finishing', level: 'critical' },
+    stats.breakerOpen && { text: 'Breaker open', level: 'critical' },
+    rates.shed > 0 && { text: 'Shed reads', level: 'critical' },
+    mostLoadsFail(rates) && { text: 'Failed loads', level: 'warning' },
+    stats.hasKeyFilter && !stats.keyFilterInUse && { text: 'Key filter not in use', level: 'warning' },
+    stats.keyFilterFill > 1 && { text: 'Key filter overfull', level: 'warning' },
+    MODES[stats.mode],
   ].filter(Boolean);
 }
 
@@ -94,26 +110,4 @@ function showMix(bar, rates) {
     segment.dataset.series = id;
     segment.style.width = `${share * 100}%`;
   });
-}
-
-function showFilter(row, { hasKeyFilter, keyFilterInUse, keyFilterFill }) {
-  row.hidden = !hasKeyFilter;
-  if (keyFilterFill > 1 || !keyFilterInUse) row.dataset.level = 'warning';
-  else delete row.dataset.level;
-  setText(row.querySelector('.name'), keyFilterInUse ? 'Key filter fill' : 'Key filter not in use');
-  showShare(row, keyFilterFill);
-}
-
-function showHotKeys(section, hotKeys) {
-  section.hidden = hotKeys.length === 0;
-  showList(section.querySelector('ol'), 'hot-key', hotKeys, (row, { key, share }) => {
-    setText(row.querySelector('code'), legible(key));
-    row.title = `In Redis: ${key}`;
-    showShare(row, share);
-  });
-}
-
-function showShare(row, share) {
-  row.querySelector('.bar span').style.width = `${Math.min(share, 1) * 100}%`;
-  setText(row.querySelector('.share'), percent(share));
 }

@@ -8,12 +8,22 @@ function ceilingOf(peak) {
   return [1, 1.6, 2, 3, 4, 6, 8, 10].map(step => step * power).find(ceiling => ceiling >= peak);
 }
 
-/** Returns the first and last sample of each run that passes the test. */
+/** Cuts the samples at each gap, so that nothing is drawn across a time of which nothing is known. */
+function stretchesOf(samples) {
+  const stretches = [];
+  samples.forEach((sample, index) => {
+    if (index === 0 || sample.afterGap) stretches.push([]);
+    stretches.at(-1).push(sample);
+  });
+  return stretches;
+}
+
+/** Returns the first and last sample of each unbroken run that passes the test. */
 function runsOf(samples, test) {
   const runs = [];
   samples.forEach((sample, index) => {
     if (!test(sample)) return;
-    if (index === 0 || !test(samples[index - 1])) runs.push({ first: sample });
+    if (index === 0 || sample.afterGap || !test(samples[index - 1])) runs.push({ first: sample });
     runs.at(-1).last = sample;
   });
   return runs;
@@ -94,20 +104,24 @@ class Chart {
 
     const x = time => box.right - (box.right - box.left) * (this.#end - time) / this.#spanMillis;
     const y = value => box.bottom - (box.bottom - box.top) * value / ceiling;
-    const points = of => this.#samples.map(sample => `${x(sample.time).toFixed(1)},${y(of(sample)).toFixed(1)}`);
+    const stretches = stretchesOf(this.#samples);
+    const points = (stretch, of) => stretch.map(sample => `${x(sample.time).toFixed(1)},${y(of(sample)).toFixed(1)}`);
 
     this.#plot.replaceChildren(
       ...this.#outages(box, x),
+      ...this.#gaps(stretches, box, x),
       ...[0, ceiling / 2, ceiling].flatMap(value => [
         shape('line', { class: 'grid', x1: box.left, x2: box.right, y1: y(value), y2: y(value) }),
         shape('text', { x: box.left - 7, y: y(value) + 4, 'text-anchor': 'end' }, COMPACT.format(value)),
       ]),
-      ...stacked.map((series, index) => shape('polygon', {
-        class: 'area',
-        'data-series': series.id,
-        points: [...points(heightOf(stacked.slice(index))), ...points(heightOf(stacked.slice(index + 1))).reverse()].join(' '),
-      })),
-      ...lines.map(series => shape('polyline', { class: 'line', 'data-series': series.id, points: points(series.of).join(' ') })),
+      ...stretches.flatMap(stretch => [
+        ...stacked.map((series, index) => shape('polygon', {
+          class: 'area',
+          'data-series': series.id,
+          points: [...points(stretch, heightOf(stacked.slice(index))), ...points(stretch, heightOf(stacked.slice(index + 1))).reverse()].join(' '),
+        })),
+        ...lines.map(series => shape('polyline', { class: 'line', 'data-series': series.id, points: points(stretch, series.of).join(' ') })),
+      ]),
       ...(this.#picked === null ? this.#times(box, x) : this.#cursor(box, x)));
 
     showList(this.#legend, 'legend-entry', this.#series, (entry, series) => {
@@ -124,6 +138,17 @@ class Chart {
       const band = shape('rect', { class: 'outage', x: left, y: 0, width: x(last.time) - left, height: box.bottom });
       const label = shape('text', { class: 'outage-label', x: Math.min(left + 5, box.right - labelWidth), y: 12 }, 'Redis outage');
       return this.#namesOutages && index === runs.length - 1 ? [band, label] : [band];
+    });
+  }
+
+  #gaps(stretches, box, x) {
+    const labelWidth = 64;
+    return stretches.slice(1).flatMap((after, index) => {
+      const left = x(stretches[index].at(-1).time);
+      const width = Math.max(0, x(after[0].time) - left);
+      const band = shape('rect', { class: 'gap', x: left, y: box.top, width, height: box.bottom - box.top });
+      const label = shape('text', { x: left + width / 2, y: box.top + 16, 'text-anchor': 'middle' }, 'No figures');
+      return width > labelWidth ? [band, label] : [band];
     });
   }
 

@@ -8,11 +8,12 @@ function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** Gives the parent one copy of the template for each item, and reuses those that it has. */
+/** Gives the parent one copy of the template for each item, and reuses those that it has. A table's head stays. */
 function showList(parent, template, items, show) {
-  while (parent.children.length > items.length) parent.lastElementChild.remove();
-  while (parent.children.length < items.length) parent.append(copyOf(template).firstElementChild);
-  items.forEach((item, index) => show(parent.children[index], item));
+  const rows = parent.tBodies ?? parent.children;
+  while (rows.length > items.length) parent.lastElementChild.remove();
+  while (rows.length < items.length) parent.append(copyOf(template).firstElementChild);
+  items.forEach((item, index) => show(rows[index], item));
 }
 
 function showPairs(list, pairs) {

@@ -19,6 +19,7 @@ function showFindings([first, ...others], node) {
   byId('verdict-icon').setAttribute('href', `#icon-${level}`);
   setText(byId('headline'), first.title);
   setText(byId('advice'), first.detail);
+  showCommands(byId('commands'), first);
   document.title = [first.title, node, 'Seawall'].filter(Boolean).join(' · ');
 
   showList(byId('findings'), 'finding', others, (item, finding) => {
@@ -26,10 +27,15 @@ function showFindings([first, ...others], node) {
     item.querySelector('use').setAttribute('href', `#icon-${item.dataset.level}`);
     setText(item.querySelector('strong'), `${finding.title}.`);
     setText(item.querySelector('span'), finding.detail);
+    showCommands(item.querySelector('.commands'), finding);
   });
 }
 
-function showTiles({ time, rates, redis, gate }) {
+function showCommands(list, { commands = [] }) {
+  showList(list, 'command', commands, setText);
+}
+
+function showTiles({ time, rates, redis, loads, gate, findings }) {
   const reads = readsOf(rates);
   showTile('reads', {
     figure: rate(reads),
@@ -39,26 +45,35 @@ function showTiles({ time, rates, redis, gate }) {
   showTile('database', {
     figure: rate(rates.loads),
     unit: 'loads/s',
-    note: rates.loads > 0 ? `A load takes ${duration(rates.loadMillis)}` : 'No loads just now',
-    level: mostLoadsFail(rates) && 'warning',
+    note: loadsNote(rates, loads),
+    level: (loads.overdue > 0 || mostLoadsFail(rates)) && 'warning',
   });
-  showTile('redis', redis.inUse
-    ? {
-      figure: 'Connected',
-      note: `${plural(redis.liveNodes, 'node')} · heard ${duration(redis.heartbeatAgeMillis)} ago`,
-      level: 'good',
-    }
-    : {
-      figure: 'Outage',
-      note: `For ${duration(Math.round((time - redis.since) / 1000) * 1000)} · ${plural(redis.undeliveredInvalidations, 'write')} to replay`,
-      level: 'warning',
-    });
+  showTile('redis', redisTile(redis, time, findings.some(finding => finding.kind === 'REDIS_LATE')));
   showTile('gate', {
     ...(rates.shed > 0 ? { figure: 'Shedding', level: 'critical' }
       : gate.queued > 0 ? { figure: 'Queueing', level: 'warning' }
       : { figure: 'Clear', level: 'good' }),
     note: `${count(gate.running)} of ${count(gate.limit)} running · ${count(gate.queued)}\u00a0queued`,
   });
+}
+
+/** A load that has not ended has no time yet, and is no part of the mean. */
+function loadsNote({ loadMillis }, { overdue, oldestMillis }) {
+  if (overdue === 0 && loadMillis != null) return `A load takes ${duration(loadMillis)}`;
+  return oldestMillis > 0 ? `A load has been running for ${duration(oldestMillis)}` : 'No loads just now';
+}
+
+function redisTile(redis, time, isLate) {
+  if (!redis.inUse) {
+    const note = `For ${duration(Math.round((time - redis.since) / 1000) * 1000)} · ${plural(redis.undeliveredInvalidations, 'write')} to replay`;
+    return { figure: 'Outage', note, level: 'warning' };
+  }
+  const trouble = redis.full ? 'Full' : redis.refusing ? 'Not storing' : isLate && 'Slow';
+  return {
+    figure: trouble || 'Connected',
+    note: `${plural(redis.liveNodes, 'node')} · heard ${duration(redis.heartbeatAgeMillis)} ago`,
+    level: trouble ? 'warning' : 'good',
+  };
 }
 
 function showTile(id, { figure, unit, note, level }) {
@@ -70,7 +85,6 @@ function showTile(id, { figure, unit, note, level }) {
   setText(tile.querySelector('.note'), note);
 }
 
-function showCharts(history) {
-  const seconds = Number(byId('span').querySelector('[aria-pressed="true"]').value);
+function showCharts(history, seconds) {
   CHARTS.forEach(chart => chart.show(history, seconds));
 }

@@ -7,7 +7,7 @@ const COMPACT = new Intl.NumberFormat(LOCALE, { notation: 'compact', maximumSign
 const CLOCK = new Intl.DateTimeFormat(LOCALE, { timeStyle: 'medium', hourCycle: 'h23' });
 
 const count = number => WHOLE.format(number);
-const rate = number => (number < 10 ? SMALL : number < 100_000 ? WHOLE : COMPACT).format(number);
+const rate = number => (number > 0 && number < 0.05 ? '<0.1' : (number < 10 ? SMALL : number < 100_000 ? WHOLE : COMPACT).format(number));
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
 const clock = epochMillis => CLOCK.format(epochMillis);
 

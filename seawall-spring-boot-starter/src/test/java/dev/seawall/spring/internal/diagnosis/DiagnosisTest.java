@@ -1,4 +1,4 @@
-package dev.seawall.spring.internal.dashboard;
+package dev.seawall.spring.internal.diagnosis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +13,9 @@ import dev.seawall.SeawallException;
 import dev.seawall.jdbc.JdbcOutbox;
 import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +55,7 @@ class DiagnosisTest {
     }
 
     Sample now() {
-        return new Sample(SECONDS.toMillis(second), SECONDS.toNanos(second), seawall.stats(), seawall.cacheStats());
+        return Sample.of(seawall, SECONDS.toMillis(second), SECONDS.toNanos(second));
     }
 
     History.View after(int seconds) {
@@ -64,8 +67,7 @@ class DiagnosisTest {
     }
 
     List<Finding> findingsAfter(int seconds) {
-        History.View view = after(seconds);
-        return Diagnosis.of(view.recent(), view.whole());
+        return Diagnosis.of(seawall, after(seconds));
     }
 
     @Test
@@ -75,8 +77,7 @@ class DiagnosisTest {
 
         assertThat(findingsAfter(2))
                 .containsExactly(new Finding(
-                        Finding.Level.GOOD,
-                        "The database is protected",
+                        Finding.Kind.PROTECTED,
                         "Each second, 1,000 reads cost the database 10 loads."));
     }
 
@@ -90,15 +91,21 @@ class DiagnosisTest {
     }
 
     @Test
-    void anOutageThatTheOutboxCoversIsToldApart() {
+    void anOutageThatTheOutboxCoversIsToldApartAndSoIsACoverThatHasLapsed() {
         try (PostgresServer postgres = PostgresServer.start()) {
-            JdbcOutbox.Builder outbox = JdbcOutbox.builder(new DriverManagerDataSource(postgres.jdbcUrl()));
+            DriverManagerDataSource database = new DriverManagerDataSource(postgres.jdbcUrl());
+            JdbcOutbox.Builder outbox = JdbcOutbox.builder(database);
             start(builder -> builder.outbox(outbox.createSchema().coverOutages().build()));
             redis.kill();
 
             await().untilAsserted(() -> assertThat(findingsAfter(1))
                     .extracting(Finding::title)
                     .containsExactly("Redis is out, and the outbox keeps local entries current"));
+
+            database.setUrl(postgres.jdbcUrl().replace("/postgres?", "/gone?"));
+            await().untilAsserted(() -> assertThat(findingsAfter(1).get(0).detail())
+                    .contains("is not covering this one. Its table cannot be read.")
+                    .doesNotContain("cover-outages"));
             seawall.close();
         }
     }
@@ -167,7 +174,7 @@ class DiagnosisTest {
 
         assertThat(findingsAfter(1))
                 .extracting(Finding::title)
-                .containsExactly("The database is protected", "Loads are failing");
+                .containsExactly("The database is protected", "Some loads are failing");
     }
 
     @Test
@@ -184,17 +191,93 @@ class DiagnosisTest {
     }
 
     @Test
-    void bypassTakesTheVerdictAndShadowIsOnlyNoted() {
-        start();
-        seawall.setFleetMode(Mode.SHADOW);
-        await().until(() -> rows.stats().mode() == Mode.SHADOW);
+    void aCachesBypassTakesTheVerdictAndItsShadowIsOnlyNoted() {
+        start(builder -> builder.namespace("Tom's shop"));
+        seawall.setCacheMode("rows", Mode.SHADOW);
         assertThat(findingsAfter(1))
                 .extracting(Finding::title)
                 .containsExactly("The database is protected", "Shadow mode is on");
 
-        seawall.setFleetMode(Mode.BYPASS);
-        await().until(() -> rows.stats().mode() == Mode.BYPASS);
-        assertThat(findingsAfter(1)).extracting(Finding::title).containsExactly("The kill switch is on");
+        seawall.setCacheMode("rows", Mode.BYPASS);
+        assertThat(findingsAfter(1)).singleElement().satisfies(finding -> {
+            assertThat(finding.title()).isEqualTo("The kill switch is on");
+            assertThat(finding.commands())
+                    .containsExactly("java -jar seawall-cli.jar mode --namespace='Tom'\\''s shop' normal rows");
+        });
+    }
+
+    @Test
+    void theFleetsKillSwitchIsOneFindingInEitherPosition() {
+        start();
+        for (Mode mode : List.of(Mode.SHADOW, Mode.BYPASS)) {
+            seawall.setFleetMode(mode);
+            assertThat(findingsAfter(1)).singleElement().satisfies(finding -> {
+                assertThat(finding.title()).isEqualTo("The fleet's kill switch is on");
+                assertThat(finding.commands()).singleElement().asString().endsWith("normal --fleet");
+            });
+        }
+    }
+
+    @Test
+    void aCacheWhoseLoadsAllFailIsTroubleThoughOthersLoadMore() {
+        start();
+        SeawallCache<Integer, String> broken = seawall.cache("broken", Integer.class, String.class)
+                .build(id -> Optional.<String>empty().orElseThrow());
+        IntStream.range(0, 1000).forEach(read -> rows.get(read % 10));
+        IntStream.range(0, 3).forEach(id -> assertThatThrownBy(() -> broken.get(id)).isInstanceOf(NoSuchElementException.class));
+
+        assertThat(findingsAfter(1)).extracting(Finding::title).containsExactly("Loads are failing");
+    }
+
+    @Test
+    void aCacheWhoseValuesNeverReachRedisIsTroubleThoughMostReadsHit() {
+        start();
+        IntStream.range(0, 1000).forEach(read -> rows.get(0));
+        for (int i = 1; i <= 20; i++) {
+            rows.get(i, id -> {
+                redis.call("DEL", "seawall:rows:" + id);
+                return "overtaken";
+            });
+        }
+        await().until(() -> rows.stats().refusedFills() == 20);
+
+        assertThat(findingsAfter(1)).extracting(Finding::title).containsExactly("Loaded values are not being stored");
+    }
+
+    @Test
+    void aPauseIsAGapAndItsReadsAreNotSpreadOverIt() {
+        start();
+        after(10);
+        IntStream.range(0, 1000).forEach(read -> rows.get(0));
+        second += 19;
+
+        History.View view = after(3);
+        assertThat(view.seconds()).allMatch(each -> each.rates().reads() == 0);
+        assertThat(view.seconds()).filteredOn(History.Second::afterGap).extracting(History.Second::time).containsExactly(1000L, 31_000L);
+        assertThat(findingsAfter(0).get(1).detail()).startsWith("There are no figures for 20 s");
+        assertThat(findingsAfter(60)).hasSize(1);
+    }
+
+    @Test
+    void aCachesRatesAreOfTheChosenPeriod() {
+        start();
+        after(200);
+        IntStream.range(0, 30).forEach(rows::get);
+        History.View view = after(100);
+
+        assertThat(view.last(Duration.ofMinutes(1))).returns(60.0, Period::seconds).returns(0.0, period -> period.ratesOf("rows").loads());
+        assertThat(view.last(Duration.ofMinutes(5)).ratesOf("rows").loads()).isEqualTo(0.1);
+    }
+
+    @Test
+    void everyTroubleHasAnAlertAndIsInTheManual() throws IOException {
+        String rules = Files.readString(Path.of("../docs/alerts/seawall.rules.yml"));
+        String manual = Files.readString(Path.of("../docs/operations/dashboard.md"));
+
+        assertThat(Finding.Kind.values()).filteredOn(kind -> kind.level.isTrouble()).isNotEmpty().allSatisfy(kind -> {
+            assertThat(rules).contains("- alert: " + kind.alert);
+            assertThat(manual).contains(kind.title);
+        });
     }
 
     @Test
@@ -206,7 +289,7 @@ class DiagnosisTest {
 
         History.View view = after(901);
         assertThat(view.redisChangedAt()).isEqualTo(100_000);
-        assertThat(view.seconds()).hasSize(301).noneMatch(Report.Second::usingRedis);
+        assertThat(view.seconds()).hasSize(301).noneMatch(History.Second::usingRedis);
         assertThat(view.whole().start().time()).isBetween(640_000L, 700_000L);
     }
 }

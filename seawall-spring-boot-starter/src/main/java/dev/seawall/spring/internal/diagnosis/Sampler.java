@@ -1,8 +1,10 @@
-package dev.seawall.spring.internal.dashboard;
+package dev.seawall.spring.internal.diagnosis;
 
-import dev.seawall.spring.internal.actuator.RunningNode;
+import dev.seawall.Seawall;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -10,23 +12,28 @@ import org.slf4j.LoggerFactory;
  * Feeds the history, on a thread of its own: the application's scheduler may be what an incident has stalled. A
  * scheduler's thread would also die when the heap is full.
  */
-final class Sampler implements AutoCloseable {
+public final class Sampler implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Sampler.class);
     private static final Duration PERIOD = Duration.ofSeconds(1);
 
     private final History history = new History();
-    private final RunningNode node;
+    private final Supplier<Optional<Seawall>> node;
     private final Thread thread = new Thread(this::run, "seawall-dashboard-1");
     private volatile boolean closed;
 
-    Sampler(RunningNode node) {
+    public Sampler(Supplier<Optional<Seawall>> node) {
         this.node = node;
         thread.setDaemon(true);
         thread.start();
     }
 
-    History history() {
-        return history;
+    /** Returns the history up to this moment. */
+    public History.View view(Seawall seawall) {
+        return history.asOf(sampleOf(seawall));
+    }
+
+    private static Sample sampleOf(Seawall seawall) {
+        return Sample.of(seawall, System.currentTimeMillis(), System.nanoTime());
     }
 
     private void run() {
@@ -42,9 +49,9 @@ final class Sampler implements AutoCloseable {
 
     private void sample() {
         try {
-            node.find().map(Sample::of).ifPresent(history::add);
+            node.get().map(Sampler::sampleOf).ifPresent(history::add);
         } catch (RuntimeException failure) {
-            log.error("The dashboard could not take a sample", failure);
+            log.error("Could not take a sample for the dashboard and for health", failure);
         }
     }
 
