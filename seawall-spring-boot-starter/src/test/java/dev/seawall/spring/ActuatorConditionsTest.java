@@ -42,11 +42,11 @@ class ActuatorConditionsTest {
 
     @Test
     void theEndpointExistsOnlyIfActuatorExposesIt() {
-        unused.run(context -> assertThat(context)
-                .hasBean("seawallHealthIndicator")
-                .doesNotHaveBean(SeawallEndpoint.class));
+        unused.run(context ->
+                assertThat(context).hasBean("seawallHealthIndicator").doesNotHaveBean(SeawallEndpoint.class));
         unused.withPropertyValues("management.health.seawall.enabled=false")
-                .run(context -> assertThat(context.getBeanFactory().containsSingleton("seawallSampler")).isFalse());
+                .run(context -> assertThat(context.getBeanFactory().containsSingleton("seawallSampler"))
+                        .isFalse());
         unused.withPropertyValues(EXPOSED, "management.endpoint.seawall.access=NONE")
                 .run(context -> assertThat(context).doesNotHaveBean(SeawallEndpoint.class));
         unused.withPropertyValues(EXPOSED, "management.endpoint.seawall.hot-keys=-1")
@@ -58,11 +58,17 @@ class ActuatorConditionsTest {
         unused.withPropertyValues(EXPOSED).run(context -> {
             MeterRegistry meters = new SimpleMeterRegistry();
             context.getBean(MeterBinder.class).bindTo(meters);
-            assertThat(context.getBean(SeawallEndpoint.class).report(null, null, null, null).redis()).isNull();
+            assertThat(context.getBean(SeawallEndpoint.class)
+                            .report(null, null, null, null)
+                            .redis())
+                    .isNull();
             assertThat(context.getBeanFactory().containsSingleton("seawall")).isFalse();
 
             context.getBean(Seawall.class);
-            assertThat(context.getBean(SeawallEndpoint.class).report(null, null, null, null).redis().inUse())
+            assertThat(context.getBean(SeawallEndpoint.class)
+                            .report(null, null, null, null)
+                            .redis()
+                            .inUse())
                     .isTrue();
             assertThat(meters.get("seawall.redis.in.use").gauge().value()).isEqualTo(1);
         });

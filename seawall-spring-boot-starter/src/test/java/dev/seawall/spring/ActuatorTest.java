@@ -24,8 +24,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
@@ -188,9 +188,12 @@ class ActuatorTest {
     @Test
     void aBadQueryIsRefusedAndAPageBeyondTheEndIsTheLast() {
         for (String query : List.of("seconds=0", "seconds=301", "seconds=soon", "sort=colour", "page=-1")) {
-            assertThat(web.get("/actuator/seawall?" + query).statusCode()).as(query).isEqualTo(400);
+            assertThat(web.get("/actuator/seawall?" + query).statusCode())
+                    .as(query)
+                    .isEqualTo(400);
         }
-        assertThat(web.json("/actuator/seawall?page=" + Integer.MAX_VALUE).path("caches")).isNotEmpty();
+        assertThat(web.json("/actuator/seawall?page=" + Integer.MAX_VALUE).path("caches"))
+                .isNotEmpty();
     }
 
     @Test

@@ -34,8 +34,14 @@ class EndpointDeploymentsTest {
 
     static List<UserDetails> users() {
         return List.of(
-                User.withUsername("operator").password("{noop}secret").roles("OPS").build(),
-                User.withUsername("customer").password("{noop}secret").roles("USER").build());
+                User.withUsername("operator")
+                        .password("{noop}secret")
+                        .roles("OPS")
+                        .build(),
+                User.withUsername("customer")
+                        .password("{noop}secret")
+                        .roles("USER")
+                        .build());
     }
 
     @EnableWebSecurity
@@ -87,7 +93,8 @@ class EndpointDeploymentsTest {
                         EXPOSED)) {
             WebNode operator = admitsOnlyOperators(web, "/actuator/seawall");
             awaitHeadline(operator, "/actuator/seawall", PROTECTED);
-            assertThat(web.json("/actuator/health/seawall").path("status").asText()).isEqualTo("UP");
+            assertThat(web.json("/actuator/health/seawall").path("status").asText())
+                    .isEqualTo("UP");
 
             RedisServer promoted = redis.failover();
 
@@ -113,10 +120,14 @@ class EndpointDeploymentsTest {
             WebNode operator = admitsOnlyOperators(web, "/ops/cache");
             web.node().bean(Rows.class).read("private-key", () -> "value");
             awaitHeadline(operator, "/ops/cache", PROTECTED);
-            assertThat(operator.json("/ops/cache?search=ROW&sort=hitRate").at("/caches/0/name").asText()).isEqualTo("rows");
+            assertThat(operator.json("/ops/cache?search=ROW&sort=hitRate")
+                            .at("/caches/0/name")
+                            .asText())
+                    .isEqualTo("rows");
             assertThat(operator.get("/ops/cache").body()).doesNotContain("private-key");
             assertThat(operator.get("/ops/cache?sort=colour").statusCode()).isEqualTo(400);
-            assertThat(operator.send("GET", "server", "/ops/cache", "*/*").statusCode()).isEqualTo(404);
+            assertThat(operator.send("GET", "server", "/ops/cache", "*/*").statusCode())
+                    .isEqualTo(404);
 
             RedisServer shard = redis.primaries().get(1);
             reportsAFullPrimary(operator, "/ops/cache", "/ops/health", shard);
@@ -134,7 +145,10 @@ class EndpointDeploymentsTest {
     WebNode admitsOnlyOperators(WebNode web, String path) {
         for (String accept : List.of(WebNode.BROWSER, "application/json")) {
             assertThat(web.send("GET", "management", path, accept).statusCode()).isEqualTo(401);
-            assertThat(as("customer", web).send("GET", "management", path, accept).statusCode()).isEqualTo(403);
+            assertThat(as("customer", web)
+                            .send("GET", "management", path, accept)
+                            .statusCode())
+                    .isEqualTo(403);
         }
         WebNode operator = as("operator", web);
         ActuatorTest.assertIsThePage(operator.send("GET", "management", path, WebNode.BROWSER));
@@ -163,6 +177,7 @@ class EndpointDeploymentsTest {
     }
 
     static WebNode as(String user, WebNode web) {
-        return new WebNode(web.node(), "Basic " + Base64.getEncoder().encodeToString((user + ":secret").getBytes(UTF_8)));
+        return new WebNode(
+                web.node(), "Basic " + Base64.getEncoder().encodeToString((user + ":secret").getBytes(UTF_8)));
     }
 }

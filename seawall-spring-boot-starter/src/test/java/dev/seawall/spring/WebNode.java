@@ -32,20 +32,22 @@ record WebNode(Node node, String authorization) implements AutoCloseable {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     static WebNode start(String redis, List<Class<?>> beans, String... properties) {
-        return new WebNode(Node.start(
-                redis,
-                Stream.concat(Stream.of(ConfigurationTest.Whole.class), beans.stream())
-                        .toList(),
-                Stream.concat(
-                                Stream.of(
-                                        ConfigurationTest.NO_DATABASE + NO_DEFAULT_SECURITY,
-                                        "server.port=0",
-                                        "server.address=127.0.0.1",
-                                        "server.shutdown=immediate",
-                                        "management.health.diskspace.enabled=false",
-                                        "management.endpoint.health.show-details=always"),
-                                Stream.of(properties))
-                        .toArray(String[]::new)), "");
+        return new WebNode(
+                Node.start(
+                        redis,
+                        Stream.concat(Stream.of(ConfigurationTest.Whole.class), beans.stream())
+                                .toList(),
+                        Stream.concat(
+                                        Stream.of(
+                                                ConfigurationTest.NO_DATABASE + NO_DEFAULT_SECURITY,
+                                                "server.port=0",
+                                                "server.address=127.0.0.1",
+                                                "server.shutdown=immediate",
+                                                "management.health.diskspace.enabled=false",
+                                                "management.endpoint.health.show-details=always"),
+                                        Stream.of(properties))
+                                .toArray(String[]::new)),
+                "");
     }
 
     /** The port is {@code server} or {@code management}. */

@@ -107,7 +107,8 @@ class DashboardIncidentsTest {
 
     void aNewHotKeyLeadsWithin15Seconds() throws IOException {
         order("new key");
-        eventually(ofSeconds(15), () -> assertThat(browser.texts("#hot-keys code")).startsWith("teapot", "kettle"));
+        eventually(
+                ofSeconds(15), () -> assertThat(browser.texts("#hot-keys code")).startsWith("teapot", "kettle"));
         assertThat(browser.text("#headline")).isEqualTo(PROTECTED);
     }
 
@@ -160,7 +161,8 @@ class DashboardIncidentsTest {
     void theFleetsKillSwitchComesWithTheCommandThatUndoesIt() throws IOException {
         order("bypass");
         eventually(() -> assertThat(browser.text("#headline")).isEqualTo("The fleet's kill switch is on"));
-        assertThat(browser.text("#commands code")).isEqualTo("java -jar seawall-cli.jar mode --namespace=staged normal --fleet");
+        assertThat(browser.text("#commands code"))
+                .isEqualTo("java -jar seawall-cli.jar mode --namespace=staged normal --fleet");
         assertThat(browser.text("#advice")).doesNotContain("products");
         browser.screenshot("kill-switch");
     }
@@ -171,7 +173,10 @@ class DashboardIncidentsTest {
     }
 
     void signal(String signal) throws IOException, InterruptedException {
-        assertThat(new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + service.pid()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + service.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     String health() throws IOException {
@@ -185,7 +190,9 @@ class DashboardIncidentsTest {
     }
 
     double barOf(int rank) {
-        return browser.element("#hot-keys li:nth-child(" + rank + ") .bar span").getSize().getWidth();
+        return browser.element("#hot-keys li:nth-child(" + rank + ") .bar span")
+                .getSize()
+                .getWidth();
     }
 
     long count(String selector) {

@@ -115,8 +115,9 @@ class DashboardTest {
     }
 
     void asksForNothingButItsOwnAddress() {
-        assertThat(browser.evaluate(
-                        "[...new Set(performance.getEntriesByType('resource').map(each => each.name.split('?')[0]))].join()"))
+        assertThat(
+                        browser.evaluate(
+                                "[...new Set(performance.getEntriesByType('resource').map(each => each.name.split('?')[0]))].join()"))
                 .isEqualTo(shop.dashboard());
     }
 

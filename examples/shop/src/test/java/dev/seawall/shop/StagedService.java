@@ -41,7 +41,8 @@ final class StagedService {
         HikariDataSource pool = new HikariDataSource();
         pool.setJdbcUrl(jdbcUrl);
         pool.setMaximumPoolSize(3);
-        new JdbcTemplate(pool).execute("CREATE TABLE stock AS SELECT 1 AS units; CREATE TABLE prices AS SELECT 1 AS price");
+        new JdbcTemplate(pool)
+                .execute("CREATE TABLE stock AS SELECT 1 AS units; CREATE TABLE prices AS SELECT 1 AS price");
         database = new JdbcTemplate(TrackedDataSource.wrap(pool, seawall));
         products = cache("products").build(this::query);
     }
@@ -50,9 +51,12 @@ final class StagedService {
         try {
             var context = SpringApplication.run(Application.class, args);
             Environment settings = context.getEnvironment();
-            StagedService service = new StagedService(context.getBean(Seawall.class), settings.getRequiredProperty("database"));
+            StagedService service =
+                    new StagedService(context.getBean(Seawall.class), settings.getRequiredProperty("database"));
             service.startTraffic();
-            Files.writeString(Path.of(settings.getRequiredProperty("port-file")), settings.getRequiredProperty("local.server.port"));
+            Files.writeString(
+                    Path.of(settings.getRequiredProperty("port-file")),
+                    settings.getRequiredProperty("local.server.port"));
             new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(service::obey);
         } catch (RuntimeException failure) {
             LoggerFactory.getLogger(StagedService.class).error("The service failed", failure);
@@ -83,7 +87,9 @@ final class StagedService {
         switch (order) {
             case "new key" -> read(products, 96, () -> "teapot");
             case "bypass" -> seawall.setFleetMode(Mode.BYPASS);
-            case "tenants" -> IntStream.range(0, 1000).forEach(tenant -> cache("tenant-" + tenant).build());
+            case "tenants" ->
+                IntStream.range(0, 1000)
+                        .forEach(tenant -> cache("tenant-" + tenant).build());
             default -> throw new IllegalArgumentException(order);
         }
     }
@@ -105,7 +111,8 @@ final class StagedService {
 
     /** On a thread of its own, since it blocks while the database is frozen. */
     private static void repeat(double perSecond, Runnable write) {
-        var unused = Executors.newSingleThreadScheduledExecutor().scheduleWithFixedDelay(write, 0, (long) (1e6 / perSecond), MICROSECONDS);
+        var unused = Executors.newSingleThreadScheduledExecutor()
+                .scheduleWithFixedDelay(write, 0, (long) (1e6 / perSecond), MICROSECONDS);
     }
 
     static Process start(String redis, String jdbcUrl, Path portFile) throws IOException {

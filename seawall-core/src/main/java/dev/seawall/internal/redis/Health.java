@@ -58,11 +58,12 @@ final class Health {
         lastProblem = problem;
         if (misconfiguration == null) {
             if (worsens(server, Trouble.DOWN)) {
+                String reported = Failures.describe(failure);
                 log.warn(
                         "{}. Reads go to the database until it is back, unless the outbox's coverOutages or a cache's"
-                                + " serveStaleFor answers them from memory. The client reported: {}",
+                                + " serveStaleFor answers them from memory.{}",
                         problem,
-                        Failures.describe(failure));
+                        problem.contains(reported) ? "" : " The client reported: " + reported);
             }
             firstFailure.complete(null);
         } else {

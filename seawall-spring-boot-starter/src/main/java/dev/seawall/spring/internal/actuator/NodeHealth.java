@@ -28,17 +28,23 @@ record NodeHealth(String status, Map<String, Object> details) {
     }
 
     static NodeHealth ofRedis(RunningNode node, Sampler sampler) {
-        return node.find().map(seawall -> of(seawall, sampler, Finding.Kind::isOfRedis)).orElse(NOT_STARTED);
+        return node.find()
+                .map(seawall -> of(seawall, sampler, Finding.Kind::isOfRedis))
+                .orElse(NOT_STARTED);
     }
 
     private static NodeHealth of(Seawall node, Sampler sampler, Predicate<Finding.Kind> counts) {
         History.View past = sampler.view(node);
         List<String> troubles = Diagnosis.of(node, past).stream()
                 .filter(finding -> finding.level().isTrouble() && counts.test(finding.kind()))
-                .map(finding -> (finding.title() + ". " + finding.detail() + " " + String.join("; ", finding.commands())).strip())
+                .map(finding -> (finding.title() + ". " + finding.detail() + " "
+                                + String.join("; ", finding.commands()))
+                        .strip())
                 .toList();
         NodeStats stats = past.now().node();
-        String redis = node.isLocal() ? "none, since the node is local" : Objects.requireNonNullElse(stats.redisRefusal(), "in use");
+        String redis = node.isLocal()
+                ? "none, since the node is local"
+                : Objects.requireNonNullElse(stats.redisRefusal(), "in use");
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("findings", troubles);
         details.put("redis", Objects.requireNonNullElse(stats.redisProblem(), redis));

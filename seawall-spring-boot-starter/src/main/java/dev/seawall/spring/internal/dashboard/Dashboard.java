@@ -26,10 +26,7 @@ public final class Dashboard {
         SeawallEndpoint seawallEndpoint(
                 RunningNode node, Sampler sampler, EndpointProperties properties, Environment environment) {
             return new SeawallEndpoint(
-                    node,
-                    sampler,
-                    environment.getProperty("spring.application.name", ""),
-                    properties.hotKeys());
+                    node, sampler, environment.getProperty("spring.application.name", ""), properties.hotKeys());
         }
 
         @Bean

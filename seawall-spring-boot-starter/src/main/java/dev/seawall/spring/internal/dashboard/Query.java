@@ -22,7 +22,9 @@ record Query(Duration period, Comparator<Rates> order, String search, int page) 
     private static final Map<String, Comparator<Rates>> ORDERS = Map.of(
             "name", Comparator.comparingInt(rates -> 0),
             "reads", Comparator.comparingDouble(rates -> -rates.reads()),
-            "hitRate", Comparator.comparingDouble(rates -> rates.reads() == 0 ? Double.MAX_VALUE : rates.cached() / rates.reads()),
+            "hitRate",
+                    Comparator.comparingDouble(
+                            rates -> rates.reads() == 0 ? Double.MAX_VALUE : rates.cached() / rates.reads()),
             "loads", Comparator.comparingDouble(rates -> -rates.loads()),
             "loadTime", Comparator.comparing(Rates::loadMillis, Comparator.nullsLast(Comparator.reverseOrder())));
 

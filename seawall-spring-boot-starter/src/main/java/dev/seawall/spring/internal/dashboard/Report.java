@@ -69,5 +69,6 @@ public record Report(
      */
     public record Listing(long seconds, int all, int matching, int offset, int pageSize) {}
 
-    public record Cache(String name, Rates rates, CacheStats stats, List<HotKey> hotKeys, List<Period.TableCost> tables) {}
+    public record Cache(
+            String name, Rates rates, CacheStats stats, List<HotKey> hotKeys, List<Period.TableCost> tables) {}
 }

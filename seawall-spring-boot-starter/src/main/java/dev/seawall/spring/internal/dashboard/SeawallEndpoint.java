@@ -80,7 +80,8 @@ public class SeawallEndpoint {
                 Report.Redis.of(now.node(), past.redisChangedAt()),
                 unfinishedLoadsOf(now.caches().values()),
                 History.Gate.of(now.node()),
-                new Report.Listing(Math.round(period.seconds()), now.caches().size(), matches.size(), offset, Query.PAGE_SIZE),
+                new Report.Listing(
+                        Math.round(period.seconds()), now.caches().size(), matches.size(), offset, Query.PAGE_SIZE),
                 caches,
                 seawall.hottestKeys(now.caches().keySet(), hotKeys),
                 tables.stream().limit(TABLES_SHOWN).toList(),
@@ -90,12 +91,26 @@ public class SeawallEndpoint {
     private static Report.Loads unfinishedLoadsOf(Collection<CacheStats> caches) {
         return new Report.Loads(
                 caches.stream().mapToInt(CacheStats::overdueLoads).sum(),
-                caches.stream().mapToLong(cache -> cache.oldestLoadAge().toMillis()).reduce(0, Math::max));
+                caches.stream()
+                        .mapToLong(cache -> cache.oldestLoadAge().toMillis())
+                        .reduce(0, Math::max));
     }
 
     private Report reportOnNone() {
         long now = System.currentTimeMillis();
         return new Report(
-                application, process.obtain(), now, List.of(NOT_STARTED), null, null, null, null, null, List.of(), List.of(), List.of(), List.of());
+                application,
+                process.obtain(),
+                now,
+                List.of(NOT_STARTED),
+                null,
+                null,
+                null,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
     }
 }

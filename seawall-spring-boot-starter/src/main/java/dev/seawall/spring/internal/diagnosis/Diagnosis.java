@@ -62,16 +62,27 @@ public final class Diagnosis {
         if (node.coveringOutage()) {
             add(Kind.OUTAGE_COVERED, redisProblem() + pressure());
         } else if (!node.usingRedis()) {
-            add(Kind.OUTAGE, redisProblem() + pressure() + " At most " + node.loadLimit() + " run at once. " + outageAdvice());
+            add(
+                    Kind.OUTAGE,
+                    redisProblem() + pressure() + " At most " + node.loadLimit() + " run at once. " + outageAdvice());
         } else if (node.redisFull()) {
-            add(Kind.REDIS_FULL, node.redisRefusal() + ". " + pressure() + " Raise maxmemory, or set maxmemory-policy to volatile-lru.");
+            add(
+                    Kind.REDIS_FULL,
+                    node.redisRefusal() + ". " + pressure()
+                            + " Raise maxmemory, or set maxmemory-policy to volatile-lru.");
         } else if (node.redisRefusal() != null) {
             add(Kind.REDIS_REFUSES, node.redisRefusal() + ". " + pressure());
         } else if (node.heartbeatAge().compareTo(LATE_HEARTBEAT) > 0) {
-            add(Kind.REDIS_LATE, "It has answered no heartbeat for " + seconds(node.heartbeatAge()) + ". Local entries stop answering after their max-staleness.");
+            add(
+                    Kind.REDIS_LATE,
+                    "It has answered no heartbeat for " + seconds(node.heartbeatAge())
+                            + ". Local entries stop answering after their max-staleness.");
         }
         if (node.outboxAge().compareTo(LATE_OUTBOX) > 0) {
-            add(Kind.OUTBOX_BEHIND, "Its oldest invalidation has waited " + seconds(node.outboxAge()) + ", so old values may be served.");
+            add(
+                    Kind.OUTBOX_BEHIND,
+                    "Its oldest invalidation has waited " + seconds(node.outboxAge())
+                            + ", so old values may be served.");
         }
     }
 
@@ -99,7 +110,9 @@ public final class Diagnosis {
         addFor(
                 cachesThat(cache -> cache.overdueLoads() > 0),
                 overdue > 1 && rates.successes() == 0 ? Kind.LOADS_HANG : Kind.LOADS_OVERDUE,
-                (overdue == 1 ? "A load of %s has been running for " : overdue + " loads of %s have been running for up to ")
+                (overdue == 1
+                                ? "A load of %s has been running for "
+                                : overdue + " loads of %s have been running for up to ")
                         + seconds(oldest) + ". Look at the database, its locks and the connection pool.");
 
         // Only a load closes a breaker, so that of an idle cache says nothing of the database.
@@ -114,7 +127,9 @@ public final class Diagnosis {
         List<String> failing = recent.cachesWith(CacheStats::loadFailures);
         addFor(
                 failing,
-                rates.failures() > rates.successes() || failing.stream().anyMatch(this::mostlyFails) ? Kind.LOADS_FAIL : Kind.SOME_LOADS_FAIL,
+                rates.failures() > rates.successes() || failing.stream().anyMatch(this::mostlyFails)
+                        ? Kind.LOADS_FAIL
+                        : Kind.SOME_LOADS_FAIL,
                 counted(rates.failures(), "load a second throws", "loads a second throw") + ", in %s.");
     }
 
@@ -127,7 +142,8 @@ public final class Diagnosis {
         addFor(
                 recent.cachesWith(CacheStats::shedReads),
                 Kind.SHEDDING,
-                counted(rates.shed(), "read a second gets", "reads a second get") + " an error, a stale value or a fallback, in %s. " + pressure());
+                counted(rates.shed(), "read a second gets", "reads a second get")
+                        + " an error, a stale value or a fallback, in %s. " + pressure());
         // Counted by cache, since some have a gate of their own.
         if (recent.seconds() >= 1) {
             addFor(
@@ -143,14 +159,21 @@ public final class Diagnosis {
         if (fleet != Mode.NORMAL) {
             findings.add(new Finding(
                     Kind.FLEET_SWITCHED_OFF,
-                    "Every cache of every node is in " + fleet.name().toLowerCase(Locale.ROOT) + ", so the database answers every read. " + pressure() + " " + undo.introduction(),
+                    "Every cache of every node is in " + fleet.name().toLowerCase(Locale.ROOT)
+                            + ", so the database answers every read. " + pressure() + " " + undo.introduction(),
                     List.of(undo.ofFleet())));
         }
         if (fleet != Mode.BYPASS) {
-            addForMode(Mode.BYPASS, Kind.CACHE_SWITCHED_OFF, "Every read of %s bypasses the cache, and only the gate guards the database. " + pressure());
+            addForMode(
+                    Mode.BYPASS,
+                    Kind.CACHE_SWITCHED_OFF,
+                    "Every read of %s bypasses the cache, and only the gate guards the database. " + pressure());
         }
         if (fleet == Mode.NORMAL) {
-            addForMode(Mode.SHADOW, Kind.SHADOW, "The database answers every read of %s, and the cache is only compared with it.");
+            addForMode(
+                    Mode.SHADOW,
+                    Kind.SHADOW,
+                    "The database answers every read of %s, and the cache is only compared with it.");
         }
     }
 
@@ -168,7 +191,8 @@ public final class Diagnosis {
     private void examineMisses() {
         if (findings.stream()
                 .map(Finding::kind)
-                .anyMatch(kind -> kind.isOfRedis() || kind == Kind.FLEET_SWITCHED_OFF || kind == Kind.CACHE_SWITCHED_OFF)) {
+                .anyMatch(kind ->
+                        kind.isOfRedis() || kind == Kind.FLEET_SWITCHED_OFF || kind == Kind.CACHE_SWITCHED_OFF)) {
             return;
         }
         addFor(
@@ -182,19 +206,34 @@ public final class Diagnosis {
 
     private boolean storesNearlyNothing(String cache) {
         long lost = recent.rise(cache, stats -> stats.refusedFills() + stats.uncacheableValues());
-        return lost >= TELLING_FILLS && lost > NEARLY_ALL * recent.rise(cache, stats -> stats.misses() - stats.coalescedWaits());
+        return lost >= TELLING_FILLS
+                && lost > NEARLY_ALL * recent.rise(cache, stats -> stats.misses() - stats.coalescedWaits());
     }
 
     /** Wrong answers are rare and matter for longer, so they are looked for in the whole history. */
     private void examineAnswers() {
         Period whole = past.whole();
-        addFor(whole.cachesWith(CacheStats::auditMismatches), Kind.MISMATCHES, "This happened in %s in the last minutes. Look for a write that Seawall is not told of.");
-        addFor(whole.cachesWith(CacheStats::hiddenRows), Kind.HIDDEN_ROWS, "This happened in %s in the last minutes. Look for an insert that Seawall is not told of.");
+        addFor(
+                whole.cachesWith(CacheStats::auditMismatches),
+                Kind.MISMATCHES,
+                "This happened in %s in the last minutes. Look for a write that Seawall is not told of.");
+        addFor(
+                whole.cachesWith(CacheStats::hiddenRows),
+                Kind.HIDDEN_ROWS,
+                "This happened in %s in the last minutes. Look for an insert that Seawall is not told of.");
         if (node.lostLocks() > whole.start().node().lostLocks()) {
-            add(Kind.LOST_LOCKS, "In the last minutes a lock ended while it was held, so two holders may have overlapped.");
+            add(
+                    Kind.LOST_LOCKS,
+                    "In the last minutes a lock ended while it was held, so two holders may have overlapped.");
         }
-        addFor(recent.cachesWith(CacheStats::fallbackAnswers), Kind.FALLBACKS, "Some reads of %s do not get their row.");
-        addFor(recent.cachesWith(CacheStats::uncacheableValues), Kind.UNCACHEABLE, "They are loaded for each read of %s. The log says why.");
+        addFor(
+                recent.cachesWith(CacheStats::fallbackAnswers),
+                Kind.FALLBACKS,
+                "Some reads of %s do not get their row.");
+        addFor(
+                recent.cachesWith(CacheStats::uncacheableValues),
+                Kind.UNCACHEABLE,
+                "They are loaded for each read of %s. The log says why.");
     }
 
     private void conclude() {
@@ -211,7 +250,8 @@ public final class Diagnosis {
     }
 
     private String pressure() {
-        return "Each second, " + counted(rates.reads(), "read costs", "reads cost") + " the database " + counted(rates.loads(), "load.", "loads.");
+        return "Each second, " + counted(rates.reads(), "read costs", "reads cost") + " the database "
+                + counted(rates.loads(), "load.", "loads.");
     }
 
     private List<String> cachesThat(Predicate<CacheStats> test) {

@@ -36,7 +36,8 @@ public record Finding(Kind kind, Level level, String title, String detail, List<
         SHEDDING(Level.CRITICAL, "Reads are being shed to protect the database", "SeawallLoadsShed"),
         LOADS_OVERDUE(Level.WARNING, "Loads are not finishing", "SeawallLoadsNotFinishing"),
         FLEET_SWITCHED_OFF(Level.WARNING, "The fleet's kill switch is on", "SeawallKillSwitchLeftOn"),
-        OUTAGE_COVERED(Level.WARNING, "Redis is out, and the outbox keeps local entries current", "SeawallRedisNotInUse"),
+        OUTAGE_COVERED(
+                Level.WARNING, "Redis is out, and the outbox keeps local entries current", "SeawallRedisNotInUse"),
         OUTAGE(Level.WARNING, "Redis is out, and the gate is guarding the database", "SeawallRedisNotInUse"),
         REDIS_FULL(Level.WARNING, "Redis is full, and stores nothing new", "SeawallRedisRefusesToStore"),
         REDIS_REFUSES(Level.WARNING, "Redis refuses to store", "SeawallRedisRefusesToStore"),

@@ -90,7 +90,10 @@ public final class History {
         } else if (previous != null) {
             Rates rates = new Period(previous, sample).rates();
             NodeStats node = sample.node();
-            append(seconds, new Second(sample.time(), rates, node.usingRedis(), Gate.of(node), recent.size() == 1), SECONDS + 1);
+            append(
+                    seconds,
+                    new Second(sample.time(), rates, node.usingRedis(), Gate.of(node), recent.size() == 1),
+                    SECONDS + 1);
         }
         append(recent, sample, RECENT_SECONDS + 1);
         if (samples % TEN == 0) {

@@ -43,7 +43,8 @@ public record Period(Sample start, Sample end) {
     private Stream<TableCost> tableCostsOf(String cache) {
         Map<String, Long> before = start.reloadsByTable().getOrDefault(cache, Map.of());
         return end.reloadsByTable().getOrDefault(cache, Map.of()).entrySet().stream()
-                .map(table -> new TableCost(cache, table.getKey(), table.getValue() - before.getOrDefault(table.getKey(), 0L)))
+                .map(table -> new TableCost(
+                        cache, table.getKey(), table.getValue() - before.getOrDefault(table.getKey(), 0L)))
                 .filter(cost -> cost.reloads() > 0);
     }
 

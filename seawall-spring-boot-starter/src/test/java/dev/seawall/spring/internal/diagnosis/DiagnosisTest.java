@@ -76,9 +76,8 @@ class DiagnosisTest {
         IntStream.range(0, 2000).forEach(read -> rows.get(read % 20));
 
         assertThat(findingsAfter(2))
-                .containsExactly(new Finding(
-                        Finding.Kind.PROTECTED,
-                        "Each second, 1,000 reads cost the database 10 loads."));
+                .containsExactly(
+                        new Finding(Finding.Kind.PROTECTED, "Each second, 1,000 reads cost the database 10 loads."));
     }
 
     @Test
@@ -224,7 +223,8 @@ class DiagnosisTest {
         SeawallCache<Integer, String> broken = seawall.cache("broken", Integer.class, String.class)
                 .build(id -> Optional.<String>empty().orElseThrow());
         IntStream.range(0, 1000).forEach(read -> rows.get(read % 10));
-        IntStream.range(0, 3).forEach(id -> assertThatThrownBy(() -> broken.get(id)).isInstanceOf(NoSuchElementException.class));
+        IntStream.range(0, 3)
+                .forEach(id -> assertThatThrownBy(() -> broken.get(id)).isInstanceOf(NoSuchElementException.class));
 
         assertThat(findingsAfter(1)).extracting(Finding::title).containsExactly("Loads are failing");
     }
@@ -253,7 +253,10 @@ class DiagnosisTest {
 
         History.View view = after(3);
         assertThat(view.seconds()).allMatch(each -> each.rates().reads() == 0);
-        assertThat(view.seconds()).filteredOn(History.Second::afterGap).extracting(History.Second::time).containsExactly(1000L, 31_000L);
+        assertThat(view.seconds())
+                .filteredOn(History.Second::afterGap)
+                .extracting(History.Second::time)
+                .containsExactly(1000L, 31_000L);
         assertThat(findingsAfter(0).get(1).detail()).startsWith("There are no figures for 20 s");
         assertThat(findingsAfter(60)).hasSize(1);
     }
@@ -265,7 +268,9 @@ class DiagnosisTest {
         IntStream.range(0, 30).forEach(rows::get);
         History.View view = after(100);
 
-        assertThat(view.last(Duration.ofMinutes(1))).returns(60.0, Period::seconds).returns(0.0, period -> period.ratesOf("rows").loads());
+        assertThat(view.last(Duration.ofMinutes(1)))
+                .returns(60.0, Period::seconds)
+                .returns(0.0, period -> period.ratesOf("rows").loads());
         assertThat(view.last(Duration.ofMinutes(5)).ratesOf("rows").loads()).isEqualTo(0.1);
     }
 
@@ -274,10 +279,13 @@ class DiagnosisTest {
         String rules = Files.readString(Path.of("../docs/alerts/seawall.rules.yml"));
         String manual = Files.readString(Path.of("../docs/operations/dashboard.md"));
 
-        assertThat(Finding.Kind.values()).filteredOn(kind -> kind.level.isTrouble()).isNotEmpty().allSatisfy(kind -> {
-            assertThat(rules).contains("- alert: " + kind.alert);
-            assertThat(manual).contains(kind.title);
-        });
+        assertThat(Finding.Kind.values())
+                .filteredOn(kind -> kind.level.isTrouble())
+                .isNotEmpty()
+                .allSatisfy(kind -> {
+                    assertThat(rules).contains("- alert: " + kind.alert);
+                    assertThat(manual).contains(kind.title);
+                });
     }
 
     @Test
