@@ -25,6 +25,23 @@
       <artifactId>seawall-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.seawall</groupId>
+      <artifactId>seawall-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.15.12</version>
+      <optional>true</optional>
+    </dependency>
+    <!-- The connectors of MariaDB and MySQL bring it. -->
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <version>0.41.5</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>
       <version>${debezium.version}</version>

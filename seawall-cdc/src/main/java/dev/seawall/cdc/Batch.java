@@ -1,15 +1,10 @@
 package dev.seawall.cdc;
 
-import dev.seawall.Invalidation;
 import io.debezium.engine.ChangeEvent;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -17,18 +12,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The invalidations and positions in one batch of the engine's records. */
 final class Batch {
-    private final Set<Invalidation> invalidations = new LinkedHashSet<>();
+    private final Invalidations invalidations;
     private final List<Struct> sources = new ArrayList<>();
     private @Nullable ChangeEvent<SourceRecord, SourceRecord> heartbeat;
-    private boolean altersTable;
 
-    Batch(List<ChangeEvent<SourceRecord, SourceRecord>> events, CatalogSnapshot catalog, Translator translator) {
-        // A TRUNCATE in a binlog names its table as it was typed.
-        Map<String, List<CatalogSnapshot.Table>> tables = catalog.tables().stream()
-                .collect(Collectors.groupingBy(
-                        CatalogSnapshot.Table::id,
-                        () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER),
-                        Collectors.toList()));
+    Batch(
+            List<ChangeEvent<SourceRecord, SourceRecord>> events,
+            Map<TableName, List<CatalogSnapshot.Table>> tables,
+            Translator translator,
+            Invalidations invalidations) {
+        this.invalidations = invalidations;
         for (ChangeEvent<SourceRecord, SourceRecord> event : events) {
             SourceRecord record = event.value();
             if (!(record.value() instanceof Struct value)) {
@@ -39,19 +32,23 @@ final class Batch {
                 continue;
             }
             Struct source = value.getStruct("source");
-            if (has(value, "ddl")) {
-                altersTable |= source.getString("table") != null && !isOfSnapshot(source);
-            } else if (has(value, "before")) {
-                String id = source.getString(has(source, "schema") ? "schema" : "db") + "." + source.getString("table");
-                for (CatalogSnapshot.Table table : tables.getOrDefault(id, List.of())) {
-                    translator.translate(table.mapping(), change(record, value, table), invalidations);
+            if (has(value, "before")) {
+                String schema = source.getString(has(source, "schema") ? "schema" : "db");
+                for (CatalogSnapshot.Table table :
+                        tables.getOrDefault(new TableName(schema, source.getString("table")), List.of())) {
+                    Change change = change(record, value, table);
+                    if (table.isTracked()) {
+                        invalidations.addRow(table.schema(), table.name(), change);
+                    } else {
+                        translator.translate(table.mapping(), change, table.looseText()::contains, invalidations.named());
+                    }
                 }
                 sources.add(source);
             }
         }
     }
 
-    Set<Invalidation> invalidations() {
+    Invalidations invalidations() {
         return invalidations;
     }
 
@@ -63,11 +60,6 @@ final class Batch {
     /** The last record that only tells how far the log has been read. */
     Optional<ChangeEvent<SourceRecord, SourceRecord>> heartbeat() {
         return Optional.ofNullable(heartbeat);
-    }
-
-    /** Whether a binlog has a statement that alters, renames, drops or creates a mapped table. */
-    boolean altersTable() {
-        return altersTable;
     }
 
     private static Change change(SourceRecord record, Struct value, CatalogSnapshot.Table table) {
@@ -95,11 +87,6 @@ final class Batch {
                     connector);
         }
         return cells;
-    }
-
-    private static boolean isOfSnapshot(Struct source) {
-        String phase = source.getString("snapshot");
-        return phase != null && !phase.equals("false");
     }
 
     private static boolean has(Struct struct, String field) {

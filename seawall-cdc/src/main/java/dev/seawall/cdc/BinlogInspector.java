@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the catalogue and the settings of MariaDB or MySQL. */
 final class BinlogInspector {
@@ -25,8 +27,22 @@ final class BinlogInspector {
     private static final String TABLE = """
             SELECT table_schema AS db, table_name AS name, table_type AS type, create_time AS created
             FROM information_schema.tables WHERE table_schema = ? AND table_name = ?""";
-    private static final String COLUMNS =
-            "SELECT column_name AS name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?";
+    private static final String TABLES = """
+            SELECT table_schema AS db, table_name AS name, table_type AS type
+            FROM information_schema.tables WHERE table_schema = ? AND table_type <> 'VIEW' ORDER BY table_name""";
+    private static final String COLUMNS = """
+            SELECT table_name AS owner, column_name AS name, data_type AS type, column_type AS full_type,
+              collation_name AS compared_by, is_nullable AS nullable, generation_expression AS computed
+            FROM information_schema.columns WHERE table_schema = ? %s ORDER BY ordinal_position""";
+    /** The types that Debezium's parser knows. */
+    private static final Pattern KNOWN_TYPE = Pattern.compile("(tiny|small|medium|big)?int|decimal|float|double|bit"
+            + "|date|time|datetime|timestamp|year|(var)?(char|binary)|(tiny|medium|long)?(text|blob)|enum|set|json|uuid"
+            + "|geometry|(multi)?(point|linestring|polygon)|geom(etry)?collection");
+    /** The types that SQL tracking compares, or that a foreign key is likely to have. */
+    private static final Pattern COMPARED_TYPE = Pattern.compile(".*int(?<!point)|(var)?char|uuid");
+    /** The collations under which text equals only itself. The other binary ones ignore trailing spaces. */
+    private static final Pattern EXACT_COLLATION = Pattern.compile("|binary|.*_(nopad|0900)_bin");
+
     private static final String NAME = "`(?:[^`]|``)+`";
     private static final Pattern FOREIGN_KEY =
             Pattern.compile(" REFERENCES (?:(" + NAME + ")\\.)?(" + NAME + ") \\(((?:" + NAME + "(?:, ?)?)+)\\)(.*)");
@@ -57,11 +73,10 @@ final class BinlogInspector {
         sql.all("SET sql_mode = '', sql_quote_show_create = ON, time_zone = '+00:00'");
     }
 
-    CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException {
+    CatalogSnapshot catalog(List<TableMapping> mappings, boolean tracks) throws SQLException {
         if (variable("version").contains("MariaDB") != mariaDb) {
-            Problem wrongScheme = new Problem("The server is " + (mariaDb ? "MySQL" : "MariaDB")
+            return CatalogSnapshot.unusable("The server is " + (mariaDb ? "MySQL" : "MariaDB")
                     + ". Begin its URL with jdbc:" + (mariaDb ? "mysql" : "mariadb") + ":, and use that connector.");
-            return new CatalogSnapshot("", List.of(), List.of(wrongScheme), List.of());
         }
         checkSettings();
         for (TableMapping mapping : mappings) {
@@ -70,11 +85,14 @@ final class BinlogInspector {
                 addParents(table.get(), mapping, new HashSet<>());
             }
         }
+        if (tracks) {
+            addTracked();
+        }
         checkAccess();
         String origin = Stream.of("server_id", "server_uuid", "hostname", "port")
                 .map(this::variable)
                 .collect(Collectors.joining(" "));
-        return new CatalogSnapshot(origin, tables, List.copyOf(problems), List.copyOf(warnings));
+        return new CatalogSnapshot(origin, tables, List.copyOf(problems), List.of(), List.copyOf(warnings));
     }
 
     private void checkSettings() throws SQLException {
@@ -173,23 +191,75 @@ final class BinlogInspector {
         if (!line.text("type").equals("BASE TABLE")) {
             problems.add(new Problem(mapping + " is of the type " + line.text("type") + ". Map only plain tables."));
         }
-        List<ResultRow> columns = sql.all(COLUMNS, line.text("db"), line.text("name"));
+        List<ResultRow> columns = sql.all(COLUMNS.formatted("AND table_name = ?"), line.text("db"), line.text("name"));
         for (String wanted : mapping.columns()) {
             if (columns.stream().noneMatch(column -> column.text("name").equalsIgnoreCase(wanted))) {
                 problems.add(new Problem(mapping + " has no column " + wanted + "."));
             }
         }
-        CatalogSnapshot.Table table =
-                new CatalogSnapshot.Table(line.text("db"), line.text("name"), mapping, null, definition.get());
+        Set<String> looseText = columns.stream()
+                .filter(column -> !EXACT_COLLATION.matcher(column.text("compared_by")).matches())
+                .map(column -> column.text("name").toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+        // Indexes, defaults, comments and partitions are no part of the second definition.
+        List<String> actions = FOREIGN_KEY
+                .matcher(definition.get())
+                .results()
+                .filter(key -> key.group(4).matches(".*(CASCADE|SET).*"))
+                .map(key -> key.group().replaceFirst(",$", ""))
+                .toList();
+        Problem gap = gap(line, columns);
+        if (gap != null) {
+            warnings.add(gap.cause() + " So each of its changes clears " + mapping.caches() + ".");
+        }
+        CatalogSnapshot.Table table = new CatalogSnapshot.Table(
+                line.text("db"),
+                line.text("name"),
+                mapping,
+                mapping.columns(),
+                looseText,
+                null,
+                List.of(definition.get(), columns + " " + actions),
+                gap);
         tables.add(table);
         return Optional.of(table);
+    }
+
+    /** A table that is not found here, as one of another database, counts as changed throughout by each write to it. */
+    private void addTracked() throws SQLException {
+        Map<String, List<ResultRow>> columnsByTable = sql.all(COLUMNS.formatted(""), database).stream()
+                .collect(Collectors.groupingBy(column -> column.text("owner")));
+        for (ResultRow table : sql.all(TABLES, database)) {
+            List<ResultRow> columns = columnsByTable.getOrDefault(table.text("name"), List.of());
+            List<String> compared = columns.stream()
+                    .filter(column -> COMPARED_TYPE.matcher(column.text("type")).matches())
+                    .map(column -> column.text("name"))
+                    .toList();
+            tables.add(CatalogSnapshot.Table.tracked(
+                    table.text("db"),
+                    table.text("name"),
+                    compared,
+                    null,
+                    List.of(columns.toString()),
+                    gap(table, columns)));
+        }
+    }
+
+    private static @Nullable Problem gap(ResultRow table, List<ResultRow> columns) {
+        boolean readable = table.text("type").equals("BASE TABLE")
+                && columns.stream()
+                        .allMatch(column -> KNOWN_TYPE.matcher(column.text("type")).matches()
+                                && !column.text("full_type").contains("COMPRESSED"));
+        return readable
+                ? null
+                : new Problem("Debezium cannot read the rows of " + table.text("db") + "." + table.text("name") + ".");
     }
 
     private Optional<String> definition(ResultRow table) throws SQLException {
         try {
             ResultRow shown =
                     sql.one("SHOW CREATE TABLE " + quoted(table.text("db")) + "." + quoted(table.text("name")));
-            // Debezium passes over a CREATE OR REPLACE, and only the time tells the new table from the old.
+            // Stored positions have fingerprints of this text, so its form must stay.
             return Optional.of(
                     COUNTER.matcher(shown.text("create table")).replaceFirst("") + "\n" + table.text("created"));
         } catch (SQLException e) {
@@ -205,7 +275,7 @@ final class BinlogInspector {
         if (!seen.add(child.id())) {
             return;
         }
-        Matcher key = FOREIGN_KEY.matcher(child.definition());
+        Matcher key = FOREIGN_KEY.matcher(child.definitions().get(0));
         while (key.find()) {
             boolean onDelete = key.group(4).matches(".*ON DELETE (CASCADE|SET).*");
             boolean onUpdate = key.group(4).matches(".*ON UPDATE (CASCADE|SET).*");

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.seawall.Seawall;
 import dev.seawall.SeawallException;
+import dev.seawall.sql.TrackedDataSource;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,6 +25,7 @@ import org.slf4j.LoggerFactory;
  * <pre>{@code
  * ChangeCapture capture = ChangeCapture.builder(seawall, "shop")
  *         .database("jdbc:postgresql://db/shop", user, password)
+ *         .track(trackedDataSource)
  *         .map(TableMapping.of("products").key(products, "id", Long.class))
  *         .start();
  * }</pre>
@@ -31,10 +35,13 @@ public final class ChangeCapture implements AutoCloseable {
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(30);
 
     private final Progress progress = new Progress();
+    private final Queue<Runnable> onClose = new ConcurrentLinkedQueue<>();
+    private final String name;
     private final LeaderElection election;
     private final Thread thread;
 
     private ChangeCapture(CaptureSettings plan) {
+        name = plan.name();
         election = new LeaderElection(plan, progress);
         thread = new Thread(election, "seawall-cdc-" + plan.name());
         thread.setDaemon(true);
@@ -42,7 +49,8 @@ public final class ChangeCapture implements AutoCloseable {
     }
 
     /**
-     * Returns a builder, which needs a {@linkplain Builder#database database} and a {@linkplain Builder#map mapping}.
+     * Returns a builder, which needs a {@linkplain Builder#database database}, and a {@linkplain Builder#track tracked
+     * data source} or a {@linkplain Builder#map mapping}.
      *
      * @param name the same on all nodes, and different from that of any other fleet on the same database server.
      *     PostgreSQL's slot and publication are {@code seawall_<name>}.
@@ -69,6 +77,21 @@ public final class ChangeCapture implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+        for (Runnable action = onClose.poll(); action != null; action = onClose.poll()) {
+            action.run();
+        }
+    }
+
+    String name() {
+        return name;
+    }
+
+    Progress progress() {
+        return progress;
+    }
+
+    void onClose(Runnable action) {
+        onClose.add(action);
     }
 
     /** What a node is doing. */
@@ -91,9 +114,10 @@ public final class ChangeCapture implements AutoCloseable {
      * @param state what it is doing
      * @param behind the longest that a logged change can have waited; a second or two when all is well, and zero on
      *     standby
-     * @param changes the row changes and truncations that it has mapped
+     * @param changes the row changes and truncations that it has read
      * @param mappingFailures the times that a rule failed, and its cache was cleared
-     * @param resets the times that it cleared caches for a lost position or a changed definition
+     * @param resets the times that it cleared caches for a lost position, a changed definition, or a change
+     *     whose rows the log does not show
      * @param problem what is wrong, or null
      */
     public record Stats(
@@ -113,6 +137,7 @@ public final class ChangeCapture implements AutoCloseable {
         private final List<TableMapping> mappings = new ArrayList<>();
         private final Map<String, String> debezium = new HashMap<>();
         private @Nullable Database database;
+        private @Nullable TrackedDataSource tracked;
         private Duration lease = Duration.ofSeconds(5);
 
         // For tests.
@@ -143,6 +168,17 @@ public final class ChangeCapture implements AutoCloseable {
         /** Says where the primary is, with a URL that has the options {@code user} and {@code password}. */
         public Builder database(String jdbcUrl) {
             database = new Database(jdbcUrl, Map.of());
+            return this;
+        }
+
+        /**
+         * Invalidates the entries of tracked caches whose SQL, through this data source, read what has changed. That needs
+         * no mapping.
+         *
+         * @param dataSource one that reaches the same database, and is attached to the same {@link Seawall}
+         */
+        public Builder track(TrackedDataSource dataSource) {
+            tracked = requireNonNull(dataSource, "The data source is null");
             return this;
         }
 
@@ -183,17 +219,23 @@ public final class ChangeCapture implements AutoCloseable {
             if (database == null) {
                 throw new IllegalArgumentException("No database is set. Call database(url, user, password).");
             }
+            if (tracked == null && mappings.isEmpty()) {
+                throw new IllegalArgumentException(
+                        "No table is mapped, and no data source is tracked. Call map or track.");
+            }
             CaptureSettings plan = new CaptureSettings(
-                    seawall, name, database, TableMapping.checked(mappings), Map.copyOf(debezium), lease, interval);
+                    seawall, name, database, List.copyOf(mappings), tracked, Map.copyOf(debezium), lease, interval);
             database.checkConnector();
             CatalogSnapshot catalog;
             try (Sql sql = new Sql(database)) {
-                catalog = DatabaseLog.of(database, name, sql).catalog(plan.mappings());
+                catalog = DatabaseLog.of(plan, sql).catalog();
             } catch (SQLException e) {
                 throw new SeawallException("Cannot check " + database.url() + ": " + e.getMessage(), e);
             }
-            if (!catalog.problems().isEmpty()) {
-                throw new DatabaseNotReadyException(catalog.problems());
+            List<Problem> problems = new ArrayList<>(catalog.hazards());
+            problems.addAll(catalog.problems());
+            if (!problems.isEmpty()) {
+                throw new DatabaseNotReadyException(problems);
             }
             catalog.warnings().forEach(LOG::warn);
             return new ChangeCapture(plan);

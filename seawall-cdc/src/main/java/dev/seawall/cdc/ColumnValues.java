@@ -34,6 +34,23 @@ final class ColumnValues {
         return values.keySet();
     }
 
+    boolean isText(String column) {
+        return values.get(column) instanceof String || values.get(column) instanceof AmbiguousText;
+    }
+
+    /** Returns the values for SQL tracking, which ignores trailing spaces itself. Others that are ambiguous are left out. */
+    Map<String, @Nullable Object> certain() {
+        Map<String, @Nullable Object> certain = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        values.forEach((column, value) -> {
+            if (!(value instanceof AmbiguousText text)) {
+                certain.put(column, value);
+            } else if (text.readings().get(0).endsWith(" ")) {
+                certain.put(column, text.readings().get(0));
+            }
+        });
+        return certain;
+    }
+
     ColumnValues only(Collection<String> columns) {
         ColumnValues kept = new ColumnValues();
         columns.stream().filter(values::containsKey).forEach(column -> kept.values.put(column, values.get(column)));

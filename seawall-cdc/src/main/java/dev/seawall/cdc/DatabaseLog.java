@@ -9,11 +9,11 @@ import org.apache.kafka.connect.data.Struct;
 
 /** What differs between PostgreSQL's WAL and a binlog. */
 interface DatabaseLog {
-    static DatabaseLog of(Database database, String name, Sql sql) throws SQLException {
-        return switch (database.vendor()) {
-            case POSTGRESQL -> new PostgresLog(sql, database.name(), "seawall_" + name);
-            case MARIADB -> new MariaDbLog(sql, database.name());
-            case MYSQL -> new MySqlLog(sql, database.name());
+    static DatabaseLog of(CaptureSettings plan, Sql sql) throws SQLException {
+        return switch (plan.database().vendor()) {
+            case POSTGRESQL -> new PostgresLog(sql, plan);
+            case MARIADB -> new MariaDbLog(sql, plan);
+            case MYSQL -> new MySqlLog(sql, plan);
         };
     }
 
@@ -23,16 +23,23 @@ interface DatabaseLog {
         boolean holds() throws SQLException;
     }
 
-    CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException;
+    CatalogSnapshot catalog() throws SQLException;
 
     /** Takes the log from a former holder of the lock that is still connected. */
     void claim() throws SQLException;
 
-    /** Whether the log describes its own rows, so that it can be read across a change of a table's definition. */
+    /** Whether the log describes its own rows, so that it can be read across a change of a table's definition.
+     * Such a log has no statements either, so it says nothing of a table whose rows it lacks. */
     boolean describesRows();
 
     /** Whether every change after the point can still be read. */
     boolean reaches(LogOffset point) throws SQLException;
+
+    /** Returns text that tells the point's file from a later one of the same name, if there can be one. */
+    Optional<String> fileOf(LogOffset point);
+
+    /** Begins to read what the log has besides rows. */
+    Statements statements(LogOffset start, CatalogSnapshot catalog);
 
     /** Returns a point from which every later change will be kept. */
     LogOffset startAtEnd() throws SQLException;

@@ -11,8 +11,11 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -59,22 +62,75 @@ final class JsonEvent {
     }
 
     boolean isTombstoneOf(TableMapping mapping) {
-        return value.payload().isNull() && isInTopicOf(mapping);
+        return isTombstone() && isInTopicOf(mapping);
+    }
+
+    boolean isTombstone() {
+        return value.payload().isNull();
+    }
+
+    /** Whether it is a change of a row or a schema change. */
+    boolean isChange() {
+        return value.payload().path("source").isObject()
+                && (value.payload().has("op") || value.payload().has("ddl"));
+    }
+
+    /** Whether it is a row of a snapshot, which a connector takes when it has lost its position. */
+    boolean isOfSnapshot() {
+        return value.payload().path("op").asText().equals("r");
+    }
+
+    /** Whether it is a heartbeat, or marks the start or the end of a transaction. */
+    boolean isMarker() {
+        JsonNode payload = value.payload();
+        return (payload.size() == 1 && payload.has("ts_ms")) || (payload.has("status") && payload.has("event_count"));
+    }
+
+    Optional<LoggedStatement> statement() {
+        JsonNode ddl = value.payload().path("ddl");
+        return ddl.isTextual() ? Optional.of(LoggedStatement.of(schema(), ddl.asText())) : Optional.empty();
+    }
+
+    /** Returns the tables whose rows a change may have touched. A statement can name several, and a new index none. */
+    Set<TableName> tables() {
+        LoggedStatement statement = statement().orElse(null);
+        if (statement != null && statement.tables().isEmpty()) {
+            return Set.of();
+        }
+        Set<TableName> tables = new HashSet<>(statement == null ? Set.of() : statement.tables());
+        String named = value.payload().path("source").path("table").asText("");
+        (value.payload().has("ddl") ? Stream.of(named.split(",")) : Stream.of(named))
+                .filter(table -> !table.isEmpty())
+                .forEach(table -> tables.add(new TableName(schema(), table)));
+        return tables;
+    }
+
+    /** A tombstone has only its topic, which ends with the schema and the table. */
+    Optional<TableName> tableOfTopic() {
+        List<String> parts = List.of(topic.split("\\.", -1));
+        int last = parts.size() - 1;
+        return last < 1 ? Optional.empty() : Optional.of(new TableName(parts.get(last - 1), parts.get(last)));
+    }
+
+    /** An event does not tell a column's collation, and these databases' default ones ignore case. */
+    boolean hasLooseText() {
+        return connector().equals("mysql") || connector().equals("mariadb");
+    }
+
+    IllegalArgumentException notUnderstood() {
+        return new IllegalArgumentException("A message in " + topic + " is not a Debezium change event in JSON."
+                + " Use the JSON converter, and no transformation that flattens events.");
     }
 
     /** Heartbeats, transaction markers and other tables' events are of no mapping. */
     boolean isOf(TableMapping mapping) {
-        JsonNode source = value.payload().path("source");
-        if (source.isObject() && (value.payload().has("op") || value.payload().has("ddl"))) {
-            String schema =
-                    source.path(source.hasNonNull("schema") ? "schema" : "db").asText();
-            // A statement can name several tables.
-            return Stream.of(source.path("table").asText().split(",")).anyMatch(mapping.table()::equalsIgnoreCase)
-                    && (mapping.schema() == null || schema.equalsIgnoreCase(mapping.schema()));
+        if (isChange()) {
+            return tables().stream()
+                    .anyMatch(table -> table.table().equalsIgnoreCase(mapping.table())
+                            && (mapping.schema() == null || table.schema().equalsIgnoreCase(mapping.schema())));
         }
         if (isInTopicOf(mapping)) {
-            throw new IllegalArgumentException("A message in " + topic + " is not a Debezium change event in JSON."
-                    + " Use the JSON converter, and no transformation that flattens events.");
+            throw notUnderstood();
         }
         return false;
     }
@@ -95,6 +151,11 @@ final class JsonEvent {
             identity = keyColumns;
         }
         return Change.of(op, before, cells(value.field("after")), identity);
+    }
+
+    private String schema() {
+        JsonNode source = value.payload().path("source");
+        return source.path(source.hasNonNull("schema") ? "schema" : "db").asText();
     }
 
     private String connector() {

@@ -132,7 +132,7 @@ final class LeaderElection implements Runnable {
         try (Sql sql = new Sql(plan.database())) {
             connection = sql;
             if (wanted.getAsBoolean()) {
-                new Session(plan, DatabaseLog.of(plan.database(), plan.name(), sql), progress, wanted).run();
+                new Session(plan, DatabaseLog.of(plan, sql), progress, wanted).run();
             }
         } finally {
             connection = null;

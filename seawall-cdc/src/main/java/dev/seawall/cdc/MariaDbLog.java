@@ -3,20 +3,18 @@ package dev.seawall.cdc;
 import static java.util.Objects.requireNonNull;
 
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.kafka.connect.data.Struct;
 
 /** MariaDB's binlog. */
 final class MariaDbLog extends Binlog {
-    MariaDbLog(Sql sql, String database) {
-        super(sql, database);
+    MariaDbLog(Sql sql, CaptureSettings plan) {
+        super(sql, plan);
     }
 
     @Override
-    public CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException {
-        return new BinlogInspector(sql, database, true, "SHOW MASTER STATUS").catalog(mappings);
+    public CatalogSnapshot catalog() throws SQLException {
+        return new BinlogInspector(sql, plan.database().name(), true, "SHOW MASTER STATUS").catalog(plan.mappings(), plan.tracks());
     }
 
     /** Unlike the end of the file, this is the end of the last commit that other sessions see. */
@@ -31,9 +29,7 @@ final class MariaDbLog extends Binlog {
     }
 
     @Override
-    public Condition visible(List<Struct> sources) {
-        Struct last = sources.get(sources.size() - 1);
-        LogOffset event = new LogOffset(last.getString("file"), last.getInt64("pos"));
+    Condition visible(LogOffset event) {
         return () -> end().isAfter(event);
     }
 

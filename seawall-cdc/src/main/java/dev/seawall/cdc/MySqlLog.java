@@ -1,22 +1,20 @@
 package dev.seawall.cdc;
 
 import java.sql.SQLException;
-import java.util.List;
-import org.apache.kafka.connect.data.Struct;
 
 /** MySQL's binlog. */
 final class MySqlLog extends Binlog {
     private final String showStatus;
 
-    MySqlLog(Sql sql, String database) throws SQLException {
-        super(sql, database);
+    MySqlLog(Sql sql, CaptureSettings plan) throws SQLException {
+        super(sql, plan);
         boolean renamed = sql.one("SELECT 0 /*!80200 + 1 */ AS renamed").is("renamed");
         showStatus = renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS";
     }
 
     @Override
-    public CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException {
-        return new BinlogInspector(sql, database, false, showStatus).catalog(mappings);
+    public CatalogSnapshot catalog() throws SQLException {
+        return new BinlogInspector(sql, plan.database().name(), false, showStatus).catalog(plan.mappings(), plan.tracks());
     }
 
     @Override
@@ -26,7 +24,7 @@ final class MySqlLog extends Binlog {
     }
 
     @Override
-    public Condition visible(List<Struct> sources) throws SQLException {
+    Condition visible(LogOffset event) throws SQLException {
         return settled();
     }
 

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -35,6 +36,12 @@ final class PostgresInspector {
             ORDER BY relname <> t, nspname <> s""";
     private static final String COLUMNS = """
             SELECT attnum, attname, atttypid, atttypmod, attgenerated FROM pg_attribute
+            WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
+    // Kept apart from the columns, whose text is in the fingerprints of stored positions.
+    private static final String COLUMN_DETAILS = """
+            SELECT attname, a.xmin AS version, NOT coalesce(collisdeterministic, true) OR t.typcategory = 'S'
+              AND coalesce(nullif(typbasetype, 0), t.oid) <> ALL ('{text,varchar,name}'::regtype[]) AS loose
+            FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_collation o ON o.oid = attcollation
             WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
     // The file changes when a partition is truncated or a table rewritten, of which the log says nothing. The versions
     // of the row type and of the link to the parent show a rename or a detachment, even if that has been undone.
@@ -70,25 +77,36 @@ final class PostgresInspector {
         publication = sql.first("SELECT xmin AS version, * FROM pg_publication WHERE pubname = ?", name);
     }
 
-    CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException {
+    CatalogSnapshot catalog(List<TableMapping> mappings, boolean tracks) throws SQLException {
         if (server.number("version") < 13_00_00) {
-            return new CatalogSnapshot(
-                    "", List.of(), List.of(new Problem("It takes PostgreSQL 13 or later.")), List.of());
+            return CatalogSnapshot.unusable("It takes PostgreSQL 13 or later.");
         }
         checkServer();
         List<CatalogSnapshot.Table> tables = new ArrayList<>();
         for (TableMapping mapping : mappings) {
             tables.add(table(mapping));
         }
+        if (tracks) {
+            PostgresTrackedTables all =
+                    new PostgresTrackedTables(sql, name, publication, server.number("version") >= 15_00_00);
+            tables.addAll(all.tables());
+            if (publication.isEmpty()) {
+                unpublished.addAll(all.publishable());
+                partitioned = true;
+            }
+        }
         // Last, since a published table with no replica identity refuses updates.
-        checkPublication();
-        List<String> warnings = server.text("keep_size").equals("-1")
-                ? List.of("If no node reads the slot " + name + ", its WAL can fill the database's disk. Set a limit:"
-                        + " ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'; SELECT pg_reload_conf();")
+        checkPublication(tracks);
+        List<Problem> hazards = server.text("keep_size").equals("-1")
+                ? List.of(
+                        new Problem(
+                                "A slot that no node reads would keep WAL until the disk is full. Set a limit that it has room for:",
+                                "ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'"),
+                        new Problem("Then:", "SELECT pg_reload_conf()"))
                 : List.of();
         String origin = "timeline " + server.text("timeline") + ", publication "
                 + publication.map(found -> found.text("oid")).orElse("missing");
-        return new CatalogSnapshot(origin, tables, problems.stream().distinct().toList(), warnings);
+        return new CatalogSnapshot(origin, tables, problems.stream().distinct().toList(), hazards, List.of());
     }
 
     private void checkServer() {
@@ -138,9 +156,33 @@ final class PostgresInspector {
             }
             membership = membership(table);
         }
-        String definition =
-                List.of(table.text("oid"), columns, members, membership).toString();
-        return new CatalogSnapshot.Table(table.text("nspname"), table.text("relname"), mapping, identity, definition);
+        List<ResultRow> details = sql.all(COLUMN_DETAILS, table.text("oid"));
+        List<String> definitions = new ArrayList<>();
+        definitions.add(List.of(table.text("oid"), columns, members, membership).toString());
+        if (table.text("relkind").equals("r") && isListed(table)) {
+            // A new file with the same versions of the columns comes from VACUUM FULL, CLUSTER, a move to another
+            // tablespace, or a TRUNCATE, which is logged. A table that a publication lists cannot be made unlogged.
+            List<ResultRow> withoutFiles = members.stream().map(member -> member.without("relfilenode")).toList();
+            definitions.add(List.of(table.text("oid"), details, withoutFiles, membership).toString());
+        }
+        Set<String> looseText = details.stream()
+                .filter(column -> column.is("loose"))
+                .map(column -> column.text("attname").toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+        return new CatalogSnapshot.Table(
+                table.text("nspname"),
+                table.text("relname"),
+                mapping,
+                mapping.columns(),
+                looseText,
+                identity,
+                definitions,
+                null);
+    }
+
+    private boolean isListed(ResultRow table) throws SQLException {
+        return publication.isPresent()
+                && sql.first(MEMBERSHIP, publication.get().text("oid"), table.text("oid")).isPresent();
     }
 
     private boolean isCapturable(ResultRow table, List<ResultRow> members) {
@@ -226,13 +268,13 @@ final class PostgresInspector {
         return "";
     }
 
-    private void checkPublication() {
+    private void checkPublication(boolean tracks) {
         String tables = String.join(", ", unpublished);
         if (publication.isEmpty()) {
-            if (!unpublished.isEmpty()) {
+            if (!unpublished.isEmpty() || tracks) {
                 problems.add(new Problem(
                         "There is no publication " + name + ".",
-                        "CREATE PUBLICATION " + name + " FOR TABLE " + tables
+                        "CREATE PUBLICATION " + name + (tables.isEmpty() ? "" : " FOR TABLE " + tables)
                                 + (partitioned ? " WITH (publish_via_partition_root = true)" : "")));
             }
             return;

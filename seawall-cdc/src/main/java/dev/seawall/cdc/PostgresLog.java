@@ -17,20 +17,20 @@ final class PostgresLog implements DatabaseLog {
     private static final Duration SLOT_CREATION = Duration.ofMinutes(30);
 
     private final Sql sql;
-    private final String database;
+    private final CaptureSettings plan;
     private final String slot;
 
-    PostgresLog(Sql sql, String database, String slot) throws SQLException {
+    PostgresLog(Sql sql, CaptureSettings plan) throws SQLException {
         this.sql = sql;
-        this.database = database;
-        this.slot = slot;
+        this.plan = plan;
+        slot = "seawall_" + plan.name();
         // Marks must reach the WAL at once, and wait for no standby.
         sql.all("SET synchronous_commit = local");
     }
 
     @Override
-    public CatalogSnapshot catalog(List<TableMapping> mappings) throws SQLException {
-        return new PostgresInspector(sql, slot).catalog(mappings);
+    public CatalogSnapshot catalog() throws SQLException {
+        return new PostgresInspector(sql, slot).catalog(plan.mappings(), plan.tracks());
     }
 
     @Override
@@ -60,6 +60,16 @@ final class PostgresLog implements DatabaseLog {
                 WHERE slot_name = ? AND database = current_database() AND plugin = 'pgoutput' AND wal_status <> 'lost'
                   AND ?::numeric BETWEEN confirmed_flush_lsn - '0/0' AND pg_current_wal_insert_lsn() - '0/0'""";
         return sql.first(usable, slot, Long.toString(point.offset())).isPresent();
+    }
+
+    @Override
+    public Optional<String> fileOf(LogOffset point) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Statements statements(LogOffset start, CatalogSnapshot catalog) {
+        return Statements.NONE;
     }
 
     @Override
@@ -125,7 +135,7 @@ final class PostgresLog implements DatabaseLog {
     public Map<String, String> connectorSettings(LogOffset start) {
         return Map.ofEntries(
                 Map.entry(StartingOffset.SETTING, "{\"lsn\":" + start.offset() + "}"),
-                Map.entry("database.dbname", database),
+                Map.entry("database.dbname", plan.database().name()),
                 Map.entry("plugin.name", "pgoutput"),
                 Map.entry("slot.name", slot),
                 Map.entry("slot.max.retries", "1"),

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** The state and counts that the capturing thread publishes. */
 final class Progress {
     final Translator translator = new Translator();
+    final LongAdder changes = new LongAdder();
     final LongAdder resets = new LongAdder();
     final LongAdder advances = new LongAdder();
     volatile State state = State.STANDBY;
@@ -20,6 +21,6 @@ final class Progress {
         State now = state;
         boolean resting = now == State.STANDBY || now == State.CLOSED;
         Duration behind = resting ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - caughtUpAt);
-        return new ChangeCapture.Stats(now, behind, translator.changes(), translator.failures(), resets.sum(), problem);
+        return new ChangeCapture.Stats(now, behind, changes.sum(), translator.failures(), resets.sum(), problem);
     }
 }

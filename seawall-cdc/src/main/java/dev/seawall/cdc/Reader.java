@@ -148,15 +148,14 @@ final class Reader implements AutoCloseable {
         return settings;
     }
 
-    /** The empty name matches no column, and keeps the list from being empty, which would match all. */
     private static Stream<String> columnsOf(CatalogSnapshot.Table table) {
-        return Stream.concat(Stream.of(""), table.mapping().columns().stream())
-                .map(column -> table.id() + "." + column);
+        return table.columns().stream().map(column -> table.id() + "." + column);
     }
 
     /** Debezium takes patterns, and splits them at commas even inside \Q and \E. */
     private static String anyOf(Stream<String> names) {
-        return names.distinct()
+        // The dot is nothing's name. It keeps the list from being empty, which would match all.
+        return Stream.concat(Stream.of("."), names).distinct()
                 .map(name -> name.codePoints()
                         .mapToObj(c -> c < 128 && !Character.isLetterOrDigit(c) && c != '_'
                                 ? "\\x%02x".formatted(c)

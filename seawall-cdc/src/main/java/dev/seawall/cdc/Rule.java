@@ -3,7 +3,10 @@ package dev.seawall.cdc;
 import dev.seawall.Invalidation;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What the changes of one table mean for one cache. */
 sealed interface Rule {
@@ -14,7 +17,8 @@ sealed interface Rule {
     /** Text that differs between rules, as far as can be told without their code. */
     String describe();
 
-    void apply(Change change, Collection<Invalidation> found);
+    /** Adds what a change invalidates, and tells {@code readAsText} each column of text that it has read as such. */
+    void apply(Change change, Collection<Invalidation> found, Consumer<String> readAsText);
 
     /** Names something for the old row and for the new one. */
     record PerRow(String kind, String cache, List<String> columns, Function<Row, List<Invalidation>> function)
@@ -25,9 +29,20 @@ sealed interface Rule {
         }
 
         @Override
-        public void apply(Change change, Collection<Invalidation> found) {
+        public void apply(Change change, Collection<Invalidation> found, Consumer<String> readAsText) {
             for (ColumnValues cells : change.rows()) {
-                cells.readings(columns).forEach(row -> found.addAll(function.apply(row)));
+                for (Row row : cells.readings(columns)) {
+                    found.addAll(function.apply(new Row() {
+                        @Override
+                        public <T> @Nullable T get(String column, Class<T> type) {
+                            T value = row.get(column, type);
+                            if (type == String.class && cells.isText(column)) {
+                                readAsText.accept(column.toLowerCase(Locale.ROOT));
+                            }
+                            return value;
+                        }
+                    }));
+                }
             }
         }
     }
@@ -40,7 +55,7 @@ sealed interface Rule {
         }
 
         @Override
-        public void apply(Change change, Collection<Invalidation> found) {
+        public void apply(Change change, Collection<Invalidation> found, Consumer<String> readAsText) {
             boolean passedOn = switch (change.kind()) {
                 case DELETE -> onDelete;
                 case REKEY -> onUpdate;

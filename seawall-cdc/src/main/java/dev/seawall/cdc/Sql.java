@@ -46,6 +46,12 @@ final class Sql implements AutoCloseable {
         boolean is(String label) {
             return Set.of("t", "true", "1").contains(text(label));
         }
+
+        ResultRow without(String label) {
+            Map<String, String> others = new LinkedHashMap<>(cells);
+            others.remove(label);
+            return new ResultRow(others);
+        }
     }
 
     void timeout(Duration timeout) throws SQLException {

@@ -28,11 +28,17 @@ public final class TableMapping {
     private final @Nullable String schema;
     private final String table;
     private final List<Rule> rules;
+    private final List<String> exactColumns;
 
     TableMapping(@Nullable String schema, String table, List<Rule> rules) {
+        this(schema, table, rules, List.of());
+    }
+
+    private TableMapping(@Nullable String schema, String table, List<Rule> rules, List<String> exactColumns) {
         this.schema = schema;
         this.table = table;
         this.rules = rules;
+        this.exactColumns = exactColumns;
     }
 
     /**
@@ -94,6 +100,19 @@ public final class TableMapping {
         return with(new Rule.PerRow("clear", cache.name(), List.of(), row -> clear));
     }
 
+    /**
+     * Declares that the keys and tags that come from these columns are always spelled as the rules make them, because the
+     * application normalizes them before it reads the cache.
+     *
+     * <p>Without this, a rule that reads a column as a {@code String} clears its cache at each change, if the column ignores
+     * case, accents or trailing spaces. The row {@code ABC} may then be cached under the key {@code abc}. Such are nearly all
+     * collations of MariaDB and MySQL, and PostgreSQL's {@code char(n)}, {@code citext} and nondeterministic collations.
+     */
+    public TableMapping exactText(String... columns) {
+        return new TableMapping(
+                schema, table, rules, Stream.concat(exactColumns.stream(), List.of(columns).stream()).toList());
+    }
+
     @Override
     public String toString() {
         return schema == null ? table : schema + "." + table;
@@ -136,9 +155,16 @@ public final class TableMapping {
         return rules.stream().map(Rule::cache).distinct().toList();
     }
 
+    boolean isExact(String column) {
+        return exactColumns.stream().anyMatch(column::equalsIgnoreCase);
+    }
+
+    TableMapping withRules(List<Rule> others) {
+        return new TableMapping(schema, table, others, exactColumns);
+    }
+
     private TableMapping with(Rule rule) {
-        return new TableMapping(
-                schema, table, Stream.concat(rules.stream(), Stream.of(rule)).toList());
+        return withRules(Stream.concat(rules.stream(), Stream.of(rule)).toList());
     }
 
     /** In a cache of Object keys 42L is {@code Long=42}, but Spring's annotations store it as the text {@code 42}. */

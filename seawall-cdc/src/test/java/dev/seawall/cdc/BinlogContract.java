@@ -8,8 +8,12 @@ import org.junit.jupiter.api.Test;
 
 /** What holds on MariaDB and MySQL. */
 abstract class BinlogContract extends CaptureContract {
+    private static final String READERS = "FROM information_schema.processlist WHERE command = 'Binlog Dump'";
+
     /** The type in which the server's users keep a UUID. */
     abstract String uuidType();
+
+    abstract String exactCollation();
 
     @Override
     void createOwnTablesAndUser() {
@@ -20,6 +24,8 @@ abstract class BinlogContract extends CaptureContract {
                         + " day date, moment datetime(6), instant timestamp NULL)",
                 "CREATE TABLE events (id bigint PRIMARY KEY, name text) PARTITION BY RANGE (id)"
                         + " (PARTITION low VALUES LESS THAN (10), PARTITION high VALUES LESS THAN (20))",
+                "CREATE TABLE codes (code varchar(9), exact varchar(9) COLLATE " + exactCollation() + ", n int)"
+                        + " CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci",
                 "CREATE USER capture@'127.0.0.1' IDENTIFIED BY '" + PASSWORD + "'",
                 "GRANT SELECT ON prices TO capture@'127.0.0.1'");
     }
@@ -31,8 +37,19 @@ abstract class BinlogContract extends CaptureContract {
     }
 
     @Override
+    String captureUser() {
+        return "capture@'127.0.0.1'";
+    }
+
+    @Override
+    String[] maintenance() {
+        return new String[] {"ALTER TABLE products COMMENT 'sold'", "ANALYZE TABLE products", "OPTIMIZE TABLE products"};
+    }
+
+    /** Debezium connects after the reader of statements. */
+    @Override
     void disconnectReader() {
-        db.run("KILL " + db.text("SELECT max(id) FROM information_schema.processlist WHERE command = 'Binlog Dump'"));
+        db.run("KILL " + db.text("SELECT max(id) " + READERS));
     }
 
     @Override
@@ -92,6 +109,72 @@ abstract class BinlogContract extends CaptureContract {
         db.run("UPDATE events SET name = 'new'");
         drain();
         assertThat(other.events.get(1L)).isEqualTo("new");
+    }
+
+    @Test
+    void aWriteThatIsLoggedAsAStatementClearsTheCachesUnlessItIsOfAnotherDatabase() {
+        long id = cachedProduct();
+        db.run("SET binlog_format = STATEMENT");
+        try {
+            db.run("CREATE DATABASE tools", "USE tools", "CREATE TABLE beat (n int)", "INSERT INTO beat VALUES (1)");
+            db.run("SET binlog_format = ROW", "USE seawall");
+            settle();
+            assertThat(other.byId.getIfPresent(id)).isEqualTo("old");
+
+            db.run("SET binlog_format = STATEMENT");
+            rename(id);
+        } finally {
+            db.run("SET binlog_format = ROW", "USE seawall");
+        }
+        settle();
+
+        assertThat(other.byId.get(id)).isEqualTo("new");
+    }
+
+    @Test
+    void aTableThatAnotherExchangesForItsPartitionIsCleared() {
+        long bystander = cachedProduct();
+        db.run(
+                "DELETE FROM members",
+                "INSERT INTO members VALUES (9, 'old')",
+                "CREATE TABLE archive LIKE members",
+                "ALTER TABLE archive PARTITION BY HASH (id) (PARTITION whole)");
+        settle();
+        cache(other.filtered, 9L, "old");
+
+        db.run("ALTER TABLE archive EXCHANGE PARTITION whole WITH TABLE members");
+        settle();
+
+        assertThat(other.filtered.get(9L)).isNull();
+        assertThat(other.byId.getIfPresent(bystander)).isEqualTo("old");
+    }
+
+    @Test
+    void whatWasLoadedBetweenAnXaPrepareAndItsCommitIsCleared() throws Exception {
+        long id = cachedProduct();
+        try (Db writer = new Db(db.url)) {
+            writer.run("XA START 'x'", "UPDATE products SET name = 'new' WHERE id = " + id, "XA END 'x'", "XA PREPARE 'x'");
+            settle();
+            cache(other.byId, id, "old");
+            assertThat(other.codes.get("none", any -> "cached")).isEqualTo("cached");
+            writer.run("XA COMMIT 'x'");
+        }
+        settle();
+
+        assertThat(other.byId.get(id)).isEqualTo("new");
+        assertThat(other.codes.getIfPresent("none")).isNotNull();
+    }
+
+    @Test
+    void aReaderOfStatementsThatTheServerDisconnectsResumesWithNoClear() {
+        long id = cachedProduct();
+        settle();
+        soon().until(() -> db.text("SELECT count(*) " + READERS).equals("2"));
+
+        db.run("KILL " + db.text("SELECT min(id) " + READERS));
+        settle();
+
+        assertThat(other.byId.getIfPresent(id)).isEqualTo("old");
     }
 
     @Test

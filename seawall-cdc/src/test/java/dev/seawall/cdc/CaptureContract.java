@@ -69,6 +69,11 @@ abstract class CaptureContract {
 
     abstract String insertTypedRow();
 
+    abstract String captureUser();
+
+    /** Returns statements that describe, analyze and rebuild the table of products. */
+    abstract String[] maintenance();
+
     /** Makes the changes since the stored position unreadable. */
     abstract void loseLog();
 
@@ -248,6 +253,47 @@ abstract class CaptureContract {
                         LocalDate.of(2024, 2, 29),
                         LocalDateTime.parse("2024-02-29T23:59:58.123456"),
                         Instant.parse("2024-02-29T12:00:00Z")));
+    }
+
+    @Test
+    void aRowIsInvalidatedUnderEverySpellingThatItsCollationAccepts() {
+        List<String> spellings = List.of("abc", "Ábc", "ABC  ");
+        db.run("INSERT INTO codes VALUES ('ABC', 'ABC', 1), ('XYZ', 'XYZ', 1)");
+        drain();
+        spellings.forEach(key -> cache(other.codes, key, "1"));
+        cache(other.exactCodes, "ABC", "1");
+        cache(other.exactCodes, "XYZ", "1");
+
+        db.run("UPDATE codes SET n = 2 WHERE exact = 'ABC'");
+        drain();
+
+        assertThat(spellings).extracting(other.codes::get).containsOnly("2");
+        assertThat(other.exactCodes.get("ABC")).isEqualTo("2");
+        assertThat(other.exactCodes.getIfPresent("XYZ")).isEqualTo("1");
+        assertThat(logs.with("add exactText(\"code\")")).hasSize(1);
+    }
+
+    @Test
+    void statementsThatChangeNoRowsLeaveTheCachesWarmWhetherANodeCapturesOrNot() {
+        long id = cachedProduct();
+
+        db.run(
+                "CREATE INDEX by_name ON products (name)",
+                "ALTER TABLE products ALTER name SET DEFAULT 'none'",
+                "ALTER TABLE products ADD CONSTRAINT positive CHECK (id > 0)",
+                "GRANT SELECT ON products TO " + captureUser());
+        settle();
+        db.run(maintenance());
+        settle();
+        capture.close();
+        db.run("ALTER TABLE products DROP CONSTRAINT positive", "CREATE INDEX by_both ON products (name, id)");
+        capture = builder().start();
+        settle();
+
+        assertThat(other.byId.getIfPresent(id)).isEqualTo("old");
+        rename(id);
+        drain();
+        assertThat(other.byId.get(id)).isEqualTo("new");
     }
 
     @Test

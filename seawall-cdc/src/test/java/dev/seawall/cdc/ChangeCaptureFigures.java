@@ -49,7 +49,7 @@ class ChangeCaptureFigures {
 
     @Test
     void postgres() throws Exception {
-        try (PostgresServer server = PostgresServer.start("--wal_level=logical")) {
+        try (PostgresServer server = PostgresServer.start("--wal_level=logical", "--max_slot_wal_keep_size=10GB")) {
             measure("PostgreSQL", server.jdbcUrl());
         }
     }

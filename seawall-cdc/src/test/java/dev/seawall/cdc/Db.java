@@ -37,6 +37,13 @@ final class Db implements AutoCloseable {
     synchronized List<List<String>> rows(String sql) {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(sql)) {
+            return rowsOf(result);
+        } catch (SQLException e) {
+            throw new IllegalStateException(sql, e);
+        }
+    }
+
+    static List<List<String>> rowsOf(ResultSet result) throws SQLException {
             List<List<String>> rows = new ArrayList<>();
             while (result.next()) {
                 List<String> row = new ArrayList<>();
@@ -46,9 +53,6 @@ final class Db implements AutoCloseable {
                 rows.add(row);
             }
             return rows;
-        } catch (SQLException e) {
-            throw new IllegalStateException(sql, e);
-        }
     }
 
     /** Returns the first cell, or null if there is no row. */

@@ -197,6 +197,28 @@ class DebeziumEventsTest {
                 .containsExactly(1L, 2L);
     }
 
+    @Test
+    void aNewIndexClearsNothing() {
+        String indexed = """
+                {"source": {"connector": "mariadb", "db": "shop", "table": "whole"}, "ddl": "CREATE INDEX i ON whole (sku)"}""";
+
+        assertThat(evictedIds("shop.whole", List.of(new ConsumerRecord<>("shop", 0, 0, null, indexed)))).isEmpty();
+    }
+
+    @Test
+    void textFromABinlogMayBeCachedInAnySpellingUnlessItIsDeclaredExact() {
+        String inserted = """
+                {"source": {"connector": "mysql", "table": "whole"}, "op": "c", "after": {"sku": "ABC"}}""";
+        SeawallCache<String, String> bySku = filled(String.class, List.of("abc"));
+        TableMapping mapping = TableMapping.of("whole").key(bySku, "sku", String.class);
+
+        events(mapping.exactText("SKU")).apply("shop.whole", null, inserted);
+        assertThat(bySku.getIfPresent("abc")).isNotNull();
+
+        events(mapping).apply("shop.whole", null, inserted);
+        assertThat(bySku.getIfPresent("abc")).isNull();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"{\"id\": 1, \"name\": \"secret\"}", "{\"secret", "secret", ""})
     void whatIsNoEventIsRefusedWithoutBeingQuoted(String value) {

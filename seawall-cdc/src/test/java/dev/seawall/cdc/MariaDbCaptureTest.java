@@ -1,9 +1,16 @@
 package dev.seawall.cdc;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.seawall.AtomicValue;
+import dev.seawall.testkit.CertificateAuthority;
 import dev.seawall.testkit.MariaDbServer;
+import dev.seawall.testkit.RedisServer;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +39,11 @@ class MariaDbCaptureTest extends BinlogContract {
     @Override
     String uuidType() {
         return "uuid";
+    }
+
+    @Override
+    String exactCollation() {
+        return "utf8mb4_nopad_bin";
     }
 
     @Override
@@ -74,6 +86,85 @@ class MariaDbCaptureTest extends BinlogContract {
         settle();
 
         assertThat(other.prices.get(sku)).isNull();
+    }
+
+    @Test
+    void aNewFileWithTheNameOfTheOldOneCountsAsLost() {
+        assertClearedAfter(() -> {
+            LogOffset point = other.seawall.atomic("cdc:shop", Position.class).get().point();
+            long number = Long.parseLong(point.file().replace("binlog.", ""));
+            // A file's time has whole seconds.
+            long second = BinlogConnection.createdAt(new Database(db.url, Map.of()).connectorSettings(), point.file()) / 1000;
+            soon().until(() -> Long.parseLong(db.text("SELECT unix_timestamp()")) > second);
+            soon().ignoreExceptions().untilAsserted(() -> db.run("RESET MASTER TO " + number));
+            // The new file is made to reach the position, at the end of an event.
+            AtomicValue<Position> stored = other.seawall.atomic("cdc:shop", Position.class);
+            db.run("INSERT INTO unmapped (n) VALUES (1)");
+            LogOffset end = new LogOffset(point.file(), Long.parseLong(db.rows("SHOW MASTER STATUS").get(0).get(1)));
+            stored.set(new Position(stored.get().origin(), end, stored.get().fingerprints()));
+        });
+    }
+
+    @Test
+    void anXaCommitThatIsLoggedBeforeItIsVisibleLeavesNothingStale() throws Exception {
+        long id = product();
+        try (Db writer = new Db(db.url)) {
+            writer.run("XA START 'held'", "UPDATE products SET name = 'new' WHERE id = " + id, "XA END 'held'", "XA PREPARE 'held'");
+            settle();
+            cache(other.byId, id, "old");
+            CompletableFuture<Void> commit;
+            holdCommits();
+            try {
+                commit = CompletableFuture.runAsync(() -> writer.run("XA COMMIT 'held'"));
+                soon().until(() -> other.byId.getIfPresent(id) == null);
+                cache(other.byId, id, "old");
+            } finally {
+                releaseCommits();
+            }
+            commit.get(30, SECONDS);
+        }
+        settle();
+
+        assertThat(other.byId.get(id)).isEqualTo("new");
+    }
+
+    @Test
+    void theReaderOfStatementsEncryptsAndVerifiesAsItsModeSays() throws Exception {
+        // Redis is started only for its certificate, which names localhost.
+        try (RedisServer certified = RedisServer.startTls()) {
+            CertificateAuthority authority = certified.certificateAuthority();
+            Path files = authority.pemFile().getParent();
+            try (MariaDbServer secure = MariaDbServer.start(
+                            "--log-bin=binlog",
+                            "--ssl-cert=" + files.resolve("server.crt"),
+                            "--ssl-key=" + files.resolve("server.key"));
+                    Db session = new Db(secure.jdbcUrl())) {
+                session.run(
+                        "CREATE USER tls@'127.0.0.1' IDENTIFIED BY 'tls' REQUIRE SSL",
+                        "GRANT REPLICATION SLAVE ON *.* TO tls@'127.0.0.1'");
+                Map<String, String> trusting = Map.of(
+                        "database.ssl.truststore", authority.trustStore().toString(),
+                        "database.ssl.truststore.password", authority.trustStorePassword());
+
+                assertThat(connects(secure, "127.0.0.1", "disable", Map.of())).isFalse();
+                assertThat(connects(secure, "127.0.0.1", "trust", Map.of())).isTrue();
+                assertThat(connects(secure, "127.0.0.1", "verify-ca", Map.of())).isFalse();
+                assertThat(connects(secure, "127.0.0.1", "verify-ca", trusting)).isTrue();
+                assertThat(connects(secure, "127.0.0.1", "verify-full", trusting)).isFalse();
+                assertThat(connects(secure, "localhost", "verify-full", trusting)).isTrue();
+            }
+        }
+    }
+
+    private static boolean connects(MariaDbServer server, String host, String mode, Map<String, String> stores) {
+        String url = "jdbc:mariadb://" + host + ":" + server.port() + "/seawall?user=tls&password=tls&sslMode=" + mode;
+        Map<String, String> settings = new Database(url, Map.of()).connectorSettings();
+        settings.putAll(stores);
+        try {
+            return BinlogConnection.createdAt(settings, "binlog.000001") > 0;
+        } catch (Reader.Failure refused) {
+            return false;
+        }
     }
 
     @Test

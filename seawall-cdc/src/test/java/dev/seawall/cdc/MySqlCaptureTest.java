@@ -31,6 +31,11 @@ class MySqlCaptureTest extends BinlogContract {
     }
 
     @Override
+    String exactCollation() {
+        return "utf8mb4_0900_bin";
+    }
+
+    @Override
     void holdCommits() {
         db.run("SET GLOBAL rpl_semi_sync_source_enabled = ON");
     }

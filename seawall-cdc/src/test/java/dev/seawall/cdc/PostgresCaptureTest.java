@@ -34,6 +34,8 @@ class PostgresCaptureTest extends CaptureContract {
                 "CREATE TABLE events (id bigint PRIMARY KEY, name text) PARTITION BY RANGE (id)",
                 "CREATE TABLE events_low PARTITION OF events FOR VALUES FROM (0) TO (10)",
                 "CREATE TABLE events_high PARTITION OF events FOR VALUES FROM (10) TO (20)",
+                "CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)",
+                "CREATE TABLE codes (code char(9) COLLATE loose, exact text, n int)",
                 "ALTER TABLE products ALTER sku SET STORAGE EXTERNAL",
                 "CREATE ROLE capture LOGIN PASSWORD '" + PASSWORD + "'");
     }
@@ -42,6 +44,16 @@ class PostgresCaptureTest extends CaptureContract {
     String insertTypedRow() {
         return "INSERT INTO \"Mixed Case,Types\" VALUES ("
                 + TYPED_VALUES.formatted("'\\x00112233445566778899aabbccdd0000'", "to_timestamp(1709208000)") + ")";
+    }
+
+    @Override
+    String captureUser() {
+        return "capture";
+    }
+
+    @Override
+    String[] maintenance() {
+        return new String[] {"COMMENT ON TABLE products IS 'sold'", "ANALYZE products", "VACUUM FULL products"};
     }
 
     @Override
@@ -73,13 +85,33 @@ class PostgresCaptureTest extends CaptureContract {
     void theRefusalAsksForFullIdentityOnlyWhereItIsNeededAndBeforeThePublication() {
         assertThat(refusal.statements())
                 .containsExactly(
+                        "ALTER SYSTEM SET max_slot_wal_keep_size = '10GB'",
+                        "SELECT pg_reload_conf()",
                         "ALTER ROLE capture REPLICATION",
                         "ALTER TABLE public.products REPLICA IDENTITY FULL",
+                        "ALTER TABLE public.codes REPLICA IDENTITY FULL",
                         "ALTER TABLE public.fence REPLICA IDENTITY FULL",
                         "ALTER TABLE public.\"Mixed Case,Types\" REPLICA IDENTITY FULL",
-                        "CREATE PUBLICATION seawall_shop FOR TABLE public.products, public.prices, public.members,"
+                        "CREATE PUBLICATION seawall_shop FOR TABLE public.products, public.codes, public.prices, public.members,"
                                 + " public.orders, public.events, public.fence, public.\"Mixed Case,Types\""
                                 + " WITH (publish_via_partition_root = true)");
+    }
+
+    @Test
+    void aServerThatWouldKeepWalWithoutLimitIsRefused() {
+        assertThat(refusal).hasMessageContainingAll("until the disk is full", "SET max_slot_wal_keep_size = '10GB';");
+    }
+
+    @Test
+    void aRewriteThatChangesValuesAndNoTypeIsCleared() {
+        db.run("INSERT INTO members VALUES (8, 'old')");
+        drain();
+        cache(other.filtered, 8L, "old");
+
+        db.run("ALTER TABLE members ALTER name TYPE varchar(99) USING upper(name)");
+        settle();
+
+        assertThat(other.filtered.get(8L)).isEqualTo("OLD");
     }
 
     @Test

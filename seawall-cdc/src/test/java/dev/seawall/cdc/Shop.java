@@ -45,6 +45,8 @@ final class Shop implements AutoCloseable {
     final Seawall seawall;
     final SeawallCache<Long, String> byId;
     final SeawallCache<String, String> bySku;
+    final SeawallCache<String, String> codes;
+    final SeawallCache<String, String> exactCodes;
     final SeawallCache<Sku, String> prices;
     final SeawallCache<Sku, String> tagged;
     final SeawallCache<Long, String> filtered;
@@ -64,6 +66,9 @@ final class Shop implements AutoCloseable {
                 .build(id -> db.text("SELECT name FROM products WHERE id = " + id));
         bySku = cache("bySku", String.class)
                 .build(sku -> db.text("SELECT name FROM products WHERE sku = '" + sku + "'"));
+        codes = cache("codes", String.class).build(code -> db.text("SELECT n FROM codes WHERE code = '" + code + "'"));
+        exactCodes = cache("exactCodes", String.class)
+                .build(code -> db.text("SELECT n FROM codes WHERE exact = '" + code + "'"));
         prices = cache("prices", Sku.class).build(this::price);
         tagged = cache("tagged", Sku.class)
                 .tags(sku -> List.of("tenant:" + sku.tenant()))
@@ -83,13 +88,14 @@ final class Shop implements AutoCloseable {
                 .map(
                         TableMapping.of("products")
                                 .key(byId, List.of("id"), this::productId)
-                                .key(bySku, "SKU", String.class),
+                                .key(bySku, "SKU", String.class).exactText("sku"),
+ TableMapping.of("codes").key(codes, "code", String.class).key(exactCodes, "exact", String.class),
                         TableMapping.of("prices")
                                 .key(
                                         prices,
                                         List.of("tenant", "id"),
                                         row -> new Sku(row.get("tenant", String.class), row.get("id", Long.class)))
-                                .tag(tagged, List.of("tenant"), row -> "tenant:" + row.get("tenant", String.class)),
+                                .tag(tagged, List.of("tenant"), row -> "tenant:" + row.get("tenant", String.class)).exactText("tenant"),
                         TableMapping.of("members").key(filtered, "id", Long.class),
                         TableMapping.of("orders").key(orders, "id", Long.class),
                         TableMapping.of("events").key(events, "id", Long.class),
