@@ -40,7 +40,8 @@ final class Batch {
                     if (table.isTracked()) {
                         invalidations.addRow(table.schema(), table.name(), change);
                     } else {
-                        translator.translate(table.mapping(), change, table.looseText()::contains, invalidations.named());
+                        translator.translate(
+                                table.mapping(), change, table.looseText()::contains, invalidations.named());
                     }
                 }
                 sources.add(source);

@@ -198,7 +198,8 @@ final class BinlogInspector {
             }
         }
         Set<String> looseText = columns.stream()
-                .filter(column -> !EXACT_COLLATION.matcher(column.text("compared_by")).matches())
+                .filter(column ->
+                        !EXACT_COLLATION.matcher(column.text("compared_by")).matches())
                 .map(column -> column.text("name").toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
         // Indexes, defaults, comments and partitions are no part of the second definition.
@@ -248,8 +249,9 @@ final class BinlogInspector {
     private static @Nullable Problem gap(ResultRow table, List<ResultRow> columns) {
         boolean readable = table.text("type").equals("BASE TABLE")
                 && columns.stream()
-                        .allMatch(column -> KNOWN_TYPE.matcher(column.text("type")).matches()
-                                && !column.text("full_type").contains("COMPRESSED"));
+                        .allMatch(column ->
+                                KNOWN_TYPE.matcher(column.text("type")).matches()
+                                        && !column.text("full_type").contains("COMPRESSED"));
         return readable
                 ? null
                 : new Problem("Debezium cannot read the rows of " + table.text("db") + "." + table.text("name") + ".");

@@ -54,16 +54,20 @@ final class BinlogStatements implements Statements {
     }
 
     /** With {@code tracks}, every table of the server counts, and otherwise only those of the catalog. */
-    BinlogStatements(Binlog log, BinlogConnection connection, LogOffset start, CatalogSnapshot catalog, boolean tracks) {
+    BinlogStatements(
+            Binlog log, BinlogConnection connection, LogOffset start, CatalogSnapshot catalog, boolean tracks) {
         this.log = log;
         this.connection = connection;
         this.tracks = tracks;
         mapped = catalog.tables().stream().map(CatalogSnapshot.Table::key).collect(Collectors.toSet());
-        withRows = catalog.tablesWithRows().stream().map(CatalogSnapshot.Table::key).collect(Collectors.toSet());
+        withRows = catalog.tablesWithRows().stream()
+                .map(CatalogSnapshot.Table::key)
+                .collect(Collectors.toSet());
         schemas = mapped.stream().map(TableName::schema).collect(Collectors.toSet());
         read = start;
         taken = start;
-        thread = new Thread(() -> connection.read(this::accept), Thread.currentThread().getName() + "-statements");
+        thread = new Thread(
+                () -> connection.read(this::accept), Thread.currentThread().getName() + "-statements");
         thread.setDaemon(true);
         thread.start();
     }
@@ -82,8 +86,8 @@ final class BinlogStatements implements Statements {
         LogOffset last = news.last;
         return last == null
                 ? Optional.empty()
-                : Optional.of(
-                        new Effects(news.tables, news.anything, news.redefines, news.changesCatalog, log.visible(last)));
+                : Optional.of(new Effects(
+                        news.tables, news.anything, news.redefines, news.changesCatalog, log.visible(last)));
     }
 
     @Override
@@ -114,7 +118,9 @@ final class BinlogStatements implements Statements {
             case TABLE_MAP -> written(event.getData());
             case QUERY -> executed(event.getData());
             case TRANSACTION_PAYLOAD ->
-                event.<TransactionPayloadEventData>getData().getUncompressedEvents().forEach(this::examine);
+                event.<TransactionPayloadEventData>getData()
+                        .getUncompressedEvents()
+                        .forEach(this::examine);
             // A LOAD DATA that is logged as a statement, and the server's own word that the log has a gap.
             case EXECUTE_LOAD_QUERY, INCIDENT -> news().anything = true;
             default -> {}

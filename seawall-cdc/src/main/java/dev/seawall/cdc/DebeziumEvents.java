@@ -43,7 +43,8 @@ public final class DebeziumEvents {
     private final Duration repeatAfter;
     private final Translator translator = new Translator();
 
-    private DebeziumEvents(Seawall seawall, List<TableMapping> mappings, @Nullable TrackedDataSource tracked, Duration repeatAfter) {
+    private DebeziumEvents(
+            Seawall seawall, List<TableMapping> mappings, @Nullable TrackedDataSource tracked, Duration repeatAfter) {
         this.seawall = seawall;
         this.mappings = mappings;
         this.tracked = tracked;

@@ -43,7 +43,8 @@ final class Invalidations {
         Map<String, ?> first = change.rows().get(0).certain();
         switch (change.kind()) {
             case INSERT -> write().row(schema, table, null, first);
-            case UPDATE -> write().row(schema, table, first, change.rows().get(1).certain());
+            case UPDATE ->
+                write().row(schema, table, first, change.rows().get(1).certain());
             case DELETE -> write().row(schema, table, first, null);
             // Foreign keys take it for an update, whose new values are in another event.
             default -> write().row(schema, table, first, Map.of());

@@ -35,11 +35,11 @@ record LoggedStatement(Kind kind, Set<TableName> tables) {
                     + "|(?<quoted>`(?:[^`]++|``)*+`|\"(?:[^\"]++|\"\")*+\")"
                     + "|(?<word>[\\w$\\x{80}-\\x{10ffff}]++)|[(),.]",
             Pattern.DOTALL);
-    private static final Pattern HARMLESS = Pattern.compile(
-            "|(BEGIN|COMMIT|ROLLBACK|SAVEPOINT|RELEASE|XA|GRANT|REVOKE|SET|FLUSH|ANALYZE|OPTIMIZE)\\b.*"
+    private static final Pattern HARMLESS =
+            Pattern.compile("|(BEGIN|COMMIT|ROLLBACK|SAVEPOINT|RELEASE|XA|GRANT|REVOKE|SET|FLUSH|ANALYZE|OPTIMIZE)\\b.*"
                     + "|(CREATE( OR REPLACE)?|DROP) TEMPORARY .*|(CREATE|ALTER|DROP|RENAME) (USER|ROLE) .*");
-    private static final Pattern HARMLESS_CLAUSE = Pattern.compile(
-            "(ADD|DROP) (INDEX|KEY|PRIMARY KEY|FOREIGN KEY|CONSTRAINT|CHECK)\\b.*"
+    private static final Pattern HARMLESS_CLAUSE =
+            Pattern.compile("(ADD|DROP) (INDEX|KEY|PRIMARY KEY|FOREIGN KEY|CONSTRAINT|CHECK)\\b.*"
                     + "|ADD (UNIQUE|FULLTEXT|SPATIAL|PARTITION)\\b.*"
                     + "|(RENAME|ALTER) (INDEX|KEY) .*|(ENABLE|DISABLE) KEYS"
                     + "|ALTER (COLUMN )?\\S+ (SET|DROP) DEFAULT\\b.*"
@@ -116,7 +116,8 @@ record LoggedStatement(Kind kind, Set<TableName> tables) {
 
     private static int subject(List<Token> tokens) {
         int at = 0;
-        while (at < tokens.size() - 1 && BEFORE_THE_SUBJECT.contains(tokens.get(at).keyword())) {
+        while (at < tokens.size() - 1
+                && BEFORE_THE_SUBJECT.contains(tokens.get(at).keyword())) {
             // ONLINE is not reserved, so a table can have that name.
             if (tokens.get(at).keyword().equals("ONLINE") && at > 1) {
                 break;

@@ -14,7 +14,8 @@ final class MariaDbLog extends Binlog {
 
     @Override
     public CatalogSnapshot catalog() throws SQLException {
-        return new BinlogInspector(sql, plan.database().name(), true, "SHOW MASTER STATUS").catalog(plan.mappings(), plan.tracks());
+        return new BinlogInspector(sql, plan.database().name(), true, "SHOW MASTER STATUS")
+                .catalog(plan.mappings(), plan.tracks());
     }
 
     /** Unlike the end of the file, this is the end of the last commit that other sessions see. */

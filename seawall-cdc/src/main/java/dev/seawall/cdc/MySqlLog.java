@@ -14,7 +14,8 @@ final class MySqlLog extends Binlog {
 
     @Override
     public CatalogSnapshot catalog() throws SQLException {
-        return new BinlogInspector(sql, plan.database().name(), false, showStatus).catalog(plan.mappings(), plan.tracks());
+        return new BinlogInspector(sql, plan.database().name(), false, showStatus)
+                .catalog(plan.mappings(), plan.tracks());
     }
 
     @Override

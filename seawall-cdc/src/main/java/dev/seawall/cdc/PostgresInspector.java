@@ -162,8 +162,11 @@ final class PostgresInspector {
         if (table.text("relkind").equals("r") && isListed(table)) {
             // A new file with the same versions of the columns comes from VACUUM FULL, CLUSTER, a move to another
             // tablespace, or a TRUNCATE, which is logged. A table that a publication lists cannot be made unlogged.
-            List<ResultRow> withoutFiles = members.stream().map(member -> member.without("relfilenode")).toList();
-            definitions.add(List.of(table.text("oid"), details, withoutFiles, membership).toString());
+            List<ResultRow> withoutFiles = members.stream()
+                    .map(member -> member.without("relfilenode"))
+                    .toList();
+            definitions.add(List.of(table.text("oid"), details, withoutFiles, membership)
+                    .toString());
         }
         Set<String> looseText = details.stream()
                 .filter(column -> column.is("loose"))
@@ -182,7 +185,8 @@ final class PostgresInspector {
 
     private boolean isListed(ResultRow table) throws SQLException {
         return publication.isPresent()
-                && sql.first(MEMBERSHIP, publication.get().text("oid"), table.text("oid")).isPresent();
+                && sql.first(MEMBERSHIP, publication.get().text("oid"), table.text("oid"))
+                        .isPresent();
     }
 
     private boolean isCapturable(ResultRow table, List<ResultRow> members) {

@@ -92,7 +92,9 @@ final class PostgresTrackedTables {
                 table.text("nspname"),
                 table.text("relname"),
                 table.text("compared").lines().toList(),
-                table.is("whole") ? null : Set.copyOf(table.text("identity").lines().toList()),
+                table.is("whole")
+                        ? null
+                        : Set.copyOf(table.text("identity").lines().toList()),
                 definitions,
                 gap);
     }
@@ -111,7 +113,8 @@ final class PostgresTrackedTables {
             return table.is("identified")
                     ? new Problem("The publication lacks " + quoted + ".", alter + " ADD TABLE " + quoted)
                     : new Problem(
-                            "The publication lacks " + quoted + ". First it needs a replica identity, on each partition too:",
+                            "The publication lacks " + quoted
+                                    + ". First it needs a replica identity, on each partition too:",
                             "ALTER TABLE " + quoted + " REPLICA IDENTITY FULL");
         }
         if (table.text("relkind").equals("p") && !publishes("pubviaroot")) {

@@ -155,7 +155,8 @@ final class Reader implements AutoCloseable {
     /** Debezium takes patterns, and splits them at commas even inside \Q and \E. */
     private static String anyOf(Stream<String> names) {
         // The dot is nothing's name. It keeps the list from being empty, which would match all.
-        return Stream.concat(Stream.of("."), names).distinct()
+        return Stream.concat(Stream.of("."), names)
+                .distinct()
                 .map(name -> name.codePoints()
                         .mapToObj(c -> c < 128 && !Character.isLetterOrDigit(c) && c != '_'
                                 ? "\\x%02x".formatted(c)

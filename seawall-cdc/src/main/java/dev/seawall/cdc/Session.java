@@ -120,7 +120,8 @@ final class Session {
             lost = "The position belongs to another server or publication";
         } else if (!log.reaches(position.point()) || isOfAnotherFile(position)) {
             lost = "The database no longer has the log after the position";
-        } else if (!log.describesRows() && !changedSince(position.fingerprints()).isEmpty()) {
+        } else if (!log.describesRows()
+                && !changedSince(position.fingerprints()).isEmpty()) {
             lost = "A table's definition or mapping has changed";
         } else {
             resumeAt = position.point();
@@ -254,7 +255,11 @@ final class Session {
                     (System.nanoTime() - now) * SURVEY_REST, plan.interval().toNanos() * LONGEST_REST);
             nextSurvey = now + Math.max(plan.interval().toNanos(), rest);
         }
-        return mark == null || !heard || mark.point().isAfter(read) || !statements.hasPassed(mark.point()) || pass(mark, reader);
+        return mark == null
+                || !heard
+                || mark.point().isAfter(read)
+                || !statements.hasPassed(mark.point())
+                || pass(mark, reader);
     }
 
     private boolean resurvey() throws SQLException, InterruptedException {
@@ -263,7 +268,8 @@ final class Session {
         if (!catalog.origin().equals(former.origin())) {
             return false;
         }
-        if (!catalog.fingerprints().equals(former.fingerprints()) || !catalog.hazards().equals(former.hazards())) {
+        if (!catalog.fingerprints().equals(former.fingerprints())
+                || !catalog.hazards().equals(former.hazards())) {
             boolean changed = !changedSince(former.fingerprints()).isEmpty();
             if ((changed && !log.describesRows()) || !columnsOf(catalog).equals(columnsOf(former))) {
                 return false;

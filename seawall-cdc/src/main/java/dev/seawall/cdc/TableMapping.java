@@ -110,7 +110,10 @@ public final class TableMapping {
      */
     public TableMapping exactText(String... columns) {
         return new TableMapping(
-                schema, table, rules, Stream.concat(exactColumns.stream(), List.of(columns).stream()).toList());
+                schema,
+                table,
+                rules,
+                Stream.concat(exactColumns.stream(), List.of(columns).stream()).toList());
     }
 
     @Override

@@ -43,7 +43,8 @@ abstract class BinlogContract extends CaptureContract {
 
     @Override
     String[] maintenance() {
-        return new String[] {"ALTER TABLE products COMMENT 'sold'", "ANALYZE TABLE products", "OPTIMIZE TABLE products"};
+        return new String[] {"ALTER TABLE products COMMENT 'sold'", "ANALYZE TABLE products", "OPTIMIZE TABLE products"
+        };
     }
 
     /** Debezium connects after the reader of statements. */
@@ -153,7 +154,11 @@ abstract class BinlogContract extends CaptureContract {
     void whatWasLoadedBetweenAnXaPrepareAndItsCommitIsCleared() throws Exception {
         long id = cachedProduct();
         try (Db writer = new Db(db.url)) {
-            writer.run("XA START 'x'", "UPDATE products SET name = 'new' WHERE id = " + id, "XA END 'x'", "XA PREPARE 'x'");
+            writer.run(
+                    "XA START 'x'",
+                    "UPDATE products SET name = 'new' WHERE id = " + id,
+                    "XA END 'x'",
+                    "XA PREPARE 'x'");
             settle();
             cache(other.byId, id, "old");
             assertThat(other.codes.get("none", any -> "cached")).isEqualTo("cached");

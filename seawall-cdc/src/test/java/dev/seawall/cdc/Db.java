@@ -44,15 +44,15 @@ final class Db implements AutoCloseable {
     }
 
     static List<List<String>> rowsOf(ResultSet result) throws SQLException {
-            List<List<String>> rows = new ArrayList<>();
-            while (result.next()) {
-                List<String> row = new ArrayList<>();
-                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                    row.add(result.getString(i));
-                }
-                rows.add(row);
+        List<List<String>> rows = new ArrayList<>();
+        while (result.next()) {
+            List<String> row = new ArrayList<>();
+            for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                row.add(result.getString(i));
             }
-            return rows;
+            rows.add(row);
+        }
+        return rows;
     }
 
     /** Returns the first cell, or null if there is no row. */

@@ -202,7 +202,8 @@ class DebeziumEventsTest {
         String indexed = """
                 {"source": {"connector": "mariadb", "db": "shop", "table": "whole"}, "ddl": "CREATE INDEX i ON whole (sku)"}""";
 
-        assertThat(evictedIds("shop.whole", List.of(new ConsumerRecord<>("shop", 0, 0, null, indexed)))).isEmpty();
+        assertThat(evictedIds("shop.whole", List.of(new ConsumerRecord<>("shop", 0, 0, null, indexed))))
+                .isEmpty();
     }
 
     @Test

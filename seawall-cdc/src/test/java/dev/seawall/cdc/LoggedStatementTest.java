@@ -70,7 +70,8 @@ class LoggedStatementTest {
     void aWriteConcernsOnlyItsDefaultSchemaAndThoseThatItNames() {
         String literal = "'" + "shop.products \\' ".repeat(100_000) + "'";
 
-        assertThat(LoggedStatement.of("mysql", "INSERT INTO heartbeat VALUES (" + literal + ")").tables())
+        assertThat(LoggedStatement.of("mysql", "INSERT INTO heartbeat VALUES (" + literal + ")")
+                        .tables())
                 .noneMatch(table -> table.schema().equals("shop"));
         assertThat(LoggedStatement.of("", "DELETE FROM shop.products").tables()).contains(PRODUCTS);
         assertThat(LoggedStatement.of("", "DROP DATABASE shop").tables())

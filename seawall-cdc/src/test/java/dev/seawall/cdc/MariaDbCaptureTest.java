@@ -91,16 +91,20 @@ class MariaDbCaptureTest extends BinlogContract {
     @Test
     void aNewFileWithTheNameOfTheOldOneCountsAsLost() {
         assertClearedAfter(() -> {
-            LogOffset point = other.seawall.atomic("cdc:shop", Position.class).get().point();
+            LogOffset point =
+                    other.seawall.atomic("cdc:shop", Position.class).get().point();
             long number = Long.parseLong(point.file().replace("binlog.", ""));
             // A file's time has whole seconds.
-            long second = BinlogConnection.createdAt(new Database(db.url, Map.of()).connectorSettings(), point.file()) / 1000;
+            long second =
+                    BinlogConnection.createdAt(new Database(db.url, Map.of()).connectorSettings(), point.file()) / 1000;
             soon().until(() -> Long.parseLong(db.text("SELECT unix_timestamp()")) > second);
             soon().ignoreExceptions().untilAsserted(() -> db.run("RESET MASTER TO " + number));
             // The new file is made to reach the position, at the end of an event.
             AtomicValue<Position> stored = other.seawall.atomic("cdc:shop", Position.class);
             db.run("INSERT INTO unmapped (n) VALUES (1)");
-            LogOffset end = new LogOffset(point.file(), Long.parseLong(db.rows("SHOW MASTER STATUS").get(0).get(1)));
+            LogOffset end = new LogOffset(
+                    point.file(),
+                    Long.parseLong(db.rows("SHOW MASTER STATUS").get(0).get(1)));
             stored.set(new Position(stored.get().origin(), end, stored.get().fingerprints()));
         });
     }
@@ -109,7 +113,11 @@ class MariaDbCaptureTest extends BinlogContract {
     void anXaCommitThatIsLoggedBeforeItIsVisibleLeavesNothingStale() throws Exception {
         long id = product();
         try (Db writer = new Db(db.url)) {
-            writer.run("XA START 'held'", "UPDATE products SET name = 'new' WHERE id = " + id, "XA END 'held'", "XA PREPARE 'held'");
+            writer.run(
+                    "XA START 'held'",
+                    "UPDATE products SET name = 'new' WHERE id = " + id,
+                    "XA END 'held'",
+                    "XA PREPARE 'held'");
             settle();
             cache(other.byId, id, "old");
             CompletableFuture<Void> commit;
@@ -150,8 +158,10 @@ class MariaDbCaptureTest extends BinlogContract {
                 assertThat(connects(secure, "127.0.0.1", "trust", Map.of())).isTrue();
                 assertThat(connects(secure, "127.0.0.1", "verify-ca", Map.of())).isFalse();
                 assertThat(connects(secure, "127.0.0.1", "verify-ca", trusting)).isTrue();
-                assertThat(connects(secure, "127.0.0.1", "verify-full", trusting)).isFalse();
-                assertThat(connects(secure, "localhost", "verify-full", trusting)).isTrue();
+                assertThat(connects(secure, "127.0.0.1", "verify-full", trusting))
+                        .isFalse();
+                assertThat(connects(secure, "localhost", "verify-full", trusting))
+                        .isTrue();
             }
         }
     }

@@ -88,14 +88,18 @@ final class Shop implements AutoCloseable {
                 .map(
                         TableMapping.of("products")
                                 .key(byId, List.of("id"), this::productId)
-                                .key(bySku, "SKU", String.class).exactText("sku"),
- TableMapping.of("codes").key(codes, "code", String.class).key(exactCodes, "exact", String.class),
+                                .key(bySku, "SKU", String.class)
+                                .exactText("sku"),
+                        TableMapping.of("codes")
+                                .key(codes, "code", String.class)
+                                .key(exactCodes, "exact", String.class),
                         TableMapping.of("prices")
                                 .key(
                                         prices,
                                         List.of("tenant", "id"),
                                         row -> new Sku(row.get("tenant", String.class), row.get("id", Long.class)))
-                                .tag(tagged, List.of("tenant"), row -> "tenant:" + row.get("tenant", String.class)).exactText("tenant"),
+                                .tag(tagged, List.of("tenant"), row -> "tenant:" + row.get("tenant", String.class))
+                                .exactText("tenant"),
                         TableMapping.of("members").key(filtered, "id", Long.class),
                         TableMapping.of("orders").key(orders, "id", Long.class),
                         TableMapping.of("events").key(events, "id", Long.class),

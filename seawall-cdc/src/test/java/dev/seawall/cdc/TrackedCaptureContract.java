@@ -57,7 +57,8 @@ abstract class TrackedCaptureContract {
                         + " FOREIGN KEY (owner) REFERENCES owners (id) ON DELETE CASCADE ON UPDATE CASCADE)",
                 "CREATE TABLE notes (id bigint PRIMARY KEY, body varchar(99))",
                 "CREATE TABLE keyless (n int)");
-        seawall = Seawall.builder().redis(redis.uri()).redisTimeout(ofSeconds(5)).build();
+        seawall =
+                Seawall.builder().redis(redis.uri()).redisTimeout(ofSeconds(5)).build();
         tracked = TrackedDataSource.wrap(dataSource(db.url), seawall);
         answers = seawall.cache("answers", String.class, String.class)
                 .ttl(ofHours(1))
@@ -193,7 +194,9 @@ abstract class TrackedCaptureContract {
                 "UPDATE owners SET name = 'n%d' WHERE id = %d",
                 "DELETE FROM owners WHERE id = %d AND id > %d");
         String[] all = queries.toArray(String[]::new);
-        write("INSERT INTO owners VALUES (0, 'a'), (1, 'b'), (2, 'c')", "INSERT INTO pets VALUES (0, 0, 'x'), (1, 1, 'y')");
+        write(
+                "INSERT INTO owners VALUES (0, 'a'), (1, 'b'), (2, 'c')",
+                "INSERT INTO pets VALUES (0, 0, 'x'), (1, 1, 'y')");
         for (int changed = 0; changed < 12; ) {
             cache(all);
             String sql = writes.get(random.nextInt(writes.size())).formatted(random.nextInt(4), random.nextInt(4));
@@ -232,14 +235,23 @@ abstract class TrackedCaptureContract {
     void metersFollowACaptureUntilItIsClosed() {
         SimpleMeterRegistry registry = new SimpleMeterRegistry();
         new CaptureMetrics(capture).bindTo(registry);
-        double before = registry.get("seawall.capture.changes").functionCounter().count();
+        double before =
+                registry.get("seawall.capture.changes").functionCounter().count();
 
         write("INSERT INTO notes VALUES (1, 'a'), (2, 'b')");
 
-        assertThat(registry.get("seawall.capture.changes").functionCounter().count()).isEqualTo(before + 2);
-        assertThat(registry.get("seawall.capture.running").tag("capture", "tracked").gauge().value()).isOne();
+        assertThat(registry.get("seawall.capture.changes").functionCounter().count())
+                .isEqualTo(before + 2);
+        assertThat(registry.get("seawall.capture.running")
+                        .tag("capture", "tracked")
+                        .gauge()
+                        .value())
+                .isOne();
         assertThat(registry.get("seawall.capture.lag").timeGauge().value()).isPositive();
-        assertThat(registry.get("seawall.capture.clears").tag("cause", "gap").functionCounter().count())
+        assertThat(registry.get("seawall.capture.clears")
+                        .tag("cause", "gap")
+                        .functionCounter()
+                        .count())
                 .isEqualTo((double) capture.stats().resets());
         capture.close();
         assertThat(registry.getMeters()).isEmpty();

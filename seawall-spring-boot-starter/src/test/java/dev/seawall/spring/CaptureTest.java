@@ -50,7 +50,9 @@ class CaptureTest {
                     SqlTrackingAutoConfiguration.class,
                     SeawallCaptureAutoConfiguration.class))
             .withUserConfiguration(Shop.class)
-            .withBean(DataSource.class, () -> new LazyConnectionDataSourceProxy(new DriverManagerDataSource(database.jdbcUrl())))
+            .withBean(
+                    DataSource.class,
+                    () -> new LazyConnectionDataSourceProxy(new DriverManagerDataSource(database.jdbcUrl())))
             .withPropertyValues(
                     "seawall.redis-timeout=5s",
                     "seawall.redis=" + redis.uri(),
@@ -124,8 +126,10 @@ class CaptureTest {
             otherService.execute("UPDATE products SET name = 'new'");
 
             await().atMost(ofSeconds(30))
-                    .until(() -> names.tracked(1).equals("new") && names.mapped(1).equals("new"));
-            assertThat(meters.get("seawall.capture.changes").functionCounter().count()).isOne();
+                    .until(() ->
+                            names.tracked(1).equals("new") && names.mapped(1).equals("new"));
+            assertThat(meters.get("seawall.capture.changes").functionCounter().count())
+                    .isOne();
             context.stop();
             assertThat(meters.find("seawall.capture.running").gauge()).isNull();
         });

@@ -37,11 +37,15 @@ public final class CaptureLifecycle implements SmartLifecycle {
         ChangeCapture.Builder builder = builder();
         setDatabase(builder);
         new Property<>(PREFIX + "lease", properties.lease()).applyTo(builder::lease);
-        properties.connectionSettings().forEach((setting, value) -> new Property<>(PREFIX + "connection-settings." + setting, value)
-                .applyInSecret(secret -> builder.connectionSetting(setting, secret)));
-        List<TableMapping> mappings = context.getBeanProvider(TableMapping.class).orderedStream().toList();
+        properties
+                .connectionSettings()
+                .forEach((setting, value) -> new Property<>(PREFIX + "connection-settings." + setting, value)
+                        .applyInSecret(secret -> builder.connectionSetting(setting, secret)));
+        List<TableMapping> mappings =
+                context.getBeanProvider(TableMapping.class).orderedStream().toList();
         mappings.forEach(builder::map);
-        if (context.getBeanNamesForType(SqlTrackingAutoConfiguration.class).length > 0 || properties.dataSource() != null) {
+        if (context.getBeanNamesForType(SqlTrackingAutoConfiguration.class).length > 0
+                || properties.dataSource() != null) {
             builder.track(tracked());
         } else if (mappings.isEmpty()) {
             throw new InvalidConfigurationPropertyValueException(
@@ -81,7 +85,8 @@ public final class CaptureLifecycle implements SmartLifecycle {
         try {
             return ChangeCapture.builder(node, Objects.toString(properties.name(), ""));
         } catch (IllegalArgumentException refusal) {
-            throw new InvalidConfigurationPropertyValueException(PREFIX + "name", properties.name(), refusal.getMessage());
+            throw new InvalidConfigurationPropertyValueException(
+                    PREFIX + "name", properties.name(), refusal.getMessage());
         }
     }
 
@@ -98,7 +103,9 @@ public final class CaptureLifecycle implements SmartLifecycle {
                     PREFIX + "url", null, "Change capture needs this or spring.datasource.url.");
         }
         url.applyInSecret(
-                user == null ? builder::database : given -> builder.database(given, user, Objects.toString(password, "")));
+                user == null
+                        ? builder::database
+                        : given -> builder.database(given, user, Objects.toString(password, "")));
     }
 
     private TrackedDataSource tracked() {
