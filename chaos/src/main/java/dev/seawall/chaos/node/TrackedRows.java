@@ -23,8 +23,8 @@ final class TrackedRows {
     static PreparedStatement select(Connection connection, Set<Integer> keys) throws SQLException {
         int first = keys.iterator().next();
         String column = switch ((first - TestCache.of(first).key(0)) % 8) {
-            case 3 -> "code";
-            case 7 -> "id + 0";
+            case 2 -> "code";
+            case 3 -> "id + 0";
             default -> "id";
         };
         PreparedStatement select = connection.prepareStatement("select id, version, origin from tracked where " + column
