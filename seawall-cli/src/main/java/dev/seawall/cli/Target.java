@@ -52,7 +52,7 @@ final class Target {
     @Option(names = "--tls-cert", paramLabel = "FILE", description = "A client certificate, in PEM.")
     private @Nullable File certificate;
 
-    @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key, in PKCS #8 PEM.")
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key, in unencrypted PKCS #8 PEM.")
     private @Nullable File privateKey;
 
     @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long Redis may owe an answer. Default: 2.")
