@@ -16,6 +16,12 @@ import dev.seawall.spring.internal.transaction.ForeignTransactionsAutoConfigurat
 import dev.seawall.sql.TrackedDataSource;
 import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
+import jakarta.persistence.EntityManagerFactory;
+import java.lang.reflect.Proxy;
+import org.hibernate.SessionEventListener;
+import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
+import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -280,6 +286,32 @@ abstract class WiringCases {
     void withoutSightOfTheDataSourcesTheStartStops() {
         assertRefused(onHikari().withPropertyValues("seawall.observe-data-sources=false"), "observe-data-sources");
         assertRefused(application().withBean(FinalPool.class), "cannot be subclassed");
+    }
+
+    @Test
+    void aJpaCacheThatCouldAnswerUnseenStopsTheStart() {
+        EntityManagerFactory ofAnotherProvider = (EntityManagerFactory) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {EntityManagerFactory.class},
+                (proxy, method, arguments) -> method.getDeclaringClass() == Object.class ? method.invoke(this, arguments) : null);
+        assertRefused(onHikari().withBean(EntityManagerFactory.class, () -> ofAnotherProvider), "is not Hibernate's");
+        assertRefused(onHikari().withUserConfiguration(OwnSessionListener.class), "second-level cache");
+    }
+
+    public static class OwnSessionListener implements SessionEventListener {
+        private static final long serialVersionUID = 1L;
+
+        @Bean
+        LocalContainerEntityManagerFactoryBean entities(DataSource pool) {
+            LocalContainerEntityManagerFactoryBean factory = new LocalContainerEntityManagerFactoryBean();
+            factory.setDataSource(pool);
+            factory.setJpaVendorAdapter(new HibernateJpaVendorAdapter());
+            factory.setManagedTypes(PersistenceManagedTypes.of(Clinic.Breed.class.getName()));
+            factory.setJpaPropertyMap(Map.of(
+                    "hibernate.cache.region.factory_class", MapRegions.class.getName(),
+                    "hibernate.session.events.auto", OwnSessionListener.class.getName()));
+            return factory;
+        }
     }
 
     static final class FinalPool extends HikariDataSource {}

@@ -1,6 +1,7 @@
 package dev.seawall.spring.internal.aot;
 
 import static org.springframework.aot.hint.MemberCategory.INVOKE_DECLARED_METHODS;
+import static org.springframework.aot.hint.MemberCategory.INVOKE_PUBLIC_CONSTRUCTORS;
 import static org.springframework.aot.hint.MemberCategory.INVOKE_PUBLIC_METHODS;
 
 import dev.seawall.spring.internal.dashboard.Report;
@@ -101,6 +102,9 @@ final class SeawallHints implements RuntimeHintsRegistrar {
                 .registerHints(hints);
         if (ClassUtils.isPresent("org.springframework.boot.actuate.endpoint.OperationResponseBody", loader)) {
             new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), Report.class);
+        }
+        if (ClassUtils.isPresent("org.hibernate.SessionEventListener", loader)) {
+            hints.reflection().registerTypeIfPresent(loader, "dev.seawall.spring.internal.sql.HibernateCacheListener", INVOKE_PUBLIC_CONSTRUCTORS);
         }
         new TypeHints(hints).registerClass(SimpleKey.class);
     }
