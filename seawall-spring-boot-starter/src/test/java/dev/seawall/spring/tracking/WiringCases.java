@@ -18,15 +18,12 @@ import dev.seawall.testkit.PostgresServer;
 import dev.seawall.testkit.RedisServer;
 import jakarta.persistence.EntityManagerFactory;
 import java.lang.reflect.Proxy;
-import org.hibernate.SessionEventListener;
-import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
-import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
-import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.hibernate.SessionEventListener;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -45,6 +42,9 @@ import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
+import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The ways in which applications set up their data sources and cache managers. */
@@ -293,7 +293,8 @@ abstract class WiringCases {
         EntityManagerFactory ofAnotherProvider = (EntityManagerFactory) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {EntityManagerFactory.class},
-                (proxy, method, arguments) -> method.getDeclaringClass() == Object.class ? method.invoke(this, arguments) : null);
+                (proxy, method, arguments) ->
+                        method.getDeclaringClass() == Object.class ? method.invoke(this, arguments) : null);
         assertRefused(onHikari().withBean(EntityManagerFactory.class, () -> ofAnotherProvider), "is not Hibernate's");
         assertRefused(onHikari().withUserConfiguration(OwnSessionListener.class), "second-level cache");
     }

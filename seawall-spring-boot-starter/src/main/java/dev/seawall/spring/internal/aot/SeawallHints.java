@@ -104,7 +104,11 @@ final class SeawallHints implements RuntimeHintsRegistrar {
             new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), Report.class);
         }
         if (ClassUtils.isPresent("org.hibernate.SessionEventListener", loader)) {
-            hints.reflection().registerTypeIfPresent(loader, "dev.seawall.spring.internal.sql.HibernateCacheListener", INVOKE_PUBLIC_CONSTRUCTORS);
+            hints.reflection()
+                    .registerTypeIfPresent(
+                            loader,
+                            "dev.seawall.spring.internal.sql.HibernateCacheListener",
+                            INVOKE_PUBLIC_CONSTRUCTORS);
         }
         new TypeHints(hints).registerClass(SimpleKey.class);
     }

@@ -1,9 +1,8 @@
 package dev.seawall.spring.internal.sql;
 
 import jakarta.persistence.EntityManagerFactory;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.PriorityOrdered;
@@ -19,7 +18,11 @@ final class JpaWiring implements BeanPostProcessor, PriorityOrdered, SmartInitia
     private static final boolean HIBERNATE =
             ClassUtils.isPresent("org.hibernate.SessionEventListener", JpaWiring.class.getClassLoader());
 
-    private final Map<String, EntityManagerFactory> factories = new ConcurrentHashMap<>();
+    private final ListableBeanFactory beans;
+
+    JpaWiring(ListableBeanFactory beans) {
+        this.beans = beans;
+    }
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
@@ -29,18 +32,10 @@ final class JpaWiring implements BeanPostProcessor, PriorityOrdered, SmartInitia
         return bean;
     }
 
-    @Override
-    public Object postProcessAfterInitialization(Object bean, String name) {
-        if (bean instanceof EntityManagerFactory factory) {
-            factories.put(name, factory);
-        }
-        return bean;
-    }
-
     /** Hibernate may start in the background, and cannot be waited for earlier. */
     @Override
     public void afterSingletonsInstantiated() {
-        factories.forEach((name, bean) -> {
+        beans.getBeansOfType(EntityManagerFactory.class).forEach((name, bean) -> {
             EntityManagerFactory factory =
                     bean instanceof EntityManagerFactoryInfo proxy ? proxy.getNativeEntityManagerFactory() : bean;
             Assert.state(

@@ -29,8 +29,8 @@ public final class SqlTrackingAutoConfiguration {
         private Jpa() {}
 
         @Bean
-        static JpaWiring seawallJpaWiring() {
-            return new JpaWiring();
+        static JpaWiring seawallJpaWiring(ConfigurableListableBeanFactory beans) {
+            return new JpaWiring(beans);
         }
     }
 
