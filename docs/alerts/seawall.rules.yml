@@ -128,6 +128,27 @@ groups:
         annotations:
           summary: "An invalidation has been in the outbox of {{ $labels.job }} for {{ $value | humanizeDuration }}."
 
+      - alert: SeawallCaptureNotRunning
+        expr: max by (job, capture) (seawall_capture_running) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "No node of {{ $labels.job }} reads the database's log for capture {{ $labels.capture }}."
+
+      - alert: SeawallCaptureBehind
+        expr: max by (job, capture) (seawall_capture_lag_seconds) > 60
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Capture {{ $labels.capture }} is {{ $value | humanizeDuration }} behind the database."
+
+      - alert: SeawallCaptureProblem
+        expr: max by (job, capture) (seawall_capture_problem) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Capture {{ $labels.capture }} reports a problem. The log says which."
+
       - alert: SeawallStaleEntriesFound
         expr: sum by (job, cache) (increase(seawall_audits_total{result="mismatch"}[15m])) > 0
         labels: {severity: warning}

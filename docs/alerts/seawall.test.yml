@@ -158,6 +158,33 @@ tests:
           - exp_labels: {job: sick, severity: info}
             exp_annotations: {summary: "60% of the reads of sick reach the database."}
 
+  - name: faults of change capture
+    interval: 1m
+    input_series:
+      - {series: 'seawall_capture_running{job="sick", instance="a", capture="main"}', values: "0x20"}
+      - {series: 'seawall_capture_running{job="well", instance="a", capture="main"}', values: "1x20"}
+      - {series: 'seawall_capture_running{job="well", instance="b", capture="main"}', values: "0x20"}
+      - {series: 'seawall_capture_lag_seconds{job="sick", instance="a", capture="main"}', values: "90x20"}
+      - {series: 'seawall_capture_lag_seconds{job="well", instance="a", capture="main"}', values: "59x20"}
+      - {series: 'seawall_capture_problem{job="sick", instance="a", capture="main"}', values: "1x20"}
+      - {series: 'seawall_capture_problem{job="well", instance="a", capture="main"}', values: "0x7 1x13"}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: SeawallCaptureNotRunning
+        exp_alerts:
+          - exp_labels: {job: sick, capture: main, severity: critical}
+            exp_annotations: {summary: "No node of sick reads the database's log for capture main."}
+      - eval_time: 10m
+        alertname: SeawallCaptureBehind
+        exp_alerts:
+          - exp_labels: {job: sick, capture: main, severity: critical}
+            exp_annotations: {summary: "Capture main is 1m 30s behind the database."}
+      - eval_time: 10m
+        alertname: SeawallCaptureProblem
+        exp_alerts:
+          - exp_labels: {job: sick, capture: main, severity: warning}
+            exp_annotations: {summary: "Capture main reports a problem. The log says which."}
+
   - name: a surge of misses is news, unless it is usual or the kill switch is its cause
     interval: 1m
     input_series:

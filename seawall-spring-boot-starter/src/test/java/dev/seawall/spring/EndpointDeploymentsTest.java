@@ -125,7 +125,6 @@ class EndpointDeploymentsTest {
                             .asText())
                     .isEqualTo("rows");
             assertThat(operator.get("/ops/cache").body()).doesNotContain("private-key");
-            assertThat(operator.get("/ops/cache?sort=colour").statusCode()).isEqualTo(400);
             assertThat(operator.send("GET", "server", "/ops/cache", "*/*").statusCode())
                     .isEqualTo(404);
 

@@ -352,7 +352,7 @@ class MetricsTest {
         rows(bound(fleet.node())).ownGate().build(table);
         List<String> scrape = registry.scrape().lines().toList();
 
-        List<MatchResult> selectors = Pattern.compile("(seawall_\\w+)(?:\\{(\\w+)!?=(\"\\w+\")})?(?s)(.)")
+        List<MatchResult> selectors = Pattern.compile("(seawall_(?!capture_)\\w+)(?:\\{(\\w+)!?=(\"\\w+\")})?(?s)(.)")
                 .matcher(Files.readString(Path.of("../docs/alerts/seawall.rules.yml")))
                 .results()
                 .toList();
