@@ -52,6 +52,12 @@ final class Sql implements AutoCloseable {
             others.remove(label);
             return new ResultRow(others);
         }
+
+        /** Stored positions have fingerprints of this text, so it must not follow the class's name. */
+        @Override
+        public String toString() {
+            return "Line[cells=" + cells + "]";
+        }
     }
 
     void timeout(Duration timeout) throws SQLException {

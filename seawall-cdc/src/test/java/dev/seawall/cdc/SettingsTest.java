@@ -114,6 +114,13 @@ class SettingsTest {
         assertThat(row.get("code", Long.class)).isEqualTo(42);
     }
 
+    @Test
+    void whatFingerprintsAreMadeOfReadsAsInVersion010() {
+        assertThat(new Sql.ResultRow(Map.of("attnum", "1"))).hasToString("Line[cells={attnum=1}]");
+        assertThat(new Rule.Cascade("orders", List.of("id"), true, false).describe())
+                .isEqualTo("Cascade[cache=orders, columns=[id], onDelete=true, onUpdate=false]");
+    }
+
     private static void assertRefused(Runnable call, String cause) {
         assertThatIllegalArgumentException().isThrownBy(call::run).withMessageContaining(cause);
     }
