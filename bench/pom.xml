@@ -147,12 +147,6 @@
           </annotationProcessorPaths>
         </configuration>
       </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
-        </configuration>
-      </plugin>
       <!-- The jars stay apart, so that each tells its own version. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -15,8 +15,6 @@
 
   <properties>
     <debezium.version>3.7.1.Final</debezium.version>
-    <!-- The tests mostly start engines, which the optimizing compiler only slows down. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencies>

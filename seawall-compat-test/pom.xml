@@ -237,7 +237,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <!-- The tests print only their counts. -->
           <redirectTestOutputToFile>false</redirectTestOutputToFile>
         </configuration>

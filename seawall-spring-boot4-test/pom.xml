@@ -257,7 +257,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <expected.boot.version>${spring-boot4.version}</expected.boot.version>
           </systemPropertyVariables>
