@@ -39,6 +39,7 @@ record Example(String code) {
             import java.time.*;
             import java.util.*;
             import java.util.concurrent.*;
+            import java.util.stream.*;
             """;
     private static final String SPRING_IMPORTS = """
             import dev.seawall.spring.*;
@@ -47,6 +48,7 @@ record Example(String code) {
             import org.springframework.cache.interceptor.*;
             import org.springframework.context.annotation.*;
             import org.springframework.core.env.*;
+            import org.springframework.core.task.*;
             import org.springframework.data.redis.cache.*;
             import org.springframework.data.redis.connection.*;
             import org.springframework.transaction.annotation.*;
