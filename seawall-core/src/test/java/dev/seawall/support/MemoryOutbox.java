@@ -5,17 +5,13 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Invalidation;
 import dev.seawall.Outbox;
-import dev.seawall.Seawall;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** An outbox that covers outages, stores nothing by itself, and shows its nodes the rows that the test puts in. */
-public final class MemoryOutbox implements Outbox, Outbox.WriteLog {
-    private static final Receipt DONE = (committed, confirmed) -> completedFuture(null);
-
+public final class MemoryOutbox extends StubOutbox implements Outbox.WriteLog {
     public final List<Row> rows = new CopyOnWriteArrayList<>();
     public final AtomicInteger polls = new AtomicInteger();
     public volatile boolean unreadable;
@@ -49,33 +45,7 @@ public final class MemoryOutbox implements Outbox, Outbox.WriteLog {
     }
 
     @Override
-    public void start(Seawall node, String namespace) {}
-
-    @Override
-    public Receipt record(List<Invalidation> invalidations) {
-        return DONE;
-    }
-
-    @Override
-    public CompletableFuture<Receipt> announce(List<Invalidation> invalidations) {
-        return completedFuture(DONE);
-    }
-
-    @Override
     public Receipt keep(List<Invalidation> invalidations) {
-        return DONE;
+        return (committed, confirmed) -> completedFuture(null);
     }
-
-    @Override
-    public long backlog() {
-        return 0;
-    }
-
-    @Override
-    public Duration backlogAge() {
-        return Duration.ZERO;
-    }
-
-    @Override
-    public void close() {}
 }

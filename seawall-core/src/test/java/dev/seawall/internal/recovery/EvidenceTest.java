@@ -14,10 +14,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.seawall.Invalidation;
-import dev.seawall.Outbox;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
+import dev.seawall.support.StubOutbox;
 import dev.seawall.support.Logs;
 import dev.seawall.support.Members;
 import dev.seawall.support.Servers;
@@ -308,7 +308,7 @@ class EvidenceTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aNodeThatSignedOffOrHasAnOutboxCastsNoSuspicion(boolean hasOutbox) {
-        Peer gone = hasOutbox ? new Peer(Seawall.builder().outbox(new MemoryOutbox(new ArrayList<>()))) : new Peer();
+        Peer gone = hasOutbox ? new Peer(Seawall.builder().outbox(new RelayingOutbox(new ArrayList<>()))) : new Peer();
         Members members = new Members(redis());
         String name = members.names().get(0);
         Peer survivor = new Peer();
@@ -328,8 +328,8 @@ class EvidenceTest {
     @Test
     void withTheOutboxNothingIsClearedAndNoReadComesBeforeTheRelay() {
         List<Invalidation> rows = new CopyOnWriteArrayList<>();
-        MemoryOutbox outbox = new MemoryOutbox(rows);
-        Peer writer = new Peer(Seawall.builder().outbox(new MemoryOutbox(rows))).thatHasWritten();
+        RelayingOutbox outbox = new RelayingOutbox(rows);
+        Peer writer = new Peer(Seawall.builder().outbox(new RelayingOutbox(rows))).thatHasWritten();
         Peer survivor = new Peer(Seawall.builder().outbox(outbox)).warm();
 
         dieInOutage(writer, survivor, () -> writer.written().write(1L, () -> table.put(1, "new")));
@@ -343,8 +343,8 @@ class EvidenceTest {
 
     @Test
     void anOutboxCannotBringBackWhatAFailoverLost() {
-        Peer writer = new Peer(Seawall.builder().outbox(new MemoryOutbox(new ArrayList<>()))).thatHasWritten();
-        Peer survivor = new Peer(Seawall.builder().outbox(new MemoryOutbox(new ArrayList<>()))).warm();
+        Peer writer = new Peer(Seawall.builder().outbox(new RelayingOutbox(new ArrayList<>()))).thatHasWritten();
+        Peer survivor = new Peer(Seawall.builder().outbox(new RelayingOutbox(new ArrayList<>()))).warm();
         writer.cut();
 
         failOver(survivor);
@@ -500,14 +500,14 @@ class EvidenceTest {
     }
 
     /** Stands for a table that its nodes share. It relays only when it is asked to, and the test lets it. */
-    private static final class MemoryOutbox implements Outbox {
+    private static final class RelayingOutbox extends StubOutbox {
         final CompletableFuture<Void> asked = new CompletableFuture<>();
         final CompletableFuture<Void> mayRelay = new CompletableFuture<>();
 
         private final List<Invalidation> rows;
         private volatile Seawall node;
 
-        MemoryOutbox(List<Invalidation> rows) {
+        RelayingOutbox(List<Invalidation> rows) {
             this.rows = rows;
         }
 
@@ -533,26 +533,8 @@ class EvidenceTest {
         }
 
         @Override
-        public Receipt record(List<Invalidation> invalidations) {
-            return keep(invalidations);
-        }
-
-        @Override
-        public CompletableFuture<Receipt> announce(List<Invalidation> invalidations) {
-            return completedFuture(keep(invalidations));
-        }
-
-        @Override
         public long backlog() {
             return rows.size();
         }
-
-        @Override
-        public Duration backlogAge() {
-            return Duration.ZERO;
-        }
-
-        @Override
-        public void close() {}
     }
 }

@@ -5,12 +5,10 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.seawall.Invalidation;
-import dev.seawall.Outbox;
-import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
+import dev.seawall.support.StubOutbox;
 import dev.seawall.support.Logs;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -39,39 +37,13 @@ class OutboxLogTest {
         assertThat(log.with("Neither Redis nor the outbox")).hasSize(2);
     }
 
-    private static final class FlakyOutbox implements Outbox {
+    private static final class FlakyOutbox extends StubOutbox {
         volatile boolean failing;
-
-        @Override
-        public void start(Seawall node, String namespace) {}
-
-        @Override
-        public Receipt record(List<Invalidation> invalidations) {
-            return keep(invalidations);
-        }
-
-        @Override
-        public CompletableFuture<Receipt> announce(List<Invalidation> invalidations) {
-            return completedFuture(keep(invalidations));
-        }
 
         @Override
         public Receipt keep(List<Invalidation> invalidations) {
             return (committed, confirmed) ->
                     failing ? failedFuture(new IllegalStateException("down")) : completedFuture(null);
         }
-
-        @Override
-        public long backlog() {
-            return 0;
-        }
-
-        @Override
-        public Duration backlogAge() {
-            return Duration.ZERO;
-        }
-
-        @Override
-        public void close() {}
     }
 }

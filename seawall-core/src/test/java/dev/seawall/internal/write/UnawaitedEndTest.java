@@ -16,11 +16,11 @@ import dev.seawall.Consistency;
 import dev.seawall.Internals;
 import dev.seawall.Invalidation;
 import dev.seawall.KeyFilter;
-import dev.seawall.Outbox;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.WriteScope;
 import dev.seawall.support.Fleet;
+import dev.seawall.support.StubOutbox;
 import dev.seawall.support.Table;
 import dev.seawall.support.Ticker;
 import dev.seawall.testkit.FaultProxy;
@@ -350,21 +350,8 @@ class UnawaitedEndTest {
         link.restore();
     }
 
-    private static final class Settlements implements Outbox {
+    private static final class Settlements extends StubOutbox {
         final List<Boolean> confirmed = new CopyOnWriteArrayList<>();
-
-        @Override
-        public void start(Seawall node, String namespace) {}
-
-        @Override
-        public Receipt record(List<Invalidation> invalidations) {
-            return keep(invalidations);
-        }
-
-        @Override
-        public CompletableFuture<Receipt> announce(List<Invalidation> invalidations) {
-            return completedFuture(keep(invalidations));
-        }
 
         @Override
         public Receipt keep(List<Invalidation> invalidations) {
@@ -373,18 +360,5 @@ class UnawaitedEndTest {
                 return completedFuture(null);
             };
         }
-
-        @Override
-        public long backlog() {
-            return 0;
-        }
-
-        @Override
-        public Duration backlogAge() {
-            return Duration.ZERO;
-        }
-
-        @Override
-        public void close() {}
     }
 }
