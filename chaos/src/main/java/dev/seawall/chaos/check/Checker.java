@@ -128,7 +128,7 @@ public final class Checker {
         }
     }
 
-    /** Point 4: a STRONG write that cannot reach Redis is refused, and a refused write changes nothing. */
+    /** A STRONG write that cannot reach Redis is refused, and a refused write changes nothing. */
     private void checkRefusals() {
         history.all(Version.class).forEach(version -> {
             Write write = requireNonNull(writes.get(version.write()));
@@ -144,7 +144,7 @@ public final class Checker {
         });
     }
 
-    /** Point 6. */
+    /** No node runs more loads at once than its cap. */
     private void checkGate() {
         Set<Long> calls = new HashSet<>();
         Map<Integer, Queue<Long>> runningUntilByNode = new HashMap<>();

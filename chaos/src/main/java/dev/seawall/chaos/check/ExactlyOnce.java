@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Point 10. Every change adds one, so between two losses of data the results count up in order of time. A result that
+ * Every change adds one, so between two losses of data the results count up in order of time. A result that
  * repeats is a lost update. A number that is skipped must be that of a change whose outcome nobody was told, or else a
  * change applied twice, or after it was refused.
  */

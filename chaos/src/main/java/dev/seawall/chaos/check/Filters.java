@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 
 /**
- * What the key filters' own counts say about point 7. A row that a sample finds had been rejected first. The count names
+ * What the key filters' own counts say about hidden rows. A row that a sample finds had been rejected first. The count names
  * no key, so some read that returned a row at the time must have been allowed to say "no such row" instead.
  */
 final class Filters {

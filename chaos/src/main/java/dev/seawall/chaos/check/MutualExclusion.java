@@ -7,7 +7,7 @@ import dev.seawall.chaos.history.Event.Held;
 import dev.seawall.chaos.history.History;
 import java.util.List;
 
-/** Point 9. Two holders never both believe that they hold a lock, and a later holder has the larger token. */
+/** Two holders never both believe that they hold a lock, and a later holder has the larger token. */
 final class MutualExclusion {
     private final Spans dataLosses;
     private final Findings findings;

@@ -10,7 +10,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Point 1. Between two loads of a key there must have been a write, an expiry, a fault or a suspicion. */
+/** Between two loads of a key there must have been a write, an expiry, a fault or a suspicion. */
 final class OneLoad {
     /** Seawall takes deadlines early by a round trip, which a busy machine can stretch. */
     private static final long EARLY_EXPIRY = 300 * RunClock.MILLISECOND;

@@ -218,7 +218,7 @@ public final class Report {
     }
 
     private void formatRules(Formatter out) {
-        out.format("%n%-26s %12s %11s%n", "Contract point", "Checked", "Violations");
+        out.format("%n%-26s %12s %11s%n", "Guarantee", "Checked", "Violations");
         for (Rule rule : Rule.values()) {
             out.format(
                     "%-26s %,12d %,11d%n",

@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Points 2 to 5, and 7. From some instant on, reads must see each committed version. A read that returns an older one is a
+ * From some instant on, reads must see each committed version. A read that returns an older one is a
  * violation, unless a limit excuses it for every version that it had to see.
  */
 final class Staleness {
@@ -28,7 +28,7 @@ final class Staleness {
     private final Relays relays;
     private final boolean coversOutages;
     private final List<FailoverWindow> failoverWindows;
-    private final Map<Integer, NavigableMap<Integer, Expectation>> debtsByKey = new HashMap<>();
+    private final Map<Integer, NavigableMap<Integer, Expectation>> expectationsByKey = new HashMap<>();
 
     /**
      * A version that reads must see.
@@ -61,7 +61,9 @@ final class Staleness {
             Expectation expected = write.ended() == null
                     ? ofDeadWriter(write, testCache, firstSeen.getOrDefault(version.write(), NEVER), findings)
                     : ofEnded(write, testCache);
-            debtsByKey.computeIfAbsent(version.key(), key -> new TreeMap<>()).put(version.version(), expected);
+            expectationsByKey
+                    .computeIfAbsent(version.key(), key -> new TreeMap<>())
+                    .put(version.version(), expected);
         });
     }
 
@@ -145,7 +147,7 @@ final class Staleness {
         Limit limit = null;
         long staleFor = 0;
         FailoverWindow excusing = null;
-        for (Expectation expected : debtsByKey
+        for (Expectation expected : expectationsByKey
                 .getOrDefault(read.key(), Collections.emptyNavigableMap())
                 .tailMap(load.version(), false)
                 .values()) {

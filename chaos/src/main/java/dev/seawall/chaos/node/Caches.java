@@ -21,17 +21,17 @@ import java.util.stream.Stream;
 final class Caches {
     private static final int HOT_KEYS = 4;
     private static final double AUDITS_PER_SECOND = 4;
-    private static final List<TestCache> SHELVES = List.of(TestCache.values());
+    private static final List<TestCache> ALL = List.of(TestCache.values());
     private static final List<TestCache> TAGGED =
-            SHELVES.stream().filter(TestCache::isTagged).toList();
+            ALL.stream().filter(TestCache::isTagged).toList();
 
     private static final List<TestCache> UNTRACKED =
-            SHELVES.stream().filter(testCache -> !testCache.isTracked()).toList();
+            ALL.stream().filter(testCache -> !testCache.isTracked()).toList();
 
-    private final Map<TestCache, SeawallCache<Integer, Row>> byShelf = new EnumMap<>(TestCache.class);
+    private final Map<TestCache, SeawallCache<Integer, Row>> caches = new EnumMap<>(TestCache.class);
 
     Caches(Seawall seawall, Database database) {
-        for (TestCache testCache : SHELVES) {
+        for (TestCache testCache : ALL) {
             BulkLoader<Integer, Row> loader = keys -> {
                 Map<Integer, Row> rows = database.load(keys);
                 if (testCache.hasValueTags()) {
@@ -58,7 +58,7 @@ final class Caches {
             if (testCache.isTracked()) {
                 builder.trackSql();
             }
-            byShelf.put(testCache, builder.build(key -> loader.load(Set.of(key)).get(key)));
+            caches.put(testCache, builder.build(key -> loader.load(Set.of(key)).get(key)));
         }
     }
 
@@ -70,38 +70,38 @@ final class Caches {
     }
 
     SeawallCache<Integer, Row> of(int key) {
-        return requireNonNull(byShelf.get(TestCache.of(key)));
+        return requireNonNull(caches.get(TestCache.of(key)));
     }
 
     /** Makes no write of the run the first of its cache in a day, so that the limit on those excuses nothing. */
     void putInUseForWrites(Seawall seawall) {
         Stream.concat(
-                        byShelf.values().stream().map(SeawallCache::clearAsync),
+                        caches.values().stream().map(SeawallCache::clearAsync),
                         Stream.of(seawall.invalidateTagAsync("unused")))
                 .toList()
                 // A STRONG write fails if Redis is slow to start, and is on record all the same.
                 .forEach(write -> write.exceptionally(unconfirmed -> null).join());
     }
 
-    static TestCache anyShelf(Random random) {
-        return random.nextInt(6) == 0 ? anyTrackedShelf(random) : anyUntrackedShelf(random);
+    static TestCache anyCache(Random random) {
+        return random.nextInt(6) == 0 ? anyTrackedCache(random) : anyUntrackedCache(random);
     }
 
-    static TestCache anyTrackedShelf(Random random) {
+    static TestCache anyTrackedCache(Random random) {
         return random.nextBoolean() ? TestCache.STRONG_TRACKED : TestCache.BOUNDED_TRACKED;
     }
 
-    static TestCache anyUntrackedShelf(Random random) {
+    static TestCache anyUntrackedCache(Random random) {
         boolean strong = random.nextBoolean();
         return switch (random.nextInt(10)) {
             case 0 -> UNTRACKED.get(random.nextInt(UNTRACKED.size()));
             case 1, 2 -> strong ? TestCache.STRONG_FILTERED : TestCache.BOUNDED_FILTERED;
-            case 3, 4 -> anyTaggedShelf(random);
+            case 3, 4 -> anyTaggedCache(random);
             default -> strong ? TestCache.STRONG : TestCache.BOUNDED;
         };
     }
 
-    static TestCache anyTaggedShelf(Random random) {
+    static TestCache anyTaggedCache(Random random) {
         return TAGGED.get(random.nextInt(TAGGED.size()));
     }
 

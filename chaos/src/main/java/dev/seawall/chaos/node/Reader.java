@@ -36,7 +36,7 @@ final class Reader {
 
     void burst() {
         for (int i = 0; i < CALLS_PER_BURST; i++) {
-            TestCache testCache = Caches.anyShelf(random);
+            TestCache testCache = Caches.anyCache(random);
             int key = Caches.anyKey(testCache, random);
             SeawallCache<Integer, Row> cache = caches.of(key);
             switch (random.nextInt(16)) {

@@ -83,14 +83,14 @@ final class Writer {
         if (random.nextInt(WRITES_PER_SQL) == 0) {
             Style style = SQL_MIX.get(random.nextInt(SQL_MIX.size()));
             if (style == Style.SQL_AUTO_COMMIT && random.nextBoolean()) {
-                writeDuringLoad(style, Caches.anyKey(Caches.anyTrackedShelf(random), random));
+                writeDuringLoad(style, Caches.anyKey(Caches.anyTrackedCache(random), random));
             } else {
                 write(style, keysFor(style, Caches::anyKey), NO_PAUSE);
             }
             return;
         }
         if (random.nextInt(WRITES_PER_TAG) == 0) {
-            TestCache testCache = Caches.anyTaggedShelf(random);
+            TestCache testCache = Caches.anyTaggedCache(random);
             Style style = random.nextBoolean() ? Style.INVALIDATE_TAG : Style.SCOPE_TAG;
             int key = Caches.anyKey(testCache, random);
             if (testCache.hasValueTags() && random.nextBoolean()) {
@@ -113,7 +113,7 @@ final class Writer {
 
     /** Like {@link #writeWith}, for a write that names only a tag. */
     void writeTagWith(Pause pause) {
-        write(Style.SCOPE_TAG, List.of(Caches.coldKey(Caches.anyTaggedShelf(random), random)), pause);
+        write(Style.SCOPE_TAG, List.of(Caches.coldKey(Caches.anyTaggedCache(random), random)), pause);
     }
 
     /** Like {@link #writeWith}, for a write that only the tracked data source announces. */
@@ -124,7 +124,7 @@ final class Writer {
     /** In order, so that transactions do not deadlock. */
     private List<Integer> keysFor(Style style, BiFunction<TestCache, Random, Integer> pick) {
         return Stream.generate(() -> pick.apply(
-                        style.isBySql() ? Caches.anyTrackedShelf(random) : Caches.anyUntrackedShelf(random), random))
+                        style.isBySql() ? Caches.anyTrackedCache(random) : Caches.anyUntrackedCache(random), random))
                 .limit(style == Style.SCOPE || style.isTransactional() ? 3 : 1)
                 .distinct()
                 .sorted()
@@ -270,7 +270,7 @@ final class Writer {
         private void inTransaction(boolean commits) {
             try (Change change = database.begin(id, /* ambient= */ true)) {
                 // A miss here is stored after the commit, unless a write comes in between.
-                reader.read(Caches.anyKey(Caches.anyUntrackedShelf(random), random));
+                reader.read(Caches.anyKey(Caches.anyUntrackedCache(random), random));
                 for (int key : keys) {
                     readBack(key, caches.of(key).write(key, () -> change.update(key)));
                 }

@@ -45,7 +45,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Contract point 7. */
+/** The guarantee "no hidden row". */
 class KeyFilterTest {
     private static final String BUILDER = "seawall::filter:rows:builder";
 

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Contract point 6, through the public API. The gate's own tests cover its rules in simulated time. */
+/** The guarantee "no flood", through the public API. The gate's own tests cover its rules in simulated time. */
 class OverloadTest {
     @RegisterExtension
     final Fleet fleet = new Fleet();

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Contract points 3, 5 and 8. */
+/** The guarantees "bounded staleness", "a writer may die" and "no overstay". */
 class StalenessTest {
     @RegisterExtension
     final Fleet fleet = new Fleet();

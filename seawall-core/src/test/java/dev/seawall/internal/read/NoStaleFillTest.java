@@ -28,7 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Contract point 2. The window is long here, so that it cannot hide a value that should not have been kept. */
+/** The guarantee "no stale fill". The window is long here, so that it cannot hide a value that should not have been kept. */
 class NoStaleFillTest {
     @RegisterExtension
     final Fleet fleet = new Fleet();

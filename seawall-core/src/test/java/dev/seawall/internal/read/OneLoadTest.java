@@ -26,7 +26,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Contract point 1. */
+/** The guarantee "one load". */
 class OneLoadTest {
     @RegisterExtension
     final Fleet fleet = new Fleet();

@@ -7,10 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.seawall.Invalidation;
 import dev.seawall.SeawallCache;
 import dev.seawall.support.Fleet;
-import dev.seawall.support.StubOutbox;
 import dev.seawall.support.Logs;
+import dev.seawall.support.StubOutbox;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 

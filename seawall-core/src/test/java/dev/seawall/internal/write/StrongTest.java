@@ -40,7 +40,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Contract point 4. */
+/** The guarantee "STRONG". */
 class StrongTest {
     @RegisterExtension
     final Fleet fleet = new Fleet();

@@ -26,7 +26,6 @@ import dev.seawall.support.Ticker;
 import dev.seawall.testkit.FaultProxy;
 import dev.seawall.testkit.RedisCluster;
 import dev.seawall.testkit.RedisServer;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
