@@ -56,7 +56,7 @@ final class InvalidateCommand extends Subcommand {
             description = "What is between the columns, if that is unclear.")
     private @Nullable Character separator;
 
-    @Option(names = "--exact", description = "Take each line of the file for one key, whatever it looks like.")
+    @Option(names = "--exact", description = "Take each line of the file, or each cell of --column, for a key, whatever it looks like.")
     private boolean exact;
 
     @Option(names = "--all", description = "Clear the whole cache.")
@@ -94,8 +94,8 @@ final class InvalidateCommand extends Subcommand {
     }
 
     private void checkFileOptions() {
-        if ((file == null && (exact || !columns.isEmpty())) || (exact && !columns.isEmpty())) {
-            throw badInput("Give --column or --exact, not both, and only with --file.");
+        if (file == null && (exact || !columns.isEmpty())) {
+            throw badInput("--column and --exact need --file.");
         }
         if (separator != null && (columns.isEmpty() || "\"\r\n".indexOf(separator) >= 0)) {
             throw badInput("--separator needs --column, and cannot be a quote or a line end.");

@@ -218,6 +218,19 @@ class FleetTest {
     }
 
     @Test
+    void keysWhoseLeadingZerosASpreadsheetHasDroppedAreEvicted() {
+        AtomicReference<String> row = new AtomicReference<>("old");
+        SeawallCache<String, String> cache = strong(cache(String.class)).build(id -> row.get());
+        List<String> codes = List.of("00123", "00007", "0000000000042", "98765", "00124");
+        codes.forEach(cache::get);
+        row.set("new");
+
+        assertThat(invalidate(name, "123\r\n7.0\r\n\u202A42\u202C\r\n98765\r\n").ended(0).words())
+                .contains("4 keys", "4 were cached");
+        assertThat(codes).map(cache::get).containsExactly("new", "new", "new", "new", "old");
+    }
+
+    @Test
     void severalColumnsAreARecordsFieldsOrAMethodsArguments() {
         String tenant = "a, b".repeat(40);
         node.cache(name + "-skus", Sku.class, String.class).build(sku -> "row").get(new Sku(tenant, 7));
@@ -346,7 +359,7 @@ class FleetTest {
                 "invalidate a -",
                 "invalidate a --table t",
                 "invalidate a 1 --column id",
-                "invalidate a --file - --column id --exact",
+                "invalidate a 1 --exact",
                 "invalidate a --file missing.txt",
                 "invalidate a caf\uFFFD",
                 "mode bypass",

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Invalidates as a node would, with the same tombstones and the same adds to key filters. */
 public final class Invalidator {
@@ -24,10 +25,11 @@ public final class Invalidator {
         session.requireCache(cache);
         String prefix = session.namespace().keyPrefixOf(cache);
         List<List<String>> distinct = keys.stream().distinct().toList();
+        LeadingZeros zeros = LeadingZeros.in(distinct, text -> holdsValue(cache, List.of(text)));
         long found = 0;
         for (int first = 0; first < distinct.size(); first += BATCH) {
             List<List<String>> batch = distinct.subList(first, Math.min(distinct.size(), first + BATCH)).stream()
-                    .map(key -> KeyTexts.of(prefix, key))
+                    .map(key -> Stream.concat(KeyTexts.of(prefix, key).stream(), zeros.textsOf(key)).distinct().toList())
                     .toList();
             List<CompletableFuture<Boolean>> held =
                     batch.stream().map(texts -> holdsValue(cache, texts)).toList();
@@ -83,7 +85,7 @@ public final class Invalidator {
         return tables.stream().map(SqlTags.Table::toString).distinct().toList();
     }
 
-    /** This is only for the report, so a failure must not keep the other keys from being invalidated. */
+    /** A key that cannot be read must not keep the others from being invalidated. */
     private CompletableFuture<Boolean> holdsValue(String cache, List<String> texts) {
         return texts.stream()
                 .map(text -> session.namespace()

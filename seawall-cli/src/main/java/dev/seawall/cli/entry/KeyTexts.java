@@ -18,6 +18,9 @@ public final class KeyTexts {
     /** Padding, of which a spreadsheet's is often no-break spaces. */
     private static final Pattern PADDING = Pattern.compile("^\\h++|(?<!\\h)\\h++$");
 
+    /** Marks of direction and zero-width spaces, which come along with a copy from a web page. */
+    private static final Pattern INVISIBLE = Pattern.compile("\\p{Cf}");
+
     /** Quotes as in CSV, in a spreadsheet's formula, in SQL and in a word processor, and a spreadsheet's mark of text. */
     private static final Pattern QUOTED = Pattern.compile("=?\"(.*)\"|'(.*)'|[“‘](.*)[”’]|'(.+)");
 
@@ -31,7 +34,7 @@ public final class KeyTexts {
             Pattern.compile("([-−])?([1-9]\\d{0,2}(?:[.,'’\\h]\\d{2}){0,9}(?:[.,'’\\h]\\d{3}){1,9})(?:[.,]00?)?");
 
     /** A row whose columns have one space between them, as sqlcmd can print it. */
-    private static final Pattern ID_AND_MORE = Pattern.compile("(\\d+) \\D.*");
+    private static final Pattern ID_AND_MORE = Pattern.compile("(?!\\d{1,3}(?: \\d{3})++$)-?\\d+ .*");
 
     private KeyTexts() {}
 
@@ -70,14 +73,15 @@ public final class KeyTexts {
         return PADDING.matcher(key).replaceAll("");
     }
 
-    private static Stream<String> spellingsOf(String key) {
+    static Stream<String> spellingsOf(String key) {
         String trimmed = trim(key);
         String bare = unquote(trimmed);
-        String unpadded = trim(bare);
+        String unpadded = trim(INVISIBLE.matcher(bare).replaceAll(""));
         return Stream.of(
                         key,
                         trimmed,
                         bare,
+                        trim(bare),
                         unpadded,
                         // In batch mode, mariadb doubles a backslash.
                         bare.replace("\\\\", "\\"),

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -15,7 +16,12 @@ final class ClientTable {
     private static final Pattern BAR = Pattern.compile("[|│║]");
     private static final Pattern DASHES = Pattern.compile("-+");
     private static final Pattern FOOTER = Pattern.compile(
-            "\\(\\d+ (rows?( affected)?|行记录)\\)|\\d+ rows? (in set|selected).*|Time: [\\d.,]+ ms.*|Bye");
+            "\\(\\d+ (rows?( affected)?|行记录)\\)|\\d+ rows? (in set|selected).*|Time: [\\d.,]+ ms.*");
+    private static final Pattern COUNT = Pattern.compile("\\((\\d{1,9}) rows?\\)");
+
+    /** What a client says of other statements. It counts only before the header and after a footer, since it may be a key. */
+    private static final Pattern STATUS =
+            Pattern.compile("BEGIN|COMMIT|SET|(INSERT 0|UPDATE|DELETE|MERGE) \\d+|Bye");
 
     private ClientTable() {}
 
@@ -49,7 +55,7 @@ final class ClientTable {
             return List.of();
         }
         if (!boxed && rules.size() > 1) {
-            throw text.refusal(rules.get(1), "is a second rule, as in vertical output. Export the keys as CSV.");
+            throw text.refusal(rules.get(1), "is a second rule, as in vertical output or a second table. Export the keys as CSV.");
         }
         List<Row> rows = new ArrayList<>();
         int first = rule - 1;
@@ -62,9 +68,17 @@ final class ClientTable {
                     first,
                     Collections.nCopies(betweenBars(text.line(first), true).size(), "")));
         }
+        boolean ended = false;
         for (int number = 1; number <= text.size(); number++) {
             String line = text.line(number);
-            if (!isContent(line) || isFooter(line) || (number < first && isTitle(line))) {
+            if (isFooter(line)) {
+                ended = number > first;
+                requireNotWrapped(text, number, rows.size() - 1);
+                continue;
+            }
+            if (!isContent(line)
+                    || (number < first && isTitle(line))
+                    || ((number < first || ended) && STATUS.matcher(line).matches())) {
                 continue;
             }
             if (number < first || (boxed && !startsWithBar(line))) {
@@ -80,6 +94,15 @@ final class ClientTable {
             rows.add(new Row(number, cells));
         }
         return rows;
+    }
+
+    /** psql goes on in the next line with a value that is too wide, or that has a line end in it. */
+    private static void requireNotWrapped(Text text, int footer, int rows) {
+        Matcher count = COUNT.matcher(text.line(footer));
+        if (count.matches() && rows > Integer.parseInt(count.group(1))) {
+            throw text.refusal(
+                    footer, "follows " + rows + " lines, so a value may run over two. Export the table as CSV.");
+        }
     }
 
     /** What stands above a header is skipped only if it is a sentence, a prompt or a query, and so hardly a key. */

@@ -16,28 +16,33 @@ import org.jspecify.annotations.Nullable;
  * is unclear is refused, before anything is evicted.
  *
  * @param columns those that hold the key, if the file is a table
- * @param exact whether each line is one key, whatever it looks like
+ * @param exact whether each line, or each cell of the columns, is a key, whatever it looks like
  */
 public record KeyFile(List<String> columns, @Nullable Character separator, boolean exact) {
-    private static final String OR_EXACT = " Or give --exact if each line is one key.";
+    static final String OR_EXACT = " If that is the key, give --exact.";
 
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
     private static final Pattern SPRING_KEY = Pattern.compile("SimpleKey \\[.*]");
-    private static final Pattern ALIGNED = Pattern.compile("\\H\\h{2,}+\\H");
-    private static final Pattern EXPONENT = Pattern.compile("\"?-?\\d([.,]\\d+)?[eE]\\+\\d+\"?");
-    private static final Pattern LONG_NUMBER = Pattern.compile("\\d{16,}");
-    private static final int SPREADSHEET_DIGITS = 15;
-    private static final int TELLING_ZEROS = 4;
 
-    /** JSON, XML or HTML, SQL, and the vertical output of psql and mariadb. */
+    /** Padded columns, quoted ones, or a row of numbers that is not one number in groups of three. */
+    private static final Pattern SPACED = Pattern.compile("[^\"].*?(?<=\\H)\\h{2,}+\\H.*"
+            + "|\"[^\"]*+\"\\h++\\H.*|\\d++\\h++\"[^\"]*+\".*"
+            + "|(?!-?\\d{1,3}(?: \\d{3})++$)-?\\d++(?: -?\\d++){2,}+");
+
+    /** JSON, XML or HTML, SQL, RTF, LaTeX, and the vertical output of psql, mariadb and sqlite3. */
     private static final Pattern OTHER_FORMAT = Pattern.compile(
-            "\\[$|\\[?\\{\\h*(\"|$)|\\[[\"\\d][^]]*]$|<[?!a-z].*>|insert into |-\\[ record \\d|\\*+ \\d+\\. row ",
+            "\\[$|\\[?\\{\\h*(\"|$)|\\[[\"\\d][^]]*]$|<[?!a-z].*>|insert into |\\{\\\\rtf|\\\\begin\\{"
+                    + "|-\\[ record \\d|\\* record \\d|\\*+ \\d+\\. row |\\w+ = ",
             Pattern.CASE_INSENSITIVE);
+
+    /** Of psql, mariadb, sqlite3, sqlcmd and SQL*Plus. */
+    private static final Pattern CLIENT_ERROR = Pattern.compile(
+            "ERROR \\d{4}\\b|(psql:.* )?(ERROR|FATAL): {2}|psql: error: |(Parse|Runtime) error|Msg \\d+, Level |ORA-\\d{5}: ");
 
     /** Returns each key as its parts, one for each column. {@code name} is what messages call the input. */
     public List<List<String>> read(InputStream in, String name) throws IOException {
         Text text = Text.read(in, name);
-        List<Row> keys = exact ? linesOf(text) : keysOf(text);
+        List<Row> keys = !exact ? checkedKeysOf(text) : columns.isEmpty() ? linesOf(text) : exactCellsOf(text);
         if (keys.isEmpty()) {
             throw badInput("There is no key in " + name + ".");
         }
@@ -51,35 +56,50 @@ public record KeyFile(List<String> columns, @Nullable Character separator, boole
         return keys.stream().map(Row::cells).toList();
     }
 
-    private List<Row> keysOf(Text text) {
-        List<Row> lines = linesOf(text);
-        if (!lines.isEmpty()
-                && OTHER_FORMAT
-                        .matcher(KeyTexts.trim(text.line(lines.get(0).line())))
-                        .lookingAt()) {
-            throw text.refusal(
-                    lines.get(0).line(),
-                    "looks like JSON, XML, SQL or a client's vertical output. Export the keys as CSV." + OR_EXACT);
-        }
+    private List<Row> exactCellsOf(Text text) {
         List<Row> table = ClientTable.rowsOf(text);
-        List<Row> keys;
+        return Columns.select(text, table.isEmpty() ? Csv.rowsOf(text, separator) : table, columns, !table.isEmpty());
+    }
+
+    private List<Row> checkedKeysOf(Text text) {
+        List<Row> lines = linesOf(text);
+        requireRows(text, lines);
+        List<Row> table = ClientTable.rowsOf(text);
         if (!table.isEmpty()) {
-            if (columns.isEmpty() && table.get(0).cells().size() > 1) {
-                throw hasColumns(text, table.get(0).line());
+            return checkedKeysOf(text, table);
+        }
+        List<Row> keys = columns.isEmpty()
+                ? lines.stream()
+                        .filter(line -> !ClientTable.isFooter(text.line(line.line())))
+                        .toList()
+                : Columns.select(text, Csv.rowsOf(text, separator), columns, false);
+        DamagedKeys.refuseAny(text, keys);
+        for (Row key : keys) {
+            String line = KeyTexts.trim(text.line(key.line()));
+            if (columns.isEmpty() && hasSeveralValues(line)) {
+                throw hasColumns(text, key.line());
+            } else if (!Csv.hasSeparator(line) && SPACED.matcher(line).matches()) {
+                throw text.refusal(key.line(), "has spaces between its columns. Export the keys as CSV." + OR_EXACT);
             }
-            keys = Columns.select(text, table, columns.isEmpty() ? List.of("1") : columns, true);
-        } else if (!columns.isEmpty()) {
-            keys = Columns.select(text, Csv.rowsOf(text, separator), columns, false);
-        } else {
-            keys = lines.stream()
-                    .filter(line -> !ClientTable.isFooter(text.line(line.line())))
-                    .toList();
-            keys.forEach(key -> requireOneColumn(text, key.line()));
         }
-        if (table.isEmpty()) {
-            keys.forEach(key -> requireNotAligned(text, key));
+        return keys;
+    }
+
+    private List<Row> checkedKeysOf(Text text, List<Row> table) {
+        boolean narrow = table.get(0).cells().size() == 1;
+        if (columns.isEmpty() && !narrow) {
+            throw hasColumns(text, table.get(0).line());
         }
-        requireAllDigits(text, keys);
+        List<Row> keys = Columns.select(text, table, columns.isEmpty() ? List.of("1") : columns, true);
+        DamagedKeys.refuseAny(text, keys);
+        for (Row key : keys) {
+            // As from string_agg, array_agg or json_agg.
+            if (narrow && hasSeveralValues(key.cells().get(0))) {
+                throw text.refusal(
+                        key.line(),
+                        "has several values in one cell. Select one key a row. If that is the key, give --column 1 --exact.");
+            }
+        }
         return keys;
     }
 
@@ -90,44 +110,29 @@ public record KeyFile(List<String> columns, @Nullable Character separator, boole
                 .toList();
     }
 
-    private static void requireOneColumn(Text text, int number) {
-        String line = KeyTexts.trim(text.line(number));
-        if (Csv.hasSeparator(line) && !SPRING_KEY.matcher(line).matches()) {
-            throw hasColumns(text, number);
+    private static void requireRows(Text text, List<Row> lines) {
+        for (Row row : lines) {
+            String line = KeyTexts.trim(text.line(row.line()));
+            if (CLIENT_ERROR.matcher(line).lookingAt()) {
+                throw text.refusal(row.line(), "is a SQL client's error, so keys may be missing." + OR_EXACT);
+            } else if (row.line() == lines.get(0).line()
+                    && OTHER_FORMAT.matcher(line).lookingAt()) {
+                throw text.refusal(
+                        row.line(),
+                        "looks like JSON, markup, SQL or a client's vertical output. Export the keys as CSV."
+                                + OR_EXACT);
+            }
         }
+    }
+
+    private static boolean hasSeveralValues(String text) {
+        return Csv.hasSeparator(text) && !SPRING_KEY.matcher(text).matches();
     }
 
     private static CommandException hasColumns(Text text, int number) {
         return text.refusal(
-                number, "has several columns. Name the key's with --column, by its header or its number." + OR_EXACT);
-    }
-
-    private static void requireNotAligned(Text text, Row key) {
-        String line = text.line(key.line());
-        if (!Csv.hasSeparator(line) && ALIGNED.matcher(line).find() && !line.startsWith("\"")) {
-            throw text.refusal(key.line(), "has spaces between its columns. Export the keys as CSV." + OR_EXACT);
-        }
-    }
-
-    /** A spreadsheet shows a long number with an exponent, and turns all digits after the fifteenth into zeros. */
-    private static void requireAllDigits(Text text, List<Row> keys) {
-        String advice = " Export the keys again, with their column as text." + OR_EXACT;
-        StringBuilder tails = new StringBuilder();
-        int firstLong = 0;
-        for (Row key : keys) {
-            for (String cell : key.cells()) {
-                String value = KeyTexts.trim(cell);
-                if (EXPONENT.matcher(value).matches()) {
-                    throw text.refusal(key.line(), "has a number that a spreadsheet has rounded." + advice);
-                }
-                if (LONG_NUMBER.matcher(value).matches()) {
-                    tails.append(value, SPREADSHEET_DIGITS, value.length());
-                    firstLong = firstLong == 0 ? key.line() : firstLong;
-                }
-            }
-        }
-        if (tails.length() >= TELLING_ZEROS && tails.chars().allMatch(digit -> digit == '0')) {
-            throw text.refusal(firstLong, "has only zeros after 15 digits, as when a spreadsheet has cut it." + advice);
-        }
+                number,
+                "has several columns. Name the key's with --column, by its header or its number."
+                        + " Or give --exact if each line is one key.");
     }
 }

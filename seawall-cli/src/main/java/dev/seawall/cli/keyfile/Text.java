@@ -1,6 +1,7 @@
 package dev.seawall.cli.keyfile;
 
 import static dev.seawall.cli.output.CommandException.badInput;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.seawall.cli.output.CommandException;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
@@ -16,6 +18,9 @@ import org.apache.commons.io.input.BOMInputStream;
 record Text(String name, List<String> lines) {
     private static final int MAX_BYTES = 64 << 20;
     private static final int MAX_QUOTED = 60;
+
+    /** The first bytes of zip, which .xlsx and .ods are too, of .xls, and of gzip. */
+    private static final Pattern ARCHIVE = Pattern.compile("PK\\x03\\x04|\\xD0\\xCF\\x11\\xE0|\\x1F\\x8B");
 
     static Text read(InputStream in, String name) throws IOException {
         BOMInputStream marked = BOMInputStream.builder()
@@ -27,6 +32,9 @@ record Text(String name, List<String> lines) {
         if (bytes.length > MAX_BYTES) {
             throw badInput("There is over " + Formats.bytes(MAX_BYTES) + " in " + name
                     + ". Split it, or clear the cache with --all.");
+        }
+        if (ARCHIVE.matcher(new String(bytes, 0, Math.min(bytes.length, 4), ISO_8859_1)).lookingAt()) {
+            throw badInput("Cannot read " + name + ": it is a workbook or an archive, and not text. Save it as CSV UTF-8, or unpack it.");
         }
         // Files that were joined have a byte order mark at the start of each.
         Text text = new Text(

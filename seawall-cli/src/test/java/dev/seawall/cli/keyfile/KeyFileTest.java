@@ -7,11 +7,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyFileTest {
@@ -34,7 +38,7 @@ class KeyFileTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"42,kettle", "42;kettle", "42\tkettle", " 42 | kettle", "42,", "\"42\",\"kettle\"", "42   tea"})
+            strings = {"42,kettle", "42;kettle", "42\tkettle", " 42 | kettle", "42,", "\"42\",\"kettle\"", "42   tea", "\"42\" \"tea\"", "42 \"tea\"", "42 7 1000"})
     void aSecondColumnIsRefusedByItsLine(String line) {
         assertRefused(PLAIN, "1\n\n" + line, "Line 3 of keys.txt", "columns");
     }
@@ -46,6 +50,8 @@ class KeyFileTest {
                 "shop=> select id from product;\n id \n----\n 42\n  7\n(2 rows)\n\nTime: 0.412 ms\n",
                 "+----+\n| id |\n+----+\n| 42 |\n|  7 |\n+----+\n2 rows in set (0.001 sec)\n",
                 "--------------\nselect id from product\n--------------\n\n+----+\n| id |\n+----+\n| 42 |\n|  7 |\n+----+\n",
+                "BEGIN\n id \n----\n 42\n  7\n(2 rows)\n\nUPDATE 2\nCOMMIT\n",
+                "+----+\n| id |\n+----+\n| 42 |\n|  7 |\n+----+\n2 rows in set (0.001 sec)\n\nBye\n",
                 "+----+\n| 42 |\n|  7 |\n+----+\n",
                 "┌────┐\n│ id │\n├────┤\n│ 42 │\n│  7 │\n└────┘\n",
                 "| id |\n|---:|\n| 42 |\n| 7 |\n",
@@ -116,6 +122,10 @@ class KeyFileTest {
                 "<?xml version=\"1.0\"?>\n<id>42</id>",
                 "INSERT INTO product VALUES (42)",
                 "-[ RECORD 1 ]\nid | 42",
+                "* Record 1           \nid 42",
+                "   id = 42\n\n   id = 7",
+                "{\\rtf1\\ansi\n42\\\n}",
+                "\\begin{tabular}{r}\n42 \\\\",
                 "*************************** 1. row ***************************\nid: 42"
             })
     void anotherFormatIsRefused(String text) {
@@ -127,6 +137,76 @@ class KeyFileTest {
         assertRefused(PLAIN, "42\n1.23457E+11", "Line 2", "rounded");
         assertRefused(PLAIN, "id\n1834567890123450000\n1834567890123470000", "Line 2", "zeros after 15 digits");
         assertThat(read(PLAIN, "1834567890123450000\n1834567890123456789")).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '=',
+            value = {
+                "1,83E+18 = exponent",
+                "1.83456789012346E+018 = exponent",
+                "1.234567E6 = exponent",
+                "(5) = brackets",
+                "'########' = spreadsheet's error",
+                "'#N/A' = spreadsheet's error",
+                "'#DIV/0!' = spreadsheet's error",
+                "Err:502 = spreadsheet's error",
+                "1/31/2024 = date",
+                "31.01.2024 09:30 = date",
+                "2024-01-31 09:30:00+00 = date",
+                "2-Mar = date"
+            })
+    void aCellThatNoLongerHoldsItsKeyIsRefusedUnlessItIsSaidToBeExact(String cell, String cause) throws IOException {
+        String table = "name;id\ntea;7\nkettle;" + cell;
+
+        assertRefused(PLAIN, "7\n" + cell, "Line 2", cause);
+        assertRefused(columns("id"), table, "Line 3", cause, "--exact");
+        assertThat(read(new KeyFile(List.of("id"), null, true), table)).containsExactly("7", cell);
+    }
+
+    @Test
+    void keysThatOnlyResembleDamageOrAClientsWordsAreKept() throws IOException {
+        List<String> keys = List.of("1e5", "#1", "#FFF", "1.2.3", "2024-01-31", "1 234 567", "red kettle", "SET", "Bye");
+
+        assertThat(read(PLAIN, String.join("\n", keys))).isEqualTo(keys);
+        assertThat(read(PLAIN, "word\n----\n" + String.join("\n", keys) + "\n(9 rows)")).isEqualTo(keys);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"42,7", "{42,7}", "(42,kettle)", "[{\"id\":42}, {\"id\":7}]"})
+    void anAggregateInATablesOneCellIsRefused(String cell) throws IOException {
+        String table = " agg \n-----\n " + cell + "\n(1 row)\n";
+
+        assertRefused(PLAIN, table, "Line 3", "several values");
+        assertThat(read(new KeyFile(List.of("1"), null, true), table)).containsExactly(cell);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {" 1834567890.\n. 123456789", " kettle+\n tea"})
+    void aValueThatPsqlHasSpreadOverTwoLinesIsRefused(String lines) {
+        assertRefused(PLAIN, "     id     \n------------\n" + lines + "\n(1 row)\n", "Line 5", "run over two");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ERROR 1054 (42S22) at line 1: Unknown column 'nope' in 'SELECT'",
+                "ERROR:  canceling statement due to statement timeout",
+                "psql:keys.sql:1: ERROR:  division by zero",
+                "psql: error: connection to server failed"
+            })
+    void aClientsErrorIsNoKey(String error) {
+        assertRefused(PLAIN, "42\n" + error, "Line 2", "SQL client's error");
+    }
+
+    @Test
+    void aWorkbookIsRefusedAsOne() throws IOException {
+        ByteArrayOutputStream xlsx = new ByteArrayOutputStream();
+        try (ZipOutputStream zip = new ZipOutputStream(xlsx)) {
+            zip.putNextEntry(new ZipEntry("[Content_Types].xml"));
+        }
+
+        assertThatThrownBy(() -> read(PLAIN, xlsx.toByteArray())).hasMessageContainingAll("workbook", "CSV UTF-8");
     }
 
     @Test
