@@ -121,7 +121,7 @@ public final class Main {
         } else if (failure instanceof IllegalArgumentException) {
             return fail(Exit.BAD_INPUT, message);
         } else if (failure instanceof SeawallException) {
-            boolean hungUp = message.contains("Connection reset");
+            boolean hungUp = message.contains("the connection broke");
             return fail(Exit.NO_REDIS, message + (hungUp ? ". A server that expects TLS does this to redis://." : ""));
         }
         Printer out = new Printer(environment.err());

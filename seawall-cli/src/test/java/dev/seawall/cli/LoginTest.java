@@ -25,9 +25,11 @@ class LoginTest {
             Run.with(variables, "", "doctor", "--strict", "--redis", withUser, "--tls-ca", authority)
                     .ended(0);
             Run untrusted = Run.with(variables, "", "inspect", "--user", "ops", "products", "1");
+            Run plain = Run.on("redis://127.0.0.1:" + redis.port(), "mode");
             Run wrong = Run.with(variables, "", "doctor", "--json", "--tls-ca", authority);
 
             assertThat(untrusted.ended(3).words()).contains("certificate is not trusted");
+            assertThat(plain.ended(3).words()).contains("A server that expects TLS");
             assertThat(wrong.ended(3).json().get("error").asText()).contains("wrong credentials");
             assertThat(untrusted.words() + wrong.words()).doesNotContain("hunter2");
 

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Says in Seawall's own words what went wrong with a server. A driver's words differ by version and platform. */
 final class Causes {
+    private static final String BROKE = "the connection broke";
+    private static final String NO_TLS = "no TLS session could be kept up with it";
+
     private static final Map<String, String> REFUSALS = Map.of(
             "OOM command", "it has reached maxmemory, and may evict nothing more",
             "MISCONF ", "it cannot write to its disk",
@@ -38,7 +41,7 @@ final class Causes {
             Map.entry(ConnectException.class, "it does not accept connections"),
             Map.entry(RedisCommandTimeoutException.class, "it did not answer in time"),
             Map.entry(TimeoutException.class, "it did not answer in time"),
-            Map.entry(SSLException.class, "no TLS session could be kept up with it"),
+            Map.entry(SSLException.class, NO_TLS),
             Map.entry(RedisProtocolException.class, "it does not speak the protocol of Redis"),
             Map.entry(OutOfMemoryError.class, "this JVM ran out of memory"));
 
@@ -69,7 +72,12 @@ final class Causes {
                 .filter(kind -> causes.stream().anyMatch(kind.getKey()::isInstance))
                 .map(Map.Entry::getValue)
                 .findFirst()
-                .orElse("the connection broke");
+                .orElse(BROKE);
+    }
+
+    /** Returns whether the driver's own words say more than the clause does. */
+    static boolean isVague(Throwable failure) {
+        return List.of(BROKE, NO_TLS).contains(of(failure));
     }
 
     /** Redis 6 wraps the errors that a script meets. */

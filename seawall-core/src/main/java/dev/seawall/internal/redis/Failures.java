@@ -14,6 +14,9 @@ public final class Failures {
     private static final Pattern BEFORE_ANY_WRITE = Pattern.compile(
             "^(NOPERM|NOAUTH|LOADING|BUSY|TRYAGAIN|MOVED|ASK) |\\b(READONLY|OOM|NOREPLICAS|MISCONF|MASTERDOWN|CLUSTERDOWN|WRONGTYPE) ");
 
+    /** Redis 7 ends a script's error with its hash and line, which tell a user nothing. */
+    private static final Pattern PLACE_IN_SCRIPT = Pattern.compile(" script: \\p{XDigit}{40}, on @\\S+$");
+
     private Failures() {}
 
     /** Marks what Lettuce or Netty failed with as no bug of Seawall's. An {@code Error} is left as it is. */
@@ -31,6 +34,7 @@ public final class Failures {
                 .findFirst()
                 // An unknown command's error quotes its arguments, which may be secret.
                 .map(error -> error.split(",? with args beginning", 2)[0])
+                .map(error -> PLACE_IN_SCRIPT.matcher(error).replaceFirst(""))
                 .orElse(null);
     }
 

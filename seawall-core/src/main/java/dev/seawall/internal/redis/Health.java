@@ -58,12 +58,11 @@ final class Health {
         lastProblem = problem;
         if (misconfiguration == null) {
             if (worsens(server, Trouble.DOWN)) {
-                String reported = Failures.describe(failure);
                 log.warn(
                         "{}. Reads go to the database until it is back, unless the outbox's coverOutages or a cache's"
                                 + " serveStaleFor answers them from memory.{}",
                         problem,
-                        problem.contains(reported) ? "" : " The client reported: " + reported);
+                        Causes.isVague(failure) ? " The client reported: " + Failures.describe(failure) : "");
             }
             firstFailure.complete(null);
         } else {
@@ -84,7 +83,7 @@ final class Health {
         if (misconfiguration != null && worsens(source, Trouble.MISCONFIGURED)) {
             log.error(line, source, misconfiguration);
         } else if (worsens(source, Trouble.UNASKED)) {
-            log.warn(line, source, Failures.describe(failure));
+            log.warn(line, source, clause(failure));
         }
     }
 
@@ -167,7 +166,11 @@ final class Health {
     }
 
     static String problem(String server, Throwable failure) {
-        // It goes into a sentence that has its own full stop.
-        return server + " cannot be used: " + Causes.of(failure).replaceFirst("\\.$", "");
+        return server + " cannot be used: " + clause(failure);
+    }
+
+    /** It goes into a sentence that has its own full stop. */
+    private static String clause(Throwable failure) {
+        return Causes.of(failure).replaceFirst("\\.$", "");
     }
 }

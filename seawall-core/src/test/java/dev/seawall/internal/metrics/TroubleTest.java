@@ -12,6 +12,7 @@ import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.SeawallMetrics;
 import dev.seawall.support.Fleet;
+import dev.seawall.support.Logs;
 import dev.seawall.support.Ticker;
 import dev.seawall.testkit.RedisServer;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -28,6 +29,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class TroubleTest {
     @RegisterExtension
     final Fleet fleet = new Fleet();
+
+    @RegisterExtension
+    final Logs log = Logs.withLibraries();
 
     private final Ticker ticker = new Ticker();
     private final MeterRegistry meters = new SimpleMeterRegistry();
@@ -82,6 +86,30 @@ class TroubleTest {
 
         await().untilAsserted(() -> assertThat(node.stats().redisProblem())
                 .isEqualTo("Redis at 127.0.0.1:" + redis.port() + " cannot be used: it does not accept connections"));
+    }
+
+    @Test
+    void theLogGivesAnOutagesCauseOnce() {
+        RedisServer redis = fleet.own(RedisServer.start());
+        redis.kill();
+        fleet.node(redis.uri());
+
+        await().untilAsserted(() -> assertThat(log.with("cannot be used"))
+                .singleElement()
+                .asString()
+                .contains("it does not accept connections")
+                .doesNotContainIgnoringCase("refused"));
+    }
+
+    @Test
+    void aRefusalNamesTheCommandAndNotTheScript() {
+        RedisServer redis = fleet.own(RedisServer.start());
+        Seawall node = fleet.node(redis.uri());
+        SeawallCache<Long, String> cache = rows(node).build(id -> "row");
+        redis.call("ACL", "SETUSER", "default", "-set");
+        cache.get(0L);
+
+        assertThat(node.stats().redisRefusal()).contains("ACL lacks a permission").doesNotContain("@user_script");
     }
 
     @Test
