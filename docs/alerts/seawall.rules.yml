@@ -78,12 +78,13 @@ groups:
         annotations:
           summary: "Cache {{ $labels.cache }} answers {{ $value | humanizePercentage }} of its reads with the fallback."
 
+      # Puts and refreshes are refused too, so it also takes misses.
       - alert: SeawallValuesNotStored
         expr: |
           sum by (job, cache) (rate(seawall_refused_fills_total[5m]) + rate(seawall_uncacheable_values_total[5m])) > 2
           > 0.9 * (
             sum by (job, cache) (rate(seawall_reads_total{tier="miss"}[5m]))
-              - sum by (job, cache) (rate(seawall_coalesced_waits_total[5m]))
+              - sum by (job, cache) (rate(seawall_coalesced_waits_total[5m])) > 2
           )
         for: 5m
         labels: {severity: warning}

@@ -126,6 +126,10 @@ tests:
       - {series: 'seawall_refused_fills_total{job="well", cache="rows"}', values: "0+850x20"}
       - {series: 'seawall_uncacheable_values_total{job="sick", cache="rows"}', values: "0+100x20"}
       - {series: 'seawall_uncacheable_values_total{job="well", cache="rows"}', values: "0x20"}
+      - {series: 'seawall_reads_total{job="well", cache="puts", tier="miss"}', values: "0+10x20"}
+      - {series: 'seawall_coalesced_waits_total{job="well", cache="puts"}', values: "0x20"}
+      - {series: 'seawall_refused_fills_total{job="well", cache="puts"}', values: "0+850x20"}
+      - {series: 'seawall_uncacheable_values_total{job="well", cache="puts"}', values: "0x20"}
     alert_rule_test:
       - eval_time: 10m
         alertname: SeawallRedisRefusesToStore

@@ -56,7 +56,9 @@ final class InvalidateCommand extends Subcommand {
             description = "What is between the columns, if that is unclear.")
     private @Nullable Character separator;
 
-    @Option(names = "--exact", description = "Take each line of the file, or each cell of --column, for a key, whatever it looks like.")
+    @Option(
+            names = "--exact",
+            description = "Take each line of the file, or each cell of --column, for a key, whatever it looks like.")
     private boolean exact;
 
     @Option(names = "--all", description = "Clear the whole cache.")

@@ -225,7 +225,9 @@ class FleetTest {
         codes.forEach(cache::get);
         row.set("new");
 
-        assertThat(invalidate(name, "123\r\n7.0\r\n\u202A42\u202C\r\n98765\r\n").ended(0).words())
+        assertThat(invalidate(name, "123\r\n7.0\r\n\u202A42\u202C\r\n98765\r\n")
+                        .ended(0)
+                        .words())
                 .contains("4 keys", "4 were cached");
         assertThat(codes).map(cache::get).containsExactly("new", "new", "new", "new", "old");
     }

@@ -29,7 +29,9 @@ public final class Invalidator {
         long found = 0;
         for (int first = 0; first < distinct.size(); first += BATCH) {
             List<List<String>> batch = distinct.subList(first, Math.min(distinct.size(), first + BATCH)).stream()
-                    .map(key -> Stream.concat(KeyTexts.of(prefix, key).stream(), zeros.textsOf(key)).distinct().toList())
+                    .map(key -> Stream.concat(KeyTexts.of(prefix, key).stream(), zeros.textsOf(key))
+                            .distinct()
+                            .toList())
                     .toList();
             List<CompletableFuture<Boolean>> held =
                     batch.stream().map(texts -> holdsValue(cache, texts)).toList();

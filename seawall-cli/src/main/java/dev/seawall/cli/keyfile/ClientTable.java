@@ -15,13 +15,12 @@ final class ClientTable {
     private static final Pattern RULE = Pattern.compile("(?=.*[-─═]{2})[-+|:\\h\\u2500-\\u257F]++");
     private static final Pattern BAR = Pattern.compile("[|│║]");
     private static final Pattern DASHES = Pattern.compile("-+");
-    private static final Pattern FOOTER = Pattern.compile(
-            "\\(\\d+ (rows?( affected)?|行记录)\\)|\\d+ rows? (in set|selected).*|Time: [\\d.,]+ ms.*");
+    private static final Pattern FOOTER =
+            Pattern.compile("\\(\\d+ (rows?( affected)?|行记录)\\)|\\d+ rows? (in set|selected).*|Time: [\\d.,]+ ms.*");
     private static final Pattern COUNT = Pattern.compile("\\((\\d{1,9}) rows?\\)");
 
     /** What a client says of other statements. It counts only before the header and after a footer, since it may be a key. */
-    private static final Pattern STATUS =
-            Pattern.compile("BEGIN|COMMIT|SET|(INSERT 0|UPDATE|DELETE|MERGE) \\d+|Bye");
+    private static final Pattern STATUS = Pattern.compile("BEGIN|COMMIT|SET|(INSERT 0|UPDATE|DELETE|MERGE) \\d+|Bye");
 
     private ClientTable() {}
 
@@ -55,7 +54,8 @@ final class ClientTable {
             return List.of();
         }
         if (!boxed && rules.size() > 1) {
-            throw text.refusal(rules.get(1), "is a second rule, as in vertical output or a second table. Export the keys as CSV.");
+            throw text.refusal(
+                    rules.get(1), "is a second rule, as in vertical output or a second table. Export the keys as CSV.");
         }
         List<Row> rows = new ArrayList<>();
         int first = rule - 1;

@@ -33,8 +33,10 @@ record Text(String name, List<String> lines) {
             throw badInput("There is over " + Formats.bytes(MAX_BYTES) + " in " + name
                     + ". Split it, or clear the cache with --all.");
         }
-        if (ARCHIVE.matcher(new String(bytes, 0, Math.min(bytes.length, 4), ISO_8859_1)).lookingAt()) {
-            throw badInput("Cannot read " + name + ": it is a workbook or an archive, and not text. Save it as CSV UTF-8, or unpack it.");
+        if (ARCHIVE.matcher(new String(bytes, 0, Math.min(bytes.length, 4), ISO_8859_1))
+                .lookingAt()) {
+            throw badInput("Cannot read " + name
+                    + ": it is a workbook or an archive, and not text. Save it as CSV UTF-8, or unpack it.");
         }
         // Files that were joined have a byte order mark at the start of each.
         Text text = new Text(

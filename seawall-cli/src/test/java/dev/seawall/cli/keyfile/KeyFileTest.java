@@ -38,7 +38,18 @@ class KeyFileTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"42,kettle", "42;kettle", "42\tkettle", " 42 | kettle", "42,", "\"42\",\"kettle\"", "42   tea", "\"42\" \"tea\"", "42 \"tea\"", "42 7 1000"})
+            strings = {
+                "42,kettle",
+                "42;kettle",
+                "42\tkettle",
+                " 42 | kettle",
+                "42,",
+                "\"42\",\"kettle\"",
+                "42   tea",
+                "\"42\" \"tea\"",
+                "42 \"tea\"",
+                "42 7 1000"
+            })
     void aSecondColumnIsRefusedByItsLine(String line) {
         assertRefused(PLAIN, "1\n\n" + line, "Line 3 of keys.txt", "columns");
     }
@@ -166,10 +177,12 @@ class KeyFileTest {
 
     @Test
     void keysThatOnlyResembleDamageOrAClientsWordsAreKept() throws IOException {
-        List<String> keys = List.of("1e5", "#1", "#FFF", "1.2.3", "2024-01-31", "1 234 567", "red kettle", "SET", "Bye");
+        List<String> keys =
+                List.of("1e5", "#1", "#FFF", "1.2.3", "2024-01-31", "1 234 567", "red kettle", "SET", "Bye");
 
         assertThat(read(PLAIN, String.join("\n", keys))).isEqualTo(keys);
-        assertThat(read(PLAIN, "word\n----\n" + String.join("\n", keys) + "\n(9 rows)")).isEqualTo(keys);
+        assertThat(read(PLAIN, "word\n----\n" + String.join("\n", keys) + "\n(9 rows)"))
+                .isEqualTo(keys);
     }
 
     @ParameterizedTest

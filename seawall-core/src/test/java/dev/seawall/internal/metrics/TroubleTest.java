@@ -109,7 +109,9 @@ class TroubleTest {
         redis.call("ACL", "SETUSER", "default", "-set");
         cache.get(0L);
 
-        assertThat(node.stats().redisRefusal()).contains("ACL lacks a permission").doesNotContain("@user_script");
+        assertThat(node.stats().redisRefusal())
+                .contains("ACL lacks a permission")
+                .doesNotContain("@user_script");
     }
 
     @Test

@@ -39,6 +39,7 @@ public record Report(
         implements OperationResponseBody {
 
     public record Redis(
+            boolean local,
             boolean inUse,
             long since,
             boolean refusing,
@@ -46,8 +47,9 @@ public record Report(
             int liveNodes,
             long heartbeatAgeMillis,
             int undeliveredInvalidations) {
-        static Redis of(NodeStats node, long since) {
+        static Redis of(boolean local, NodeStats node, long since) {
             return new Redis(
+                    local,
                     node.usingRedis(),
                     since,
                     node.redisRefusal() != null,

@@ -77,14 +77,17 @@ public class SeawallEndpoint {
                 now.time(),
                 Diagnosis.of(seawall, past),
                 past.recent().rates(),
-                Report.Redis.of(now.node(), past.redisChangedAt()),
+                Report.Redis.of(seawall.isLocal(), now.node(), past.redisChangedAt()),
                 unfinishedLoadsOf(now.caches().values()),
                 History.Gate.of(now.node()),
                 new Report.Listing(
                         Math.round(period.seconds()), now.caches().size(), matches.size(), offset, Query.PAGE_SIZE),
                 caches,
                 seawall.hottestKeys(now.caches().keySet(), hotKeys),
-                tables.stream().limit(TABLES_SHOWN).toList(),
+                tables.stream()
+                        .filter(Period.TableCost::isOfTable)
+                        .limit(TABLES_SHOWN)
+                        .toList(),
                 past.seconds());
     }
 

@@ -26,6 +26,7 @@ public final class Diagnosis {
     private static final Duration LATE_HEARTBEAT = Duration.ofSeconds(2);
     private static final Duration LATE_OUTBOX = Duration.ofSeconds(30);
     private static final Duration GAP_IS_NEWS = Duration.ofMinutes(1);
+    private static final Duration FAILURE_IS_NEWS = Duration.ofMinutes(1);
     private static final int NAMES_SHOWN = 3;
 
     private final History.View past;
@@ -48,6 +49,7 @@ public final class Diagnosis {
         Diagnosis diagnosis = new Diagnosis(past, UndoCommands.of(seawall));
         diagnosis.examineRedis();
         diagnosis.examineLoads();
+        diagnosis.examineFailures();
         diagnosis.examineGate();
         diagnosis.examineModes();
         diagnosis.examineMisses();
@@ -64,7 +66,8 @@ public final class Diagnosis {
         } else if (!node.usingRedis()) {
             add(
                     Kind.OUTAGE,
-                    redisProblem() + pressure() + " At most " + node.loadLimit() + " run at once. " + outageAdvice());
+                    redisProblem() + pressure() + " The gate's limit is " + counted(node.loadLimit(), "load", "loads")
+                            + " at once. " + outageAdvice());
         } else if (node.redisFull()) {
             add(
                     Kind.REDIS_FULL,
@@ -121,21 +124,30 @@ public final class Diagnosis {
                         .filter(cache -> recent.rise(cache, CacheStats::misses) > 0)
                         .toList(),
                 Kind.BREAKER_OPEN,
-                "The breaker is open for %s, so misses are shed until a probe succeeds.");
-
-        // Many methods throw for a row that does not exist, so a few failures are no trouble.
-        List<String> failing = recent.cachesWith(CacheStats::loadFailures);
-        addFor(
-                failing,
-                rates.failures() > rates.successes() || failing.stream().anyMatch(this::mostlyFails)
-                        ? Kind.LOADS_FAIL
-                        : Kind.SOME_LOADS_FAIL,
-                counted(rates.failures(), "load a second throws", "loads a second throw") + ", in %s.");
+                "Loads of %s keep failing, so the breaker sheds them until a trial load succeeds.");
     }
 
-    private boolean mostlyFails(String cache) {
-        long failures = recent.rise(cache, CacheStats::loadFailures);
-        return failures >= TELLING_FAILURES && failures > recent.rise(cache, CacheStats::loadSuccesses);
+    /** Many methods throw for a row that does not exist, so a few failures are no trouble. */
+    private void examineFailures() {
+        List<String> failing = recent.cachesWith(CacheStats::loadFailures);
+        String detail = counted(rates.failures(), "load a second throws", "loads a second throw") + ", in %s.";
+        // A quiet node takes longer than the recent seconds to fail that often.
+        Period streak = past.sinceLastSuccess(FAILURE_IS_NEWS);
+        List<String> failed = streak.cachesWith(CacheStats::loadFailures);
+        long inARow = streak.rise(failed, CacheStats::loadFailures);
+        if (mostlyFail(past.now().caches().keySet())
+                || failing.stream().map(List::of).anyMatch(this::mostlyFail)) {
+            addFor(failing, Kind.LOADS_FAIL, detail);
+        } else if (inARow >= TELLING_FAILURES) {
+            addFor(failed, Kind.LOADS_FAIL, "The last " + inARow + " loads all threw, in %s.");
+        } else {
+            addFor(failing, Kind.SOME_LOADS_FAIL, detail);
+        }
+    }
+
+    private boolean mostlyFail(Collection<String> caches) {
+        long failures = recent.rise(caches, CacheStats::loadFailures);
+        return failures >= TELLING_FAILURES && failures > recent.rise(caches, CacheStats::loadSuccesses);
     }
 
     private void examineGate() {
@@ -206,8 +218,9 @@ public final class Diagnosis {
 
     private boolean storesNearlyNothing(String cache) {
         long lost = recent.rise(cache, stats -> stats.refusedFills() + stats.uncacheableValues());
-        return lost >= TELLING_FILLS
-                && lost > NEARLY_ALL * recent.rise(cache, stats -> stats.misses() - stats.coalescedWaits());
+        long loaded = recent.rise(cache, stats -> stats.misses() - stats.coalescedWaits());
+        // Puts and refreshes are lost too, and that costs the database nothing while reads hit.
+        return Math.min(lost, loaded) >= TELLING_FILLS && lost > NEARLY_ALL * loaded;
     }
 
     /** Wrong answers are rare and matter for longer, so they are looked for in the whole history. */
@@ -229,11 +242,11 @@ public final class Diagnosis {
         addFor(
                 recent.cachesWith(CacheStats::fallbackAnswers),
                 Kind.FALLBACKS,
-                "Some reads of %s do not get their row.");
+                "Some reads of %s get the fallback in place of their row.");
         addFor(
                 recent.cachesWith(CacheStats::uncacheableValues),
                 Kind.UNCACHEABLE,
-                "They are loaded for each read of %s. The log says why.");
+                "In %s, they are loaded anew for each read. The log says why.");
     }
 
     private void conclude() {
@@ -250,8 +263,11 @@ public final class Diagnosis {
     }
 
     private String pressure() {
+        if (rates.reads() == 0) {
+            return "No read has been answered in the last seconds.";
+        }
         return "Each second, " + counted(rates.reads(), "read costs", "reads cost") + " the database "
-                + counted(rates.loads(), "load.", "loads.");
+                + (rates.loads() == 0 ? "nothing." : counted(rates.loads(), "load.", "loads."));
     }
 
     private List<String> cachesThat(Predicate<CacheStats> test) {
@@ -273,10 +289,13 @@ public final class Diagnosis {
     }
 
     private static String namesOf(List<String> caches) {
-        int more = caches.size() - NAMES_SHOWN;
-        return more > 0
-                ? String.join(", ", caches.subList(0, NAMES_SHOWN)) + " and " + more + " more"
-                : String.join(", ", caches);
+        List<String> names = new ArrayList<>();
+        caches.stream().limit(NAMES_SHOWN).forEach(cache -> names.add("'" + cache + "'"));
+        if (caches.size() > NAMES_SHOWN) {
+            names.add(String.format(Locale.US, "%,d more", caches.size() - NAMES_SHOWN));
+        }
+        String last = names.remove(names.size() - 1);
+        return names.isEmpty() ? "cache " + last : "caches " + String.join(", ", names) + " and " + last;
     }
 
     private static String seconds(Duration time) {

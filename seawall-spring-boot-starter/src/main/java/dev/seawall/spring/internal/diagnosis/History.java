@@ -1,5 +1,6 @@
 package dev.seawall.spring.internal.diagnosis;
 
+import dev.seawall.CacheStats;
 import dev.seawall.NodeStats;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -74,6 +75,18 @@ public final class History {
             return new Period(
                     kept.stream()
                             .min(Comparator.comparingLong(sample -> Math.abs(sample.nanos() - start)))
+                            .orElse(now()),
+                    now());
+        }
+
+        /** Returns the longest period up to now, within the limit, in which no load has returned. */
+        Period sinceLastSuccess(Duration limit) {
+            long successes = now().total(CacheStats::loadSuccesses);
+            return new Period(
+                    kept.stream()
+                            .filter(sample -> now().nanos() - sample.nanos() <= limit.toNanos())
+                            .filter(sample -> sample.total(CacheStats::loadSuccesses) == successes)
+                            .min(Comparator.comparingLong(Sample::nanos))
                             .orElse(now()),
                     now());
         }

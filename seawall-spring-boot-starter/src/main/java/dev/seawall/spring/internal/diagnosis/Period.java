@@ -15,7 +15,12 @@ public record Period(Sample start, Sample end) {
     private static final double SHORTEST_SECONDS = 0.5;
 
     /** How many entries of a tracked cache were loaded again because of writes to a table. */
-    public record TableCost(String cache, String table, long reloads) {}
+    public record TableCost(String cache, String table, long reloads) {
+        /** The rest, such as the reloads after an outage, are counted under one name. */
+        public boolean isOfTable() {
+            return !table.equals("(other)");
+        }
+    }
 
     public double seconds() {
         return Math.max((end.nanos() - start.nanos()) / 1e9, SHORTEST_SECONDS);
@@ -80,7 +85,7 @@ public record Period(Sample start, Sample end) {
                 successes + failures == 0 ? null : rounded(loadMillis / (successes + failures)));
     }
 
-    private long rise(Collection<String> caches, ToLongFunction<CacheStats> counter) {
+    long rise(Collection<String> caches, ToLongFunction<CacheStats> counter) {
         return caches.stream().mapToLong(cache -> rise(cache, counter)).sum();
     }
 

@@ -34,6 +34,10 @@ public record Sample(
         return new Sample(time, nanos, seawall.stats(), caches, reloads);
     }
 
+    long total(ToLongFunction<CacheStats> counter) {
+        return caches.values().stream().mapToLong(counter).sum();
+    }
+
     /** Returns zero counts for a cache that was built after this sample. */
     long count(String cache, ToLongFunction<CacheStats> counter) {
         CacheStats stats = caches.get(cache);

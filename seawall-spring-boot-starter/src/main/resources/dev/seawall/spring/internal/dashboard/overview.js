@@ -37,6 +37,7 @@ function showCommands(list, { commands = [] }) {
 
 function showTiles({ time, rates, redis, loads, gate, findings }) {
   const reads = readsOf(rates);
+  const found = kind => findings.some(finding => finding.kind === kind);
   showTile('reads', {
     figure: rate(reads),
     unit: 'reads/s',
@@ -46,14 +47,14 @@ function showTiles({ time, rates, redis, loads, gate, findings }) {
     figure: rate(rates.loads),
     unit: 'loads/s',
     note: loadsNote(rates, loads),
-    level: (loads.overdue > 0 || mostLoadsFail(rates)) && 'warning',
+    level: (loads.overdue > 0 || found('LOADS_FAIL')) && 'warning',
   });
-  showTile('redis', redisTile(redis, time, findings.some(finding => finding.kind === 'REDIS_LATE')));
+  showTile('redis', redisTile(redis, time, found('REDIS_LATE')));
   showTile('gate', {
     ...(rates.shed > 0 ? { figure: 'Shedding', level: 'critical' }
       : gate.queued > 0 ? { figure: 'Queueing', level: 'warning' }
       : { figure: 'Clear', level: 'good' }),
-    note: `${count(gate.running)} of ${count(gate.limit)} running · ${count(gate.queued)}\u00a0queued`,
+    note: `${count(gate.running)} running, limit\u00a0${count(gate.limit)} · ${count(gate.queued)}\u00a0queued`,
   });
 }
 
@@ -64,6 +65,7 @@ function loadsNote({ loadMillis }, { overdue, oldestMillis }) {
 }
 
 function redisTile(redis, time, isLate) {
+  if (redis.local && redis.inUse && !redis.refusing) return { figure: 'None', note: 'This node is local' };
   if (!redis.inUse) {
     const note = `For ${duration(Math.round((time - redis.since) / 1000) * 1000)} · ${plural(redis.undeliveredInvalidations, 'write')} to replay`;
     return { figure: 'Outage', note, level: 'warning' };

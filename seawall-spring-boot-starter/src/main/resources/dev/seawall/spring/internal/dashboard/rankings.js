@@ -20,5 +20,5 @@ function showHotKeys(section, hotKeys) {
 /** A table's tag is sql/DATABASE/SCHEMA.TABLE. */
 function showTables(section, tables) {
   showRanking(section, tables.map(({ cache, table, reloads }) => (
-    { name: table.split('/').at(-1), title: table.replace(/^sql\//, ''), cache, value: reloads, text: count(reloads) })));
+    { name: table === '(other)' ? 'other causes' : table.split('/').at(-1), title: table.replace(/^sql\//, ''), cache, value: reloads, text: count(reloads) })));
 }

@@ -168,12 +168,47 @@ class DiagnosisTest {
     void aFewFailedLoadsLeaveTheVerdictAsItIs() {
         start();
         IntStream.range(0, 3).forEach(rows::get);
-        assertThatThrownBy(() -> rows.get(3, absent -> Optional.<String>empty().orElseThrow()))
-                .isInstanceOf(NoSuchElementException.class);
+        failToLoad(3);
 
         assertThat(findingsAfter(1))
                 .extracting(Finding::title)
                 .containsExactly("The database is protected", "Some loads are failing");
+    }
+
+    @Test
+    void aQuietNodeIsInTroubleFromItsThirdFailureInARowUntilALoadReturns() {
+        start();
+        rows.get(0);
+        after(20);
+        for (int id = 1; id <= 2; id++) {
+            failToLoad(id);
+            assertThat(findingsAfter(1).get(0).level()).isEqualTo(Finding.Level.GOOD);
+            after(10);
+        }
+
+        failToLoad(3);
+        assertThat(findingsAfter(10))
+                .containsExactly(new Finding(Finding.Kind.LOADS_FAIL, "The last 3 loads all threw, in cache 'rows'."));
+
+        rows.get(4);
+        assertThat(findingsAfter(1)).extracting(Finding::level).containsExactly(Finding.Level.GOOD);
+        assertThat(findingsAfter(10)).extracting(Finding::level).containsExactly(Finding.Level.GOOD);
+    }
+
+    void failToLoad(int id) {
+        assertThatThrownBy(() -> rows.get(id, absent -> Optional.<String>empty().orElseThrow()))
+                .isInstanceOf(NoSuchElementException.class);
+    }
+
+    @Test
+    void figuresOfNoneAndOneAreWorded() {
+        start();
+        rows.get(0);
+        assertThat(findingsAfter(1).get(0).detail()).isEqualTo("Each second, 1 read costs the database 1 load.");
+
+        after(10);
+        IntStream.range(0, 46).forEach(read -> rows.get(0));
+        assertThat(findingsAfter(1).get(0).detail()).isEqualTo("Each second, 9.2 reads cost the database nothing.");
     }
 
     @Test
@@ -245,6 +280,20 @@ class DiagnosisTest {
     }
 
     @Test
+    void backgroundLoadsThatAreOvertakenAreNoTroubleWhileNoReadMisses() {
+        start();
+        SeawallCache<Integer, String> busy = seawall.cache("busy", Integer.class, String.class)
+                .build(id -> {
+                    redis.call("DEL", "seawall:busy:" + id);
+                    return "overtaken";
+                });
+        IntStream.range(0, 20).forEach(busy::pin);
+        await().until(() -> busy.stats().refusedFills() >= 20);
+
+        assertThat(findingsAfter(1)).extracting(Finding::level).containsExactly(Finding.Level.GOOD);
+    }
+
+    @Test
     void aPauseIsAGapAndItsReadsAreNotSpreadOverIt() {
         start();
         after(10);
@@ -272,6 +321,18 @@ class DiagnosisTest {
                 .returns(60.0, Period::seconds)
                 .returns(0.0, period -> period.ratesOf("rows").loads());
         assertThat(view.last(Duration.ofMinutes(5)).ratesOf("rows").loads()).isEqualTo(0.1);
+    }
+
+    @Test
+    void reloadsThatNoWriteCausedAreNotBlamedOnATable() {
+        start();
+        Sample before = now();
+        Map<String, Long> reloads = Map.of("sql/shop/public.stock", 3L, "(other)", 400L);
+        Sample after = new Sample(0, 0, before.node(), before.caches(), Map.of("rows", reloads));
+
+        assertThat(new Period(before, after).tableCosts())
+                .filteredOn(Period.TableCost::isOfTable)
+                .containsExactly(new Period.TableCost("rows", "sql/shop/public.stock", 3));
     }
 
     @Test
