@@ -14,6 +14,7 @@ import dev.seawall.SeawallCache;
 import dev.seawall.SeawallException;
 import dev.seawall.testkit.FaultProxy;
 import dev.seawall.testkit.MariaDbServer;
+import dev.seawall.testkit.MySqlServer;
 import dev.seawall.testkit.PostgresServer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
 import org.h2.tools.Server;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 class OutboxOnEachDatabaseTest {
     @Nested
@@ -137,6 +139,23 @@ class OutboxOnEachDatabaseTest {
         @Test
         void aSilentConnectionIsGivenUp() throws SQLException {
             assertThatASilentConnectionIsGivenUp(server.port());
+        }
+    }
+
+    @Nested
+    @EnabledIfEnvironmentVariable(named = "SEAWALL_MYSQL_SERVER", matches = ".+")
+    class OnMySql extends Cases {
+        private MySqlServer server;
+
+        @Override
+        String startDatabase() {
+            server = MySqlServer.start();
+            return server.jdbcUrl().replace("jdbc:mysql", "jdbc:mariadb") + "&allowPublicKeyRetrieval=true";
+        }
+
+        @Override
+        void stopDatabase() {
+            server.close();
         }
     }
 
