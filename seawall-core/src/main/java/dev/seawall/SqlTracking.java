@@ -22,8 +22,8 @@ public interface SqlTracking {
      * Begins a write, before the first statement of a transaction that changes rows. Until it ends, the calling thread's
      * reads of tracked caches go to the database. This sends nothing to Redis.
      *
-     * @param tagsFor returns the tags of all that the transaction has changed so far, given the watches. Only the write's
-     *     own methods call it, on their thread. It gets the same set until the watches change.
+     * @param tagsFor returns the tags of all that the transaction has changed so far, given the watches. The write's own
+     *     methods call it on their thread, and the node's timer after {@link Write#expectLateCommit}. It gets the same set until the watches change.
      */
     Write beginWrite(Function<Set<String>, ? extends Collection<String>> tagsFor);
 
@@ -92,6 +92,12 @@ public interface SqlTracking {
          * @throws IllegalStateException if there are tags, and the node is closed
          */
         void beforeCommit(@Nullable AutoCloseable connection);
+
+        /**
+         * Says that the database may commit after {@link #end}, as when a connection broke in the middle of a statement. The tags
+         * are then invalidated again after half a second, and at doubling times for 17 minutes.
+         */
+        void expectLateCommit();
 
         /**
          * Ends the write, after the commit or the rollback. It asks for the tags again, since there may be new watches.

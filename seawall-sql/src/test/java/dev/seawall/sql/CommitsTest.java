@@ -4,15 +4,19 @@ import static dev.seawall.sql.internal.Database.H2;
 import static dev.seawall.sql.internal.Database.MARIADB;
 import static dev.seawall.sql.internal.Database.POSTGRESQL;
 import static dev.seawall.sql.internal.Database.run;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.seawall.Loader;
+import dev.seawall.SeawallCache;
 import dev.seawall.sql.internal.Database;
 import dev.seawall.sql.internal.Dependencies;
 import dev.seawall.sql.internal.Sql;
 import dev.seawall.sql.internal.SqlTracker;
 import java.io.StringReader;
+import java.sql.Blob;
 import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -24,6 +28,7 @@ import java.sql.Types;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -67,12 +72,15 @@ class CommitsTest {
                 database,
                 "create table pet (id int " + key + " primary key, owner int, name varchar(9))",
                 "create index by_owner on pet (owner)",
+                "create table visit (id int primary key, note varchar(9))",
+                "insert into visit values (1, 'old')",
                 "create schema other",
                 "create table other.toy (id int primary key, name varchar(9))",
                 "create table toy (id int primary key, name varchar(9))",
                 "insert into toy values (1, 'ball')",
                 "insert into other.toy values (1, 'rope')");
         if (database == POSTGRESQL) {
+            run(shop.direct, "create table photo as select lo_from_bytea(0, 'old') as image");
             run(shop.direct, "create procedure rename_rex() language sql as $$" + RENAME + "$$");
             run(shop.direct, "alter table pet add unique (name) deferrable initially deferred");
         } else if (database == MARIADB) {
@@ -347,18 +355,119 @@ class CommitsTest {
     }
 
     @Test
-    void aLoadFromAnOlderSnapshotIsNotStored() throws SQLException {
-        try (Connection snapshot = reader.source.getConnection()) {
-            snapshot.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-            snapshot.setAutoCommit(false);
-            TOM.answer(snapshot);
-            run(connection, RENAME);
-            writer.awaitCached(OF_ANN);
+    void aStatementMayKeepTheSchemaThatItWasPreparedIn() throws SQLException {
+        assumeTrue(database == H2);
+        Sql own = Sql.of("select name from public.toy where id = 1");
+        reader.awaitCached(own);
 
-            Sql same = Sql.of("select name from pet where id = 1");
-            assertThat(reader.get(same, snapshot)).isEqualTo("[rex|]");
-            reader.assertFollows(same, "[new|]");
+        try (PreparedStatement update = connection.prepareStatement("update toy set name = 'kept' where id = 1")) {
+            connection.setSchema("OTHER");
+            update.execute();
+            connection.setSchema("PUBLIC");
         }
+
+        reader.assertFollows(own, "[kept|]");
+    }
+
+    @Test
+    void aRollbackMayUndoAChangeOfSchema() throws SQLException {
+        assumeTrue(database == POSTGRESQL);
+        Sql own = Sql.of("select name from public.toy where id = 1");
+        reader.awaitCached(own);
+
+        connection.setAutoCommit(false);
+        connection.setSchema("other");
+        run(connection, "update toy set name = 'undone' where id = 1");
+        connection.rollback();
+        run(connection, "update toy set name = 'kept' where id = 1");
+        connection.commit();
+
+        reader.assertFollows(own, "[kept|]");
+    }
+
+    @Test
+    void aWriteThatCommitsAfterItsCallerTimedOutIsInvalidatedAgain() throws SQLException {
+        assumeTrue(database == POSTGRESQL);
+        Sql visit = Sql.of("select note from visit where id = 1");
+        reader.awaitCached(visit);
+
+        try (Connection locker = shop.pool().getConnection()) {
+            run(locker, "begin", "select note from visit where id = 1 for update");
+            connection.setNetworkTimeout(Runnable::run, 100);
+            assertThatThrownBy(() -> run(connection, "update visit set note = 'late' where id = 1"))
+                    .isInstanceOf(SQLException.class);
+            connection.close();
+            reader.awaitCached(visit);
+            run(locker, "commit");
+        }
+
+        reader.assertFollows(visit, "[late|]");
+    }
+
+    @Test
+    void aWriteAfterTheCloseLeavesItsThreadsCachesInUse() throws SQLException {
+        writer.awaitCached(TOM);
+        PreparedStatement update = connection.prepareStatement(RENAME);
+        update.execute();
+        connection.close();
+
+        assertThatThrownBy(update::execute).isInstanceOf(SQLException.class);
+        assertThat(writer.isInRedis(TOM)).isTrue();
+    }
+
+    @Test
+    void aQueryThatWasPreparedBeforeItsLoadFollowsItsRow() throws SQLException {
+        SeawallCache<String, String> names = writer.cache("reused").build();
+        try (PreparedStatement query = connection.prepareStatement("select name from pet where id = ?")) {
+            Loader<String, String> loader = key -> {
+                try (ResultSet row = query.executeQuery()) {
+                    return row.next() ? row.getString(1) : null;
+                }
+            };
+            names.get("tom", key -> {
+                query.setInt(1, 2);
+                return loader.load(key);
+            });
+            query.setInt(1, 1);
+            Shop.soon().until(() -> names.get("rex", loader) != null && names.lookupLatest("rex") != null);
+
+            run(connection, RENAME);
+            assertThat(names.get("rex", loader)).isEqualTo("new");
+        }
+    }
+
+    @Test
+    void aLoadOfALargeObjectIsNotStored() throws SQLException {
+        assumeTrue(database == POSTGRESQL);
+        Sql photo = Sql.of("select image from photo");
+        reader.awaitCached(photo);
+        SeawallCache<String, String> images = reader.cache("images").build(key -> withPhoto(reader, image -> {}));
+        assertThat(images.get("")).isEqualTo("old");
+
+        withPhoto(writer, image -> image.setBytes(1, "new".getBytes(UTF_8)));
+
+        assertThat(images.lookupLatest("")).isNull();
+        assertThat(images.get("")).isEqualTo("new");
+    }
+
+    @Test
+    void aLoadFromAnOlderSnapshotIsNotStored() throws SQLException {
+        assertSnapshotIsNotStored("plain", TOM::answer);
+    }
+
+    @Test
+    void aSnapshotMayBeginWithTheDriversOwnQuery() throws SQLException {
+        assumeTrue(database == POSTGRESQL);
+        assertSnapshotIsNotStored("by_driver", Connection::getSchema);
+    }
+
+    @Test
+    void aSnapshotOutlastsAChangeOfIsolation() throws SQLException {
+        assumeTrue(database == MARIADB);
+        assertSnapshotIsNotStored("lowered", snapshot -> {
+            TOM.answer(snapshot);
+            snapshot.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        });
     }
 
     @Test
@@ -394,6 +503,34 @@ class CommitsTest {
         read.add(SqlTracker.open("shop", shop.direct).plan("select id from note", "shop"), List.of());
 
         assertThat(read.untracked()).contains("with transactions");
+    }
+
+    private void assertSnapshotIsNotStored(String alias, ThrowingConsumer<Connection> begin) throws SQLException {
+        try (Connection snapshot = reader.source.getConnection()) {
+            snapshot.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+            snapshot.setAutoCommit(false);
+            begin.accept(snapshot);
+            run(connection, RENAME);
+            writer.awaitCached(OF_ANN);
+
+            Sql same = Sql.of("select name as " + alias + " from pet where id = 1");
+            assertThat(reader.get(same, snapshot)).isEqualTo("[rex|]");
+            reader.assertFollows(same, "[new|]");
+        }
+    }
+
+    private static String withPhoto(Shop.Node node, ThrowingConsumer<Blob> action) throws SQLException {
+        try (Connection own = node.source.getConnection();
+                Statement query = own.createStatement()) {
+            own.setAutoCommit(false);
+            ResultSet row = query.executeQuery("select image from photo");
+            row.next();
+            Blob image = row.getBlob(1);
+            action.accept(image);
+            String content = new String(image.getBytes(1, 3), UTF_8);
+            own.commit();
+            return content;
+        }
     }
 
     private void renameInTransaction() throws SQLException {

@@ -24,6 +24,7 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,6 +161,36 @@ class TrackedDataSourceTest {
             assertThat(REX.answer(connection)).containsExactly("rex|");
         }
         link.restore();
+    }
+
+    @Test
+    void aBatchThatWasRefusedDoesNotRunUnseenLater() throws SQLException {
+        Shop.Node writer = nodeWithOddDriver();
+        try (Connection connection = writer.source.getConnection();
+                Statement batch = connection.createStatement()) {
+            batch.addBatch(RENAME);
+            writer.seawall.close();
+            assertThatThrownBy(batch::executeBatch).isInstanceOf(IllegalStateException.class);
+
+            assertThat(batch.executeBatch()).isEmpty();
+        }
+        assertThat(shop.truth(REX)).isEqualTo("[rex|]");
+    }
+
+    @Test
+    void aCommitThatLandsAfterItsConnectionBrokeIsInvalidatedAgain() throws SQLException {
+        AtomicReference<Connection> server = new AtomicReference<>();
+        try (Connection connection = renameInTransaction(nodeWithOddDriver())) {
+            driver.put("commit", (target, real) -> {
+                server.set((Connection) target);
+                throw new SQLException("timed out", "08006");
+            });
+            assertThatThrownBy(connection::commit).hasMessage("timed out");
+            reader.awaitCached(REX);
+            server.get().commit();
+
+            reader.assertFollows(REX, "[new|]");
+        }
     }
 
     @Test
@@ -336,12 +367,18 @@ class TrackedDataSourceTest {
 
     @Test
     void aLoadOnAnotherThreadIsCachedOnlyIfItIsPropagated() throws SQLException {
-        SeawallCache<String, String> lost = reader.cache("lost").build(key -> selectOn(NEW_THREAD));
+        SeawallCache<String, String> lost =
+                reader.cache("lost").build(key -> reader.load(TOY, reader.source) + selectOn(NEW_THREAD));
+        SeawallCache<String, String> nested = reader.cache("nested")
+                .build(key -> reader.load(TOY, reader.source)
+                        + CompletableFuture.supplyAsync(() -> reader.get(REX), NEW_THREAD)
+                                .join());
         SeawallCache<String, String> kept = reader.cache("kept")
                 .build(key -> selectOn(reader.seawall.currentLoad().propagateTo(NEW_THREAD)));
 
         awaitCached(kept);
-        assertNotCached(lost, "ran no SQL");
+        assertNotCached(lost, "propagateTo");
+        assertNotCached(nested, "propagateTo");
         reader.run(RENAME);
         assertThat(kept.get("")).isEqualTo("[new|]");
     }

@@ -78,6 +78,9 @@ public final class LocalReader<K, V> {
         Copy<V> copy = local.find(identity);
         hotKeys.sample(key, identity, now);
         RunningLoad outer = running.current();
+        if (outer == null && settings.tracksSql()) {
+            running.noteReadOutsideLoad();
+        }
         long oldest = Call.oldest(now, window, outer);
         if (copy == null
                 || !(local.stillAnswers(copy, now, oldest) || check(identity, copy, now, oldest, loader, asSource))

@@ -59,6 +59,11 @@ final class SqlWrite implements SqlTracking.Write {
     }
 
     @Override
+    public void expectLateCommit() {
+        reports.expectLateCommit(() -> tagsFor.apply(registry.list().names()));
+    }
+
+    @Override
     public void end(boolean mayHaveCommitted) {
         if (ended) {
             return;

@@ -34,12 +34,9 @@ public enum Dialect {
 
     @Nullable
     String currentSchema(Connection connection) throws SQLException {
-        if (this != MYSQL) {
-            return connection.getSchema();
-        }
-        // The drivers remember the database, and can miss a USE.
+        // Drivers and pools remember what they last set, and miss a USE or a rollback.
         try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery("select database()")) {
+                ResultSet row = statement.executeQuery(this == MYSQL ? "select database()" : "select current_schema")) {
             return row.next() ? row.getString(1) : null;
         }
     }

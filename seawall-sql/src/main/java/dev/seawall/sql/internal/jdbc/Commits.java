@@ -4,10 +4,14 @@ import dev.seawall.SqlTracking;
 import dev.seawall.Transaction;
 import dev.seawall.sql.internal.Effect;
 import dev.seawall.sql.internal.Plan;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * invalidated as if it did, and kept as if it did not.
  */
 final class Commits {
+    private static final int MAX_CAUSES = 8;
+
     private final TrackedDatabase database;
     private final Connection connection;
 
@@ -28,6 +34,7 @@ final class Commits {
     private boolean begunBySql;
 
     private boolean autoCommitSetBySql;
+    private boolean closed;
 
     /** The plan of what the application may do with the driver's own connection, once it has that. */
     private @Nullable Plan unseen;
@@ -60,6 +67,13 @@ final class Commits {
     @Nullable
     Duration age() throws SQLException {
         return hasRunStatement && !autoCommits() ? Duration.ofNanos(System.nanoTime() - firstStatementAt) : null;
+    }
+
+    /** Nothing would end a write that began after the close, and its thread would use no tracked cache again. */
+    void ensureOpen() throws SQLException {
+        if (closed && connection.isClosed()) {
+            throw new SQLNonTransientConnectionException("The connection is closed", "08003");
+        }
     }
 
     void noteStatement() {
@@ -105,12 +119,15 @@ final class Commits {
      *
      * @param isOver false if they may still be running in the database
      */
-    void afterStatements(List<Plan> plans, boolean mayCommit, boolean succeeded, boolean isOver) {
+    void afterStatements(List<Plan> plans, boolean mayCommit, @Nullable Throwable failure, boolean isOver) {
         for (Plan plan : plans) {
             begunBySql |= plan.effects().contains(Effect.BEGIN);
             autoCommitSetBySql |= plan.setsAutoCommit();
         }
-        if (succeeded && plans.get(plans.size() - 1).endsTransaction()) {
+        if (mayCommit && failure != null) {
+            noteFailure(failure);
+        }
+        if (failure == null && plans.get(plans.size() - 1).endsTransaction()) {
             endTransaction(mayCommit);
         } else if (mayCommit) {
             end(/* mayHaveCommitted= */ true, /* goesOn= */ !isOver || mayBeInTransaction());
@@ -137,6 +154,7 @@ final class Commits {
             result = call.proceed();
         } catch (Throwable failure) {
             try {
+                noteFailure(failure);
                 end(/* mayHaveCommitted= */ true, mayBeInTransaction());
             } catch (RuntimeException e) {
                 failure.addSuppressed(e);
@@ -184,6 +202,7 @@ final class Commits {
     /** Open changes may be committed by the close, or after it by a transaction manager, as under JTA. */
     @Nullable
     Object close(JdbcCall call) throws Throwable {
+        closed = true;
         if (!hasChanges()) {
             return call.proceed();
         }
@@ -215,6 +234,21 @@ final class Commits {
             pending = null;
             managed.afterCompletion(committed -> left.end(/* mayHaveCommitted= */ true, /* goesOn= */ false));
         }
+    }
+
+    /** A database goes on with a statement whose client has stopped waiting, as after a socket timeout. */
+    private void noteFailure(Throwable failure) {
+        if (pending != null && isOfConnection(failure)) {
+            pending.expectLateCommit();
+        }
+    }
+
+    private static boolean isOfConnection(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .anyMatch(cause -> cause instanceof IOException
+                        || (cause instanceof SQLException e
+                                && String.valueOf(e.getSQLState()).startsWith("08")));
     }
 
     private boolean mayBeInTransaction() {

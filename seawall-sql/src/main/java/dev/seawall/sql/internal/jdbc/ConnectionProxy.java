@@ -35,9 +35,13 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
                 StatementProxy.callable(session, self, (CallableStatement) created(call), (String) arguments[0]);
             case "getMetaData" ->
                 new MetaDataProxy(session, self, (DatabaseMetaData) created(call)).as(DatabaseMetaData.class);
-            case "commit" -> commits.commit(call);
+            case "commit" -> {
+                session.forgetSchema();
+                yield commits.commit(call);
+            }
             // The changes since a savepoint are kept: too many tags do no harm.
             case "rollback" -> {
+                session.forgetSchema();
                 if (arguments.length > 0) {
                     yield call.proceed();
                 }
@@ -47,10 +51,11 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
             case "setAutoCommit" -> commits.setAutoCommit((Boolean) arguments[0], call);
             case "setTransactionIsolation" -> setIsolation((Integer) arguments[0], call);
             case "setSchema", "setCatalog" -> {
-                session.forgetSchema();
+                session.noteNewSchema();
                 yield call.proceed();
             }
-            case "setSavepoint" -> {
+            // These may run SQL, which begins a transaction and its snapshot.
+            case "setSavepoint", "getSchema", "getCatalog", "createArrayOf" -> {
                 commits.noteStatement();
                 yield call.proceed();
             }
@@ -64,16 +69,20 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
 
     private PreparedStatement prepare(Connection self, Object[] arguments, JdbcCall call) throws Throwable {
         String sql = (String) arguments[0];
-        String key = arguments.length == 1 ? GeneratedKeys.columnToAskFor(session, sql) : null;
+        boolean isHarmless = session.isHarmless(sql);
+        String key = arguments.length == 1 && !isHarmless ? GeneratedKeys.columnToAskFor(session, sql) : null;
         if (key != null) {
             PreparedStatement statement = target.prepareStatement(sql, new String[] {key});
-            return StatementProxy.prepared(session, self, statement, sql, GeneratedKeys.Asker.TRACKING);
+            return StatementProxy.prepared(session, self, statement, sql, isHarmless, GeneratedKeys.Asker.TRACKING);
         }
         return StatementProxy.prepared(
-                session, self, (PreparedStatement) created(call), sql, GeneratedKeys.Asker.of(arguments));
+                session, self, (PreparedStatement) created(call), sql, isHarmless, GeneratedKeys.Asker.of(arguments));
     }
 
     private @Nullable Object setIsolation(int level, JdbcCall call) throws Throwable {
+        if (session.commits.age() != null) {
+            session.isolation.keepPresentLevel();
+        }
         boolean commits = session.commits.hasChanges() && session.origin().dialect() == Dialect.H2;
         Object result = commits ? session.commits.maybeCommit(call) : call.proceed();
         session.isolation.set(level);

@@ -20,6 +20,7 @@ final class Execution {
     private final Commits commits;
     private final Statement statement;
     private final GeneratedKeys.Asker asker;
+    private final int schemaVersion;
     private final List<Plan> plans = new ArrayList<>(1);
 
     /** An insert whose rows are added once their keys are known. */
@@ -29,15 +30,17 @@ final class Execution {
     private boolean hasOwnTransaction;
     private boolean mayCommit;
 
-    Execution(Session session, Statement statement, GeneratedKeys.Asker asker) {
+    Execution(Session session, Statement statement, GeneratedKeys.Asker asker, int schemaVersion) {
         this.session = session;
         this.statement = statement;
         this.asker = asker;
+        this.schemaVersion = schemaVersion;
         commits = session.commits;
     }
 
     /** An exception keeps the statement from running. */
     void before(List<QueryInfo> queries, boolean isBatch, SqlTracking.@Nullable Load load) throws SQLException {
+        commits.ensureOpen();
         for (QueryInfo query : queries) {
             String sql = query.getQuery();
             Plan plan = planAfterOthers(sql);
@@ -69,20 +72,21 @@ final class Execution {
         }
     }
 
-    void after(boolean succeeded, GeneratedKeys keys) throws Throwable {
+    void after(@Nullable Throwable failure, GeneratedKeys keys) throws Throwable {
+        boolean succeeded = failure == null;
         if (insert != null) {
             add(insert, succeeded ? keys.read(session, statement, asker, keyColumn(insert)) : null);
         }
         if (hasOwnTransaction) {
             endOwnTransaction(succeeded);
         } else if (!plans.isEmpty()) {
-            commits.afterStatements(plans, mayCommit, succeeded, !succeeded || !mayCommit || !mayBeStreaming());
+            commits.afterStatements(plans, mayCommit, failure, !succeeded || !mayCommit || !mayBeStreaming());
         }
     }
 
     /** A batch is planned before any of it has run, so it cannot follow its own change of the schema. */
     private @Nullable Plan planAfterOthers(String sql) throws SQLException {
-        Plan plan = session.plan(sql);
+        Plan plan = session.plan(sql, schemaVersion);
         if (plan != null
                 && !plans.isEmpty()
                 && plans.get(plans.size() - 1).effects().contains(Effect.SCHEMA)) {

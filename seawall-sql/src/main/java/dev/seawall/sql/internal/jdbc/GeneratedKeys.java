@@ -31,10 +31,10 @@ final class GeneratedKeys {
 
     /** Returns the column to ask for on behalf of an application that does not, or null. */
     static @Nullable String columnToAskFor(Session session, @Nullable String sql) throws SQLException {
-        if (sql == null || session.database.ownTracker() == null || session.isHarmless(sql)) {
+        if (sql == null || session.database.ownTracker() == null) {
             return null;
         }
-        Plan plan = session.plan(sql);
+        Plan plan = session.plan(sql, session.schemaVersion());
         // PostgreSQL's driver would take the statement's own result for the keys.
         return plan != null
                         && areNeeded(session, plan)

@@ -11,8 +11,8 @@ final class Isolation {
     private final Connection connection;
     private @Nullable Integer known;
 
-    /** What SQL has set for one transaction, the driver need not report. So the worst such level counts until the close. */
-    private boolean snapshotBySql;
+    /** The driver need not report the level of the open transaction, as when SQL has set it. So the worst such level counts until the close. */
+    private boolean snapshotLingers;
 
     private boolean undatable;
 
@@ -25,11 +25,17 @@ final class Isolation {
         known = level;
     }
 
+    /** Is called before a change of level inside a transaction, which MySQL applies only to the next one. */
+    void keepPresentLevel() throws SQLException {
+        snapshotLingers = keepsSnapshot();
+        undatable = isUndatable();
+    }
+
     /** Takes a statement that neither reads nor writes, and so may be a setting. */
     void noteSetting(String sql) {
         String text = sql.toLowerCase(Locale.ROOT);
         if (text.contains("isolation")) {
-            snapshotBySql = true;
+            snapshotLingers = true;
             undatable |= text.contains("uncommitted");
             database.noteThatIsolationVaries();
         }
@@ -42,7 +48,7 @@ final class Isolation {
     }
 
     boolean keepsSnapshot() throws SQLException {
-        return snapshotBySql || level() != Connection.TRANSACTION_READ_COMMITTED;
+        return snapshotLingers || level() != Connection.TRANSACTION_READ_COMMITTED;
     }
 
     /** A pool may hand the connection out again with the level that it has now. */

@@ -6,12 +6,18 @@ import dev.seawall.sql.internal.Effect;
 import dev.seawall.sql.internal.Plan;
 import java.sql.Connection;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What one transaction has changed, and the node's write that stands for it. */
 final class PendingWrite {
     private final TrackedDatabase database;
+
+    // The node's timer asks for the tags of a late commit, so this object's lock guards these three.
     private final Changes changes = new Changes();
+    private @Nullable Set<String> watchesOfTags;
+    private Set<String> tags = Set.of();
+
     private SqlTracking.@Nullable Write write;
     private @Nullable EarlyWrites early;
     private boolean hasDdl;
@@ -32,7 +38,10 @@ final class PendingWrite {
             addEarly(text);
             return;
         }
-        database.add(changes, plan, parameters, keys);
+        synchronized (this) {
+            database.add(changes, plan, parameters, keys);
+            watchesOfTags = null;
+        }
         if (write == null) {
             write = begin(node);
         }
@@ -42,6 +51,12 @@ final class PendingWrite {
     void mark(Connection connection) {
         if (write != null) {
             write.beforeCommit(connection);
+        }
+    }
+
+    void expectLateCommit() {
+        if (write != null) {
+            write.expectLateCommit();
         }
     }
 
@@ -79,6 +94,16 @@ final class PendingWrite {
     }
 
     private SqlTracking.Write begin(SqlTracking node) {
-        return node.beginWrite(watches -> database.tagsOf(changes, watches));
+        return node.beginWrite(this::tagsFor);
+    }
+
+    /** It is asked before the commit and after it, and mostly nothing has changed. */
+    @SuppressWarnings("ReferenceEquality") // It is the same set until the watches change.
+    private synchronized Set<String> tagsFor(Set<String> watches) {
+        if (watches != watchesOfTags) {
+            tags = database.tagsOf(changes, watches);
+            watchesOfTags = watches;
+        }
+        return tags;
     }
 }

@@ -2,6 +2,8 @@ package dev.seawall.sql.internal.jdbc;
 
 import dev.seawall.sql.internal.Plan;
 import java.lang.reflect.Method;
+import java.sql.Blob;
+import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.Statement;
@@ -56,6 +58,13 @@ final class ResultSetProxy extends JdbcProxy<ResultSet> {
                 yield statement != null || own == null ? statement : StatementProxy.plain(session, connection, own);
             }
             case "insertRow", "updateRow", "deleteRow" -> write(method, arguments);
+            case "getBlob", "getClob", "getObject" -> {
+                Object value = proceed(method, arguments);
+                if (value instanceof Blob || value instanceof Clob) {
+                    session.noteLargeObject();
+                }
+                yield value;
+            }
             default -> proceed(method, arguments);
         };
     }
@@ -65,12 +74,17 @@ final class ResultSetProxy extends JdbcProxy<ResultSet> {
         if (plan == null) {
             return proceed(method, arguments);
         }
+        Throwable failure = null;
+        session.commits.ensureOpen();
         session.commits.add(null, plan, List.of(), null);
         boolean mayCommit = session.commits.beforeStatements(List.of(plan));
         try {
             return proceed(method, arguments);
+        } catch (Throwable thrown) {
+            failure = thrown;
+            throw thrown;
         } finally {
-            session.commits.afterStatements(List.of(plan), mayCommit, /* succeeded= */ false, /* isOver= */ true);
+            session.commits.afterStatements(List.of(plan), mayCommit, failure, /* isOver= */ true);
         }
     }
 }

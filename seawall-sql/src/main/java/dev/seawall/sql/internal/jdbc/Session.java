@@ -21,6 +21,7 @@ final class Session {
 
     private @Nullable Origin origin;
     private @Nullable String schema;
+    private int schemaVersion;
 
     /** In PostgreSQL, the end of a transaction can undo such a change, so the schema is then asked for each time. */
     private boolean schemaSetBySql;
@@ -39,19 +40,36 @@ final class Session {
         return origin;
     }
 
+    /** In PostgreSQL, the end of a transaction can undo a change of the schema. */
     void forgetSchema() {
         schema = null;
     }
 
-    /** Returns whether a text needs no attention outside a load. This is the path of most statements. */
-    boolean isHarmless(String sql) {
-        SqlTracker tracker = database.ownTracker();
-        return tracker != null && (database.requireNode().isOutboxStatement(sql) || tracker.isPlainQuery(sql));
+    void noteNewSchema() {
+        schema = null;
+        schemaVersion++;
     }
 
-    /** Returns null where no entry can depend on what the text changes. */
+    /** Returns a number that grows whenever the application may have chosen another schema. */
+    int schemaVersion() {
+        return schemaVersion;
+    }
+
+    /** Returns whether a text needs no attention outside a load. This is the path of most statements. */
+    boolean isHarmless(@Nullable String sql) {
+        SqlTracker tracker = database.ownTracker();
+        return tracker != null
+                && sql != null
+                && (database.requireNode().isOutboxStatement(sql) || tracker.isPlainQuery(sql));
+    }
+
+    /**
+     * Returns null where no entry can depend on what the text changes.
+     *
+     * @param createdAt the {@link #schemaVersion} when its statement was created. Some drivers keep to the schema of that time.
+     */
     @Nullable
-    Plan plan(String sql) throws SQLException {
+    Plan plan(String sql, int createdAt) throws SQLException {
         Dialect dialect = origin().dialect();
         SqlTracking node = database.nodeForWrites();
         if (dialect == null || (node != null && node.isOutboxStatement(sql))) {
@@ -62,10 +80,11 @@ final class Session {
             return database.withoutCatalog(dialect).plan(sql, null);
         }
         Plan plan = tracker.plan(sql, null);
-        if (!plan.needsSchema()) {
+        if (!plan.needsSchema() || createdAt != schemaVersion) {
             return plan;
         }
         if (schema == null || schemaSetBySql) {
+            commits.noteStatement();
             schema = SqlTracker.currentSchema(connection);
         }
         return tracker.plan(sql, schema);
@@ -84,8 +103,12 @@ final class Session {
 
     /** Notes what a statement may change about the connection. */
     void noteSettings(String sql, Plan plan) {
-        schemaSetBySql |= plan.effects().contains(Effect.SCHEMA);
+        if (plan.effects().contains(Effect.SCHEMA)) {
+            schemaSetBySql = true;
+            noteNewSchema();
+        }
         if (!plan.onlyReads() && !plan.effects().contains(Effect.WRITE)) {
+            forgetSchema(); // It may be a rollback.
             isolation.noteSetting(sql);
         }
     }
@@ -100,6 +123,14 @@ final class Session {
         SqlTracking.Load load = database.currentLoad();
         if (load != null) {
             load.untrackable(reason);
+        }
+    }
+
+    /** PostgreSQL's large objects change in place, with no write of the row that refers to them. */
+    void noteLargeObject() throws SQLException {
+        SqlTracking.Load load = database.currentLoad();
+        if (load != null && origin().dialect() == Dialect.POSTGRESQL) {
+            load.untrackable("it reads a large object, which can change without a write of its row");
         }
     }
 

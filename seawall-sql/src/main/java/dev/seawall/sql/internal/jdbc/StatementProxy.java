@@ -1,6 +1,5 @@
 package dev.seawall.sql.internal.jdbc;
 
-import dev.seawall.SqlTracking;
 import java.lang.reflect.Method;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -21,19 +20,31 @@ import net.ttddyy.dsproxy.proxy.Stopwatch;
 import net.ttddyy.dsproxy.proxy.StopwatchFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Puts an {@link Execution} around each of a statement's executions. datasource-proxy records their texts, parameters and batches. */
+/**
+ * Puts an {@link Execution} around each of a statement's executions. datasource-proxy records their texts, parameters and batches.
+ * A plain query outside a load needs neither.
+ */
 final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutionListener {
     private static final ConnectionInfo NO_INFO = new ConnectionInfo();
     private static final StopwatchFactory NO_TIMING = new NoTiming();
 
     private final Connection connection;
-    private final StatementProxyLogic recorder;
+    private final StatementType type;
+    private final @Nullable String prepared;
     private final boolean isPrepared;
+
+    /** Whether the prepared text was a plain query then. */
+    private final boolean wasHarmless;
+
+    private final int schemaVersion;
     private final GeneratedKeys.Asker asker;
     private final GeneratedKeys keys = new GeneratedKeys();
 
     /** Some drivers take texts on a prepared statement too, which the recorder overlooks. */
     private final List<QueryInfo> textsInBatch = new ArrayList<>(0);
+
+    /** Made at its first use. Parameters that were set before count as unknown. */
+    private @Nullable StatementProxyLogic recorder;
 
     private @Nullable Execution execution;
     private @Nullable ResultSet lastRows;
@@ -44,60 +55,72 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
             Connection connection,
             Statement target,
             StatementType type,
-            @Nullable String sql,
+            @Nullable String prepared,
+            boolean wasHarmless,
             GeneratedKeys.Asker asker) {
         super(session, target);
         this.connection = connection;
+        this.type = type;
+        this.prepared = prepared;
+        this.wasHarmless = wasHarmless;
         this.asker = asker;
         isPrepared = type != StatementType.STATEMENT;
-        recorder = StatementProxyLogic.Builder.create()
-                .statement(target, type)
-                .query(sql)
-                .connectionInfo(NO_INFO)
-                .proxyConnection(connection)
-                .proxyConfig(ProxyConfig.Builder.create()
-                        .queryListener(this)
-                        .stopwatchFactory(NO_TIMING)
-                        .build())
-                .build();
+        schemaVersion = session.schemaVersion();
     }
 
     static Statement plain(Session session, Connection connection, Statement target) {
         return new StatementProxy(
-                        session, connection, target, StatementType.STATEMENT, null, GeneratedKeys.Asker.NOBODY)
+                        session, connection, target, StatementType.STATEMENT, null, false, GeneratedKeys.Asker.NOBODY)
                 .as(Statement.class);
     }
 
     static PreparedStatement prepared(
-            Session session, Connection connection, PreparedStatement target, String sql, GeneratedKeys.Asker asker) {
-        return new StatementProxy(session, connection, target, StatementType.PREPARED, sql, asker)
+            Session session,
+            Connection connection,
+            PreparedStatement target,
+            String sql,
+            boolean isHarmless,
+            GeneratedKeys.Asker asker) {
+        return new StatementProxy(session, connection, target, StatementType.PREPARED, sql, isHarmless, asker)
                 .as(PreparedStatement.class);
     }
 
     static CallableStatement callable(Session session, Connection connection, CallableStatement target, String sql) {
-        return new StatementProxy(session, connection, target, StatementType.CALLABLE, sql, GeneratedKeys.Asker.NOBODY)
+        return new StatementProxy(
+                        session, connection, target, StatementType.CALLABLE, sql, false, GeneratedKeys.Asker.NOBODY)
                 .as(CallableStatement.class);
     }
 
     @Override
     @Nullable
     Object call(Object proxy, Method method, Object[] arguments) throws Throwable {
-        String name = method.getName();
-        Object result;
-        if (name.startsWith("execute")) {
-            result = execute(proxy, method, arguments);
-        } else if (name.equals("close")) {
-            result = proceed(method, arguments);
-        } else {
-            result = recorder.invoke(proxy, method, arguments);
-            if (isPrepared && arguments.length == 1 && name.equals("addBatch")) {
-                textsInBatch.add(new QueryInfo((String) arguments[0]));
-            } else if (name.equals("clearBatch")) {
-                textsInBatch.clear();
+        Object result = switch (method.getName()) {
+            case "execute", "executeQuery" -> {
+                if (!isHarmless(arguments)) {
+                    yield execute(proxy, method, arguments);
+                }
+                session.commits.noteStatement();
+                yield proceed(method, arguments);
             }
-        }
-        return result instanceof ResultSet rows && method.getReturnType() == ResultSet.class
-                ? proxyOf(rows, (Statement) proxy)
+            case "executeUpdate", "executeLargeUpdate" -> execute(proxy, method, arguments);
+            case "executeBatch", "executeLargeBatch" -> executeBatch(proxy, method, arguments);
+            case "addBatch" -> {
+                recorder().invoke(proxy, method, arguments);
+                if (isPrepared && arguments.length == 1) {
+                    textsInBatch.add(new QueryInfo((String) arguments[0]));
+                }
+                yield null;
+            }
+            case "clearBatch" -> {
+                textsInBatch.clear();
+                yield recorder().invoke(proxy, method, arguments);
+            }
+            case "close" -> proceed(method, arguments);
+            case "getConnection" -> proceed(method, arguments) == null ? null : connection;
+            default -> needsParameters() ? recorder().invoke(proxy, method, arguments) : proceed(method, arguments);
+        };
+        return method.getReturnType() == ResultSet.class && result != null
+                ? proxyOf((ResultSet) result, (Statement) proxy)
                 : result;
     }
 
@@ -119,17 +142,10 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
         if (queries.isEmpty() || queries.get(0).getQuery() == null) {
             return;
         }
-        SqlTracking.Load load = session.database.currentLoad();
-        if (load == null
-                && queries.size() == 1
-                && session.isHarmless(queries.get(0).getQuery())) {
-            session.commits.noteStatement();
-            return;
-        }
-        Execution next =
-                new Execution(session, target, arguments.length > 0 ? GeneratedKeys.Asker.of(arguments) : asker);
+        Execution next = new Execution(
+                session, target, arguments.length > 0 ? GeneratedKeys.Asker.of(arguments) : asker, schemaVersion);
         try {
-            next.before(queries, info.isBatch(), load);
+            next.before(queries, info.isBatch(), session.database.currentLoad());
         } catch (SQLException e) {
             throw new ListenerException(e);
         }
@@ -139,29 +155,69 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
     @Override
     public void afterQuery(ExecutionInfo info, List<QueryInfo> recorded) {}
 
+    /** The catalog may have changed since the text was prepared, so it is looked up again. */
+    private boolean isHarmless(Object[] arguments) {
+        String sql = arguments.length > 0 ? (String) arguments[0] : wasHarmless ? prepared : null;
+        return session.database.currentLoad() == null && session.isHarmless(sql);
+    }
+
+    private boolean needsParameters() {
+        return isPrepared && (recorder != null || !wasHarmless || session.database.currentLoad() != null);
+    }
+
+    private StatementProxyLogic recorder() {
+        if (recorder == null) {
+            recorder = StatementProxyLogic.Builder.create()
+                    .statement(target, type)
+                    .query(prepared)
+                    .connectionInfo(NO_INFO)
+                    .proxyConnection(connection)
+                    .proxyConfig(ProxyConfig.Builder.create()
+                            .queryListener(this)
+                            .stopwatchFactory(NO_TIMING)
+                            .build())
+                    .build();
+        }
+        return recorder;
+    }
+
+    /** The recorder forgets a batch that fails. If it was refused, the driver still has it, and would later run it unseen. */
+    private @Nullable Object executeBatch(Object proxy, Method method, Object[] arguments) throws Throwable {
+        try {
+            return execute(proxy, method, arguments);
+        } catch (Throwable failure) {
+            try {
+                target.clearBatch();
+            } catch (SQLException e) {
+                failure.addSuppressed(e);
+            }
+            throw failure;
+        }
+    }
+
     private @Nullable Object execute(Object proxy, Method method, Object[] arguments) throws Throwable {
         Object result;
         try {
-            result = recorder.invoke(proxy, method, arguments);
+            result = recorder().invoke(proxy, method, arguments);
         } catch (ListenerException e) {
             throw e.failure;
         } catch (Throwable failure) {
             try {
-                finish(/* succeeded= */ false);
+                finish(failure);
             } catch (SQLException | RuntimeException e) {
                 failure.addSuppressed(e);
             }
             throw failure;
         }
-        finish(/* succeeded= */ true);
+        finish(null);
         return result;
     }
 
-    private void finish(boolean succeeded) throws Throwable {
+    private void finish(@Nullable Throwable failure) throws Throwable {
         Execution ended = execution;
         if (ended != null) {
             execution = null;
-            ended.after(succeeded, keys);
+            ended.after(failure, keys);
         }
     }
 
