@@ -298,7 +298,7 @@ public final class Seawall implements AutoCloseable {
      * @throws RedisUnavailableException if Redis cannot be used
      */
     public SortedMap<String, Mode> cacheModes() {
-        return node.askModes(Modes::read).caches();
+        return node.askModesOfCaches(Modes::read).caches();
     }
 
     /**
@@ -309,7 +309,7 @@ public final class Seawall implements AutoCloseable {
      */
     public void setCacheMode(String cache, Mode mode) {
         Keyspace.checkName("cache name", cache);
-        node.askModes(modes -> modes.setCache(cache, Checks.given("The mode", mode)));
+        node.askModesOfCaches(modes -> modes.setCache(cache, Checks.given("The mode", mode)));
     }
 
     /**

@@ -217,6 +217,13 @@ public final class Node {
         return Futures.join(question.apply(modes()));
     }
 
+    /** Like {@link #askModes}, once Redis has the names of the caches that this node has just built. */
+    public <T> T askModesOfCaches(Function<Modes, CompletableFuture<T>> question) {
+        // If this fails, so does the question, which says why.
+        Futures.join(Futures.quietly(refreshCacheNames()));
+        return askModes(question);
+    }
+
     public LockCounters lockCounters() {
         return lockCounters;
     }

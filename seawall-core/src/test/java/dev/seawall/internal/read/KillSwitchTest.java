@@ -8,6 +8,7 @@ import static dev.seawall.support.Fleet.keyOf;
 import static dev.seawall.support.Fleet.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -199,6 +200,20 @@ class KillSwitchTest {
                 .hasMessageContainingAll("'rowz'", odd);
         assertThatThrownBy(() -> operator.setCacheMode("", BYPASS)).isInstanceOf(IllegalArgumentException.class);
         assertThatThrownBy(() -> operator.setFleetMode(null)).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void aCacheIsKnownToItsOwnNodeAsSoonAsItIsBuilt() {
+        FaultProxy link = fleet.link();
+        Seawall node = fleet.node(Seawall.builder().redis(link.uri()).redisTimeout(ofMinutes(1)));
+        // A name reaches Redis with the second round trip after the build.
+        link.delay(ofMillis(30));
+
+        rows(node).build(table);
+        node.setCacheMode("rows", BYPASS);
+        node.cache("other", Long.class, String.class).build(table);
+
+        assertThat(node.cacheModes()).containsExactly(entry("other", NORMAL), entry("rows", BYPASS));
     }
 
     @Test
