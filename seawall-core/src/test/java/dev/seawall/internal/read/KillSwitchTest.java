@@ -8,7 +8,6 @@ import static dev.seawall.support.Fleet.keyOf;
 import static dev.seawall.support.Fleet.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -338,14 +338,14 @@ class DiagnosisTest {
     @Test
     void everyTroubleHasAnAlertAndIsInTheManual() throws IOException {
         String rules = Files.readString(Path.of("../docs/alerts/seawall.rules.yml"));
-        String manual = Files.readString(Path.of("../docs/operations/dashboard.md"));
+        List<String> manual = Files.readAllLines(Path.of("../docs/reference/metrics.md"));
 
         assertThat(Finding.Kind.values())
                 .filteredOn(kind -> kind.level.isTrouble())
                 .isNotEmpty()
                 .allSatisfy(kind -> {
                     assertThat(rules).contains("- alert: " + kind.alert);
-                    assertThat(manual).contains(kind.title);
+                    assertThat(manual).anySatisfy(row -> assertThat(row).contains("`" + kind.alert + "`", kind.title));
                 });
     }
 
