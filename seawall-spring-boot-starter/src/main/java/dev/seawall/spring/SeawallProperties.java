@@ -67,7 +67,7 @@ public record SeawallProperties(
      * @param maxLocalBytes Cap on the local copies of each type that the cache's methods return. By default none but seawall.local-budget.
      * @param refreshAhead True to reload a key that is read in the last third of its TTL, or another share, such as 0.25.
      * @param expiryGrace How long past its TTL a value is served while it is reloaded.
-     * @param codec Format of the values in Redis. By default binary.
+     * @param codec Format of the values in Redis. By default binary, or the serializer of a RedisCacheConfiguration.
      * @param allowTypes Classes that values may hold, besides the declared ones.
      * @param allowPackages Packages whose classes values may hold, besides the application's own.
      * @param maxValueBytes The largest encoded value that is cached. By default 8MB.
@@ -81,7 +81,7 @@ public record SeawallProperties(
      * @param maxConcurrentLoads Cap of the cache's own gate. By default 2048.
      * @param breakOn Exceptions that the loader's breaker counts, besides time-outs.
      * @param audit True to compare one cached value a second with what its method returns, or another rate, such as 0.1.
-     * @param adopt Whether adopt-cache-manager applies to the cache. By default on.
+     * @param adopt Whether adopt-cache-manager applies to the cache; force also lets Seawall bypass a cache writer or key serializer. By default on.
      * @param startInShadow Whether the cache is in shadow mode until somebody sets its mode.
      * @param trackSql Whether entries depend on the rows that their method read, so that SQL writes evict them. It needs seawall-sql.
      */

@@ -1,5 +1,6 @@
 package dev.seawall.spring;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.cache.annotation.CacheKey;
 import javax.cache.annotation.CacheResult;
@@ -60,10 +62,15 @@ class RedisCacheParityTest {
         }
     }
 
-    /** Its interface has another package in each Boot. */
     static class Customizer {
         @Bean
         static BeanFactoryPostProcessor customizerRegistration() {
+            return customizer(RedisCacheParityTest::configure);
+        }
+    }
+
+    /** Its interface has another package in each Boot. */
+    static BeanFactoryPostProcessor customizer(Consumer<RedisCacheManagerBuilder> step) {
             Class<?> type = Stream.of("autoconfigure.cache", "cache.autoconfigure")
                     .map(part -> "org.springframework.boot." + part + ".RedisCacheManagerBuilderCustomizer")
                     .filter(name -> ClassUtils.isPresent(name, null))
@@ -76,11 +83,10 @@ class RedisCacheParityTest {
                         if (method.getDeclaringClass() == Object.class) {
                             return method.invoke(identity, arguments);
                         }
-                        configure((RedisCacheManagerBuilder) arguments[0]);
+                        step.accept((RedisCacheManagerBuilder) arguments[0]);
                         return null;
                     });
             return beans -> beans.registerSingleton("customizer", customizer);
-        }
     }
 
     static class SpringsManager {
@@ -173,6 +179,19 @@ class RedisCacheParityTest {
             put(node.cache("rows"), NullValue.INSTANCE);
 
             assertThat(node.cache("rows").get(id).get()).isNull();
+        }
+
+        /** Spring runs it on the thread of Redis's reply, unless that reply has come already. */
+        @Test
+        void theLoaderOfRetrieveCannotCountOnItsCallersThread() {
+            Thread caller = Thread.currentThread();
+
+            await().pollInSameThread()
+                    .until(() -> node.cache("rows")
+                            .retrieve(
+                                    UUID.randomUUID().toString(),
+                                    () -> completedFuture(!Thread.currentThread().equals(caller)))
+                            .join());
         }
 
         /** Spring 6.2 shows an eviction the first element, and 7.1 the list. Seawall takes both. */

@@ -137,7 +137,13 @@ public final class CacheSetup {
     }
 
     public CacheDefinition definitionOf(Seawall seawall, String name) {
-        return definitionOf(seawall, name, name, inherited.obtain().caches().apply(name));
+        RedisCacheSettings springSettings = inherited.obtain().caches().apply(name);
+        Assert.state(
+                springSettings.bypassed() == null || adopts(name, name) == SeawallProperties.Adopt.FORCE,
+                () -> "Cache '" + name + "' has " + springSettings.bypassed()
+                        + ". Seawall would bypass that code, which may encrypt or keep tenants apart."
+                        + " If that does not matter, set seawall.defaults.adopt=force, or the cache's own property.");
+        return definitionOf(seawall, name, name, springSettings);
     }
 
     /** @param origin the name from which the application's manager has derived this one, and whose options hold too */
@@ -154,6 +160,9 @@ public final class CacheSetup {
                 .or(new Property<>(
                         SPRING_NULLS, binder.bind(SPRING_NULLS, Boolean.class).orElse(null)))
                 .value();
+        boolean usesSerializer = springSettings.codecs() != null
+                && extras.codecs() == null
+                && options.get("codec", SeawallProperties.Cache::codec).value() == null;
         List<TaskDecorator> decorators = taskDecorators.obtain();
         boolean mayHaveTenants = springSettings.hasPrefix() || !name.equals(origin);
         // A tenant's cache is built in the application's call, which must not fail for want of a filter.
@@ -170,7 +179,10 @@ public final class CacheSetup {
                     builder.unwrapKeys(Keys::withoutPrefix);
                     builder.refreshContext(new CompositeTaskDecorator(decorators)::decorate);
                     ttls.applyTo(builder);
-                    options.applyFormat(builder, token, extras.codecs());
+                    if (!usesSerializer) {
+                        options.applyAllowList(builder);
+                    }
+                    options.applyFormat(builder, token, usesSerializer ? springSettings.codecs() : extras.codecs());
                     options.applyOthers(builder);
                     extras.steps().forEach(step -> step.accept(builder));
                     if (dropsFilter) {
@@ -188,6 +200,7 @@ public final class CacheSetup {
                         name,
                         springSettings,
                         !Boolean.FALSE.equals(nulls),
+                        usesSerializer,
                         !extras.steps().isEmpty()));
     }
 
@@ -263,7 +276,7 @@ public final class CacheSetup {
                     get("ttl-jitter", SeawallProperties.Cache::ttlJitter));
         }
 
-        Summary summary(String name, RedisCacheSettings springSettings, boolean cachesNulls, boolean hasSteps) {
+        Summary summary(String name, RedisCacheSettings springSettings, boolean cachesNulls, boolean usesSerializer, boolean hasSteps) {
             CacheTtls ttls = ttls(springSettings);
             List<String> differences = new ArrayList<>(ttls.differences(cachesNulls));
             if (get("consistency", SeawallProperties.Cache::consistency).value() != Consistency.STRONG) {
@@ -272,8 +285,8 @@ public final class CacheSetup {
                 differences.add("other nodes may see a change up to "
                         + StartReport.text(requireNonNullElse(staleness, Duration.ofSeconds(1))) + " late");
             }
-            if (springSettings.layout() != null) {
-                differences.add("the configured serializer of values is not used");
+            if (springSettings.codecs() != null && !usesSerializer) {
+                differences.add("a codec replaces the configured serializer of values");
             }
             String prefix = layoutOf(springSettings).prefixIfKnown(name);
             if (!properties.observeRedisDeletes() || (prefix != null && !prefix.contains(name))) {
@@ -284,14 +297,17 @@ public final class CacheSetup {
                     differences);
         }
 
-        void applyFormat(
-                SeawallCache.Builder<Object, Object> builder,
-                TypeToken<Object> type,
-                @Nullable Function<TypeToken<Object>, Codec<Object>> codecs) {
+        void applyAllowList(SeawallCache.Builder<Object, Object> builder) {
             get("allow-types", SeawallProperties.Cache::allowTypes)
                     .applyTo(types -> types.forEach(builder::allowTypes));
             get("allow-packages", SeawallProperties.Cache::allowPackages)
                     .applyTo(names -> names.forEach(builder::allowPackages));
+        }
+
+        void applyFormat(
+                SeawallCache.Builder<Object, Object> builder,
+                TypeToken<Object> type,
+                @Nullable Function<TypeToken<Object>, Codec<Object>> codecs) {
             if (codecs != null) {
                 Codec<Object> codec = codecs.apply(type);
                 builder.codec(

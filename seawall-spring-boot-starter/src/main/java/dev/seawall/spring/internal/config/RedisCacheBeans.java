@@ -2,6 +2,8 @@ package dev.seawall.spring.internal.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.seawall.Codec;
+import dev.seawall.TypeToken;
 import dev.seawall.spring.internal.cache.KeyLayout;
 import dev.seawall.spring.internal.cache.SpringKeyText;
 import java.lang.reflect.Method;
@@ -14,19 +16,25 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.serializer.DefaultSerializer;
+import org.springframework.core.serializer.support.SerializingConverter;
 import org.springframework.data.redis.cache.CacheKeyPrefix;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheManager.RedisCacheManagerBuilder;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.cache.RedisCacheWriter.TtlFunction;
+import org.springframework.data.redis.serializer.JdkSerializationRedisSerializer;
+import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
 import org.springframework.data.redis.serializer.StringRedisSerializer;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
  * Reads the beans that configure Spring's Redis cache. To ignore them would keep values longer than the application
- * asked for, or drop a key prefix that keeps its tenants apart. Loaded only if Spring Data Redis is there.
+ * asked for, drop a key prefix that keeps its tenants apart, or store in plain what it encrypts. Loaded only if Spring Data
+ * Redis is there.
  */
 final class RedisCacheBeans {
     private static final List<String> CUSTOMIZERS = List.of(
@@ -53,10 +61,18 @@ final class RedisCacheBeans {
                 }
             }
         }
+        Object writer = field(builder, "cacheWriter");
         Function<String, RedisCacheSettings> caches = name -> {
             RedisCacheConfiguration configuration =
                     builder.getCacheConfigurationFor(name).orElseGet(builder::cacheDefaults);
-            return configuration.equals(untouched) ? RedisCacheSettings.NOTHING : of(name, configuration, false);
+            RedisCacheSettings settings =
+                    configuration.equals(untouched) ? RedisCacheSettings.NOTHING : of(name, configuration, false);
+            if (writer != null && !isSprings(writer)) {
+                return settings.bypassing("a RedisCacheWriter of the application's");
+            }
+            return isSprings(serializerOf(configuration.getKeySerializationPair())) || hasKnownKeys(configuration)
+                    ? settings
+                    : settings.bypassing("a key serializer that does more than add a prefix");
         };
         return new RedisCacheSettings.Manager(
                 caches, Set.copyOf(builder.getConfiguredCaches()), createsMissing(builder));
@@ -92,8 +108,23 @@ final class RedisCacheBeans {
                 (nulls && !adopted) ? null : nulls,
                 layoutOf(configuration),
                 new SpringKeyText(configuration.getConversionService()),
+                codecsOf(configuration.getValueSerializationPair()),
+                null,
                 adopted,
                 configuration.isTimeToIdleEnabled());
+    }
+
+    /** Returns null for plain JDK serialization, which keeps nothing out of Redis that Seawall's format lets in. */
+    private static @Nullable Function<TypeToken<Object>, Codec<Object>> codecsOf(SerializationPair<Object> values) {
+        Object serializer = serializerOf(values);
+        Object converter = is(serializer, JdkSerializationRedisSerializer.class) ? field(serializer, "serializer") : null;
+        if (is(converter, SerializingConverter.class) && is(field(converter, "serializer"), DefaultSerializer.class)) {
+            return null;
+        }
+        String format = "spring/"
+                + (serializer == null ? "" : ClassUtils.getUserClass(serializer).getName());
+        return type ->
+                new SerializerCodec(format, ResolvableType.forType(type.type()).toClass(), values);
     }
 
     /** A function of the application's may give the usual prefix here, and another on a tenant's thread. */
@@ -126,12 +157,26 @@ final class RedisCacheBeans {
         return hasPlainKeys(configuration) || addsToKeys(configuration);
     }
 
-    /** No getter leads to the serializer. */
     private static boolean hasPlainKeys(RedisCacheConfiguration configuration) {
-        DirectFieldAccessor writer =
-                new DirectFieldAccessor(configuration.getKeySerializationPair().getWriter());
-        Object serializer = writer.isReadableProperty("serializer") ? writer.getPropertyValue("serializer") : null;
-        return serializer != null && serializer.getClass() == StringRedisSerializer.class;
+        return is(serializerOf(configuration.getKeySerializationPair()), StringRedisSerializer.class);
+    }
+
+    /** No getter leads to it. */
+    private static @Nullable Object serializerOf(SerializationPair<?> pair) {
+        return field(pair.getWriter(), "serializer");
+    }
+
+    private static @Nullable Object field(@Nullable Object owner, String name) {
+        DirectFieldAccessor fields = owner == null ? null : new DirectFieldAccessor(owner);
+        return fields != null && fields.isReadableProperty(name) ? fields.getPropertyValue(name) : null;
+    }
+
+    private static boolean is(@Nullable Object object, Class<?> exactly) {
+        return object != null && object.getClass() == exactly;
+    }
+
+    private static boolean isSprings(@Nullable Object object) {
+        return object != null && object.getClass().getName().startsWith("org.springframework.data.redis.");
     }
 
     private static String serialized(RedisCacheConfiguration configuration, String key) {

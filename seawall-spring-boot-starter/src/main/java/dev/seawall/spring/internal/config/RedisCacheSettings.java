@@ -1,5 +1,7 @@
 package dev.seawall.spring.internal.config;
 
+import dev.seawall.Codec;
+import dev.seawall.TypeToken;
 import dev.seawall.spring.internal.cache.KeyLayout;
 import dev.seawall.spring.internal.cache.SpringKeyText;
 import java.time.Duration;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ttlOfEntry is also given null values, if the cache is adopted
  * @param layout null for that of Boot's properties
+ * @param codecs null unless the application has chosen a serializer for values
+ * @param bypassed names code of the application's that Spring's cache would run, and Seawall's cannot
  * @param isAdopted whether they come from a manager of the application's, which then decides every TTL
  * @param isIdleBased whether a read would extend the TTL
  */
@@ -22,11 +26,13 @@ record RedisCacheSettings(
         @Nullable Boolean cachesNulls,
         @Nullable KeyLayout layout,
         SpringKeyText keyText,
+        @Nullable Function<TypeToken<Object>, Codec<Object>> codecs,
+        @Nullable String bypassed,
         boolean isAdopted,
         boolean isIdleBased) {
     static final String SOURCE = "org.springframework.data.redis.cache.RedisCacheConfiguration";
     static final RedisCacheSettings NOTHING =
-            new RedisCacheSettings(null, null, null, null, SpringKeyText.DEFAULT, false, false);
+            new RedisCacheSettings(null, null, null, null, SpringKeyText.DEFAULT, null, null, false, false);
 
     /**
      * What they configure for the manager itself.
@@ -36,6 +42,11 @@ record RedisCacheSettings(
      */
     record Manager(Function<String, RedisCacheSettings> caches, Set<String> names, boolean createsMissing) {
         static final Manager NONE = new Manager(name -> NOTHING, Set.of(), true);
+    }
+
+    RedisCacheSettings bypassing(String code) {
+        return new RedisCacheSettings(
+                ttl, ttlOfEntry, cachesNulls, layout, keyText, codecs, code, isAdopted, isIdleBased);
     }
 
     boolean hasPrefix() {
