@@ -1,6 +1,7 @@
 package dev.seawall.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -104,9 +105,38 @@ class ConnectionTest {
     void theProviderOfAFactoryForAnotherRedisIsLeftAlone() {
         allowShop(password);
         try (RedisServer other = RedisServer.start()) {
-            runner.withBean(LettuceConnectionFactory.class, () -> factoryFor(other.port()))
+            runner.withBean("other", LettuceConnectionFactory.class, () -> factoryFor(other.port()))
+                    .withBean(
+                            "own",
+                            LettuceConnectionFactory.class,
+                            () -> new LettuceConnectionFactory("127.0.0.1", redis.port()),
+                            bean -> bean.setPrimary(true))
                     .run(context -> assertLogsInAs("default", context));
         }
+    }
+
+    @Test
+    void aFactoryThatLeadsToAnotherServerOrDatabaseStopsTheStartUnlessSeawallsRedisIsNamed() {
+        try (RedisServer other = RedisServer.start()) {
+            LettuceConnectionFactory otherDatabase = new LettuceConnectionFactory("127.0.0.1", redis.port());
+            otherDatabase.setDatabase(3);
+            for (LettuceConnectionFactory factory :
+                    List.of(new LettuceConnectionFactory("127.0.0.1", other.port()), otherDatabase)) {
+                runner.withBean("inCode", LettuceConnectionFactory.class, () -> factory)
+                        .run(context -> assertThatThrownBy(() -> context.getBean(Seawall.class))
+                                .hasMessageContainingAll("[inCode]", "spring.data.redis.*", "seawall.redis"));
+            }
+            runner.withBean(LettuceConnectionFactory.class, () -> factoryFor(other.port()))
+                    .withPropertyValues("seawall.redis=" + redis.uri())
+                    .run(context -> assertThat(isUsingRedis(context)).isTrue());
+        }
+    }
+
+    @Test
+    void aFactoryThatIsMadeAfterTheNodeIsCheckedToo() {
+        runner.withUserConfiguration(UsesTheNode.class)
+                .withPropertyValues("factory.path=/3")
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("[factory]"));
     }
 
     @Test
@@ -135,7 +165,7 @@ class ConnectionTest {
         @Bean
         LettuceConnectionFactory factory(Environment environment) {
             return new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(
-                    environment.getRequiredProperty("spring.data.redis.url")));
+                    environment.getRequiredProperty("spring.data.redis.url") + environment.getProperty("factory.path", "")));
         }
     }
 

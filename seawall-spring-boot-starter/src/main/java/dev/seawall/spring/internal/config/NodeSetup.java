@@ -8,8 +8,12 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /** Turns the properties of a node into its builder. */
@@ -32,6 +36,15 @@ public final class NodeSetup {
         } else {
             RedisLocation location = RedisLocations.of(context);
             location.applyTo(builder);
+            if (ClassUtils.isPresent(ConnectionFactories.TYPE, context.getClassLoader())) {
+                ConnectionFactories.check(location, context);
+                // A factory that needs the node cannot be made yet.
+                context.addApplicationListener((ApplicationListener<ApplicationEvent>) event -> {
+                    if (event instanceof ContextRefreshedEvent) {
+                        ConnectionFactories.check(location, context);
+                    }
+                });
+            }
             Optional<RedisCredentialsProvider> credentials = ApplicationCredentials.of(location, context);
             credentials.ifPresent(builder::credentials);
             where = location + (credentials.isPresent() ? ", with the application's credentials provider" : "");

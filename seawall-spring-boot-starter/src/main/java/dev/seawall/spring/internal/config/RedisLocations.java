@@ -85,6 +85,13 @@ final class RedisLocations {
                 .orElseGet(() -> ofProperties(settings, tls));
     }
 
+    /** Returns false for the location that is only Boot's default. */
+    static boolean isStated(RedisLocation location, ConfigurableApplicationContext context) {
+        return !location.servers().equals(List.of("localhost:" + DEFAULT_PORT))
+                || Stream.of(".host", ".url")
+                        .anyMatch(name -> context.getEnvironment().containsProperty(PREFIX + name));
+    }
+
     private static boolean isMadeOfProperties(Object details) {
         return details.getClass()
                 .getName()
@@ -214,7 +221,7 @@ final class RedisLocations {
     }
 
     /** Returns null too if this line of Boot has no such method. */
-    private static @Nullable Object read(Object source, String getter) {
+    static @Nullable Object read(Object source, String getter) {
         Method method = ClassUtils.getMethodIfAvailable(source.getClass(), getter, new Class<?>[0]);
         if (method == null) {
             return null;
