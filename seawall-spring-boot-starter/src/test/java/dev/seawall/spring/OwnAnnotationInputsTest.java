@@ -79,6 +79,12 @@ class OwnAnnotationInputsTest {
             return Goods.byId(List.of(id)).get(id);
         }
 
+        @Cacheable
+        @CacheTags(Goods.OF_SHOP)
+        public Item requiredUnlessZero(long id) {
+            return id == 0 ? null : Optional.ofNullable(orNull(id)).orElseThrow();
+        }
+
         @Cacheable(unless = "#result == null")
         @CacheTags(Goods.OF_SHOP)
         public Optional<Item> ifPresent(long id) {
@@ -266,12 +272,21 @@ class OwnAnnotationInputsTest {
     }
 
     @Test
-    void aMethodThatHasReturnedNullSharesAbsentRows() {
-        var unused = goods.list(List.of(absent + 1));
+    void aMethodThatReturnsNullForOneKeyStillThrowsForAnother() {
+        assertThat(readers.requiredUnlessZero(0)).isNull();
+        var unused = goods.list(List.of(absent));
+
+        assertThatThrownBy(() -> readers.requiredUnlessZero(absent)).isInstanceOf(NoSuchElementException.class);
+    }
+
+    @Test
+    void aMethodsOwnNullIsRememberedBesideThatOfABulkRead() {
+        var unused = goods.list(List.of(absent));
         assertThat(readers.orNull(absent)).isNull();
+        node.awaitIdle();
         queries.clear();
 
-        assertThat(readers.orNull(absent + 1)).isNull();
+        assertThat(readers.orNull(absent)).isNull();
         assertThat(queries).isEmpty();
     }
 

@@ -8,7 +8,6 @@ import java.lang.reflect.Method;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.springframework.cache.interceptor.CacheEvictOperation;
 import org.springframework.cache.interceptor.CacheOperation;
@@ -22,8 +21,7 @@ import org.springframework.core.KotlinDetector;
  * @param writes its puts and then its evictions, which is Spring's order
  * @param isLeftToSpring whether Spring refuses this combination, or Seawall does not support the return type
  * @param own those of the annotations that are Seawall's
- * @param takesNulls whether a cached null is its answer. If a bulk method may have stored that, this holds once the method
- *     has stored a null itself.
+ * @param takesNulls whether a cached null is its answer, though a bulk method may have stored that
  * @param warnings tells of calls that are not cached
  */
 record CachedMethod(
@@ -33,7 +31,7 @@ record CachedMethod(
         boolean isSync,
         boolean isLeftToSpring,
         MethodAnnotations own,
-        AtomicBoolean takesNulls,
+        boolean takesNulls,
         MethodWarnings warnings) {
     static CachedMethod of(
             Method method,
@@ -66,7 +64,7 @@ record CachedMethod(
                 !sync.isEmpty(),
                 refused || unsupported,
                 own,
-                new AtomicBoolean(takesNulls),
+                takesNulls,
                 new MethodWarnings(method));
     }
 }

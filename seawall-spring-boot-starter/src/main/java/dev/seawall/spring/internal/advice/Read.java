@@ -44,7 +44,7 @@ abstract class Read {
      */
     final boolean isAnswer(@Nullable Object value) {
         Cache.ValueWrapper own = computed;
-        return value != null || call.cachedMethod.takesNulls().get() || (own != null && own.get() == null);
+        return value != null || call.cachedMethod.takesNulls() || (own != null && own.get() == null);
     }
 
     final SeawallCache<Object, Object> viewOf(NamedCache cache) {
@@ -95,9 +95,6 @@ abstract class Read {
         if (stores && target.cache() instanceof NamedCache cache) {
             cache.noteReturnOf(call.invocation.getMethod(), call.cachedMethod.result().type);
             cache.passTtl(target.key(), value, load::expireAfter);
-            if (value == null) {
-                call.cachedMethod.takesNulls().set(true);
-            }
         }
         if (!stores
                 || !call.describeEntry(
