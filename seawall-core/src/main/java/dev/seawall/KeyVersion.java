@@ -19,4 +19,15 @@ public final class KeyVersion {
     public boolean isSameAs(KeyVersion other) {
         return entry != null && other.entry != null && entry.isSameAs(other.entry);
     }
+
+    /** A version equals itself, and those that it {@linkplain #isSameAs is the same as}. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other || (other instanceof KeyVersion version && isSameAs(version));
+    }
+
+    @Override
+    public int hashCode() {
+        return entry == null ? System.identityHashCode(this) : entry.fingerprint();
+    }
 }

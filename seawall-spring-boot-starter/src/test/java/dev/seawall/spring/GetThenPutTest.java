@@ -10,6 +10,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import javax.cache.annotation.CacheKey;
 import javax.cache.annotation.CacheResult;
 import org.junit.jupiter.api.AfterAll;
@@ -100,6 +101,26 @@ class GetThenPutTest {
     Object stored() {
         var answer = ((SeawallCache<Object, Object>) there.getNativeCache()).lookupLatest(id);
         return answer == null ? null : answer.value();
+    }
+
+    @Test
+    void aPutWhoseMissWasCrowdedOutIsStoredOnlyIfNoWriteHasCome() {
+        Cache busy = first.cache("busy");
+        assertThat(busy.retrieve("written").join()).isNull();
+        assertThat(busy.retrieve("quiet").join()).isNull();
+        for (int batch = 0; batch < 65; batch++) {
+            CompletableFuture.allOf(IntStream.range(batch * 256, batch * 256 + 256)
+                            .mapToObj(busy::retrieve)
+                            .toArray(CompletableFuture<?>[]::new))
+                    .join();
+        }
+        second.cache("busy").evict("written");
+
+        busy.put("written", "old");
+        busy.put("quiet", "current");
+
+        assertThat(busy.get("written")).isNull();
+        assertThat(busy.get("quiet", String.class)).isEqualTo("current");
     }
 
     Supplier<String> overtakenBy(Runnable write) {

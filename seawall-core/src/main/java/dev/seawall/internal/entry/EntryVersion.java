@@ -51,6 +51,10 @@ public final class EntryVersion {
                 && generation().id() == other.generation().id();
     }
 
+    public int fingerprint() {
+        return 31 * Arrays.hashCode(token) + generation().id();
+    }
+
     /** After a failover, Redis may have the version again and lack the write that ended it. */
     byte[] tokenIfTrusted() {
         return history.link().isTrusted() ? token : NO_VERSION;

@@ -8,6 +8,7 @@ import dev.seawall.AsyncLoader;
 import dev.seawall.CodecException;
 import dev.seawall.Consistency;
 import dev.seawall.KeyVariant;
+import dev.seawall.KeyVersion;
 import dev.seawall.LoadContext;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
@@ -337,7 +338,18 @@ public final class NamedCache implements Cache {
                 () -> "Cache '" + name + "' does not allow 'null' values. Evict the key, or set cache-null-values.");
         Object viewKey = keyOf(key);
         Object plain = withoutPlaceholder(value);
-        store(viewKey, plain, ttlOf(key, plain), misses.take(entryOf(viewKey), Caller.current()));
+        Object entry = entryOf(viewKey);
+        Caller caller = Caller.current();
+        RecentMisses.Miss miss = misses.take(entry, caller);
+        if (misses.mayHaveForgotten(entry, caller, miss)) {
+            KeyVersion version = miss != null ? miss.version : getNativeCache().version(viewKey);
+            if (!misses.forgotOnly(entry, version)) {
+                evict(key);
+                return;
+            }
+            miss = miss != null ? miss : new RecentMisses.Miss(version, rollbacks.watch(), entry, caller, 0);
+        }
+        store(viewKey, plain, ttlOf(key, plain), miss);
     }
 
     void store(Object viewKey, @Nullable Object value, @Nullable Duration ttl, RecentMisses.@Nullable Miss miss) {

@@ -31,13 +31,17 @@ final class RecentMisses {
     private static final int MAX_PER_KEY = 256;
     private static final int MAX_PER_THREAD = 8;
 
-    /** Most misses get no put, so they soon stop applying to the puts of other threads. */
+    /** A miss that has had its put soon stops applying to those of other threads. */
     private static final Duration FOR_OTHER_THREADS = Duration.ofMinutes(1);
+
+    /** One that no put has answered applies for about as long as Redis keeps its version. */
+    private static final Duration WHILE_OPEN = Duration.ofMinutes(4);
 
     private static final Duration FOR_ITS_THREAD = Duration.ofHours(1);
     private static final Duration JUST_MADE = Duration.ofSeconds(30);
 
     private final LongSupplier clock;
+    private final ForgottenMisses forgotten = new ForgottenMisses(WHILE_OPEN);
     private final Set<Miss> byAge = new LinkedHashSet<>();
 
     /** Each list has its oldest miss first, and is never empty. */
@@ -50,6 +54,9 @@ final class RecentMisses {
     private final ThreadLocal<@Nullable Hit> lastHit = new ThreadLocal<>();
 
     private long made;
+
+    /** When the latest of the forgotten misses was made. */
+    private long lastForgottenAt = Long.MIN_VALUE;
 
     private record Hit(Object key, long at) {}
 
@@ -65,12 +72,16 @@ final class RecentMisses {
         /** The last other thread that has put for this version. */
         private long answeredBy = Caller.ASYNC.thread();
 
-        private Miss(KeyVersion version, RollbackTracker.Watch rollbacks, Object key, Caller caller, long number) {
+        Miss(KeyVersion version, RollbackTracker.Watch rollbacks, Object key, Caller caller, long number) {
             this.version = version;
             this.rollbacks = rollbacks;
             this.key = key;
             this.caller = caller;
             this.number = number;
+        }
+
+        private Duration termForOthers() {
+            return open > 0 ? WHILE_OPEN : FOR_OTHER_THREADS;
         }
     }
 
@@ -126,6 +137,24 @@ final class RecentMisses {
     }
 
     /**
+     * Returns whether the calling thread's put may belong to a miss that has been crowded out.
+     *
+     * @param taken what {@link #take} has answered for it
+     */
+    synchronized boolean mayHaveForgotten(Object key, Caller caller, @Nullable Miss taken) {
+        Hit hit = lastHit.get();
+        boolean isExplained = taken == null
+                ? hit != null && hit.key().equals(key) && hit.at() > lastForgottenAt
+                : taken.caller.equals(caller);
+        return !(caller.blocks() && isExplained) && forgotten.mayBeAnswered(key, caller, clock.getAsLong());
+    }
+
+    /** Returns whether all the key's misses that were crowded out saw this version. */
+    synchronized boolean forgotOnly(Object key, KeyVersion version) {
+        return forgotten.allSaw(key, version);
+    }
+
+    /**
      * Returns the calling thread's latest miss, if that is recent. {@code putIfAbsent} uses no other: if an old miss kept
      * it from storing, the next caller would win too.
      */
@@ -151,7 +180,7 @@ final class RecentMisses {
     private @Nullable Miss answerOfAnotherThread(Object key, Caller caller) {
         long now = clock.getAsLong();
         List<Miss> candidates = byKey.getOrDefault(key, List.of()).stream()
-                .filter(miss -> now - miss.at <= FOR_OTHER_THREADS.toNanos() && mayAnswer(caller, miss))
+                .filter(miss -> now - miss.at <= miss.termForOthers().toNanos() && mayAnswer(caller, miss))
                 .toList();
         if (candidates.isEmpty()) {
             return null;
@@ -205,15 +234,23 @@ final class RecentMisses {
             if (byAge.size() < MAX_MISSES && !hasLapsed(oldest, now)) {
                 break;
             }
-            forget(oldest);
+            crowdOut(oldest, now);
         }
         List<Miss> misses = byKey.getOrDefault(key, List.of());
         if (misses.size() >= MAX_PER_KEY) {
-            forget(misses.stream().filter(miss -> miss.open == 0).findFirst().orElse(misses.get(0)));
+            crowdOut(misses.stream().filter(miss -> miss.open == 0).findFirst().orElse(misses.get(0)), now);
+        }
+    }
+
+    private void crowdOut(Miss miss, long now) {
+        forget(miss);
+        if (miss.open > 0) {
+            forgotten.add(miss.key, miss.version, miss.caller, miss.at, now);
+            lastForgottenAt = Math.max(lastForgottenAt, miss.at);
         }
     }
 
     private static boolean hasLapsed(Miss miss, long now) {
-        return now - miss.at > (miss.caller.blocks() ? FOR_ITS_THREAD : FOR_OTHER_THREADS).toNanos();
+        return now - miss.at > (miss.caller.blocks() ? FOR_ITS_THREAD : miss.termForOthers()).toNanos();
     }
 }

@@ -35,11 +35,37 @@ class RecentMissesTest {
     @Test
     void anOldMissDatesOnlyItsOwnThreadsPut() {
         misses.add("key", version, watch, Caller.current());
-        clock.addAndGet(ofMinutes(2).toNanos());
+        clock.addAndGet(ofMinutes(5).toNanos());
 
         assertThat(Callers.call(() -> take("key")).join()).isNull();
         assertThat(take("key")).isNotNull();
         assertThat(take("key")).isNull();
+    }
+
+    @Test
+    void aMissThatNoPutHasAnsweredDatesThatOfAnotherThreadMinutesLater() {
+        misses.add("key", version, watch, Caller.current());
+        clock.addAndGet(ofMinutes(3).toNanos());
+
+        assertThat(Callers.call(() -> take("key")).join()).isNotNull();
+        assertThat(misses.take("key", new Caller(1_000_000, 0, true))).isNull();
+    }
+
+    @Test
+    void aMissThatWasCrowdedOutCastsDoubtOnlyOnPutsThatMayBeItsOwn() {
+        Caller request = new Caller(1_000_000, 1, true);
+        Caller worker = new Caller(1_000_001, 0, true);
+        for (int key = 0; key < 20_000; key++) {
+            misses.add("key" + key, version, watch, request);
+        }
+
+        assertThat(misses.mayHaveForgotten("key0", request, null)).isTrue();
+        assertThat(misses.mayHaveForgotten("never missed", request, null)).isFalse();
+        assertThat(misses.mayHaveForgotten("key0", new Caller(1_000_002, 2, true), null)).isFalse();
+        assertThat(misses.mayHaveForgotten("key0", worker, null)).isTrue();
+        assertThat(misses.mayHaveForgotten("key0", worker, null)).as("its second put").isFalse();
+        clock.addAndGet(ofMinutes(5).toNanos());
+        assertThat(misses.mayHaveForgotten("key0", request, null)).isFalse();
     }
 
     @Test
