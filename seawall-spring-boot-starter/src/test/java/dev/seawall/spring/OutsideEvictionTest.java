@@ -294,8 +294,8 @@ class OutsideEvictionTest {
                 .contains(
                         "TTL 10m: rows",
                         "TTL 1m30s: stock",
-                        "there is a TTL where there was none: all",
-                        "a null lasts 30s: all",
+                        "there is a TTL where there was none.",
+                        "a null lasts 30s.",
                         "up to 1s late: rows");
     }
 

@@ -346,11 +346,11 @@ public final class Node {
         }
         if (journal.undelivered() > 0) {
             log.error(
-                    "Closing with invalidations that Redis never got, by cache: {}. Those entries may be stale until"
-                            + " their TTL. {}",
+                    "Closing with invalidations that Redis never got, by cache: {}. {}",
                     journal.undeliveredByCache(),
                     settings.outbox() == null
-                            ? "Clear the caches once Redis is back."
+                            ? "Other nodes will clear those caches, or reload their entries at a slow pace."
+                                    + " To be rid of old values at once, clear the caches when Redis is back."
                             : "Another node's relay will deliver those that the outbox has stored.");
         }
         if (settings.outbox() != null) {

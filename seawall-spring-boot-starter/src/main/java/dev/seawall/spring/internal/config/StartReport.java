@@ -51,12 +51,14 @@ final class StartReport {
     @Override
     public String toString() {
         List<String> lines = new ArrayList<>();
-        lines.add("Seawall serves " + served + " of the caches that are known at the start.");
+        lines.add(served == 0 && others.isEmpty()
+                ? "Seawall is ready, and builds each cache at its first use."
+                : "Seawall has found these caches at the start:");
         for (Map<String, SortedSet<String>> groups : List.of(byTtl, byMethodTtl, others)) {
             groups.forEach((heading, names) -> lines.add(heading + ": " + String.join(", ", names)));
         }
-        byDifference.forEach((difference, names) -> lines.add("Unlike Spring's Redis cache, " + difference + ": "
-                + (names.size() == served ? "all" : String.join(", ", names))));
+        byDifference.forEach((difference, names) -> lines.add("Unlike Spring's Redis cache, " + difference
+                + (names.size() == served ? "." : ": " + String.join(", ", names))));
         return String.join(System.lineSeparator() + "  ", lines);
     }
 
