@@ -122,7 +122,7 @@ public final class WriteScope implements AutoCloseable {
         return this;
     }
 
-    /** Clears a cache when the write ends. Unlike a key, it is not marked, so a crash before then loses the clear. */
+    /** Clears a cache when the write ends. If this node dies before then, another clears it within about 11 seconds. */
     public WriteScope clear(SeawallCache<?, ?> cache) {
         scope.clear(cache.targetOn(node));
         return this;

@@ -4,6 +4,7 @@ import dev.seawall.internal.redis.Link;
 import dev.seawall.internal.runtime.Clock;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,8 @@ final class Declarations {
     static final String LOG_FIELD = "";
     static final Duration TERM = Duration.ofMinutes(5);
 
+    static final String CLEAR_MARK_PREFIX = "p:";
+
     private static final String NAME_PREFIX = "n:";
     private static final String KEY_CLASS_PREFIX = "k:";
     private static final Duration SHORTEST_READ_PERIOD = Duration.ofSeconds(10);
@@ -46,6 +49,7 @@ final class Declarations {
     private final Set<Window> stored = new HashSet<>();
     private final NavigableSet<String> names = new ConcurrentSkipListSet<>();
     private final Map<String, Set<String>> keyClasses = new ConcurrentHashMap<>();
+    private final Map<String, Long> clearMarkEnds = new HashMap<>();
     private volatile @Nullable String lastLine;
 
     Declarations(Clock clock) {
@@ -75,6 +79,11 @@ final class Declarations {
         return declaredUntil.getOrDefault(window, Clock.NEVER) <= clock.now() + TERM.toNanos() / 2;
     }
 
+    /** Returns whether a writer has announced a clear, and has neither made it nor renewed its mark in time. */
+    boolean hasLapsedClearMark() {
+        return clearMarkEnds.values().stream().anyMatch(end -> end < clock.now());
+    }
+
     boolean hasLog() {
         return lastLine != null;
     }
@@ -88,6 +97,7 @@ final class Declarations {
     /** Forgets what Redis holds, so that the next read is of the whole hash. */
     void reset() {
         stored.clear();
+        clearMarkEnds.clear();
         lastLine = null;
     }
 
@@ -144,6 +154,8 @@ final class Declarations {
             names.add(field.substring(NAME_PREFIX.length()));
         } else if (field.startsWith(KEY_CLASS_PREFIX)) {
             addKeyClass(field.substring(KEY_CLASS_PREFIX.length()));
+        } else if (field.startsWith(CLEAR_MARK_PREFIX) && TIME.matcher(until).matches()) {
+            clearMarkEnds.put(field, link.toLocal(Long.parseLong(until)));
         }
         Window window = Window.parse(field);
         if (window == null) {

@@ -150,6 +150,31 @@ public final class Generations {
         return renewal(cache.field(), cache, cache::doubt);
     }
 
+    /**
+     * The mark of a clear that a write will make at its end. Unlike that of a key, it keeps nothing out of the cache. But once
+     * it lapses, the first node to read it clears the cache in the writer's place.
+     */
+    public final class ClearMark {
+        private final CacheGeneration cache;
+        private final String field;
+
+        public ClearMark(CacheGeneration cache) {
+            this.cache = cache;
+            field = Declarations.CLEAR_MARK_PREFIX + tokens.nextText() + ":" + cache.name();
+        }
+
+        /** Sets or renews the mark, and completes when Redis has answered or is known to be away. */
+        public CompletableFuture<Void> set(Duration term) {
+            return Futures.quietly(redis.tell(
+                    SCRIPT.on(key, tokens.nextText(), "", term.toMillis(), false, declarations.hasLog(), field)));
+        }
+
+        /** Returns the clear, which also removes the mark. */
+        public Notice end() {
+            return renewal(cache.field(), cache.field() + "\n" + field, cache, cache::doubt);
+        }
+    }
+
     /** Returns one invalidation of several caches, which this node need not define. */
     public Notice clearOf(Collection<String> names) {
         return renewal(names.stream().map(CacheGeneration::fieldOf).collect(joining("\n")), null, this::doubtAll);
@@ -340,7 +365,10 @@ public final class Generations {
         });
     }
 
-    /** Returns whether every window of this node is declared for long enough. A cache learns nothing until its own are. */
+    /**
+     * Returns whether every window of this node is declared for long enough, and no clear is overdue. A cache learns nothing
+     * until its own windows are declared.
+     */
     private boolean learn(long read, Reply reply, HashSnapshot source) {
         Map<String, String> fields = source.fields();
         long knownSince = Stamp.parse(fields.get(EPOCH)).time();
@@ -365,7 +393,7 @@ public final class Generations {
         if (reply.watch() != null) {
             reply.watch().onChange(this::readSoon);
         }
-        return lacking.isEmpty();
+        return lacking.isEmpty() && !declarations.hasLapsedClearMark();
     }
 
     /** Looks at the format alone, for which no link need be trusted. */
@@ -387,13 +415,17 @@ public final class Generations {
     }
 
     private Notice renewal(String field, @Nullable CacheGeneration cache, Runnable doubt) {
-        Supplier<Command> command = () -> SCRIPT.on(key, tokens.nextText(), field, 0, false, declarations.hasLog());
+        return renewal(field, field, cache, doubt);
+    }
+
+    private Notice renewal(String field, String changed, @Nullable CacheGeneration cache, Runnable doubt) {
+        Supplier<Command> command = () -> SCRIPT.on(key, tokens.nextText(), changed, 0, false, declarations.hasLog());
         return new Notice(Notice.Kind.CLEAR, key, Notice.targetOf(field), cache, command, doubt);
     }
 
     /** Declares the windows that are missing. If one is due, it renews them all, and removes those that have run out. */
     private Command declare(Map<String, String> fields) {
-        boolean renews = !declarations.hasLog() || lacking.stream().anyMatch(declarations::isStored);
+        boolean renews = !declarations.hasLog() || declarations.hasLapsedClearMark() || lacking.stream().anyMatch(declarations::isStored);
         Stream<String> due = (renews ? caches.stream().flatMap(cache -> cache.windows().stream()) : lacking.stream())
                 .map(Window::field)
                 .distinct();

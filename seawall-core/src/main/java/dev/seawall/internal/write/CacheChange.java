@@ -14,6 +14,7 @@ import dev.seawall.internal.entry.WriteHistory;
 import dev.seawall.internal.entry.WriteToken;
 import dev.seawall.internal.generation.EntryGenerations;
 import dev.seawall.internal.generation.Generation;
+import dev.seawall.internal.generation.Generations.ClearMark;
 import dev.seawall.internal.generation.Notice;
 import dev.seawall.internal.generation.ReaderWindows;
 import dev.seawall.internal.redis.Command;
@@ -54,6 +55,7 @@ final class CacheChange extends Change {
     private @Nullable Map<Object, KeyChange> byEntry;
 
     private boolean cleared;
+    private @Nullable ClearMark clearMark;
     private @Nullable CompletableFuture<Boolean> renewal;
     private volatile boolean large;
     private volatile boolean ending;
@@ -148,6 +150,15 @@ final class CacheChange extends Change {
         accepted = true;
     }
 
+    /** Lets other nodes make the clear if this one dies before the end of the write. */
+    CompletableFuture<Void> markClear() {
+        if (clearMark != null) {
+            return Futures.done();
+        }
+        clearMark = invalidator.newClearMark(cache.generation());
+        return clearMark.set(marks.term());
+    }
+
     /** Returns null if the key is not reserved, or has been added again since. */
     @Nullable
     Put putOf(Address address) {
@@ -166,6 +177,9 @@ final class CacheChange extends Change {
     /** Sets the marks again that may need it, and adds the keys to any build of the filter that has begun meanwhile. */
     @Override
     void renew() {
+        if (clearMark != null) {
+            Futures.detach(clearMark.set(marks.term()));
+        }
         if (renewal == null || renewal.isDone()) {
             long horizon = clock.now() + marks.term().toNanos();
             List<KeyChange> due =
@@ -204,7 +218,7 @@ final class CacheChange extends Change {
             notices.add(endOf(key, awaited));
         }
         if (cleared) {
-            notices.addAll(unmarked());
+            notices.add(clearMark == null ? invalidator.clearOf(cache.generation()) : clearMark.end());
         }
         CompletableFuture<Boolean> sent = each(notices, notice -> invalidator.send(notice, awaited));
         if (!keys.isEmpty() && !hasNoFilter(cache.filterStore().recentBuilds())) {

@@ -70,6 +70,10 @@ public final class Invalidator {
         return new TagMarks(tags, term);
     }
 
+    Generations.ClearMark newClearMark(CacheGeneration cache) {
+        return generations.new ClearMark(cache);
+    }
+
     Notice clearOf(CacheGeneration cache) {
         return generations.clearOf(cache);
     }
@@ -78,7 +82,7 @@ public final class Invalidator {
         return generations.readersOfTags();
     }
 
-    /** Refuses a STRONG clear that could not be sent now, since it has no mark whose failure would show that. */
+    /** Refuses a STRONG clear that could not be sent now, before its change is made. */
     void ensureReachable(ReaderWindows readers, Notice notice) {
         if (readers.isStrong() && !redis.reaches(notice.key())) {
             throw refusal(readers);
@@ -95,7 +99,7 @@ public final class Invalidator {
         if (!acknowledged) {
             if (threads.isClosing()) {
                 log.error(
-                        "A write to {} ended after Seawall was closed. Other nodes may serve the old value until its TTL.",
+                        "A write to {} ended after Seawall was closed. Other nodes may serve the old value until they reload it.",
                         readers);
             }
             return unconfirmed(readers, redis.unavailable());

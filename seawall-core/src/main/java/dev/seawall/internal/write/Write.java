@@ -106,10 +106,13 @@ final class Write {
         keepInOutbox(() -> cache.invalidationsOf(List.of(key)));
     }
 
-    /** The future completes when the outbox, if there is one, has what it needs. */
+    /** The future completes when the outbox has what it needs, or without one when the clear is marked. */
     CompletableFuture<Void> clear(WriteTarget<?, ?> cache, boolean committed, @Nullable Scope from) {
         synchronized (this) {
             changeOf(cache).clear(committed);
+            if (!committed && outbox == null) {
+                return changeOf(cache).markClear();
+            }
         }
         return record(Invalidation.ofCache(cache.name()), committed, from);
     }

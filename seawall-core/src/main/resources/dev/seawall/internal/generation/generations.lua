@@ -1,6 +1,7 @@
 -- A generation is only ever replaced by a new random one, also when it was lost.
 -- Fields: 'epoch' and 'c:<cache>' hold '<random>:<time>'; 'w:...' holds the time until which a window is declared,
 -- and 'n:<cache>' that until which the name is known. 'k:...' holds the last version of a key class that was declared.
+-- 'p:<write>:<cache>' marks a clear that is still to come. It holds the time at which its writer counts as dead.
 -- The field '' holds the log that Declarations.java describes. Any change but a declaration starts it anew.
 local fresh, renewed, declareMillis = ARGV[1] .. ':' .. now, ARGV[2], tonumber(ARGV[3])
 local sweeps, keepsLog = ARGV[4] == 'true', ARGV[5] == 'true'
@@ -14,7 +15,11 @@ if not prepare('1') or not (redis.call('HGET', KEYS[1], 'epoch') or ''):match('^
   onlyDeclares = false
 end
 for field in renewed:gmatch('[^\n]+') do
-  set(field, fresh)
+  if field:sub(1, 2) == 'p:' then
+    redis.call('HDEL', KEYS[1], field)
+  else
+    set(field, fresh)
+  end
 end
 if sweeps then
   local function dropIfOver(field, ends)
@@ -24,6 +29,12 @@ if sweeps then
   end
   eachField('w:', dropIfOver)
   eachField('n:', dropIfOver)
+  eachField('p:', function(field, ends)
+    if (tonumber(ends) or 0) < now then
+      redis.call('HDEL', KEYS[1], field)
+      set('c:' .. field:gsub('^p:[^:]*:', ''), fresh)
+    end
+  end)
 end
 for i = FIRST_WINDOW, #ARGV do
   set(ARGV[i], now + declareMillis)

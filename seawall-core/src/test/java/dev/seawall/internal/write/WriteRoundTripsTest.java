@@ -114,7 +114,12 @@ class WriteRoundTripsTest {
         assertThat(trips.count(() -> cache.invalidate(1L))).isOne();
         node.invalidateTag("loads the scripts");
         assertThat(trips.count(() -> node.invalidateTag("shop"))).isOne();
-        assertThat(trips.count(() -> cache.write(1L, () -> cache.clear()))).isEqualTo(2);
+        assertThat(trips.count(cache::clear)).isOne();
+    }
+
+    @Test
+    void aClearInsideAWriteWaitsForItsOwnMarkAndForTheEnd() {
+        assertThat(trips.count(() -> cache.write(1L, () -> cache.clear()))).isEqualTo(3);
     }
 
     @Test
