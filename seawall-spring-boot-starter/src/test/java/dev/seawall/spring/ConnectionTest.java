@@ -118,8 +118,8 @@ class ConnectionTest {
     @Test
     void aFactoryThatLeadsToAnotherServerOrDatabaseStopsTheStartUnlessSeawallsRedisIsNamed() {
         try (RedisServer other = RedisServer.start()) {
-            LettuceConnectionFactory otherDatabase = new LettuceConnectionFactory("127.0.0.1", redis.port());
-            otherDatabase.setDatabase(3);
+            LettuceConnectionFactory otherDatabase =
+                    new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(redis.uri() + "/3"));
             for (LettuceConnectionFactory factory :
                     List.of(new LettuceConnectionFactory("127.0.0.1", other.port()), otherDatabase)) {
                 runner.withBean("inCode", LettuceConnectionFactory.class, () -> factory)
@@ -165,7 +165,8 @@ class ConnectionTest {
         @Bean
         LettuceConnectionFactory factory(Environment environment) {
             return new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(
-                    environment.getRequiredProperty("spring.data.redis.url") + environment.getProperty("factory.path", "")));
+                    environment.getRequiredProperty("spring.data.redis.url")
+                            + environment.getProperty("factory.path", "")));
         }
     }
 

@@ -71,22 +71,22 @@ class RedisCacheParityTest {
 
     /** Its interface has another package in each Boot. */
     static BeanFactoryPostProcessor customizer(Consumer<RedisCacheManagerBuilder> step) {
-            Class<?> type = Stream.of("autoconfigure.cache", "cache.autoconfigure")
-                    .map(part -> "org.springframework.boot." + part + ".RedisCacheManagerBuilderCustomizer")
-                    .filter(name -> ClassUtils.isPresent(name, null))
-                    .<Class<?>>map(name -> ClassUtils.resolveClassName(name, null))
-                    .findFirst()
-                    .orElseThrow();
-            Object identity = new Object();
-            Object customizer =
-                    Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-                        if (method.getDeclaringClass() == Object.class) {
-                            return method.invoke(identity, arguments);
-                        }
-                        step.accept((RedisCacheManagerBuilder) arguments[0]);
-                        return null;
-                    });
-            return beans -> beans.registerSingleton("customizer", customizer);
+        Class<?> type = Stream.of("autoconfigure.cache", "cache.autoconfigure")
+                .map(part -> "org.springframework.boot." + part + ".RedisCacheManagerBuilderCustomizer")
+                .filter(name -> ClassUtils.isPresent(name, null))
+                .<Class<?>>map(name -> ClassUtils.resolveClassName(name, null))
+                .findFirst()
+                .orElseThrow();
+        Object identity = new Object();
+        Object customizer =
+                Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    if (method.getDeclaringClass() == Object.class) {
+                        return method.invoke(identity, arguments);
+                    }
+                    step.accept((RedisCacheManagerBuilder) arguments[0]);
+                    return null;
+                });
+        return beans -> beans.registerSingleton("customizer", customizer);
     }
 
     static class SpringsManager {
@@ -190,7 +190,8 @@ class RedisCacheParityTest {
                     .until(() -> node.cache("rows")
                             .retrieve(
                                     UUID.randomUUID().toString(),
-                                    () -> completedFuture(!Thread.currentThread().equals(caller)))
+                                    () -> completedFuture(
+                                            !Thread.currentThread().equals(caller)))
                             .join());
         }
 

@@ -126,8 +126,8 @@ class ValueSerializerTest {
     static class OwnWriter {
         @Bean
         static BeanFactoryPostProcessor customizerRegistration() {
-            return RedisCacheParityTest.customizer(builder -> builder.cacheWriter((RedisCacheWriter)
-                    Proxy.newProxyInstance(
+            return RedisCacheParityTest.customizer(builder ->
+                    builder.cacheWriter((RedisCacheWriter) Proxy.newProxyInstance(
                             OwnWriter.class.getClassLoader(),
                             new Class<?>[] {RedisCacheWriter.class},
                             (writer, method, arguments) -> writer)));
@@ -192,12 +192,17 @@ class ValueSerializerTest {
 
         @Test
         void aWriterOrAKeySerializerThatWouldBeBypassedStopsTheStart() {
-            assertThatThrownBy(() -> Node.lean(redis.uri(), List.of(Cards.class, OwnWriter.class)).close())
+            assertThatThrownBy(() -> Node.lean(redis.uri(), List.of(Cards.class, OwnWriter.class))
+                            .close())
                     .hasMessageContainingAll("RedisCacheWriter", "adopt=force");
-            assertThatThrownBy(() -> Node.lean(redis.uri(), List.of(Cards.class, TenantAfterTheKey.class)).close())
+            assertThatThrownBy(() -> Node.lean(redis.uri(), List.of(Cards.class, TenantAfterTheKey.class))
+                            .close())
                     .hasMessageContainingAll("key serializer", "adopt=force");
 
-            Node.lean(redis.uri(), List.of(Cards.class, OwnWriter.class, TenantAfterTheKey.class), "seawall.defaults.adopt=force")
+            Node.lean(
+                            redis.uri(),
+                            List.of(Cards.class, OwnWriter.class, TenantAfterTheKey.class),
+                            "seawall.defaults.adopt=force")
                     .close();
         }
     }

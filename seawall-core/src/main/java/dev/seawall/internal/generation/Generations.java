@@ -425,7 +425,9 @@ public final class Generations {
 
     /** Declares the windows that are missing. If one is due, it renews them all, and removes those that have run out. */
     private Command declare(Map<String, String> fields) {
-        boolean renews = !declarations.hasLog() || declarations.hasLapsedClearMark() || lacking.stream().anyMatch(declarations::isStored);
+        boolean renews = !declarations.hasLog()
+                || declarations.hasLapsedClearMark()
+                || lacking.stream().anyMatch(declarations::isStored);
         Stream<String> due = (renews ? caches.stream().flatMap(cache -> cache.windows().stream()) : lacking.stream())
                 .map(Window::field)
                 .distinct();

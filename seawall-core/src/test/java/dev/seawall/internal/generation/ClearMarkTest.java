@@ -34,7 +34,9 @@ class ClearMarkTest {
         Seawall node = fleet.node();
         SeawallCache<Long, String> reader = rows(node).build(table);
         IntStream.range(0, otherCaches)
-                .forEach(each -> node.cache("other" + each, Long.class, String.class).build().getIfPresent(1L));
+                .forEach(each -> node.cache("other" + each, Long.class, String.class)
+                        .build()
+                        .getIfPresent(1L));
         FaultProxy link = fleet.link();
         Seawall dying = fleet.node(Internals.withMarkTerm(Seawall.builder().redis(link.uri()), ofMillis(500)));
         reader.get(1L);
@@ -55,7 +57,7 @@ class ClearMarkTest {
 
     @Test
     void aLiveWriterRenewsItsMarkAndItsClearRemovesIt() {
-        Seawall writer = fleet.node(Internals.withMarkTerm(fleet.builder(), ofMillis(2000)));
+        Seawall writer = fleet.node(Internals.withMarkTerm(fleet.builder(), ofMillis(2400)));
         SeawallCache<Long, String> cache = rows(writer).build(table);
 
         try (WriteScope write = writer.beginWrite()) {

@@ -93,7 +93,10 @@ final class ForgottenMisses {
 
     /** Not by {@code hashCode}, which many short texts share. */
     private static int[] bitsOf(Object key, Fact fact, long detail) {
-        long seed = (fact + " " + detail + " " + key).chars().asLongStream().reduce(0, (hash, next) -> new SplittableRandom(hash + next).nextLong());
+        long seed = (fact + " " + detail + " " + key)
+                .chars()
+                .asLongStream()
+                .reduce(0, (hash, next) -> new SplittableRandom(hash + next).nextLong());
         return new SplittableRandom(seed).ints(PROBES, 0, BITS).toArray();
     }
 }

@@ -29,7 +29,8 @@ final class ApplicationCredentials {
             return ConnectionFactories.in(context).values().stream()
                     .filter(LettuceConnectionFactory.class::isInstance)
                     .map(LettuceConnectionFactory.class::cast)
-                    .filter(factory -> ConnectionFactories.serversOf(factory).stream().anyMatch(location.servers()::contains))
+                    .filter(factory ->
+                            ConnectionFactories.serversOf(factory).stream().anyMatch(location.servers()::contains))
                     .flatMap(factory -> factory
                             .getClientConfiguration()
                             .getRedisCredentialsProviderFactory()

@@ -276,7 +276,12 @@ public final class CacheSetup {
                     get("ttl-jitter", SeawallProperties.Cache::ttlJitter));
         }
 
-        Summary summary(String name, RedisCacheSettings springSettings, boolean cachesNulls, boolean usesSerializer, boolean hasSteps) {
+        Summary summary(
+                String name,
+                RedisCacheSettings springSettings,
+                boolean cachesNulls,
+                boolean usesSerializer,
+                boolean hasSteps) {
             CacheTtls ttls = ttls(springSettings);
             List<String> differences = new ArrayList<>(ttls.differences(cachesNulls));
             if (get("consistency", SeawallProperties.Cache::consistency).value() != Consistency.STRONG) {

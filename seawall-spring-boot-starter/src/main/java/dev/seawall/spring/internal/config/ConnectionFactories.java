@@ -52,7 +52,8 @@ final class ConnectionFactories {
         if (servers.isEmpty()) {
             return RedisLocations.isStated(location, context);
         }
-        List<String> own = location.servers().stream().map(ConnectionFactories::plain).toList();
+        List<String> own =
+                location.servers().stream().map(ConnectionFactories::plain).toList();
         return Objects.equals(read(factory, "getDatabase"), location.database())
                 && servers.stream().map(ConnectionFactories::plain).anyMatch(own::contains);
     }
@@ -66,7 +67,8 @@ final class ConnectionFactories {
         Stream<RedisNode> nodes = Stream.empty();
         if (read(factory, "getSentinelConfiguration") instanceof RedisConfiguration.SentinelConfiguration sentinel) {
             nodes = sentinel.getSentinels().stream();
-        } else if (read(factory, "getClusterConfiguration") instanceof RedisConfiguration.ClusterConfiguration cluster) {
+        } else if (read(factory, "getClusterConfiguration")
+                instanceof RedisConfiguration.ClusterConfiguration cluster) {
             nodes = cluster.getClusterNodes().stream();
         } else if (read(factory, "getHostName") instanceof String host
                 && read(factory, "getPort") instanceof Integer port) {

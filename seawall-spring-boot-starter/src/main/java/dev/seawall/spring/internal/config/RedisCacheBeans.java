@@ -117,7 +117,8 @@ final class RedisCacheBeans {
     /** Returns null for plain JDK serialization, which keeps nothing out of Redis that Seawall's format lets in. */
     private static @Nullable Function<TypeToken<Object>, Codec<Object>> codecsOf(SerializationPair<Object> values) {
         Object serializer = serializerOf(values);
-        Object converter = is(serializer, JdkSerializationRedisSerializer.class) ? field(serializer, "serializer") : null;
+        Object converter =
+                is(serializer, JdkSerializationRedisSerializer.class) ? field(serializer, "serializer") : null;
         if (is(converter, SerializingConverter.class) && is(field(converter, "serializer"), DefaultSerializer.class)) {
             return null;
         }

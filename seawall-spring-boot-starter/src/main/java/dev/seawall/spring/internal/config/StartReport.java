@@ -51,9 +51,10 @@ final class StartReport {
     @Override
     public String toString() {
         List<String> lines = new ArrayList<>();
-        lines.add(served == 0 && others.isEmpty()
-                ? "Seawall is ready, and builds each cache at its first use."
-                : "Seawall has found these caches at the start:");
+        lines.add(
+                served == 0 && others.isEmpty()
+                        ? "Seawall is ready, and builds each cache at its first use."
+                        : "Seawall has found these caches at the start:");
         for (Map<String, SortedSet<String>> groups : List.of(byTtl, byMethodTtl, others)) {
             groups.forEach((heading, names) -> lines.add(heading + ": " + String.join(", ", names)));
         }

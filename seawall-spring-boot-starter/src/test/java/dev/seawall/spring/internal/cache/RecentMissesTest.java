@@ -61,9 +61,12 @@ class RecentMissesTest {
 
         assertThat(misses.mayHaveForgotten("key0", request, null)).isTrue();
         assertThat(misses.mayHaveForgotten("never missed", request, null)).isFalse();
-        assertThat(misses.mayHaveForgotten("key0", new Caller(1_000_002, 2, true), null)).isFalse();
+        assertThat(misses.mayHaveForgotten("key0", new Caller(1_000_002, 2, true), null))
+                .isFalse();
         assertThat(misses.mayHaveForgotten("key0", worker, null)).isTrue();
-        assertThat(misses.mayHaveForgotten("key0", worker, null)).as("its second put").isFalse();
+        assertThat(misses.mayHaveForgotten("key0", worker, null))
+                .as("its second put")
+                .isFalse();
         clock.addAndGet(ofMinutes(5).toNanos());
         assertThat(misses.mayHaveForgotten("key0", request, null)).isFalse();
     }
