@@ -126,7 +126,8 @@ final class Bounds {
             return null;
         }
         List<Operand> values = values(condition, own.column(), right);
-        return values == null
+        steps += values == null ? 0 : values.size();
+        return values == null || steps > MAX_STEPS
                 ? null
                 : values.stream().map(value -> new Term(own.column(), value)).toList();
     }

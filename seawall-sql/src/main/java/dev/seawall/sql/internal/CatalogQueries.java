@@ -6,12 +6,14 @@ import org.jspecify.annotations.Nullable;
  * The queries for one database's catalog. Each row but a function's starts with a schema and a table.
  *
  * @param tables then a view's definition, and why reads cannot be tracked
- * @param columns then name, type, length, and whether it is nullable, has a default, counts up, is computed, is hidden
+ * @param columns then name, type, length, and whether it is nullable, has a default, counts up, is computed, is hidden;
+ *     last, an expression that computes it at each read and that may not be deterministic
  * @param indexes then index, column or null for anything else, and whether it is unique, is primary
  * @param foreignKeys then key, column, the parent's schema, table and column, and the rules for delete and update
  * @param sideEffects then why a write may change other tables
  * @param parents then the parent's schema and table
- * @param functions a name, and i, s or v for immutable, stable or volatile, or b for a built-in that writes no table
+ * @param functions a name, and i, s or v for immutable, stable or volatile, or b for a built-in that writes no table.
+ *     A function that takes a row is listed a second time, with a dot before its name.
  */
 record CatalogQueries(
         String tables,
@@ -38,7 +40,7 @@ record CatalogQueries(
                 then 'other' else y.typname::text end,
               case when atttypmod > 4 then atttypmod - 4 end, not attnotnull, atthasdef or attidentity <> '',
               attidentity <> '' or coalesce(pg_get_expr(d.adbin, d.adrelid) ~ '^(nextval|gen_random_uuid)\\(', false),
-              attgenerated <> '', false
+              attgenerated <> '', false, null
             from t join pg_attribute a on attrelid = id and attnum > 0 and not attisdropped
               join pg_type y on y.oid = atttypid left join pg_collation o on o.oid = attcollation
               left join pg_attrdef d on adrelid = id and adnum = attnum
@@ -67,13 +69,15 @@ record CatalogQueries(
             order by 1, 2, 3""", PG_TABLES + """
             select c.s, c.relname, p.s, p.relname from pg_inherits join t c on c.id = inhrelid join t p on p.id = inhparent
             order by 1, 2, 3, 4""", """
-            select proname, case
+            select prefix || proname, case
               when nspname = 'pg_catalog' then
                 case when provolatile = 'i' then 'i' when proname ~ '^(query_to_xml|cursor_to_xml|ts_stat|ts_rewrite)' then 'v'
                   else 'b' end
               when lanname = 'c' and proname ~ '^(uuid_generate_v|gen_random_|gen_salt)' then 'b'
               when prokind = 'a' then 'v' else provolatile::text end
             from pg_proc join pg_namespace n on n.oid = pronamespace join pg_language l on l.oid = prolang
+              left join pg_type y on y.oid = proargtypes[0]
+              join (values (''), ('.')) p (prefix) on prefix = '' or (nspname <> 'pg_catalog' and typtype in ('c', 'p'))
             where nspname !~ '^pg_temp' and nspname <> 'information_schema'""");
 
     private static final String MYSQL_OWN = " not in ('mysql', 'sys', 'information_schema', 'performance_schema') ";
@@ -92,7 +96,8 @@ record CatalogQueries(
               character_maximum_length, is_nullable = 'YES', coalesce(column_default, 'NULL') <> 'NULL'
                 or (column_default is not null and version() not like '%MariaDB%'),
               extra like '%auto_increment%',
-              extra like '%on update%' or coalesce(generation_expression, '') <> '', extra like '%invisible%'
+              extra like '%on update%' or coalesce(generation_expression, '') <> '', extra like '%invisible%',
+              case when extra like '%virtual%' and version() like '%MariaDB%' then generation_expression end
             from information_schema.columns where table_schema""" + MYSQL_OWN + "order by 1, 2, ordinal_position",
             """
             select table_schema, table_name, index_name, case when sub_part is null then column_name end,
@@ -127,7 +132,7 @@ record CatalogQueries(
             select table_schema, table_name, column_name,
               case when domain_name is not null or coalesce(collation_name, 'OFF') <> 'OFF' then 'other' else data_type end,
               character_maximum_length, is_nullable = 'YES' and not default_on_null, column_default is not null,
-              is_identity = 'YES', is_generated = 'ALWAYS' or column_on_update is not null, not is_visible
+              is_identity = 'YES', is_generated = 'ALWAYS' or column_on_update is not null, not is_visible, null
             from information_schema.columns where""" + H2_OWN + "order by 1, 2, ordinal_position",
             """
             select c.table_schema, c.table_name, c.index_name, column_name, is_unique, index_type_name = 'PRIMARY KEY'

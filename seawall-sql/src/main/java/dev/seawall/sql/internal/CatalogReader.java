@@ -150,6 +150,10 @@ final class CatalogReader {
         if (table.column(column.id()) != null) {
             refuse(table, "has columns that differ only in case");
         }
+        String expression = row.getString(11);
+        if (expression != null && Functions.mayVary(expression)) {
+            table.refusal = "has a virtual column that can change without a write";
+        }
         table.columns.add(column);
         table.allColumnsVisible &= !row.getBoolean(10);
         if (column.computed()) {

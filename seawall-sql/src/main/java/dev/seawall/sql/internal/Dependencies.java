@@ -36,8 +36,11 @@ public final class Dependencies {
             }
         }
         Bindings bindings = Bindings.of(parameters, null);
-        for (Plan.Read read : plan.reads) {
+        if (plan.effects().contains(Effect.READ)) {
+            // Even with no table: DDL can replace a view or a function.
             tags.add(plan.catalog.tag());
+        }
+        for (Plan.Read read : plan.reads) {
             addAll(tagsOf(read, bindings));
         }
     }

@@ -42,7 +42,8 @@ final class Operands {
                 && signed.getExpression() instanceof LongValue number) {
             return Operand.literal(number.getBigIntegerValue().negate(), column, stored);
         } else if (expression instanceof StringValue string) {
-            return Operand.literal(source.value(string), column, stored);
+            String text = source.value(string);
+            return text == null ? null : Operand.literal(text, column, stored);
         } else if (expression instanceof NullValue) {
             return Operand.literal(null, column, stored);
         } else if (expression instanceof CastExpression cast && keepsValue(cast, column)) {

@@ -1,5 +1,6 @@
 package dev.seawall.sql.internal;
 
+import java.util.Optional;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -7,11 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts the statements of a text by their first words, and hands queries and writes to the analysis. */
 final class Planner {
-    /** Words that come before a parenthesis and call nothing. */
-    private static final Set<String> SYNTAX = Functions.words("""
-            against and as between by case decimal distinct else except filter from group having in index intersect join
-            key lateral like limit match materialized not numeric offset on or over partition select sets then union using
-            varchar when where""");
+    private static final Set<String> TEMPORARY = Set.of("temp", "temporary");
+    private static final Set<String> BEFORE_TEMPORARY = Functions.words("create replace global local memory cached into");
+    private static final Set<String> BEFORE_CREATED_NAME = Functions.words("table recursive view if not exists .");
 
     private final Findings found;
     private final TemporaryTables temporary;
@@ -120,13 +119,20 @@ final class Planner {
     }
 
     private void write(Source source) {
-        if (!analyze(source)) {
-            found.anything("it does not parse");
+        if (!parses) {
+            found.anything("it writes");
+        } else if (!analyze(source)) {
+            new TokenAnalyzer(found, source).findWrittenTables();
         }
     }
 
     private boolean analyze(Source source) {
-        return parses && new QueryAnalyzer(found, temporary, Rewrites.apply(source), schema, 0).analyze();
+        try {
+            return parses && new QueryAnalyzer(found, temporary, Rewrites.apply(source), schema, 0).analyze();
+        } catch (StackOverflowError e) {
+            // A few thousand ORs in a row make the tree that deep.
+            return false;
+        }
     }
 
     /** A query that names nothing that could write needs no parse to be harmless. */
@@ -137,6 +143,7 @@ final class Planner {
     }
 
     private void checkHarmless(Source source, String reason) {
+        new TokenAnalyzer(found, source).findCalls(false);
         for (int i = 0; i < source.tokens().size(); i++) {
             Token token = source.tokens().get(i);
             boolean locks = source.is(i - 1, "for") || source.is(i - 1, "key");
@@ -148,17 +155,7 @@ final class Planner {
                     || (token.is("replace") && !source.is(i + 1, "("))
                     || (token.is("update") && !locks)) {
                 found.anything(reason);
-            } else if (token.isName()
-                    && source.is(i + 1, "(")
-                    && !(token.kind() == Token.Kind.WORD && SYNTAX.contains(token.text()))) {
-                found.call(token.text());
             } else if (token.isName()) {
-                // In PostgreSQL, t.f may call f(t).
-                if (dialect == Dialect.POSTGRESQL
-                        && source.is(i - 1, ".")
-                        && found.catalog.functions().get(token.text()) == Functions.Volatility.WRITES) {
-                    found.call(token.text());
-                }
                 for (TableInfo table : found.catalog.named(token.text())) {
                     new QueryAnalyzer(found, temporary, source, schema, 0).expandView(table);
                 }
@@ -167,19 +164,10 @@ final class Planner {
     }
 
     private void ddl(Source source) {
-        List<Token> tokens = source.tokens();
-        int end = Math.min(tokens.size(), 4);
-        if (source.is(0, "create")
-                && tokens.subList(0, end).stream().anyMatch(token -> token.is("temp") || token.is("temporary"))) {
-            // The name is the last token before the columns or the query.
-            while (end < tokens.size()
-                    && !source.is(end, "(")
-                    && !source.is(end, "as")
-                    && !source.is(end, "like")
-                    && !source.is(end, "select")) {
-                end++;
+        for (int i = 0; i < source.tokens().size(); i++) {
+            if (source.is(i, "pg_temp") || (source.isAny(i, TEMPORARY) && source.isAny(i - 1, BEFORE_TEMPORARY))) {
+                Optional.ofNullable(source.nameAfter(i, BEFORE_CREATED_NAME)).ifPresent(temporary::add);
             }
-            temporary.add(tokens.get(end - 1).text());
         }
         found.effects.add(Effect.DDL);
         commitsOutsidePostgresql();
@@ -231,6 +219,10 @@ final class Planner {
                 }
                 default -> {}
             }
+        }
+        // In H2, most settings commit.
+        if (dialect == Dialect.H2 ? !source.is(1, "@") : source.has("password", "role")) {
+            commitsOutsidePostgresql();
         }
         checkHarmless(source, "it sets a variable from a write");
     }

@@ -62,7 +62,9 @@ final class QueryAnalyzer {
         if (statement == null) {
             return false;
         }
-        checkTokens();
+        TokenAnalyzer tokens = new TokenAnalyzer(found, source);
+        tokens.findVaryingWords();
+        tokens.findCalls(true);
         if (!(statement instanceof Select) && !WriteAnalyzer.handles(statement)) {
             return false;
         }
@@ -72,28 +74,6 @@ final class QueryAnalyzer {
             found.reads.add(new Plan.Read(table, bounds.onIndexedColumns(relation, table)));
         }
         return true;
-    }
-
-    private void checkTokens() {
-        for (int i = 0; i < source.tokens().size(); i++) {
-            Token token = source.tokens().get(i);
-            if (token.kind() == Token.Kind.WORD
-                    && !source.is(i - 1, ".")
-                    && Functions.isVaryingWord(source.dialect(), token.text())) {
-                found.untracked("it uses " + token.text() + ", which can change without a write");
-            } else if (token.is("locked") && source.is(i - 1, "skip")) {
-                found.untracked("it skips locked rows");
-            } else if (token.is("nextval") || token.is("currval") || (token.is("value") && source.is(i + 1, "for"))) {
-                found.untracked("it reads a sequence");
-            } else if (token.is("table") && i > 0 && !source.is(0, "truncate") && !source.is(i - 1, ".")) {
-                // The parser takes "(table t)" for a table named "table".
-                found.untracked("it has a TABLE clause");
-            } else if (source.dialect() == Dialect.POSTGRESQL
-                    && !token.isName()
-                    && Functions.namesMovingDate(token.text())) {
-                found.untracked("it may name a date that moves, such as 'today'");
-            }
-        }
     }
 
     void visit(Object node, Scope scope) {
@@ -116,7 +96,7 @@ final class QueryAnalyzer {
             inner = new Scope(source, scope);
             new WriteAnalyzer(this, found, source, bounds, inner).analyze(node);
         } else if (node instanceof Column column) {
-            column(column, scope);
+            skip(column.getTable());
         } else if (node instanceof AllTableColumns columns) {
             skip(columns.getTable());
         } else if (node instanceof Table table) {
@@ -290,22 +270,6 @@ final class QueryAnalyzer {
             found.catalog.named(token.text()).stream()
                     .filter(other -> token.isName() && !other.equals(view))
                     .forEach(new QueryAnalyzer(found, temporary, source, schema, viewDepth + 1)::expandView);
-        }
-    }
-
-    /** In PostgreSQL, {@code t.f} calls {@code f(t)} where the table has no such column. */
-    private void column(Column column, Scope scope) {
-        Table qualifier = column.getTable();
-        skip(qualifier);
-        String name = source.name(column.getColumnName());
-        if (source.dialect() == Dialect.POSTGRESQL
-                && qualifier != null
-                && qualifier.getName() != null
-                && found.catalog.functions().containsKey(name)) {
-            Scope.Relation relation = scope.relation(qualifier.getName());
-            if (relation != null && relation.table != null && relation.table.column(ColumnInfo.idOf(name)) == null) {
-                found.call(name);
-            }
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.seawall.sql.internal;
 
+import java.util.Set;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -37,6 +38,23 @@ final class Source {
         return position >= 0 && position < tokens.size() && tokens.get(position).is(wordOrSymbol);
     }
 
+    boolean isAny(int position, Set<String> wordsOrSymbols) {
+        return wordsOrSymbols.stream().anyMatch(word -> is(position, word));
+    }
+
+    /** Returns the name that follows a position and some words, without its schema, or null. */
+    @Nullable
+    String nameAfter(int position, Set<String> skipped) {
+        int at = position + 1;
+        while (isAny(at, skipped)) {
+            at++;
+        }
+        while (is(at + 1, ".") && !is(at + 2, "*")) {
+            at += 2;
+        }
+        return at < tokens.size() && tokens.get(at).isName() ? tokens.get(at).text() : null;
+    }
+
     boolean has(String... wordsOrSymbols) {
         return tokens.stream().anyMatch(token -> Arrays.stream(wordsOrSymbols).anyMatch(token::is));
     }
@@ -55,9 +73,11 @@ final class Source {
         return identifier.startsWith("\"") && quotedToken(identifier).kind() == Token.Kind.NAME_OR_STRING;
     }
 
-    Object value(StringValue string) {
+    /** Returns null if the value is not certain. */
+    @Nullable
+    String value(StringValue string) {
         Token token = tokens.get(Integer.parseInt(string.getValue()));
-        return token.kind() == Token.Kind.STRING && string.getPrefix() == null ? token.text() : Plan.UNKNOWN;
+        return token.kind() == Token.Kind.STRING && string.getPrefix() == null ? token.text() : null;
     }
 
     /** Parses on the caller's thread. Returns null if the parser fails or takes too long. */
@@ -67,14 +87,15 @@ final class Source {
             return null;
         }
         String text = text();
+        long start = System.nanoTime();
         // The grammar's complex mode takes exponential time in the nesting, so it is the second try.
-        Statement simple = parse(text, false);
-        return simple != null ? simple : parse(text, true);
+        Statement simple = parse(text, false, start);
+        return simple != null ? simple : parse(text, true, start);
     }
 
-    private static @Nullable Statement parse(String text, boolean complex) {
+    private static @Nullable Statement parse(String text, boolean complex, long start) {
         try {
-            CCJSqlParser parser = new TimedParser(text);
+            CCJSqlParser parser = new TimedParser(text, start);
             Statement statement = parser.withAllowComplexParsing(complex).Statement();
             return parser.getNextToken().kind == CCJSqlParser.EOF ? statement : null;
         } catch (ParseException | RuntimeException | StackOverflowError e) {
@@ -107,10 +128,11 @@ final class Source {
 
     /** The library's time-out needs a thread and does not stop it. This checks the clock as the parser looks ahead. */
     private static final class TimedParser extends CCJSqlParser {
-        private final long start = System.nanoTime();
+        private final long start;
 
-        TimedParser(String text) {
+        TimedParser(String text, long start) {
             super(new StringProvider(text));
+            this.start = start;
         }
 
         @Override

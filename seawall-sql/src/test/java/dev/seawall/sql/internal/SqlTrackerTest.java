@@ -88,6 +88,8 @@ class SqlTrackerTest {
     @ValueSource(
             strings = {
                 "truncate pet restart identity",
+                "delete from only pet where id = 1",
+                "insert into public.pet (name) values (?) on conflict ((lower(name))) do nothing",
                 "insert into pet (name) values ('a') as tr on duplicate key update name=tr.name"
             })
     void aClauseThatTheParserLacksStaysWithinItsTable(String sql) {
@@ -210,19 +212,48 @@ class SqlTrackerTest {
         }
     }
 
-    @Test
-    void aTemporaryTableThatHidesARealOneIsRefused() throws SQLException {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "create temporary table if not exists pet (id int)",
+                "create temp table pet on commit drop as select 1",
+                "create table pg_temp.pet (id int)",
+                "select 1 into temp pet"
+            })
+    void aTemporaryTableThatHidesARealOneIsRefused(String ddl) throws SQLException {
         SqlTracker own = SqlTracker.open("shop", connection);
         assertThat(own.plan("select * from pet", "public").untracked).isNull();
-        own.plan("create temporary table if not exists pet (id int)", "public");
+        own.plan(ddl, "public");
         assertThat(own.plan("select * from pet", "public").untracked).contains("temporary");
+    }
+
+    @Test
+    void aHugeStatementStaysWithinItsTable() {
+        Dependencies read = read("select * from pet where owner_id = 3 and id in (?" + ",?".repeat(30_000) + ")");
+        assertThat(read.tags())
+                .containsExactlyInAnyOrder(tracker.catalogTag(), PET + "/owner_id=*", PET + "/owner_id=3");
+        assertThat(write("insert into pet (name, owner_id) values (?,?)" + ",(?,?)".repeat(10_000))
+                        .tags(watches))
+                .containsExactlyInAnyOrder(PET + "/id=*", PET + "/owner_id=*");
+        Plan deep = tracker.plan("select * from pet where id = 1" + " or id = 1".repeat(5000), "public");
+        assertThat(deep.onlyReads()).isTrue();
+    }
+
+    @Test
+    void valuesThatMultiplyAcrossJoinsWidenToTheTable() {
+        String sql = "select * from pet a, pet b, pet c, pet d, pet e where e.id in (%s)".formatted("1,".repeat(99) + 1);
+        for (String pair : List.of("ab", "bc", "cd", "de")) {
+            String other = pair.charAt(1) + ".id";
+            sql += " and %s.id in (%s)".formatted(pair.charAt(0), (other + ",").repeat(99) + other);
+        }
+        assertThat(read(sql).tags()).containsExactlyInAnyOrder(tracker.catalogTag(), PET);
     }
 
     @Test
     void deepNestingEndsInTime() {
         long start = System.nanoTime();
         Plan plan = tracker.plan("update pet set name = " + "coalesce((case when (".repeat(40) + "1 +", "public");
-        assertThat(plan.touchesAnything()).isNotNull();
+        assertThat(plan.changes).map(change -> change.table().tag()).containsOnly(PET);
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(10));
     }
 

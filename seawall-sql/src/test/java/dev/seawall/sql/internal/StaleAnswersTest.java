@@ -1,5 +1,7 @@
 package dev.seawall.sql.internal;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.sql.Connection;
@@ -29,6 +31,9 @@ class StaleAnswersTest {
             a right join ## select b.n from t a right join t b on a.id = 1 and b.id = 1 ## update t set n = 81 where id = 2
             a computed new value ## select * from t where n = 82 ## update t set n = n + 1 where n = 81
             the old value ## select * from t where n = 82 ## update t set n = 83 where n = 82
+            a view of no table ## select * from fixed ## create or replace view fixed as select 2 as n
+            a write that does not parse ## select * from t where n = 84 ## update t set n = 84 where id = 2 is true
+            its cascade ## select * from leaf where id = 1 ## delete from branch where id = 1 is true
             truncate ## select * from other.t where id = 1 ## truncate table other.t
             DDL ## select * from other.t right join t x on 1 = 0 where x.id = 1 ## alter table other.t add column z int
             """;
@@ -41,6 +46,10 @@ class StaleAnswersTest {
             a function in a default ## select * from log where id = 5 ## insert into defaulted default values
             a function in a query that does not parse ## select * from log where id = 6 ## select note(6) where 1 operator(pg_catalog.=) 1
             a stable function ## select logged() ## insert into log values (7)
+            a function in a write that does not parse ## select * from log where id = 16 ## update only t set n = note(16) where id = 1
+            a function as a view's field ## select v.seen from v ## insert into log values (17)
+            a function as a derived table's field ## select a.seen from (select * from t) a ## insert into log values (18)
+            a function as a value's field ## select * from log where id = 19 ## select (19).note
             a procedure ## select * from log where id = 8 ## do $$ begin insert into log values (8); end $$
             a write to a view ## select * from t where id = 1 ## update v set n = 50 where id = 1
             a partition ## select * from parted where id = 1 ## insert into parted_1 values (1)
@@ -65,6 +74,9 @@ class StaleAnswersTest {
     private static final String MARIADB = """
             a trigger ## select * from log where id = 1 ## insert into fires values (1)
             a function ## select * from log where id = 3 ## select note(3)
+            a function in CONVERT ## select * from log where id = 4 ## select convert(note(4), char)
+            a varying function in CONVERT ## select convert(uuid(), char) from t ## select 1
+            a variable in CONVERT ## select convert(@x, char) from t ## set @x = 1
             an executable comment ## select * from t where id = 2 ## update t set n = 60 where id = 1 /*! or id = 2 */
             two minus signs ## select * from t where id = 2 ## update t set n = 61 where id = 1--1
             pipes ## select * from t where id = 2 ## update t set n = 62 where id = 1 and n = 0 || 1
@@ -113,6 +125,32 @@ class StaleAnswersTest {
         }
     }
 
+    @Test
+    void aVirtualColumnThatFollowsTheClockIsRefused() throws SQLException {
+        try (Connection connection = Database.MARIADB.fresh()) {
+            assumeTrue(connection.getMetaData().getDatabaseProductName().equals("MariaDB"), "MySQL allows none");
+            Database.run(
+                    connection,
+                    "create table aging (born date, age int as (timestampdiff(year, born, curdate())) virtual)",
+                    "create table steady (mail text, host text as (substring_index(mail, '@', -1)) virtual)");
+            SqlTracker tracker = SqlTracker.open("shop", connection);
+            assertThat(tracker.plan("select * from aging", "shop").untracked).contains("virtual column");
+            assertThat(tracker.plan("select * from steady", "shop").untracked).isNull();
+        }
+    }
+
+    @Test
+    void aSettingThatCommitsIsTold() throws SQLException {
+        try (Connection connection = Database.H2.fresh()) {
+            Database.run(connection, "create table t (id int)");
+            SqlTracker tracker = SqlTracker.open("shop", connection);
+            connection.setAutoCommit(false);
+            Database.run(connection, "insert into t values (1)", "set mode regular", "rollback");
+            assertThat(Sql.of("select * from t").answer(connection)).hasSize(1);
+            assertThat(tracker.plan("set mode regular", null).effects()).contains(Effect.COMMIT);
+        }
+    }
+
     private static void create(Database database, Connection connection) throws SQLException {
         String text = "varchar(3)" + (database == Database.MARIADB ? " collate utf8mb4_bin" : "");
         Database.run(
@@ -122,6 +160,11 @@ class StaleAnswersTest {
                 "create index t_s on t (s)",
                 "insert into t values (1, 1, 'a', null), (2, 2, 'b', null), (3, 3, 's2', 'b')",
                 "create view v as select * from t",
+                "create view fixed as select 1 as n",
+                "create table branch (id int primary key)",
+                "create table leaf (id int primary key, foreign key (id) references branch (id) on delete cascade)",
+                "insert into branch values (1)",
+                "insert into leaf values (1)",
                 "create schema other",
                 "create table other.t (id int primary key)");
         if (database == Database.POSTGRESQL) {
@@ -129,6 +172,7 @@ class StaleAnswersTest {
                     create table log (id int primary key);
                     create function note(i int) returns int language sql as 'insert into log values (i) returning id';
                     create function logged() returns bigint stable language sql as 'select count(*) from log';
+                    create function seen(anyelement) returns bigint stable language sql as 'select logged()';
                     create function fire() returns trigger language plpgsql as 'begin perform note(new.id); return new; end';
                     create table fires (id int);
                     create trigger f after insert on fires for each row execute function fire();
