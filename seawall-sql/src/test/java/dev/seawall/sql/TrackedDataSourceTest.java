@@ -194,6 +194,21 @@ class TrackedDataSourceTest {
     }
 
     @Test
+    void aWriteReachesAColumnThatWasFirstDependedOnAfterItRan() throws SQLException {
+        run(shop.direct, "create index by_id on visit (id)");
+        reader.source.refreshCatalog();
+        Sql visit = Sql.of("select id from visit where id = ?", 5);
+        try (Connection connection = shop.node().source.getConnection()) {
+            connection.setAutoCommit(false);
+            Sql.of("insert into visit values (?)", 5).execute(connection, null);
+            CompletableFuture.runAsync(() -> reader.awaitCached(visit), NEW_THREAD).join();
+            connection.commit();
+        }
+
+        reader.assertFollows(visit, "[5|]");
+    }
+
+    @Test
     void theOutboxStoresOnTheConnectionThatCommits() throws SQLException {
         TrackedDataSource source = TrackedDataSource.wrap(oddDriver());
         Shop.Node writer = shop.node(

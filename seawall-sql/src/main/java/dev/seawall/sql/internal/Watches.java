@@ -37,6 +37,16 @@ public final class Watches {
         return wholeTables.contains(table) || columns.containsKey(table);
     }
 
+    /** Returns whether the tags of a write depend on its values. */
+    public boolean hasColumnChangedBy(Plan plan) {
+        for (Change change : plan.changes) {
+            if (columns.containsKey(change.table().tag())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean hasWhole(String table) {
         return wholeTables.contains(table);
     }

@@ -68,15 +68,14 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
     }
 
     private PreparedStatement prepare(Connection self, Object[] arguments, JdbcCall call) throws Throwable {
-        String sql = (String) arguments[0];
-        boolean isHarmless = session.isHarmless(sql);
-        String key = arguments.length == 1 && !isHarmless ? GeneratedKeys.columnToAskFor(session, sql) : null;
+        Prepared text = Prepared.of(session, (String) arguments[0]);
+        String key = arguments.length == 1 ? text.keyColumn() : null;
         if (key != null) {
-            PreparedStatement statement = target.prepareStatement(sql, new String[] {key});
-            return StatementProxy.prepared(session, self, statement, sql, isHarmless, GeneratedKeys.Asker.TRACKING);
+            PreparedStatement statement = target.prepareStatement(text.sql(), new String[] {key});
+            return StatementProxy.prepared(session, self, statement, text, GeneratedKeys.Asker.TRACKING);
         }
         return StatementProxy.prepared(
-                session, self, (PreparedStatement) created(call), sql, isHarmless, GeneratedKeys.Asker.of(arguments));
+                session, self, (PreparedStatement) created(call), text, GeneratedKeys.Asker.of(arguments));
     }
 
     private @Nullable Object setIsolation(int level, JdbcCall call) throws Throwable {

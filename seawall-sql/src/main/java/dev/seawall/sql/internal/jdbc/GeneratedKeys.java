@@ -30,15 +30,9 @@ final class GeneratedKeys {
     private @Nullable ResultSet advanced;
 
     /** Returns the column to ask for on behalf of an application that does not, or null. */
-    static @Nullable String columnToAskFor(Session session, @Nullable String sql) throws SQLException {
-        if (sql == null || session.database.ownTracker() == null) {
-            return null;
-        }
-        Plan plan = session.plan(sql, session.schemaVersion());
+    static @Nullable String columnToAskFor(Session session, String sql, Plan plan) {
         // PostgreSQL's driver would take the statement's own result for the keys.
-        return plan != null
-                        && areNeeded(session, plan)
-                        && !sql.toLowerCase(Locale.ROOT).contains("returning")
+        return areNeeded(session, plan) && !sql.toLowerCase(Locale.ROOT).contains("returning")
                 ? plan.generatedKeyColumn()
                 : null;
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts an {@link Execution} around each of a statement's executions. datasource-proxy records their texts, parameters and batches.
- * A plain query outside a load needs neither.
+ * It is left out where no tag depends on the values.
  */
 final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutionListener {
     private static final ConnectionInfo NO_INFO = new ConnectionInfo();
@@ -30,12 +30,7 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
 
     private final Connection connection;
     private final StatementType type;
-    private final @Nullable String prepared;
-    private final boolean isPrepared;
-
-    /** Whether the prepared text was a plain query then. */
-    private final boolean wasHarmless;
-
+    private final @Nullable Prepared prepared;
     private final int schemaVersion;
     private final GeneratedKeys.Asker asker;
     private final GeneratedKeys keys = new GeneratedKeys();
@@ -55,22 +50,19 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
             Connection connection,
             Statement target,
             StatementType type,
-            @Nullable String prepared,
-            boolean wasHarmless,
+            @Nullable Prepared prepared,
             GeneratedKeys.Asker asker) {
         super(session, target);
         this.connection = connection;
         this.type = type;
         this.prepared = prepared;
-        this.wasHarmless = wasHarmless;
         this.asker = asker;
-        isPrepared = type != StatementType.STATEMENT;
         schemaVersion = session.schemaVersion();
     }
 
     static Statement plain(Session session, Connection connection, Statement target) {
         return new StatementProxy(
-                        session, connection, target, StatementType.STATEMENT, null, false, GeneratedKeys.Asker.NOBODY)
+                        session, connection, target, StatementType.STATEMENT, null, GeneratedKeys.Asker.NOBODY)
                 .as(Statement.class);
     }
 
@@ -78,16 +70,15 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
             Session session,
             Connection connection,
             PreparedStatement target,
-            String sql,
-            boolean isHarmless,
+            Prepared text,
             GeneratedKeys.Asker asker) {
-        return new StatementProxy(session, connection, target, StatementType.PREPARED, sql, isHarmless, asker)
+        return new StatementProxy(session, connection, target, StatementType.PREPARED, text, asker)
                 .as(PreparedStatement.class);
     }
 
     static CallableStatement callable(Session session, Connection connection, CallableStatement target, String sql) {
         return new StatementProxy(
-                        session, connection, target, StatementType.CALLABLE, sql, false, GeneratedKeys.Asker.NOBODY)
+                        session, connection, target, StatementType.CALLABLE, Prepared.unknown(sql), GeneratedKeys.Asker.NOBODY)
                 .as(CallableStatement.class);
     }
 
@@ -106,7 +97,7 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
             case "executeBatch", "executeLargeBatch" -> executeBatch(proxy, method, arguments);
             case "addBatch" -> {
                 recorder().invoke(proxy, method, arguments);
-                if (isPrepared && arguments.length == 1) {
+                if (prepared != null && arguments.length == 1) {
                     textsInBatch.add(new QueryInfo((String) arguments[0]));
                 }
                 yield null;
@@ -126,11 +117,8 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
 
     @Override
     public void beforeQuery(ExecutionInfo info, List<QueryInfo> recorded) {
-        Object[] arguments = info.getMethodArgs();
         List<QueryInfo> queries = recorded;
-        if (isPrepared && arguments.length > 0) {
-            queries = List.of(new QueryInfo((String) arguments[0]));
-        } else if (info.isBatch() && !textsInBatch.isEmpty()) {
+        if (info.isBatch() && !textsInBatch.isEmpty()) {
             queries = new ArrayList<>(recorded);
             queries.addAll(textsInBatch);
             textsInBatch.clear();
@@ -138,18 +126,11 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
         if (info.isBatch() && info.getBatchSize() == 0) {
             return;
         }
-        // The driver has its own error for a text that is null.
-        if (queries.isEmpty() || queries.get(0).getQuery() == null) {
-            return;
-        }
-        Execution next = new Execution(
-                session, target, arguments.length > 0 ? GeneratedKeys.Asker.of(arguments) : asker, schemaVersion);
         try {
-            next.before(queries, info.isBatch(), session.database.currentLoad());
+            begin(queries, info.isBatch(), asker);
         } catch (SQLException e) {
             throw new ListenerException(e);
         }
-        execution = next;
     }
 
     @Override
@@ -157,19 +138,24 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
 
     /** The catalog may have changed since the text was prepared, so it is looked up again. */
     private boolean isHarmless(Object[] arguments) {
-        String sql = arguments.length > 0 ? (String) arguments[0] : wasHarmless ? prepared : null;
-        return session.database.currentLoad() == null && session.isHarmless(sql);
+        return (arguments.length > 0 || (prepared != null && prepared.isHarmless()))
+                && session.database.currentLoad() == null
+                && session.isHarmless(textOf(arguments));
+    }
+
+    private @Nullable String textOf(Object[] arguments) {
+        return arguments.length > 0 ? (String) arguments[0] : prepared == null ? null : prepared.sql();
     }
 
     private boolean needsParameters() {
-        return isPrepared && (recorder != null || !wasHarmless || session.database.currentLoad() != null);
+        return prepared != null && (recorder != null || prepared.needsValues() || session.database.currentLoad() != null);
     }
 
     private StatementProxyLogic recorder() {
         if (recorder == null) {
             recorder = StatementProxyLogic.Builder.create()
                     .statement(target, type)
-                    .query(prepared)
+                    .query(prepared == null ? null : prepared.sql())
                     .connectionInfo(NO_INFO)
                     .proxyConnection(connection)
                     .proxyConfig(ProxyConfig.Builder.create()
@@ -184,7 +170,7 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
     /** The recorder forgets a batch that fails. If it was refused, the driver still has it, and would later run it unseen. */
     private @Nullable Object executeBatch(Object proxy, Method method, Object[] arguments) throws Throwable {
         try {
-            return execute(proxy, method, arguments);
+            return run(() -> recorder().invoke(proxy, method, arguments));
         } catch (Throwable failure) {
             try {
                 target.clearBatch();
@@ -196,9 +182,27 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
     }
 
     private @Nullable Object execute(Object proxy, Method method, Object[] arguments) throws Throwable {
+        if (recorder != null && arguments.length == 0) {
+            return run(() -> recorder().invoke(proxy, method, arguments));
+        }
+        begin(List.of(new QueryInfo(textOf(arguments))), /* isBatch= */ false, arguments.length > 0 ? GeneratedKeys.Asker.of(arguments) : asker);
+        return run(() -> proceed(method, arguments));
+    }
+
+    private void begin(List<QueryInfo> queries, boolean isBatch, GeneratedKeys.Asker askedBy) throws SQLException {
+        // The driver has its own error for a text that is null.
+        if (!queries.isEmpty() && queries.get(0).getQuery() != null) {
+            Execution next = new Execution(session, target, askedBy, schemaVersion);
+            next.before(queries, isBatch, session.database.currentLoad());
+            execution = next;
+        }
+    }
+
+    /** Ends the execution that began before the call, or inside it. */
+    private @Nullable Object run(JdbcCall call) throws Throwable {
         Object result;
         try {
-            result = recorder().invoke(proxy, method, arguments);
+            result = call.proceed();
         } catch (ListenerException e) {
             throw e.failure;
         } catch (Throwable failure) {

@@ -125,6 +125,11 @@ public final class TrackedDatabase {
         return tag != null && parse(requireNode().knownWatches()).has(tag);
     }
 
+    /** Returns whether a write's values would make its tags narrower, as far as this node knows. */
+    boolean needsValues(Plan plan) {
+        return parse(requireNode().knownWatches()).hasColumnChangedBy(plan);
+    }
+
     /** Reads the catalog on the calling thread. */
     public void refreshCatalog() throws SQLException {
         requireAttached().catalog().refresh();
