@@ -43,8 +43,13 @@
       <groupId>io.debezium</groupId>
       <artifactId>debezium-embedded</artifactId>
       <version>${debezium.version}</version>
-      <!-- Kafka Connect's web server, which the engine never starts and Spring Boot would try to set up. -->
       <exclusions>
+        <!-- Sample connectors. Maven Central lacks them in the version of Kafka that Spring Boot 4.2 chooses. -->
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>connect-file</artifactId>
+        </exclusion>
+        <!-- Kafka Connect's web server, which the engine never starts and Spring Boot would try to set up. -->
         <exclusion>
           <groupId>org.eclipse.jetty</groupId>
           <artifactId>*</artifactId>
@@ -102,6 +107,13 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Most of these tests wait on the log and on leases. -->
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

@@ -21,8 +21,6 @@
     <!-- The starter's own build has checked these sources. -->
     <spotless.check.skip>true</spotless.check.skip>
 
-    <kafka.version>4.3.1</kafka.version>
-
     <!-- The parent pins these, so Boot's versions are repeated here. -->
     <lettuce.version>7.8.0.RELEASE</lettuce.version>
     <junit.version>6.1.3</junit.version>
@@ -30,37 +28,6 @@
 
   <dependencyManagement>
     <dependencies>
-      <!-- The version that Debezium is built for, in place of Boot's. -->
-      <dependency>
-        <groupId>org.apache.kafka</groupId>
-        <artifactId>kafka-clients</artifactId>
-        <version>${kafka.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.kafka</groupId>
-        <artifactId>connect-api</artifactId>
-        <version>${kafka.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.kafka</groupId>
-        <artifactId>connect-file</artifactId>
-        <version>${kafka.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.kafka</groupId>
-        <artifactId>connect-json</artifactId>
-        <version>${kafka.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.kafka</groupId>
-        <artifactId>connect-runtime</artifactId>
-        <version>${kafka.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.kafka</groupId>
-        <artifactId>connect-transforms</artifactId>
-        <version>${kafka.version}</version>
-      </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>

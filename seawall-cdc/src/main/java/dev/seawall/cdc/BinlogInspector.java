@@ -34,6 +34,11 @@ final class BinlogInspector {
             SELECT table_name AS owner, column_name AS name, data_type AS type, column_type AS full_type,
               collation_name AS compared_by, is_nullable AS nullable, generation_expression AS computed
             FROM information_schema.columns WHERE table_schema = ? %s ORDER BY ordinal_position""";
+    // MariaDB keeps a unique key that is too long for an index in a hidden column, which Debezium does not expect.
+    private static final String WITH_HIDDEN_COLUMNS = """
+            SELECT table_name AS name FROM information_schema.statistics
+            WHERE table_schema = ? %s AND index_type = 'HASH' AND non_unique = 0""";
+
     /** The types that Debezium's parser knows. */
     private static final Pattern KNOWN_TYPE = Pattern.compile("(tiny|small|medium|big)?int|decimal|float|double|bit"
             + "|date|time|datetime|timestamp|year|(var)?(char|binary)|(tiny|medium|long)?(text|blob)|enum|set|json|uuid"
@@ -41,7 +46,7 @@ final class BinlogInspector {
     /** The types that SQL tracking compares, or that a foreign key is likely to have. */
     private static final Pattern COMPARED_TYPE = Pattern.compile(".*int(?<!point)|(var)?char|uuid");
     /** The collations under which text equals only itself. The other binary ones ignore trailing spaces. */
-    private static final Pattern EXACT_COLLATION = Pattern.compile("|binary|.*_(nopad|0900)_bin");
+    private static final Pattern EXACT_COLLATION = Pattern.compile("binary|.*_(nopad|0900)_bin");
 
     private static final String NAME = "`(?:[^`]|``)+`";
     private static final Pattern FOREIGN_KEY =
@@ -209,7 +214,11 @@ final class BinlogInspector {
                 .filter(key -> key.group(4).matches(".*(CASCADE|SET).*"))
                 .map(key -> key.group().replaceFirst(",$", ""))
                 .toList();
-        Problem gap = gap(line, columns);
+        Problem gap = gap(
+                line,
+                columns,
+                sql.first(WITH_HIDDEN_COLUMNS.formatted("AND table_name = ?"), line.text("db"), line.text("name"))
+                        .isPresent());
         if (gap != null) {
             warnings.add(gap.cause() + " So each of its changes clears " + mapping.caches() + ".");
         }
@@ -230,6 +239,9 @@ final class BinlogInspector {
     private void addTracked() throws SQLException {
         Map<String, List<ResultRow>> columnsByTable = sql.all(COLUMNS.formatted(""), database).stream()
                 .collect(Collectors.groupingBy(column -> column.text("owner")));
+        Set<String> withHiddenColumns = sql.all(WITH_HIDDEN_COLUMNS.formatted(""), database).stream()
+                .map(index -> index.text("name"))
+                .collect(Collectors.toSet());
         for (ResultRow table : sql.all(TABLES, database)) {
             List<ResultRow> columns = columnsByTable.getOrDefault(table.text("name"), List.of());
             List<String> compared = columns.stream()
@@ -242,19 +254,20 @@ final class BinlogInspector {
                     compared,
                     null,
                     List.of(columns.toString()),
-                    gap(table, columns)));
+                    gap(table, columns, withHiddenColumns.contains(table.text("name")))));
         }
     }
 
-    private static @Nullable Problem gap(ResultRow table, List<ResultRow> columns) {
+    private static @Nullable Problem gap(ResultRow table, List<ResultRow> columns, boolean hasHiddenColumns) {
         boolean readable = table.text("type").equals("BASE TABLE")
+                && !hasHiddenColumns
                 && columns.stream()
                         .allMatch(column ->
                                 KNOWN_TYPE.matcher(column.text("type")).matches()
                                         && !column.text("full_type").contains("COMPRESSED"));
         return readable
                 ? null
-                : new Problem("Debezium cannot read the rows of " + table.text("db") + "." + table.text("name") + ".");
+                : Problem.unreadable(table.text("db") + "." + table.text("name"));
     }
 
     private Optional<String> definition(ResultRow table) throws SQLException {

@@ -151,11 +151,14 @@ final class BinlogStatements implements Statements {
                 found.redefines |= statement.tables().stream().anyMatch(withRows::contains);
                 changed(statement.tables());
             }
+            case SCHEMA -> {
+                news().changesCatalog = true;
+                found.anything |=
+                        statement.tables().stream().map(TableName::schema).anyMatch(schemas::contains);
+            }
             case ANY -> {
-                if (statement.tables().stream().map(TableName::schema).anyMatch(schemas::contains)) {
-                    news().anything = true;
-                    ofTransaction.addAll(mapped);
-                }
+                news().anything = true;
+                ofTransaction.addAll(mapped);
                 changed(statement.tables());
             }
         }

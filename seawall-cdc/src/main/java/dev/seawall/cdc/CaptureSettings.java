@@ -1,5 +1,6 @@
 package dev.seawall.cdc;
 
+import dev.seawall.CodecException;
 import dev.seawall.AtomicValue;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallLock;
@@ -43,6 +44,16 @@ record CaptureSettings(
     /** A position that Redis evicts or takes back in time costs a clear or a replay, and nothing else. */
     AtomicValue<Position> position() {
         return seawall.atomic(redisName(), Position.class).allowingEviction().withoutReplicaWait();
+    }
+
+    /** Returns null also for a position of another format. */
+    @Nullable Position storedPosition() {
+        try {
+            Position position = position().get();
+            return position != null && position.format() == Position.FORMAT ? position : null;
+        } catch (CodecException unreadable) {
+            return null;
+        }
     }
 
     @Override

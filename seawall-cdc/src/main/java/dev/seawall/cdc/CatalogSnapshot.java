@@ -54,6 +54,10 @@ record CatalogSnapshot(
             return new Table(schema, name, none, columns, Set.of(), identity, definitions, gap);
         }
 
+        Table unreadable() {
+            return new Table(schema, name, mapping, columns, looseText, identity, definitions, Problem.unreadable(id()));
+        }
+
         String id() {
             return schema + "." + name;
         }
@@ -69,6 +73,14 @@ record CatalogSnapshot(
 
     static CatalogSnapshot unusable(String cause) {
         return new CatalogSnapshot("", List.of(), List.of(new Problem(cause)), List.of(), List.of());
+    }
+
+    /** Returns this with a gap for each table whose {@link Table#id()} is among those. */
+    CatalogSnapshot withUnreadable(Set<String> ids) {
+        List<Table> marked = tables.stream()
+                .map(table -> ids.contains(table.id()) ? table.unreadable() : table)
+                .toList();
+        return new CatalogSnapshot(origin, marked, problems, hazards, warnings);
     }
 
     List<Table> tablesWithRows() {

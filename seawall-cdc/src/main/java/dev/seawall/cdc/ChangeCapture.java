@@ -116,8 +116,8 @@ public final class ChangeCapture implements AutoCloseable {
      *     standby
      * @param changes the row changes and truncations that it has read
      * @param mappingFailures the times that a rule failed, and its cache was cleared
-     * @param resets the times that it cleared caches for a lost position, a changed definition, or a change
-     *     whose rows the log does not show
+     * @param resets the times that it cleared caches for a lost position, a changed definition, a change
+     *     whose rows the log does not show, or rules that the capturing node lacks
      * @param problem what is wrong, or null
      */
     public record Stats(

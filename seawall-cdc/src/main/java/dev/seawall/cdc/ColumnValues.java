@@ -1,5 +1,6 @@
 package dev.seawall.cdc;
 
+import java.util.function.Predicate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -34,8 +35,12 @@ final class ColumnValues {
         return values.keySet();
     }
 
-    boolean isText(String column) {
-        return values.get(column) instanceof String || values.get(column) instanceof AmbiguousText;
+    /** Whether a query finds a column's value by other text than the log's, as it finds 42 by {@code 042}. */
+    boolean hasOtherSpellings(String column, Predicate<String> isLoose) {
+        Object value = values.get(column);
+        return value instanceof String || value instanceof AmbiguousText
+                ? isLoose.test(column)
+                : !(value instanceof byte[]);
     }
 
     /** Returns the values for SQL tracking, which ignores trailing spaces itself. Others that are ambiguous are left out. */

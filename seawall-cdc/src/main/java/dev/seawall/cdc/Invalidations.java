@@ -55,7 +55,7 @@ final class Invalidations {
     void addTable(CatalogSnapshot.Table table) {
         table.mapping().caches().forEach(cache -> named.add(Invalidation.ofCache(cache)));
         if (table.isTracked()) {
-            write().truncate(table.schema(), table.name());
+            addTracked(table.key());
         }
     }
 
@@ -63,6 +63,8 @@ final class Invalidations {
     void addTracked(TableName table) {
         if (tracked != null) {
             write().truncate(table.schema(), table.table());
+            // A foreign key may pass on updates and no deletes.
+            write().row(table.schema(), table.table(), Map.of(), Map.of());
         }
     }
 

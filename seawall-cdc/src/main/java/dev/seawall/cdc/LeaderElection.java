@@ -1,5 +1,7 @@
 package dev.seawall.cdc;
 
+import java.util.concurrent.TimeoutException;
+import dev.seawall.SeawallException;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.HeldLock;
@@ -19,8 +21,9 @@ import org.slf4j.LoggerFactory;
 /** Waits for the lock, and runs sessions while it has it. After a failure it lets another node try. */
 final class LeaderElection implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderElection.class);
-    private static final Duration TURN = Duration.ofSeconds(10);
+    private static final int INTERVALS_PER_TURN = 5;
     private static final Duration HEALTHY_RUN = Duration.ofSeconds(30);
+    private static final Duration CLEAR_WAIT = Duration.ofSeconds(5);
     private static final int MOST_DOUBLINGS = 5;
     private static final int READS_BEFORE_SKIPPING = 3;
 
@@ -75,7 +78,7 @@ final class LeaderElection implements Runnable {
     }
 
     private @Nullable HeldLock awaitLock() throws InterruptedException {
-        Future<HeldLock> wait = plan.lock().acquireAsync(TURN);
+        Future<HeldLock> wait = plan.lock().acquireAsync(plan.interval().multipliedBy(INTERVALS_PER_TURN));
         waiting = wait;
         if (!isOpen()) {
             wait.cancel(false);
@@ -87,7 +90,7 @@ final class LeaderElection implements Runnable {
         } catch (ExecutionException e) {
             if (e.getCause() instanceof SeawallLock.NotAcquiredException) {
                 progress.state = State.STANDBY;
-                progress.problem = null;
+                clearUncovered();
             } else if (e.getCause() instanceof IllegalStateException seawallIsClosed) {
                 throw seawallIsClosed;
             } else {
@@ -95,6 +98,26 @@ final class LeaderElection implements Runnable {
                 boolean unused = closed.await(plan.interval().toNanos(), NANOSECONDS);
             }
             return null;
+        }
+    }
+
+    /** A cache whose rules the capturing node lacks would otherwise miss every change for as long as that node lives. */
+    private void clearUncovered() throws InterruptedException {
+        try {
+            Position position = plan.storedPosition();
+            RuleCoverage coverage = position == null ? null : new RuleCoverage(plan, position);
+            if (coverage == null || coverage.uncovered().isEmpty()) {
+                progress.problem = null;
+                return;
+            }
+            if (!coverage.problem().equals(progress.problem)) {
+                LOG.warn("Change capture '{}' is on standby. {}", plan, coverage.problem());
+            }
+            progress.problem = coverage.problem();
+            coverage.uncovered().deliver(plan.seawall()).get(CLEAR_WAIT.toNanos(), NANOSECONDS);
+            progress.resets.increment();
+        } catch (SeawallException | ExecutionException | TimeoutException e) {
+            LOG.debug("Change capture '{}' cannot reach Redis, and compares its rules again after the next turn", plan, e);
         }
     }
 

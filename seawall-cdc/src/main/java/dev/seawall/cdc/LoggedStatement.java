@@ -24,7 +24,9 @@ record LoggedStatement(Kind kind, Set<TableName> tables) {
         ROWS,
         /** It changes the tables' columns or names, or replaces them. */
         DEFINITION,
-        /** It may write any table of the tables' schemas, through a trigger, a view or a function too. */
+        /** It removes the tables' schemas. */
+        SCHEMA,
+        /** It may write any table of the server, through a trigger, a view or a function. */
         ANY
     }
 
@@ -87,11 +89,22 @@ record LoggedStatement(Kind kind, Set<TableName> tables) {
         if (head.matches("(DROP|CREATE OR REPLACE) (DATABASE|SCHEMA) .*")) {
             Set<TableName> schemas = new HashSet<>();
             tokens.forEach(token -> schemas.add(new TableName(token.name().table(), "")));
-            return new LoggedStatement(Kind.ANY, schemas);
+            return new LoggedStatement(Kind.SCHEMA, schemas);
+        }
+        if (writesSystemTable(tokens)) {
+            return new LoggedStatement(Kind.HARMLESS, Set.of());
         }
         return head.matches("(CREATE|ALTER|DROP) .*")
                 ? new LoggedStatement(Kind.CATALOG, Set.of())
                 : new LoggedStatement(Kind.ANY, names(tokens));
+    }
+
+    /** Amazon RDS logs its heartbeat in this way every few minutes. The server's own tables have no triggers. */
+    private static boolean writesSystemTable(List<Token> tokens) {
+        return head(tokens).matches("(INSERT INTO|DELETE FROM) .*")
+                && tokens.get(2).name().schema().equals("mysql")
+                && !keywords(tokens).contains("SELECT")
+                && !keywords(tokens).contains("USING");
     }
 
     private static LoggedStatement alteration(List<Token> tokens) {

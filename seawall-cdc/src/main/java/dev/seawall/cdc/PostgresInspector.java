@@ -16,6 +16,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the catalogue and the settings of PostgreSQL. It reads only catalogue tables, so that a migration's locks do not hold it up. */
 final class PostgresInspector {
+    /** The labels of a column's enum that came after the type. Renaming one changes rows, and logs none. */
+    static final String ALTERED_LABELS = """
+            SELECT string_agg(enumlabel, ' ' ORDER BY e.oid) FROM pg_type used
+              JOIN pg_enum e ON enumtypid IN (used.oid, used.typelem, used.typbasetype)
+              JOIN pg_type own ON own.oid = enumtypid
+            WHERE used.oid = atttypid AND NOT e.xmin = own.xmin""";
+
+    private static final String LABELS = "SELECT (" + ALTERED_LABELS
+            + ") AS labels FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 ORDER BY attnum";
+
     private static final String SERVER = """
             SELECT current_setting('server_version_num') AS version, current_setting('wal_level') AS wal_level,
               current_setting('max_wal_senders') AS senders, current_setting('max_replication_slots') AS slots,
@@ -39,7 +49,7 @@ final class PostgresInspector {
             WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
     // Kept apart from the columns, whose text is in the fingerprints of stored positions.
     private static final String COLUMN_DETAILS = """
-            SELECT attname, a.xmin AS version, NOT coalesce(collisdeterministic, true) OR t.typcategory = 'S'
+            SELECT attname, a.xmin AS version, NOT coalesce(collisdeterministic, true) OR t.typcategory <> 'E'
               AND coalesce(nullif(typbasetype, 0), t.oid) <> ALL ('{text,varchar,name}'::regtype[]) AS loose
             FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_collation o ON o.oid = attcollation
             WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
@@ -168,6 +178,10 @@ final class PostgresInspector {
             definitions.add(List.of(table.text("oid"), details, withoutFiles, membership)
                     .toString());
         }
+        String labels = sql.all(LABELS, table.text("oid")).stream()
+                .map(column -> column.text("labels"))
+                .collect(Collectors.joining());
+        definitions.replaceAll(definition -> definition + labels);
         Set<String> looseText = details.stream()
                 .filter(column -> column.is("loose"))
                 .map(column -> column.text("attname").toLowerCase(Locale.ROOT))

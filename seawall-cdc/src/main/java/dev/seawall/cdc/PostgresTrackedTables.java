@@ -35,12 +35,13 @@ final class PostgresTrackedTables {
                 string_agg(relfilenode::text, ',' ORDER BY oid) AS files
               FROM member GROUP BY root)
             SELECT nspname, relname, relkind, format('%%I.%%I', nspname, relname) AS quoted, family.*, a.*,
+              relkind = 'r' AND relhassubclass AS has_heirs,
               r.oid AS listed, to_jsonb(r) ->> 'prqual' IS NOT NULL OR to_jsonb(r) ->> 'prattrs' IS NOT NULL AS filtered,
               %s AS of_schema
             FROM family JOIN pg_class c ON c.oid = root JOIN pg_namespace n ON n.oid = relnamespace
               CROSS JOIN (VALUES (?::oid)) given (publication)
               LEFT JOIN pg_publication_rel r ON prpubid = publication AND prrelid = root,
-              LATERAL (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod), ',' ORDER BY attnum) AS layout,
+              LATERAL (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, (%s)), ',' ORDER BY attnum) AS layout,
                   string_agg(xmin::text, ',' ORDER BY attnum) AS versions,
                   string_agg(attname, E'\\n' ORDER BY attnum) FILTER (WHERE attgenerated = ''
                     AND atttypid = ANY ('{int2,int4,int8,uuid,text,varchar}'::regtype[])) AS compared
@@ -58,7 +59,7 @@ final class PostgresTrackedTables {
         this.name = name;
         this.publication = publication;
         found = sql.all(
-                TABLES.formatted(publishesSchemas ? OF_SCHEMA : "NULL"),
+                TABLES.formatted(publishesSchemas ? OF_SCHEMA : "NULL", PostgresInspector.ALTERED_LABELS),
                 publication.map(line -> line.text("oid")).orElse("0"));
     }
 
@@ -66,7 +67,7 @@ final class PostgresTrackedTables {
     List<String> publishable() {
         return found.stream()
                 .filter(table -> table.is("logged") && table.is("identified"))
-                .map(table -> table.text("quoted"))
+                .map(PostgresTrackedTables::alone)
                 .toList();
     }
 
@@ -107,11 +108,11 @@ final class PostgresTrackedTables {
         }
         if (table.is("filtered")) {
             return new Problem(
-                    "Only some rows or columns of " + quoted + " are published.", alter + " DROP TABLE " + quoted);
+                    "Only some rows or columns of " + quoted + " are published.", alter + " DROP TABLE " + alone(table));
         }
         if (table.text("listed").isEmpty() && table.text("of_schema").isEmpty() && !publishes("puballtables")) {
             return table.is("identified")
-                    ? new Problem("The publication lacks " + quoted + ".", alter + " ADD TABLE " + quoted)
+                    ? new Problem("The publication lacks " + quoted + ".", alter + " ADD TABLE " + alone(table))
                     : new Problem(
                             "The publication lacks " + quoted
                                     + ". First it needs a replica identity, on each partition too:",
@@ -123,6 +124,11 @@ final class PostgresTrackedTables {
                     alter + " SET (publish_via_partition_root = true)");
         }
         return null;
+    }
+
+    /** A publication would take a table's heirs too, which do not inherit its primary key and would refuse updates. */
+    private static String alone(ResultRow table) {
+        return (table.is("has_heirs") ? "ONLY " : "") + table.text("quoted");
     }
 
     private boolean publishes(String option) {

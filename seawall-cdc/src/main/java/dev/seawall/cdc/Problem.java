@@ -9,6 +9,10 @@ record Problem(String cause, String statement) {
         this(cause, "");
     }
 
+    static Problem unreadable(String table) {
+        return new Problem("Debezium cannot read the rows of " + table + ".");
+    }
+
     /** After its first line, this can be pasted into a SQL console. */
     static String report(List<Problem> problems) {
         return problems.stream()

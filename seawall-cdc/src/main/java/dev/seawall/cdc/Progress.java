@@ -1,5 +1,7 @@
 package dev.seawall.cdc;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import dev.seawall.cdc.ChangeCapture.State;
 import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
@@ -11,6 +13,9 @@ final class Progress {
     final LongAdder changes = new LongAdder();
     final LongAdder resets = new LongAdder();
     final LongAdder advances = new LongAdder();
+    /** The tables whose definitions Debezium could not parse. Each write to one counts as one to all its rows. */
+    final Set<String> unparsed = ConcurrentHashMap.newKeySet();
+
     volatile State state = State.STANDBY;
     /** When the newest mark was made that has been passed. */
     volatile long caughtUpAt = System.nanoTime();

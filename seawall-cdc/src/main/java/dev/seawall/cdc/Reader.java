@@ -1,5 +1,8 @@
 package dev.seawall.cdc;
 
+import java.util.regex.Pattern;
+import java.util.Objects;
+import java.util.Optional;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.seawall.SeawallException;
@@ -29,6 +32,7 @@ final class Reader implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Reader.class);
     private static final Duration STOP_WAIT = Duration.ofSeconds(20);
     private static final long POLL_MILLIS = 50;
+    private static final Pattern UNPARSED = Pattern.compile("change event for table (.+) whose schema isn't known");
 
     private final BlockingQueue<List<ChangeEvent<SourceRecord, SourceRecord>>> batches = new ArrayBlockingQueue<>(1);
     private final AtomicReference<@Nullable ChangeEvent<SourceRecord, SourceRecord>> confirmed =
@@ -44,6 +48,14 @@ final class Reader implements AutoCloseable {
 
         Failure(String message, @Nullable Throwable cause) {
             super(message, cause);
+        }
+
+        /** Returns the table whose definition Debezium has skipped, if it has failed at a row of that. */
+        Optional<String> unparsedTable() {
+            return Stream.iterate(getCause(), Objects::nonNull, Throwable::getCause)
+                    .flatMap(cause -> UNPARSED.matcher(String.valueOf(cause.getMessage())).results())
+                    .map(found -> found.group(1))
+                    .findFirst();
         }
     }
 

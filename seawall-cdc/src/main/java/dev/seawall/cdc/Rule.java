@@ -4,7 +4,7 @@ import dev.seawall.Invalidation;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +17,8 @@ sealed interface Rule {
     /** Text that differs between rules, as far as can be told without their code. */
     String describe();
 
-    /** Adds what a change invalidates, and tells {@code readAsText} each column of text that it has read as such. */
-    void apply(Change change, Collection<Invalidation> found, Consumer<String> readAsText);
+    /** Adds what a change invalidates, and tells {@code readAsText} each column that it has read as a String, with its row. */
+    void apply(Change change, Collection<Invalidation> found, BiConsumer<ColumnValues, String> readAsText);
 
     /** Names something for the old row and for the new one. */
     record PerRow(String kind, String cache, List<String> columns, Function<Row, List<Invalidation>> function)
@@ -29,15 +29,15 @@ sealed interface Rule {
         }
 
         @Override
-        public void apply(Change change, Collection<Invalidation> found, Consumer<String> readAsText) {
+        public void apply(Change change, Collection<Invalidation> found, BiConsumer<ColumnValues, String> readAsText) {
             for (ColumnValues cells : change.rows()) {
                 for (Row row : cells.readings(columns)) {
                     found.addAll(function.apply(new Row() {
                         @Override
                         public <T> @Nullable T get(String column, Class<T> type) {
                             T value = row.get(column, type);
-                            if (type == String.class && cells.isText(column)) {
-                                readAsText.accept(column.toLowerCase(Locale.ROOT));
+                            if (type == String.class && value != null) {
+                                readAsText.accept(cells, column.toLowerCase(Locale.ROOT));
                             }
                             return value;
                         }
@@ -55,7 +55,7 @@ sealed interface Rule {
         }
 
         @Override
-        public void apply(Change change, Collection<Invalidation> found, Consumer<String> readAsText) {
+        public void apply(Change change, Collection<Invalidation> found, BiConsumer<ColumnValues, String> readAsText) {
             boolean passedOn = switch (change.kind()) {
                 case DELETE -> onDelete;
                 case REKEY -> onUpdate;

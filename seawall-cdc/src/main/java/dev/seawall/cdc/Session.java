@@ -83,7 +83,7 @@ final class Session {
         this.progress = progress;
         this.wanted = wanted;
         stored = plan.position();
-        catalog = log.catalog();
+        catalog = log.catalog().withUnreadable(progress.unparsed);
         tables = byName(catalog);
     }
 
@@ -108,11 +108,17 @@ final class Session {
                     goesOn = keepHouse(reader, statements);
                 }
             }
+        } catch (Reader.Failure failure) {
+            String table = failure.unparsedTable().orElseThrow(() -> failure);
+            if (!progress.unparsed.add(table)) {
+                throw failure;
+            }
+            LOG.warn("Debezium cannot parse the definition of {}, so each write to it clears what was read from it.", table);
         }
     }
 
     private void findStart() throws SQLException {
-        Position position = storedPosition();
+        Position position = plan.storedPosition();
         String lost;
         if (position == null) {
             lost = "Redis has no position";
@@ -132,15 +138,6 @@ final class Session {
         LOG.warn("{}, so change capture '{}' starts at the log's end.", lost, plan);
         resumeAt = log.startAtEnd();
         read = resumeAt;
-    }
-
-    private @Nullable Position storedPosition() {
-        try {
-            Position position = stored.get();
-            return position != null && position.format() == Position.FORMAT ? position : null;
-        } catch (CodecException unreadable) {
-            return null;
-        }
     }
 
     /** A position of version 0.1.0 does not say. */
@@ -264,7 +261,7 @@ final class Session {
 
     private boolean resurvey() throws SQLException, InterruptedException {
         CatalogSnapshot former = catalog;
-        catalog = log.catalog();
+        catalog = log.catalog().withUnreadable(progress.unparsed);
         if (!catalog.origin().equals(former.origin())) {
             return false;
         }
@@ -349,6 +346,7 @@ final class Session {
 
     private void store() {
         Set<String> fingerprints = new HashSet<>(covered);
+        fingerprints.addAll(RuleCoverage.entries(plan));
         log.fileOf(resumeAt).ifPresent(file -> fingerprints.add(FILE + file));
         stored.set(new Position(catalog.origin(), resumeAt, fingerprints));
     }

@@ -107,6 +107,7 @@ public final class TableMapping {
      * <p>Without this, a rule that reads a column as a {@code String} clears its cache at each change, if the column ignores
      * case, accents or trailing spaces. The row {@code ABC} may then be cached under the key {@code abc}. Such are nearly all
      * collations of MariaDB and MySQL, and PostgreSQL's {@code char(n)}, {@code citext} and nondeterministic collations.
+     * The same goes for a column that is no text, since a query finds the number 42 by {@code 042}, and a UUID in upper case.
      */
     public TableMapping exactText(String... columns) {
         return new TableMapping(

@@ -34,8 +34,8 @@ final class Translator {
                 continue;
             }
             try {
-                rule.apply(change, found, column -> {
-                    if (isLoose.test(column) && !mapping.isExact(column)) {
+                rule.apply(change, found, (cells, column) -> {
+                    if (cells.hasOtherSpellings(column, isLoose) && !mapping.isExact(column)) {
                         clearForSpellings(mapping, rule, column, found);
                     }
                 });
@@ -61,9 +61,9 @@ final class Translator {
         looseKeys.increment();
         if (looseColumnsLogged.add(mapping + "." + column)) {
             LOG.warn(
-                    "Each change of {} clears the cache '{}', since its column {} may ignore case, accents or trailing"
-                            + " spaces, so that a row can be cached under many keys. If keys are always spelled as the rule"
-                            + " makes them, add exactText(\"{}\") to the mapping.",
+                    "Each change of {} clears the cache '{}', since its column {} is no text, or may ignore case, accents or"
+                            + " trailing spaces, so that a row can be cached under many String keys. If keys are always"
+                            + " spelled as the rule makes them, add exactText(\"{}\") to the mapping.",
                     mapping,
                     rule.cache(),
                     column,

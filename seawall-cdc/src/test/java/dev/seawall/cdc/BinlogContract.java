@@ -113,17 +113,20 @@ abstract class BinlogContract extends CaptureContract {
     }
 
     @Test
-    void aWriteThatIsLoggedAsAStatementClearsTheCachesUnlessItIsOfAnotherDatabase() {
+    void aWriteThatIsLoggedAsAStatementClearsTheCachesEvenIfItNamesOnlyAnotherDatabase() {
         long id = cachedProduct();
-        db.run("SET binlog_format = STATEMENT");
-        try {
-            db.run("CREATE DATABASE tools", "USE tools", "CREATE TABLE beat (n int)", "INSERT INTO beat VALUES (1)");
-            db.run("SET binlog_format = ROW", "USE seawall");
-            settle();
-            assertThat(other.byId.getIfPresent(id)).isEqualTo("old");
+        db.run(
+                "CREATE DATABASE doomed",
+                "DROP DATABASE doomed",
+                "CREATE DATABASE tools",
+                "CREATE TABLE tools.jobs (product int)",
+                "CREATE TRIGGER tools.work AFTER INSERT ON tools.jobs FOR EACH ROW"
+                        + " UPDATE seawall.products SET name = 'new' WHERE id = NEW.product");
+        settle();
+        assertThat(other.byId.getIfPresent(id)).isEqualTo("old");
 
-            db.run("SET binlog_format = STATEMENT");
-            rename(id);
+        try {
+            db.run("SET binlog_format = STATEMENT", "USE tools", "INSERT INTO jobs VALUES (" + id + ")");
         } finally {
             db.run("SET binlog_format = ROW", "USE seawall");
         }

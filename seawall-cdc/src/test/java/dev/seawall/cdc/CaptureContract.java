@@ -274,6 +274,19 @@ abstract class CaptureContract {
     }
 
     @Test
+    void aNumberOrAUuidThatIsReadAsTextIsInvalidatedUnderEverySpelling() {
+        cache(other.byNumberText, "007", "cached");
+        cache(other.byUuidText, "3F2504E0-4F89-41D3-9A0C-0305E82C3301", "cached");
+
+        db.run(insertTypedRow());
+        drain();
+
+        assertThat(other.byNumberText.getIfPresent("007")).isNull();
+        assertThat(other.byUuidText.getIfPresent("3F2504E0-4F89-41D3-9A0C-0305E82C3301"))
+                .isNull();
+    }
+
+    @Test
     void statementsThatChangeNoRowsLeaveTheCachesWarmWhetherANodeCapturesOrNot() {
         long id = cachedProduct();
 

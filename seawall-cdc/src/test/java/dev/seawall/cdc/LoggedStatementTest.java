@@ -32,6 +32,7 @@ class LoggedStatementTest {
                 "ALTER TABLE other ADD COLUMN products int",
                 "TRUNCATE elsewhere.products",
                 "# Dummy event",
+                "INSERT INTO mysql.rds_heartbeat2(id, value) values (1,17) ON DUPLICATE KEY UPDATE value = 17",
             })
     void theseChangeNoRowOfTheTable(String sql) {
         LoggedStatement statement = LoggedStatement.of("shop", sql);
@@ -57,6 +58,7 @@ class LoggedStatementTest {
             DEFINITION | RENAME TABLE a TO b, c TO products
             ANY        | /* batch */ UPDATE products SET name = 'x'
             ANY        | SET STATEMENT sql_mode = '' FOR DELETE FROM products
+            ANY        | DELETE FROM mysql.plugin, products USING mysql.plugin, products
             ANY        | FUTURE SYNTAX products
             """)
     void theseMayChangeItsRows(Kind kind, String sql) {
@@ -67,10 +69,10 @@ class LoggedStatementTest {
     }
 
     @Test
-    void aWriteConcernsOnlyItsDefaultSchemaAndThoseThatItNames() {
+    void namesAreOfTheDefaultSchemaAndNeverFromALiteral() {
         String literal = "'" + "shop.products \\' ".repeat(100_000) + "'";
 
-        assertThat(LoggedStatement.of("mysql", "INSERT INTO heartbeat VALUES (" + literal + ")")
+        assertThat(LoggedStatement.of("tools", "INSERT INTO heartbeat VALUES (" + literal + ")")
                         .tables())
                 .noneMatch(table -> table.schema().equals("shop"));
         assertThat(LoggedStatement.of("", "DELETE FROM shop.products").tables()).contains(PRODUCTS);

@@ -270,6 +270,37 @@ class PostgresCaptureTest extends CaptureContract {
     }
 
     @Test
+    void aCacheWhoseRuleTheCapturingNodeLacksIsClearedByTheNodeThatHasIt() {
+        long bystander = cachedProduct();
+        settle();
+        cache(other.byNumberText, "1", "cached");
+
+        try (ChangeCapture newer = other.capture()
+                .database(captureUrl)
+                .map(TableMapping.of("members").clear(other.byNumberText))
+                .start()) {
+            soon().until(() -> newer.stats().resets() > 0);
+
+            assertThat(newer.stats().state()).isEqualTo(State.STANDBY);
+            assertThat(newer.stats().problem()).contains("[byNumberText]");
+        }
+        assertThat(other.byNumberText.getIfPresent("1")).isNull();
+        assertThat(other.byId.getIfPresent(bystander)).isEqualTo("old");
+    }
+
+    @Test
+    void aRenamedLabelOfAnEnumClearsItsTable() {
+        long bystander = cachedProduct();
+        cache(other.byUuidText, "any", "cached");
+
+        db.run("ALTER TYPE colour RENAME VALUE 'red' TO 'crimson'");
+        settle();
+
+        assertThat(other.byUuidText.getIfPresent("any")).isNull();
+        assertThat(other.byId.getIfPresent(bystander)).isEqualTo("old");
+    }
+
+    @Test
     void aCaptureEndsWithItsSeawall() throws Exception {
         ChangeCapture standby;
         try (Shop third = new Shop(redis.uri(), db.url)) {

@@ -1,5 +1,6 @@
 package dev.seawall.cdc;
 
+import java.time.Duration;
 import static dev.seawall.cdc.CaptureContract.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -70,5 +71,62 @@ class PostgresTrackedCaptureTest extends TrackedCaptureContract {
         cache(visit);
         write("TRUNCATE visits_low");
         assertCurrent(visit);
+    }
+
+    @Test
+    void theAdviceToPublishATableLeavesItsHeirsWritable() {
+        String sum = "SELECT sum(n) FROM elder";
+        write(
+                "CREATE TABLE elder (id int PRIMARY KEY, n int)",
+                "CREATE TABLE heir () INHERITS (elder)",
+                "INSERT INTO heir VALUES (1, 1)");
+        cache(sum);
+        soon().until(() -> String.valueOf(capture.stats().problem()).contains("public.elder"));
+
+        write(capture.stats()
+                .problem()
+                .lines()
+                .filter(line -> line.startsWith("ALTER PUBLICATION"))
+                .toArray(String[]::new));
+        write("UPDATE elder SET n = 2");
+
+        soon().untilAsserted(() -> assertCurrent(sum));
+        write("DROP TABLE elder CASCADE");
+    }
+
+    @Test
+    void trackedEntriesDoNotLastWhileTheCapturingNodeTracksNothing() {
+        String owner = "SELECT name FROM owners WHERE id = 1";
+        capture.close();
+        ChangeCapture.Builder older = ChangeCapture.builder(seawall, "tracked")
+                .database(db.url)
+                .map(TableMapping.of("notes")
+                        .clear(seawall.cache("notes", Long.class, String.class).build(id -> "")));
+        older.interval = Duration.ofMillis(50);
+        try (ChangeCapture capturing = older.start()) {
+            soon().until(() -> capturing.stats().state() == ChangeCapture.State.CAPTURING);
+            cache(owner);
+            db.run("INSERT INTO owners VALUES (1, 'unread')");
+
+            capture = start();
+
+            soon().untilAsserted(() -> assertCurrent(owner));
+            assertThat(capture.stats().problem()).contains("the tracked caches");
+        }
+    }
+
+    @Test
+    void aRenamedLabelOfAnEnumIsSeen() {
+        String mood = "SELECT mood FROM moods WHERE id = 1";
+        write(
+                "CREATE TYPE mood AS ENUM ('sad')",
+                "CREATE TABLE moods (id int PRIMARY KEY, mood mood)",
+                "INSERT INTO moods VALUES (1, 'sad')",
+                "ALTER PUBLICATION seawall_tracked ADD TABLE moods");
+        cache(mood);
+
+        write("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'");
+
+        assertCurrent(mood);
     }
 }

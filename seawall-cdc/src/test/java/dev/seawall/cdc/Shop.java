@@ -47,6 +47,8 @@ final class Shop implements AutoCloseable {
     final SeawallCache<String, String> bySku;
     final SeawallCache<String, String> codes;
     final SeawallCache<String, String> exactCodes;
+    final SeawallCache<String, String> byNumberText;
+    final SeawallCache<String, String> byUuidText;
     final SeawallCache<Sku, String> prices;
     final SeawallCache<Sku, String> tagged;
     final SeawallCache<Long, String> filtered;
@@ -69,6 +71,8 @@ final class Shop implements AutoCloseable {
         codes = cache("codes", String.class).build(code -> db.text("SELECT n FROM codes WHERE code = '" + code + "'"));
         exactCodes = cache("exactCodes", String.class)
                 .build(code -> db.text("SELECT n FROM codes WHERE exact = '" + code + "'"));
+        byNumberText = cache("byNumberText", String.class).build(any -> "cached");
+        byUuidText = cache("byUuidText", String.class).build(any -> "cached");
         prices = cache("prices", Sku.class).build(this::price);
         tagged = cache("tagged", Sku.class)
                 .tags(sku -> List.of("tenant:" + sku.tenant()))
@@ -105,6 +109,8 @@ final class Shop implements AutoCloseable {
                         TableMapping.of("events").key(events, "id", Long.class),
                         TableMapping.of("fence").clear(fence),
                         TableMapping.of("Mixed Case,Types")
+                                .key(byNumberText, "small", String.class)
+                                .key(byUuidText, "token", String.class)
                                 .key(
                                         fence,
                                         List.of(
