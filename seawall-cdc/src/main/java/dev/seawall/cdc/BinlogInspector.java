@@ -265,9 +265,7 @@ final class BinlogInspector {
                         .allMatch(column ->
                                 KNOWN_TYPE.matcher(column.text("type")).matches()
                                         && !column.text("full_type").contains("COMPRESSED"));
-        return readable
-                ? null
-                : Problem.unreadable(table.text("db") + "." + table.text("name"));
+        return readable ? null : Problem.unreadable(table.text("db") + "." + table.text("name"));
     }
 
     private Optional<String> definition(ResultRow table) throws SQLException {

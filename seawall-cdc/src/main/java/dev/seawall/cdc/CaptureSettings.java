@@ -1,7 +1,7 @@
 package dev.seawall.cdc;
 
-import dev.seawall.CodecException;
 import dev.seawall.AtomicValue;
+import dev.seawall.CodecException;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallLock;
 import dev.seawall.sql.TrackedDataSource;
@@ -47,7 +47,8 @@ record CaptureSettings(
     }
 
     /** Returns null also for a position of another format. */
-    @Nullable Position storedPosition() {
+    @Nullable
+    Position storedPosition() {
         try {
             Position position = position().get();
             return position != null && position.format() == Position.FORMAT ? position : null;

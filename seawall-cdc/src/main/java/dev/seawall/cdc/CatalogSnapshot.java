@@ -55,7 +55,8 @@ record CatalogSnapshot(
         }
 
         Table unreadable() {
-            return new Table(schema, name, mapping, columns, looseText, identity, definitions, Problem.unreadable(id()));
+            return new Table(
+                    schema, name, mapping, columns, looseText, identity, definitions, Problem.unreadable(id()));
         }
 
         String id() {

@@ -1,6 +1,5 @@
 package dev.seawall.cdc;
 
-import java.util.function.Predicate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -8,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The values that the log has of a row. A column that it lacks is absent, and SQL's NULL is null. */

@@ -1,10 +1,9 @@
 package dev.seawall.cdc;
 
-import java.util.concurrent.TimeoutException;
-import dev.seawall.SeawallException;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.HeldLock;
+import dev.seawall.SeawallException;
 import dev.seawall.SeawallLock;
 import dev.seawall.cdc.ChangeCapture.State;
 import java.sql.SQLException;
@@ -13,6 +12,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -117,7 +117,10 @@ final class LeaderElection implements Runnable {
             coverage.uncovered().deliver(plan.seawall()).get(CLEAR_WAIT.toNanos(), NANOSECONDS);
             progress.resets.increment();
         } catch (SeawallException | ExecutionException | TimeoutException e) {
-            LOG.debug("Change capture '{}' cannot reach Redis, and compares its rules again after the next turn", plan, e);
+            LOG.debug(
+                    "Change capture '{}' cannot reach Redis, and compares its rules again after the next turn",
+                    plan,
+                    e);
         }
     }
 

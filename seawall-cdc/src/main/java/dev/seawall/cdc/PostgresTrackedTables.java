@@ -108,7 +108,8 @@ final class PostgresTrackedTables {
         }
         if (table.is("filtered")) {
             return new Problem(
-                    "Only some rows or columns of " + quoted + " are published.", alter + " DROP TABLE " + alone(table));
+                    "Only some rows or columns of " + quoted + " are published.",
+                    alter + " DROP TABLE " + alone(table));
         }
         if (table.text("listed").isEmpty() && table.text("of_schema").isEmpty() && !publishes("puballtables")) {
             return table.is("identified")

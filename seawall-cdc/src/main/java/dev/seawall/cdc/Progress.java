@@ -1,9 +1,9 @@
 package dev.seawall.cdc;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
 import dev.seawall.cdc.ChangeCapture.State;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 

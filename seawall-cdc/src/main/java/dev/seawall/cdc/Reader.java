@@ -1,8 +1,5 @@
 package dev.seawall.cdc;
 
-import java.util.regex.Pattern;
-import java.util.Objects;
-import java.util.Optional;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.seawall.SeawallException;
@@ -15,11 +12,14 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -53,7 +53,8 @@ final class Reader implements AutoCloseable {
         /** Returns the table whose definition Debezium has skipped, if it has failed at a row of that. */
         Optional<String> unparsedTable() {
             return Stream.iterate(getCause(), Objects::nonNull, Throwable::getCause)
-                    .flatMap(cause -> UNPARSED.matcher(String.valueOf(cause.getMessage())).results())
+                    .flatMap(cause ->
+                            UNPARSED.matcher(String.valueOf(cause.getMessage())).results())
                     .map(found -> found.group(1))
                     .findFirst();
         }

@@ -3,7 +3,6 @@ package dev.seawall.cdc;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.seawall.AtomicValue;
-import dev.seawall.CodecException;
 import dev.seawall.SeawallException;
 import dev.seawall.cdc.ChangeCapture.State;
 import dev.seawall.cdc.DatabaseLog.Condition;
@@ -113,7 +112,9 @@ final class Session {
             if (!progress.unparsed.add(table)) {
                 throw failure;
             }
-            LOG.warn("Debezium cannot parse the definition of {}, so each write to it clears what was read from it.", table);
+            LOG.warn(
+                    "Debezium cannot parse the definition of {}, so each write to it clears what was read from it.",
+                    table);
         }
     }
 

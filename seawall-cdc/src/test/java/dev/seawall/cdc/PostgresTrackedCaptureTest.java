@@ -1,10 +1,10 @@
 package dev.seawall.cdc;
 
-import java.time.Duration;
 import static dev.seawall.cdc.CaptureContract.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.seawall.testkit.PostgresServer;
+import java.time.Duration;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.postgresql.ds.PGSimpleDataSource;

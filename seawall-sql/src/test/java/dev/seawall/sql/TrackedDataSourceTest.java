@@ -201,7 +201,8 @@ class TrackedDataSourceTest {
         try (Connection connection = shop.node().source.getConnection()) {
             connection.setAutoCommit(false);
             Sql.of("insert into visit values (?)", 5).execute(connection, null);
-            CompletableFuture.runAsync(() -> reader.awaitCached(visit), NEW_THREAD).join();
+            CompletableFuture.runAsync(() -> reader.awaitCached(visit), NEW_THREAD)
+                    .join();
             connection.commit();
         }
 

@@ -1,7 +1,7 @@
 package dev.seawall.sql.internal;
 
-import java.util.Optional;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** Sorts the statements of a text by their first words, and hands queries and writes to the analysis. */
 final class Planner {
     private static final Set<String> TEMPORARY = Set.of("temp", "temporary");
-    private static final Set<String> BEFORE_TEMPORARY = Functions.words("create replace global local memory cached into");
+    private static final Set<String> BEFORE_TEMPORARY =
+            Functions.words("create replace global local memory cached into");
     private static final Set<String> BEFORE_CREATED_NAME = Functions.words("table recursive view if not exists .");
 
     private final Findings found;

@@ -241,7 +241,8 @@ class SqlTrackerTest {
 
     @Test
     void valuesThatMultiplyAcrossJoinsWidenToTheTable() {
-        String sql = "select * from pet a, pet b, pet c, pet d, pet e where e.id in (%s)".formatted("1,".repeat(99) + 1);
+        String sql =
+                "select * from pet a, pet b, pet c, pet d, pet e where e.id in (%s)".formatted("1,".repeat(99) + 1);
         for (String pair : List.of("ab", "bc", "cd", "de")) {
             String other = pair.charAt(1) + ".id";
             sql += " and %s.id in (%s)".formatted(pair.charAt(0), (other + ",").repeat(99) + other);

@@ -78,7 +78,12 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
 
     static CallableStatement callable(Session session, Connection connection, CallableStatement target, String sql) {
         return new StatementProxy(
-                        session, connection, target, StatementType.CALLABLE, Prepared.unknown(sql), GeneratedKeys.Asker.NOBODY)
+                        session,
+                        connection,
+                        target,
+                        StatementType.CALLABLE,
+                        Prepared.unknown(sql),
+                        GeneratedKeys.Asker.NOBODY)
                 .as(CallableStatement.class);
     }
 
@@ -148,7 +153,8 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
     }
 
     private boolean needsParameters() {
-        return prepared != null && (recorder != null || prepared.needsValues() || session.database.currentLoad() != null);
+        return prepared != null
+                && (recorder != null || prepared.needsValues() || session.database.currentLoad() != null);
     }
 
     private StatementProxyLogic recorder() {
@@ -185,7 +191,10 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
         if (recorder != null && arguments.length == 0) {
             return run(() -> recorder().invoke(proxy, method, arguments));
         }
-        begin(List.of(new QueryInfo(textOf(arguments))), /* isBatch= */ false, arguments.length > 0 ? GeneratedKeys.Asker.of(arguments) : asker);
+        begin(
+                List.of(new QueryInfo(textOf(arguments))),
+                /* isBatch= */ false,
+                arguments.length > 0 ? GeneratedKeys.Asker.of(arguments) : asker);
         return run(() -> proceed(method, arguments));
     }
 
