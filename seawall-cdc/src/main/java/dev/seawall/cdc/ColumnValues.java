@@ -38,7 +38,7 @@ final class ColumnValues {
     /** Whether a query finds a column's value by other text than the log's, as it finds 42 by {@code 042}. */
     boolean hasOtherSpellings(String column, Predicate<String> isLoose) {
         Object value = values.get(column);
-        return value instanceof String || value instanceof AmbiguousText
+        return (value instanceof String || value instanceof AmbiguousText)
                 ? isLoose.test(column)
                 : !(value instanceof byte[]);
     }
