@@ -15,6 +15,9 @@ import dev.seawall.support.Members;
 import dev.seawall.support.Table;
 import dev.seawall.testkit.FaultProxy;
 import java.time.Duration;
+import dev.seawall.WriteScope;
+import dev.seawall.Internals;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -60,6 +63,26 @@ class MixedRecoveryTest {
     /** The outage is shorter than W, so a plain read may still take the local copy. */
     private void assertCleared() {
         assertThat(newCache.lookupLatest(1L)).isNull();
+    }
+
+    @Test
+    void anOldNodeWorksBesideTheMarkOfAClearAndSeesTheClearOnceItsWriterHasDied() {
+        FaultProxy link = fleet.link();
+        Seawall dying = fleet.node(Internals.withMarkTerm(Seawall.builder().redis(link.uri()), ofMillis(900)));
+
+        try (WriteScope write = dying.beginWrite()) {
+            write.clear(rows(dying).build());
+            oldNode.cache("late", Long.class, String.class).build(table::load).clear();
+            assertThat(oldCache.get(1L)).isEqualTo("old");
+            link.refuse();
+            table.put(1, "new");
+
+            await().until(() -> oldCache.get(1L).equals("new"));
+            assertThat((List<?>) fleet.redis().call("HKEYS", "seawall::generations"))
+                    .noneMatch(field -> field.toString().startsWith("p:"));
+            link.restore();
+            awaitRedis(dying);
+        }
     }
 
     @Test
