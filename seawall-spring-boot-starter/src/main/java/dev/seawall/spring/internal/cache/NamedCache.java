@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.seawall.Answer;
-import dev.seawall.AsyncLoader;
 import dev.seawall.CodecException;
 import dev.seawall.Consistency;
 import dev.seawall.KeyVariant;
@@ -31,6 +30,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.Cache;
@@ -253,7 +253,7 @@ public final class NamedCache implements Cache {
     @Override
     public @Nullable ValueWrapper get(Object key) {
         Object viewKey = keyOf(key);
-        ValueWrapper typed = find(viewKey, typedViews);
+        ValueWrapper typed = find(typedViews, view -> view.lookupIfPresent(viewKey));
         ValueWrapper found = typed != null ? typed : wrap(getNativeCache().lookupIfPresent(viewKey));
         if (found == null) {
             misses.add(entryOf(viewKey), getNativeCache().version(viewKey), rollbacks.watch(), Caller.current());
@@ -279,10 +279,6 @@ public final class NamedCache implements Cache {
     @SuppressWarnings("unchecked")
     public <T> @Nullable T get(Object key, Callable<T> loader) {
         Object viewKey = keyOf(key);
-        ValueWrapper found = find(viewKey, typedViews);
-        if (found != null) {
-            return (T) found.get();
-        }
         Supplier<@Nullable Object> load = () -> {
             try {
                 RollbackTracker.Watch watch = rollbacks.watch();
@@ -294,14 +290,16 @@ public final class NamedCache implements Cache {
         Supplier<@Nullable Object> withContext = withContext(
                 getNativeCache().loadsElsewhere() ? definition().context().capture() : Runnable::run, load);
         try (CallerThread callerThread = new CallerThread()) {
-            return (T) getNativeCache().get(viewKey, same -> (callerThread.isCurrent() ? load : withContext).get());
+            Supplier<@Nullable Object> anywhere = () -> (callerThread.isCurrent() ? load : withContext).get();
+            ValueWrapper found = find(typedViews, view -> view.lookupIfPresent(viewKey, same -> unstored(anywhere)));
+            return (T) (found != null ? found.get() : getNativeCache().get(viewKey, same -> anywhere.get()));
         }
     }
 
     @Override
     public CompletableFuture<@Nullable ValueWrapper> retrieve(Object key) {
         Object viewKey = keyOf(key);
-        return findAsync(viewKey, views())
+        return findAsync(views(), view -> view.lookupIfPresentAsync(viewKey))
                 .thenCompose(found -> found != null
                         ? completedFuture(found)
                         : getNativeCache().versionAsync(viewKey).thenApply(version -> {
@@ -319,15 +317,21 @@ public final class NamedCache implements Cache {
         }
         Supplier<CompletableFuture<T>> withContext =
                 withContext(definition().context().capture(), loader);
-        AsyncLoader<Object, Object> load = same -> {
+        Supplier<CompletableFuture<@Nullable Object>> load = () -> {
             LoadContext context = seawall.currentLoad();
             RollbackTracker.Watch watch = rollbacks.watch();
             return withContext.get().thenApply(value -> decideStorage(key, value, context, watch));
         };
-        return (CompletableFuture<T>) findAsync(viewKey, typedViews)
+        return (CompletableFuture<T>) findAsync(typedViews, view -> view.lookupIfPresentAsync(viewKey, same -> unstored(load)))
                 .thenCompose(found -> found != null
                         ? completedFuture(found.get())
-                        : getNativeCache().getAsync(viewKey, load));
+                        : getNativeCache().getAsync(viewKey, same -> load.get()));
+    }
+
+    /** Reloads a method's suspect entry with a loader whose value may not suit that method, so the entry is only evicted. */
+    private <T extends @Nullable Object> T unstored(Supplier<T> loader) {
+        seawall.currentLoad().doNotCache();
+        return loader.get();
     }
 
     /** Stores the value unless the key was written after the miss that led to this put. */
@@ -477,9 +481,9 @@ public final class NamedCache implements Cache {
         return views;
     }
 
-    private static @Nullable ValueWrapper find(Object viewKey, List<SeawallCache<Object, Object>> views) {
+    private static @Nullable ValueWrapper find(List<SeawallCache<Object, Object>> views, Function<SeawallCache<Object, Object>, @Nullable Answer<Object>> lookup) {
         for (SeawallCache<Object, Object> view : views) {
-            ValueWrapper found = wrap(view.lookupIfPresent(viewKey));
+            ValueWrapper found = wrap(lookup.apply(view));
             if (found != null) {
                 return found;
             }
@@ -488,12 +492,12 @@ public final class NamedCache implements Cache {
     }
 
     private static CompletableFuture<@Nullable ValueWrapper> findAsync(
-            Object viewKey, List<SeawallCache<Object, Object>> views) {
+            List<SeawallCache<Object, Object>> views, Function<SeawallCache<Object, Object>, CompletableFuture<@Nullable Answer<Object>>> lookup) {
         CompletableFuture<@Nullable ValueWrapper> search = completedFuture(null);
         for (SeawallCache<Object, Object> view : views) {
             search = search.thenCompose(found -> found != null
                     ? completedFuture(found)
-                    : view.lookupIfPresentAsync(viewKey).thenApply(NamedCache::wrap));
+                    : lookup.apply(view).thenApply(NamedCache::wrap));
         }
         return search;
     }
