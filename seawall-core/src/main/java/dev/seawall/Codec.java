@@ -17,7 +17,10 @@ public interface Codec<V> {
      */
     String format();
 
-    /** Returns the bytes of a value, in an array that is not used again. After a failure the value is not cached. */
+    /**
+     * Returns the bytes of a value, in an array that is not used again. The value is not cached after a failure, or unless
+     * the bytes decode to its declared type.
+     */
     byte[] encode(V value) throws IOException;
 
     /**

@@ -7,16 +7,16 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.seawall.Internals;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
+import dev.seawall.WriteScope;
 import dev.seawall.support.Fleet;
 import dev.seawall.support.Logs;
 import dev.seawall.support.Members;
 import dev.seawall.support.Table;
 import dev.seawall.testkit.FaultProxy;
 import java.time.Duration;
-import dev.seawall.WriteScope;
-import dev.seawall.Internals;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

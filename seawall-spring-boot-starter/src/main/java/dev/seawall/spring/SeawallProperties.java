@@ -81,7 +81,7 @@ public record SeawallProperties(
      * @param maxConcurrentLoads Cap of the cache's own gate. By default 2048.
      * @param breakOn Exceptions that the loader's breaker counts, besides time-outs.
      * @param audit True to compare one cached value a second with what its method returns, or another rate, such as 0.1.
-     * @param adopt Whether adopt-cache-manager applies to the cache; force also lets Seawall bypass a cache writer or key serializer. By default on.
+     * @param adopt Whether adopt-cache-manager applies to the cache; force also lets Seawall bypass a cache writer, key serializer or connection factory. By default on.
      * @param startInShadow Whether the cache is in shadow mode until somebody sets its mode.
      * @param trackSql Whether entries depend on the rows that their method read, so that SQL writes evict them. It needs seawall-sql.
      */

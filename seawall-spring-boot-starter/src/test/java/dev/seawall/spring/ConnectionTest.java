@@ -35,6 +35,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.RedisCredentialsProviderFactory;
@@ -130,6 +131,26 @@ class ConnectionTest {
                     .withPropertyValues("seawall.redis=" + redis.uri())
                     .run(context -> assertThat(isUsingRedis(context)).isTrue());
         }
+    }
+
+    @Test
+    void aFactoryForAPrimaryAndItsReplicasIsKnownByItsNodes() {
+        runner.withBean(
+                        LettuceConnectionFactory.class,
+                        () -> new LettuceConnectionFactory(
+                                new RedisStaticMasterReplicaConfiguration("127.0.0.1", redis.port())))
+                .run(context -> assertThat(isUsingRedis(context)).isTrue());
+    }
+
+    @Test
+    void aFactoryForAnotherRedisIsNoReasonToStopWhileTheRightOneIsNotMadeYet() {
+        runner.withUserConfiguration(UsesTheNode.class)
+                .withBean(
+                        "sessions",
+                        LettuceConnectionFactory.class,
+                        () -> new LettuceConnectionFactory(
+                                LettuceConnectionFactory.createRedisConfiguration(redis.uri() + "/3")))
+                .run(context -> assertThat(isUsingRedis(context)).isTrue());
     }
 
     @Test

@@ -79,7 +79,8 @@ class SuspectEntriesTest {
             node.awaitIdle();
             List<Supplier<Object>> calls = List.of(
                     () -> cache.get("a", () -> "new"),
-                    () -> cache.retrieve("b", () -> completedFuture(List.of("new"))).join());
+                    () -> cache.retrieve("b", () -> completedFuture(List.of("new")))
+                            .join());
             assertThat(calls).map(Supplier::get).containsOnly("old");
 
             suspect(redis);

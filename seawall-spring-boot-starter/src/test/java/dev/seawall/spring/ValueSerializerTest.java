@@ -10,6 +10,7 @@ import dev.seawall.testkit.RedisServer;
 import java.io.Serializable;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -21,13 +22,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 import org.springframework.core.serializer.support.DeserializingConverter;
 import org.springframework.core.serializer.support.SerializingConverter;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.cache.RedisCacheManager.RedisCacheManagerBuilder;
 import org.springframework.data.redis.cache.RedisCacheWriter;
+import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.serializer.JdkSerializationRedisSerializer;
 import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
 import org.springframework.data.redis.serializer.RedisSerializer;
@@ -80,6 +84,17 @@ class ValueSerializerTest {
         }
     }
 
+    /** It reads the objects of a list back as maps, as Jackson does without type names. */
+    static class Untyped extends JdkSerializationRedisSerializer {
+        @Override
+        public Object deserialize(byte[] bytes) {
+            return ((List<?>) super.deserialize(bytes))
+                    .stream()
+                            .map(element -> element instanceof Card card ? Map.of("holder", card.holder) : element)
+                            .toList();
+        }
+    }
+
     static RedisCacheConfiguration with(RedisSerializer<Object> values) {
         return RedisCacheConfiguration.defaultCacheConfig()
                 .serializeValuesWith(SerializationPair.fromSerializer(values));
@@ -93,6 +108,7 @@ class ValueSerializerTest {
                                 value -> flip(new SerializingConverter().convert(value)),
                                 bytes -> new DeserializingConverter().convert(flip(bytes)))))
                 .withCacheConfiguration("json", with(RedisSerializer.json()))
+                .withCacheConfiguration("untyped", with(new Untyped()))
                 .withCacheConfiguration("lost", with(new LostKey()))
                 .withCacheConfiguration("jdk", RedisCacheConfiguration.defaultCacheConfig());
     }
@@ -120,6 +136,32 @@ class ValueSerializerTest {
         @Cacheable(cacheNames = "lost", key = "'loaded'")
         public Card unreadable() {
             return Card.secret();
+        }
+
+        @Cacheable(cacheNames = "untyped", key = "'cards'")
+        public List<Card> listed() {
+            return List.of(new Card());
+        }
+
+        @Cacheable(cacheNames = "untyped", key = "'names'")
+        public List<String> names(Supplier<List<String>> body) {
+            return body.get();
+        }
+    }
+
+    /** As one does that picks a database by the tenant. */
+    static class RoutingFactory {
+        @Bean
+        RedisConnectionFactory connections(Environment environment) {
+            return new LettuceConnectionFactory(LettuceConnectionFactory.createRedisConfiguration(
+                    environment.getRequiredProperty("spring.data.redis.url"))) {
+                @Override
+                public RedisConnection getConnection() {
+                    RedisConnection connection = super.getConnection();
+                    connection.select(1);
+                    return connection;
+                }
+            };
         }
     }
 
@@ -191,7 +233,22 @@ class ValueSerializerTest {
         }
 
         @Test
-        void aWriterOrAKeySerializerThatWouldBeBypassedStopsTheStart() {
+        void aListWhoseElementsComeBackAsMapsIsLoadedAgain() {
+            Cards cards = node.bean(Cards.class);
+            cards.names(() -> List.of("Ada"));
+            for (int call = 0; call < 3; call++) {
+                assertThat((List<?>) cards.listed()).singleElement().isInstanceOf(Card.class);
+                node.awaitIdle();
+            }
+
+            assertThat(cards.names(Callers::notCalled)).containsExactly("Ada");
+        }
+
+        @Test
+        void aWriterAKeySerializerOrAFactoryThatWouldBeBypassedStopsTheStart() {
+            assertThatThrownBy(() -> Node.lean(redis.uri(), List.of(Cards.class, RoutingFactory.class))
+                            .close())
+                    .hasMessageContainingAll("connection factory", "adopt=force");
             assertThatThrownBy(() -> Node.lean(redis.uri(), List.of(Cards.class, OwnWriter.class))
                             .close())
                     .hasMessageContainingAll("RedisCacheWriter", "adopt=force");
@@ -201,7 +258,7 @@ class ValueSerializerTest {
 
             Node.lean(
                             redis.uri(),
-                            List.of(Cards.class, OwnWriter.class, TenantAfterTheKey.class),
+                            List.of(Cards.class, OwnWriter.class, TenantAfterTheKey.class, RoutingFactory.class),
                             "seawall.defaults.adopt=force")
                     .close();
         }

@@ -97,7 +97,23 @@ public final class ValueFormat<V> {
             throw new UncacheableValueException(
                     "The codec " + codec.format() + " returned null. Return the value's bytes.");
         }
+        // Local copies are made of these bytes, and a hit must neither fail nor put a map into a List<Order>.
+        if (plain.length <= maxBytes && !comesBack(value, plain)) {
+            throw new UncacheableValueException(
+                    "The codec " + codec.format() + " does not read it back as a " + type + ". Use another codec.",
+                    "codec");
+        }
         return plain;
+    }
+
+    /** A loader may break the declared type arguments itself, as MyBatis does, and then its codec may too. */
+    private boolean comesBack(V value, byte[] plain) {
+        try {
+            V copy = decode(plain, true);
+            return type.arguments().isEmpty() || typeCheck.matches(copy) || !typeCheck.matches(value);
+        } catch (UndecodableValueException e) {
+            return false;
+        }
     }
 
     /** Returns a new value from plain bytes, or throws {@link UndecodableValueException}. */

@@ -110,11 +110,20 @@ class CodecTest {
         assertThatThrownBy(() -> format.encode("bad"))
                 .isInstanceOf(UncacheableValueException.class)
                 .hasMessageContaining("IOException");
-        assertThatThrownBy(() -> roundTrip(format, "secret"))
+        assertThatThrownBy(() -> format.decode("secret".getBytes(UTF_8)))
                 .isInstanceOf(UndecodableValueException.class)
                 .hasNoCause()
                 .hasMessageNotContaining("secret");
-        assertThatThrownBy(() -> roundTrip(format, "null")).isInstanceOf(UndecodableValueException.class);
+        assertThatThrownBy(() -> format.decode("null".getBytes(UTF_8))).isInstanceOf(UndecodableValueException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"secret", "null"})
+    void aValueThatAUsersCodecCannotReadBackIsNotCached(String value) {
+        assertThatThrownBy(() -> text("text/1").encode(value))
+                .isInstanceOf(UncacheableValueException.class)
+                .hasMessageContaining("read it back")
+                .hasMessageNotContaining(value);
     }
 
     @Test

@@ -58,10 +58,23 @@ final class SeawallHints implements RuntimeHintsRegistrar {
                 .forEach(name -> hints.reflection().registerTypeIfPresent(loader, name, INVOKE_PUBLIC_METHODS));
 
         TypeHints members = new TypeHints(hints);
-        classes(loader, "org/springframework/data/redis/cache", "DefaultRedisCacheWriter")
+        classes(
+                        loader,
+                        "org/springframework/data/redis/cache",
+                        "(DefaultRedisCacheWriter|RedisCacheManager\\$RedisCacheManagerBuilder)")
                 .forEach(members::registerClass);
-        classes(loader, "org/springframework/data/redis/serializer", "DefaultRedisElementWriter")
+        classes(
+                        loader,
+                        "org/springframework/data/redis/serializer",
+                        "(DefaultRedisElementWriter|JdkSerializationRedisSerializer)")
                 .forEach(members::registerClass);
+        classes(loader, "org/springframework/core/serializer/support", "SerializingConverter")
+                .forEach(members::registerClass);
+        hints.reflection()
+                .registerTypeIfPresent(
+                        loader,
+                        "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
+                        factory -> factory.withField("configuration"));
         // These records are parts of keys.
         classes(loader, "dev/seawall/spring/internal/cache", "(OtherKeyTexts\\$Marker|Keys\\$Arguments|KeyDetails)")
                 .forEach(members::registerClass);

@@ -322,7 +322,8 @@ public final class NamedCache implements Cache {
             RollbackTracker.Watch watch = rollbacks.watch();
             return withContext.get().thenApply(value -> decideStorage(key, value, context, watch));
         };
-        return (CompletableFuture<T>) findAsync(typedViews, view -> view.lookupIfPresentAsync(viewKey, same -> unstored(load)))
+        return (CompletableFuture<T>) findAsync(
+                        typedViews, view -> view.lookupIfPresentAsync(viewKey, same -> unstored(load)))
                 .thenCompose(found -> found != null
                         ? completedFuture(found.get())
                         : getNativeCache().getAsync(viewKey, same -> load.get()));
@@ -481,7 +482,9 @@ public final class NamedCache implements Cache {
         return views;
     }
 
-    private static @Nullable ValueWrapper find(List<SeawallCache<Object, Object>> views, Function<SeawallCache<Object, Object>, @Nullable Answer<Object>> lookup) {
+    private static @Nullable ValueWrapper find(
+            List<SeawallCache<Object, Object>> views,
+            Function<SeawallCache<Object, Object>, @Nullable Answer<Object>> lookup) {
         for (SeawallCache<Object, Object> view : views) {
             ValueWrapper found = wrap(lookup.apply(view));
             if (found != null) {
@@ -492,12 +495,12 @@ public final class NamedCache implements Cache {
     }
 
     private static CompletableFuture<@Nullable ValueWrapper> findAsync(
-            List<SeawallCache<Object, Object>> views, Function<SeawallCache<Object, Object>, CompletableFuture<@Nullable Answer<Object>>> lookup) {
+            List<SeawallCache<Object, Object>> views,
+            Function<SeawallCache<Object, Object>, CompletableFuture<@Nullable Answer<Object>>> lookup) {
         CompletableFuture<@Nullable ValueWrapper> search = completedFuture(null);
         for (SeawallCache<Object, Object> view : views) {
-            search = search.thenCompose(found -> found != null
-                    ? completedFuture(found)
-                    : lookup.apply(view).thenApply(NamedCache::wrap));
+            search = search.thenCompose(found ->
+                    found != null ? completedFuture(found) : lookup.apply(view).thenApply(NamedCache::wrap));
         }
         return search;
     }

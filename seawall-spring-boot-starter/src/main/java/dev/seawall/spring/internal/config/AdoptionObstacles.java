@@ -3,7 +3,6 @@ package dev.seawall.spring.internal.config;
 import dev.seawall.Invalidation;
 import dev.seawall.spring.SeawallProperties;
 import dev.seawall.spring.internal.cache.KeyLayout;
-import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
@@ -22,8 +21,6 @@ import org.springframework.util.ClassUtils;
  */
 final class AdoptionObstacles {
     private static final String OVERRULE = " If that does not matter, set the cache's property adopt=force.";
-    private static final List<String> FACTORY_PACKAGES =
-            List.of("org.springframework.data.redis.connection.", "org.redisson.spring.data.connection.");
 
     private final ConfigurableApplicationContext context;
     private final SeawallProperties properties;
@@ -85,9 +82,8 @@ final class AdoptionObstacles {
     }
 
     private boolean isSeawallsRedis(Object factory) {
-        String type = ClassUtils.getUserClass(factory).getName();
         ConfigurableListableBeanFactory beans = context.getBeanFactory();
-        if (FACTORY_PACKAGES.stream().noneMatch(type::startsWith)
+        if (!ConnectionFactories.isLibrarys(ClassUtils.getUserClass(factory))
                 || !factory.equals(
                         beans.getBeanProvider(RedisConnectionFactory.class).getIfUnique())) {
             return false;
@@ -103,6 +99,6 @@ final class AdoptionObstacles {
         }
         RedisLocation location = RedisLocations.of(context);
         return location.database() == lettuce.getDatabase()
-                && location.servers().contains(RedisLocation.server(lettuce.getHostName(), lettuce.getPort()));
+                && ConnectionFactories.serversOf(lettuce).stream().anyMatch(location.servers()::contains);
     }
 }

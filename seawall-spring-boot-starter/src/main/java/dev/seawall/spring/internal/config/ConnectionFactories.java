@@ -2,22 +2,29 @@ package dev.seawall.spring.internal.config;
 
 import static dev.seawall.spring.internal.config.RedisLocations.read;
 
+import dev.seawall.spring.internal.proxy.TargetHandler;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisNode;
 import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
 
 /** Tells where the application's own connection factories lead. Loaded only where Spring Data Redis is present. */
 final class ConnectionFactories {
     static final String TYPE = "org.springframework.data.redis.connection.RedisConnectionFactory";
+
+    private static final List<String> PACKAGES =
+            List.of("org.springframework.data.redis.connection.", "org.redisson.spring.data.connection.");
 
     private ConnectionFactories() {}
 
@@ -27,8 +34,12 @@ final class ConnectionFactories {
      */
     static void check(RedisLocation location, ConfigurableApplicationContext context) {
         Map<String, RedisConnectionFactory> factories = in(context);
+        int declared =
+                BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, RedisConnectionFactory.class).length;
         Assert.state(
                 factories.isEmpty()
+                        // One that is not made yet may be the right one.
+                        || factories.size() < declared
                         || factories.keySet().stream()
                                 .anyMatch(name -> ManagerChoice.isBoots(context.getBeanFactory(), name))
                         || factories.values().stream().anyMatch(factory -> leadsTo(location, factory, context)),
@@ -50,12 +61,44 @@ final class ConnectionFactories {
     private static boolean leadsTo(RedisLocation location, Object factory, ConfigurableApplicationContext context) {
         List<String> servers = serversOf(factory);
         if (servers.isEmpty()) {
-            return RedisLocations.isStated(location, context);
+            return RedisLocations.isStated(location, context) || redissonFollowsProperties(context);
+        }
+        if (location.sentinel() != null
+                && read(factory, "getSentinelConfiguration")
+                        instanceof RedisConfiguration.SentinelConfiguration sentinel
+                && sentinel.getMaster() != null
+                && !location.sentinel().primary().equals(sentinel.getMaster().getName())) {
+            return false;
         }
         List<String> own =
                 location.servers().stream().map(ConnectionFactories::plain).toList();
         return Objects.equals(read(factory, "getDatabase"), location.database())
                 && servers.stream().map(ConnectionFactories::plain).anyMatch(own::contains);
+    }
+
+    /** Redisson's starter reads Boot's properties, with the same defaults, unless it is given a configuration. */
+    private static boolean redissonFollowsProperties(ConfigurableApplicationContext context) {
+        return ManagerChoice.isDeclaredUnder("org.redisson.spring.starter.", context.getBeanFactory(), "redisson")
+                && Stream.of("spring.redis.redisson.file", "spring.redis.redisson.config")
+                        .noneMatch(context.getEnvironment()::containsProperty);
+    }
+
+    /** Returns whether Boot's cache manager would get its connections from the application's code, which may route by tenant. */
+    static boolean isRoutedByApplication(ConfigurableApplicationContext context) {
+        ConfigurableListableBeanFactory beans = context.getBeanFactory();
+        Map<String, RedisConnectionFactory> factories = in(context);
+        return factories.keySet().stream()
+                .filter(name -> factories.size() == 1
+                        || (beans.containsBeanDefinition(name)
+                                && beans.getBeanDefinition(name).isPrimary()))
+                .map(name -> AopProxyUtils.ultimateTargetClass(TargetHandler.targetOf(factories.get(name))))
+                .map(type -> ClassUtils.getMethodIfAvailable(
+                        ClassUtils.getUserClass(type), "getConnection", new Class<?>[0]))
+                .anyMatch(method -> method != null && !isLibrarys(method.getDeclaringClass()));
+    }
+
+    static boolean isLibrarys(Class<?> factory) {
+        return PACKAGES.stream().anyMatch(factory.getName()::startsWith);
     }
 
     private static String plain(String server) {
@@ -70,6 +113,10 @@ final class ConnectionFactories {
         } else if (read(factory, "getClusterConfiguration")
                 instanceof RedisConfiguration.ClusterConfiguration cluster) {
             nodes = cluster.getClusterNodes().stream();
+        } else if (RedisCacheBeans.field(TargetHandler.targetOf(factory), "configuration")
+                instanceof RedisConfiguration.StaticMasterReplicaConfiguration replicated) {
+            // No getter leads to these, and getHostName gives the default.
+            nodes = replicated.getNodes().stream().map(node -> new RedisNode(node.getHostName(), node.getPort()));
         } else if (read(factory, "getHostName") instanceof String host
                 && read(factory, "getPort") instanceof Integer port) {
             nodes = Stream.of(new RedisNode(host, port));

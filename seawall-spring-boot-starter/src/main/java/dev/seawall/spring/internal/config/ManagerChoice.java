@@ -93,11 +93,15 @@ public final class ManagerChoice implements BeanFactoryPostProcessor {
     }
 
     static boolean isBoots(ConfigurableListableBeanFactory beans, String name) {
+        return isDeclaredUnder("org.springframework.boot.", beans, name);
+    }
+
+    static boolean isDeclaredUnder(String packagePrefix, ConfigurableListableBeanFactory beans, String name) {
         MethodMetadata factory = beans.containsBeanDefinition(name)
                         && beans.getBeanDefinition(name) instanceof AnnotatedBeanDefinition bean
                 ? bean.getFactoryMethodMetadata()
                 : null;
-        return factory != null && factory.getDeclaringClassName().startsWith("org.springframework.boot.");
+        return factory != null && factory.getDeclaringClassName().startsWith(packagePrefix);
     }
 
     private static List<String> namesOf(ConfigurableListableBeanFactory beans, Class<?> type) {

@@ -16,7 +16,6 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.ResolvableType;
 import org.springframework.core.serializer.DefaultSerializer;
 import org.springframework.core.serializer.support.SerializingConverter;
 import org.springframework.data.redis.cache.CacheKeyPrefix;
@@ -62,6 +61,8 @@ final class RedisCacheBeans {
             }
         }
         Object writer = field(builder, "cacheWriter");
+        boolean isRouted = ManagerChoice.takesOver(context.getBeanFactory(), context.getEnvironment())
+                && ConnectionFactories.isRoutedByApplication(context);
         Function<String, RedisCacheSettings> caches = name -> {
             RedisCacheConfiguration configuration =
                     builder.getCacheConfigurationFor(name).orElseGet(builder::cacheDefaults);
@@ -69,6 +70,9 @@ final class RedisCacheBeans {
                     configuration.equals(untouched) ? RedisCacheSettings.NOTHING : of(name, configuration, false);
             if (writer != null && !isSprings(writer)) {
                 return settings.bypassing("a RedisCacheWriter of the application's");
+            }
+            if (isRouted) {
+                return settings.bypassing("a connection factory whose getConnection is the application's");
             }
             return isSprings(serializerOf(configuration.getKeySerializationPair())) || hasKnownKeys(configuration)
                     ? settings
@@ -124,8 +128,7 @@ final class RedisCacheBeans {
         }
         String format = "spring/"
                 + (serializer == null ? "" : ClassUtils.getUserClass(serializer).getName());
-        return type ->
-                new SerializerCodec(format, ResolvableType.forType(type.type()).toClass(), values);
+        return type -> new SerializerCodec(format, values);
     }
 
     /** A function of the application's may give the usual prefix here, and another on a tenant's thread. */
@@ -167,7 +170,7 @@ final class RedisCacheBeans {
         return field(pair.getWriter(), "serializer");
     }
 
-    private static @Nullable Object field(@Nullable Object owner, String name) {
+    static @Nullable Object field(@Nullable Object owner, String name) {
         DirectFieldAccessor fields = owner == null ? null : new DirectFieldAccessor(owner);
         return fields != null && fields.isReadableProperty(name) ? fields.getPropertyValue(name) : null;
     }

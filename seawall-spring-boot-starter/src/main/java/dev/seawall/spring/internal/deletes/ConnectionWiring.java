@@ -5,6 +5,7 @@ import dev.seawall.spring.internal.cache.NamedCaches;
 import dev.seawall.spring.internal.config.BeanProxies;
 import dev.seawall.spring.internal.config.ManagerChoice;
 import dev.seawall.spring.internal.proxy.ClassProxies;
+import dev.seawall.spring.internal.proxy.TargetHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
@@ -46,9 +47,11 @@ public final class ConnectionWiring extends BeanProxies implements SmartInitiali
         Object proxy = ClassProxies.of(
                 bean,
                 RedisConnectionFactory.class,
-                (self, method, arguments) -> AopUtils.isEqualsMethod(method)
-                        ? self == arguments[0]
-                        : observed(AopUtils.invokeJoinpointUsingReflection(bean, method, arguments), method));
+                new TargetHandler(
+                        bean,
+                        (self, method, arguments) -> AopUtils.isEqualsMethod(method)
+                                ? self == arguments[0]
+                                : observed(AopUtils.invokeJoinpointUsingReflection(bean, method, arguments), method)));
         if (bean.getClass().isInstance(proxy) || Proxy.isProxyClass(bean.getClass())) {
             return proxy;
         }
