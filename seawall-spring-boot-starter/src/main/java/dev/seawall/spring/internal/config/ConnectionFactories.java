@@ -87,11 +87,11 @@ final class ConnectionFactories {
     static boolean isRoutedByApplication(ConfigurableApplicationContext context) {
         ConfigurableListableBeanFactory beans = context.getBeanFactory();
         Map<String, RedisConnectionFactory> factories = in(context);
-        return factories.keySet().stream()
-                .filter(name -> factories.size() == 1
-                        || (beans.containsBeanDefinition(name)
-                                && beans.getBeanDefinition(name).isPrimary()))
-                .map(name -> AopProxyUtils.ultimateTargetClass(TargetHandler.targetOf(factories.get(name))))
+        return factories.entrySet().stream()
+                .filter(bean -> factories.size() == 1
+                        || (beans.containsBeanDefinition(bean.getKey())
+                                && beans.getBeanDefinition(bean.getKey()).isPrimary()))
+                .map(bean -> AopProxyUtils.ultimateTargetClass(TargetHandler.targetOf(bean.getValue())))
                 .map(type -> ClassUtils.getMethodIfAvailable(
                         ClassUtils.getUserClass(type), "getConnection", new Class<?>[0]))
                 .anyMatch(method -> method != null && !isLibrarys(method.getDeclaringClass()));
