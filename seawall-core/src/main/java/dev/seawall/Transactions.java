@@ -21,6 +21,14 @@ public interface Transactions {
     }
 
     /**
+     * Returns whether the calling thread's transaction may hold changes that are not SQL yet, as an ORM's session does until it
+     * flushes. Its reads of {@linkplain SeawallCache.Builder#trackSql tracked} caches then go to the loader. Each such read asks this.
+     */
+    default boolean mayHoldUnflushedChanges() {
+        return false;
+    }
+
+    /**
      * Returns a number that changes when the calling thread may have read rows that are not committed, through a transaction
      * that {@link #currentView} did not report beforehand: one that was rolled back, is left open, or reads dirty rows. A
      * load during which it changes is not stored.

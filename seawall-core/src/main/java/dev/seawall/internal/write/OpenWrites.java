@@ -104,7 +104,7 @@ public final class OpenWrites {
 
     /** Returns whether the calling thread has itself announced a change of the key that has not ended. */
     public boolean isWriting(CacheGroup cache, Object identity, EntryGenerations generations) {
-        if (cache.tracksSql() && uncommittedSql.isOnThisThread()) {
+        if (cache.tracksSql() && (uncommittedSql.isOnThisThread() || transactions.mayHoldUnflushedChanges())) {
             return true;
         }
         if (cache.openWrites().get() == 0 && (!generations.hasTags() || tagWrites.get() == 0)) {

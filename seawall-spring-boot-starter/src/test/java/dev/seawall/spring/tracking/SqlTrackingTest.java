@@ -27,12 +27,14 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.servlet.Filter;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.apache.ibatis.session.ExecutorType;
 import org.apache.ibatis.session.SqlSession;
 import org.apache.ibatis.session.SqlSessionFactory;
 import org.jooq.DSLContext;
@@ -51,6 +53,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -230,6 +233,86 @@ class SqlTrackingTest {
 
         assertThat(read(here, id, name)).isEqualTo("old");
         assertThat(read(there, id, () -> library.name(there, id))).isEqualTo("old");
+    }
+
+    /** Changes that Hibernate sends as SQL only when it flushes. */
+    enum Unsent {
+        CHANGED_FIELD("[new]") {
+            @Override
+            void make(long id) {
+                entities(here).find(Pet.class, id).name = "new";
+            }
+        },
+        REMOVED_REFERENCE("[]") {
+            @Override
+            void make(long id) {
+                entities(here).remove(entities(here).getReference(Pet.class, id));
+            }
+        },
+        NEW_ENTITY("[added, old]") {
+            @Override
+            void make(long id) {
+                Pet pet = new Pet();
+                pet.id = -id;
+                pet.name = "added";
+                entities(here).persist(pet);
+            }
+        };
+
+        final String pets;
+
+        Unsent(String pets) {
+            this.pets = pets;
+        }
+
+        abstract void make(long id);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aTransactionSeesItsOwnChangeBeforeTheFlush(Unsent change) {
+        Supplier<String> pets = () -> Stream.of(-id, id)
+                .map(key -> entities(here).find(Pet.class, key))
+                .filter(Objects::nonNull)
+                .map(pet -> pet.name)
+                .toList()
+                .toString();
+        awaitHit(here, id, pets);
+
+        here.bean(TransactionTemplate.class).executeWithoutResult(status -> {
+            assertThat(isHit(here, id, pets)).isTrue();
+            change.make(id);
+            assertThat(read(here, id, pets)).isEqualTo(change.pets);
+            status.setRollbackOnly();
+        });
+
+        assertThat(read(here, id, pets)).isEqualTo("[old]");
+    }
+
+    @Test
+    void aTransactionSeesItsOwnBatchBeforeItIsSent() {
+        Owners owners =
+                new SqlSessionTemplate(here.bean(SqlSessionFactory.class), ExecutorType.BATCH).getMapper(Owners.class);
+        awaitHit(here, id, () -> owners.name(id));
+
+        inTransaction(here, () -> {
+            owners.rename(id, "new");
+            assertThat(read(here, id, () -> owners.name(id))).isEqualTo("new");
+        });
+
+        assertThat(awaitHit(here, id, () -> owners.name(id))).isEqualTo("new");
+    }
+
+    @Test
+    void aReadOnlyTransactionHasHitsThoughItsSessionHoldsEntities() {
+        awaitHit(here, id, () -> nameIn("pet"));
+        TransactionTemplate reading = new TransactionTemplate(here.bean(PlatformTransactionManager.class));
+        reading.setReadOnly(true);
+
+        reading.executeWithoutResult(status -> {
+            entities(here).find(Owner.class, id);
+            assertThat(isHit(here, id, () -> nameIn("pet"))).isTrue();
+        });
     }
 
     @Test

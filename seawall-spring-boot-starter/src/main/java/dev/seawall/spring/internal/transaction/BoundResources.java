@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
+import org.hibernate.FlushMode;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -50,6 +51,19 @@ record BoundResources(List<Object> all) {
 
     boolean holdsChanges() {
         return all.stream().filter(BoundResources::isHibernate).anyMatch(Hibernate::holdsChanges);
+    }
+
+    /**
+     * Returns whether a session has entities, and would save their changes. It does not ask whether there are any: Hibernate 6
+     * finds that out by a trial flush, which runs the application's callbacks and cascades.
+     */
+    boolean mayFlushChanges() {
+        for (Object each : all) {
+            if (isHibernate(each) && Hibernate.flushes(each) && Hibernate.holdsEntities(each)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     boolean holdsConnection() {
@@ -184,8 +198,16 @@ record BoundResources(List<Object> all) {
             return manager.isOpen() && manager.getDelegate() instanceof SessionImplementor;
         }
 
+        /** An entity that was removed by reference is only in the queue. */
         static boolean holdsEntities(Object holder) {
-            return sessionOf(holder).getStatistics().getEntityCount() > 0;
+            SessionImplementor session = sessionOf(holder);
+            return session.getStatistics().getEntityCount() > 0
+                    || session.getActionQueue().hasAnyQueuedActions();
+        }
+
+        /** Spring turns flushing off for a read-only transaction. */
+        static boolean flushes(Object holder) {
+            return sessionOf(holder).getHibernateFlushMode() != FlushMode.MANUAL;
         }
 
         static boolean holdsChanges(Object holder) {

@@ -131,6 +131,12 @@ public final class SpringTransactions implements Transactions {
         return transaction != null ? transaction : OpenSession.of(BoundResources.bound(), threadState(), ages);
     }
 
+    @Override
+    public boolean mayHoldUnflushedChanges() {
+        return TransactionSynchronizationManager.isActualTransactionActive()
+                && BoundResources.bound().mayFlushChanges();
+    }
+
     /** Returns the age of the oldest snapshot or session that the calling thread reads from. */
     Duration viewAge(boolean withCursors) {
         SpringTransaction spring = ofSpring();

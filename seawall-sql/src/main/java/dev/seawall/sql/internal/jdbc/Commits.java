@@ -87,11 +87,22 @@ final class Commits {
         unseen = plan;
     }
 
+    /** MyBatis sends a transaction's batch before its next query. A cache that answered instead would hide the changes. */
+    void noteBatchRow() throws SQLException {
+        if (pending == null && !closed && awaitsCommit()) {
+            pendingWrite().begin();
+        }
+    }
+
     void add(EarlyWrites.@Nullable Text text, Plan plan, List<@Nullable Object> parameters, @Nullable List<?> keys) {
+        pendingWrite().add(text, plan, parameters, keys);
+    }
+
+    private PendingWrite pendingWrite() {
         if (pending == null) {
             pending = new PendingWrite(database);
         }
-        pending.add(text, plan, parameters, keys);
+        return pending;
     }
 
     /** Is called once the statements' changes are added. Returns whether they may commit. An exception refuses them. */

@@ -33,8 +33,7 @@ final class PendingWrite {
             hasDdl = true;
             outdatesCatalog |= plan.touchesAnything() != null;
         }
-        SqlTracking node = database.nodeForWrites();
-        if (node == null) {
+        if (database.nodeForWrites() == null) {
             addEarly(text);
             return;
         }
@@ -42,7 +41,13 @@ final class PendingWrite {
             database.add(changes, plan, parameters, keys);
             watchesOfTags = null;
         }
-        if (write == null) {
+        begin();
+    }
+
+    /** From now on, the calling thread's reads of tracked caches go to the database. */
+    void begin() {
+        SqlTracking node = database.nodeForWrites();
+        if (write == null && node != null) {
             write = begin(node);
         }
     }

@@ -105,6 +105,7 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
                 if (prepared != null && arguments.length == 1) {
                     textsInBatch.add(new QueryInfo((String) arguments[0]));
                 }
+                session.commits.noteBatchRow();
                 yield null;
             }
             case "clearBatch" -> {
