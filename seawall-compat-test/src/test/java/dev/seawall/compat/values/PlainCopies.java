@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * The manual's two exceptions to "a hit is the miss", and the only samples that they apply to. A hit of one of these
+ * The manual's two exceptions to "same value", and the only samples that they apply to. A hit of one of these
  * must behave exactly as the miss did, or exactly as a modifiable JDK collection of the same elements does.
  */
 public final class PlainCopies {

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The guarantees "bounded staleness", "a writer may die" and "no overstay". */
+/** The guarantees "bounded staleness", "a writer may die" and "no expired value". */
 class StalenessTest {
     @RegisterExtension
     final Fleet fleet = new Fleet();
