@@ -152,7 +152,7 @@ class ServerLimitsTest {
         assertThatThrownBy(() -> nodes.write(2, "refused")).isInstanceOf(RedisUnavailableException.class);
         bounded.write(1L, () -> table.put(1, "new"));
         assertThat(bounded.get(1L)).isEqualTo("new");
-        await().until(() -> log.with("READONLY").size() == 2);
+        await().until(() -> log.with("it is a replica").size() == 2);
 
         fleet.redis().call("REPLICAOF", "NO", "ONE");
         nodes.awaitInUse();
@@ -180,7 +180,7 @@ class ServerLimitsTest {
         CompletableFuture<Void> restart = fleet.run(redis::restart);
         await().ignoreExceptions().until(() -> info(redis, "errorstat_LOADING") > 0);
         Seawall startedMeanwhile = fleet.node(patient(Seawall.builder().redis(redis.uri())));
-        assertThat(log.with("LOADING")).isNotEmpty();
+        assertThat(log.with("it is loading its data")).isNotEmpty();
         assertThat(startedMeanwhile.stats().usingRedis()).isFalse();
         assertThat(nodes.reader.get(1L)).isEqualTo("new");
         // Redis 6 takes no CONFIG SET while it loads, so there the test waits the load out.

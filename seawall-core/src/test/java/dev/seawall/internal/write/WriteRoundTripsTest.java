@@ -119,7 +119,12 @@ class WriteRoundTripsTest {
 
     @Test
     void aClearInsideAWriteWaitsForItsOwnMarkAndForTheEnd() {
-        assertThat(trips.count(() -> cache.write(1L, () -> cache.clear()))).isEqualTo(3);
+        WriteScope write = node.beginWrite();
+        assertThat(trips.count(() -> write.clear(cache))).isOne();
+        // The mark changes the generations hash, which is read while the database commits.
+        awaitSettled(cache);
+
+        assertThat(trips.count(write::close)).isOne();
     }
 
     @Test
