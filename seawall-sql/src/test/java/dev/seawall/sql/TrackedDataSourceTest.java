@@ -413,6 +413,32 @@ class TrackedDataSourceTest {
     }
 
     @Test
+    void aMigrationIsLoggedOnceAsWhatItIs() throws SQLException {
+        reader.run(
+                "create table vet (id int)",
+                "insert into vet values (1)",
+                "alter table pet add age int",
+                "update pet set age = 1");
+
+        assertThat(logged("invalidates every")).singleElement().asString().contains("migration");
+    }
+
+    @Test
+    void twoDatabasesUnderOneNameAreLogged() throws SQLException {
+        DataSource other = secondDatabase();
+        try (Connection connection = other.getConnection()) {
+            run(connection, "drop table pet", "create schema billing", "create table billing.invoice (id int)");
+        }
+        TrackedDataSource.wrap(other).attach(reader.seawall, "its own");
+        TrackedDataSource.wrap(shop.pool(), reader.seawall);
+        assertThat(logged("share the name")).isEmpty();
+
+        TrackedDataSource.wrap(other).attach(reader.seawall, shop.direct.getCatalog());
+
+        assertThat(logged("share the name")).singleElement().asString().contains("'public'", "its own name");
+    }
+
+    @Test
     void anUnknownDatabaseIsNotCachedAndCostsNoExceptionAndNoEntry() throws SQLException {
         driver.put("getDatabaseProductName", (target, real) -> "Oracle");
         TrackedDataSource oracle = TrackedDataSource.wrap(oddDriver(), reader.seawall);

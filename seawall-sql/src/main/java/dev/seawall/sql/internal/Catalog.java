@@ -2,6 +2,7 @@ package dev.seawall.sql.internal;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -91,6 +92,10 @@ final class Catalog {
         // The rest of the search path is not known, so only one candidate will do.
         List<TableInfo> candidates = named(name);
         return candidates.size() == 1 ? candidates.get(0) : null;
+    }
+
+    Collection<TableInfo> tables() {
+        return tables.values();
     }
 
     List<TableInfo> named(String name) {

@@ -19,6 +19,7 @@ final class Findings {
     String touchesAnything;
 
     boolean needsSchema;
+    boolean writesUnknownTable;
     boolean endsTransaction;
     boolean setsAutoCommit;
     String outline = "";

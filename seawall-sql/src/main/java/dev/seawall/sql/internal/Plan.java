@@ -22,6 +22,7 @@ public final class Plan {
     private final @Nullable String touchesAnything;
     private final boolean onlyReads;
     private final boolean needsSchema;
+    private final boolean writesUnknownTable;
     private final boolean endsTransaction;
     private final boolean setsAutoCommit;
     private final String outline;
@@ -37,6 +38,7 @@ public final class Plan {
         untracked = found.untracked == null && effects.contains(Effect.WRITE) ? "it writes" : found.untracked;
         onlyReads = effects.equals(Set.of(Effect.READ));
         needsSchema = found.needsSchema;
+        writesUnknownTable = found.writesUnknownTable;
         endsTransaction = found.endsTransaction;
         setsAutoCommit = found.setsAutoCommit;
         outline = found.outline;
@@ -94,6 +96,11 @@ public final class Plan {
     /** Returns false if it was made with no catalog. */
     public boolean hasCatalog() {
         return !catalog.isUnread();
+    }
+
+    /** Returns whether it writes to a table that its catalog lacks, or was made with none. */
+    public boolean lacksTable() {
+        return writesUnknownTable || !hasCatalog();
     }
 
     /** Adds to a reason the start of the statement, without its values. */

@@ -6,9 +6,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,6 +139,25 @@ public final class SqlTracker {
     public boolean hintsAtNewCatalog(String watch) {
         Catalog own = state.catalog();
         return watch.startsWith(Tags.catalogNotices(database)) || (own.isVersion(watch) && !watch.equals(own.tag()));
+    }
+
+    /** Returns a schema that is watched under this database's name, and is not in it: most likely, two databases share the name. */
+    public Optional<String> foreignSchemaAmong(Set<String> watches) {
+        Set<String> own = schemasOf(state.catalog().tables().stream().map(TableInfo::tag));
+        // An empty database awaits its migrations.
+        return schemasOf(watches.stream()).stream()
+                .filter(schema -> !own.isEmpty() && !own.contains(schema))
+                .findFirst();
+    }
+
+    private Set<String> schemasOf(Stream<String> tags) {
+        return tags.flatMap(tag -> Stream.ofNullable(Tags.schemaOf(tag, database)))
+                .collect(Collectors.toSet());
+    }
+
+    /** Returns the name in the tags. */
+    public String database() {
+        return database;
     }
 
     /**

@@ -54,6 +54,13 @@ public final class Tags {
         return PREFIX + part(database) + "/" + part(schema) + "." + part(table);
     }
 
+    /** Returns the schema in a tag of one of this database's tables, or null. */
+    static @Nullable String schemaOf(String tag, String database) {
+        String start = PREFIX + part(database) + "/";
+        int end = tag.startsWith(start) ? tag.indexOf('.', start.length()) : -1;
+        return end < 0 ? null : tag.substring(start.length(), end);
+    }
+
     static String catalog(String database, String digest) {
         return PREFIX + part(database) + "@" + digest;
     }

@@ -79,6 +79,7 @@ final class WriteAnalyzer {
     private void withTarget(Table name, Consumer<TableInfo> action) {
         TableInfo table = query.find(name);
         if (table == null) {
+            found.writesUnknownTable = true;
             found.anything(source.name(name.getName()) + " is not a table that the catalog lists");
         } else {
             action.accept(table);

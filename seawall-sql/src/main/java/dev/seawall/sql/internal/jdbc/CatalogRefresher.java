@@ -54,6 +54,7 @@ final class CatalogRefresher {
     private volatile long dueAt = System.nanoTime();
     private volatile boolean failing;
     private volatile boolean requested;
+    private volatile boolean warnedOfName;
     private volatile Set<String> watchesSeen = Set.of();
 
     CatalogRefresher(DataSource pool, SqlTracking tracking, @Nullable String name, TemporaryTables temporary) {
@@ -155,7 +156,9 @@ final class CatalogRefresher {
     private void refreshInBackground() {
         try {
             requested = false;
+            Set<String> watches = tracking.knownWatches();
             refresh();
+            warnOfSharedName(watches);
             dueAt = System.nanoTime() + PERIOD.toNanos();
             failing = false;
         } catch (SQLException | RuntimeException e) {
@@ -167,6 +170,24 @@ final class CatalogRefresher {
             running.set(false);
             firstAttempt.countDown();
         }
+    }
+
+    /** Takes watches from before the read, since later ones may be of a schema that is newer than it. */
+    private void warnOfSharedName(Set<String> watches) {
+        Reading last = reading;
+        SqlTracker tracker = last == null ? null : last.tracker();
+        if (tracker == null || warnedOfName) {
+            return;
+        }
+        tracker.foreignSchemaAmong(watches).ifPresent(schema -> {
+            warnedOfName = true;
+            log.warn(
+                    "Two databases seem to share the name '{}': entries depend on its schema '{}', which this data source does"
+                            + " not see. Each write to one then invalidates every tracked entry of the other. If they share no"
+                            + " table, give each its own name, with attach(node, name).",
+                    tracker.database(),
+                    schema);
+        });
     }
 
     /** Returns the tag of the former catalog, if it has changed. */

@@ -163,7 +163,7 @@ final class Session {
             return "its database's catalog has yet to be read";
         }
         if (database.trackerOf(origin()) == null) {
-            return "its data source leads to several databases. Wrap the pool of each instead";
+            return "its data source leads to several databases. Wrap the pool of each instead, or in Spring make each a bean";
         }
         if (commits.hasChanges()) {
             return "it was loaded in a transaction that had changed rows";

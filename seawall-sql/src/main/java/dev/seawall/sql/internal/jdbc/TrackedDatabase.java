@@ -13,6 +13,7 @@ import dev.seawall.sql.internal.TemporaryTables;
 import dev.seawall.sql.internal.Watches;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,9 @@ public final class TrackedDatabase {
     private static final Logger log = LoggerFactory.getLogger(TrackedDatabase.class);
     private static final int MAX_REASONS_LOGGED = 64;
     private static final int MAX_UNKNOWN_TABLES = 1000;
+
+    /** For this long, the log puts a gap in the catalog down to the last DDL. */
+    private static final Duration AFTER_DDL = Duration.ofSeconds(30);
 
     private static final String WITHOUT_CATALOG =
             "the catalog has yet to be read, or the data source leads to several databases";
@@ -45,6 +49,7 @@ public final class TrackedDatabase {
     private volatile @Nullable Attached attached;
     private volatile ParsedWatches parsed = new ParsedWatches(Set.of(), new Watches(Set.of()));
     private volatile boolean isolationVaries;
+    private volatile long afterDdlUntil = System.nanoTime();
 
     /** Null once writes go to the node. It changes under this object's lock. */
     private volatile @Nullable EarlyWrites early = new EarlyWrites();
@@ -102,11 +107,15 @@ public final class TrackedDatabase {
     /** Adds one execution to some changes, and says once if it is broad. */
     public void add(Changes changes, Plan plan, List<? extends @Nullable Object> parameters, @Nullable List<?> keys) {
         changes.add(plan, parameters, keys);
+        boolean isDdl = plan.effects().contains(Effect.DDL);
+        if (isDdl) {
+            afterDdlUntil = System.nanoTime() + AFTER_DDL.toNanos();
+        }
         String reason = plan.touchesAnything();
         if (reason != null) {
-            // A migration would use up the log's room with its statements.
-            String explained = plan.effects().contains(Effect.DDL)
-                    ? "it is DDL"
+            // A migration would use up the log's room with its statements, and blame the tables that it has just made.
+            String explained = isDdl || (plan.lacksTable() && System.nanoTime() - afterDdlUntil < 0)
+                    ? "it is DDL, or follows DDL as in a migration"
                     : plan.hasCatalog() ? plan.explain(reason) : WITHOUT_CATALOG;
             if (reasonsLogged.size() < MAX_REASONS_LOGGED && reasonsLogged.add(explained)) {
                 log.warn("A write invalidates every tracked entry of its database, because {}.", explained);
