@@ -33,6 +33,7 @@ import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -207,6 +208,40 @@ abstract class WiringCases {
                 }
             };
             run(application().withBean(SOURCE, DataSource.class, () -> source), this::assertTracks);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theReadOnlyPoolOfALazyProxyTracksThoughItIsNoBean(boolean primaryIsBean) {
+        try (HikariDataSource primary = pool();
+                HikariDataSource replica = pool()) {
+            replica.setJdbcUrl(postgres.jdbcUrl() + "&ApplicationName=replica");
+            ApplicationContextRunner application = application().withInitializer(context -> {
+                GenericApplicationContext beans = (GenericApplicationContext) context;
+                if (primaryIsBean) {
+                    beans.registerBean("primary", DataSource.class, () -> primary);
+                }
+                beans.registerBean(SOURCE, DataSource.class, () -> {
+                    var lazy = new LazyConnectionDataSourceProxy(
+                            primaryIsBean ? beans.getBean("primary", DataSource.class) : primary);
+                    lazy.setReadOnlyDataSource(replica);
+                    return lazy;
+                });
+            });
+            run(application, node -> {
+                TransactionTemplate reading = new TransactionTemplate(new JdbcTransactionManager(sourceOf(node)));
+                reading.setReadOnly(true);
+                Supplier<String> both = () -> new JdbcTemplate(sourceOf(node))
+                                .queryForObject("select name from pet where id = ?", String.class, id)
+                        + " " + reading.execute(status -> name(node).get());
+                awaitHit(node, id, both);
+                assertThat(replica.isRunning()).isTrue();
+
+                rename(sourceOf(node), "new");
+
+                assertThat(read(node, id, both)).isEqualTo("old new");
+            });
         }
     }
 

@@ -12,12 +12,14 @@ import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.AopConfigException;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
@@ -67,7 +69,7 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
 
     private Object observe(DataSource source, String name) {
         if (SPRING_JDBC && sql.getIfAvailable() != null) {
-            Decorators.observeHiddenPool(source, pool -> (DataSource) proxy(pool, name, /* ofSameClass= */ false));
+            Decorators.observeHiddenPools(source, pool -> (DataSource) proxy(pool, name, /* ofSameClass= */ false));
         }
         if (source instanceof DataSourceProxy || (SPRING_JDBC && Decorators.needsNoProxy(source))) {
             return source;
@@ -134,14 +136,33 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
     }
 
     private static final class Decorators {
-        /** This decorator gets no proxy, so the writes to a pool behind it that is no bean would go unseen. */
-        static void observeHiddenPool(DataSource source, UnaryOperator<DataSource> observe) {
+        private static final String READ_ONLY_POOL = "readOnlyDataSource";
+
+        /**
+         * Observes a decorator's pools that are no beans, where a proxy around it will not do. A transaction-aware one gets none,
+         * and a lazy one with a read-only pool leads to two databases.
+         */
+        static void observeHiddenPools(DataSource source, UnaryOperator<DataSource> observe) {
             if (source instanceof TransactionAwareDataSourceProxy decorator) {
-                DataSource pool = decorator.getTargetDataSource();
-                if (pool != null && !(pool instanceof DataSourceProxy) && !needsNoProxy(pool)) {
-                    decorator.setTargetDataSource(observe.apply(pool));
+                observeTarget(decorator, observe);
+            } else if (source instanceof LazyConnectionDataSourceProxy lazy
+                    && new DirectFieldAccessor(lazy).getPropertyValue(READ_ONLY_POOL) instanceof DataSource readOnly) {
+                observeTarget(lazy, observe);
+                if (isHidden(readOnly)) {
+                    lazy.setReadOnlyDataSource(observe.apply(readOnly));
                 }
             }
+        }
+
+        private static void observeTarget(DelegatingDataSource decorator, UnaryOperator<DataSource> observe) {
+            DataSource pool = decorator.getTargetDataSource();
+            if (pool != null && isHidden(pool)) {
+                decorator.setTargetDataSource(observe.apply(pool));
+            }
+        }
+
+        private static boolean isHidden(DataSource pool) {
+            return !(pool instanceof DataSourceProxy) && !needsNoProxy(pool);
         }
 
         /** Such a bean hands out connections that are observed already, or handles to one that Spring has bound. */
