@@ -27,6 +27,7 @@ import org.springframework.util.unit.DataSize;
  * @param observeDataSources Whether DataSource beans get a proxy, through which Seawall follows transactions that Spring does not run.
  * @param adoptCacheManager Whether Seawall serves the caches of the application's own RedisCacheManager, which goes on deciding their names, prefixes and TTLs.
  * @param observeRedisDeletes Whether RedisConnectionFactory beans get a proxy, through which a delete of a key in Spring's layout evicts Seawall's entry.
+ * @param databaseNames For SQL tracking, a name for the database of a DataSource bean, by bean name. Databases with the same default name, as all MySQL servers have, need one each.
  * @param outbox The outbox, which keeps invalidations in the database until Redis has them.
  * @param capture Change capture, which needs seawall-cdc.
  * @param defaults Options of every cache.
@@ -48,6 +49,7 @@ public record SeawallProperties(
         @DefaultValue("true") boolean observeDataSources,
         @DefaultValue("false") boolean adoptCacheManager,
         @DefaultValue("true") boolean observeRedisDeletes,
+        @DefaultValue Map<String, String> databaseNames,
         @DefaultValue Outbox outbox,
         @DefaultValue @NestedConfigurationProperty CaptureProperties capture,
         @DefaultValue Cache defaults,

@@ -435,7 +435,7 @@ class TrackedDataSourceTest {
 
         TrackedDataSource.wrap(other).attach(reader.seawall, shop.direct.getCatalog());
 
-        assertThat(logged("share the name")).singleElement().asString().contains("'public'", "its own name");
+        assertThat(logged("share the name")).singleElement().asString().contains("'public'", "database-names");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.seawall.spring.tracking;
 
 import static dev.seawall.spring.tracking.Reads.awaitHit;
+import static dev.seawall.spring.tracking.Reads.isHit;
 import static dev.seawall.spring.tracking.Reads.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -243,6 +244,34 @@ abstract class WiringCases {
                 assertThat(read(node, id, both)).isEqualTo("old new");
             });
         }
+    }
+
+    @Test
+    void databasesOfOneDefaultNameAreKeptApartByAProperty() {
+        try (PostgresServer twin = PostgresServer.start();
+                HikariDataSource billing = pool()) {
+            billing.setJdbcUrl(twin.jdbcUrl());
+            new JdbcTemplate(billing).execute("create table owner (id bigint primary key, name text)");
+            ApplicationContextRunner application = onHikari()
+                    .withBean("billingSource", DataSource.class, () -> billing)
+                    .withPropertyValues("seawall.database-names.billingSource=billing");
+            run(application, node -> {
+                awaitHit(node, id, name(node));
+
+                rename(node.context().getBean("billingSource", DataSource.class), "elsewhere");
+
+                assertThat(isHit(node, id, name(node))).isTrue();
+                assertTracks(node);
+            });
+        }
+    }
+
+    @Test
+    void aDatabaseNameForNoDataSourceStopsTheStart() {
+        onHikari()
+                .withPropertyValues("seawall.database-names.sorce=shop")
+                .run(context -> assertThat(NestedExceptionUtils.getMostSpecificCause(context.getStartupFailure()))
+                        .hasMessageContainingAll("seawall.database-names.sorce", "[source]"));
     }
 
     @Test

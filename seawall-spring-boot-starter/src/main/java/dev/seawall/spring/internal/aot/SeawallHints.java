@@ -74,7 +74,11 @@ final class SeawallHints implements RuntimeHintsRegistrar {
                 .registerTypeIfPresent(
                         loader,
                         "org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory",
-                        factory -> factory.withField("configuration"));
+                        factory -> factory.withField("configuration"))
+                .registerTypeIfPresent(
+                        loader,
+                        "org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy",
+                        lazy -> lazy.withField("readOnlyDataSource"));
         // These records are parts of keys.
         classes(loader, "dev/seawall/spring/internal/cache", "(OtherKeyTexts\\$Marker|Keys\\$Arguments|KeyDetails)")
                 .forEach(members::registerClass);

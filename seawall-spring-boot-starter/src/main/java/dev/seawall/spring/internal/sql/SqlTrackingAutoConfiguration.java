@@ -9,6 +9,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 
 /** Sets up SQL tracking, if a cache has {@code track-sql}. */
 @AutoConfiguration(afterName = "dev.seawall.spring.SeawallAutoConfiguration")
@@ -19,8 +20,9 @@ public final class SqlTrackingAutoConfiguration {
     SqlTrackingAutoConfiguration() {}
 
     @Bean
-    static TrackedDataSources seawallTrackedDataSources(ConfigurableListableBeanFactory beans) {
-        return new TrackedDataSources(beans);
+    static TrackedDataSources seawallTrackedDataSources(
+            ConfigurableListableBeanFactory beans, Environment environment) {
+        return new TrackedDataSources(beans, DatabaseNames.of(environment));
     }
 
     @Configuration(proxyBeanMethods = false)

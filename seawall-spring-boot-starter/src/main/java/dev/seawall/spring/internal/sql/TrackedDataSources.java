@@ -6,8 +6,9 @@ import dev.seawall.spring.SeawallAutoConfiguration;
 import dev.seawall.spring.SeawallCustomizer;
 import dev.seawall.spring.internal.transaction.SqlReporter;
 import dev.seawall.sql.TrackedDataSource;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
@@ -38,15 +39,17 @@ final class TrackedDataSources
             "org.springframework.jdbc.datasource.DelegatingDataSource", TrackedDataSources.class.getClassLoader());
 
     private final ConfigurableListableBeanFactory beans;
+    private final DatabaseNames databaseNames;
     private final Set<String> sourceNames = ConcurrentHashMap.newKeySet();
 
     // Guarded by this.
-    private final Set<TrackedDataSource> waiting = new LinkedHashSet<>();
+    private final Map<TrackedDataSource, String> waiting = new LinkedHashMap<>();
     private @Nullable Seawall node;
     private @Nullable SqlTracking tracking;
 
-    TrackedDataSources(ConfigurableListableBeanFactory beans) {
+    TrackedDataSources(ConfigurableListableBeanFactory beans, DatabaseNames databaseNames) {
         this.beans = beans;
+        this.databaseNames = databaseNames;
     }
 
     @Override
@@ -56,7 +59,8 @@ final class TrackedDataSources
             // Then a migration's writes are invalidated even if the start fails after it.
             use(beans.getBean(Seawall.class));
         }
-        return new BeanReporter(source, SPRING_JDBC && SpringJdbc.delegates(source), this::attach);
+        return new BeanReporter(
+                source, SPRING_JDBC && SpringJdbc.delegates(source), tracked -> attach(tracked, beanName));
     }
 
     /** The starter's node needs no database, unless a customizer does. */
@@ -86,11 +90,12 @@ final class TrackedDataSources
     /** A service that only writes has asked for no node so far. */
     @Override
     public void afterSingletonsInstantiated() {
+        databaseNames.requireBeansAmong(List.of(beans.getBeanNamesForType(DataSource.class)));
         use(beans.getBean(Seawall.class));
     }
 
     private void use(Seawall made) {
-        List<TrackedDataSource> due;
+        Map<TrackedDataSource, String> due;
         synchronized (this) {
             if (node != null) {
                 return;
@@ -98,22 +103,22 @@ final class TrackedDataSources
             tracking = TrackedDataSource.declare(made);
             TrackedLoads.add(tracking);
             node = made;
-            due = List.copyOf(waiting);
+            due = new LinkedHashMap<>(waiting);
             waiting.clear();
         }
-        due.forEach(source -> source.attach(made));
+        due.forEach((source, beanName) -> databaseNames.attach(source, beanName, made));
     }
 
-    private void attach(TrackedDataSource source) {
+    private void attach(TrackedDataSource source, String beanName) {
         Seawall made;
         synchronized (this) {
             made = node;
             if (made == null) {
-                waiting.add(source);
+                waiting.put(source, beanName);
                 return;
             }
         }
-        source.attach(made);
+        databaseNames.attach(source, beanName, made);
     }
 
     @Override

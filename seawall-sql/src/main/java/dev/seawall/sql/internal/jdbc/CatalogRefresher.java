@@ -184,7 +184,7 @@ final class CatalogRefresher {
             log.warn(
                     "Two databases seem to share the name '{}': entries depend on its schema '{}', which this data source does"
                             + " not see. Each write to one then invalidates every tracked entry of the other. If they share no"
-                            + " table, give each its own name, with attach(node, name).",
+                            + " table, give each its own name, with seawall.database-names.<bean> or attach(node, name).",
                     tracker.database(),
                     schema);
         });
