@@ -240,6 +240,8 @@ class DifferentialTest {
     private void writeBatch(Connection connection) throws SQLException {
         Sql write = Stream.generate(generator::write)
                 .filter(sql -> !sql.text().contains("returning"))
+                // MariaDB's driver sends a batch of inserts in a form that its server refuses for a SELECT.
+                .filter(sql -> shop.database != Database.MARIADB || !sql.text().matches("insert .*select .*"))
                 .findFirst()
                 .orElseThrow();
         recent.add(write);

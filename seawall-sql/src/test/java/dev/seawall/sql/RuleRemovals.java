@@ -108,7 +108,8 @@ final class RuleRemovals {
         for (String test : rule.test().map(List::of).orElse(CASE_TESTS)) {
             Optional<Failure> failure = firstFailure(loader, test);
             if (failure.isPresent()) {
-                return "caught by " + describe(failure.get());
+                return (causeOf(failure.get()) instanceof AssertionError ? "caught by " : "UNCLEAR ")
+                        + describe(failure.get());
             }
         }
         return "MISSED";
@@ -127,13 +128,16 @@ final class RuleRemovals {
         return listener.getSummary().getFailures().stream().findFirst();
     }
 
-    private static String describe(Failure failure) {
+    private static Throwable causeOf(Failure failure) {
         Throwable thrown = failure.getException();
-        Throwable cause = thrown.getCause() instanceof AssertionError inner ? inner : thrown;
+        return thrown.getCause() instanceof AssertionError inner ? inner : thrown;
+    }
+
+    private static String describe(Failure failure) {
         return "%s: %.100s"
                 .formatted(
                         failure.getTestIdentifier().getLegacyReportingName(),
-                        cause.toString().replaceAll("\\s+", " "));
+                        causeOf(failure).toString().replaceAll("\\s+", " "));
     }
 
     /** Loads this module's classes again, and prefers those in a folder. */

@@ -198,6 +198,7 @@ class SqlTrackerTest {
             Database.run(
                     admin,
                     "create table t (id int primary key)",
+                    "drop user if exists narrow",
                     "create user narrow identified by 'x'",
                     "grant select, insert on shop.* to narrow");
             String url = Database.MARIADB.url().replaceFirst("/\\w+\\?.*", "/shop?allowPublicKeyRetrieval=true");
