@@ -3,9 +3,9 @@ package dev.seawall.spring.internal.config;
 import dev.seawall.Invalidation;
 import dev.seawall.spring.SeawallProperties;
 import dev.seawall.spring.internal.cache.KeyLayout;
+import dev.seawall.spring.internal.proxy.SpringFields;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.data.redis.cache.RedisCache;
@@ -66,9 +66,7 @@ final class AdoptionObstacles {
         if (!writer.getClass().getPackageName().equals(RedisCacheWriter.class.getPackageName())) {
             return writer.getClass().getName() + " would be bypassed, and may keep tenants apart or evict by pattern.";
         }
-        DirectFieldAccessor fields = new DirectFieldAccessor(writer);
-        Object factory =
-                fields.isReadableProperty("connectionFactory") ? fields.getPropertyValue("connectionFactory") : null;
+        Object factory = SpringFields.find(writer, "connectionFactory");
         return factory != null && isSeawallsRedis(factory)
                 ? null
                 : "its connection factory is not known to lead to the Redis of seawall.redis or spring.data.redis.*,"

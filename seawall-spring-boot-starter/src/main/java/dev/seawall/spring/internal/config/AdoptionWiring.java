@@ -5,6 +5,7 @@ import dev.seawall.spring.SeawallProperties;
 import dev.seawall.spring.internal.cache.FleetCaches;
 import dev.seawall.spring.internal.cache.NamedCaches;
 import dev.seawall.spring.internal.proxy.ClassProxies;
+import dev.seawall.spring.internal.proxy.SpringFields;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
@@ -56,10 +56,8 @@ public final class AdoptionWiring extends BeanProxies implements SmartInitializi
             return Stream.of(configuration);
         }
         if (part instanceof RedisCacheManager || part instanceof CompositeCacheManager) {
-            DirectFieldAccessor fields = new DirectFieldAccessor(part);
             return Stream.of("defaultCacheConfiguration", "initialCacheConfiguration", "cacheManagers")
-                    .filter(fields::isReadableProperty)
-                    .flatMap(field -> configurationsIn(fields.getPropertyValue(field)));
+                    .flatMap(field -> configurationsIn(SpringFields.find(part, field)));
         }
         Object many = part instanceof Map<?, ?> map ? map.values() : part;
         return many instanceof Collection<?> all

@@ -2,6 +2,7 @@ package dev.seawall.spring.internal.config;
 
 import static dev.seawall.spring.internal.config.RedisLocations.read;
 
+import dev.seawall.spring.internal.proxy.SpringFields;
 import dev.seawall.spring.internal.proxy.TargetHandler;
 import java.util.List;
 import java.util.Locale;
@@ -113,7 +114,7 @@ final class ConnectionFactories {
         } else if (read(factory, "getClusterConfiguration")
                 instanceof RedisConfiguration.ClusterConfiguration cluster) {
             nodes = cluster.getClusterNodes().stream();
-        } else if (RedisCacheBeans.field(TargetHandler.targetOf(factory), "configuration")
+        } else if (SpringFields.find(TargetHandler.targetOf(factory), "configuration")
                 instanceof RedisConfiguration.StaticMasterReplicaConfiguration replicated) {
             // No getter leads to these, and getHostName gives the default.
             nodes = replicated.getNodes().stream().map(node -> new RedisNode(node.getHostName(), node.getPort()));

@@ -6,6 +6,7 @@ import dev.seawall.Codec;
 import dev.seawall.TypeToken;
 import dev.seawall.spring.internal.cache.KeyLayout;
 import dev.seawall.spring.internal.cache.SpringKeyText;
+import dev.seawall.spring.internal.proxy.SpringFields;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.serializer.DefaultSerializer;
 import org.springframework.core.serializer.support.SerializingConverter;
@@ -60,7 +60,7 @@ final class RedisCacheBeans {
                 }
             }
         }
-        Object writer = field(builder, "cacheWriter");
+        Object writer = SpringFields.find(builder, "cacheWriter");
         boolean isRouted = ManagerChoice.takesOver(context.getBeanFactory(), context.getEnvironment())
                 && ConnectionFactories.isRoutedByApplication(context);
         Function<String, RedisCacheSettings> caches = name -> {
@@ -121,9 +121,11 @@ final class RedisCacheBeans {
     /** Returns null for plain JDK serialization, which keeps nothing out of Redis that Seawall's format lets in. */
     private static @Nullable Function<TypeToken<Object>, Codec<Object>> codecsOf(SerializationPair<Object> values) {
         Object serializer = serializerOf(values);
-        Object converter =
-                is(serializer, JdkSerializationRedisSerializer.class) ? field(serializer, "serializer") : null;
-        if (is(converter, SerializingConverter.class) && is(field(converter, "serializer"), DefaultSerializer.class)) {
+        Object converter = is(serializer, JdkSerializationRedisSerializer.class)
+                ? SpringFields.find(serializer, "serializer")
+                : null;
+        if (is(converter, SerializingConverter.class)
+                && is(SpringFields.find(converter, "serializer"), DefaultSerializer.class)) {
             return null;
         }
         String format = "spring/"
@@ -167,12 +169,7 @@ final class RedisCacheBeans {
 
     /** No getter leads to it. */
     private static @Nullable Object serializerOf(SerializationPair<?> pair) {
-        return field(pair.getWriter(), "serializer");
-    }
-
-    static @Nullable Object field(@Nullable Object owner, String name) {
-        DirectFieldAccessor fields = owner == null ? null : new DirectFieldAccessor(owner);
-        return fields != null && fields.isReadableProperty(name) ? fields.getPropertyValue(name) : null;
+        return SpringFields.find(pair.getWriter(), "serializer");
     }
 
     private static boolean is(@Nullable Object object, Class<?> exactly) {

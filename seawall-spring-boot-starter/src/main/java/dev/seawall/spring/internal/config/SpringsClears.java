@@ -4,15 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.seawall.spring.internal.cache.Unobserved;
+import dev.seawall.spring.internal.proxy.SpringFields;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.redis.cache.BatchStrategy;
 import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.connection.RedisConnection;
@@ -66,18 +65,14 @@ final class SpringsClears {
     /** Spring's own writer is not called, since its later versions delete on yet another thread. */
     private static void delete(RedisCache cache, String pattern) {
         byte[] bytes = pattern.getBytes(UTF_8);
-        DirectFieldAccessor writer = new DirectFieldAccessor(cache.getNativeCache());
-        if (fieldOf(writer, "connectionFactory") instanceof RedisConnectionFactory factory
-                && fieldOf(writer, "batchStrategy") instanceof BatchStrategy strategy) {
+        Object writer = cache.getNativeCache();
+        if (SpringFields.find(writer, "connectionFactory") instanceof RedisConnectionFactory factory
+                && SpringFields.find(writer, "batchStrategy") instanceof BatchStrategy strategy) {
             try (RedisConnection connection = factory.getConnection()) {
                 strategy.cleanCache(connection, cache.getName(), bytes);
             }
         } else {
             cache.getNativeCache().clean(cache.getName(), bytes);
         }
-    }
-
-    private static @Nullable Object fieldOf(DirectFieldAccessor fields, String name) {
-        return fields.isReadableProperty(name) ? fields.getPropertyValue(name) : null;
     }
 }

@@ -1,4 +1,4 @@
-/** Makes proxies that keep the class of their target. */
+/** Makes proxies that keep the class of their target, and reads what Spring has no getter for. */
 @NullMarked
 package dev.seawall.spring.internal.proxy;
 

@@ -1,6 +1,7 @@
 package dev.seawall.spring.internal.transaction;
 
 import dev.seawall.spring.internal.proxy.ClassProxies;
+import dev.seawall.spring.internal.proxy.SpringFields;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -12,7 +13,6 @@ import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.AopConfigException;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
@@ -146,7 +146,7 @@ final class DataSourceWiring implements SmartInstantiationAwareBeanPostProcessor
             if (source instanceof TransactionAwareDataSourceProxy decorator) {
                 observeTarget(decorator, observe);
             } else if (source instanceof LazyConnectionDataSourceProxy lazy
-                    && new DirectFieldAccessor(lazy).getPropertyValue(READ_ONLY_POOL) instanceof DataSource readOnly) {
+                    && SpringFields.get(lazy, READ_ONLY_POOL) instanceof DataSource readOnly) {
                 observeTarget(lazy, observe);
                 if (isHidden(readOnly)) {
                     lazy.setReadOnlyDataSource(observe.apply(readOnly));
