@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.tools.ToolProvider;
+import org.awaitility.core.ConditionTimeoutException;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
@@ -108,8 +109,9 @@ final class RuleRemovals {
         for (String test : rule.test().map(List::of).orElse(CASE_TESTS)) {
             Optional<Failure> failure = firstFailure(loader, test);
             if (failure.isPresent()) {
-                return (causeOf(failure.get()) instanceof AssertionError ? "caught by " : "UNCLEAR ")
-                        + describe(failure.get());
+                Throwable cause = causeOf(failure.get());
+                boolean isVerdict = cause instanceof AssertionError || cause instanceof ConditionTimeoutException;
+                return (isVerdict ? "caught by " : "UNCLEAR ") + describe(failure.get());
             }
         }
         return "MISSED";
