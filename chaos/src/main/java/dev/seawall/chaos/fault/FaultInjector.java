@@ -212,9 +212,10 @@ final class FaultInjector {
     /** A node comes, writes and goes after the snapshot, while the others are cut off. Nobody knows to wait for it. */
     private void restartAfterUnseenWriter() {
         fleet.shutDown(List.of(node));
-        primary.call("SAVE");
         List<NodeProcess> others = fleet.nodes();
         cut(others, () -> {
+            // After the cut, or a heartbeat that the snapshot lacks would give the restart away.
+            primary.call("SAVE");
             fleet.replenish();
             pause(2000, 3000);
             fleet.shutDown(fleet.nodes().stream()
