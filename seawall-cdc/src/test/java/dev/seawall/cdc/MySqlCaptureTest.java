@@ -13,6 +13,8 @@ class MySqlCaptureTest extends BinlogContract {
     @Override
     String startServer() {
         server = MySqlServer.start(
+                "--gtid-mode=OFF",
+                "--enforce-gtid-consistency=OFF",
                 "--binlog-format=MIXED",
                 "--binlog-row-image=MINIMAL",
                 "--plugin-load-add=semisync_source.so",

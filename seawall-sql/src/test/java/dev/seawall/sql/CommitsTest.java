@@ -280,7 +280,7 @@ class CommitsTest {
 
     @Test
     void aWriteThatReturnsRowsKeepsThem() throws SQLException {
-        assumeTrue(database != H2);
+        assumeTrue(database != H2 && !database.isMySql());
         Sql insert = Sql.of("insert into pet (owner, name) values (10, 'zed') returning name");
 
         assertThat(insert.answer(connection)).containsExactly("zed|");

@@ -42,15 +42,20 @@ public enum Database {
         return connection;
     }
 
+    public boolean isMySql() {
+        return this == MARIADB && System.getenv("SEAWALL_MYSQL_SERVER") != null;
+    }
+
     /** Returns a JDBC URL with the user and the password. */
     public synchronized String url() {
         if (url == null) {
             if (this == POSTGRESQL) {
                 url = untilExit(PostgresServer.start()).jdbcUrl();
-            } else if (System.getenv("SEAWALL_MYSQL_SERVER") == null) {
+            } else if (!isMySql()) {
                 url = untilExit(MariaDbServer.start()).jdbcUrl();
             } else {
-                url = untilExit(MySqlServer.start()).jdbcUrl().replace("jdbc:mysql", "jdbc:mariadb");
+                // With a binlog, MySQL refuses functions that write.
+                url = untilExit(MySqlServer.start("--skip-log-bin")).jdbcUrl().replace("jdbc:mysql", "jdbc:mariadb");
             }
             if (this == MARIADB) {
                 url += "&allowMultiQueries=true&allowPublicKeyRetrieval=true";

@@ -128,7 +128,7 @@ class StaleAnswersTest {
     @Test
     void aVirtualColumnThatFollowsTheClockIsRefused() throws SQLException {
         try (Connection connection = Database.MARIADB.fresh()) {
-            assumeTrue(connection.getMetaData().getDatabaseProductName().equals("MariaDB"), "MySQL allows none");
+            assumeTrue(!Database.MARIADB.isMySql(), "MySQL allows none");
             Database.run(
                     connection,
                     "create table aging (born date, age int as (timestampdiff(year, born, curdate())) virtual)",
