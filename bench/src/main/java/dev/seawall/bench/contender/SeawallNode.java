@@ -5,22 +5,42 @@ import static java.util.Objects.requireNonNull;
 import dev.seawall.Seawall;
 import dev.seawall.SeawallCache;
 import dev.seawall.bench.measure.Wait;
+import java.util.function.UnaryOperator;
 
 /** Seawall on its default settings. */
 public final class SeawallNode<V> implements Node<V> {
+    private static final long SMALL_BUDGET = 16L << 20;
+
     private final Setup<V> setup;
+    private final UnaryOperator<Seawall.Builder> settings;
     private Seawall seawall;
     private SeawallCache<Long, V> cache;
 
     public SeawallNode(Setup<V> setup) {
+        this(setup, UnaryOperator.identity());
+    }
+
+    private SeawallNode(Setup<V> setup, UnaryOperator<Seawall.Builder> settings) {
         this.setup = setup;
-        this.seawall = connect(setup.redis());
+        this.settings = settings;
+        this.seawall = connect(setup.redis(), settings);
         this.cache = cacheOf(seawall, setup.source());
     }
 
+    /** For measuring the heap. Until the local tier is full, its growth would hide any other. */
+    public static <V> SeawallNode<V> withSmallLocalTier(Setup<V> setup) {
+        return new SeawallNode<>(setup, builder -> builder.localBudget(SMALL_BUDGET));
+    }
+
     static Seawall connect(String redis) {
-        Seawall seawall =
-                Seawall.builder().redis(redis).namespace(Setup.NAMESPACE).build();
+        return connect(redis, UnaryOperator.identity());
+    }
+
+    private static Seawall connect(String redis, UnaryOperator<Seawall.Builder> settings) {
+        Seawall seawall = settings.apply(Seawall.builder())
+                .redis(redis)
+                .namespace(Setup.NAMESPACE)
+                .build();
         Wait.until("Seawall uses Redis", () -> seawall.stats().usingRedis());
         return seawall;
     }
@@ -61,7 +81,7 @@ public final class SeawallNode<V> implements Node<V> {
     @Override
     public void emptyLocalTier() {
         seawall.close();
-        seawall = connect(setup.redis());
+        seawall = connect(setup.redis(), settings);
         cache = cacheOf(seawall, setup.source());
     }
 

@@ -14,7 +14,7 @@ public record Setup<V>(String redis, Source<V> source, boolean guarded) {
     /** Seawall's default, which the others are given. */
     public static final Duration TTL = Duration.ofMinutes(10);
 
-    /** More products than Seawall's default bound holds. */
+    /** A peer's local tier holds every row of the service, as Seawall's does. */
     public static final int LOCAL_ENTRIES = 50_000;
 
     public Setup(String redis, Source<V> source) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.seawall.bench.contender.Contender;
 import dev.seawall.bench.contender.Node;
 import dev.seawall.bench.contender.Product;
+import dev.seawall.bench.contender.SeawallNode;
 import dev.seawall.bench.contender.Setup;
 import dev.seawall.bench.contender.Source;
 import dev.seawall.bench.measure.Callers;
@@ -54,7 +55,7 @@ final class DataGrowth<V> implements Rounds.Trial {
         reader.get(Keys.at(-1));
 
         double heapBefore = Jvm.liveMegabytes();
-        writer = resources.add(Contender.SEAWALL.open(new Setup<>(redis.uri(), size.source())));
+        writer = resources.add(SeawallNode.withSmallLocalTier(new Setup<>(redis.uri(), size.source())));
         long empty = RedisInfo.dataBytes(redis);
         callers.runTimes(redis, size.keys(), (caller, index) -> writer.get(Keys.at(index)));
         writer.finishBackgroundWork();

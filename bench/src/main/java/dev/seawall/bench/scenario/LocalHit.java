@@ -30,6 +30,10 @@ final class LocalHit {
     private static final int LISTS = 8;
     private static final List<Integer> LIST_SIZES = List.of(20, 200, 2_000);
     private static final int WARM_UP_ITERATIONS = 6;
+
+    /** After a context has started, the compiler needs some seconds to reach Spring's proxy. */
+    private static final int WARM_UP_ITERATIONS_IN_SPRING = 25;
+
     private static final Set<Contender> FLOOR = Set.of(Contender.CAFFEINE);
 
     /** Each peer at the setting that is faster for an immutable value. */
@@ -112,6 +116,13 @@ final class LocalHit {
         return table;
     }
 
+    private static int warmUpIterations(LocalHitBenchmark.Kind kind) {
+        return switch (kind) {
+            case CACHEABLE, THREE_ARGUMENTS -> WARM_UP_ITERATIONS_IN_SPRING;
+            default -> WARM_UP_ITERATIONS;
+        };
+    }
+
     private static double nanos(IterationResult iteration) {
         return iteration.getPrimaryResult().getScore();
     }
@@ -135,7 +146,7 @@ final class LocalHit {
                     .threads(threads)
                     .forks(Math.min(1, plan.forks()))
                     .jvmArgsAppend("-Xms1g", "-Xmx1g")
-                    .warmupIterations(plan.warmUp().isZero() ? 0 : WARM_UP_ITERATIONS)
+                    .warmupIterations(plan.warmUp().isZero() ? 0 : warmUpIterations(kind))
                     .warmupTime(iteration)
                     .measurementIterations(plan.rounds())
                     .measurementTime(iteration)

@@ -45,7 +45,7 @@ final class Soak {
     private Soak(Resources resources) {
         redis = resources.add(RedisServer.start());
         setup = new Setup<>(redis.uri(), Source.products());
-        nodes = resources.add(NODES, () -> new SeawallNode<>(setup));
+        nodes = resources.add(NODES, () -> SeawallNode.withSmallLocalTier(setup));
     }
 
     static Result run(Plan plan) {
