@@ -87,7 +87,11 @@ public final class JsonCodec<V> implements BoundedCodec<V> {
 
     @Override
     public byte[] encode(V value, int maxBytes) throws IOException {
-        byte[] json = BoundedCodec.withinLimits(maxBytes, () -> write(value, maxBytes));
+        // The check needs more stack than the writing does.
+        return BoundedCodec.withinLimits(maxBytes, () -> checked(value, write(value, maxBytes)));
+    }
+
+    private byte[] checked(V value, byte[] json) {
         DeepEquals comparison = DeepEquals.forJson();
         DeepEquals.Difference difference = comparison.compare(value, readBack(json));
         // Jackson does not run a class's serialization hooks, so what cannot be compared may well be lost.

@@ -36,7 +36,8 @@ public final class UncacheableValueException extends RuntimeException {
 
     static UncacheableValueException tooDeep() {
         return new UncacheableValueException("The value is nested more than " + ValueFormat.MAX_DEPTH
-                + " levels deep, or has a cycle that the codec cannot write. Cache a flatter form of it.");
+                + " levels deep or too deep for the thread's stack, or has a cycle that the codec cannot write."
+                + " Cache a flatter form of it.");
     }
 
     static UncacheableValueException unencodable(Class<?> type, String why) {

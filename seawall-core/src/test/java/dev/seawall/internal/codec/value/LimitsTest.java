@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,12 +41,20 @@ class LimitsTest {
     @MethodSource("codecs")
     void aValueMayBe500LevelsDeepAndNoMore(Codec<Tree> codec) {
         ValueFormat<Tree> format = ValueFormat.of(Tree.class, codec, ValueSettings.defaults());
-        assertThat(format.encode(roundTrip(format, chain(500)))).isEqualTo(format.encode(chain(500)));
+        // How much of a default stack 500 levels take depends on what the JIT has compiled.
+        onStackOf(
+                4 << 20,
+                () -> assertThat(format.encode(roundTrip(format, chain(500)))).isEqualTo(format.encode(chain(500))));
         for (int depth : new int[] {501, 200_000}) {
             assertThatThrownBy(() -> format.encode(chain(depth)))
                     .isInstanceOf(UncacheableValueException.class)
                     .hasMessageContaining("500 levels");
         }
+    }
+
+    private static void onStackOf(int bytes, Runnable check) {
+        CompletableFuture.runAsync(check, task -> new Thread(null, task, "deep", bytes).start())
+                .join();
     }
 
     @ParameterizedTest
