@@ -664,7 +664,7 @@ public final class SeawallCache<K, V> {
         /**
          * Makes each entry depend on the rows that its loader read, so that any write of them invalidates it. Every node needs
          * {@code seawall-sql} around its data source. A load whose SQL is not seen or not understood is returned and not cached,
-         * and a put only evicts. A loader that queries on other threads must use {@link LoadContext#propagateTo}.
+         * and a put only evicts. An asynchronous loader must use {@link LoadContext#propagateTo}.
          */
         public Builder<K, V> trackSql() {
             trackSql = true;

@@ -14,9 +14,18 @@ import org.jspecify.annotations.Nullable;
  * entry is stored only once every writer knows of its watches.
  */
 public interface SqlTracking {
-    /** Returns the load of a tracked cache that the calling thread is running, or null. It allocates nothing. */
+    /**
+     * Returns the load of a tracked cache that the calling thread is running, or those that it is {@linkplain Load#isPresumed
+     * presumed} to work for, or null. While a load runs elsewhere, this may walk the thread's stack.
+     */
     @Nullable
     Load currentLoad();
+
+    /** Returns false only if {@link #currentLoad} would return null. It is quick. */
+    boolean mayBeInLoad();
+
+    /** Returns a task that works for the same loads as the calling thread does now, and is presumed to work for no others. */
+    Runnable decorate(Runnable task);
 
     /**
      * Begins a write, before the first statement of a transaction that changes rows. Until it ends, the calling thread's
@@ -71,6 +80,9 @@ public interface SqlTracking {
 
     /** One run of a tracked cache's loader. It is thread-safe. */
     interface Load {
+        /** Returns true if the thread is not the loader's, and may as well be doing something else. */
+        boolean isPresumed();
+
         /** Adds the tags of a query, with their watches. Beyond 64, the table with the most is depended on as a whole. */
         void dependOn(Collection<String> tags);
 
@@ -79,6 +91,13 @@ public interface SqlTracking {
 
         /** As {@link LoadContext#readsFromSnapshot}. */
         void readsFromSnapshot(Duration age);
+    }
+
+    /** The sessions of one database. */
+    @FunctionalInterface
+    interface Sessions {
+        /** Returns the ids of those that are running a statement, which may be the application's. It may block. */
+        Set<Long> busy() throws Exception;
     }
 
     /** The changes of one transaction, or of one statement that commits itself. One thread at a time may use it. */
@@ -95,9 +114,9 @@ public interface SqlTracking {
 
         /**
          * Says that the database may commit after {@link #end}, as when a connection broke in the middle of a statement. The tags
-         * are then invalidated again after half a second, and at doubling times for 17 minutes.
+         * then stay marked until its sessions show that it no longer can. That takes one round trip now.
          */
-        void expectLateCommit();
+        void expectLateCommit(Sessions database);
 
         /**
          * Ends the write, after the commit or the rollback. It asks for the tags again, since there may be new watches.

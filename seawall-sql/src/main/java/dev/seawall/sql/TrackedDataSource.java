@@ -11,6 +11,7 @@ import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.util.concurrent.Executor;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +86,15 @@ public final class TrackedDataSource implements DataSource {
     /** Wraps a connection that came from the pool by another way. It calls nothing on it before its first statement. */
     public Connection track(Connection connection) {
         return database.track(requireNonNull(connection, "The connection is null"));
+    }
+
+    /**
+     * Wraps an executor, so that each task counts only for the load that submitted it, if any. Otherwise an entry also depends on
+     * what the executor's threads read during its load, since its loader may have handed work to them.
+     */
+    public Executor track(Executor executor) {
+        requireNonNull(executor, "The executor is null");
+        return task -> executor.execute(database.decorate(task));
     }
 
     /**

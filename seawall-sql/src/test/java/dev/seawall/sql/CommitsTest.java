@@ -386,7 +386,7 @@ class CommitsTest {
     }
 
     @Test
-    void aWriteThatCommitsAfterItsCallerTimedOutIsInvalidatedAgain() throws SQLException {
+    void aWriteThatCommitsAfterItsCallerTimedOutIsSeen() throws SQLException {
         assumeTrue(database == POSTGRESQL);
         Sql visit = Sql.of("select note from visit where id = 1");
         reader.awaitCached(visit);
@@ -397,7 +397,8 @@ class CommitsTest {
             assertThatThrownBy(() -> run(connection, "update visit set note = 'late' where id = 1"))
                     .isInstanceOf(SQLException.class);
             connection.close();
-            reader.awaitCached(visit);
+            assertThat(reader.get(visit)).isEqualTo("[old|]");
+            assertThat(reader.isInRedis(visit)).isFalse();
             run(locker, "commit");
         }
 

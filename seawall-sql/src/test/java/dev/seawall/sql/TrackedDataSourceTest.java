@@ -34,6 +34,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
@@ -58,6 +61,7 @@ class TrackedDataSourceTest {
     private final Map<String, Replacement> driver = new ConcurrentHashMap<>();
     private final ListAppender<ILoggingEvent> logs = new ListAppender<>();
     private final Logger logger = (Logger) LoggerFactory.getLogger("dev.seawall");
+    private final ExecutorService pool = Executors.newSingleThreadExecutor();
     private Shop shop;
     private Shop.Node reader;
 
@@ -75,11 +79,13 @@ class TrackedDataSourceTest {
                 "insert into toy values (1, 1, 'ball')");
         reader = shop.node();
         reader.awaitCached(REX, TOY);
+        pool.execute(() -> {});
     }
 
     @AfterEach
     void stop() throws Exception {
         logger.detachAppender(logs);
+        pool.shutdownNow();
         shop.close();
     }
 
@@ -178,7 +184,7 @@ class TrackedDataSourceTest {
     }
 
     @Test
-    void aCommitThatLandsAfterItsConnectionBrokeIsInvalidatedAgain() throws SQLException {
+    void aCommitThatLandsAfterItsConnectionBrokeIsSeen() throws SQLException {
         AtomicReference<Connection> server = new AtomicReference<>();
         try (Connection connection = renameInTransaction(nodeWithOddDriver())) {
             driver.put("commit", (target, real) -> {
@@ -186,7 +192,8 @@ class TrackedDataSourceTest {
                 throw new SQLException("timed out", "08006");
             });
             assertThatThrownBy(connection::commit).hasMessage("timed out");
-            reader.awaitCached(REX);
+            assertThat(reader.get(REX)).isEqualTo("[rex|]");
+            assertThat(reader.isInRedis(REX)).isFalse();
             server.get().commit();
 
             reader.assertFollows(REX, "[new|]");
@@ -382,21 +389,56 @@ class TrackedDataSourceTest {
     }
 
     @Test
-    void aLoadOnAnotherThreadIsCachedOnlyIfItIsPropagated() throws SQLException {
-        SeawallCache<String, String> lost =
-                reader.cache("lost").build(key -> reader.load(TOY, reader.source) + selectOn(NEW_THREAD));
-        SeawallCache<String, String> nested = reader.cache("nested")
-                .build(key -> reader.load(TOY, reader.source)
-                        + CompletableFuture.supplyAsync(() -> reader.get(REX), NEW_THREAD)
-                                .join());
-        SeawallCache<String, String> kept = reader.cache("kept")
-                .build(key -> selectOn(reader.seawall.currentLoad().propagateTo(NEW_THREAD)));
+    void anEntryFollowsWhatItsLoaderReadOnOtherThreads() throws SQLException {
+        List<SeawallCache<String, String>> caches = List.of(
+                withToyAnd("started", () -> selectOn(NEW_THREAD)),
+                withToyAnd("common", () -> selectOn(ForkJoinPool.commonPool())),
+                withToyAnd("pooled", () -> selectOn(pool)),
+                withToyAnd("tracked", () -> selectOn(reader.source.track(pool))),
+                withToyAnd("nested", () -> pool.submit(() -> reader.get(REX)).get()),
+                reader.cache("propagated")
+                        .build(key -> selectOn(reader.seawall.currentLoad().propagateTo(pool))));
+        caches.forEach(TrackedDataSourceTest::awaitCached);
 
-        awaitCached(kept);
-        assertNotCached(lost, "propagateTo");
-        assertNotCached(nested, "propagateTo");
+        reader.run("insert into pet values (2, 'tom')");
+        assertThat(caches)
+                .allSatisfy(cache -> assertThat(cache.lookupLatest("")).isNotNull());
         reader.run(RENAME);
-        assertThat(kept.get("")).isEqualTo("[new|]");
+        assertThat(caches).allSatisfy(cache -> assertThat(cache.get("")).endsWith("[new|]"));
+    }
+
+    @Test
+    void anotherThreadsWritesDoNotKeepALoadOutOfTheCacheButItsRollbackDoes() {
+        awaitCached(withToyAnd(
+                "committed", () -> pool.submit(() -> readOwnRename(true)).get()));
+
+        assertNotCached(
+                withToyAnd(
+                        "undone", () -> pool.submit(() -> readOwnRename(false)).get()),
+                "had changed rows");
+        Sql random = Sql.of("select rand()");
+        assertNotCached(
+                withToyAnd(
+                        "random",
+                        () -> pool.submit(() -> reader.load(random, reader.source))
+                                .get()),
+                "rand()");
+    }
+
+    private SeawallCache<String, String> withToyAnd(String name, Callable<String> more) {
+        return reader.cache(name).build(key -> reader.load(TOY, reader.source) + more.call());
+    }
+
+    private String readOwnRename(boolean commits) throws SQLException {
+        try (Connection connection = reader.source.getConnection()) {
+            connection.setAutoCommit(false);
+            run(connection, commits ? "insert into visit values (1)" : RENAME);
+            String name = REX.answer(connection).toString();
+            if (commits) {
+                connection.commit();
+            }
+            return name;
+        }
     }
 
     @Test

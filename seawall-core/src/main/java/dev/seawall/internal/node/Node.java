@@ -121,7 +121,7 @@ public final class Node {
                 journal,
                 tags,
                 openWrites,
-                runningLoads::tracked,
+                runningLoads,
                 clock,
                 threads,
                 settings.markTerm());

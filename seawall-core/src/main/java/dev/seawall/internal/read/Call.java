@@ -34,6 +34,14 @@ public final class Call implements Executor {
     /** Set before the call's first step. */
     Priority priority = Priority.CALLER;
 
+    /** The tracked loads that depend on its answers. It is set before the call's first step, as is {@link #site}. */
+    @Nullable
+    Dependent dependent;
+
+    /** The {@linkplain TaskSites site} of the task that it was made from, if its cache tracks SQL. */
+    @Nullable
+    String site;
+
     /** The latest of its requests that Redis answered with a suspect entry. */
     volatile @Nullable Request<?> lastSuspect;
 
@@ -59,6 +67,9 @@ public final class Call implements Executor {
         this.inWriteScope = inWriteScope;
         this.steps = steps;
         this.ownSteps = ownSteps;
+        TrackedLoad tracked = outer == null ? null : outer.tracked;
+        dependent = tracked;
+        site = tracked == null ? null : tracked.site;
     }
 
     static Call blocking(

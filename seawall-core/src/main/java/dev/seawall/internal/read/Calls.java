@@ -1,6 +1,6 @@
 package dev.seawall.internal.read;
 
-import dev.seawall.internal.cache.Degradation;
+import dev.seawall.internal.cache.CacheSettings;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Watchdog;
@@ -16,14 +16,15 @@ public final class Calls {
     private final Clock clock;
     private final Executor workers;
     private final boolean leavesSlowLoads;
+    private final boolean tracksSql;
 
-    public Calls(
-            Degradation<?, ?> degradation, OpenWrites writes, RunningLoads running, Clock clock, Executor workers) {
+    public Calls(CacheSettings<?, ?> cache, OpenWrites writes, RunningLoads running, Clock clock, Executor workers) {
         this.writes = writes;
         this.running = running;
         this.clock = clock;
         this.workers = workers;
-        leavesSlowLoads = degradation.fallbackAfter() != null;
+        leavesSlowLoads = cache.degradation().fallbackAfter() != null;
+        tracksSql = cache.tracksSql();
     }
 
     /** For a chain that may load. To leave a slow load behind, the caller must not be the one that runs it. */
@@ -32,11 +33,16 @@ public final class Calls {
     }
 
     <T> T blocking(Function<Call, CompletableFuture<T>> chain) {
-        Call call = Call.blocking(clock.now(), running.current(), writes.view(), writes.isInScope());
+        Call call = withDependents(Call.blocking(clock.now(), running.current(), writes.view(), writes.isInScope()));
         return call.drive(chain.apply(call));
     }
 
     <T> CompletableFuture<T> async(Function<Call, CompletableFuture<T>> chain) {
-        return Watchdog.watch(Futures.from(chain.apply(Call.async(clock.now(), running.current(), workers))), workers);
+        Call call = withDependents(Call.async(clock.now(), running.current(), workers));
+        return Watchdog.watch(Futures.from(chain.apply(call)), workers);
+    }
+
+    private Call withDependents(Call call) {
+        return tracksSql && call.outer == null ? running.withPresumedLoads(call) : call;
     }
 }

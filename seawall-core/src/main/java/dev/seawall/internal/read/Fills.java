@@ -291,7 +291,11 @@ public final class Fills<K, V> {
             CompletableFuture<Lease.Result> result = refusal != null
                     ? lease.refuse(refusal)
                     : lease.fill(
-                            label == null ? payload : label.label(payload), ttl, hasOwnTtl, keptStale, load.viewAt());
+                            label == null ? payload : label.label(payload),
+                            ttl,
+                            hasOwnTtl,
+                            keptStale,
+                            load.ownViewAt());
             return result.whenComplete((outcome, never) -> {
                 if (outcome instanceof Lease.Fill) {
                     generations.keepFor(ttl.plus(keptStale));

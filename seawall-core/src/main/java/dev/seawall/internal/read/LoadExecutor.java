@@ -107,6 +107,7 @@ public final class LoadExecutor<K, V> {
         return bulk != null
                         && misses.size() == 1
                         && !call.isImpatient()
+                        && call.dependent == null
                         && call.priority == Priority.CALLER
                         && suspectsAmong(misses).isEmpty()
                 ? merger.run(call, source, bulk, misses.get(0))
@@ -186,7 +187,7 @@ public final class LoadExecutor<K, V> {
     private CompletableFuture<List<Loaded<V>>> invoke(Call call, Source<K, V> source, List<Miss<K>> misses, Slot slot) {
         counters.count(Counter.LOADS);
         RunningLoad load =
-                new RunningLoad(clock, running, settings, lane, misses, requests::identityOfAny, tracked, call.outer);
+                new RunningLoad(clock, running, settings, lane, misses, requests::identityOfAny, tracked, call);
         UnfinishedLoads.Load progress = unfinished.begin(load.beganAt(), settings.maxLoadTime());
         CompletableFuture<List<@Nullable V>> rows;
         try {
@@ -195,6 +196,7 @@ public final class LoadExecutor<K, V> {
                 load.readsFromSnapshot(viewAge);
             }
             if (load.tracked != null) {
+                running.handoffs.begin(load.tracked);
                 load.tracked.noteBegin(call.transaction);
             }
             call.restoreInterrupt();
@@ -217,6 +219,9 @@ public final class LoadExecutor<K, V> {
         }
         return rows.handle((values, thrown) -> {
             Throwable failure = thrown == null ? null : Futures.causeOf(thrown);
+            if (load.tracked != null) {
+                running.handoffs.end(load.tracked);
+            }
             long took = clock.now() - load.beganAt();
             progress.end(took, failure == null);
             if (failure == null) {
@@ -239,9 +244,8 @@ public final class LoadExecutor<K, V> {
         if (load.tracked != null) {
             load.tracked.finish(source.blocks());
         }
-        TrackedLoad outer = TrackedLoad.of(call.outer);
-        if (outer != null) {
-            outer.inherit(settings, load, identitiesOf(misses));
+        if (call.dependent != null) {
+            call.dependent.inherit(settings, load, identitiesOf(misses));
         }
     }
 

@@ -78,9 +78,6 @@ public final class LocalReader<K, V> {
         Copy<V> copy = local.find(identity);
         hotKeys.sample(key, identity, now);
         RunningLoad outer = running.current();
-        if (outer == null && settings.tracksSql()) {
-            running.noteReadOutsideLoad();
-        }
         long oldest = Call.oldest(now, window, outer);
         if (copy == null
                 || !(local.stillAnswers(copy, now, oldest) || check(identity, copy, now, oldest, loader, asSource))
@@ -88,7 +85,9 @@ public final class LocalReader<K, V> {
             return null;
         }
         if (outer != null) {
-            TrackedLoad.passUp(outer, settings, copy);
+            Dependent.passUp(outer.tracked, settings, copy);
+        } else if (settings.tracksSql()) {
+            Dependent.passUp(PresumedLoads.of(running.handoffs.presumedOfHit(now)), settings, copy);
         }
         if (hasListeners) {
             tell(key, copy, now, loader, asSource);

@@ -86,8 +86,10 @@ public final class Reads<K, V> {
 
     CompletableFuture<Answer<V>> read(Call call, Batch<K, V> batch, Request<K> request) {
         CompletableFuture<Answer<V>> answer = call.passOn(reader.read(call, batch, request));
-        TrackedLoad outer = TrackedLoad.of(call.outer);
-        return outer == null ? answer : answer.whenComplete((given, failure) -> outer.noteOutcome(settings, failure));
+        Dependent outer = call.dependent;
+        return outer == null
+                ? answer
+                : answer.whenComplete((given, failure) -> outer.noteOutcome(settings, given, failure));
     }
 
     CompletableFuture<Probe<V>> peek(Call call, Request<K> request) {
@@ -101,7 +103,7 @@ public final class Reads<K, V> {
     /** Counts what a {@link #peek} found, and hands it to the caller. */
     CompletableFuture<Answer<V>> take(Call call, Probe.Hit<V> hit) {
         counters.countHit(Counter.REDIS_HITS, hit.answer().origin());
-        TrackedLoad.passUp(call.outer, settings, hit.copy());
+        Dependent.passUp(call.dependent, settings, hit.copy());
         return call.passOn(completedFuture(hit.answer()));
     }
 

@@ -54,17 +54,17 @@ public final class RunningLoad implements LoadContext {
             List<? extends Miss<?>> misses,
             UnaryOperator<Object> identityOf,
             @Nullable TrackedCache trackedCache,
-            @Nullable RunningLoad outer) {
+            Call call) {
         this.clock = clock;
         this.running = running;
         this.cache = cache;
         this.lane = lane;
         this.misses = misses;
         this.identityOf = identityOf;
-        this.outer = outer;
+        outer = call.outer;
         beganAt = clock.now();
         snapshotAt = beganAt;
-        tracked = trackedCache == null ? null : new TrackedLoad(trackedCache, this);
+        tracked = trackedCache == null ? null : new TrackedLoad(trackedCache, this, call.site);
     }
 
     @Override
@@ -83,7 +83,11 @@ public final class RunningLoad implements LoadContext {
         if (age.isNegative()) {
             throw new IllegalArgumentException("A snapshot's age is " + age + ". It cannot be negative.");
         }
-        noteView(clock.now() - Math.min(NANOSECONDS.convert(age), Long.MAX_VALUE / 8));
+        noteView(instantAt(age));
+    }
+
+    long instantAt(Duration age) {
+        return clock.now() - Math.min(NANOSECONDS.convert(age), Long.MAX_VALUE / 8);
     }
 
     /** Notes that it has read something which may lack the commits after the instant. */
@@ -133,11 +137,13 @@ public final class RunningLoad implements LoadContext {
         return said != null && said.isDeclined(identity);
     }
 
-    /** Returns the TTL that the loader gave a key's value, or null for the cache's. */
+    /** Returns the TTL that the loader gave a key's value, or null for the cache's. A value that is in doubt lasts one window. */
     @Nullable
     Duration ttlOf(Object identity) {
         ValueOptions said = options;
-        return said == null ? null : said.ttlOf(identity);
+        Duration ttl = said == null ? null : said.ttlOf(identity);
+        Duration window = cache.maxStaleness();
+        return tracked != null && tracked.mayHoldBackup() && (ttl == null || ttl.compareTo(window) > 0) ? window : ttl;
     }
 
     /** Returns the tags that the loader gave a key's value. */
@@ -191,16 +197,25 @@ public final class RunningLoad implements LoadContext {
 
     /** Returns the instant that its value dates from, if Redis does not take it. */
     long snapshotAt() {
-        return snapshotAt;
+        return tracked == null ? snapshotAt : Math.min(snapshotAt, tracked.presumedViewAt());
     }
 
     boolean isFromSnapshot() {
-        return snapshotAt < beganAt;
+        return snapshotAt() < beganAt;
     }
 
     /** Returns the latest instant whose commits it is sure to have seen. */
     public long viewAt() {
-        return fromPrimary ? snapshotAt : snapshotAt - cache.replicaLag().toNanos();
+        return snapshotAt() - lag();
+    }
+
+    /** Like {@link #viewAt}, without what other threads have read. The tags stand for that, and the key need not. */
+    long ownViewAt() {
+        return snapshotAt - lag();
+    }
+
+    private long lag() {
+        return fromPrimary ? 0 : cache.replicaLag().toNanos();
     }
 
     /** Notes that the loader was given a stale value or a fallback, so that what it makes of that is not cached. */

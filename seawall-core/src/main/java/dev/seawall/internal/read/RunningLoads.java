@@ -2,19 +2,17 @@ package dev.seawall.internal.read;
 
 import dev.seawall.LoadContext;
 import dev.seawall.SqlTracking;
+import dev.seawall.internal.tracking.ThreadLoads;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which load each thread is running, and who observes loads. */
-public final class RunningLoads {
+public final class RunningLoads implements ThreadLoads {
+    final Handoffs handoffs = new Handoffs();
+
     @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
     private final ThreadLocal<@Nullable RunningLoad> current = new ThreadLocal<>();
-
-    /** The tracked load in which a thread was started. It is emptied when the loader returns, since the thread may live on. */
-    @SuppressWarnings("ThreadLocalUsage")
-    private final ThreadLocal<@Nullable AtomicReference<@Nullable TrackedLoad>> startedIn =
-            new InheritableThreadLocal<>();
 
     /** While it is zero, a hit asks no thread-local. */
     private final AtomicInteger count = new AtomicInteger();
@@ -39,23 +37,33 @@ public final class RunningLoads {
         return load;
     }
 
-    /** Returns what takes the SQL of the calling thread's load, or null if that is not a tracked cache's. */
+    @Override
     public SqlTracking.@Nullable Load tracked() {
         RunningLoad load = current();
-        if (load == null) {
-            noteReadOutsideLoad();
-        }
-        return load == null || load.tracked == null ? null : load.tracked.dependencies;
+        Dependent dependent = load != null ? load.tracked : PresumedLoads.of(handoffs.presumed());
+        return dependent == null ? null : dependent.sql();
     }
 
-    /** A loader that started the calling thread may use what it reads. The same loader's tasks on older threads would go unseen. */
-    void noteReadOutsideLoad() {
-        AtomicReference<@Nullable TrackedLoad> starter = count.get() == 0 ? null : startedIn.get();
-        TrackedLoad load = starter == null ? null : starter.get();
-        if (load != null) {
-            load.dependencies.untrackable(
-                    "a thread that its loader started read data, without LoadContext.propagateTo");
+    @Override
+    public boolean mayBeTracked() {
+        RunningLoad load = current();
+        return load != null ? load.tracked != null : handoffs.areConceivable();
+    }
+
+    @Override
+    public Runnable decorate(Runnable task) {
+        RunningLoad load = current();
+        if (load == null) {
+            return handoffs.decorate(task, handoffs.presumed());
         }
+        return handoffs.decorate(task, load.tracked == null ? List.of() : List.of(load.tracked));
+    }
+
+    /** Tells a call of a tracked cache from outside any load who may depend on its answer. */
+    Call withPresumedLoads(Call call) {
+        call.site = handoffs.site();
+        call.dependent = PresumedLoads.of(handoffs.presumedAt(call.site));
+        return call;
     }
 
     @Nullable
@@ -72,29 +80,13 @@ public final class RunningLoads {
         current.set(load);
         count.incrementAndGet();
         try {
-            return load.tracked == null ? loader.call() : markingNewThreads(load.tracked, loader);
+            return load.tracked == null ? loader.call() : handoffs.markingNewThreads(load.tracked, loader);
         } finally {
             count.decrementAndGet();
             if (before == null) {
                 current.remove();
             } else {
                 current.set(before);
-            }
-        }
-    }
-
-    private <T, E extends Exception> T markingNewThreads(TrackedLoad load, Work<T, E> loader) throws E {
-        AtomicReference<@Nullable TrackedLoad> before = startedIn.get();
-        AtomicReference<@Nullable TrackedLoad> own = new AtomicReference<>(load);
-        startedIn.set(own);
-        try {
-            return loader.call();
-        } finally {
-            own.set(null);
-            if (before == null) {
-                startedIn.remove();
-            } else {
-                startedIn.set(before);
             }
         }
     }

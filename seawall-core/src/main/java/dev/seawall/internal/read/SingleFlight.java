@@ -225,7 +225,7 @@ public final class SingleFlight<K, V> implements Reader<K, V> {
         }
 
         private CompletableFuture<Answer<V>> answer(Copy<V> from, Answer<V> answer) {
-            TrackedLoad.passUp(call.outer, settings, from);
+            Dependent.passUp(call.dependent, settings, from);
             return completedFuture(answer);
         }
 

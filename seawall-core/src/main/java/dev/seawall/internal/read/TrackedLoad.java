@@ -1,67 +1,85 @@
 package dev.seawall.internal.read;
 
+import dev.seawall.SqlTracking;
 import dev.seawall.Transaction;
 import dev.seawall.internal.cache.CacheSettings;
-import dev.seawall.internal.generation.Tag;
 import dev.seawall.internal.local.Copy;
 import dev.seawall.internal.tracking.Dependencies;
 import dev.seawall.internal.tracking.TrackedCache;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a load that only a tracked cache has. Each way in which a nested read can be answered reports to it. */
-final class TrackedLoad {
+/** The part of a load that only a tracked cache has. */
+final class TrackedLoad extends Dependent {
     final Dependencies dependencies;
+
+    /** Marks the threads that its loader starts. They may live on, and must not keep the load reachable. */
+    final Object token = new Object();
+
+    /** The {@linkplain TaskSites site} of the task that asked for it, or null. */
+    final @Nullable String site;
 
     private final TrackedCache cache;
     private final RunningLoad load;
+    private final AtomicLong presumedViewAt = new AtomicLong(Long.MAX_VALUE);
+    private volatile boolean finished;
     private volatile boolean propagated;
+    private volatile boolean mayHoldBackup;
     private volatile @Nullable Set<String> tags;
 
-    TrackedLoad(TrackedCache cache, RunningLoad load) {
+    TrackedLoad(TrackedCache cache, RunningLoad load, @Nullable String site) {
         this.cache = cache;
         this.load = load;
+        this.site = site;
         dependencies = cache.newDependencies(load::readsFromSnapshot);
     }
 
-    /** Returns that of the load which a read was made from, if there is one and it is tracked. */
-    static @Nullable TrackedLoad of(@Nullable RunningLoad outer) {
-        return outer == null ? null : outer.tracked;
+    @Override
+    SqlTracking.Load sql() {
+        return dependencies;
     }
 
-    /** Passes the tags of a cached value to the load that has read it, if any. */
-    static void passUp(@Nullable RunningLoad outer, CacheSettings<?, ?> inner, Copy<?> copy) {
-        TrackedLoad reader = of(outer);
-        if (reader != null && reader.accepts(inner)) {
-            reader.dependencies.dependOn(
-                    copy.generations().valueTags().stream().map(Tag::name).toList());
-            if (!copy.isFromRedis()) {
-                // Nothing has shown yet that its replica had every write.
-                reader.load.noteView(reader.load.beganAt() - inner.replicaLag().toNanos());
-            }
-        }
+    @Override
+    void noteView(long instant) {
+        load.noteView(instant);
     }
 
-    void inherit(CacheSettings<?, ?> inner, RunningLoad nested, List<Object> identities) {
-        if (!accepts(inner)) {
-            return;
-        }
-        load.noteView(nested.viewAt());
-        for (Object identity : identities) {
-            if (nested.isDeclined(identity)) {
-                dependencies.untrackable("it read a value of cache '" + inner.name() + "' that cannot be cached");
-            }
-            dependencies.dependOn(nested.tagsOf(identity));
+    /** A loader's read accepts only what was current after its start. */
+    @Override
+    void noteAgeOf(Copy<?> copy, CacheSettings<?, ?> inner) {
+        noteView(beganAt() - lagOf(copy, inner));
+    }
+
+    long beganAt() {
+        return load.beganAt();
+    }
+
+    /** Like {@link #noteView}, for a thread that is presumed to work for it. A hit comes here, so it takes no lock. */
+    void presumeView(long instant) {
+        if (!finished && instant < presumedViewAt.get()) {
+            presumedViewAt.accumulateAndGet(instant, Math::min);
         }
     }
 
-    /** A loader may catch a failure, as for "not found", and nothing tells which rows that came from. */
-    void noteOutcome(CacheSettings<?, ?> inner, @Nullable Throwable failure) {
-        if (accepts(inner) && failure != null) {
-            dependencies.untrackable("its read of cache '" + inner.name() + "' failed");
+    void presumeSnapshot(Duration age) {
+        presumeView(load.instantAt(age));
+    }
+
+    long presumedViewAt() {
+        return presumedViewAt.get();
+    }
+
+    /** Notes that it may have been built from a fallback, which no write would replace. */
+    void noteBackup() {
+        if (!finished) {
+            mayHoldBackup = true;
         }
+    }
+
+    boolean mayHoldBackup() {
+        return mayHoldBackup;
     }
 
     void notePropagation() {
@@ -85,6 +103,7 @@ final class TrackedLoad {
 
     /** Gives the load its tags, or keeps it out of the cache. */
     void finish(boolean wasBlocking) {
+        finished = true;
         if (!wasBlocking && !propagated) {
             dependencies.untrackable("its loader is asynchronous, and does not use LoadContext.propagateTo");
         }
@@ -101,12 +120,5 @@ final class TrackedLoad {
     boolean isWatchedFor(Duration life) {
         Set<String> own = tags;
         return own != null && cache.areWatched(own, load.viewAt(), life);
-    }
-
-    private boolean accepts(CacheSettings<?, ?> inner) {
-        if (!inner.tracksSql()) {
-            dependencies.untrackable("it read cache '" + inner.name() + "', which does not track SQL");
-        }
-        return inner.tracksSql();
     }
 }

@@ -9,17 +9,22 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What one load of a tracked cache has read: by its own SQL, and through other tracked caches. */
+/** What one load of a tracked cache has read: by its own SQL, through other tracked caches, and perhaps on other threads. */
 public final class Dependencies implements SqlTracking.Load {
     private static final int MAX_TAGS = 64;
 
     private final Tracking tracking;
     private final Consumer<Duration> onSnapshot;
-    private final Set<String> tags = new HashSet<>();
-    private @Nullable String untrackable;
+    private final Set<String> tags = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable String untrackable;
+    private boolean hasOwnTags;
+
+    /** A thread whose reads have added to the loader's. */
+    private volatile @Nullable String presumedThread;
 
     Dependencies(Tracking tracking, Consumer<Duration> onSnapshot) {
         this.tracking = tracking;
@@ -27,11 +32,21 @@ public final class Dependencies implements SqlTracking.Load {
     }
 
     @Override
+    public boolean isPresumed() {
+        return false;
+    }
+
+    @Override
     public synchronized void dependOn(Collection<String> more) {
-        for (String tag : more) {
-            if (untrackable == null) {
-                add(tag);
-            }
+        hasOwnTags |= !more.isEmpty();
+        addAll(more);
+    }
+
+    /** Adds what a thread has read that may work for the loader. Its hits take no lock once their tags or tables are in. */
+    public void presume(Collection<String> more, String thread) {
+        if (untrackable == null && !more.stream().allMatch(this::covers)) {
+            presumedThread = thread;
+            addAll(more);
         }
     }
 
@@ -49,13 +64,34 @@ public final class Dependencies implements SqlTracking.Load {
 
     /** Returns why the result must not be cached, or null. */
     synchronized @Nullable String obstacle() {
-        return untrackable == null && tags.isEmpty()
+        return untrackable == null && !hasOwnTags
                 ? "its loader ran no SQL through a tracked data source, as when an ORM's session answers it"
                 : untrackable;
     }
 
     synchronized Set<String> tags() {
         return new HashSet<>(tags);
+    }
+
+    @Nullable
+    String presumedThread() {
+        return presumedThread;
+    }
+
+    private boolean covers(String tag) {
+        if (tags.contains(tag)) {
+            return true;
+        }
+        String table = tracking.tableOf(tag);
+        return table != null && tags.contains(table);
+    }
+
+    private synchronized void addAll(Collection<String> more) {
+        for (String tag : more) {
+            if (untrackable == null) {
+                add(tag);
+            }
+        }
     }
 
     private void add(String tag) {

@@ -10,14 +10,12 @@ import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,7 +47,6 @@ final class Reports {
     private final Clock clock;
     private final Timer timer;
     private final Duration silence;
-    private final LateCommits lateCommits;
     private final Set<Commit> commits = ConcurrentHashMap.newKeySet();
     private final Map<String, InUse> inUse = new ConcurrentHashMap<>();
     private volatile long wroteTagsAt = Clock.NEVER;
@@ -92,7 +89,6 @@ final class Reports {
         this.tags = tags;
         this.clock = clock;
         this.timer = timer;
-        lateCommits = new LateCommits(clock);
         silence = Collections.max(List.of(markTerm, VIEW_OUTLIVED));
     }
 
@@ -105,10 +101,6 @@ final class Reports {
 
     void close(Commit commit) {
         commits.remove(commit);
-    }
-
-    void expectLateCommit(Supplier<? extends Collection<String>> tagsNow) {
-        lateCommits.add(tagsNow);
     }
 
     void noteWriteOfTags() {
@@ -137,7 +129,6 @@ final class Reports {
             log.warn("Every tracked cache is cleared. Evidence: Redis has lost a table or column that was watched.");
             invalidate(Registry.ALL);
         }
-        lateCommits.takeDue().forEach(this::invalidate);
         if (now - sweptAt > SWEEP_PERIOD.toNanos()) {
             sweptAt = now;
             registry.sweep();

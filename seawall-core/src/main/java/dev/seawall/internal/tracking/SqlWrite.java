@@ -19,6 +19,7 @@ final class SqlWrite implements SqlTracking.Write {
     private final Function<Set<String>, ? extends Collection<String>> tagsFor;
     private final Registry registry;
     private final Reports reports;
+    private final LateCommits lateCommits;
     private final Tags tags;
     private final OpenWrites writes;
     private final Threads threads;
@@ -32,12 +33,14 @@ final class SqlWrite implements SqlTracking.Write {
             Function<Set<String>, ? extends Collection<String>> tagsFor,
             Registry registry,
             Reports reports,
+            LateCommits lateCommits,
             Tags tags,
             OpenWrites writes,
             Threads threads) {
         this.tagsFor = tagsFor;
         this.registry = registry;
         this.reports = reports;
+        this.lateCommits = lateCommits;
         this.tags = tags;
         this.writes = writes;
         this.threads = threads;
@@ -59,8 +62,8 @@ final class SqlWrite implements SqlTracking.Write {
     }
 
     @Override
-    public void expectLateCommit() {
-        reports.expectLateCommit(() -> tagsFor.apply(registry.list().names()));
+    public void expectLateCommit(SqlTracking.Sessions database) {
+        lateCommits.add(() -> tagsFor.apply(registry.list().names()), database);
     }
 
     @Override

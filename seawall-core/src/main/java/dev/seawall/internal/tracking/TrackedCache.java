@@ -3,6 +3,7 @@ package dev.seawall.internal.tracking;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -16,6 +17,7 @@ public final class TrackedCache {
     private final String name;
     private final Tracking tracking;
     private final Set<String> reasonsLogged = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean presumptionLogged = new AtomicBoolean();
 
     public TrackedCache(String name, Tracking tracking) {
         this.name = name;
@@ -35,6 +37,7 @@ public final class TrackedCache {
     public @Nullable Set<String> tagsOf(Dependencies dependencies, long viewAt) {
         String reason = tracking.isStarted() ? dependencies.obstacle() : "no data source of this node is tracked";
         if (reason == null) {
+            notePresumed(dependencies.presumedThread());
             return tracking.withBroadTags(dependencies.tags(), viewAt);
         }
         if (reasonsLogged.size() < MAX_REASONS_LOGGED && reasonsLogged.add(reason)) {
@@ -46,5 +49,15 @@ public final class TrackedCache {
     /** Returns whether every write since a load's view has named these tags, and will for its life. If not, it sees to that. */
     public boolean areWatched(Set<String> tags, long viewAt, Duration life) {
         return tracking.areWatched(tags, viewAt, life);
+    }
+
+    private void notePresumed(@Nullable String thread) {
+        if (thread != null && !presumptionLogged.getAndSet(true)) {
+            log.info(
+                    "A value of cache '{}' also depends on what thread '{}' read meanwhile, since its loader may have handed work"
+                            + " there. If it does not, wrap that thread's executor with TrackedDataSource.track for more hits.",
+                    name,
+                    thread);
+        }
     }
 }

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One node's SQL tracking. Until it is started, it sends Redis nothing. */
@@ -31,13 +30,13 @@ public final class Tracking implements SqlTracking {
     private final Journal journal;
     private final Tags tags;
     private final OpenWrites writes;
-    private final Supplier<@Nullable Load> currentLoad;
+    private final ThreadLoads loads;
     private final Clock clock;
     private final Threads threads;
     private final Duration markTerm;
     private volatile @Nullable Started started;
 
-    private record Started(TagScheme scheme, Registry registry, Reports reports) {}
+    private record Started(TagScheme scheme, Registry registry, Reports reports, LateCommits lateCommits) {}
 
     public Tracking(
             Redis redis,
@@ -46,7 +45,7 @@ public final class Tracking implements SqlTracking {
             Journal journal,
             Tags tags,
             OpenWrites writes,
-            Supplier<@Nullable Load> currentLoad,
+            ThreadLoads loads,
             Clock clock,
             Threads threads,
             Duration markTerm) {
@@ -56,7 +55,7 @@ public final class Tracking implements SqlTracking {
         this.journal = journal;
         this.tags = tags;
         this.writes = writes;
-        this.currentLoad = currentLoad;
+        this.loads = loads;
         this.clock = clock;
         this.threads = threads;
         this.markTerm = markTerm;
@@ -68,7 +67,9 @@ public final class Tracking implements SqlTracking {
         if (started == null) {
             Registry registry = new Registry(redis, generations, clock);
             Reports reports = new Reports(registry, membership, journal, tags, clock, threads.timer(), markTerm);
-            started = new Started(scheme, registry, reports);
+            LateCommits lateCommits = new LateCommits(reports, tags, journal, clock, threads);
+            started = new Started(scheme, registry, reports, lateCommits);
+            threads.timer().every(LateCommits.TICK, lateCommits::tick);
             threads.timer().execute(reports::tick);
             threads.timer().every(Reports.TICK, reports::tick);
         }
@@ -77,14 +78,30 @@ public final class Tracking implements SqlTracking {
 
     @Override
     public @Nullable Load currentLoad() {
-        return currentLoad.get();
+        return loads.tracked();
+    }
+
+    @Override
+    public boolean mayBeInLoad() {
+        return loads.mayBeTracked();
+    }
+
+    @Override
+    public Runnable decorate(Runnable task) {
+        return loads.decorate(requireNonNull(task, "task"));
     }
 
     @Override
     public Write beginWrite(Function<Set<String>, ? extends Collection<String>> tagsFor) {
         Started parts = requireNonNull(started);
         return new SqlWrite(
-                requireNonNull(tagsFor, "tagsFor"), parts.registry(), parts.reports(), tags, writes, threads);
+                requireNonNull(tagsFor, "tagsFor"),
+                parts.registry(),
+                parts.reports(),
+                parts.lateCommits(),
+                tags,
+                writes,
+                threads);
     }
 
     @Override

@@ -21,6 +21,9 @@ import jakarta.persistence.EntityManagerFactory;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -36,6 +39,7 @@ import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.data.redis.cache.RedisCacheManager;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -47,6 +51,8 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The ways in which applications set up their data sources and cache managers. */
@@ -123,6 +129,51 @@ abstract class WiringCases {
     @Test
     void aLocalNodeTracks() {
         run(onHikari().withPropertyValues("seawall.local=true"), this::assertTracks);
+    }
+
+    @Test
+    void aTaskOfSpringsExecutorsCountsOnlyForTheLoadThatSubmittedIt() {
+        AtomicInteger decorated = new AtomicInteger();
+        ApplicationContextRunner application = onHikari()
+                .withBean("pool", ThreadPoolTaskExecutor.class, () -> {
+                    ThreadPoolTaskExecutor pool = new ThreadPoolTaskExecutor();
+                    pool.setTaskDecorator(task -> {
+                        decorated.incrementAndGet();
+                        return task;
+                    });
+                    return pool;
+                })
+                .withBean("scheduler", ThreadPoolTaskScheduler.class)
+                .withBean("simple", SimpleAsyncTaskExecutor.class);
+        run(application, node -> {
+            JdbcTemplate jdbc = new JdbcTemplate(sourceOf(node));
+            Supplier<String> own = () -> jdbc.queryForObject("select count(*) from breed where id = -1", String.class);
+            for (String bean : List.of("pool", "scheduler", "simple")) {
+                Executor executor = node.context().getBean(bean, Executor.class);
+                Supplier<String> handingOff = () -> own.get()
+                        + CompletableFuture.supplyAsync(name(node), executor).join();
+                awaitHit(node, bean, handingOff);
+
+                CompletableFuture<Void> loading = new CompletableFuture<>();
+                CompletableFuture<String> unrelated = CompletableFuture.supplyAsync(
+                        () -> {
+                            loading.join();
+                            return name(node).get();
+                        },
+                        executor);
+                Supplier<String> overlapping = () -> {
+                    loading.complete(null);
+                    unrelated.join();
+                    return own.get();
+                };
+                awaitHit(node, "beside " + bean, overlapping);
+                rename(sourceOf(node), bean);
+
+                assertThat(read(node, bean, handingOff)).endsWith(bean);
+                assertThat(Reads.isHit(node, "beside " + bean, overlapping)).isTrue();
+            }
+            assertThat(decorated).hasPositiveValue();
+        });
     }
 
     static class OwnManager {

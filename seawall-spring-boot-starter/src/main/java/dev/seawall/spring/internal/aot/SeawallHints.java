@@ -34,6 +34,10 @@ import org.springframework.cache.CacheManager;
 import org.springframework.cache.interceptor.SimpleKey;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.util.ClassUtils;
 
 /** What Seawall itself reaches by name: its resources, its proxies, and the classes of its libraries. */
@@ -79,6 +83,11 @@ final class SeawallHints implements RuntimeHintsRegistrar {
                         loader,
                         "org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy",
                         lazy -> lazy.withField("readOnlyDataSource"));
+        Stream.of(ThreadPoolTaskExecutor.class, ThreadPoolTaskScheduler.class, SimpleAsyncTaskExecutor.class)
+                .forEach(
+                        type -> hints.reflection().registerType(type, executor -> executor.withField("taskDecorator")));
+        hints.reflection()
+                .registerType(ExecutorConfigurationSupport.class, pool -> pool.withField("rejectedExecutionHandler"));
         // These records are parts of keys.
         classes(loader, "dev/seawall/spring/internal/cache", "(OtherKeyTexts\\$Marker|Keys\\$Arguments|KeyDetails)")
                 .forEach(members::registerClass);

@@ -25,6 +25,11 @@ public final class SqlTrackingAutoConfiguration {
         return new TrackedDataSources(beans, DatabaseNames.of(environment));
     }
 
+    @Bean
+    static ExecutorWiring seawallExecutorWiring() {
+        return new ExecutorWiring();
+    }
+
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = {"org.springframework.orm.jpa.EntityManagerHolder", "jakarta.persistence.EntityManager"})
     static final class Jpa {

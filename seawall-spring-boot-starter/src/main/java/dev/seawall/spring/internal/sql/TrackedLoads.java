@@ -18,6 +18,15 @@ final class TrackedLoads {
         nodes.remove(node);
     }
 
+    /** As {@link SqlTracking#decorate}. */
+    static Runnable decorate(Runnable task) {
+        Runnable decorated = task;
+        for (SqlTracking node : nodes) {
+            decorated = node.decorate(decorated);
+        }
+        return decorated;
+    }
+
     /** Keeps the result of the calling thread's load, if it has one, out of the cache. */
     static void untrackable(String reason) {
         for (SqlTracking node : nodes) {

@@ -162,10 +162,9 @@ final class Commits {
         }
         Object result;
         try {
-            result = call.proceed();
+            result = proceed(call);
         } catch (Throwable failure) {
             try {
-                noteFailure(failure);
                 end(/* mayHaveCommitted= */ true, mayBeInTransaction());
             } catch (RuntimeException e) {
                 failure.addSuppressed(e);
@@ -181,7 +180,7 @@ final class Commits {
     Object maybeCommit(JdbcCall call) throws Throwable {
         try {
             mark();
-            return call.proceed();
+            return proceed(call);
         } finally {
             end(/* mayHaveCommitted= */ true, mayBeInTransaction());
         }
@@ -229,7 +228,7 @@ final class Commits {
         } finally {
             unseen = null;
             try {
-                call.proceed();
+                proceed(call);
             } finally {
                 endAfter(managed);
             }
@@ -244,6 +243,15 @@ final class Commits {
         } else {
             pending = null;
             managed.afterCompletion(committed -> left.end(/* mayHaveCommitted= */ true, /* goesOn= */ false));
+        }
+    }
+
+    private @Nullable Object proceed(JdbcCall mayCommit) throws Throwable {
+        try {
+            return mayCommit.proceed();
+        } catch (Throwable failure) {
+            noteFailure(failure);
+            throw failure;
         }
     }
 

@@ -37,11 +37,14 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
                 new MetaDataProxy(session, self, (DatabaseMetaData) created(call)).as(DatabaseMetaData.class);
             case "commit" -> {
                 session.forgetSchema();
-                yield commits.commit(call);
+                commits.commit(call);
+                session.noteCommit();
+                yield null;
             }
             // The changes since a savepoint are kept: too many tags do no harm.
             case "rollback" -> {
                 session.forgetSchema();
+                session.noteRollback();
                 if (arguments.length > 0) {
                     yield call.proceed();
                 }
@@ -61,6 +64,7 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
             }
             case "close" -> {
                 session.isolation.close();
+                session.noteRollback();
                 yield commits.close(call);
             }
             default -> call.proceed();

@@ -46,7 +46,7 @@ final class Execution {
             Plan plan = planAfterOthers(sql);
             List<List<@Nullable Object>> rows = rowsOf(query);
             if (load != null) {
-                session.report(load, plan, rows.get(0));
+                session.report(load, sql, plan, rows.get(0));
             }
             if (plan == null) {
                 continue;

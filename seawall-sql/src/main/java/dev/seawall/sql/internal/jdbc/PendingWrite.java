@@ -33,7 +33,8 @@ final class PendingWrite {
             hasDdl = true;
             outdatesCatalog |= plan.touchesAnything() != null;
         }
-        if (database.nodeForWrites() == null) {
+        SqlTracking node = database.nodeForWrites();
+        if (node == null) {
             addEarly(text);
             return;
         }
@@ -41,14 +42,14 @@ final class PendingWrite {
             database.add(changes, plan, parameters, keys);
             watchesOfTags = null;
         }
-        begin();
+        beginOn(node);
     }
 
     /** From now on, the calling thread's reads of tracked caches go to the database. */
     void begin() {
         SqlTracking node = database.nodeForWrites();
-        if (write == null && node != null) {
-            write = begin(node);
+        if (node != null) {
+            beginOn(node);
         }
     }
 
@@ -61,7 +62,7 @@ final class PendingWrite {
 
     void expectLateCommit() {
         if (write != null) {
-            write.expectLateCommit();
+            write.expectLateCommit(database.sessions());
         }
     }
 
@@ -72,7 +73,10 @@ final class PendingWrite {
      */
     void end(boolean mayHaveCommitted, boolean goesOn) {
         SqlTracking.Write ended = write;
-        write = goesOn && ended != null ? begin(database.requireNode()) : null;
+        write = null;
+        if (goesOn && ended != null) {
+            beginOn(database.requireNode());
+        }
         try {
             if (mayHaveCommitted && hasDdl && database.nodeForWrites() != null) {
                 database.noteDdl(outdatesCatalog);
@@ -98,8 +102,10 @@ final class PendingWrite {
         }
     }
 
-    private SqlTracking.Write begin(SqlTracking node) {
-        return node.beginWrite(this::tagsFor);
+    private void beginOn(SqlTracking node) {
+        if (write == null) {
+            write = node.beginWrite(this::tagsFor);
+        }
     }
 
     /** It is asked before the commit and after it, and mostly nothing has changed. */

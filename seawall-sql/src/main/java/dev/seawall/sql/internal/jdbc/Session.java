@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One use of a connection, from the pool and back. It finds what a text means there, and tells a load what it has read. */
 final class Session {
+    private static final String UNCOMMITTED = "it was loaded in a transaction that had changed rows";
+
     final TrackedDatabase database;
     final Connection connection;
     final Commits commits;
@@ -25,6 +27,9 @@ final class Session {
 
     /** In PostgreSQL, the end of a transaction can undo such a change, so the schema is then asked for each time. */
     private boolean schemaSetBySql;
+
+    /** The presumed loads that may have read the open transaction's changes. If those commit, they overtake the loads. */
+    private SqlTracking.@Nullable Load sawChanges;
 
     Session(TrackedDatabase database, Connection connection) {
         this.database = database;
@@ -43,6 +48,18 @@ final class Session {
     /** In PostgreSQL, the end of a transaction can undo a change of the schema. */
     void forgetSchema() {
         schema = null;
+    }
+
+    void noteCommit() {
+        sawChanges = null;
+    }
+
+    /** Is called wherever changes may be undone. */
+    void noteRollback() {
+        if (sawChanges != null) {
+            sawChanges.untrackable(UNCOMMITTED);
+            sawChanges = null;
+        }
     }
 
     void noteNewSchema() {
@@ -108,7 +125,9 @@ final class Session {
             noteNewSchema();
         }
         if (!plan.onlyReads() && !plan.effects().contains(Effect.WRITE)) {
-            forgetSchema(); // It may be a rollback.
+            // It may be a rollback.
+            forgetSchema();
+            noteRollback();
             isolation.noteSetting(sql);
         }
     }
@@ -135,8 +154,15 @@ final class Session {
     }
 
     /** Tells a load of a statement that is about to run. */
-    void report(SqlTracking.Load load, @Nullable Plan plan, List<@Nullable Object> parameters) throws SQLException {
-        String obstacle = obstacle();
+    void report(SqlTracking.Load load, String sql, @Nullable Plan plan, List<@Nullable Object> parameters)
+            throws SQLException {
+        if (load.isPresumed()) {
+            if (isNoQuery(sql, plan)) {
+                return;
+            }
+            sawChanges = commits.hasChanges() ? load : sawChanges;
+        }
+        String obstacle = obstacle(load);
         if (obstacle != null || plan == null) {
             load.untrackable(obstacle != null ? obstacle : "it writes");
             return;
@@ -155,7 +181,16 @@ final class Session {
         load.dependOn(dependencies.tags());
     }
 
-    private @Nullable String obstacle() throws SQLException {
+    /** A loader's own write keeps it out of the cache. That of a thread which is only presumed to work for it need not. */
+    private boolean isNoQuery(String sql, @Nullable Plan plan) {
+        if (plan == null) {
+            return database.requireNode().isOutboxStatement(sql);
+        }
+        return !plan.effects().contains(Effect.READ)
+                || (plan.effects().contains(Effect.WRITE) && plan.touchesAnything() == null);
+    }
+
+    private @Nullable String obstacle(SqlTracking.Load load) throws SQLException {
         if (origin().dialect() == null) {
             return "its database is not PostgreSQL, MariaDB, MySQL or H2";
         }
@@ -165,8 +200,8 @@ final class Session {
         if (database.trackerOf(origin()) == null) {
             return "its data source leads to several databases. Wrap the pool of each instead, or in Spring make each a bean";
         }
-        if (commits.hasChanges()) {
-            return "it was loaded in a transaction that had changed rows";
+        if (commits.hasChanges() && !load.isPresumed()) {
+            return UNCOMMITTED;
         }
         return isolation.isUndatable() ? "it reads at READ UNCOMMITTED, or from an imported snapshot" : null;
     }

@@ -154,8 +154,7 @@ final class StatementProxy extends JdbcProxy<Statement> implements QueryExecutio
     }
 
     private boolean needsParameters() {
-        return prepared != null
-                && (recorder != null || prepared.needsValues() || session.database.currentLoad() != null);
+        return prepared != null && (recorder != null || prepared.needsValues() || session.database.mayBeInLoad());
     }
 
     private StatementProxyLogic recorder() {

@@ -41,6 +41,7 @@ public final class TrackedDatabase {
     private record ParsedWatches(Set<String> names, Watches watches) {}
 
     private final DataSource pool;
+    private final BusySessions sessions;
     private final TemporaryTables temporary = new TemporaryTables();
     private final Map<Dialect, SqlTracker> withoutCatalog = new EnumMap<>(Dialect.class);
     private final Set<String> reasonsLogged = ConcurrentHashMap.newKeySet();
@@ -57,6 +58,7 @@ public final class TrackedDatabase {
     /** Touches nothing until a node is attached. */
     public TrackedDatabase(DataSource pool) {
         this.pool = pool;
+        sessions = new BusySessions(pool);
         for (Dialect dialect : Dialect.values()) {
             withoutCatalog.put(dialect, SqlTracker.withoutCatalog(dialect, temporary));
         }
@@ -91,6 +93,12 @@ public final class TrackedDatabase {
     /** Returns a proxy that reports the connection's SQL. */
     public Connection track(Connection connection) {
         return ConnectionProxy.of(new Session(this, connection));
+    }
+
+    /** As {@link SqlTracking#decorate}. Before there is a node, no load can have submitted the task, and it is left as it is. */
+    public Runnable decorate(Runnable task) {
+        Attached node = attached;
+        return node == null ? task : node.tracking().decorate(task);
     }
 
     /** Returns the node's hook, or throws if there is none yet. */
@@ -180,6 +188,15 @@ public final class TrackedDatabase {
     SqlTracking.@Nullable Load currentLoad() {
         Attached node = attached;
         return node == null ? null : node.tracking().currentLoad();
+    }
+
+    boolean mayBeInLoad() {
+        Attached node = attached;
+        return node != null && node.tracking().mayBeInLoad();
+    }
+
+    SqlTracking.Sessions sessions() {
+        return sessions;
     }
 
     CatalogRefresher.@Nullable Reading reading() {

@@ -1,0 +1,71 @@
+package dev.seawall.sql.internal.jdbc;
+
+import dev.seawall.SqlTracking;
+import dev.seawall.sql.internal.Dialect;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashSet;
+import java.util.Set;
+import javax.sql.DataSource;
+
+/** Asks a database which other sessions of the pool's user are running a statement. That takes no privilege. */
+final class BusySessions implements SqlTracking.Sessions {
+    private static final int TIMEOUT_MILLIS = 10_000;
+
+    private final DataSource pool;
+
+    BusySessions(DataSource pool) {
+        this.pool = pool;
+    }
+
+    @Override
+    public Set<Long> busy() throws SQLException {
+        try (Connection connection = pool.getConnection()) {
+            Dialect dialect = Origin.of(connection).dialect();
+            if (dialect == null) {
+                return Set.of();
+            }
+            // The network has just failed, and may do so again.
+            int usualTimeout = connection.getNetworkTimeout();
+            connection.setNetworkTimeout(Runnable::run, TIMEOUT_MILLIS);
+            try {
+                return read(connection, dialect);
+            } finally {
+                connection.setNetworkTimeout(Runnable::run, usualTimeout);
+            }
+        }
+    }
+
+    private static Set<Long> read(Connection connection, Dialect dialect) throws SQLException {
+        Set<Long> ids = new HashSet<>();
+        try (Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery(queryOf(dialect))) {
+            while (rows.next()) {
+                ids.add(rows.getLong(1));
+            }
+        }
+        if (!connection.getAutoCommit()) {
+            connection.rollback();
+        }
+        return ids;
+    }
+
+    /** A session whose state is hidden counts as busy. One that streams the database's log does not. */
+    private static String queryOf(Dialect dialect) {
+        return switch (dialect) {
+            case POSTGRESQL -> """
+                select pid from pg_catalog.pg_stat_activity
+                where usename = session_user and datname = current_database() and pid <> pg_backend_pid()
+                  and coalesce(state, '') not like 'idle%' and backend_type is distinct from 'walsender'""";
+            case MYSQL -> """
+                select id from information_schema.processlist
+                where user = substring_index(user(), '@', 1) and id <> connection_id()
+                  and command not in ('Sleep', 'Daemon') and command not like 'Binlog%'""";
+            case H2 -> """
+                select session_id from information_schema.sessions
+                where executing_statement is not null and session_id <> session_id()""";
+        };
+    }
+}
