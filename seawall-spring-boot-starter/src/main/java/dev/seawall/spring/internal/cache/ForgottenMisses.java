@@ -1,11 +1,14 @@
 package dev.seawall.spring.internal.cache;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.seawall.KeyVersion;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.IntStream;
 
 /**
@@ -93,10 +96,8 @@ final class ForgottenMisses {
 
     /** Not by {@code hashCode}, which many short texts share. */
     private static int[] bitsOf(Object key, Fact fact, long detail) {
-        long seed = (fact + " " + detail + " " + key)
-                .chars()
-                .asLongStream()
-                .reduce(0, (hash, next) -> new SplittableRandom(hash + next).nextLong());
+        long seed = UUID.nameUUIDFromBytes((fact + " " + detail + " " + key).getBytes(UTF_8))
+                .getLeastSignificantBits();
         return new SplittableRandom(seed).ints(PROBES, 0, BITS).toArray();
     }
 }

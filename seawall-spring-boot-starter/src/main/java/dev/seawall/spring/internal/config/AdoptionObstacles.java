@@ -12,7 +12,6 @@ import org.springframework.data.redis.cache.RedisCache;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheWriter;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -86,17 +85,10 @@ final class AdoptionObstacles {
                         beans.getBeanProvider(RedisConnectionFactory.class).getIfUnique())) {
             return false;
         }
-        if (properties.redis() != null
+        return properties.redis() != null
                 || ManagerChoice.isBoots(
                         beans,
                         beans.resolveNamedBean(RedisConnectionFactory.class).getBeanName())
-                || !(factory instanceof LettuceConnectionFactory lettuce)
-                || lettuce.isClusterAware()
-                || lettuce.isRedisSentinelAware()) {
-            return true;
-        }
-        RedisLocation location = RedisLocations.of(context);
-        return location.database() == lettuce.getDatabase()
-                && ConnectionFactories.serversOf(lettuce).stream().anyMatch(location.servers()::contains);
+                || ConnectionFactories.leadsTo(RedisLocations.of(context), factory, context);
     }
 }

@@ -59,7 +59,7 @@ final class ConnectionFactories {
     }
 
     /** A factory that does not tell, such as Redisson's, is taken to lead to a location that the application has stated. */
-    private static boolean leadsTo(RedisLocation location, Object factory, ConfigurableApplicationContext context) {
+    static boolean leadsTo(RedisLocation location, Object factory, ConfigurableApplicationContext context) {
         List<String> servers = serversOf(factory);
         if (servers.isEmpty()) {
             return RedisLocations.isStated(location, context) || redissonFollowsProperties(context);
