@@ -510,6 +510,7 @@ public final class SeawallCache<K, V> {
         private UnaryOperator<Runnable> refreshContext = UnaryOperator.identity();
         private boolean mergeMisses;
         private boolean trackSql;
+        private boolean singleThreadedLoads;
 
         private @Nullable Codec<V> codec;
         private int maxValueBytes = ValueSettings.defaults().maxBytes();
@@ -668,6 +669,15 @@ public final class SeawallCache<K, V> {
          */
         public Builder<K, V> trackSql() {
             trackSql = true;
+            return this;
+        }
+
+        /**
+         * States that the loaders of a {@linkplain #trackSql tracked} cache hand no reads to a thread pool that Seawall does not
+         * follow. Otherwise an entry also depends on all that such pools read during its load, which costs hits.
+         */
+        public Builder<K, V> singleThreadedLoads() {
+            singleThreadedLoads = true;
             return this;
         }
 
@@ -940,6 +950,7 @@ public final class SeawallCache<K, V> {
                     tags == null ? null : inner.andThen(tags),
                     requiresValueTags,
                     trackSql,
+                    singleThreadedLoads,
                     refreshContext,
                     gate,
                     failure -> counted.stream().anyMatch(type -> type.isInstance(failure)),

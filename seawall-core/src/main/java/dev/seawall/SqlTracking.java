@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 public interface SqlTracking {
     /**
-     * Returns the load of a tracked cache that the calling thread is running, or those that it is {@linkplain Load#isPresumed
-     * presumed} to work for, or null. While a load runs elsewhere, this may walk the thread's stack.
+     * Returns the load of a tracked cache that the calling thread is running, or those that it works for or is {@linkplain
+     * Load#isPresumed presumed} to, or null. While a load runs elsewhere, this may walk the thread's stack.
      */
     @Nullable
     Load currentLoad();
@@ -80,7 +80,7 @@ public interface SqlTracking {
 
     /** One run of a tracked cache's loader. It is thread-safe. */
     interface Load {
-        /** Returns true if the thread is not the loader's, and may as well be doing something else. */
+        /** Returns true if the thread may as well be working for somebody else. */
         boolean isPresumed();
 
         /** Adds the tags of a query, with their watches. Beyond 64, the table with the most is depended on as a whole. */

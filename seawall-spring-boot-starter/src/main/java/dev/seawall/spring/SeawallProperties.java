@@ -86,6 +86,7 @@ public record SeawallProperties(
      * @param adopt Whether adopt-cache-manager applies to the cache; force also lets Seawall bypass a cache writer, key serializer or connection factory. By default on.
      * @param startInShadow Whether the cache is in shadow mode until somebody sets its mode.
      * @param trackSql Whether entries depend on the rows that their method read, so that SQL writes evict them. It needs seawall-sql.
+     * @param singleThreadedLoads Whether the methods of a tracked cache hand no reads to thread pools other than Spring's executors. It gains hits.
      */
     public record Cache(
             @Nullable Duration ttl,
@@ -115,7 +116,8 @@ public record SeawallProperties(
             @Nullable String audit,
             @Nullable Adopt adopt,
             @Nullable Boolean startInShadow,
-            @Nullable Boolean trackSql) {}
+            @Nullable Boolean trackSql,
+            @Nullable Boolean singleThreadedLoads) {}
 
     /**
      * The options of the outbox.

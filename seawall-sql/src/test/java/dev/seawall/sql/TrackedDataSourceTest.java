@@ -425,6 +425,18 @@ class TrackedDataSourceTest {
                 "rand()");
     }
 
+    @Test
+    void aWriteOnAnotherThreadThatReturnsRowsKeepsALoadOutOfTheCache() {
+        Sql insert = Sql.of("select id from final table (insert into visit values (1))");
+
+        assertNotCached(
+                withToyAnd(
+                        "inserted",
+                        () -> pool.submit(() -> reader.load(insert, reader.source))
+                                .get()),
+                "it writes");
+    }
+
     private SeawallCache<String, String> withToyAnd(String name, Callable<String> more) {
         return reader.cache(name).build(key -> reader.load(TOY, reader.source) + more.call());
     }

@@ -56,7 +56,7 @@ final class Caches {
                 builder.tags(TestCache::tagsOf);
             }
             if (testCache.isTracked()) {
-                builder.trackSql();
+                builder.trackSql().singleThreadedLoads();
             }
             caches.put(testCache, builder.build(key -> loader.load(Set.of(key)).get(key)));
         }

@@ -28,6 +28,7 @@ public record CacheSettings<K, V>(
         @Nullable Function<? super K, ? extends Collection<String>> tags,
         boolean requiresValueTags,
         boolean tracksSql,
+        boolean singleThreadedLoads,
         UnaryOperator<Runnable> refreshContext,
         GateChoice gate,
         Predicate<Throwable> breakOn,

@@ -226,7 +226,7 @@ final class CacheWiring {
         }
         LocalReader<K, V> local =
                 new LocalReader<>(settings, keys, group, copies, suspects, witness, writes, running, clock, listeners);
-        Calls calls = new Calls(settings, writes, running, clock, threads.workers());
+        Calls calls = new Calls(settings.degradation(), writes, running, clock, threads.workers());
         CacheParts<K, V> parts = new CacheParts<>(
                 named,
                 copies,

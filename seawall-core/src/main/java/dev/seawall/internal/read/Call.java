@@ -34,13 +34,9 @@ public final class Call implements Executor {
     /** Set before the call's first step. */
     Priority priority = Priority.CALLER;
 
-    /** The tracked loads that depend on its answers. It is set before the call's first step, as is {@link #site}. */
+    /** The tracked loads that depend on its answers. Set before the call's first step. */
     @Nullable
     Dependent dependent;
-
-    /** The {@linkplain TaskSites site} of the task that it was made from, if its cache tracks SQL. */
-    @Nullable
-    String site;
 
     /** The latest of its requests that Redis answered with a suspect entry. */
     volatile @Nullable Request<?> lastSuspect;
@@ -67,9 +63,7 @@ public final class Call implements Executor {
         this.inWriteScope = inWriteScope;
         this.steps = steps;
         this.ownSteps = ownSteps;
-        TrackedLoad tracked = outer == null ? null : outer.tracked;
-        dependent = tracked;
-        site = tracked == null ? null : tracked.site;
+        dependent = outer == null ? null : outer.tracked;
     }
 
     static Call blocking(

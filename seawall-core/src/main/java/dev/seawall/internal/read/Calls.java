@@ -1,6 +1,6 @@
 package dev.seawall.internal.read;
 
-import dev.seawall.internal.cache.CacheSettings;
+import dev.seawall.internal.cache.Degradation;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Watchdog;
@@ -16,15 +16,14 @@ public final class Calls {
     private final Clock clock;
     private final Executor workers;
     private final boolean leavesSlowLoads;
-    private final boolean tracksSql;
 
-    public Calls(CacheSettings<?, ?> cache, OpenWrites writes, RunningLoads running, Clock clock, Executor workers) {
+    public Calls(
+            Degradation<?, ?> degradation, OpenWrites writes, RunningLoads running, Clock clock, Executor workers) {
         this.writes = writes;
         this.running = running;
         this.clock = clock;
         this.workers = workers;
-        leavesSlowLoads = cache.degradation().fallbackAfter() != null;
-        tracksSql = cache.tracksSql();
+        leavesSlowLoads = degradation.fallbackAfter() != null;
     }
 
     /** For a chain that may load. To leave a slow load behind, the caller must not be the one that runs it. */
@@ -43,6 +42,9 @@ public final class Calls {
     }
 
     private Call withDependents(Call call) {
-        return tracksSql && call.outer == null ? running.withPresumedLoads(call) : call;
+        if (call.outer == null) {
+            call.dependent = running.handoffs.find();
+        }
+        return call;
     }
 }

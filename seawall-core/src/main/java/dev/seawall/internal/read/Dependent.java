@@ -30,8 +30,9 @@ abstract class Dependent {
         }
     }
 
-    final void inherit(CacheSettings<?, ?> cache, RunningLoad nested, List<Object> identities) {
-        if (!accepts(cache)) {
+    /** Takes what a load that the thread asked for has read. A failure follows in {@link #noteOutcome}. */
+    void inherit(CacheSettings<?, ?> cache, RunningLoad nested, List<Object> identities, boolean hasFailed) {
+        if (!accepts(cache) || hasFailed) {
             return;
         }
         noteView(nested.viewAt());

@@ -1,110 +1,91 @@
 package dev.seawall.internal.read;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the tracked loads that may have handed work to the calling thread.
+ * Finds the tracked loads that may have handed work to a thread which runs no load itself.
  *
- * <p>Java does not show who gave a pool its task. So a thread is presumed to work for every load that is running, unless:
- *
- * <ul>
- *   <li>its task was {@linkplain #decorate decorated}, and so knows who submitted it;
- *   <li>it is a {@linkplain TaskSites#SERVER server's}; or
- *   <li>its task has the same site as the one that asked for the load, and so is another caller.
- * </ul>
+ * <p>Java does not show who gave a pool its task. So a task is presumed to work for every load that is running, unless it was
+ * {@linkplain #decorate decorated} when it was submitted, or its {@link ThreadRole} rules that out.
  */
 final class Handoffs {
     /** While it is empty, a read asks no thread-local. */
-    private final AtomicReference<List<TrackedLoad>> open = new AtomicReference<>(List.of());
+    private final AtomicReference<List<TrackedLoad>> running = new AtomicReference<>(List.of());
 
     @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
-    private final ThreadLocal<TaskSites> sites = ThreadLocal.withInitial(TaskSites::new);
+    private final ThreadLocal<ThreadRole> roles = ThreadLocal.withInitial(ThreadRole::new);
 
-    /** The loads that the present task may work for, if it was decorated. */
+    /** Is set while a decorated task runs. */
     @SuppressWarnings("ThreadLocalUsage")
-    private final ThreadLocal<@Nullable List<TrackedLoad>> submittedFor = new ThreadLocal<>();
-
-    /** The token of the load in which the thread was started. Such a thread is no other caller, whatever its site. */
-    @SuppressWarnings("ThreadLocalUsage")
-    private final ThreadLocal<@Nullable Object> startedIn = new InheritableThreadLocal<>();
+    private final ThreadLocal<@Nullable Handoff> submitted = new ThreadLocal<>();
 
     void begin(TrackedLoad load) {
-        open.updateAndGet(
+        running.updateAndGet(
                 loads -> Stream.concat(loads.stream(), Stream.of(load)).toList());
     }
 
     void end(TrackedLoad load) {
-        open.updateAndGet(
+        running.updateAndGet(
                 loads -> loads.stream().filter(other -> !other.equals(load)).toList());
     }
 
-    /** Returns the calling thread's site, for a load that it may ask for. */
+    /** Returns false only if {@link #find} would return null. It does not look at the stack. */
+    boolean mayFind() {
+        return !running.get().isEmpty() && !roles.get().isKnownAsContainer();
+    }
+
     @Nullable
-    String site() {
-        return submittedFor.get() == null ? sites.get().now() : null;
+    Handoff find() {
+        return find(/* isHit= */ false);
     }
 
-    /** Returns whether the calling thread may work for a load, without a look at its stack. */
-    boolean areConceivable() {
-        return !open.get().isEmpty() && !sites.get().isServer();
+    /** Apart from a thread's first look at its stack, this allocates only for a hit that may be part of a load. */
+    @Nullable
+    Handoff findForHit() {
+        return find(/* isHit= */ true);
     }
 
-    List<TrackedLoad> presumed() {
-        return open.get().isEmpty() ? List.of() : presumedAt(site());
-    }
-
-    /** It allocates nothing where there are none, except when it samples the thread's site. */
-    List<TrackedLoad> presumedOfHit(long now) {
-        return open.get().isEmpty()
-                ? List.of()
-                : presumedAt(submittedFor.get() == null ? sites.get().ofHit(now) : null);
-    }
-
-    /** Takes the result of {@link #site}. */
-    @SuppressWarnings("ReferenceEquality") // Of a token.
-    List<TrackedLoad> presumedAt(@Nullable String site) {
-        if (TaskSites.SERVER.equals(site)) {
-            return List.of();
+    private @Nullable Handoff find(boolean isHit) {
+        List<TrackedLoad> loads = running.get();
+        if (loads.isEmpty()) {
+            return null;
         }
-        List<TrackedLoad> running = open.get();
-        List<TrackedLoad> submitters = submittedFor.get();
-        List<TrackedLoad> found = List.of();
-        for (int i = 0; i < running.size(); i++) {
-            TrackedLoad load = running.get(i);
-            if (submitters != null
-                    ? submitters.contains(load)
-                    : site == null || !site.equals(load.site) || startedIn.get() == load.token) {
-                found = found.isEmpty() ? new ArrayList<>() : found;
-                found.add(load);
+        Handoff known = submitted.get();
+        if (known != null) {
+            return known.isOver() ? null : known.forOneRead();
+        }
+        if (!anyMayHandOff(loads)) {
+            return null;
+        }
+        ThreadRole role = roles.get();
+        return (isHit ? role.hasWorkedForLoaders() : role.mayWorkForLoader())
+                ? Handoff.presumed(
+                        loads.stream().filter(TrackedLoad::mayHandOff).toList())
+                : null;
+    }
+
+    /** Returns a task that works for the loads of this handoff, and for no others. */
+    Runnable decorate(Runnable task, @Nullable Handoff handoff) {
+        return () -> {
+            Handoff before = submitted.get();
+            submitted.set(handoff == null ? Handoff.NONE : handoff);
+            try {
+                task.run();
+            } finally {
+                submitted.set(before);
+            }
+        };
+    }
+
+    private static boolean anyMayHandOff(List<TrackedLoad> loads) {
+        for (int i = 0; i < loads.size(); i++) {
+            if (loads.get(i).mayHandOff()) {
+                return true;
             }
         }
-        return found;
-    }
-
-    /** Returns a task that works for these loads and no others. */
-    Runnable decorate(Runnable task, List<TrackedLoad> loads) {
-        return () -> with(submittedFor, loads, () -> {
-            task.run();
-            return true;
-        });
-    }
-
-    <T, E extends Exception> T markingNewThreads(TrackedLoad load, RunningLoads.Work<T, E> loader) throws E {
-        return with(startedIn, load.token, loader);
-    }
-
-    private static <V, T, E extends Exception> T with(
-            ThreadLocal<@Nullable V> local, V value, RunningLoads.Work<T, E> work) throws E {
-        V before = local.get();
-        local.set(value);
-        try {
-            return work.call();
-        } finally {
-            local.set(before);
-        }
+        return false;
     }
 }

@@ -107,7 +107,7 @@ public final class LoadExecutor<K, V> {
         return bulk != null
                         && misses.size() == 1
                         && !call.isImpatient()
-                        && call.dependent == null
+                        && (tracked == null || call.dependent == null)
                         && call.priority == Priority.CALLER
                         && suspectsAmong(misses).isEmpty()
                 ? merger.run(call, source, bulk, misses.get(0))
@@ -187,7 +187,7 @@ public final class LoadExecutor<K, V> {
     private CompletableFuture<List<Loaded<V>>> invoke(Call call, Source<K, V> source, List<Miss<K>> misses, Slot slot) {
         counters.count(Counter.LOADS);
         RunningLoad load =
-                new RunningLoad(clock, running, settings, lane, misses, requests::identityOfAny, tracked, call);
+                new RunningLoad(clock, running, settings, lane, misses, requests::identityOfAny, tracked, call.outer);
         UnfinishedLoads.Load progress = unfinished.begin(load.beganAt(), settings.maxLoadTime());
         CompletableFuture<List<@Nullable V>> rows;
         try {
@@ -219,14 +219,9 @@ public final class LoadExecutor<K, V> {
         }
         return rows.handle((values, thrown) -> {
             Throwable failure = thrown == null ? null : Futures.causeOf(thrown);
-            if (load.tracked != null) {
-                running.handoffs.end(load.tracked);
-            }
             long took = clock.now() - load.beganAt();
             progress.end(took, failure == null);
-            if (failure == null) {
-                finishTracking(call, source, load, misses);
-            }
+            finishTracking(call, source, load, misses, failure != null);
             // A nested load may outlive the loader that began it, and is still running in this slot.
             Futures.detach(load.end().thenRun(() -> slot.release(failure)));
             noteLoadTime(took);
@@ -240,12 +235,14 @@ public final class LoadExecutor<K, V> {
         });
     }
 
-    private void finishTracking(Call call, Source<K, V> source, RunningLoad load, List<Miss<K>> misses) {
+    private void finishTracking(
+            Call call, Source<K, V> source, RunningLoad load, List<Miss<K>> misses, boolean hasFailed) {
         if (load.tracked != null) {
-            load.tracked.finish(source.blocks());
+            running.handoffs.end(load.tracked);
+            load.tracked.finish(source.blocks(), hasFailed);
         }
         if (call.dependent != null) {
-            call.dependent.inherit(settings, load, identitiesOf(misses));
+            call.dependent.inherit(settings, load, identitiesOf(misses), hasFailed);
         }
     }
 

@@ -84,11 +84,7 @@ public final class LocalReader<K, V> {
                 || writes.isWriting(group, identity, copy.generations())) {
             return null;
         }
-        if (outer != null) {
-            Dependent.passUp(outer.tracked, settings, copy);
-        } else if (settings.tracksSql()) {
-            Dependent.passUp(PresumedLoads.of(running.handoffs.presumedOfHit(now)), settings, copy);
-        }
+        Dependent.passUp(outer != null ? outer.tracked : running.handoffs.findForHit(), settings, copy);
         if (hasListeners) {
             tell(key, copy, now, loader, asSource);
         } else {

@@ -54,17 +54,17 @@ public final class RunningLoad implements LoadContext {
             List<? extends Miss<?>> misses,
             UnaryOperator<Object> identityOf,
             @Nullable TrackedCache trackedCache,
-            Call call) {
+            @Nullable RunningLoad outer) {
         this.clock = clock;
         this.running = running;
         this.cache = cache;
         this.lane = lane;
         this.misses = misses;
         this.identityOf = identityOf;
-        outer = call.outer;
+        this.outer = outer;
         beganAt = clock.now();
         snapshotAt = beganAt;
-        tracked = trackedCache == null ? null : new TrackedLoad(trackedCache, this, call.site);
+        tracked = trackedCache == null ? null : new TrackedLoad(trackedCache, this, !cache.singleThreadedLoads());
     }
 
     @Override
@@ -197,7 +197,7 @@ public final class RunningLoad implements LoadContext {
 
     /** Returns the instant that its value dates from, if Redis does not take it. */
     long snapshotAt() {
-        return tracked == null ? snapshotAt : Math.min(snapshotAt, tracked.presumedViewAt());
+        return tracked == null ? snapshotAt : Math.min(snapshotAt, tracked.viewOfTasksAt());
     }
 
     boolean isFromSnapshot() {

@@ -3,7 +3,6 @@ package dev.seawall.internal.read;
 import dev.seawall.LoadContext;
 import dev.seawall.SqlTracking;
 import dev.seawall.internal.tracking.ThreadLoads;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -40,30 +39,23 @@ public final class RunningLoads implements ThreadLoads {
     @Override
     public SqlTracking.@Nullable Load tracked() {
         RunningLoad load = current();
-        Dependent dependent = load != null ? load.tracked : PresumedLoads.of(handoffs.presumed());
+        Dependent dependent = load != null ? load.tracked : handoffs.find();
         return dependent == null ? null : dependent.sql();
     }
 
     @Override
     public boolean mayBeTracked() {
         RunningLoad load = current();
-        return load != null ? load.tracked != null : handoffs.areConceivable();
+        return load != null ? load.tracked != null : handoffs.mayFind();
     }
 
     @Override
     public Runnable decorate(Runnable task) {
         RunningLoad load = current();
         if (load == null) {
-            return handoffs.decorate(task, handoffs.presumed());
+            return handoffs.decorate(task, handoffs.find());
         }
-        return handoffs.decorate(task, load.tracked == null ? List.of() : List.of(load.tracked));
-    }
-
-    /** Tells a call of a tracked cache from outside any load who may depend on its answer. */
-    Call withPresumedLoads(Call call) {
-        call.site = handoffs.site();
-        call.dependent = PresumedLoads.of(handoffs.presumedAt(call.site));
-        return call;
+        return handoffs.decorate(task, load.tracked == null ? null : Handoff.by(load.tracked));
     }
 
     @Nullable
@@ -80,7 +72,7 @@ public final class RunningLoads implements ThreadLoads {
         current.set(load);
         count.incrementAndGet();
         try {
-            return load.tracked == null ? loader.call() : handoffs.markingNewThreads(load.tracked, loader);
+            return loader.call();
         } finally {
             count.decrementAndGet();
             if (before == null) {

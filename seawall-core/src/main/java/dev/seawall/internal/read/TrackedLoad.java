@@ -15,24 +15,19 @@ import org.jspecify.annotations.Nullable;
 final class TrackedLoad extends Dependent {
     final Dependencies dependencies;
 
-    /** Marks the threads that its loader starts. They may live on, and must not keep the load reachable. */
-    final Object token = new Object();
-
-    /** The {@linkplain TaskSites site} of the task that asked for it, or null. */
-    final @Nullable String site;
-
     private final TrackedCache cache;
     private final RunningLoad load;
-    private final AtomicLong presumedViewAt = new AtomicLong(Long.MAX_VALUE);
+    private final boolean mayHandOff;
+    private final AtomicLong viewOfTasksAt = new AtomicLong(Long.MAX_VALUE);
     private volatile boolean finished;
     private volatile boolean propagated;
     private volatile boolean mayHoldBackup;
     private volatile @Nullable Set<String> tags;
 
-    TrackedLoad(TrackedCache cache, RunningLoad load, @Nullable String site) {
+    TrackedLoad(TrackedCache cache, RunningLoad load, boolean mayHandOff) {
         this.cache = cache;
         this.load = load;
-        this.site = site;
+        this.mayHandOff = mayHandOff;
         dependencies = cache.newDependencies(load::readsFromSnapshot);
     }
 
@@ -52,23 +47,35 @@ final class TrackedLoad extends Dependent {
         noteView(beganAt() - lagOf(copy, inner));
     }
 
+    boolean mayHandOff() {
+        return mayHandOff;
+    }
+
+    boolean isFinished() {
+        return finished;
+    }
+
+    void notePresumption(String pool) {
+        cache.notePresumption(pool);
+    }
+
     long beganAt() {
         return load.beganAt();
     }
 
-    /** Like {@link #noteView}, for a thread that is presumed to work for it. A hit comes here, so it takes no lock. */
-    void presumeView(long instant) {
-        if (!finished && instant < presumedViewAt.get()) {
-            presumedViewAt.accumulateAndGet(instant, Math::min);
+    /** Like {@link #noteView}, for a task on another thread. A hit comes here, so it takes no lock. */
+    void noteViewOfTask(long instant) {
+        if (!finished && instant < viewOfTasksAt.get()) {
+            viewOfTasksAt.accumulateAndGet(instant, Math::min);
         }
     }
 
-    void presumeSnapshot(Duration age) {
-        presumeView(load.instantAt(age));
+    void noteSnapshotOfTask(Duration age) {
+        noteViewOfTask(load.instantAt(age));
     }
 
-    long presumedViewAt() {
-        return presumedViewAt.get();
+    long viewOfTasksAt() {
+        return viewOfTasksAt.get();
     }
 
     /** Notes that it may have been built from a fallback, which no write would replace. */
@@ -102,10 +109,13 @@ final class TrackedLoad extends Dependent {
     }
 
     /** Gives the load its tags, or keeps it out of the cache. */
-    void finish(boolean wasBlocking) {
+    void finish(boolean wasBlocking, boolean hasFailed) {
         finished = true;
         if (!wasBlocking && !propagated) {
             dependencies.untrackable("its loader is asynchronous, and does not use LoadContext.propagateTo");
+        }
+        if (hasFailed) {
+            return;
         }
         Set<String> found = cache.tagsOf(dependencies, load.viewAt());
         tags = found;

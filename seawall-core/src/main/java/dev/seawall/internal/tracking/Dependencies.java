@@ -23,9 +23,6 @@ public final class Dependencies implements SqlTracking.Load {
     private volatile @Nullable String untrackable;
     private boolean hasOwnTags;
 
-    /** A thread whose reads have added to the loader's. */
-    private volatile @Nullable String presumedThread;
-
     Dependencies(Tracking tracking, Consumer<Duration> onSnapshot) {
         this.tracking = tracking;
         this.onSnapshot = onSnapshot;
@@ -42,12 +39,21 @@ public final class Dependencies implements SqlTracking.Load {
         addAll(more);
     }
 
-    /** Adds what a thread has read that may work for the loader. Its hits take no lock once their tags or tables are in. */
-    public void presume(Collection<String> more, String thread) {
-        if (untrackable == null && !more.stream().allMatch(this::covers)) {
-            presumedThread = thread;
+    /**
+     * Adds what a thread has read that may work for the loader, and returns whether that was new. So its hits take no lock once
+     * their tags or tables are in.
+     */
+    public boolean presume(Collection<String> more) {
+        boolean isNew = areComplete() && !more.stream().allMatch(this::covers);
+        if (isNew) {
             addAll(more);
         }
+        return isNew;
+    }
+
+    /** Returns whether the tags stand for all that was read. */
+    public boolean areComplete() {
+        return untrackable == null;
     }
 
     @Override
@@ -69,13 +75,8 @@ public final class Dependencies implements SqlTracking.Load {
                 : untrackable;
     }
 
-    synchronized Set<String> tags() {
+    public synchronized Set<String> tags() {
         return new HashSet<>(tags);
-    }
-
-    @Nullable
-    String presumedThread() {
-        return presumedThread;
     }
 
     private boolean covers(String tag) {

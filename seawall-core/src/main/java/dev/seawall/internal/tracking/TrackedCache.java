@@ -3,7 +3,6 @@ package dev.seawall.internal.tracking;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -13,11 +12,12 @@ import org.slf4j.LoggerFactory;
 public final class TrackedCache {
     private static final Logger log = LoggerFactory.getLogger(TrackedCache.class);
     private static final int MAX_REASONS_LOGGED = 32;
+    private static final int MAX_POOLS_LOGGED = 4;
 
     private final String name;
     private final Tracking tracking;
     private final Set<String> reasonsLogged = ConcurrentHashMap.newKeySet();
-    private final AtomicBoolean presumptionLogged = new AtomicBoolean();
+    private final Set<String> poolsLogged = ConcurrentHashMap.newKeySet();
 
     public TrackedCache(String name, Tracking tracking) {
         this.name = name;
@@ -37,7 +37,6 @@ public final class TrackedCache {
     public @Nullable Set<String> tagsOf(Dependencies dependencies, long viewAt) {
         String reason = tracking.isStarted() ? dependencies.obstacle() : "no data source of this node is tracked";
         if (reason == null) {
-            notePresumed(dependencies.presumedThread());
             return tracking.withBroadTags(dependencies.tags(), viewAt);
         }
         if (reasonsLogged.size() < MAX_REASONS_LOGGED && reasonsLogged.add(reason)) {
@@ -51,13 +50,14 @@ public final class TrackedCache {
         return tracking.areWatched(tags, viewAt, life);
     }
 
-    private void notePresumed(@Nullable String thread) {
-        if (thread != null && !presumptionLogged.getAndSet(true)) {
+    /** Says that a load has taken on what a thread of this pool read. */
+    public void notePresumption(String pool) {
+        if (poolsLogged.size() < MAX_POOLS_LOGGED && poolsLogged.add(pool)) {
             log.info(
-                    "A value of cache '{}' also depends on what thread '{}' read meanwhile, since its loader may have handed work"
-                            + " there. If it does not, wrap that thread's executor with TrackedDataSource.track for more hits.",
+                    "Values of cache '{}' also depend on what threads named '{}' read during their loads, since a loader may"
+                            + " hand work to them. If its loaders use no other thread, set singleThreadedLoads for more hits.",
                     name,
-                    thread);
+                    pool);
         }
     }
 }

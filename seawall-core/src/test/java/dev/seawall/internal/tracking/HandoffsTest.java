@@ -3,6 +3,7 @@ package dev.seawall.internal.tracking;
 import static dev.seawall.internal.tracking.FakeSql.awaitCached;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
+import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,15 +18,17 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -62,10 +65,14 @@ class HandoffsTest {
         pool.shutdownNow();
     }
 
-    private static <T> T on(Executor executor, Callable<T> work) throws Exception {
+    private static <T> T on(Executor executor, Callable<T> work) {
         FutureTask<T> task = new FutureTask<>(work);
         executor.execute(task);
-        return task.get();
+        try {
+            return task.get();
+        } catch (InterruptedException | ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     private SeawallCache<Long, String> loading(Callable<String> more) {
@@ -99,10 +106,7 @@ class HandoffsTest {
         for (Executor executor : List.of(pool, ForkJoinPool.commonPool(), NEW_THREAD, decorated(pool))) {
             assertFollowsRowOne(loading(() -> on(executor, () -> sql.select(1))));
         }
-        assertThat(logs.with("'outer0' also depends"))
-                .singleElement()
-                .asString()
-                .contains("pool-");
+        assertThat(logs.with("'outer0' also depend")).singleElement().asString().contains("pool-");
     }
 
     @Test
@@ -124,31 +128,49 @@ class HandoffsTest {
     }
 
     @Test
-    void aLoaderOnAPoolMayHandOffToThatPool() {
-        // As applications do for their logging context.
-        Executor wrapping = task -> pool.execute(() -> task.run());
-        for (Executor executor : List.of(pool, wrapping)) {
-            for (Callable<String> read : List.<Callable<String>>of(() -> sql.select(1), () -> rows.get(1L))) {
-                SeawallCache<Long, String> outer = loading(() -> on(executor, read));
-                assertFollowsRowOne(
-                        outer,
-                        () -> CompletableFuture.runAsync(() -> outer.get(0L), executor)
-                                .join());
-            }
+    void aLoaderOnAPoolMayHandOffToThatPoolInTheSameWay() {
+        for (Callable<String> read : List.<Callable<String>>of(() -> sql.select(1), () -> rows.get(1L))) {
+            SeawallCache<Long, String> outer = loading(() -> on(pool, read));
+            assertFollowsRowOne(outer, () -> on(pool, () -> outer.get(0L)));
         }
     }
 
     @Test
-    void aThreadThatALoaderStartsIsNoOtherCallerThoughItRunsTheSameCode() {
-        SeawallCache<Long, String> outer =
-                loading(() -> viaOneSite(NEW_THREAD, () -> rows.get(1L)).join());
-
-        assertFollowsRowOne(
-                outer, () -> viaOneSite(NEW_THREAD, () -> outer.get(0L)).join());
+    void anEntryFollowsTheRowsThatAHandedOffLoadFailedOnOrDeclined() {
+        SeawallCache<Long, String> picky = sql.cache("picky").build(id -> {
+            String row = sql.select(1);
+            if (id == 0) {
+                throw new NoSuchElementException(row);
+            }
+            sql.node.currentLoad().doNotCache();
+            return row;
+        });
+        for (long id : List.of(0L, 1L)) {
+            assertFollowsRowOne(loading(() -> on(pool, () -> {
+                try {
+                    return picky.get(id);
+                } catch (NoSuchElementException e) {
+                    return e.getMessage();
+                }
+            })));
+        }
     }
 
-    private static CompletableFuture<String> viaOneSite(Executor executor, Supplier<String> work) {
-        return CompletableFuture.supplyAsync(() -> work.get(), executor);
+    @Test
+    void aHandedOffReadOfAnUntrackedCacheIsNotStored() {
+        SeawallCache<Long, String> plain = sql.node
+                .cache("plain", Long.class, String.class)
+                .maxStaleness(ofMinutes(1))
+                .build(table::load);
+        // A miss, and then local hits.
+        for (Executor executor : List.of(pool, pool, decorated(pool))) {
+            SeawallCache<Long, String> outer = loading(() -> on(executor, () -> plain.get(1L)));
+
+            outer.get(0L);
+
+            assertThat(outer.lookupLatest(0L)).isNull();
+        }
+        assertThat(plain.stats().localHits()).isEqualTo(2);
     }
 
     @Test
@@ -184,12 +206,14 @@ class HandoffsTest {
     }
 
     @Test
-    void aLoadWithNoSqlOfItsOwnIsNotStoredForWhatOthersRead() {
-        SeawallCache<Long, String> outer = sql.cache("outer").build(id -> on(pool, () -> sql.select(1)));
+    void aLoadWithNoSqlOfItsOwnIsStoredOnlyForATaskThatIsKnownToBeItsOwn() {
+        SeawallCache<Long, String> presumed = sql.cache("presumed").build(id -> on(pool, () -> sql.select(1)));
 
-        outer.get(0L);
+        presumed.get(0L);
 
-        assertThat(outer.lookupLatest(0L)).isNull();
+        assertThat(presumed.lookupLatest(0L)).isNull();
+        assertFollowsRowOne(
+                sql.cache("known").singleThreadedLoads().build(id -> on(decorated(pool), () -> sql.select(1))));
     }
 
     @Test
@@ -205,14 +229,18 @@ class HandoffsTest {
         await().pollInSameThread().until(() -> outer.lookupLatest(0L) == null);
     }
 
-    /** Runs the reads while a load that was asked for on the executor stands still, and writes row 1 afterwards. */
-    private boolean survivesAfter(Executor asker, Callable<?> reads) throws Exception {
+    /** Runs the reads while a load stands still, and writes row 1 afterwards. */
+    private boolean survivesAfter(Callable<?> reads) throws Exception {
+        return survivesAfter(sql.cache("outer" + caches++), reads);
+    }
+
+    private boolean survivesAfter(SeawallCache.Builder<Long, String> cache, Callable<?> reads) throws Exception {
         Hold load = new Hold();
-        SeawallCache<Long, String> outer = loading(() -> {
+        SeawallCache<Long, String> outer = cache.build(id -> {
             load.stopHere();
-            return "alone";
+            return sql.select(2);
         });
-        CompletableFuture<String> asked = viaOneSite(asker, () -> outer.get(0L));
+        CompletableFuture<String> asked = fleet.call(() -> outer.get(0L));
         load.awaitReached();
         reads.call();
         load.release();
@@ -233,18 +261,31 @@ class HandoffsTest {
     }
 
     @Test
-    void otherCallersAddNothingButAnUnknownTaskDoes() throws Exception {
-        awaitCached(rows, 3);
-
-        assertThat(survivesAfter(pool, () -> viaOneSite(pool, this::readRowOne).join()))
+    void anUnknownTaskAddsItsRowsUnlessLoadsAreSingleThreaded() throws Exception {
+        assertThat(survivesAfter(() -> on(pool, this::readRowOne))).isFalse();
+        assertThat(survivesAfter(sql.cache("alone").singleThreadedLoads(), () -> on(pool, this::readRowOne)))
                 .isTrue();
-        assertThat(survivesAfter(pool, () -> on(decorated(pool), this::readRowOne)))
-                .isTrue();
-        assertThat(survivesAfter(pool, () -> on(pool, this::readRowOne))).isFalse();
     }
 
     @Test
-    void aServersThreadsAddNothing() throws Exception {
+    void aTaskThatOthersSubmittedOrThatRepeatsAddsNothing() throws Exception {
+        ScheduledExecutorService scheduler = Executors.newSingleThreadScheduledExecutor();
+        try {
+            assertThat(survivesAfter(() -> on(decorated(pool), this::readRowOne)))
+                    .isTrue();
+            assertThat(survivesAfter(() -> on(
+                            task -> {
+                                var unused = scheduler.scheduleWithFixedDelay(task, 0, 1, HOURS);
+                            },
+                            this::readRowOne)))
+                    .isTrue();
+        } finally {
+            scheduler.shutdownNow();
+        }
+    }
+
+    @Test
+    void aServersRequestsAddNothingThoughOtherTasksOfItsPoolDo() throws Exception {
         ExecutorService handlers = Executors.newSingleThreadExecutor();
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.setExecutor(handlers);
@@ -256,8 +297,9 @@ class HandoffsTest {
         server.start();
         try {
             URI uri = URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/");
-            assertThat(survivesAfter(pool, () -> uri.toURL().openStream().readAllBytes()))
+            assertThat(survivesAfter(() -> uri.toURL().openStream().readAllBytes()))
                     .isTrue();
+            assertFollowsRowOne(loading(() -> on(handlers, () -> sql.select(1))));
         } finally {
             server.stop(0);
             handlers.shutdownNow();

@@ -21,8 +21,10 @@ import jakarta.persistence.EntityManagerFactory;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -51,6 +53,9 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
+import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -143,12 +148,11 @@ abstract class WiringCases {
                     });
                     return pool;
                 })
-                .withBean("scheduler", ThreadPoolTaskScheduler.class)
                 .withBean("simple", SimpleAsyncTaskExecutor.class);
         run(application, node -> {
             JdbcTemplate jdbc = new JdbcTemplate(sourceOf(node));
             Supplier<String> own = () -> jdbc.queryForObject("select count(*) from breed where id = -1", String.class);
-            for (String bean : List.of("pool", "scheduler", "simple")) {
+            for (String bean : List.of("pool", "simple")) {
                 Executor executor = node.context().getBean(bean, Executor.class);
                 Supplier<String> handingOff = () -> own.get()
                         + CompletableFuture.supplyAsync(name(node), executor).join();
@@ -173,6 +177,33 @@ abstract class WiringCases {
                 assertThat(Reads.isHit(node, "beside " + bean, overlapping)).isTrue();
             }
             assertThat(decorated).hasPositiveValue();
+        });
+    }
+
+    @EnableScheduling
+    static class Job {
+        final BlockingQueue<Runnable> steps = new LinkedBlockingQueue<>();
+
+        @Scheduled(fixedRate = 5)
+        void run() {
+            Runnable step = steps.poll();
+            if (step != null) {
+                step.run();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {ThreadPoolTaskScheduler.class, SimpleAsyncTaskScheduler.class})
+    void aScheduledJobCountsForNoLoad(Class<?> scheduler) {
+        run(onHikari().withBean("taskScheduler", scheduler).withUserConfiguration(Job.class), node -> {
+            JdbcTemplate jdbc = new JdbcTemplate(sourceOf(node));
+
+            awaitHit(node, id, () -> {
+                CompletableFuture.runAsync(() -> jdbc.queryForList("select now()"), node.bean(Job.class).steps::add)
+                        .join();
+                return name(node).get();
+            });
         });
     }
 

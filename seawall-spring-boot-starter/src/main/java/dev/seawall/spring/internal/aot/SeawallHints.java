@@ -37,7 +37,6 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.util.ClassUtils;
 
 /** What Seawall itself reaches by name: its resources, its proxies, and the classes of its libraries. */
@@ -83,7 +82,7 @@ final class SeawallHints implements RuntimeHintsRegistrar {
                         loader,
                         "org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy",
                         lazy -> lazy.withField("readOnlyDataSource"));
-        Stream.of(ThreadPoolTaskExecutor.class, ThreadPoolTaskScheduler.class, SimpleAsyncTaskExecutor.class)
+        Stream.of(ThreadPoolTaskExecutor.class, SimpleAsyncTaskExecutor.class)
                 .forEach(
                         type -> hints.reflection().registerType(type, executor -> executor.withField("taskDecorator")));
         hints.reflection()

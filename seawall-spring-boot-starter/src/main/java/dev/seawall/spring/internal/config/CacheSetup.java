@@ -343,6 +343,8 @@ public final class CacheSetup {
                     .applyTo(switchOrNumber(builder::audit, builder::audit, "samples a second such as 0.1"));
             get("start-in-shadow", SeawallProperties.Cache::startInShadow).ifTrue(builder::startInShadow);
             tracksSql().ifTrue(builder::trackSql);
+            get("single-threaded-loads", SeawallProperties.Cache::singleThreadedLoads)
+                    .ifTrue(builder::singleThreadedLoads);
             get("expiry-grace", SeawallProperties.Cache::expiryGrace).applyTo(unlessZero(builder::expiryGrace));
             get("max-value-bytes", SeawallProperties.Cache::maxValueBytes)
                     .applyTo(size -> builder.maxValueBytes(Math.toIntExact(size.toBytes())));

@@ -6,15 +6,14 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
-import org.springframework.scheduling.concurrent.SimpleAsyncTaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
  * Makes each task of Spring's executors count only for the load that submitted it, if any. Otherwise every tracked entry would
- * depend on what the {@code @Async} and {@code @Scheduled} methods read during its load.
+ * depend on what the {@code @Async} methods read during its load.
  *
  * <p>An executor that is left alone only costs hits. So one is, wherever the application's code could look at its tasks' types.
+ * So are schedulers, which could not remove a decorated task that is cancelled.
  */
 final class ExecutorWiring implements BeanPostProcessor, PriorityOrdered {
     @Override
@@ -22,9 +21,7 @@ final class ExecutorWiring implements BeanPostProcessor, PriorityOrdered {
         Class<?> type = bean.getClass();
         if (type == ThreadPoolTaskExecutor.class && rejectsAsTheJdkDoes(bean)) {
             ((ThreadPoolTaskExecutor) bean).setTaskDecorator(decoratorFor(bean));
-        } else if (type == ThreadPoolTaskScheduler.class) {
-            ((ThreadPoolTaskScheduler) bean).setTaskDecorator(decoratorFor(bean));
-        } else if (type == SimpleAsyncTaskExecutor.class || type == SimpleAsyncTaskScheduler.class) {
+        } else if (type == SimpleAsyncTaskExecutor.class) {
             ((SimpleAsyncTaskExecutor) bean).setTaskDecorator(decoratorFor(bean));
         }
         return bean;

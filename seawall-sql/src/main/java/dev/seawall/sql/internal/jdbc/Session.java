@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One use of a connection, from the pool and back. It finds what a text means there, and tells a load what it has read. */
@@ -181,13 +182,13 @@ final class Session {
         load.dependOn(dependencies.tags());
     }
 
-    /** A loader's own write keeps it out of the cache. That of a thread which is only presumed to work for it need not. */
+    /** A loader's own write keeps it out of the cache. That of a thread which is presumed to work for it does only if it returns rows. */
     private boolean isNoQuery(String sql, @Nullable Plan plan) {
         if (plan == null) {
             return database.requireNode().isOutboxStatement(sql);
         }
         return !plan.effects().contains(Effect.READ)
-                || (plan.effects().contains(Effect.WRITE) && plan.touchesAnything() == null);
+                && !sql.toLowerCase(Locale.ROOT).contains("returning");
     }
 
     private @Nullable String obstacle(SqlTracking.Load load) throws SQLException {
