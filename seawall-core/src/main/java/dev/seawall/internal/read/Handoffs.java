@@ -57,13 +57,13 @@ final class Handoffs {
         if (known != null) {
             return known.isOver() ? null : known.forOneRead();
         }
-        if (!anyMayHandOff(loads)) {
+        if (!anyHeedsUnknownTasks(loads)) {
             return null;
         }
         ThreadRole role = roles.get();
         return (isHit ? role.hasWorkedForLoaders() : role.mayWorkForLoader())
                 ? Handoff.presumed(
-                        loads.stream().filter(TrackedLoad::mayHandOff).toList())
+                        loads.stream().filter(TrackedLoad::heedsUnknownTasks).toList())
                 : null;
     }
 
@@ -80,9 +80,9 @@ final class Handoffs {
         };
     }
 
-    private static boolean anyMayHandOff(List<TrackedLoad> loads) {
+    private static boolean anyHeedsUnknownTasks(List<TrackedLoad> loads) {
         for (int i = 0; i < loads.size(); i++) {
-            if (loads.get(i).mayHandOff()) {
+            if (loads.get(i).heedsUnknownTasks()) {
                 return true;
             }
         }

@@ -47,8 +47,9 @@ final class TrackedLoad extends Dependent {
         noteView(beganAt() - lagOf(copy, inner));
     }
 
-    boolean mayHandOff() {
-        return mayHandOff;
+    /** Returns whether it must hear what unknown tasks read. One that will not be stored need not. */
+    boolean heedsUnknownTasks() {
+        return mayHandOff && dependencies.areComplete();
     }
 
     boolean isFinished() {
