@@ -84,7 +84,9 @@ class LocalTest {
                             "seawall.local=true",
                             "seawall.adopt-cache-manager=true",
                             "spring.data.redis.host=127.0.0.1",
-                            "spring.data.redis.port=" + redis.socket().getLocalPort())
+                            "spring.data.redis.port=" + redis.socket().getLocalPort(),
+                            // Not the factory's, which does not matter to a local node.
+                            "spring.data.redis.database=3")
                     .run(context -> {
                         Rows rows = context.getBean(Rows.class);
                         rows.read(1, () -> "first");

@@ -85,7 +85,8 @@ final class AdoptionObstacles {
                         beans.getBeanProvider(RedisConnectionFactory.class).getIfUnique())) {
             return false;
         }
-        return properties.redis() != null
+        return properties.local()
+                || properties.redis() != null
                 || ManagerChoice.isBoots(
                         beans,
                         beans.resolveNamedBean(RedisConnectionFactory.class).getBeanName())
