@@ -32,7 +32,7 @@ public interface SqlTracking {
      * reads of tracked caches go to the database. This sends nothing to Redis.
      *
      * @param tagsFor returns the tags of all that the transaction has changed so far, given the watches. The write's own
-     *     methods call it on their thread, and the node's timer after {@link Write#expectLateCommit}. It gets the same set until the watches change.
+     *     methods call it on their thread, and the node's own threads if the commit is slow or late. It gets the same set until the watches change.
      */
     Write beginWrite(Function<Set<String>, ? extends Collection<String>> tagsFor);
 

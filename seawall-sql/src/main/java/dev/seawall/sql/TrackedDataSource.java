@@ -83,7 +83,7 @@ public final class TrackedDataSource implements DataSource {
         database.attach(declare(node), databaseName);
     }
 
-    /** Wraps a connection that came from the pool by another way. It calls nothing on it before its first statement. */
+    /** Wraps a connection that came from the pool by another way. It sends nothing on it before its first statement. */
     public Connection track(Connection connection) {
         return database.track(requireNonNull(connection, "The connection is null"));
     }

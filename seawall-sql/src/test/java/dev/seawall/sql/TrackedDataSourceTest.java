@@ -44,6 +44,8 @@ import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 /** What does not depend on the database's make: marks, the outbox, the catalog, odd drivers, and what Redis is asked. */
@@ -183,14 +185,17 @@ class TrackedDataSourceTest {
         assertThat(shop.truth(REX)).isEqualTo("[rex|]");
     }
 
-    @Test
-    void aCommitThatLandsAfterItsConnectionBrokeIsSeen() throws SQLException {
+    @ParameterizedTest
+    @ValueSource(strings = {"08006", "S1009"})
+    void aCommitThatLandsAfterItsConnectionBrokeIsSeen(String state) throws SQLException {
         AtomicReference<Connection> server = new AtomicReference<>();
         try (Connection connection = renameInTransaction(nodeWithOddDriver())) {
             driver.put("commit", (target, real) -> {
                 server.set((Connection) target);
-                throw new SQLException("timed out", "08006");
+                throw new SQLException("timed out", state);
             });
+            // MySQL's driver may name no cause, and then only the connection tells.
+            driver.put("isValid", (target, real) -> state.startsWith("08"));
             assertThatThrownBy(connection::commit).hasMessage("timed out");
             assertThat(reader.get(REX)).isEqualTo("[rex|]");
             assertThat(reader.isInRedis(REX)).isFalse();

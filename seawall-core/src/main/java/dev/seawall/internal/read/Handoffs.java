@@ -1,7 +1,6 @@
 package dev.seawall.internal.read;
 
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Handoffs {
     /** While it is empty, a read asks no thread-local. */
-    private final AtomicReference<List<TrackedLoad>> running = new AtomicReference<>(List.of());
+    private volatile List<TrackedLoad> running = List.of();
 
     @SuppressWarnings("ThreadLocalUsage") // Nodes in one JVM are independent.
     private final ThreadLocal<ThreadRole> roles = ThreadLocal.withInitial(ThreadRole::new);
@@ -22,19 +21,17 @@ final class Handoffs {
     @SuppressWarnings("ThreadLocalUsage")
     private final ThreadLocal<@Nullable Handoff> submitted = new ThreadLocal<>();
 
-    void begin(TrackedLoad load) {
-        running.updateAndGet(
-                loads -> Stream.concat(loads.stream(), Stream.of(load)).toList());
+    synchronized void begin(TrackedLoad load) {
+        running = Stream.concat(running.stream(), Stream.of(load)).toList();
     }
 
-    void end(TrackedLoad load) {
-        running.updateAndGet(
-                loads -> loads.stream().filter(other -> !other.equals(load)).toList());
+    synchronized void end(TrackedLoad load) {
+        running = running.stream().filter(other -> !other.equals(load)).toList();
     }
 
     /** Returns false only if {@link #find} would return null. It does not look at the stack. */
     boolean mayFind() {
-        return !running.get().isEmpty() && !roles.get().isKnownAsContainer();
+        return !running.isEmpty() && !roles.get().isKnownAsContainer();
     }
 
     @Nullable
@@ -49,7 +46,7 @@ final class Handoffs {
     }
 
     private @Nullable Handoff find(boolean isHit) {
-        List<TrackedLoad> loads = running.get();
+        List<TrackedLoad> loads = running;
         if (loads.isEmpty()) {
             return null;
         }

@@ -2,19 +2,17 @@ package dev.seawall.internal.tracking;
 
 import dev.seawall.SqlTracking.Sessions;
 import dev.seawall.internal.generation.Tag;
-import dev.seawall.internal.generation.TagMarks;
-import dev.seawall.internal.generation.Tags;
-import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
 import dev.seawall.internal.runtime.Threads;
+import dev.seawall.internal.write.OpenWrites;
+import dev.seawall.internal.write.TagWrite;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
@@ -34,42 +32,37 @@ final class LateCommits {
     /** Counted from the database's first answer, since nothing arrives while the network is down. */
     static final Duration IN_TRANSIT = Duration.ofMinutes(2);
 
-    /** Nobody takes over from a node that stops, so the marks must outlast the statement by themselves. */
-    static final Duration MARK_TERM = Duration.ofMinutes(15);
-
     static final Duration LONGEST_WAIT = Duration.ofHours(1);
 
     private static final Logger log = LoggerFactory.getLogger(LateCommits.class);
     private static final int MAX_WRITES = 1000;
 
-    private final Reports reports;
-    private final Tags tags;
-    private final Journal journal;
+    private final LongMarks.Context node;
+    private final OpenWrites openWrites;
     private final Clock clock;
     private final Threads threads;
     private final Queue<Late> writes = new LinkedBlockingQueue<>(MAX_WRITES);
     private final Set<Sessions> beingAsked = ConcurrentHashMap.newKeySet();
 
-    LateCommits(Reports reports, Tags tags, Journal journal, Clock clock, Threads threads) {
-        this.reports = reports;
-        this.tags = tags;
-        this.journal = journal;
-        this.clock = clock;
+    LateCommits(LongMarks.Context node, OpenWrites openWrites, Threads threads) {
+        this.node = node;
+        this.openWrites = openWrites;
+        clock = node.clock();
         this.threads = threads;
     }
 
     /** Blocks until Redis has the marks, or has failed. Beyond the limit, they are left to lapse. */
     void add(Supplier<? extends Collection<String>> tagsNow, Sessions database) {
-        Late write = new Late(tagsNow, database);
-        Futures.join(write.mark());
-        if (writes.isEmpty() && !write.marked.isEmpty()) {
+        Late write = new Late(new LongMarks(node, tagsNow), database);
+        Futures.join(write.marks.keep());
+        if (writes.isEmpty() && !write.marks.tags().isEmpty()) {
             log.warn(
                     "A connection broke during a write, which the database may still commit. What depends on its rows stays"
                             + " out of Redis until the database has answered for {} minutes, and has finished what it runs then.",
                     IN_TRANSIT.toMinutes());
         }
         if (!writes.offer(write)) {
-            reports.close(write.commit);
+            write.marks.leave();
         }
     }
 
@@ -77,16 +70,14 @@ final class LateCommits {
     void tick() {
         long now = clock.now();
         Set<Sessions> toAsk = new HashSet<>();
-        for (Late write : writes) {
+        for (Late write : List.copyOf(writes)) {
             if (write.isOver(now)) {
                 writes.remove(write);
-                write.end();
+                write.marks.end();
                 continue;
             }
-            if (write.marking.isDone()) {
-                Futures.detach(write.mark());
-            }
-            if (write.needsAnswer(now)) {
+            Futures.detach(write.marks.keep());
+            if (write.needsAnswer(now) || write.marks.areFailing()) {
                 toAsk.add(write.database);
             }
         }
@@ -105,47 +96,43 @@ final class LateCommits {
             long askedAt = clock.now();
             Set<Long> busy = database.busy();
             waiting.forEach(write -> write.noteAnswer(askedAt, busy));
+            invalidateUnmarked(waiting);
         } catch (Exception e) {
-            log.debug("The database cannot say yet whether it still runs a write whose connection broke.", e);
+            log.debug("The outcome of a write whose connection broke is still open.", e);
         } finally {
             beingAsked.remove(database);
         }
     }
 
-    /** One such write. Once it is queued, only the timer marks and ends it. */
+    /** A node that cannot reach Redis can still reach the others through its outbox, which takes writes and no marks. */
+    private void invalidateUnmarked(List<Late> waiting) {
+        List<Tag> unmarked = waiting.stream()
+                .filter(write -> write.marks.areFailing())
+                .flatMap(write -> write.marks.tags().stream())
+                .toList();
+        if (!unmarked.isEmpty()) {
+            TagWrite write = new TagWrite(openWrites, null);
+            try {
+                write.addCommitted(unmarked);
+            } finally {
+                write.end(/* mayHaveCommitted= */ true);
+            }
+        }
+    }
+
+    /** One such write. */
     private final class Late {
-        final Supplier<? extends Collection<String>> tagsNow;
+        final LongMarks marks;
         final Sessions database;
         final long failedAt = clock.now();
-        final TagMarks marks = new TagMarks(tags, MARK_TERM);
-        final Set<Tag> marked = new HashSet<>();
-        CompletableFuture<?> marking = Futures.done();
-
-        /** Keeps a new watch out of use until this write has marked its tags. */
-        volatile Reports.Commit commit = reports.open();
-
         volatile long arrivedBy = Clock.NEVER;
 
         /** The sessions that have been busy at every look since it must have arrived. Null before the first. */
         volatile @Nullable Set<Long> suspects;
 
-        Late(Supplier<? extends Collection<String>> tagsNow, Sessions database) {
-            this.tagsNow = tagsNow;
+        Late(LongMarks marks, Sessions database) {
+            this.marks = marks;
             this.database = database;
-        }
-
-        /** Each repetition restores the marks that Redis has lost, and adds the tags of new watches. */
-        CompletableFuture<?> mark() {
-            Reports.Commit next = reports.open();
-            List<Tag> due = withNewTags();
-            CompletableFuture<Boolean> sent = due.isEmpty() ? CompletableFuture.completedFuture(true) : marks.set(due);
-            marking = sent.thenAccept(acknowledged -> {
-                reports.close(acknowledged ? commit : next);
-                if (acknowledged) {
-                    commit = next;
-                }
-            });
-            return marking;
         }
 
         boolean needsAnswer(long now) {
@@ -167,23 +154,7 @@ final class LateCommits {
 
         boolean isOver(long now) {
             Set<Long> busy = suspects;
-            return marking.isDone() && ((busy != null && busy.isEmpty()) || now - failedAt > LONGEST_WAIT.toNanos());
-        }
-
-        void end() {
-            List<Tag> due = withNewTags();
-            if (!due.isEmpty()) {
-                reports.noteWriteOfTags();
-                Futures.whenDone(
-                        journal.deliverAll(marks.end(due)),
-                        (acknowledged, failure) -> due.forEach(Tag::noteLocalWrite));
-            }
-            reports.close(commit);
-        }
-
-        private List<Tag> withNewTags() {
-            tagsNow.get().forEach(name -> marked.add(tags.named(name)));
-            return List.copyOf(marked);
+            return (busy != null && busy.isEmpty()) || now - failedAt > LONGEST_WAIT.toNanos();
         }
     }
 }

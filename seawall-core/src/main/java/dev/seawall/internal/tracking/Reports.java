@@ -99,6 +99,11 @@ final class Reports {
         return commit;
     }
 
+    /** Returns whether the registry has not changed since the commit was opened. */
+    boolean isLatest(Commit commit) {
+        return commit.version == registry.list().version();
+    }
+
     void close(Commit commit) {
         commits.remove(commit);
     }

@@ -19,6 +19,7 @@ final class SqlWrite implements SqlTracking.Write {
     private final Function<Set<String>, ? extends Collection<String>> tagsFor;
     private final Registry registry;
     private final Reports reports;
+    private final SlowCommits slowCommits;
     private final LateCommits lateCommits;
     private final Tags tags;
     private final OpenWrites writes;
@@ -27,12 +28,14 @@ final class SqlWrite implements SqlTracking.Write {
 
     private Reports.@Nullable Commit commit;
     private @Nullable TagWrite write;
+    private @Nullable LongMarks ifSlow;
     private boolean ended;
 
     SqlWrite(
             Function<Set<String>, ? extends Collection<String>> tagsFor,
             Registry registry,
             Reports reports,
+            SlowCommits slowCommits,
             LateCommits lateCommits,
             Tags tags,
             OpenWrites writes,
@@ -40,6 +43,7 @@ final class SqlWrite implements SqlTracking.Write {
         this.tagsFor = tagsFor;
         this.registry = registry;
         this.reports = reports;
+        this.slowCommits = slowCommits;
         this.lateCommits = lateCommits;
         this.tags = tags;
         this.writes = writes;
@@ -57,13 +61,20 @@ final class SqlWrite implements SqlTracking.Write {
         }
         List<Tag> due = currentTags();
         if (!due.isEmpty()) {
-            write(connection).mark(due);
+            mark(due, connection);
+        }
+    }
+
+    private void mark(List<Tag> due, @Nullable AutoCloseable connection) {
+        write(connection).mark(due);
+        if (ifSlow == null) {
+            ifSlow = slowCommits.begin(this::tagsOfKnownWatches);
         }
     }
 
     @Override
     public void expectLateCommit(SqlTracking.Sessions database) {
-        lateCommits.add(() -> tagsFor.apply(registry.list().names()), database);
+        lateCommits.add(this::tagsOfKnownWatches, database);
     }
 
     @Override
@@ -85,6 +96,9 @@ final class SqlWrite implements SqlTracking.Write {
 
     private void finish(boolean mayHaveCommitted) {
         try {
+            if (ifSlow != null) {
+                slowCommits.end(ifSlow);
+            }
             if (write != null) {
                 write.end(mayHaveCommitted);
             }
@@ -96,10 +110,14 @@ final class SqlWrite implements SqlTracking.Write {
         }
     }
 
+    private Collection<String> tagsOfKnownWatches() {
+        return tagsFor.apply(registry.list().names());
+    }
+
     private List<Tag> currentTags() {
         // The view of a closed node only ages, which is no reason to refuse a write that nothing is known to depend on.
         String forUnknown = threads.isClosing() ? null : registry.tagForUnknownAfterRefresh();
-        Collection<String> names = tagsFor.apply(registry.list().names());
+        Collection<String> names = tagsOfKnownWatches();
         return names.isEmpty() && forUnknown == null
                 ? List.of()
                 : Stream.concat(names.stream(), Stream.ofNullable(forUnknown))

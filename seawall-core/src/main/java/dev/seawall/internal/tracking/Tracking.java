@@ -36,7 +36,8 @@ public final class Tracking implements SqlTracking {
     private final Duration markTerm;
     private volatile @Nullable Started started;
 
-    private record Started(TagScheme scheme, Registry registry, Reports reports, LateCommits lateCommits) {}
+    private record Started(
+            TagScheme scheme, Registry registry, Reports reports, SlowCommits slowCommits, LateCommits lateCommits) {}
 
     public Tracking(
             Redis redis,
@@ -67,8 +68,11 @@ public final class Tracking implements SqlTracking {
         if (started == null) {
             Registry registry = new Registry(redis, generations, clock);
             Reports reports = new Reports(registry, membership, journal, tags, clock, threads.timer(), markTerm);
-            LateCommits lateCommits = new LateCommits(reports, tags, journal, clock, threads);
-            started = new Started(scheme, registry, reports, lateCommits);
+            LongMarks.Context marking = new LongMarks.Context(reports, tags, journal, clock);
+            SlowCommits slowCommits = new SlowCommits(marking);
+            LateCommits lateCommits = new LateCommits(marking, writes, threads);
+            started = new Started(scheme, registry, reports, slowCommits, lateCommits);
+            threads.timer().every(Reports.TICK, slowCommits::tick);
             threads.timer().every(LateCommits.TICK, lateCommits::tick);
             threads.timer().execute(reports::tick);
             threads.timer().every(Reports.TICK, reports::tick);
@@ -98,6 +102,7 @@ public final class Tracking implements SqlTracking {
                 requireNonNull(tagsFor, "tagsFor"),
                 parts.registry(),
                 parts.reports(),
+                parts.slowCommits(),
                 parts.lateCommits(),
                 tags,
                 writes,

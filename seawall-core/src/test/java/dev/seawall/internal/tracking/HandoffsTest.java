@@ -161,7 +161,7 @@ class HandoffsTest {
         SeawallCache<Long, String> plain = sql.node
                 .cache("plain", Long.class, String.class)
                 .maxStaleness(ofMinutes(1))
-                .build(table::load);
+                .build(table);
         // A miss, and then local hits.
         for (Executor executor : List.of(pool, pool, decorated(pool))) {
             SeawallCache<Long, String> outer = loading(() -> on(executor, () -> plain.get(1L)));

@@ -5,16 +5,21 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.seawall.Invalidation;
 import dev.seawall.SeawallCache;
 import dev.seawall.SqlTracking;
 import dev.seawall.support.Fleet;
+import dev.seawall.support.StubOutbox;
 import dev.seawall.support.Table;
 import dev.seawall.support.Ticker;
+import dev.seawall.testkit.FaultProxy;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -131,9 +136,50 @@ class LateCommitsTest {
 
         fleet.kill(writer.node);
 
-        String value = String.valueOf(fleet.redis().call("GET", TAG));
-        long endsAt = Long.parseLong(value.substring(value.lastIndexOf('=') + 1));
-        assertThat(Duration.ofMillis(endsAt - System.currentTimeMillis())).isGreaterThan(Duration.ofMinutes(10));
+        assertThat(isMarkedForLong()).isTrue();
+    }
+
+    @Test
+    void aCommitThatTakesAWhileGetsSuchMarksUntilItEnds() {
+        SqlTracking.Write write = writer.beginUpdate(1);
+        write.beforeCommit(null);
+
+        await().until(this::isMarkedForLong);
+        write.end(true);
+
+        await().until(() -> !isMarked(TAG));
+    }
+
+    @Test
+    void aWriterThatCannotReachRedisKeepsTellingItsOutbox() {
+        AtomicInteger rows = new AtomicInteger();
+        FaultProxy link = fleet.link();
+        writer = new FakeSql(
+                fleet.node(ticker.drive(fleet.builder().redis(link.uri()).outbox(new StubOutbox() {
+                    @Override
+                    public Receipt keep(List<Invalidation> stale) {
+                        rows.addAndGet(stale.contains(Invalidation.ofTag("t/id=1")) ? 1 : 0);
+                        return (committed, confirmed) -> CompletableFuture.completedFuture(null);
+                    }
+                }))),
+                table);
+        await().until(() -> writer.hook.knownWatches().contains(FakeSql.BY_ID));
+        link.refuse();
+        Fleet.awaitOutage(writer.node);
+        breakDuringUpdate();
+        int atTheBreak = rows.get();
+
+        ticker.advanceUntil(LateCommits.TICK, () -> rows.get() >= atTheBreak + 2);
+
+        fleet.kill(writer.node);
+    }
+
+    private boolean isMarkedForLong() {
+        long inTenMinutes = System.currentTimeMillis() + Duration.ofMinutes(10).toMillis();
+        return Pattern.compile("=(\\d+)")
+                .matcher(String.valueOf(fleet.redis().call("GET", TAG)))
+                .results()
+                .anyMatch(end -> Long.parseLong(end.group(1)) > inTenMinutes);
     }
 
     @Test

@@ -82,7 +82,7 @@ final class SeawallHints implements RuntimeHintsRegistrar {
                         loader,
                         "org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy",
                         lazy -> lazy.withField("readOnlyDataSource"));
-        Stream.of(ThreadPoolTaskExecutor.class, SimpleAsyncTaskExecutor.class)
+        Stream.<Class<?>>of(ThreadPoolTaskExecutor.class, SimpleAsyncTaskExecutor.class)
                 .forEach(
                         type -> hints.reflection().registerType(type, executor -> executor.withField("taskDecorator")));
         hints.reflection()

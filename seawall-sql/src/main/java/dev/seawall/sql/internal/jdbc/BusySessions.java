@@ -39,17 +39,24 @@ final class BusySessions implements SqlTracking.Sessions {
     }
 
     private static Set<Long> read(Connection connection, Dialect dialect) throws SQLException {
-        Set<Long> ids = new HashSet<>();
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(queryOf(dialect))) {
-            while (rows.next()) {
-                ids.add(rows.getLong(1));
+        boolean autoCommits = connection.getAutoCommit();
+        connection.setAutoCommit(false);
+        try (Statement statement = connection.createStatement()) {
+            if (dialect == Dialect.POSTGRESQL) {
+                // A role that the pool has set may not see its user's sessions.
+                statement.execute("set local role none");
             }
-        }
-        if (!connection.getAutoCommit()) {
+            Set<Long> ids = new HashSet<>();
+            try (ResultSet rows = statement.executeQuery(queryOf(dialect))) {
+                while (rows.next()) {
+                    ids.add(rows.getLong(1));
+                }
+            }
+            return ids;
+        } finally {
             connection.rollback();
+            connection.setAutoCommit(autoCommits);
         }
-        return ids;
     }
 
     /** A session whose state is hidden counts as busy. One that streams the database's log does not. */
@@ -61,8 +68,8 @@ final class BusySessions implements SqlTracking.Sessions {
                   and coalesce(state, '') not like 'idle%' and backend_type is distinct from 'walsender'""";
             case MYSQL -> """
                 select id from information_schema.processlist
-                where user = substring_index(user(), '@', 1) and id <> connection_id()
-                  and command not in ('Sleep', 'Daemon') and command not like 'Binlog%'""";
+                where user = (select user from information_schema.processlist where id = connection_id())
+                  and id <> connection_id() and command not in ('Sleep', 'Daemon') and command not like 'Binlog%'""";
             case H2 -> """
                 select session_id from information_schema.sessions
                 where executing_statement is not null and session_id <> session_id()""";

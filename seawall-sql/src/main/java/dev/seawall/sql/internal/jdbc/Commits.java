@@ -4,14 +4,11 @@ import dev.seawall.SqlTracking;
 import dev.seawall.Transaction;
 import dev.seawall.sql.internal.Effect;
 import dev.seawall.sql.internal.Plan;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * invalidated as if it did, and kept as if it did not.
  */
 final class Commits {
-    private static final int MAX_CAUSES = 8;
-
     private final TrackedDatabase database;
     private final Connection connection;
 
@@ -257,17 +252,9 @@ final class Commits {
 
     /** A database goes on with a statement whose client has stopped waiting, as after a socket timeout. */
     private void noteFailure(Throwable failure) {
-        if (pending != null && isOfConnection(failure)) {
+        if (pending != null && BrokenConnections.explain(failure, connection)) {
             pending.expectLateCommit();
         }
-    }
-
-    private static boolean isOfConnection(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
-                .anyMatch(cause -> cause instanceof IOException
-                        || (cause instanceof SQLException e
-                                && String.valueOf(e.getSQLState()).startsWith("08")));
     }
 
     private boolean mayBeInTransaction() {

@@ -65,6 +65,7 @@ final class ConnectionProxy extends JdbcProxy<Connection> {
             case "close" -> {
                 session.isolation.close();
                 session.noteRollback();
+                session.database.leftTransactions.noteReturn(session);
                 yield commits.close(call);
             }
             default -> call.proceed();

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class PendingWrite {
     private final TrackedDatabase database;
 
-    // The node's timer asks for the tags of a late commit, so this object's lock guards these three.
+    // The node's timer asks for the tags of a slow or late commit, so this object's lock guards these three.
     private final Changes changes = new Changes();
     private @Nullable Set<String> watchesOfTags;
     private Set<String> tags = Set.of();

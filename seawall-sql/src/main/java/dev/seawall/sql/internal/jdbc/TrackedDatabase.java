@@ -40,6 +40,8 @@ public final class TrackedDatabase {
 
     private record ParsedWatches(Set<String> names, Watches watches) {}
 
+    final LeftTransactions leftTransactions = new LeftTransactions();
+
     private final DataSource pool;
     private final BusySessions sessions;
     private final TemporaryTables temporary = new TemporaryTables();
@@ -92,7 +94,9 @@ public final class TrackedDatabase {
 
     /** Returns a proxy that reports the connection's SQL. */
     public Connection track(Connection connection) {
-        return ConnectionProxy.of(new Session(this, connection));
+        Session session = new Session(this, connection);
+        leftTransactions.noteCheckout(session);
+        return ConnectionProxy.of(session);
     }
 
     /** As {@link SqlTracking#decorate}. Before there is a node, no load can have submitted the task, and it is left as it is. */

@@ -22,6 +22,10 @@ class BusySessionsTest {
                     database == Database.H2 ? direct.getMetaData().getURL() + ";LOCK_TIMEOUT=60000" : database.url());
             pool.setCatalog(database == Database.MARIADB ? "shop" : null);
             pool.setMinimumIdle(0);
+            if (database == Database.POSTGRESQL) {
+                run(direct, "create role clerk", "grant usage on schema public to clerk", "grant all on pet to clerk");
+                pool.setConnectionInitSql("set role clerk");
+            }
             BusySessions sessions = new BusySessions(pool);
             direct.setAutoCommit(false);
             run(direct, "update pet set age = 2");
