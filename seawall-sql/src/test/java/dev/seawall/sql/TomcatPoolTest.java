@@ -1,7 +1,9 @@
 package dev.seawall.sql;
 
+import static dev.seawall.sql.Shop.soon;
 import static dev.seawall.sql.internal.Database.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.seawall.sql.internal.Sql;
 import java.sql.Connection;
@@ -16,6 +18,7 @@ class TomcatPoolTest {
     private static final Sql REX = Sql.of("select name from pet where id = ?", 1);
     private static final String RENAME = "update pet set name = 'new' where id = 1";
 
+    private final DataSource pool = new DataSource();
     private Shop shop;
     private Shop.Node onTomcat;
     private Shop.Node other;
@@ -24,7 +27,6 @@ class TomcatPoolTest {
     void start() throws SQLException {
         shop = new Shop(
                 MARIADB, "create table pet (id int primary key, name varchar(9))", "insert into pet values (1, 'rex')");
-        DataSource pool = new DataSource();
         shop.closing(pool::close);
         pool.setDriverClassName("org.mariadb.jdbc.Driver");
         pool.setUrl(MARIADB.url());
@@ -34,7 +36,8 @@ class TomcatPoolTest {
         pool.setMaxActive(1);
         onTomcat = shop.node(shop.builder(), TrackedDataSource.wrap(pool));
         other = shop.node();
-        onTomcat.awaitCached(REX);
+        other.awaitCached(REX);
+        soon().until(() -> onTomcat.source.isWatched("shop", "pet"));
     }
 
     @AfterEach
@@ -43,10 +46,34 @@ class TomcatPoolTest {
     }
 
     @Test
-    void aSnapshotDoesNotPassToTheNextBorrower() throws SQLException {
+    void aLoadFromAnEarlierBorrowersSnapshotIsNotStored() throws SQLException {
+        onTomcat.load(REX, onTomcat.source);
         other.run(RENAME);
 
-        onTomcat.assertFollows(REX, "[new|]");
+        soon().until(() -> !onTomcat.isInRedis(REX));
+        onTomcat.get(REX);
+
+        assertThat(onTomcat.isInRedis(REX)).isFalse();
+        assertThat(other.get(REX)).isEqualTo("[new|]");
+    }
+
+    @Test
+    void aPoolThatEndsItsTransactionsPassesNoneOn() throws SQLException {
+        pool.setCommitOnReturn(true);
+
+        onTomcat.run(RENAME);
+
+        onTomcat.awaitCached(REX);
+        assertThat(onTomcat.get(REX)).isEqualTo("[new|]");
+    }
+
+    @Test
+    void aReadOfTheCatalogEndsNoChangesThatWereLeftOpen() throws SQLException {
+        onTomcat.run(RENAME);
+
+        assertThatThrownBy(onTomcat.source::refreshCatalog).hasMessageContaining("not committed");
+
+        assertThat(onTomcat.load(REX, onTomcat.source)).isEqualTo("[new|]");
     }
 
     @Test
@@ -61,7 +88,8 @@ class TomcatPoolTest {
             connection.commit();
         }
         other.assertFollows(REX, "[new|]");
-        other.run("update pet set name = 'last' where id = 1");
-        onTomcat.awaitCached(REX);
+        other.awaitCached(REX);
+        onTomcat.load(REX, onTomcat.source);
+        assertThat(other.isInRedis(REX)).isTrue();
     }
 }

@@ -91,7 +91,7 @@ final class Handoff extends Dependent implements SqlTracking.Load {
     void noteOutcome(CacheSettings<?, ?> cache, @Nullable Answer<?> answer, @Nullable Throwable failure) {
         if ((failure != null && Futures.causeOf(failure) instanceof OverloadedException)
                 || (answer != null && answer.origin() != Answer.Origin.CURRENT)) {
-            loads.forEach(TrackedLoad::noteBackup);
+            loads.forEach(load -> load.dependencies.makeBrief());
         } else {
             super.noteOutcome(cache, answer, hasTagsOfFailure ? null : failure);
         }

@@ -31,7 +31,7 @@ final class Handoffs {
 
     /** Returns false only if {@link #find} would return null. It does not look at the stack. */
     boolean mayFind() {
-        return !running.isEmpty() && !roles.get().isKnownAsContainer();
+        return !running.isEmpty() && (submitted.get() != null || !roles.get().isKnownAsContainer());
     }
 
     @Nullable

@@ -143,7 +143,7 @@ public final class RunningLoad implements LoadContext {
         ValueOptions said = options;
         Duration ttl = said == null ? null : said.ttlOf(identity);
         Duration window = cache.maxStaleness();
-        return tracked != null && tracked.mayHoldBackup() && (ttl == null || ttl.compareTo(window) > 0) ? window : ttl;
+        return tracked != null && tracked.isBrief() && (ttl == null || ttl.compareTo(window) > 0) ? window : ttl;
     }
 
     /** Returns the tags that the loader gave a key's value. */

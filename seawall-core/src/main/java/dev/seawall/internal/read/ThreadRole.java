@@ -13,18 +13,17 @@ import org.jspecify.annotations.Nullable;
 final class ThreadRole {
     /** These have threads of their own, which need no second look. */
     private static final List<String> CONTAINERS = List.of(
-            "org.apache.tomcat.util.threads.",
+            "org.apache.coyote.",
             "org.eclipse.jetty.server.",
             "io.undertow.server.",
-            "org.apache.dubbo.remoting.",
             "org.apache.rocketmq.client.impl.consumer.",
-            "org.springframework.kafka.listener.",
-            "org.springframework.amqp.rabbit.listener.",
-            "org.quartz.core.");
+            "org.springframework.kafka.listener.");
 
     /** These may run on a pool that the application uses for other tasks too. */
     private static final List<String> SOURCES = List.of(
-            "org.apache.tomcat.util.net.",
+            "org.apache.dubbo.rpc.proxy.AbstractProxyInvoker",
+            "org.quartz.core.",
+            "org.springframework.amqp.rabbit.listener.",
             "io.grpc.internal.ServerImpl",
             "sun.net.httpserver.",
             "org.springframework.jms.listener.",

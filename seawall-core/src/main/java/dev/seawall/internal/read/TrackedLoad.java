@@ -21,7 +21,6 @@ final class TrackedLoad extends Dependent {
     private final AtomicLong viewOfTasksAt = new AtomicLong(Long.MAX_VALUE);
     private volatile boolean finished;
     private volatile boolean propagated;
-    private volatile boolean mayHoldBackup;
     private volatile @Nullable Set<String> tags;
 
     TrackedLoad(TrackedCache cache, RunningLoad load, boolean mayHandOff) {
@@ -79,15 +78,10 @@ final class TrackedLoad extends Dependent {
         return viewOfTasksAt.get();
     }
 
-    /** Notes that it may have been built from a fallback, which no write would replace. */
-    void noteBackup() {
-        if (!finished) {
-            mayHoldBackup = true;
-        }
-    }
-
-    boolean mayHoldBackup() {
-        return mayHoldBackup;
+    /** Returns whether it may have been built from a fallback, which no write would replace. */
+    boolean isBrief() {
+        Set<String> own = tags;
+        return own != null && own.contains(Dependencies.BRIEF);
     }
 
     void notePropagation() {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What one load of a tracked cache has read: by its own SQL, through other tracked caches, and perhaps on other threads. */
 public final class Dependencies implements SqlTracking.Load {
+    /** Is held by an entry that may have been built from a fallback, and so by those that are built from it. Nothing writes it. */
+    public static final String BRIEF = "sql:brief";
+
     private static final int MAX_TAGS = 64;
 
     private final Tracking tracking;
@@ -44,11 +48,18 @@ public final class Dependencies implements SqlTracking.Load {
      * their tags or tables are in.
      */
     public boolean presume(Collection<String> more) {
-        boolean isNew = areComplete() && !more.stream().allMatch(this::covers);
+        // Without BRIEF, or on a busy pool the brief entries would keep each other so for ever.
+        List<String> added =
+                more.stream().filter(tag -> !tag.equals(BRIEF) && !covers(tag)).toList();
+        boolean isNew = areComplete() && !added.isEmpty();
         if (isNew) {
-            addAll(more);
+            addAll(added);
         }
         return isNew;
+    }
+
+    public void makeBrief() {
+        addAll(List.of(BRIEF));
     }
 
     /** Returns whether the tags stand for all that was read. */

@@ -6,6 +6,7 @@ import dev.seawall.internal.generation.Tags;
 import dev.seawall.internal.recovery.Journal;
 import dev.seawall.internal.runtime.Clock;
 import dev.seawall.internal.runtime.Futures;
+import dev.seawall.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
@@ -25,8 +26,10 @@ final class LongMarks {
     /** Only to restore those that Redis has lost. */
     private static final Duration RENEWAL = Duration.ofSeconds(4);
 
+    private static final Duration RETRY = Duration.ofSeconds(1);
+
     /** What all such marks of a node share. */
-    record Context(Reports reports, Tags tags, Journal journal, Clock clock) {}
+    record Context(Reports reports, Tags tags, Journal journal, Clock clock, Timer timer) {}
 
     private final Context node;
     private final Supplier<? extends Collection<String>> tagsNow;
@@ -39,6 +42,7 @@ final class LongMarks {
     private CompletableFuture<?> marking = Futures.done();
     private long markedAt = Clock.NEVER;
     private boolean failing;
+    private volatile long lapseAt = Clock.NEVER;
     private boolean ended;
 
     LongMarks(Context node, Supplier<? extends Collection<String>> tagsNow) {
@@ -76,12 +80,19 @@ final class LongMarks {
         boolean wereSet = !ended && !named.isEmpty();
         leave();
         if (wereSet) {
-            List<Tag> due = tags();
             node.reports().noteWriteOfTags();
-            Futures.whenDone(
-                    node.journal().deliverAll(marks.end(due)),
-                    (acknowledged, failure) -> due.forEach(Tag::noteLocalWrite));
+            sendEnd(tags());
         }
+    }
+
+    /** The journal would replay only the latest end of each tag, which removes no other write's mark. */
+    private void sendEnd(List<Tag> due) {
+        Futures.whenDone(node.journal().deliverAll(marks.end(due)), (acknowledged, failure) -> {
+            due.forEach(Tag::noteLocalWrite);
+            if ((failure != null || !acknowledged) && node.clock().now() < lapseAt) {
+                Futures.detach(node.timer().delay(RETRY.toNanos()).thenRun(() -> sendEnd(due)));
+            }
+        });
     }
 
     /** Leaves the marks to lapse. */
@@ -94,6 +105,7 @@ final class LongMarks {
 
     private synchronized void noteMarking(Reports.Commit next, long sentAt, boolean acknowledged) {
         failing = !acknowledged;
+        lapseAt = acknowledged ? sentAt + TERM.toNanos() : lapseAt;
         markedAt = acknowledged ? sentAt : Clock.NEVER;
         Reports.Commit spare = next;
         if (!ended && (acknowledged || commit == null)) {

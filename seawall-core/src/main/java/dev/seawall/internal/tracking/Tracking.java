@@ -68,7 +68,7 @@ public final class Tracking implements SqlTracking {
         if (started == null) {
             Registry registry = new Registry(redis, generations, clock);
             Reports reports = new Reports(registry, membership, journal, tags, clock, threads.timer(), markTerm);
-            LongMarks.Context marking = new LongMarks.Context(reports, tags, journal, clock);
+            LongMarks.Context marking = new LongMarks.Context(reports, tags, journal, clock, threads.timer());
             SlowCommits slowCommits = new SlowCommits(marking);
             LateCommits lateCommits = new LateCommits(marking, writes, threads);
             started = new Started(scheme, registry, reports, slowCommits, lateCommits);
@@ -193,7 +193,7 @@ public final class Tracking implements SqlTracking {
     }
 
     private static boolean isBroad(String tag) {
-        return tag.equals(Registry.ALL) || tag.equals(Registry.RECENT);
+        return tag.equals(Registry.ALL) || tag.equals(Registry.RECENT) || tag.equals(Dependencies.BRIEF);
     }
 
     private Registry registry() {

@@ -217,16 +217,20 @@ class HandoffsTest {
     }
 
     @Test
-    void aReadThatWasShedMeanwhileLeavesTheEntryOneWindow() {
+    void aReadThatWasShedMeanwhileLeavesTheEntryAndThoseBuiltFromItOneWindow() {
         SeawallCache<Long, String> shed = sql.cache("shed").build(id -> {
             throw new OverloadedException("Too many loads");
         });
         SeawallCache<Long, String> outer = loading(() ->
                 on(pool, () -> shed.getAsync(1L).exceptionally(e -> "none").join()));
 
-        awaitStored(outer, () -> outer.get(0L));
+        SeawallCache<Long, String> top = sql.cache("top").build(outer::get);
 
-        await().pollInSameThread().until(() -> outer.lookupLatest(0L) == null);
+        for (SeawallCache<Long, String> cache : List.of(outer, top)) {
+            awaitStored(cache, () -> cache.get(0L));
+        }
+
+        await().pollInSameThread().until(() -> outer.lookupLatest(0L) == null && top.lookupLatest(0L) == null);
     }
 
     /** Runs the reads while a load stands still, and writes row 1 afterwards. */

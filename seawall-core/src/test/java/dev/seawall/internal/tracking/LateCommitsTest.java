@@ -151,6 +151,24 @@ class LateCommitsTest {
     }
 
     @Test
+    void theirEndIsRepeatedUntilRedisHasIt() {
+        FaultProxy link = fleet.link();
+        writer = new FakeSql(fleet.node(link), table);
+        await().until(() -> writer.hook.knownWatches().contains(FakeSql.BY_ID));
+        SqlTracking.Write write = writer.beginUpdate(1);
+        write.beforeCommit(null);
+        await().until(this::isMarkedForLong);
+        Fleet.awaitHeartbeat(writer.node);
+
+        link.refuse();
+        Fleet.awaitOutage(writer.node);
+        write.end(true);
+        link.restore();
+
+        await().until(() -> !isMarkedForLong());
+    }
+
+    @Test
     void aWriterThatCannotReachRedisKeepsTellingItsOutbox() {
         AtomicInteger rows = new AtomicInteger();
         FaultProxy link = fleet.link();

@@ -8,33 +8,34 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashSet;
 import java.util.Set;
-import javax.sql.DataSource;
 
 /** Asks a database which other sessions of the pool's user are running a statement. That takes no privilege. */
 final class BusySessions implements SqlTracking.Sessions {
     private static final int TIMEOUT_MILLIS = 10_000;
 
-    private final DataSource pool;
+    private final OwnConnections connections;
 
-    BusySessions(DataSource pool) {
-        this.pool = pool;
+    BusySessions(OwnConnections connections) {
+        this.connections = connections;
     }
 
     @Override
     public Set<Long> busy() throws SQLException {
-        try (Connection connection = pool.getConnection()) {
-            Dialect dialect = Origin.of(connection).dialect();
-            if (dialect == null) {
-                return Set.of();
-            }
-            // The network has just failed, and may do so again.
-            int usualTimeout = connection.getNetworkTimeout();
-            connection.setNetworkTimeout(Runnable::run, TIMEOUT_MILLIS);
-            try {
-                return read(connection, dialect);
-            } finally {
-                connection.setNetworkTimeout(Runnable::run, usualTimeout);
-            }
+        return connections.use(BusySessions::askInTime);
+    }
+
+    /** The network has just failed, and may do so again. */
+    private static Set<Long> askInTime(Connection connection) throws SQLException {
+        Dialect dialect = Origin.of(connection).dialect();
+        if (dialect == null) {
+            return Set.of();
+        }
+        int usualTimeout = connection.getNetworkTimeout();
+        connection.setNetworkTimeout(Runnable::run, TIMEOUT_MILLIS);
+        try {
+            return read(connection, dialect);
+        } finally {
+            connection.setNetworkTimeout(Runnable::run, usualTimeout);
         }
     }
 

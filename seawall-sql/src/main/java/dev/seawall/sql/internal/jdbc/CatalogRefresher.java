@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.seawall.SqlTracking;
 import dev.seawall.sql.internal.SqlTracker;
 import dev.seawall.sql.internal.TemporaryTables;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +15,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,7 +39,7 @@ final class CatalogRefresher {
      */
     record Reading(Origin origin, @Nullable SqlTracker tracker, int isolation, long ddl) {}
 
-    private final DataSource pool;
+    private final OwnConnections connections;
     private final SqlTracking tracking;
     private final @Nullable String name;
     private final TemporaryTables temporary;
@@ -57,8 +55,9 @@ final class CatalogRefresher {
     private volatile boolean warnedOfName;
     private volatile Set<String> watchesSeen = Set.of();
 
-    CatalogRefresher(DataSource pool, SqlTracking tracking, @Nullable String name, TemporaryTables temporary) {
-        this.pool = pool;
+    CatalogRefresher(
+            OwnConnections connections, SqlTracking tracking, @Nullable String name, TemporaryTables temporary) {
+        this.connections = connections;
         this.tracking = tracking;
         this.name = name;
         this.temporary = temporary;
@@ -193,7 +192,7 @@ final class CatalogRefresher {
     /** Returns the tag of the former catalog, if it has changed. */
     private Optional<String> read(@Nullable Reading last) throws SQLException {
         long committed = ddl.get();
-        try (Connection connection = pool.getConnection()) {
+        return connections.use(connection -> {
             Origin origin = Origin.of(connection);
             SqlTracker tracker = last == null ? null : last.tracker();
             Optional<String> formerTag = Optional.empty();
@@ -208,7 +207,7 @@ final class CatalogRefresher {
             }
             reading = new Reading(origin, tracker, isolation, committed);
             return formerTag;
-        }
+        });
     }
 
     private void noteFailure(String cause) {

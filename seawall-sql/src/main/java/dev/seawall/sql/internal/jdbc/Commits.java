@@ -78,6 +78,18 @@ final class Commits {
         }
     }
 
+    /** Takes over the transaction of an earlier borrower. The pool has committed it if it has turned auto-commit back on. */
+    void inherit(long beganAt, @Nullable Plan changes) throws SQLException {
+        hasRunStatement = true;
+        firstStatementAt = beganAt;
+        if (changes != null) {
+            add(null, changes, List.of(), null);
+        }
+        if (autoCommits()) {
+            endTransaction(/* mayHaveCommitted= */ true);
+        }
+    }
+
     void noteUnseenWrites(Plan plan) {
         unseen = plan;
     }
@@ -252,7 +264,7 @@ final class Commits {
 
     /** A database goes on with a statement whose client has stopped waiting, as after a socket timeout. */
     private void noteFailure(Throwable failure) {
-        if (pending != null && BrokenConnections.explain(failure, connection)) {
+        if (pending != null && Failures.brokeConnection(failure, connection)) {
             pending.expectLateCommit();
         }
     }

@@ -42,7 +42,7 @@ public final class TrackedDatabase {
 
     final LeftTransactions leftTransactions = new LeftTransactions();
 
-    private final DataSource pool;
+    private final OwnConnections connections;
     private final BusySessions sessions;
     private final TemporaryTables temporary = new TemporaryTables();
     private final Map<Dialect, SqlTracker> withoutCatalog = new EnumMap<>(Dialect.class);
@@ -59,8 +59,8 @@ public final class TrackedDatabase {
 
     /** Touches nothing until a node is attached. */
     public TrackedDatabase(DataSource pool) {
-        this.pool = pool;
-        sessions = new BusySessions(pool);
+        connections = new OwnConnections(pool, this);
+        sessions = new BusySessions(connections);
         for (Dialect dialect : Dialect.values()) {
             withoutCatalog.put(dialect, SqlTracker.withoutCatalog(dialect, temporary));
         }
@@ -69,7 +69,7 @@ public final class TrackedDatabase {
     /** Blocks for the first read of the catalog, and then invalidates what has been committed so far. */
     @SuppressWarnings("ReferenceEquality") // A node has one hook.
     public void attach(SqlTracking tracking, @Nullable String name) {
-        CatalogRefresher catalog = new CatalogRefresher(pool, tracking, name, temporary);
+        CatalogRefresher catalog = new CatalogRefresher(connections, tracking, name, temporary);
         synchronized (this) {
             Attached before = attached;
             if (before != null) {
@@ -94,9 +94,13 @@ public final class TrackedDatabase {
 
     /** Returns a proxy that reports the connection's SQL. */
     public Connection track(Connection connection) {
+        return ConnectionProxy.of(open(connection));
+    }
+
+    Session open(Connection connection) {
         Session session = new Session(this, connection);
         leftTransactions.noteCheckout(session);
-        return ConnectionProxy.of(session);
+        return session;
     }
 
     /** As {@link SqlTracking#decorate}. Before there is a node, no load can have submitted the task, and it is left as it is. */

@@ -26,7 +26,7 @@ class BusySessionsTest {
                 run(direct, "create role clerk", "grant usage on schema public to clerk", "grant all on pet to clerk");
                 pool.setConnectionInitSql("set role clerk");
             }
-            BusySessions sessions = new BusySessions(pool);
+            BusySessions sessions = new BusySessions(new OwnConnections(pool, new TrackedDatabase(pool)));
             direct.setAutoCommit(false);
             run(direct, "update pet set age = 2");
             assertThat(sessions.busy()).isEmpty();
