@@ -212,6 +212,8 @@ class LockTest {
                 fleet.node(ticker.drive(Seawall.builder().redis(link.uri()).redisTimeout(WAIT)));
         HeldLock held = node.lock("stock").withLease(ofSeconds(100)).acquire(WAIT);
         Object granted = fleet.redis().call("GET", KEY);
+        // A renewal in the millisecond of the grant would leave the key as it is.
+        Fleet.letRedisClockRun(ofMillis(2));
         link.holdReplies();
         ticker.advance(ofSeconds(50));
         await().until(() -> !fleet.redis().call("GET", KEY).equals(granted));
