@@ -107,7 +107,8 @@ public final class OpenWrites {
         if (cache.tracksSql() && (uncommittedSql.isOnThisThread() || transactions.mayHoldUnflushedChanges())) {
             return true;
         }
-        if (cache.openWrites().get() == 0 && (!generations.hasTags() || tagWrites.get() == 0)) {
+        // The counters first, since an entry's tags are seldom in the processor's cache.
+        if (cache.openWrites().get() == 0 && (tagWrites.get() == 0 || !generations.hasTags())) {
             return false;
         }
         Transaction transaction = transaction();
