@@ -126,8 +126,7 @@ final class Session {
             noteNewSchema();
         }
         if (!plan.onlyReads() && !plan.effects().contains(Effect.WRITE)) {
-            // It may be a rollback.
-            forgetSchema();
+            forgetSchema(); // It may be a rollback.
             noteRollback();
             isolation.noteSetting(sql);
         }
