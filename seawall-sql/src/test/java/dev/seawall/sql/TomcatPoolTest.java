@@ -33,6 +33,8 @@ class TomcatPoolTest {
         pool.setDefaultCatalog("shop");
         pool.setDefaultAutoCommit(false);
         pool.setInitialSize(1);
+        pool.setMinIdle(1);
+        pool.setMaxIdle(1);
         pool.setMaxActive(1);
         onTomcat = shop.node(shop.builder(), TrackedDataSource.wrap(pool));
         other = shop.node();

@@ -44,8 +44,6 @@ import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 /** What does not depend on the database's make: marks, the outbox, the catalog, odd drivers, and what Redis is asked. */
@@ -185,17 +183,24 @@ class TrackedDataSourceTest {
         assertThat(shop.truth(REX)).isEqualTo("[rex|]");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"08006", "S1009"})
-    void aCommitThatLandsAfterItsConnectionBrokeIsSeen(String state) throws SQLException {
+    @Test
+    void aCommitThatLandsAfterItsConnectionBrokeIsSeen() throws SQLException {
+        assertLateCommitIsSeen("08006", /* seemsValid= */ true);
+    }
+
+    @Test
+    void aLateCommitIsSeenThoughTheDriverNamesNoCause() throws SQLException {
+        assertLateCommitIsSeen("S1009", /* seemsValid= */ false);
+    }
+
+    private void assertLateCommitIsSeen(String state, boolean seemsValid) throws SQLException {
         AtomicReference<Connection> server = new AtomicReference<>();
         try (Connection connection = renameInTransaction(nodeWithOddDriver())) {
             driver.put("commit", (target, real) -> {
                 server.set((Connection) target);
                 throw new SQLException("timed out", state);
             });
-            // MySQL's driver may name no cause, and then only the connection tells.
-            driver.put("isValid", (target, real) -> state.startsWith("08"));
+            driver.put("isValid", (target, real) -> seemsValid);
             assertThatThrownBy(connection::commit).hasMessage("timed out");
             assertThat(reader.get(REX)).isEqualTo("[rex|]");
             assertThat(reader.isInRedis(REX)).isFalse();
