@@ -405,7 +405,7 @@ class TrackedDataSourceTest {
                 withToyAnd("common", () -> selectOn(ForkJoinPool.commonPool())),
                 withToyAnd("pooled", () -> selectOn(pool)),
                 withToyAnd("tracked", () -> selectOn(reader.source.track(pool))),
-                withToyAnd("nested", () -> pool.submit(() -> reader.get(REX)).get()),
+                withToyAndTask("nested", () -> reader.get(REX)),
                 reader.cache("propagated")
                         .build(key -> selectOn(reader.seawall.currentLoad().propagateTo(pool))));
         caches.forEach(TrackedDataSourceTest::awaitCached);
@@ -419,36 +419,26 @@ class TrackedDataSourceTest {
 
     @Test
     void anotherThreadsWritesDoNotKeepALoadOutOfTheCacheButItsRollbackDoes() {
-        awaitCached(withToyAnd(
-                "committed", () -> pool.submit(() -> readOwnRename(true)).get()));
+        awaitCached(withToyAndTask("committed", () -> readOwnRename(true)));
 
-        assertNotCached(
-                withToyAnd(
-                        "undone", () -> pool.submit(() -> readOwnRename(false)).get()),
-                "had changed rows");
+        assertNotCached(withToyAndTask("undone", () -> readOwnRename(false)), "had changed rows");
         Sql random = Sql.of("select rand()");
-        assertNotCached(
-                withToyAnd(
-                        "random",
-                        () -> pool.submit(() -> reader.load(random, reader.source))
-                                .get()),
-                "rand()");
+        assertNotCached(withToyAndTask("random", () -> reader.load(random, reader.source)), "rand()");
     }
 
     @Test
     void aWriteOnAnotherThreadThatReturnsRowsKeepsALoadOutOfTheCache() {
         Sql insert = Sql.of("select id from final table (insert into visit values (1))");
 
-        assertNotCached(
-                withToyAnd(
-                        "inserted",
-                        () -> pool.submit(() -> reader.load(insert, reader.source))
-                                .get()),
-                "it writes");
+        assertNotCached(withToyAndTask("inserted", () -> reader.load(insert, reader.source)), "it writes");
     }
 
     private SeawallCache<String, String> withToyAnd(String name, Callable<String> more) {
         return reader.cache(name).build(key -> reader.load(TOY, reader.source) + more.call());
+    }
+
+    private SeawallCache<String, String> withToyAndTask(String name, Callable<String> task) {
+        return withToyAnd(name, () -> pool.submit(task).get());
     }
 
     private String readOwnRename(boolean commits) throws SQLException {

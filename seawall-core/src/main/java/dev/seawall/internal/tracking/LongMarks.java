@@ -40,10 +40,11 @@ final class LongMarks {
     private Reports.@Nullable Commit commit;
 
     private CompletableFuture<?> marking = Futures.done();
-    private long markedAt = Clock.NEVER;
     private boolean failing;
-    private volatile long lapseAt = Clock.NEVER;
     private boolean ended;
+
+    /** When the last attempt that Redis took was sent. */
+    private volatile long markedAt = Clock.NEVER;
 
     LongMarks(Context node, Supplier<? extends Collection<String>> tagsNow) {
         this.node = node;
@@ -54,7 +55,8 @@ final class LongMarks {
     /** Sets them, unless they are recent and heed every watch. The result never fails. */
     synchronized CompletableFuture<?> keep() {
         long now = node.clock().now();
-        boolean isDue = commit == null || !node.reports().isLatest(commit) || now - markedAt >= RENEWAL.toNanos();
+        boolean isDue =
+                failing || commit == null || !node.reports().isLatest(commit) || now - markedAt >= RENEWAL.toNanos();
         if (isDue && !ended && marking.isDone()) {
             Reports.Commit next = node.reports().open();
             List<Tag> due = tags();
@@ -89,7 +91,7 @@ final class LongMarks {
     private void sendEnd(List<Tag> due) {
         Futures.whenDone(node.journal().deliverAll(marks.end(due)), (acknowledged, failure) -> {
             due.forEach(Tag::noteLocalWrite);
-            if ((failure != null || !acknowledged) && node.clock().now() < lapseAt) {
+            if ((failure != null || !acknowledged) && node.clock().now() < markedAt + TERM.toNanos()) {
                 Futures.detach(node.timer().delay(RETRY.toNanos()).thenRun(() -> sendEnd(due)));
             }
         });
@@ -105,8 +107,9 @@ final class LongMarks {
 
     private synchronized void noteMarking(Reports.Commit next, long sentAt, boolean acknowledged) {
         failing = !acknowledged;
-        lapseAt = acknowledged ? sentAt + TERM.toNanos() : lapseAt;
-        markedAt = acknowledged ? sentAt : Clock.NEVER;
+        if (acknowledged) {
+            markedAt = sentAt;
+        }
         Reports.Commit spare = next;
         if (!ended && (acknowledged || commit == null)) {
             spare = commit;
